@@ -1,0 +1,49 @@
+package batch
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+// A Revision is what a component gives each job at one time. A batch keeps the
+// revision that it was submitted under, so this is a stored format.
+type Revision struct {
+	Component       string                  `json:"component"`
+	Settings        Settings                `json:"settings"`
+	PayloadPath     string                  `json:"payloadPath"`
+	Ports           []Port                  `json:"ports,omitempty"`
+	PodTemplate     *corev1.PodTemplateSpec `json:"podTemplate,omitempty"`
+	JobLabels       map[string]string       `json:"jobLabels,omitempty"`
+	NodeLabels      NodeLabels              `json:"nodeLabels"`
+	Restricted      bool                    `json:"restricted,omitempty"` // pods meet the restricted Pod Security level
+	AllowedImages   []string                `json:"allowedImages,omitempty"`
+	ForbidOverrides []string                `json:"forbidOverrides,omitempty"`
+	MaxResources    api.ResourceList        `json:"maxResources,omitempty"`
+	MaxTimeLimit    int64                   `json:"maxTimeLimitSeconds,omitempty"`
+}
+
+// A Port is one that each job's Service offers.
+type Port struct {
+	Name string `json:"name"`
+	Port int32  `json:"port"`
+}
+
+// NodeLabels are the names by which a cluster marks its kinds of node.
+type NodeLabels struct {
+	Architecture string `json:"architecture"`
+	NodeType     string `json:"nodeType"`
+	GPU          string `json:"gpu"`
+	GPUResource  string `json:"gpuResource"`
+}
+
+// Name is the same for equal revisions, on every replica.
+func (r *Revision) Name() string {
+	text, _ := json.Marshal(r) // every field has a JSON form
+	sum := sha256.Sum256(text)
+	return fmt.Sprintf("%s-%x", r.Component, sum[:8])
+}

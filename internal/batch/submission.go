@@ -1,0 +1,34 @@
+package batch
+
+import "github.com/batchyard/batchyard/api"
+
+// Settings are the per-job settings, at any level: component, batch or job.
+type Settings = api.RadixJobComponentConfig
+
+// A Submission is a request to run a batch that has passed validation.
+type Submission struct {
+	Type        api.BatchType
+	BatchID     string
+	Labels      api.Labels
+	Defaults    Settings
+	Specs       []Spec
+	Count       int32 // jobs to run, cycling through Specs; with Until, the most
+	Suspend     bool  // a single job's hold is its batch's
+	Priority    int32
+	MaxParallel int32 // 0 is no limit; never 0 with Until
+	Tolerance   string
+	Until       string
+	After       []string // distinct batch names, in lower case
+}
+
+// A Spec is one job description. It never changes once stored.
+type Spec struct {
+	JobID         string
+	Labels        api.Labels // the job's own, without the batch's
+	Settings      Settings   // the job's own, without the batch's defaults
+	Payload       []byte
+	PayloadSecret *api.PayloadSecretRef
+	DependsOn     []int32 // distinct positions in Specs
+	Suspend       bool
+	Shape         int64 // equal for jobs that fit the same nodes
+}
