@@ -1,0 +1,96 @@
+package decode
+
+import (
+	"encoding/json"
+	"reflect"
+	"strings"
+	"sync"
+)
+
+type kind int
+
+const (
+	kindAny     kind = iota // any JSON value, kept as its text
+	kindText                // a string; numbers and booleans become their text
+	kindPayload             // as kindText, and objects and lists become their JSON text
+	kindBytes
+	kindBool
+	kindInt
+	kindFloat
+	kindPointer
+	kindList
+	kindMap
+	kindStruct
+)
+
+// A shape is what the decoder needs to know of a Go type, worked out once.
+type shape struct {
+	kind   kind
+	elem   *shape         // of a pointer, list or map
+	fields []*shape       // of a struct
+	names  []string       // of the fields
+	byName map[string]int // positions in fields, by exact and lower-case name
+}
+
+var (
+	shapes   sync.Map // reflect.Type to *shape
+	anyShape = &shape{kind: kindAny}
+)
+
+func shapeOf(t reflect.Type) *shape {
+	if known, ok := shapes.Load(t); ok {
+		return known.(*shape)
+	}
+	s := newShape(t)
+	shapes.Store(t, s)
+	return s
+}
+
+func newShape(t reflect.Type) *shape {
+	switch t {
+	case reflect.TypeFor[json.RawMessage]():
+		return anyShape
+	case reflect.TypeFor[[]byte]():
+		return &shape{kind: kindBytes}
+	}
+	switch t.Kind() {
+	case reflect.String:
+		return &shape{kind: kindText}
+	case reflect.Bool:
+		return &shape{kind: kindBool}
+	case reflect.Int, reflect.Int32, reflect.Int64:
+		return &shape{kind: kindInt}
+	case reflect.Float64:
+		return &shape{kind: kindFloat}
+	case reflect.Pointer:
+		return &shape{kind: kindPointer, elem: shapeOf(t.Elem())}
+	case reflect.Slice:
+		return &shape{kind: kindList, elem: shapeOf(t.Elem())}
+	case reflect.Map:
+		return &shape{kind: kindMap, elem: shapeOf(t.Elem())}
+	case reflect.Struct:
+		return structShape(t)
+	}
+	panic("decode: no request holds a " + t.String())
+}
+
+func structShape(t reflect.Type) *shape {
+	s := &shape{kind: kindStruct, byName: map[string]int{}}
+	for i := range t.NumField() {
+		name, _, _ := strings.Cut(t.Field(i).Tag.Get("json"), ",")
+		field := shapeOf(t.Field(i).Type)
+		if name == "payload" {
+			field = &shape{kind: kindPayload}
+		}
+		s.fields, s.names = append(s.fields, field), append(s.names, name)
+		s.byName[name], s.byName[strings.ToLower(name)] = i, i
+	}
+	return s
+}
+
+func (s *shape) field(key []byte) (position int, ok bool) {
+	if position, ok = s.byName[string(key)]; !ok {
+		position, ok = s.byName[strings.ToLower(string(key))]
+	}
+	return position, ok
+}

@@ -1,0 +1,241 @@
+package decode
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// maxYAMLMarks bounds the parser's tree before it is built: each value needs a
+// mark such as a colon or a comma, and takes some 200 bytes.
+const maxYAMLMarks = 1_000_000
+
+// fromYAML rewrites YAML as JSON. It follows s, so that 007 stays as written
+// where text is wanted.
+func fromYAML(data []byte, s *shape) ([]byte, error) {
+	marks := 0
+	for _, mark := range []string{",", ":", "- ", "-\n", "-\r", "?", "[", "{"} {
+		marks += bytes.Count(data, []byte(mark))
+	}
+	if marks > maxYAMLMarks {
+		return nil, fmt.Errorf("%w for YAML, with more than %d values; send it as JSON", ErrTooLarge, maxYAMLMarks)
+	}
+	root, err := onlyDocument(data)
+	if err != nil {
+		return nil, err
+	}
+	var w yamlWriter
+	if w.value(root, s, 0); w.err != nil {
+		return nil, w.err
+	}
+	// Stray text such as "Error: no such file" is YAML too, and must not start a default job.
+	if root.Kind == yaml.MappingNode && len(root.Content) > 0 {
+		known := func(e entry) bool { _, ok := s.field([]byte(e.key)); return ok }
+		if !slices.ContainsFunc(w.entries(root, 0), known) {
+			return nil, fmt.Errorf("the request is not JSON, and as YAML it has no known field: it starts with %q", excerpt([]byte(root.Content[0].Value)))
+		}
+	}
+	return w.json, nil
+}
+
+func onlyDocument(data []byte) (root *yaml.Node, err error) {
+	for documents := yaml.NewDecoder(bytes.NewReader(data)); ; {
+		var document yaml.Node
+		switch err := documents.Decode(&document); {
+		case errors.Is(err, io.EOF) && root == nil:
+			return nil, errors.New("the request holds only white space or comments")
+		case errors.Is(err, io.EOF):
+			return root, nil
+		case err != nil && strings.Contains(err.Error(), "max depth"):
+			return nil, errTooDeep
+		case err != nil:
+			return nil, fmt.Errorf("the request is not JSON, and as YAML it is malformed: %.200s", strings.TrimPrefix(err.Error(), "yaml: "))
+		}
+		switch content := document.Content[0]; {
+		case content.ShortTag() == "!!null" && content.Value == "": // before or after a lone ---
+		case root != nil:
+			return nil, fmt.Errorf("a second YAML document starts at line %d; send one request at a time", document.Line)
+		default:
+			root = content
+		}
+	}
+}
+
+type yamlWriter struct {
+	json   []byte
+	visits int
+	err    error
+}
+
+type entry struct {
+	key   string
+	value *yaml.Node
+}
+
+// visit resolves an alias, and ends the walk once aliases have multiplied too far.
+func (w *yamlWriter) visit(node *yaml.Node, depth int) (*yaml.Node, bool) {
+	if node.Kind == yaml.AliasNode {
+		node = node.Alias
+	}
+	switch w.visits++; {
+	case w.err != nil:
+	case depth >= maxDepth && node.Kind != yaml.ScalarNode:
+		w.err = errTooDeep
+	case w.visits > maxEntries || len(w.json)+len(node.Value) > MaxBody:
+		w.err = fmt.Errorf("%w once its YAML aliases are expanded", ErrTooLarge)
+	}
+	return node, w.err == nil
+}
+
+func (w *yamlWriter) value(node *yaml.Node, s *shape, depth int) {
+	node, ok := w.visit(node, depth)
+	if !ok {
+		return
+	}
+	if s.kind == kindPointer {
+		s = s.elem
+	}
+	switch node.Kind {
+	case yaml.SequenceNode:
+		w.json = append(w.json, '[')
+		for i, item := range node.Content {
+			w.separate(i)
+			w.value(item, s.inner(""), depth+1)
+		}
+		w.json = append(w.json, ']')
+	case yaml.MappingNode:
+		w.json = append(w.json, '{')
+		for i, e := range w.entries(node, depth) {
+			if w.err != nil {
+				return
+			}
+			w.separate(i)
+			w.json = append(appendQuoted(w.json, e.key), ':')
+			w.value(e.value, s.inner(e.key), depth+1)
+		}
+		w.json = append(w.json, '}')
+	default:
+		w.scalar(node, s.kind)
+	}
+}
+
+func (w *yamlWriter) separate(position int) {
+	if position > 0 {
+		w.json = append(w.json, ',')
+	}
+}
+
+// inner is the shape of a list's item, or of the value under key.
+func (s *shape) inner(key string) *shape {
+	if s.elem != nil {
+		return s.elem
+	}
+	if position, ok := s.field([]byte(key)); ok {
+		return s.fields[position]
+	}
+	return anyShape
+}
+
+// entries lists a mapping's own entries, then those that it merges in with <<.
+func (w *yamlWriter) entries(mapping *yaml.Node, depth int) []entry {
+	var all []entry
+	var merged []*yaml.Node
+	for pair := range slices.Chunk(mapping.Content, 2) {
+		switch key, ok := w.visit(pair[0], depth); {
+		case !ok:
+			return nil
+		case key.Kind != yaml.ScalarNode:
+			w.err = fmt.Errorf("the YAML key at line %d is not text; put quotes around a value that starts with {", key.Line)
+		case key.ShortTag() != "!!merge":
+			all = append(all, entry{key.Value, pair[1]})
+		case pair[1].Kind == yaml.SequenceNode:
+			merged = append(merged, pair[1].Content...)
+		default:
+			merged = append(merged, pair[1])
+		}
+	}
+	if len(merged) == 0 {
+		return all
+	}
+	taken := map[string]bool{}
+	for _, e := range all {
+		taken[e.key] = true
+	}
+	for _, source := range merged {
+		source, ok := w.visit(source, depth+1)
+		if ok && source.Kind != yaml.MappingNode {
+			w.err = fmt.Errorf("the YAML at line %d is merged with << but is not a mapping", source.Line)
+		}
+		if w.err != nil {
+			return nil
+		}
+		for _, e := range w.entries(source, depth+1) {
+			if !taken[e.key] {
+				taken[e.key], all = true, append(all, e)
+			}
+		}
+	}
+	return all
+}
+
+func (w *yamlWriter) scalar(node *yaml.Node, k kind) {
+	text, tag := node.Value, node.ShortTag()
+	var truth bool
+	switch {
+	case tag == "!!null":
+		w.json = append(w.json, "null"...)
+		return
+	case tag == "!!binary" && k != kindBytes:
+		if err := node.Decode(&text); err != nil {
+			w.err = fmt.Errorf("the !!binary value at line %d is not base64", node.Line)
+		}
+	case k == kindText || k == kindPayload || k == kindBytes:
+	case (tag == "!!bool" || k == kindBool && node.Style == 0) && node.Decode(&truth) == nil: // also yes and no
+		w.json = strconv.AppendBool(w.json, truth)
+		return
+	case tag == "!!int" || tag == "!!float":
+		if number := jsonNumber(node); number != nil {
+			w.json = append(w.json, number...)
+			return
+		}
+	}
+	w.json = appendQuoted(w.json, text)
+}
+
+// jsonNumber returns nil for infinity, and for 010, which some read as 8 and some as 10.
+func jsonNumber(node *yaml.Node) []byte {
+	digits := strings.TrimLeft(node.Value, "+-")
+	isDigit := func(i int) bool { return i < len(digits) && '0' <= digits[i] && digits[i] <= '9' }
+	if isDigit(0) && json.Valid([]byte(node.Value)) {
+		return []byte(node.Value)
+	}
+	var number any
+	if isDigit(1) && digits[0] == '0' || node.Decode(&number) != nil {
+		return nil
+	}
+	text, _ := json.Marshal(number)
+	return text
+}
+
+// appendQuoted escapes only what JSON requires, so invalid UTF-8 survives.
+func appendQuoted(out []byte, text string) []byte {
+	out = append(out, '"')
+	for i := range len(text) {
+		c := text[i]
+		if short := strings.IndexByte("\"\\\n\r\t", c); short >= 0 {
+			out = append(out, '\\', `"\nrt`[short])
+		} else if c < ' ' {
+			out = fmt.Appendf(out, `\u%04x`, c)
+		} else {
+			out = append(out, c)
+		}
+	}
+	return append(out, '"')
+}
