@@ -1,0 +1,70 @@
+package localstack
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"syscall"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+)
+
+// Shutdown is a way to stop a program.
+type Shutdown int
+
+const (
+	// Graceful lets the program close its connections and save its state.
+	Graceful Shutdown = iota
+	// Crash ends it at once.
+	Crash
+)
+
+var errExistingCluster = errors.New("this stack uses an existing cluster, which it does not control")
+
+// StopPostgres stops Postgres and waits for it to exit.
+func (s *Stack) StopPostgres(how Shutdown) {
+	if how == Crash {
+		s.postgres.service.stop(postgresImmediateShutdown)
+	} else {
+		s.postgres.service.stop(postgresFastShutdown)
+	}
+}
+
+// StartPostgres starts it again at the same DatabaseURL and waits until it accepts connections.
+func (s *Stack) StartPostgres(ctx context.Context) error { return s.postgres.service.start(ctx) }
+
+// StopAPIServer stops the API server and waits for it to exit. Pods keep running.
+func (s *Stack) StopAPIServer(how Shutdown) error {
+	switch {
+	case s.controlPlane == nil:
+		return errExistingCluster
+	case how == Crash:
+		s.controlPlane.apiServer.stop(syscall.SIGKILL)
+	default:
+		s.controlPlane.apiServer.stop(syscall.SIGTERM)
+	}
+	return nil
+}
+
+// StartAPIServer starts it again on the same port and waits until it is ready.
+func (s *Stack) StartAPIServer(ctx context.Context) error {
+	if s.controlPlane == nil {
+		return errExistingCluster
+	}
+	return s.controlPlane.apiServer.start(ctx)
+}
+
+// AddLostNode registers a Node that nobody serves. Only a pod that names it in
+// spec.nodeName lands there. Such a pod never starts or confirms its deletion,
+// and the caller may write any status for it.
+func (s *Stack) AddLostNode(ctx context.Context, name string) error {
+	if s.controlPlane == nil {
+		return errExistingCluster
+	}
+	lost := &corev1.Node{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: corev1.NodeSpec{Unschedulable: true}}
+	if _, err := s.Client.CoreV1().Nodes().Create(ctx, lost, metav1.CreateOptions{}); err != nil {
+		return fmt.Errorf("create node %s: %w", name, err)
+	}
+	return nil
+}

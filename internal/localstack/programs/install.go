@@ -1,0 +1,114 @@
+package programs
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"github.com/batchyard/batchyard/internal/localstack/child"
+)
+
+// install returns the programs from the cache, first putting them there if they are missing.
+func (p Package) install(ctx context.Context, progress io.Writer) (Paths, error) {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return nil, fmt.Errorf("%s is not on PATH and there is no cache to install it in: %w", p.Name, err)
+	}
+	cache = filepath.Join(cache, "batchyard")
+	prefix := filepath.Join(cache, p.Name+"-"+p.Version)
+	if paths, ok := p.installedIn(prefix); ok {
+		return paths, nil
+	}
+	installer, err := p.findInstaller()
+	if err != nil {
+		return nil, err
+	}
+	unlock, err := lockCache(ctx, cache, progress)
+	if err != nil {
+		return nil, fmt.Errorf("lock %s: %w", cache, err)
+	}
+	defer unlock()
+	if paths, ok := p.installedIn(prefix); ok {
+		return paths, nil
+	}
+	if err := p.runInstaller(ctx, installer, prefix, progress); err != nil {
+		return nil, fmt.Errorf("install %s from conda-forge (or put %s on PATH yourself): %w", p.spec(), p.programList(), err)
+	}
+	paths, ok := p.installedIn(prefix)
+	if !ok {
+		return nil, fmt.Errorf("%s was installed in %s but lacks one of %s", p.spec(), prefix, p.programList())
+	}
+	return paths, nil
+}
+
+func (p Package) spec() string        { return p.Name + "=" + p.Version }
+func (p Package) programList() string { return strings.Join(p.Programs, ", ") }
+
+// Conda packages embed their prefix, so they cannot be installed aside and
+// renamed. This file tells a finished installation from an interrupted one.
+const completeMarker = ".complete"
+
+func (p Package) installedIn(prefix string) (Paths, bool) {
+	if _, err := os.Stat(filepath.Join(prefix, completeMarker)); err != nil {
+		return nil, false
+	}
+	return p.in(filepath.Join(prefix, cmp.Or(p.binDir, "bin")))
+}
+
+func (p Package) findInstaller() (string, error) {
+	// Shell set-ups make these tools functions and leave the path in a variable.
+	for _, name := range []string{"micromamba", "mamba", "conda", os.Getenv("MAMBA_EXE"), os.Getenv("CONDA_EXE")} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path, nil
+		}
+	}
+	return "", fmt.Errorf("cannot find %s: install micromamba, mamba or conda, and Batchyard will fetch %s from conda-forge by itself; or install %s %s and put it on PATH",
+		p.programList(), p.spec(), p.Name, p.Version)
+}
+
+func lockCache(ctx context.Context, cache string, progress io.Writer) (unlock func(), err error) {
+	if err := os.MkdirAll(cache, 0o755); err != nil {
+		return nil, err
+	}
+	lock := flock.New(filepath.Join(cache, "install.lock"))
+	locked, err := lock.TryLock()
+	if err == nil && !locked {
+		fmt.Fprintf(progress, "Waiting for another installation in %s\n", cache)
+		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
+	}
+	return func() { _ = lock.Unlock() }, err
+}
+
+func (p Package) runInstaller(ctx context.Context, installer, prefix string, progress io.Writer) error {
+	if err := os.RemoveAll(prefix); err != nil {
+		return err
+	}
+	fmt.Fprintf(progress, "Installing %s %s from conda-forge into %s\n", p.Name, p.Version, prefix)
+	var output bytes.Buffer
+	cmd := exec.CommandContext(ctx, installer, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", p.spec())
+	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
+	process, err := child.Start(cmd, child.Kill)
+	if err != nil {
+		return err
+	}
+	for began := time.Now(); !process.Exited(); {
+		select {
+		case <-process.Done():
+		case <-time.After(10 * time.Second):
+			fmt.Fprintf(progress, "  still installing %s (%s)\n", p.Name, time.Since(began).Round(time.Second))
+		}
+	}
+	if code := process.Wait(); code != 0 {
+		return cmp.Or(ctx.Err(), fmt.Errorf("%s exited with code %d:\n%s", installer, code, bytes.TrimSpace(output.Bytes())))
+	}
+	return os.WriteFile(filepath.Join(prefix, completeMarker), nil, 0o644)
+}

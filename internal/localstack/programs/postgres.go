@@ -1,0 +1,53 @@
+package programs
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+)
+
+const (
+	oldestPostgres = 15
+	pinnedPostgres = 18
+)
+
+var (
+	postgres        = Package{Name: "postgresql", Version: "18.6", Programs: []string{"postgres", "initdb"}}
+	postgresVersion = regexp.MustCompile(`\(PostgreSQL\) (\d+)`)
+)
+
+// FindPostgres returns postgres and initdb of the given major version, which an
+// existing data directory dictates. With 0, any supported version will do.
+func FindPostgres(ctx context.Context, major int, progress io.Writer) (Paths, error) {
+	debianDirs, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
+	slices.Reverse(debianDirs)
+	for _, dir := range append([]string{""}, debianDirs...) {
+		paths, ok := postgres.in(dir)
+		if !ok {
+			continue
+		}
+		if found := majorVersion(ctx, paths["postgres"]); found >= oldestPostgres && (major == 0 || found == major) {
+			return paths, nil
+		}
+	}
+	if major != 0 && major != pinnedPostgres {
+		return nil, fmt.Errorf("the data was written by Postgres %d, which is not installed: put that version on PATH, or use a new directory", major)
+	}
+	return postgres.install(ctx, progress)
+}
+
+// majorVersion returns 0 for a program that does not run or is not Postgres.
+func majorVersion(ctx context.Context, path string) int {
+	output, _ := exec.CommandContext(ctx, path, "--version").Output()
+	match := postgresVersion.FindSubmatch(output)
+	if match == nil {
+		return 0
+	}
+	major, _ := strconv.Atoi(string(match[1]))
+	return major
+}

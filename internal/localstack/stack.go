@@ -1,0 +1,178 @@
+// Package localstack runs a real Postgres, a real Kubernetes control plane and
+// one node on this machine, for `batchyard dev`, the tests and the benchmark.
+package localstack
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/clientcmd"
+)
+
+// NodeKind says what runs the pods.
+type NodeKind string
+
+const (
+	// NodeProcess runs each container's command on this machine and ignores its image.
+	NodeProcess NodeKind = "process"
+	// NodeKubelet is a real kubelet with containerd. It needs Linux and root.
+	NodeKubelet NodeKind = "kubelet"
+	// NodeInstant runs nothing: every pod succeeds at once.
+	NodeInstant NodeKind = "instant"
+)
+
+// Options describe a stack. Only Dir is required.
+type Options struct {
+	// Dir holds all state and logs. It serves one stack at a time and can be used again.
+	Dir string
+	// Node defaults to NodeProcess.
+	Node NodeKind
+	// Kubeconfig names an existing cluster to use. Only Postgres is then started.
+	Kubeconfig string
+	// Progress receives a line for each step of the start, and warnings.
+	Progress io.Writer
+	// DefaultControllerRates keeps the low request rates that most clusters give
+	// the controller-manager and the scheduler.
+	DefaultControllerRates bool
+	// NoFsync makes Postgres and etcd faster, and unsafe if the machine crashes.
+	NoFsync bool
+}
+
+// Stack is a running local stack.
+type Stack struct {
+	// DatabaseURL connects as a superuser.
+	DatabaseURL string
+	// Kubeconfig is the path of an administrator's kubeconfig, or of the one in Options.
+	Kubeconfig string
+	// Namespace is the kubeconfig's own.
+	Namespace string
+	// RESTConfig is the kubeconfig's, with no client-side rate limit. Copy it before changing it.
+	RESTConfig *rest.Config
+	// Client is made from RESTConfig.
+	Client kubernetes.Interface
+
+	workspace    *workspace
+	postgres     *Postgres
+	controlPlane *controlPlane // nil with an existing cluster
+	cleanups     []func()
+	stopOnce     sync.Once
+}
+
+// Start returns once pods can run. ctx bounds only the start.
+func Start(ctx context.Context, options Options) (*Stack, error) {
+	options.Node = cmp.Or(options.Node, NodeProcess)
+	if !slices.Contains([]NodeKind{NodeProcess, NodeKubelet, NodeInstant}, options.Node) {
+		return nil, fmt.Errorf("unknown node %q: use process, kubelet or instant", options.Node)
+	}
+	w, err := openWorkspace(options.Dir, options.Progress)
+	if err != nil {
+		return nil, err
+	}
+	s := &Stack{workspace: w, cleanups: []func(){w.close}}
+	if err := s.start(ctx, options); err != nil {
+		s.Stop()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Stack) start(ctx context.Context, options Options) (err error) {
+	if options.Kubeconfig != "" {
+		err = s.connect(options.Kubeconfig)
+	} else {
+		s.controlPlane, err = newControlPlane(ctx, s.workspace, options)
+	}
+	if err != nil {
+		return err
+	}
+	if s.postgres, err = startPostgres(ctx, s.workspace, options.NoFsync); err != nil {
+		return err
+	}
+	s.DatabaseURL = s.postgres.URL
+	s.onStop(func() { s.StopPostgres(Graceful) })
+	if s.controlPlane == nil {
+		return nil
+	}
+	s.onStop(s.controlPlane.stop)
+	if err := s.controlPlane.start(ctx); err != nil {
+		return err
+	}
+	if err := s.connect(s.controlPlane.kubeconfig); err != nil {
+		return err
+	}
+	return s.awaitServiceAccount(ctx, s.Namespace)
+}
+
+func (s *Stack) connect(kubeconfig string) (err error) {
+	if s.Kubeconfig, err = filepath.Abs(kubeconfig); err != nil {
+		return err
+	}
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(&clientcmd.ClientConfigLoadingRules{ExplicitPath: s.Kubeconfig}, &clientcmd.ConfigOverrides{})
+	if s.RESTConfig, err = loader.ClientConfig(); err == nil {
+		s.Namespace, _, err = loader.Namespace()
+	}
+	if err != nil {
+		return fmt.Errorf("read the kubeconfig %s: %w", kubeconfig, err)
+	}
+	s.RESTConfig.QPS = -1
+	config := rest.CopyConfig(s.RESTConfig)
+	config.ContentType, config.UserAgent = runtime.ContentTypeProtobuf, "localstack"
+	s.Client, err = kubernetes.NewForConfig(config)
+	return err
+}
+
+func (s *Stack) onStop(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
+
+// Stop ends every program and pod, waits for them, and releases the directory.
+// It may be called more than once.
+func (s *Stack) Stop() {
+	s.stopOnce.Do(func() {
+		for _, cleanup := range slices.Backward(s.cleanups) {
+			cleanup()
+		}
+	})
+}
+
+// Died is closed when one of the stack's programs exits without being asked to.
+// The others keep running until Stop.
+func (s *Stack) Died() <-chan struct{} { return s.workspace.health.Done() }
+
+// Err says which program died and how its log ends. It is nil until Died is closed.
+func (s *Stack) Err() error { return context.Cause(s.workspace.health) }
+
+// PIDs returns the running programs by name. Postgres works in child processes
+// of the one given. The process and instant nodes are part of this process.
+func (s *Stack) PIDs() map[string]int {
+	services := []*service{s.postgres.service}
+	if c := s.controlPlane; c != nil {
+		services = append(services, c.etcd, c.apiServer, c.controllers, c.scheduler)
+	}
+	pids := map[string]int{}
+	for _, service := range services {
+		if pid := service.pid(); pid != 0 {
+			pids[service.name] = pid
+		}
+	}
+	return pids
+}
+
+// await polls until probe succeeds, and gives up early if a program dies.
+func (s *Stack) await(ctx context.Context, what string, probe func(context.Context) error) error {
+	ctx, cancelTimeout := context.WithTimeout(ctx, startTimeout)
+	defer cancelTimeout()
+	ctx, cancel := context.WithCancelCause(ctx)
+	defer cancel(nil)
+	defer context.AfterFunc(s.workspace.health, func() { cancel(s.Err()) })()
+	if err := poll(ctx, probe); err != nil {
+		return fmt.Errorf("wait for %s (logs are in %s): %w", what, s.workspace.path("logs"), err)
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package localstack
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+
+	"github.com/gofrs/flock"
+)
+
+// workspace is a locked state directory, shared by the programs that run in it.
+type workspace struct {
+	dir      string
+	progress io.Writer
+	lock     *flock.Flock
+	// health is cancelled, with the cause, when a program dies.
+	health context.Context
+	fail   context.CancelCauseFunc
+}
+
+func openWorkspace(dir string, progress io.Writer) (*workspace, error) {
+	if runtime.GOOS == "windows" {
+		return nil, errors.New("the local stack does not run on Windows: run it in WSL 2; the client commands work here")
+	}
+	if dir == "" {
+		return nil, errors.New("the local stack needs a directory for its state")
+	}
+	dir, err := filepath.Abs(dir)
+	if err != nil {
+		return nil, err
+	}
+	if err := os.MkdirAll(filepath.Join(dir, "logs"), 0o700); err != nil {
+		return nil, fmt.Errorf("create the state directory: %w", err)
+	}
+	w := &workspace{dir: dir, progress: progress, lock: flock.New(filepath.Join(dir, "lock"))}
+	if progress == nil {
+		w.progress = io.Discard
+	}
+	switch locked, err := w.lock.TryLock(); {
+	case err != nil:
+		return nil, fmt.Errorf("lock %s: %w", dir, err)
+	case !locked:
+		return nil, fmt.Errorf("%s is in use by another local stack: stop that one, or choose another directory", dir)
+	}
+	w.health, w.fail = context.WithCancelCause(context.Background())
+	return w, nil
+}
+
+func (w *workspace) close() { _ = w.lock.Unlock() }
+
+func (w *workspace) path(elements ...string) string {
+	return filepath.Join(append([]string{w.dir}, elements...)...)
+}
+
+func (w *workspace) say(format string, args ...any) { fmt.Fprintf(w.progress, format+"\n", args...) }
+
+func (w *workspace) openLog(name string) (*os.File, error) {
+	return os.OpenFile(w.path("logs", name+".log"), os.O_CREATE|os.O_WRONLY|os.O_APPEND, 0o600)
+}
+
+// credential returns the path and contents of a private file, which is generated on first use.
+func (w *workspace) credential(name string, generate func() ([]byte, error)) (path string, contents []byte, err error) {
+	path = w.path("credentials", name)
+	contents, err = os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		if contents, err = generate(); err == nil {
+			err = writePrivate(path, contents)
+		}
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("prepare %s: %w", path, err)
+	}
+	return path, contents, nil
+}
+
+func randomSecret() ([]byte, error) { return []byte(rand.Text()), nil }
+
+// writePrivate replaces a file in one step, so that a kill never leaves half of it.
+func writePrivate(path string, contents []byte) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(path+".new", contents, 0o600); err != nil {
+		return err
+	}
+	return os.Rename(path+".new", path)
+}
