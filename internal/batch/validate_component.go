@@ -1,0 +1,179 @@
+package batch
+
+import (
+	"cmp"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+// maxProcessBytes bounds a job's variables, command and arguments together.
+// They are part of its Kubernetes Job, and etcd takes no object over 1.5 MiB.
+const maxProcessBytes = 1 << 20
+
+// overrideTests tell, for each name that forbidOverrides takes, whether settings use it.
+var overrideTests = map[string]func(*Settings) bool{
+	"image":               func(s *Settings) bool { return s.Image != "" },
+	"imageTagName":        func(s *Settings) bool { return s.ImageTagName != "" },
+	"command":             func(s *Settings) bool { return s.Command != nil },
+	"args":                func(s *Settings) bool { return s.Args != nil },
+	"variables":           func(s *Settings) bool { return len(s.Variables) > 0 },
+	"resources":           func(s *Settings) bool { return s.Resources != nil },
+	"node":                func(s *Settings) bool { return s.Node != nil },
+	"runtime":             func(s *Settings) bool { return s.Runtime != nil },
+	"runAsUser":           func(s *Settings) bool { return s.RunAsUser != nil },
+	"timeLimitSeconds":    func(s *Settings) bool { return s.TimeLimitSeconds != nil },
+	"backoffLimit":        func(s *Settings) bool { return s.BackoffLimit != nil },
+	"failurePolicy":       func(s *Settings) bool { return s.FailurePolicy != nil },
+	"safeToRestart":       func(s *Settings) bool { return s.SafeToRestart != nil },
+	"startTimeoutSeconds": func(s *Settings) bool { return s.StartTimeoutSeconds != nil },
+	"restartPolicy":       func(s *Settings) bool { return s.RestartPolicy != nil },
+}
+
+// CheckSettings checks settings by themselves, with no component to answer to.
+func CheckSettings(s Settings) Problems {
+	return (&Revision{Settings: s}).Check()
+}
+
+// CheckOverrides checks the settings of a restart or a copy.
+func (r *Revision) CheckOverrides(s Settings) Problems {
+	p := newPlanner(r, Settings{})
+	p.jobSettings(&s)
+	return p.problems
+}
+
+// Check checks a component's own settings and limits. Paths are those of the configuration.
+func (r *Revision) Check() Problems {
+	var c checker
+	sound := *r
+	sound.Settings = c.settings(&r.Settings)
+	sound.MaxResources = c.amounts("maxResources", r.MaxResources)
+	checkAtLeast(&c, "maxTimeLimitSeconds", &r.MaxTimeLimit, 0)
+	c.timeLimit(r, &r.Settings)
+	c.labels("jobLabels", r.JobLabels)
+	c.placement(&sound, sound.Resolve(Settings{}))
+	c.processSize(sizeOfProcess(&r.Settings).total())
+	for _, name := range elasticResources {
+		if ceiling := sound.MaxResources[name]; ceiling != "" && !amountExceeds(ceiling, "0") {
+			c.add(keyPath("maxResources", name), "must be above 0")
+		}
+	}
+	for i, name := range r.ForbidOverrides {
+		if overrideTests[name] == nil {
+			c.add(indexPath("forbidOverrides", i), "%s is not a per-job setting such as image, command, args or variables", excerpt(name))
+		}
+	}
+	for i, pattern := range r.AllowedImages {
+		if _, err := path.Match(pattern, ""); err != nil || pattern == "" {
+			c.add(indexPath("allowedImages", i), "%s is not a pattern such as registry.example/team/*", excerpt(pattern))
+		}
+	}
+	return c.problems
+}
+
+// permitted checks one level of a request against what its component allows.
+func (c *checker) permitted(r *Revision, s *Settings) {
+	const refusal = "cannot be set: the component %s forbids overriding %s"
+	for _, name := range r.ForbidOverrides {
+		if used := overrideTests[name]; used != nil && used(s) {
+			c.add(name, refusal, r.Component, name)
+		}
+		switch {
+		case name == "image" && s.ImageTagName != "" && !slices.Contains(r.ForbidOverrides, "imageTagName"):
+			c.add("imageTagName", refusal, r.Component, name)
+		case name == "resources" && s.RestartPolicy != nil && s.RestartPolicy.MemoryFactor > 1:
+			c.add("restartPolicy.memoryFactor", refusal, r.Component, name)
+		case name == "resources" && s.Node != nil && *s.Node != api.Node{}:
+			c.add("node", refusal, r.Component, name)
+		}
+	}
+	c.timeLimit(r, s)
+}
+
+func (c *checker) timeLimit(r *Revision, s *Settings) {
+	if r.MaxTimeLimit > 0 && s.TimeLimitSeconds != nil && *s.TimeLimitSeconds > r.MaxTimeLimit {
+		c.add("timeLimitSeconds", "%d is above the component's maxTimeLimitSeconds of %d", *s.TimeLimitSeconds, r.MaxTimeLimit)
+	}
+}
+
+func (c *checker) allowedImage(r *Revision, requested Settings, image string) {
+	if requested.Image == "" && requested.ImageTagName == "" || r.allowsImage(image) {
+		return
+	}
+	field := "image"
+	if requested.Image == "" {
+		field = "imageTagName"
+	}
+	allowed := cmp.Or(strings.Join(r.AllowedImages, ", "), "only tags of "+repositoryOf(r.Settings.Image))
+	c.add(field, "%s is not among the component's allowedImages (%s)", excerpt(image), allowed)
+}
+
+// placement checks resolved resources against each other and the component's ceilings.
+func (c *checker) placement(r *Revision, resolved Settings) {
+	gpus, ceiling := GPUCount(resolved), r.MaxResources[r.NodeLabels.GPUResource]
+	if amountExceeds(strconv.FormatInt(gpus, 10), ceiling) {
+		c.add("node.gpuCount", "%d is above the component's maxResources of %s", gpus, ceiling)
+	}
+	if resolved.Resources == nil {
+		return
+	}
+	start, requests, limits := len(c.problems), resolved.Resources.Requests, resolved.Resources.Limits
+	for name, request := range requests {
+		field, limit := keyPath("resources.requests", name), limits[name]
+		switch {
+		case amountExceeds(request, r.MaxResources[name]):
+			c.add(field, "%s is above the component's maxResources of %s", request, r.MaxResources[name])
+		case amountExceeds(request, limit):
+			c.add(field, "%s is above the limit of %s", request, limit)
+		case !slices.Contains(elasticResources, name) && (limit == "" || amountExceeds(limit, request)):
+			c.add(field, "needs an equal limit: Kubernetes does not overcommit this resource")
+		}
+	}
+	for name, limit := range limits {
+		field := keyPath("resources.limits", name)
+		switch {
+		case amountExceeds(limit, r.MaxResources[name]):
+			c.add(field, "%s is above the component's maxResources of %s", limit, r.MaxResources[name])
+		case name == "memory" && amountExceeds(limit, "0") && amountExceeds("1M", limit):
+			c.add(field, "%s is too little to start a container; megabytes are written M or Mi", limit)
+		case hugePages(name) && cmp.Or(requests["cpu"], requests["memory"], limits["cpu"], limits["memory"]) == "":
+			c.add(field, "needs an amount of cpu or memory beside it")
+		}
+	}
+	c.sortSince(start)
+}
+
+// A processSize is the room that the parts of a process take in a manifest.
+type processSize struct{ variables, command, args int }
+
+func (s processSize) total() int { return s.variables + s.command + s.args }
+
+func sizeOfProcess(s *Settings) processSize {
+	size := processSize{command: sizeOfList(s.Command), args: sizeOfList(s.Args)}
+	for name, value := range s.Variables {
+		size.variables += sizeOfVariable(name, value)
+	}
+	return size
+}
+
+// sizeOfVariable counts each $ twice, as the manifest escapes it, and the name
+// twice, as the API server's record of field owners repeats it.
+func sizeOfVariable(name, value string) int {
+	return 2*len(name) + len(value) + strings.Count(value, "$") + 64
+}
+
+func sizeOfList(list []string) (size int) {
+	for _, text := range list {
+		size += len(text) + 16
+	}
+	return size
+}
+
+func (c *checker) processSize(size int) {
+	if size > maxProcessBytes {
+		c.add("variables", "with command and args, take %d bytes of the pod; the limit is 1 MiB, so send large input as the payload", size)
+	}
+}

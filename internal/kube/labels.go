@@ -1,0 +1,61 @@
+package kube
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// The labels by which we know our own objects.
+const (
+	LabelInstallation = "batchyard.io/installation"
+	LabelComponent    = "batchyard.io/component"
+	LabelBatch        = "batchyard.io/batch"
+	LabelJob          = "batchyard.io/job"
+	LabelAttempt      = "batchyard.io/attempt"
+	// LabelPlaceholder is "true" on a Job that only keeps a name occupied.
+	LabelPlaceholder = "batchyard.io/placeholder"
+	// LabelPayloadFor is set by a Secret's owner, to the component whose jobs may read it.
+	LabelPayloadFor = "batchyard.io/payload-for"
+)
+
+// Radix's labels, on which network policies and dashboards select.
+const (
+	labelRadixComponent = "radix-component"
+	labelRadixBatch     = "radix-batch-name"
+	labelRadixJob       = "radix-batch-job-name"
+)
+
+// ReservedLabel reports whether a label is ours or the Job controller's to set.
+func ReservedLabel(key string) bool {
+	switch key {
+	case labelRadixComponent, labelRadixBatch, labelRadixJob, "job-name", "controller-uid":
+		return true
+	}
+	return strings.HasPrefix(key, "batchyard.io/") || strings.HasPrefix(key, "batch.kubernetes.io/")
+}
+
+// labels gives the attempt's labels over a component's, of which later ones win.
+func (l *Launch) labels(configured ...map[string]string) map[string]string {
+	labels := map[string]string{
+		LabelInstallation:   l.Installation,
+		LabelComponent:      l.Revision.Component,
+		LabelBatch:          l.BatchName,
+		LabelJob:            l.JobName,
+		LabelAttempt:        strconv.Itoa(int(l.Attempt)),
+		labelRadixComponent: l.Revision.Component,
+		labelRadixBatch:     l.BatchName,
+		labelRadixJob:       l.JobName[strings.LastIndexByte(l.JobName, '-')+1:],
+	}
+	for _, layer := range configured {
+		for key, value := range layer {
+			if !ReservedLabel(key) {
+				labels[key] = value
+			}
+		}
+	}
+	return labels
+}
+
+func (l *Launch) attemptName() string { return batch.AttemptName(l.JobName, l.Attempt) }

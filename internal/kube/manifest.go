@@ -1,0 +1,137 @@
+package kube
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/intstr"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// A Launch is all that one attempt's manifests are made from.
+type Launch struct {
+	Installation, Namespace   string
+	BatchName, JobName, JobID string
+	Index, Attempt            int32
+	Revision                  *batch.Revision
+	Settings                  batch.Settings // resolved
+	Secret                    string         // the shared Secret with the attempt's token and payload
+	HasPayload                bool           // whether Secret holds a payload for it
+	PayloadSecret             *api.PayloadSecretRef
+	URL                       string
+}
+
+// Job makes an attempt's Kubernetes Job. An error means that it can never be made.
+func Job(l Launch) (*batchv1.Job, error) {
+	template, err := l.podTemplate()
+	if err != nil {
+		return nil, fmt.Errorf("job %s: %w", l.JobName, err)
+	}
+	backoffLimit := int32(0) // Kubernetes' own default is 6
+	if l.Settings.BackoffLimit != nil {
+		backoffLimit = *l.Settings.BackoffLimit
+	}
+	return &batchv1.Job{
+		ObjectMeta: metav1.ObjectMeta{Name: l.attemptName(), Namespace: l.Namespace, Labels: l.labels(l.Revision.JobLabels)},
+		Spec: batchv1.JobSpec{
+			BackoffLimit: &backoffLimit,
+			// Otherwise a pod's replacement starts while it is still shutting down.
+			PodReplacementPolicy: new(batchv1.Failed),
+			PodFailurePolicy:     podFailurePolicy(l.Settings.FailurePolicy, l.Revision.Component),
+			Template:             template,
+		},
+	}, nil
+}
+
+func podFailurePolicy(policy *api.FailurePolicy, container string) *batchv1.PodFailurePolicy {
+	if policy == nil || len(policy.Rules) == 0 {
+		return nil
+	}
+	rules := make([]batchv1.PodFailurePolicyRule, len(policy.Rules))
+	for i, rule := range policy.Rules {
+		rules[i] = batchv1.PodFailurePolicyRule{
+			Action: batchv1.PodFailurePolicyAction(rule.Action),
+			OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{
+				ContainerName: &container,
+				Operator:      batchv1.PodFailurePolicyOnExitCodesOperator(rule.OnExitCodes.Operator),
+				Values:        slices.Sorted(slices.Values(rule.OnExitCodes.Values)), // Kubernetes takes no other order
+			},
+		}
+	}
+	return &batchv1.PodFailurePolicy{Rules: rules}
+}
+
+// Service makes the Service that reaches a job under its own name, whatever
+// the attempt. It is nil for a component with no ports.
+func Service(l Launch) *corev1.Service {
+	if len(l.Revision.Ports) == 0 {
+		return nil
+	}
+	ports := make([]corev1.ServicePort, len(l.Revision.Ports))
+	for i, port := range l.Revision.Ports {
+		ports[i] = corev1.ServicePort{Name: port.Name, Protocol: corev1.ProtocolTCP, Port: port.Port, TargetPort: intstr.FromInt32(port.Port)}
+	}
+	return &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: l.JobName, Namespace: l.Namespace, Labels: l.labels(l.Revision.JobLabels)},
+		Spec: corev1.ServiceSpec{
+			Type:     corev1.ServiceTypeClusterIP,
+			Selector: map[string]string{LabelInstallation: l.Installation, LabelJob: l.JobName},
+			Ports:    ports,
+		},
+	}
+}
+
+// Placeholder makes a Job that occupies an attempt's name, so that a create
+// still on its way cannot start it. Even if resumed, it makes no pod.
+func Placeholder(installation, namespace, jobName string, attempt int32, container string) *batchv1.Job {
+	pod := corev1.PodSpec{
+		RestartPolicy: corev1.RestartPolicyNever,
+		Containers:    []corev1.Container{{Name: container, Image: "localhost/batchyard-placeholder:never-run"}},
+	}
+	secure(&pod, true)
+	return &batchv1.Job{
+		ObjectMeta: metav1.ObjectMeta{
+			Name:      batch.AttemptName(jobName, attempt),
+			Namespace: namespace,
+			Labels: map[string]string{
+				LabelInstallation: installation,
+				LabelComponent:    container,
+				LabelBatch:        jobName[:max(strings.LastIndexByte(jobName, '-'), 0)],
+				LabelJob:          jobName,
+				LabelAttempt:      strconv.Itoa(int(attempt)),
+				LabelPlaceholder:  "true",
+			},
+		},
+		Spec: batchv1.JobSpec{
+			Suspend:      new(true),
+			Parallelism:  new(int32(0)),
+			Completions:  new(int32(1)),
+			BackoffLimit: new(int32(0)),
+			Template:     corev1.PodTemplateSpec{Spec: pod},
+		},
+	}
+}
+
+// Secret makes a Secret that several attempts share. Being immutable spares
+// each kubelet a watch on it.
+func Secret(installation, namespace, name string, data map[string][]byte) *corev1.Secret {
+	return &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: namespace, Labels: map[string]string{LabelInstallation: installation}},
+		Type:       corev1.SecretTypeOpaque,
+		Immutable:  new(true),
+		Data:       data,
+	}
+}
+
+// TokenKey is the key of an attempt's token in a shared Secret.
+func TokenKey(attemptName string) string { return attemptName + ".token" }
+
+// PayloadKey is the key of an attempt's payload in a shared Secret.
+func PayloadKey(attemptName string) string { return attemptName + ".payload" }
