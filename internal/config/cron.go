@@ -1,0 +1,82 @@
+package config
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // the container image has no zone files
+
+	"github.com/robfig/cron/v3"
+)
+
+const maxSchedules = 20
+
+// What a tick does while an earlier run is unfinished.
+const (
+	ConcurrencyAllow   = "Allow"
+	ConcurrencyForbid  = "Forbid"
+	ConcurrencyReplace = "Replace"
+)
+
+// Cron starts a job with the component's defaults on a schedule.
+type Cron struct {
+	Schedules   []string `json:"schedules"`
+	TimeZone    string   `json:"timeZone"`
+	Concurrency string   `json:"concurrency"`
+
+	Parsed   []cron.Schedule `json:"-"` // one for each of Schedules, already in Location
+	Location *time.Location  `json:"-"`
+}
+
+func (c checker) cron(at string, table *Cron) {
+	if table == nil {
+		return
+	}
+	oneOf(c, at+".concurrency", &table.Concurrency, ConcurrencyAllow, ConcurrencyForbid, ConcurrencyReplace)
+	table.TimeZone = cmp.Or(table.TimeZone, "UTC")
+	var err error
+	// Local could differ between replicas.
+	if table.Location, err = time.LoadLocation(table.TimeZone); err != nil || table.TimeZone == "Local" {
+		c.Add(at+".timeZone", "%.100q is not a time zone such as Europe/Oslo", table.TimeZone)
+		table.Location = time.UTC
+	}
+	if len(table.Schedules) == 0 || len(table.Schedules) > maxSchedules {
+		c.Add(at+".schedules", "must list 1 to %d schedules, not %d", maxSchedules, len(table.Schedules))
+		return
+	}
+	for i, text := range table.Schedules {
+		text = strings.Join(strings.Fields(text), " ")
+		schedule, err := parseSchedule(text, table.Location)
+		if err != nil {
+			c.Add(item(at+".schedules", i), "%.100q is not a schedule: %v", text, err)
+		} else if slices.Contains(table.Schedules[:i], text) {
+			c.Add(item(at+".schedules", i), "repeats an earlier schedule")
+		}
+		table.Schedules[i], table.Parsed = text, append(table.Parsed, schedule)
+	}
+}
+
+func parseSchedule(text string, location *time.Location) (cron.Schedule, error) {
+	if strings.Contains(text, "TZ=") {
+		return nil, errors.New("give the zone as timeZone")
+	}
+	if every, found := strings.CutPrefix(text, "@every "); found {
+		if interval, err := time.ParseDuration(every); err == nil && interval < time.Second {
+			return nil, errors.New("the shortest interval is 1s")
+		}
+	}
+	schedule, err := cron.ParseStandard(text)
+	if err != nil {
+		return nil, err
+	}
+	if fields, ok := schedule.(*cron.SpecSchedule); ok {
+		fields.Location = time.UTC
+		if fields.Next(time.Unix(0, 0)).IsZero() { // it searches five years, so a leap day is found
+			return nil, errors.New("no date matches it")
+		}
+		fields.Location = location
+	}
+	return schedule, nil
+}
