@@ -79,7 +79,7 @@ func Request(data []byte, into any) (Findings, error) {
 
 // Unzip undoes gzip, which it knows by its first bytes, and enforces MaxBody.
 func Unzip(data []byte) ([]byte, error) {
-	if zipped(data) {
+	if Zipped(data) {
 		// Measuring first costs a second pass, but a bomb takes no memory and the rest take no more than they need.
 		reader, err := gzip.NewReader(bytes.NewReader(data))
 		var size int64
@@ -106,20 +106,23 @@ func Unzip(data []byte) ([]byte, error) {
 	return data, nil
 }
 
-// Weight says how much memory a body of size bytes may take to decode, as the
-// size of the plain JSON that would take as much. head is the body or its start.
-func Weight(head []byte, size int64) int64 {
-	const yamlFactor = 32 // its parser builds a tree of 150-byte nodes
+// Footprint estimates the bytes of memory that text takes once it is decoded
+// and planned, without parsing it.
+func Footprint(text []byte) int64 {
+	const perJob, perEntry, perYAMLValue = 600, 50, 400
+	count := func(mark string) int64 { return int64(bytes.Count(text, []byte(mark))) }
+	size := 2 * int64(len(text))
 	switch {
-	case size == 0 || looksLikeJSON(head):
-		return size
-	case zipped(head), bytes.IndexByte(head, '&') >= 0, size > int64(len(head)): // an anchor may be repeated many times
-		return MaxBody
+	case len(text) == 0 || looksLikeJSON(text):
+		return size + perJob*min(count("{"), maxItems) + perEntry*min(count(","), maxEntries)
+	case Zipped(text), count("&") > 0 && count("*") > 0: // an alias may repeat its anchor many times
+		return 4 * MaxBody
 	}
-	return min(size*yamlFactor, MaxBody)
+	return 2*size + perYAMLValue*int64(yamlMarks(text))
 }
 
-func zipped(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
+// Zipped reports whether data, or its start, is gzip.
+func Zipped(data []byte) bool { return bytes.HasPrefix(data, []byte("\x1f\x8b")) }
 
 // looksLikeJSON also claims text that starts with a comment, which YAML would misread.
 func looksLikeJSON(data []byte) bool {

@@ -20,11 +20,7 @@ const maxYAMLMarks = 1_000_000
 // fromYAML rewrites YAML as JSON. It follows s, so that 007 stays as written
 // where text is wanted.
 func fromYAML(data []byte, s *shape) ([]byte, error) {
-	marks := 0
-	for _, mark := range []string{",", ":", "- ", "-\n", "-\r", "?", "[", "{"} {
-		marks += bytes.Count(data, []byte(mark))
-	}
-	if marks > maxYAMLMarks {
+	if yamlMarks(data) > maxYAMLMarks {
 		return nil, fmt.Errorf("%w for YAML, with more than %d values; send it as JSON", ErrTooLarge, maxYAMLMarks)
 	}
 	root, err := onlyDocument(data)
@@ -43,6 +39,13 @@ func fromYAML(data []byte, s *shape) ([]byte, error) {
 		}
 	}
 	return w.json, nil
+}
+
+func yamlMarks(data []byte) (marks int) {
+	for _, mark := range []string{",", ":", "- ", "-\n", "-\r", "?", "[", "{"} {
+		marks += bytes.Count(data, []byte(mark))
+	}
+	return marks
 }
 
 func onlyDocument(data []byte) (root *yaml.Node, err error) {

@@ -1,0 +1,44 @@
+package auth
+
+import (
+	"slices"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+// A Caller is whoever sent a request.
+type Caller struct {
+	Name   string // recorded with each change
+	Key    string // tells apart callers that share a name
+	grants []grant
+}
+
+type grant struct {
+	role       api.Role
+	components []string // empty is all
+}
+
+// NewCaller makes a caller with one role, in the given components or else in all.
+func NewCaller(name, key string, role api.Role, components ...string) *Caller {
+	return &Caller{Name: name, Key: key, grants: []grant{{role, components}}}
+}
+
+// RoleIn gives the caller's highest role in a component, or "" for none.
+func (c *Caller) RoleIn(component string) (highest api.Role) {
+	for _, g := range c.grants {
+		if (len(g.components) == 0 || slices.Contains(g.components, component)) && rank(g.role) >= rank(highest) {
+			highest = g.role
+		}
+	}
+	return highest
+}
+
+// Covers reports whether role may do all that needed may. A job's role is off
+// the ladder and covers none.
+func Covers(role, needed api.Role) bool {
+	return rank(needed) > 0 && rank(role) >= rank(needed)
+}
+
+func rank(role api.Role) int {
+	return 1 + slices.Index([]api.Role{api.RoleViewer, api.RoleSubmitter, api.RoleAdmin}, role)
+}

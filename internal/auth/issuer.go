@@ -1,0 +1,147 @@
+package auth
+
+import (
+	"bytes"
+	"context"
+	"crypto/tls"
+	"crypto/x509"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/coreos/go-oidc/v3/oidc"
+
+	"github.com/batchyard/batchyard/internal/config"
+)
+
+const (
+	fetchTimeout = 5 * time.Second
+	// Each badly signed token makes the library look for new keys. Reusing an
+	// answer this long keeps strangers from flooding the issuer through us.
+	reuseAnswerFor = 2 * time.Second
+	// The library never forgets a key by itself, and the issuer may have withdrawn it.
+	keepKeysFor    = time.Hour
+	maxAnswerBytes = 1 << 20
+)
+
+// ErrIssuerDown means that a token could not be judged, since its issuer's keys are out of reach.
+var ErrIssuerDown = errors.New("the token's issuer cannot be reached")
+
+// An issuer verifies one issuer's tokens, and finds its keys on first use.
+type issuer struct {
+	settings config.OIDC
+
+	discovering sync.Mutex
+	verifier    *oidc.IDTokenVerifier
+	renewAt     time.Time
+
+	fetching sync.Mutex
+	answers  map[string]answer // by address
+}
+
+type answer struct {
+	body []byte
+	err  error
+	at   time.Time
+}
+
+func newIssuer(settings config.OIDC) *issuer {
+	return &issuer{settings: settings, answers: map[string]answer{}}
+}
+
+func (i *issuer) verify(ctx context.Context, token string) (claims map[string]any, err error) {
+	verifier, err := i.discover()
+	if err != nil {
+		return nil, fmt.Errorf("%w: %w", ErrIssuerDown, err)
+	}
+	verified, err := verifier.Verify(ctx, token)
+	switch {
+	case err == nil:
+		return claims, verified.Claims(&claims)
+	case strings.Contains(err.Error(), "fetching keys"): // the library has no error type for it
+		return nil, fmt.Errorf("%w: %w", ErrIssuerDown, err)
+	}
+	return nil, fmt.Errorf("the token is not valid: %.200s", strings.TrimPrefix(err.Error(), "oidc: "))
+}
+
+func (i *issuer) discover() (*oidc.IDTokenVerifier, error) {
+	i.discovering.Lock()
+	defer i.discovering.Unlock()
+	if time.Now().Before(i.renewAt) {
+		return i.verifier, nil
+	}
+	// Not a request's context: the verifier keeps it for fetching keys.
+	ctx := oidc.ClientContext(context.Background(), &http.Client{Transport: i})
+	provider, err := oidc.NewProvider(ctx, i.settings.Issuer)
+	if err == nil {
+		i.verifier = provider.Verifier(&oidc.Config{ClientID: i.settings.Audience})
+		i.renewAt = time.Now().Add(keepKeysFor)
+	} else if i.verifier == nil {
+		return nil, err
+	} else { // the keys that we have outlast an outage
+		i.renewAt = time.Now().Add(time.Minute)
+	}
+	return i.verifier, nil
+}
+
+// RoundTrip answers the library's requests for the issuer's description and keys.
+func (i *issuer) RoundTrip(request *http.Request) (*http.Response, error) {
+	i.fetching.Lock()
+	defer i.fetching.Unlock()
+	address := request.URL.String()
+	last := i.answers[address]
+	if time.Since(last.at) > reuseAnswerFor {
+		last.body, last.err = i.fetch(address)
+		last.at = time.Now()
+		i.answers[address] = last
+	}
+	if last.err != nil {
+		return nil, last.err
+	}
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(last.body))}, nil
+}
+
+// fetch reads caFile and tokenFile each time, since Kubernetes rotates them.
+func (i *issuer) fetch(address string) ([]byte, error) {
+	request, err := http.NewRequest(http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	if request.URL.Scheme != "https" && strings.HasPrefix(i.settings.Issuer, "https:") {
+		return nil, errors.New("the issuer's keys are not at an https address")
+	}
+	if file := i.settings.TokenFile; file != "" {
+		token, err := os.ReadFile(file)
+		if err != nil {
+			return nil, fmt.Errorf("reading tokenFile: %w", err)
+		}
+		request.Header.Set("Authorization", "Bearer "+strings.TrimSpace(string(token)))
+	}
+	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
+	if file := i.settings.CAFile; file != "" {
+		certificates, err := os.ReadFile(file)
+		if err != nil {
+			return nil, fmt.Errorf("reading caFile: %w", err)
+		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
+		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(certificates) {
+			return nil, fmt.Errorf("caFile %s holds no PEM certificate", file)
+		}
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
+	defer cancel()
+	reply, err := transport.RoundTrip(request.WithContext(ctx)) // follows no redirect
+	if err != nil {
+		return nil, err
+	}
+	defer reply.Body.Close()
+	if reply.StatusCode != http.StatusOK {
+		return nil, fmt.Errorf("the issuer answered %s", reply.Status)
+	}
+	return io.ReadAll(io.LimitReader(reply.Body, maxAnswerBytes))
+}
