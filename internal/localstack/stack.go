@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
@@ -44,6 +45,8 @@ type Options struct {
 	DefaultControllerRates bool
 	// NoFsync makes Postgres and etcd faster, and unsafe if the machine crashes.
 	NoFsync bool
+	// PlainProcesses makes the process node do without bubblewrap, as it must where that cannot run.
+	PlainProcesses bool
 }
 
 // Stack is a running local stack.
@@ -71,6 +74,9 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 	options.Node = cmp.Or(options.Node, NodeProcess)
 	if !slices.Contains([]NodeKind{NodeProcess, NodeKubelet, NodeInstant}, options.Node) {
 		return nil, fmt.Errorf("unknown node %q: use process, kubelet or instant", options.Node)
+	}
+	if options.Node == NodeKubelet {
+		return nil, fmt.Errorf("the kubelet node is not available")
 	}
 	w, err := openWorkspace(options.Dir, options.Progress)
 	if err != nil {
@@ -106,6 +112,14 @@ func (s *Stack) start(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	if err := s.connect(s.controlPlane.kubeconfig); err != nil {
+		return err
+	}
+	s.workspace.say("Starting the %s node", options.Node)
+	nodeStart := metav1.Now()
+	if err := s.startLightNode(ctx, options); err != nil {
+		return err
+	}
+	if err := s.awaitNode(ctx, nodeStart); err != nil {
 		return err
 	}
 	return s.awaitServiceAccount(ctx, s.Namespace)
