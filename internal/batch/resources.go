@@ -28,8 +28,8 @@ func parseAmount(text string) (resource.Quantity, bool) {
 	return amount, err == nil && amount.Sign() >= 0 && amount.CmpInt64(1<<62) <= 0
 }
 
-// amountExceeds is false if either is absent.
-func amountExceeds(a, b string) bool {
+// AmountExceeds compares two quantities. It is false if either is absent or malformed.
+func AmountExceeds(a, b string) bool {
 	left, okLeft := parseAmount(a)
 	right, okRight := parseAmount(b)
 	return okLeft && okRight && left.Cmp(right) > 0
@@ -51,12 +51,12 @@ func (r *Revision) resolveResources(requested *api.Resources) *api.Resources {
 	own := cmp.Or(r.Settings.Resources, &api.Resources{})
 	chosen := cmp.Or(requested, own)
 	requests, limits := statedAmounts(chosen.Requests), statedAmounts(chosen.Limits)
-	if limits["memory"] == "" && amountExceeds(requests["memory"], own.Limits["memory"]) {
+	if limits["memory"] == "" && AmountExceeds(requests["memory"], own.Limits["memory"]) {
 		limits["memory"] = requests["memory"]
 	}
 	for _, name := range elasticResources {
 		ceiling := r.MaxResources[name]
-		if ceiling == "" || amountExceeds(limits[name], "0") { // to a kubelet, 0 is no limit
+		if ceiling == "" || AmountExceeds(limits[name], "0") { // to a kubelet, 0 is no limit
 			continue
 		}
 		limits[name] = ceiling
@@ -112,10 +112,10 @@ func RaiseMemory(resources *api.Resources, factor float64, ceiling api.ResourceL
 		}
 		bytes := min(math.Round(before.AsApproximateFloat64()*factor), 1<<60)
 		after := resource.NewQuantity(int64(bytes), before.Format).String()
-		if amountExceeds(after, ceiling["memory"]) {
+		if AmountExceeds(after, ceiling["memory"]) {
 			after = ceiling["memory"]
 		}
-		if amountExceeds(after, list["memory"]) {
+		if AmountExceeds(after, list["memory"]) {
 			list["memory"], grew = after, true
 		}
 	}

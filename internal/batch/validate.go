@@ -148,7 +148,7 @@ func amountFault(name, text string) string {
 
 func hugePages(name string) bool {
 	size, found := strings.CutPrefix(name, "hugepages-")
-	return found && amountExceeds(size, "0")
+	return found && AmountExceeds(size, "0")
 }
 
 func extendedResource(name string) bool {

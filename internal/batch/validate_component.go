@@ -57,7 +57,7 @@ func (r *Revision) Check() Problems {
 	c.placement(&sound, sound.Resolve(Settings{}))
 	c.processSize(sizeOfProcess(&r.Settings).total())
 	for _, name := range elasticResources {
-		if ceiling := sound.MaxResources[name]; ceiling != "" && !amountExceeds(ceiling, "0") {
+		if ceiling := sound.MaxResources[name]; ceiling != "" && !AmountExceeds(ceiling, "0") {
 			c.add(keyPath("maxResources", name), "must be above 0")
 		}
 	}
@@ -114,7 +114,7 @@ func (c *checker) allowedImage(r *Revision, requested Settings, image string) {
 // placement checks resolved resources against each other and the component's ceilings.
 func (c *checker) placement(r *Revision, resolved Settings) {
 	gpus, ceiling := GPUCount(resolved), r.MaxResources[r.NodeLabels.GPUResource]
-	if amountExceeds(strconv.FormatInt(gpus, 10), ceiling) {
+	if AmountExceeds(strconv.FormatInt(gpus, 10), ceiling) {
 		c.add("node.gpuCount", "%d is above the component's maxResources of %s", gpus, ceiling)
 	}
 	if resolved.Resources == nil {
@@ -124,20 +124,20 @@ func (c *checker) placement(r *Revision, resolved Settings) {
 	for name, request := range requests {
 		field, limit := keyPath("resources.requests", name), limits[name]
 		switch {
-		case amountExceeds(request, r.MaxResources[name]):
+		case AmountExceeds(request, r.MaxResources[name]):
 			c.add(field, "%s is above the component's maxResources of %s", request, r.MaxResources[name])
-		case amountExceeds(request, limit):
+		case AmountExceeds(request, limit):
 			c.add(field, "%s is above the limit of %s", request, limit)
-		case !slices.Contains(elasticResources, name) && (limit == "" || amountExceeds(limit, request)):
+		case !slices.Contains(elasticResources, name) && (limit == "" || AmountExceeds(limit, request)):
 			c.add(field, "needs an equal limit: Kubernetes does not overcommit this resource")
 		}
 	}
 	for name, limit := range limits {
 		field := keyPath("resources.limits", name)
 		switch {
-		case amountExceeds(limit, r.MaxResources[name]):
+		case AmountExceeds(limit, r.MaxResources[name]):
 			c.add(field, "%s is above the component's maxResources of %s", limit, r.MaxResources[name])
-		case name == "memory" && amountExceeds(limit, "0") && amountExceeds("1M", limit):
+		case name == "memory" && AmountExceeds(limit, "0") && AmountExceeds("1M", limit):
 			c.add(field, "%s is too little to start a container; megabytes are written M or Mi", limit)
 		case hugePages(name) && cmp.Or(requests["cpu"], requests["memory"], limits["cpu"], limits["memory"]) == "":
 			c.add(field, "needs an amount of cpu or memory beside it")

@@ -134,7 +134,7 @@ func TestProblemsNameTheirLineAndCause(t *testing.T) {
 		{"  Image: other", "line 4: components[0].Image: is already set on line 3"},
 		{"  command: echo hi", "line 4: components[0].command: must be a list"},
 		{"  args: [~]", "is empty"},
-		{"  args: [!important]", "has the tag"},
+		{"  args: [!important x]", "has the tag"},
 		{"  weight: lots", `must be a whole number within 64 bits, not "lots"`},
 		{"  weight: 0", "must be from 1 to"},
 		{"  runAsUser: 01000", "could be octal or decimal"},
