@@ -1,0 +1,123 @@
+package batch
+
+import (
+	"slices"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+// An Attempt is one run of a job, as one Kubernetes Job. It ends only once its
+// pods have, so an attempt that has not ended is one that holds a slot.
+type Attempt struct {
+	Job       JobKey
+	Number    int32
+	Component string
+	Shape     int64
+	Terms     Terms
+	Secret    string // the shared Secret with its token and payload
+	Epoch     int64  // the lease under which it was last prepared for creation
+
+	UID           string    // once set, the Job is never created again
+	NameHeldUntil time.Time // a create may land until then
+	StartClock    time.Time // since when it has waited for a container
+	GaveUp        Cause     // committed before the Job is deleted for it
+
+	Phase    api.Phase
+	Stage    Stage
+	Cause    Cause
+	Failed   int32
+	ExitCode *int32
+	Pods     []Pod
+	Report   *api.Report
+	Released bool // nothing of it is left in the cluster
+
+	Created, Started, Ended time.Time
+}
+
+// A Stage is how far an attempt has come towards a running container.
+type Stage string
+
+// The stages.
+const (
+	StageRefused  Stage = "Refused"  // the cluster pushes back
+	StageUnplaced Stage = "Unplaced" // no pod on a node
+	StagePlaced   Stage = "Placed"
+	StageStarted  Stage = "Started"
+)
+
+// Terms are the settings by which an attempt is judged. They are stored with
+// it, so that watching it never reads the wide description.
+type Terms struct {
+	Image         string             `json:"image,omitempty"`
+	Resources     *api.Resources     `json:"resources,omitempty"`
+	MaxMemory     string             `json:"maxMemory,omitempty"`
+	BackoffLimit  int32              `json:"backoffLimit,omitempty"`
+	FailurePolicy *api.FailurePolicy `json:"failurePolicy,omitempty"`
+	StartTimeout  *int64             `json:"startTimeoutSeconds,omitempty"`
+	RestartPolicy *api.RestartPolicy `json:"restartPolicy,omitempty"`
+	HasService    bool               `json:"hasService,omitempty"`
+	Overrides     *Settings          `json:"overrides,omitempty"`
+}
+
+// Effective gives the settings that an attempt runs with.
+func (r *Revision) Effective(defaults, own Settings, overrides *Settings) Settings {
+	requested := Merge(own, defaults)
+	if overrides != nil {
+		requested = Merge(*overrides, requested)
+	}
+	return r.Resolve(requested)
+}
+
+// Terms picks an attempt's terms from its effective settings.
+func (r *Revision) Terms(s Settings) Terms {
+	return Terms{
+		Image: s.Image, Resources: s.Resources, MaxMemory: r.MaxResources["memory"], BackoffLimit: *s.BackoffLimit,
+		FailurePolicy: s.FailurePolicy, StartTimeout: s.StartTimeoutSeconds, RestartPolicy: s.RestartPolicy,
+		HasService: len(r.Ports) > 0,
+	}
+}
+
+// actionOn gives what the failure policy makes of a failed pod.
+func (t Terms) actionOn(pod Pod) api.FailureAction {
+	if t.FailurePolicy == nil || pod.ExitCode == nil || *pod.ExitCode == 0 {
+		return api.FailureActionCount
+	}
+	for _, rule := range t.FailurePolicy.Rules {
+		if slices.Contains(rule.OnExitCodes.Values, *pod.ExitCode) == (rule.OnExitCodes.Operator == api.OperatorIn) {
+			return rule.Action
+		}
+	}
+	return api.FailureActionCount
+}
+
+func (a *Attempt) lastPod() Pod {
+	if len(a.Pods) == 0 {
+		return Pod{}
+	}
+	return a.Pods[len(a.Pods)-1]
+}
+
+// failedByRule reports whether a FailJob rule ended the attempt, which is final.
+func (a *Attempt) failedByRule() bool {
+	last := a.lastPod()
+	return last.State == api.PodStateFailed && a.Terms.actionOn(last) == api.FailureActionFailJob
+}
+
+func (a *Attempt) retriesSpent() bool {
+	return a.Failed > a.Terms.BackoffLimit || a.failedByRule()
+}
+
+// runTime adds up how long the attempt's containers ran.
+func (a *Attempt) runTime() (total time.Duration) {
+	for _, pod := range a.Pods {
+		end := pod.Ended
+		if end.IsZero() {
+			end = a.Ended
+		}
+		if !pod.Started.IsZero() {
+			total += end.Sub(pod.Started)
+		}
+	}
+	return total
+}

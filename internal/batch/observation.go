@@ -1,0 +1,179 @@
+package batch
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+// An Observation is what the worker knows of one attempt in the cluster.
+type Observation struct {
+	Job       *ClusterJob // its last known state; nil if it was never seen
+	Pods      []Pod
+	Warning   Cause // why the Job's controller could not make a pod
+	Confirmed bool  // a live read went into this, so what is absent is gone
+	Occupied  bool  // a placeholder, or someone else's Job, has the attempt's name
+
+	Refusal      Refusal   // of the latest create
+	UnansweredAt time.Time // of the latest create that may still land
+}
+
+// A Refusal is why an attempt's Job could not be created.
+type Refusal struct {
+	Cause
+	Final bool
+}
+
+// A ClusterJob is the state of a Kubernetes Job.
+type ClusterJob struct {
+	UID       string
+	Verdict   api.Phase // Succeeded for Complete, Failed for Failed, else empty
+	Cause     Cause     // of the condition Failed
+	HadPod    bool
+	Failed    int32
+	Suspended bool // by someone else: we never suspend a real Job
+	Gone      bool
+
+	Created, Started, Ended, DeletionBegan time.Time
+}
+
+// A Pod is one pod of an attempt. It is a stored format, and outlasts the pod.
+type Pod struct {
+	Name         string       `json:"name"`
+	Node         string       `json:"node,omitempty"`
+	State        api.PodState `json:"state"`
+	Shown        Cause        `json:"shown,omitzero"` // Kubernetes' own words
+	Cause        Cause        `json:"cause,omitzero"` // why it waits or failed
+	ExitCode     *int32       `json:"exitCode,omitempty"`
+	RestartCount int32        `json:"restartCount,omitempty"`
+	ImageID      string       `json:"imageId,omitempty"`
+	Done         bool         `json:"done,omitempty"` // all its containers have ended
+	Gone         bool         `json:"gone,omitempty"`
+	Forced       bool         `json:"forced,omitempty"` // deleted with no grace period
+
+	Created       time.Time `json:"created,omitzero"`
+	Started       time.Time `json:"started,omitzero"`
+	Ended         time.Time `json:"ended,omitzero"`
+	DeletionBegan time.Time `json:"deletionBegan,omitzero"` // zero if the container was seen to end first
+	DeleteBy      time.Time `json:"deleteBy,omitzero"`
+
+	Report *api.Report `json:"-"` // from the termination message
+}
+
+// Interrupted reports whether deletion began before the container ended. Times
+// are whole seconds, and a tie counts as interrupted: that is how a program
+// that exits at once on SIGTERM looks.
+func (p Pod) Interrupted() bool {
+	return !p.DeletionBegan.IsZero() && (p.Ended.IsZero() || !p.Ended.Before(p.DeletionBegan))
+}
+
+func (p Pod) quiet() bool { return p.Done || p.Gone }
+
+// MergePod folds a later sighting of a pod into an earlier one. What a pod did
+// is never unlearned, however late or repeated the sighting.
+func MergePod(earlier, later Pod) Pod {
+	merged := later
+	if earlier.Done || progress(earlier) > progress(later) {
+		merged = earlier
+		merged.Done = earlier.Done || later.Done
+		merged.Report = cmp.Or(earlier.Report, later.Report)
+	}
+	merged.Gone = earlier.Gone || later.Gone
+	merged.Forced = earlier.Forced || later.Forced
+	merged.DeleteBy = earliest(earlier.DeleteBy, later.DeleteBy)
+	merged.DeletionBegan = earliest(earlier.DeletionBegan, later.DeletionBegan)
+	if endedUndisturbed(earlier) || endedUndisturbed(later) {
+		merged.DeletionBegan = time.Time{}
+	}
+	return merged
+}
+
+func progress(p Pod) int {
+	switch {
+	case !p.Ended.IsZero():
+		return 2
+	case p.State != api.PodStatePending && !p.Done || !p.Started.IsZero():
+		return 1
+	default:
+		return 0
+	}
+}
+
+func endedUndisturbed(p Pod) bool {
+	return (p.Done || !p.Ended.IsZero()) && p.DeletionBegan.IsZero()
+}
+
+func earliest(a, b time.Time) time.Time {
+	if a.IsZero() || !b.IsZero() && b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// absorb records what the observation adds to the attempt.
+func (a *Attempt) absorb(o Observation) {
+	for i := range a.Pods {
+		if o.Confirmed && !slices.ContainsFunc(o.Pods, named(a.Pods[i].Name)) {
+			a.Pods[i].Gone = true
+		}
+	}
+	for _, seen := range o.Pods {
+		i := slices.IndexFunc(a.Pods, named(seen.Name))
+		known := i >= 0
+		if seen.Report != nil && (!known || a.Pods[i].Ended.IsZero()) {
+			a.Report = mergeReport(a.Report, seen.Report)
+		}
+		if seen.Report = nil; known {
+			a.Pods[i] = MergePod(a.Pods[i], seen)
+		} else {
+			a.Pods = append(a.Pods, seen)
+		}
+	}
+	slices.SortStableFunc(a.Pods, func(x, y Pod) int { return x.Created.Compare(y.Created) })
+
+	var failed int32
+	for _, pod := range a.Pods {
+		if pod.ExitCode != nil {
+			a.ExitCode = pod.ExitCode
+		}
+		if pod.State == api.PodStateFailed && !pod.Interrupted() && a.Terms.actionOn(pod) != api.FailureActionIgnore {
+			failed++
+		}
+	}
+	// The Job's own count lags, and during a deletion includes the pods killed by it.
+	if o.Job != nil && o.Job.DeletionBegan.IsZero() {
+		failed = max(failed, o.Job.Failed)
+	}
+	a.Failed = max(a.Failed, failed)
+
+	if o.Job != nil {
+		a.Created, a.Started = earliest(a.Created, o.Job.Created), earliest(a.Started, o.Job.Started)
+	}
+	if len(a.Pods) > 0 || o.Job != nil && o.Job.HadPod {
+		a.Phase = api.PhaseActive
+	}
+}
+
+func named(name string) func(Pod) bool {
+	return func(p Pod) bool { return p.Name == name }
+}
+
+// mergeReport lays the report that a program left on exit over the one that it sent.
+func mergeReport(sent, left *api.Report) *api.Report {
+	if sent == nil {
+		return left
+	}
+	merged := api.Report{Progress: cmp.Or(left.Progress, sent.Progress), Message: cmp.Or(left.Message, sent.Message), Result: left.Result}
+	if merged.Result == nil {
+		merged.Result = sent.Result
+	}
+	if len(sent.Metrics)+len(left.Metrics) > 0 {
+		merged.Metrics = api.Metrics{}
+		maps.Copy(merged.Metrics, sent.Metrics)
+		maps.Copy(merged.Metrics, left.Metrics)
+	}
+	return &merged
+}

@@ -1,0 +1,94 @@
+package batch
+
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// A Cause says why a job waits or ended: a word for programs, a sentence for people.
+type Cause struct {
+	Reason  string `json:"reason,omitempty"`
+	Message string `json:"message,omitempty"`
+}
+
+// Why a job is queued. These are derived when it is read, never stored.
+const (
+	ReasonQueued               = "Queued"
+	ReasonSuspended            = "Suspended"
+	ReasonWaitingForDependency = "WaitingForDependency"
+	ReasonRestartBackoff       = "RestartBackoff"
+	ReasonBatchMaxParallel     = "BatchMaxParallel"
+	ReasonComponentMaxParallel = "ComponentMaxParallel"
+	ReasonGlobalMaxParallel    = "GlobalMaxParallel"
+	ReasonMaxStarting          = "MaxStarting"
+	ReasonClusterUnavailable   = "ClusterUnavailable"
+	ReasonNoWorker             = "NoWorker"
+)
+
+// Why an attempt has no running container.
+const (
+	ReasonStarting         = "Starting"
+	ReasonUnschedulable    = "Unschedulable"
+	ReasonImagePull        = "ImagePullBackOff"
+	ReasonInvalidImage     = "InvalidImageName"
+	ReasonMissingSecret    = "MissingSecret"
+	ReasonQuotaExceeded    = "QuotaExceeded"
+	ReasonAdmissionDenied  = "AdmissionDenied"
+	ReasonForbidden        = "Forbidden"
+	ReasonThrottled        = "Throttled"
+	ReasonCreateFailed     = "CreateFailed"
+	ReasonHeldByController = "HeldByController"
+	ReasonRetrying         = "Retrying"
+	ReasonRestarting       = "Restarting"
+	ReasonRemoving         = "Removing"
+)
+
+// Why an attempt failed or stopped.
+const (
+	ReasonExitCode          = "NonZeroExitCode"
+	ReasonOOMKilled         = "OOMKilled"
+	ReasonDeadlineExceeded  = "DeadlineExceeded"
+	ReasonEvicted           = "Evicted"
+	ReasonStartTimeout      = "StartTimeout"
+	ReasonRejected          = "Rejected"
+	ReasonOrphaned          = "Orphaned"
+	ReasonStopRequested     = "StopRequested"
+	ReasonRestarted         = "Restarted"
+	ReasonDependencyFailed  = "DependencyFailed"
+	ReasonToleranceExceeded = "FailureToleranceExceeded"
+)
+
+// Why a batch has its outcome.
+const (
+	ReasonJobsFailed          = "JobsFailed"
+	ReasonJobsStopped         = "JobsStopped"
+	ReasonFailuresTolerated   = "FailuresTolerated"
+	ReasonUntilMet            = "UntilConditionMet"
+	ReasonUntilNotMet         = "UntilConditionNotMet"
+	ReasonMaxInstancesReached = "MaxInstancesReached"
+)
+
+// StopRequested is the cause of a stop that a caller asked for.
+func StopRequested() Cause {
+	return Cause{ReasonStopRequested, "A request stopped the job."}
+}
+
+func starting() Cause {
+	return Cause{ReasonStarting, "Kubernetes is starting the job."}
+}
+
+// maxMessageBytes holds a whole termination message, yet keeps rows and events small.
+const maxMessageBytes = 4096
+
+// CleanText makes text from the cluster fit for Postgres and for JSON.
+func CleanText(text string) string {
+	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
+	if len(text) > maxMessageBytes {
+		end := maxMessageBytes
+		for !utf8.RuneStart(text[end]) {
+			end--
+		}
+		text = text[:end] + "…"
+	}
+	return strings.TrimSpace(text)
+}

@@ -1,0 +1,71 @@
+package batch
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+// defaultStartTimeout is long enough for the largest images.
+const defaultStartTimeout = time.Hour
+
+// liveCause says why the attempt is not running. The cause is empty if it is.
+func (a *Attempt) liveCause(o Observation) (Cause, Stage) {
+	last := a.lastPod()
+	ended := last.State == api.PodStateSucceeded || last.State == api.PodStateFailed || last.Gone
+	switch {
+	case last.State == api.PodStateRunning && !last.Gone:
+		return Cause{}, StageStarted
+	case o.Job.Suspended:
+		return Cause{ReasonHeldByController, "Another controller, such as Kueue, holds the Kubernetes Job and must release it."}, StageUnplaced
+	case last.State == api.PodStateSucceeded, ended && a.retriesSpent():
+		// The verdict is a moment away. Staying Running keeps the status from stepping back.
+		return Cause{}, StageStarted
+	case last.Name == "" || ended && o.Warning.Reason != "":
+		cause := cmp.Or(o.Warning, starting())
+		return cause, stageWithoutPod(cause)
+	case ended:
+		return Cause{ReasonRetrying, "Kubernetes will replace a pod that failed. " + failureOf(last).Message}, StageStarted
+	case last.Node == "":
+		return cmp.Or(last.Cause, starting()), StageUnplaced
+	default:
+		return cmp.Or(last.Cause, starting()), StagePlaced
+	}
+}
+
+func stageWithoutPod(cause Cause) Stage {
+	switch cause.Reason {
+	case ReasonQuotaExceeded, ReasonThrottled, ReasonForbidden:
+		return StageRefused
+	default:
+		return StageUnplaced
+	}
+}
+
+func (t Terms) startTimeout() time.Duration {
+	if t.StartTimeout == nil {
+		return defaultStartTimeout
+	}
+	const century = 100 * 365 * 24 * 60 * 60 // more would overflow a Duration
+	return time.Duration(min(*t.StartTimeout, century)) * time.Second
+}
+
+// runStartClock starts or clears the start clock, and returns its deadline if it runs.
+func (a *Attempt) runStartClock(waiting bool, now time.Time) time.Time {
+	reason := a.Cause.Reason
+	forCapacity := reason == ReasonUnschedulable || reason == ReasonQuotaExceeded
+	if !waiting || a.Terms.startTimeout() == 0 || reason == ReasonHeldByController || forCapacity && a.Terms.StartTimeout == nil {
+		a.StartClock = time.Time{}
+		return time.Time{}
+	}
+	if a.StartClock.IsZero() {
+		a.StartClock = now
+	}
+	return a.StartClock.Add(a.Terms.startTimeout())
+}
+
+func startTimeoutCause(a *Attempt) Cause {
+	return Cause{ReasonStartTimeout, fmt.Sprintf("No container started within %s. %s: %s", a.Terms.startTimeout(), a.Cause.Reason, a.Cause.Message)}
+}

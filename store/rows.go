@@ -1,0 +1,180 @@
+package store
+
+import (
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// Each table lists its key, the columns that never change, and those that do.
+
+var batchTable = newTable("batches", "b",
+	[]field[batch.Batch]{
+		plain("key", "bigint", func(b *batch.Batch) *int64 { return &b.Key }),
+	},
+	[]field[batch.Batch]{
+		plain("name", "text", func(b *batch.Batch) *string { return &b.Name }),
+		plain("component", "text", func(b *batch.Batch) *string { return &b.Component }),
+		plain("revision", "text", func(b *batch.Batch) *string { return &b.Revision }),
+		word("type", "text", func(b *batch.Batch) *api.BatchType { return &b.Type }),
+		plain("batch_id", "text", func(b *batch.Batch) *string { return &b.BatchID }),
+		document("labels", "jsonb", func(b *batch.Batch) *api.Labels { return &b.Labels }),
+		word("origin", "text", func(b *batch.Batch) *api.Origin { return &b.Origin }),
+		plain("parent", "text", func(b *batch.Batch) *string { return &b.Parent }),
+		plain("submitted_by", "text", func(b *batch.Batch) *string { return &b.SubmittedBy }),
+		plain("spec_count", "integer", func(b *batch.Batch) *int32 { return &b.SpecCount }),
+		plain("has_dependencies", "boolean", func(b *batch.Batch) *bool { return &b.HasDependencies }),
+		plain("tolerance", "text", func(b *batch.Batch) *string { return &b.Tolerance }),
+		plain("until", "text", func(b *batch.Batch) *string { return &b.Until }),
+		moment("created", func(b *batch.Batch) *time.Time { return &b.Created }),
+	},
+	[]field[batch.Batch]{
+		plain("count", "integer", func(b *batch.Batch) *int32 { return &b.Count }),
+		plain("priority", "integer", func(b *batch.Batch) *int32 { return &b.Priority }),
+		plain("max_parallel", "integer", func(b *batch.Batch) *int32 { return &b.MaxParallel }),
+		plain("suspended", "boolean", func(b *batch.Batch) *bool { return &b.Suspended }),
+		plain("removed", "boolean", func(b *batch.Batch) *bool { return &b.Removed }),
+		plain("stop_reason", "text", func(b *batch.Batch) *string { return &b.StopReason }),
+		document("pending", "json", func(b *batch.Batch) *[]batch.Request { return &b.Pending }),
+		plain("last_request", "bigint", func(b *batch.Batch) *int64 { return &b.LastRequest }),
+		plain("request_cursor", "integer", func(b *batch.Batch) *int32 { return &b.Cursor }),
+		word("condition", "text", func(b *batch.Batch) *api.Condition { return &b.Condition }),
+		word("outcome", "text", func(b *batch.Batch) *api.Outcome { return &b.Outcome }),
+		encoded("reason", "text", nil, (*batch.Batch).Reason),
+		document("counts", "json", func(b *batch.Batch) *api.Counts { return &b.Counts }),
+		plain("live", "integer", func(b *batch.Batch) *int32 { return &b.Live }),
+		plain("next_index", "integer", func(b *batch.Batch) *int32 { return &b.NextIndex }),
+		plain("next_seq", "integer", func(b *batch.Batch) *int32 { return &b.NextSeq }),
+		document("after", "json", func(b *batch.Batch) *[]batch.Upstream { return &b.After }),
+		document("metrics", "json", func(b *batch.Batch) *map[string]batch.Metric { return &b.Metrics }),
+		plain("until_met", "boolean", func(b *batch.Batch) *bool { return &b.UntilMet }),
+		plain("new_failure", "boolean", func(b *batch.Batch) *bool { return &b.NewFailure }),
+		plain("untold", "integer", func(b *batch.Batch) *int32 { return &b.Untold }),
+		plain("reopened", "boolean", func(b *batch.Batch) *bool { return &b.Reopened }),
+		moment("started", func(b *batch.Batch) *time.Time { return &b.Started }),
+		moment("ended", func(b *batch.Batch) *time.Time { return &b.Ended }),
+		moment("updated", func(b *batch.Batch) *time.Time { return &b.Updated }),
+		moment("restarted", func(b *batch.Batch) *time.Time { return &b.Restarted }),
+	},
+)
+
+var jobTable = newTable("jobs", "j",
+	[]field[batch.Job]{
+		plain("batch", "bigint", func(j *batch.Job) *int64 { return &j.Key.Batch }),
+		plain("seq", "integer", func(j *batch.Job) *int32 { return &j.Key.Seq }),
+	},
+	[]field[batch.Job]{
+		plain("component", "text", func(j *batch.Job) *string { return &j.Component }),
+		plain("index", "integer", func(j *batch.Job) *int32 { return &j.Index }),
+		plain("spec", "integer", func(j *batch.Job) *int32 { return &j.Spec }),
+		plain("job_id", "text", func(j *batch.Job) *string { return &j.JobID }),
+		document("labels", "jsonb", func(j *batch.Job) *api.Labels { return &j.Labels }),
+		plain("needed", "boolean", func(j *batch.Job) *bool { return &j.Needed }),
+	},
+	[]field[batch.Job]{
+		plain("shape", "bigint", func(j *batch.Job) *int64 { return &j.Shape }),
+		plain("held", "boolean", func(j *batch.Job) *bool { return &j.Held }),
+		plain("removed", "boolean", func(j *batch.Job) *bool { return &j.Removed }),
+		document("stop", "json", func(j *batch.Job) *batch.Cause { return &j.Stop }),
+		plain("restart", "boolean", func(j *batch.Job) *bool { return &j.Restart }),
+		document("overrides", "json", func(j *batch.Job) **batch.Settings { return &j.Overrides }),
+		moment("restarted", func(j *batch.Job) *time.Time { return &j.Restarted }),
+		plain("applied", "bigint", func(j *batch.Job) *int64 { return &j.Applied }),
+		plain("attempt", "integer", func(j *batch.Job) *int32 { return &j.Attempt }),
+		word("phase", "phase", func(j *batch.Job) *api.Phase { return &j.Phase }),
+		encoded("queued", "boolean", nil, (*batch.Job).Queued),
+		plain("running", "boolean", func(j *batch.Job) *bool { return &j.Running }),
+		plain("reason", "text", func(j *batch.Job) *string { return &j.Cause.Reason }),
+		plain("message", "text", func(j *batch.Job) *string { return &j.Cause.Message }),
+		plain("restarts", "integer", func(j *batch.Job) *int32 { return &j.Restarts }),
+		moment("not_before", func(j *batch.Job) *time.Time { return &j.NotBefore }),
+		moment("ended", func(j *batch.Job) *time.Time { return &j.Ended }),
+		moment("updated", func(j *batch.Job) *time.Time { return &j.Updated }),
+		plain("unmet", "integer", func(j *batch.Job) *int32 { return &j.Unmet }),
+		plain("broken", "integer", func(j *batch.Job) *int32 { return &j.Broken }),
+		plain("untold", "boolean", func(j *batch.Job) *bool { return &j.Untold }),
+	},
+)
+
+var attemptTable = newTable("attempts", "a",
+	[]field[batch.Attempt]{
+		plain("batch", "bigint", func(a *batch.Attempt) *int64 { return &a.Job.Batch }),
+		plain("seq", "integer", func(a *batch.Attempt) *int32 { return &a.Job.Seq }),
+		plain("number", "integer", func(a *batch.Attempt) *int32 { return &a.Number }),
+	},
+	[]field[batch.Attempt]{
+		plain("component", "text", func(a *batch.Attempt) *string { return &a.Component }),
+		plain("shape", "bigint", func(a *batch.Attempt) *int64 { return &a.Shape }),
+		document("terms", "json", func(a *batch.Attempt) *batch.Terms { return &a.Terms }),
+		plain("secret", "text", func(a *batch.Attempt) *string { return &a.Secret }),
+	},
+	[]field[batch.Attempt]{
+		plain("epoch", "bigint", func(a *batch.Attempt) *int64 { return &a.Epoch }),
+		plain("uid", "text", func(a *batch.Attempt) *string { return &a.UID }),
+		moment("name_held_until", func(a *batch.Attempt) *time.Time { return &a.NameHeldUntil }),
+		moment("start_clock", func(a *batch.Attempt) *time.Time { return &a.StartClock }),
+		document("gave_up", "json", func(a *batch.Attempt) *batch.Cause { return &a.GaveUp }),
+		word("phase", "phase", func(a *batch.Attempt) *api.Phase { return &a.Phase }),
+		word("stage", "text", func(a *batch.Attempt) *batch.Stage { return &a.Stage }),
+		plain("reason", "text", func(a *batch.Attempt) *string { return &a.Cause.Reason }),
+		plain("message", "text", func(a *batch.Attempt) *string { return &a.Cause.Message }),
+		plain("failed", "integer", func(a *batch.Attempt) *int32 { return &a.Failed }),
+		plain("exit_code", "integer", func(a *batch.Attempt) **int32 { return &a.ExitCode }),
+		document("pods", "json", func(a *batch.Attempt) *[]batch.Pod { return &a.Pods }),
+		document("report", "json", func(a *batch.Attempt) **api.Report { return &a.Report }),
+		moment("created", func(a *batch.Attempt) *time.Time { return &a.Created }),
+		moment("started", func(a *batch.Attempt) *time.Time { return &a.Started }),
+		moment("ended", func(a *batch.Attempt) *time.Time { return &a.Ended }),
+		plain("released", "boolean", func(a *batch.Attempt) *bool { return &a.Released }),
+	},
+)
+
+// defaultsPosition is where a batch's default settings are kept among its specs.
+const defaultsPosition = -1
+
+type specKey struct {
+	batch    int64
+	position int32
+}
+
+type specRow struct {
+	specKey
+	batch.Spec
+}
+
+var specTable = newTable("specs", "s",
+	[]field[specRow]{
+		plain("batch", "bigint", func(s *specRow) *int64 { return &s.batch }),
+		plain("position", "integer", func(s *specRow) *int32 { return &s.position }),
+	},
+	[]field[specRow]{
+		plain("job_id", "text", func(s *specRow) *string { return &s.JobID }),
+		document("labels", "json", func(s *specRow) *api.Labels { return &s.Labels }),
+		document("settings", "json", func(s *specRow) *batch.Settings { return &s.Settings }),
+		document("payload_secret", "json", func(s *specRow) **api.PayloadSecretRef { return &s.PayloadSecret }),
+		document("depends_on", "json", func(s *specRow) *[]int32 { return &s.DependsOn }),
+		plain("suspend", "boolean", func(s *specRow) *bool { return &s.Suspend }),
+		plain("shape", "bigint", func(s *specRow) *int64 { return &s.Shape }),
+		plain("payload", "bytea", func(s *specRow) *[]byte { return &s.Payload }),
+	},
+	nil,
+)
+
+type dependencyRow struct {
+	batch             int64
+	needed, dependant int32
+	heard             batch.Standing
+}
+
+var dependencyTable = newTable("job_dependencies", "d",
+	[]field[dependencyRow]{
+		plain("batch", "bigint", func(d *dependencyRow) *int64 { return &d.batch }),
+		plain("dependant", "integer", func(d *dependencyRow) *int32 { return &d.dependant }),
+		plain("needed", "integer", func(d *dependencyRow) *int32 { return &d.needed }),
+	},
+	nil,
+	[]field[dependencyRow]{
+		word("heard", "text", func(d *dependencyRow) *batch.Standing { return &d.heard }),
+	},
+)

@@ -1,0 +1,143 @@
+// Package store holds all of Batchyard's SQL, with one method for each change
+// of state. It is part of the program and not a library.
+package store
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+)
+
+const (
+	// connectTimeout keeps an outage's 503 quick.
+	connectTimeout = 3 * time.Second
+	// The worker has its own connections, so that a flood of requests cannot cost it the lease.
+	requestConnections = 10
+	workerConnections  = 8
+)
+
+// Options say where the data is.
+type Options struct {
+	URL    string
+	Schema string // the connection's own if empty
+	Logger *slog.Logger
+}
+
+// A Store is one replica's access to the database.
+type Store struct {
+	requests, work *pgxpool.Pool
+	log            *slog.Logger
+
+	installation string
+	tokenKey     []byte
+
+	signals     *signals
+	feed        *feed
+	submissions chan *submission
+	queue       queueCache
+	revisions   sync.Map // by name; they never change
+	conditions  conditionCache
+	tallying    chan struct{}
+
+	stop       context.CancelFunc
+	stopped    <-chan struct{}
+	background sync.WaitGroup
+}
+
+// Open migrates the database and connects to it.
+func Open(ctx context.Context, options Options) (*Store, error) {
+	config, err := poolConfig(options)
+	if err != nil {
+		return nil, err
+	}
+	if err := migrateUp(ctx, config.ConnConfig, options.Schema); err != nil {
+		return nil, err
+	}
+	s := &Store{
+		log: options.Logger, signals: newSignals(), feed: newFeed(),
+		submissions: make(chan *submission), tallying: make(chan struct{}, 1),
+	}
+	if s.log == nil {
+		s.log = slog.Default()
+	}
+	workConfig := config.Copy()
+	workConfig.MaxConns, workConfig.MinConns = workerConnections, 0
+	if s.requests, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+		return nil, err
+	}
+	if s.work, err = pgxpool.NewWithConfig(ctx, workConfig); err != nil {
+		s.requests.Close()
+		return nil, err
+	}
+
+	life, stop := context.WithCancel(context.Background())
+	s.stop, s.stopped = stop, life.Done()
+	var head int64
+	if err := s.requests.QueryRow(ctx, `SELECT id, token_key, head FROM installation, feed`).Scan(&s.installation, &s.tokenKey, &head); err != nil {
+		s.Close()
+		return nil, fmt.Errorf("read the installation: %w", err)
+	}
+	s.feed.head.Store(head)
+	s.background.Go(func() { s.listen(life, config.ConnConfig) })
+	s.background.Go(func() { s.broadcast(life) })
+	s.background.Go(func() { s.followFeed(life) })
+	s.background.Go(func() { s.commitSubmissions(life) })
+	return s, nil
+}
+
+func poolConfig(options Options) (*pgxpool.Config, error) {
+	config, err := pgxpool.ParseConfig(options.URL)
+	if err != nil {
+		return nil, fmt.Errorf("database URL: %w", err)
+	}
+	if !strings.Contains(options.URL, "pool_max_conns") {
+		config.MaxConns = requestConnections
+	}
+	conn := config.ConnConfig
+	if conn.ConnectTimeout == 0 {
+		conn.ConnectTimeout = connectTimeout
+	}
+	if conn.RuntimeParams["application_name"] == "" {
+		conn.RuntimeParams["application_name"] = "batchyard"
+	}
+	if options.Schema != "" {
+		conn.RuntimeParams["search_path"] = pgx.Identifier{options.Schema}.Sanitize()
+	}
+	return config, nil
+}
+
+// Close ends the store's goroutines and connections.
+func (s *Store) Close() {
+	s.stop()
+	s.background.Wait()
+	s.requests.Close()
+	s.work.Close()
+}
+
+// Ping reports whether the database answers.
+func (s *Store) Ping(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	return s.requests.Ping(ctx)
+}
+
+// Installation is the id that marks this database's objects in the cluster.
+func (s *Store) Installation() string { return s.installation }
+
+// Now is the time as Postgres stores it, so that a stored time compares equal.
+func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}

@@ -1,0 +1,49 @@
+package store
+
+import (
+	"context"
+	"crypto/hmac"
+	"crypto/sha256"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// JobTokenPrefix begins every job's token.
+const JobTokenPrefix = "byj."
+
+// JobToken derives an attempt's token, so that none has to be stored.
+func (s *Store) JobToken(jobName string, attempt int32) string {
+	claim := fmt.Sprintf("%s%s.%d", JobTokenPrefix, jobName, attempt)
+	mac := hmac.New(sha256.New, s.tokenKey)
+	mac.Write([]byte(claim))
+	return fmt.Sprintf("%s.%x", claim, mac.Sum(nil))
+}
+
+// A TokenHolder is the attempt that a job's token was made for.
+type TokenHolder struct {
+	Component, JobName string
+	Attempt            int32
+}
+
+// CheckJobToken returns nil unless the token is that of a live attempt.
+func (s *Store) CheckJobToken(ctx context.Context, token string) (holder *TokenHolder, err error) {
+	parts := strings.Split(token, ".")
+	if len(parts) != 4 {
+		return nil, nil
+	}
+	attempt, _ := strconv.ParseInt(parts[2], 10, 32) // a bad number fails the comparison
+	batchName, seq, ok := batch.ParseJobName(parts[1])
+	if !ok || !hmac.Equal([]byte(token), []byte(s.JobToken(parts[1], int32(attempt)))) {
+		return nil, nil
+	}
+	err = s.read(ctx, func(t *tx) error {
+		var component string
+		return t.each(`SELECT b.component FROM batches b JOIN attempts a ON a.batch = b.key
+			WHERE b.name = $1 AND NOT b.removed AND a.seq = $2 AND a.number = $3 AND a.ended IS NULL`, []any{batchName, seq, attempt},
+			[]any{&component}, func() { holder = &TokenHolder{Component: component, JobName: parts[1], Attempt: int32(attempt)} })
+	})
+	return holder, err
+}
