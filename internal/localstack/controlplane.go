@@ -11,12 +11,8 @@ import (
 	"syscall"
 
 	"github.com/batchyard/batchyard/internal/localstack/child"
+	"github.com/batchyard/batchyard/internal/localstack/kubelet"
 	"github.com/batchyard/batchyard/internal/localstack/programs"
-)
-
-const (
-	serviceRange = "10.96.0.0/16"
-	apiServiceIP = "10.96.0.1"
 )
 
 // controlPlane is etcd, the API server, the controller-manager and the scheduler.
@@ -134,7 +130,7 @@ func (c *controlPlane) apiServerArgs(port int) []string {
 	cert, key := c.credentials.certFile, c.credentials.keyFile
 	return []string{
 		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--secure-port", strconv.Itoa(port),
-		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", serviceRange,
+		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", kubelet.ServiceRange,
 		"--tls-cert-file", cert, "--tls-private-key-file", key,
 		"--etcd-servers", "https://" + loopback(c.etcd.port), "--etcd-cafile", cert, "--etcd-certfile", cert, "--etcd-keyfile", key,
 		"--token-auth-file", c.credentials.tokenFile, "--anonymous-auth=false", "--authorization-mode", "RBAC",

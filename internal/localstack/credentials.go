@@ -2,7 +2,6 @@ package localstack
 
 import (
 	"crypto/ecdsa"
-	"crypto/elliptic"
 	"crypto/rand"
 	"crypto/tls"
 	"crypto/x509"
@@ -15,6 +14,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 	clientcmdapi "k8s.io/client-go/tools/clientcmd/api"
 	"k8s.io/client-go/util/keyutil"
+
+	"github.com/batchyard/batchyard/internal/localstack/kubelet"
 )
 
 // credentials keep the machine's other users out of the cluster, whose pods run
@@ -24,19 +25,19 @@ type credentials struct {
 	certFile, keyFile string
 	signingKeyFile    string // for service-account tokens
 	tokenFile         string
-	cert              []byte
+	cert, key         []byte
 	token             string
 	tls               *tls.Config // for both ends of a connection
 }
 
 func loadCredentials(w *workspace) (*credentials, error) {
 	var c credentials
-	var key, token []byte
+	var token []byte
 	var err error
-	if c.keyFile, key, err = w.credential("cluster.key", keyutil.MakeEllipticPrivateKeyPEM); err != nil {
+	if c.keyFile, c.key, err = w.credential("cluster.key", keyutil.MakeEllipticPrivateKeyPEM); err != nil {
 		return nil, err
 	}
-	if c.certFile, c.cert, err = w.credential("cluster.crt", func() ([]byte, error) { return selfSign(key) }); err != nil {
+	if c.certFile, c.cert, err = w.credential("cluster.crt", func() ([]byte, error) { return selfSign(c.key) }); err != nil {
 		return nil, err
 	}
 	if c.signingKeyFile, _, err = w.credential("service-accounts.key", keyutil.MakeEllipticPrivateKeyPEM); err != nil {
@@ -49,7 +50,7 @@ func loadCredentials(w *workspace) (*credentials, error) {
 	if err := writePrivate(c.tokenFile, fmt.Appendf(nil, "%s,admin,admin,system:masters\n", token)); err != nil {
 		return nil, err
 	}
-	pair, err := tls.X509KeyPair(c.cert, key)
+	pair, err := tls.X509KeyPair(c.cert, c.key)
 	if err != nil {
 		return nil, fmt.Errorf("load %s: %w", c.certFile, err)
 	}
@@ -65,8 +66,8 @@ func selfSign(keyPEM []byte) ([]byte, error) {
 		return nil, err
 	}
 	key, ok := parsed.(*ecdsa.PrivateKey)
-	if !ok || key.Curve != elliptic.P256() {
-		return nil, fmt.Errorf("the key is a %T, not a P-256 key", parsed)
+	if !ok {
+		return nil, fmt.Errorf("the key is a %T, not an ECDSA key", parsed)
 	}
 	template := &x509.Certificate{
 		Subject:               pkix.Name{CommonName: "batchyard-local"},
@@ -77,7 +78,7 @@ func selfSign(keyPEM []byte) ([]byte, error) {
 		KeyUsage:              x509.KeyUsageDigitalSignature | x509.KeyUsageCertSign,
 		ExtKeyUsage:           []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth, x509.ExtKeyUsageClientAuth},
 		DNSNames:              []string{"localhost", "kubernetes", "kubernetes.default", "kubernetes.default.svc", "kubernetes.default.svc.cluster.local"},
-		IPAddresses:           []net.IP{net.IPv4(127, 0, 0, 1), net.ParseIP(apiServiceIP)},
+		IPAddresses:           []net.IP{net.IPv4(127, 0, 0, 1), net.ParseIP(kubelet.APIServiceIP)},
 	}
 	der, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	if err != nil {

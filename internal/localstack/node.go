@@ -4,12 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"os"
 	"runtime"
 
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/batchyard/batchyard/internal/localstack/kubelet"
 	"github.com/batchyard/batchyard/internal/localstack/node"
 	"github.com/batchyard/batchyard/internal/localstack/programs"
 )
@@ -20,11 +23,10 @@ const NodeName = node.Name
 // startLightNode starts the process node or the instant node.
 func (s *Stack) startLightNode(ctx context.Context, options Options) error {
 	w := s.workspace
-	log, err := w.openLog("node")
+	log, err := s.openLog("node")
 	if err != nil {
 		return err
 	}
-	s.onStop(func() { _ = log.Close() })
 	config := node.Config{
 		Client: s.Client, Log: slog.New(slog.NewTextHandler(log, nil)), TLS: s.controlPlane.credentials.tls,
 		Dir: w.path("pods"), APIServerPort: s.controlPlane.apiServer.port,
@@ -39,12 +41,57 @@ func (s *Stack) startLightNode(ctx context.Context, options Options) error {
 	if config.Listener, err = listenOnFreePort(); err != nil {
 		return err
 	}
+	began := metav1.Now()
 	running, err := start(ctx, config)
 	if err != nil {
 		return err
 	}
 	s.onStop(running.Stop)
-	return nil
+	return s.awaitNode(ctx, began)
+}
+
+func (s *Stack) startKubelet(ctx context.Context, found kubelet.Programs) (err error) {
+	credentials := s.controlPlane.credentials
+	config := kubelet.Config{
+		Name: NodeName, Dir: s.workspace.path("kubelet"), Programs: found, Client: s.Client,
+		APIServer: loopback(s.controlPlane.apiServer.port), Cert: credentials.cert, Key: credentials.key,
+	}
+	if config.Kubeconfig, err = credentials.kubeconfig(kubelet.APIServiceIP); err != nil {
+		return err
+	}
+	for name, log := range map[string]**os.File{"node": &config.NodeLog, "containerd": &config.ContainerdLog, "kubelet": &config.KubeletLog} {
+		if *log, err = s.openLog(name); err != nil {
+			return err
+		}
+	}
+	logStart, _ := config.NodeLog.Seek(0, io.SeekEnd)
+	if config.Listener, err = listenOnFreePort(); err != nil {
+		return err
+	}
+	began := metav1.Now()
+	if s.kubelet, err = kubelet.Start(config); err != nil {
+		return err
+	}
+	s.onStop(s.kubelet.Stop)
+	go func() {
+		if stopped := s.kubelet.AwaitExit(); !stopped {
+			log := config.NodeLog.Name()
+			s.workspace.fail(fmt.Errorf("the kubelet node exited; %s ends:\n%s", log, logTail(log, logStart)))
+		}
+	}()
+	if err := s.awaitNode(ctx, began); err != nil {
+		return err
+	}
+	return s.kubelet.LoadBaseImages(ctx)
+}
+
+// openLog opens a log that is closed when the stack stops.
+func (s *Stack) openLog(name string) (*os.File, error) {
+	log, err := s.workspace.openLog(name)
+	if err == nil {
+		s.onStop(func() { _ = log.Close() })
+	}
+	return log, err
 }
 
 func findBubblewrap(ctx context.Context, w *workspace, options Options) (string, error) {

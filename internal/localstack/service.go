@@ -9,7 +9,6 @@ import (
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"sync"
@@ -190,7 +189,7 @@ func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).P
 // logTail returns the last lines that were written after offset from.
 func logTail(path string, from int64) string {
 	const maxBytes, maxLines = 4096, 12
-	file, err := os.Open(filepath.Clean(path))
+	file, err := os.Open(path)
 	if err != nil {
 		return err.Error()
 	}

@@ -11,11 +11,12 @@ import (
 	"slices"
 	"sync"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/runtime"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
+
+	"github.com/batchyard/batchyard/internal/localstack/kubelet"
 )
 
 // NodeKind says what runs the pods.
@@ -65,6 +66,7 @@ type Stack struct {
 	workspace    *workspace
 	postgres     *Postgres
 	controlPlane *controlPlane // nil with an existing cluster
+	kubelet      *kubelet.Node // nil with any other node
 	cleanups     []func()
 	stopOnce     sync.Once
 }
@@ -74,9 +76,6 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 	options.Node = cmp.Or(options.Node, NodeProcess)
 	if !slices.Contains([]NodeKind{NodeProcess, NodeKubelet, NodeInstant}, options.Node) {
 		return nil, fmt.Errorf("unknown node %q: use process, kubelet or instant", options.Node)
-	}
-	if options.Node == NodeKubelet {
-		return nil, fmt.Errorf("the kubelet node is not available")
 	}
 	w, err := openWorkspace(options.Dir, options.Progress)
 	if err != nil {
@@ -91,6 +90,13 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 }
 
 func (s *Stack) start(ctx context.Context, options Options) (err error) {
+	var kubeletPrograms kubelet.Programs
+	if options.Node == NodeKubelet && options.Kubeconfig == "" {
+		// First, so that a machine that cannot run it hears so at once.
+		if kubeletPrograms, err = kubelet.FindPrograms(ctx, s.workspace.progress); err != nil {
+			return err
+		}
+	}
 	if options.Kubeconfig != "" {
 		err = s.connect(options.Kubeconfig)
 	} else {
@@ -115,11 +121,12 @@ func (s *Stack) start(ctx context.Context, options Options) (err error) {
 		return err
 	}
 	s.workspace.say("Starting the %s node", options.Node)
-	nodeStart := metav1.Now()
-	if err := s.startLightNode(ctx, options); err != nil {
-		return err
+	if options.Node == NodeKubelet {
+		err = s.startKubelet(ctx, kubeletPrograms)
+	} else {
+		err = s.startLightNode(ctx, options)
 	}
-	if err := s.awaitNode(ctx, nodeStart); err != nil {
+	if err != nil {
 		return err
 	}
 	return s.awaitServiceAccount(ctx, s.Namespace)
@@ -163,7 +170,7 @@ func (s *Stack) Died() <-chan struct{} { return s.workspace.health.Done() }
 func (s *Stack) Err() error { return context.Cause(s.workspace.health) }
 
 // PIDs returns the running programs by name. Postgres works in child processes
-// of the one given. The process and instant nodes are part of this process.
+// of the one given. The node is left out: the process and instant nodes are part of this process.
 func (s *Stack) PIDs() map[string]int {
 	services := []*service{s.postgres.service}
 	if c := s.controlPlane; c != nil {
