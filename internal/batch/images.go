@@ -41,6 +41,9 @@ func (r *Revision) allowsImage(image string) bool {
 		return true
 	}
 	if len(r.AllowedImages) == 0 {
+		if repositoryOf(image) == repositoryOf(r.Settings.Image) {
+			return true
+		}
 		asked, errAsked := parseImage(image)
 		own, errOwn := parseImage(r.Settings.Image)
 		return errAsked == nil && errOwn == nil && asked.Name() == own.Name()

@@ -37,6 +37,8 @@ type checker struct {
 	inList   bool   // the object is a list, and index the place in it
 	index    int
 	found    int // counts past MaxProblems too
+
+	lastImage string // known to be valid; parsing one is slow, and a batch tends to repeat it
 }
 
 func (c *checker) add(field, format string, args ...any) {

@@ -143,6 +143,9 @@ func memberOf(e ast.NavigableExpr) (member ast.NavigableExpr, key string) {
 
 func untilError(issues *cel.Issues) error {
 	first := issues.Errors()[0]
-	message := strings.Replace(first.Message, " (in container '')", "; use succeeded, failed, active, finished or metrics", 1)
+	message := first.Message
+	if strings.HasPrefix(message, "undeclared reference") {
+		message += "; use succeeded, failed, active, finished or metrics"
+	}
 	return fmt.Errorf("at column %d: %s", max(first.Location.Column(), 0)+1, message)
 }

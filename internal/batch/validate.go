@@ -57,13 +57,14 @@ func checkAtLeast[N int32 | int64](c *checker, field string, value *N, least N) 
 }
 
 func (c *checker) image(image string) string {
-	if image == "" {
-		return ""
+	if image == "" || image == c.lastImage {
+		return image
 	}
 	if _, err := parseImage(image); err != nil {
 		c.add("image", "%s is not an image name such as registry.example/team/app:1.2, with its path in lower case", excerpt(image))
 		return ""
 	}
+	c.lastImage = image
 	return image
 }
 

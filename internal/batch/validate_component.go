@@ -81,12 +81,14 @@ func (c *checker) permitted(r *Revision, s *Settings) {
 		if used := overrideTests[name]; used != nil && used(s) {
 			c.add(name, refusal, r.Component, name)
 		}
-		switch {
-		case name == "image" && s.ImageTagName != "" && !slices.Contains(r.ForbidOverrides, "imageTagName"):
+		// Other settings that would change the same thing.
+		if name == "image" && s.ImageTagName != "" && !slices.Contains(r.ForbidOverrides, "imageTagName") {
 			c.add("imageTagName", refusal, r.Component, name)
-		case name == "resources" && s.RestartPolicy != nil && s.RestartPolicy.MemoryFactor > 1:
+		}
+		if name == "resources" && s.RestartPolicy != nil && s.RestartPolicy.MemoryFactor > 1 {
 			c.add("restartPolicy.memoryFactor", refusal, r.Component, name)
-		case name == "resources" && s.Node != nil && *s.Node != api.Node{}:
+		}
+		if name == "resources" && s.Node != nil && *s.Node != (api.Node{}) && !slices.Contains(r.ForbidOverrides, "node") {
 			c.add("node", refusal, r.Component, name)
 		}
 	}

@@ -171,6 +171,8 @@ func TestProblemsNameTheirLineAndCause(t *testing.T) {
 		{"auth: {oidc: [{issuer: 'http://id.example', audience: a, roles: [{claim: a, value: b, role: admin}]}]}", "must be an https address"},
 		{"---\nmaxParallel: 1", "line 4: a second YAML document"},
 		{"\tweight: 1", "not tabs"},
+		{"  weight: 1\n maxQueued: 1", "line 5: not valid YAML"},
+		{"  args: *missing", "line 4: not valid YAML"},
 		{"# caf\xe9", "line 4: the text is not UTF-8"},
 		{"retention: &loop {<<: *loop}", "refer to themselves"},
 	} {
@@ -256,4 +258,19 @@ func FuzzParse(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestTheManualsExamplesAreValid(t *testing.T) {
+	manual, err := os.ReadFile("../../docs/configuration.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	examples := strings.Split(string(manual), "```yaml\n")[1:]
+	if len(examples) == 0 {
+		t.Fatal("the manual has no examples")
+	}
+	for _, example := range examples {
+		text, _, _ := strings.Cut(example, "```")
+		mustParse(t, text)
+	}
 }

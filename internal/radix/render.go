@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"slices"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // Text that a YAML 1.1 reader, such as Helm's, would take for a boolean or a number.

@@ -9,14 +9,12 @@ import (
 	"fmt"
 	"io"
 	"reflect"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/batchyard/batchyard/internal/decode"
 )
@@ -25,8 +23,6 @@ const (
 	maxFileBytes = 4 << 20
 	maxProblems  = 200
 )
-
-var syntaxErrorLine = regexp.MustCompile(`(?s)^yaml: line (\d+): (.*)`)
 
 // A Problem is one thing wrong with a file.
 type Problem struct {
@@ -145,10 +141,12 @@ func unreadable(text []byte) *Problem {
 }
 
 func syntaxProblem(err error, text []byte) *Problem {
-	problem := &Problem{Message: strings.TrimPrefix(err.Error(), "yaml: ")}
-	if match := syntaxErrorLine.FindStringSubmatch(err.Error()); match != nil {
-		problem.Line, _ = strconv.Atoi(match[1]) // the pattern admits only digits
-		problem.Message = match[2]
+	problem := &Problem{Message: err.Error()}
+	if fault, ok := errors.AsType[*yaml.LoadError](err); ok {
+		problem.Line, problem.Message = fault.Mark.Line, fault.Message
+		if start := fault.ContextMark.Line; start > 0 && start != problem.Line {
+			problem.Message += fmt.Sprintf(", %s that starts on line %d", fault.ContextMsg, start)
+		}
 	}
 	problem.Message = "not valid YAML: " + problem.Message
 	if bytes.Contains(text, []byte("\n\t")) {

@@ -1,0 +1,91 @@
+package kube
+
+import (
+	"context"
+	"math"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/wait"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/localstack"
+)
+
+func TestKubernetesAcceptsTheManifests(t *testing.T) {
+	ctx := t.Context()
+	stack, err := localstack.Start(ctx, localstack.Options{Dir: t.TempDir(), Node: localstack.NodeInstant, NoFsync: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(stack.Stop)
+	core, create := stack.Client.CoreV1(), metav1.CreateOptions{}
+	must := func(_ any, err error) {
+		t.Helper()
+		if err != nil {
+			t.Fatal(err)
+		}
+	}
+	must(core.Namespaces().Create(ctx, &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{
+		Name: "jobs", Labels: map[string]string{"pod-security.kubernetes.io/enforce": "restricted"},
+	}}, create))
+	must(nil, wait.PollUntilContextTimeout(ctx, 50*time.Millisecond, 2*time.Minute, true, func(ctx context.Context) (bool, error) {
+		_, err := core.ServiceAccounts("jobs").Get(ctx, "default", metav1.GetOptions{})
+		return err == nil, nil
+	}))
+	// Pod Security only warns about a Job, so its pod is offered as well.
+	admit := func(job *batchv1.Job) error {
+		if _, err := stack.Client.BatchV1().Jobs("jobs").Create(ctx, job, create); err != nil {
+			return err
+		}
+		pod := &corev1.Pod{ObjectMeta: job.Spec.Template.ObjectMeta, Spec: job.Spec.Template.Spec}
+		pod.Name = "probe"
+		_, err := core.Pods("jobs").Create(ctx, pod, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		return err
+	}
+
+	l := sampleLaunch(t, richRevision, richSettings)
+	if err := admit(manifestOf(t, l)); err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
+		t.Fatalf("the namespace should refuse a pod that is not restricted, but: %v", err)
+	}
+	l.Revision.Restricted, l.Attempt = true, 10
+	must(nil, admit(manifestOf(t, l)))
+	l.HasPayload, l.Attempt = false, 9_999_999
+	must(nil, admit(manifestOf(t, l)))
+	must(nil, admit(Placeholder("here", "jobs", sampleJob, 1, "compute")))
+	must(core.Services("jobs").Create(ctx, Service(l), create))
+	must(core.Secrets("jobs").Create(ctx, Secret("here", "jobs", "shared", map[string][]byte{
+		TokenKey(l.attemptName()): []byte("token"), PayloadKey(l.attemptName()): make([]byte, batch.MaxPayloadBytes),
+	}), create))
+
+	// The largest requests that planning lets through must fit the cluster's store.
+	for i, value := range []string{"", strings.Repeat("$", 1000)} {
+		l := sampleLaunch(t, "restricted: true", "")
+		l.Attempt = int32(20 + i)
+		l.Settings = l.Revision.Resolve(batch.Settings{Variables: mostVariables(l.Revision, value), TimeLimitSeconds: new(int64(math.MaxInt32))})
+		must(nil, admit(manifestOf(t, l)))
+	}
+}
+
+func mostVariables(r *batch.Revision, value string) api.EnvVars {
+	variables := api.EnvVars{}
+	for step := 8192; step > 0; {
+		start := len(variables)
+		for i := range step {
+			variables["V"+strconv.Itoa(start+i)] = value
+		}
+		if r.CheckOverrides(batch.Settings{Variables: variables}) != nil {
+			for i := range step {
+				delete(variables, "V"+strconv.Itoa(start+i))
+			}
+			step /= 2
+		}
+	}
+	return variables
+}
