@@ -172,6 +172,7 @@ func TestProblemsNameTheirLineAndCause(t *testing.T) {
 		{"---\nmaxParallel: 1", "line 4: a second YAML document"},
 		{"\tweight: 1", "not tabs"},
 		{"  weight: 1\n maxQueued: 1", "line 5: not valid YAML"},
+		{"  weight:\u00a01\n  maxQueued: 1", "no-break space"},
 		{"  args: *missing", "line 4: not valid YAML"},
 		{"# caf\xe9", "line 4: the text is not UTF-8"},
 		{"retention: &loop {<<: *loop}", "refer to themselves"},

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"k8s.io/apimachinery/pkg/util/validation"
+
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/config/yamlfile"
 )
@@ -65,6 +67,10 @@ func (im *importer) choose(environment string) error {
 	}
 	if im.name = strings.ToLower(im.app.Metadata.Name); im.name == "" {
 		return errors.New("the file has no metadata.name, which names the application")
+	}
+	if len(validation.IsDNS1123Label(im.name)) > 0 {
+		im.file.Add("metadata.name", "%.100q is not an application's name: use letters, digits and inner hyphens", im.app.Metadata.Name)
+		return im.file.Err()
 	}
 	var environments, jobs []string
 	for _, e := range im.app.Spec.Environments {

@@ -149,8 +149,13 @@ func syntaxProblem(err error, text []byte) *Problem {
 		}
 	}
 	problem.Message = "not valid YAML: " + problem.Message
-	if bytes.Contains(text, []byte("\n\t")) {
+	switch { // causes that an editor does not show, or that come with pasting
+	case bytes.HasPrefix(text, []byte("```")):
+		problem.Message += " (remove the ``` lines)"
+	case bytes.Contains(text, []byte("\n\t")):
 		problem.Message += " (YAML is indented with spaces, not tabs)"
+	case bytes.Contains(text, []byte(":\u00a0")):
+		problem.Message += " (a colon is followed by a no-break space; use a plain one)"
 	}
 	return problem
 }
