@@ -38,7 +38,7 @@ func TestUntilRefusesWhatCouldNeverHold(t *testing.T) {
 	for expr, want := range map[string]string{
 		"":                                    "Syntax error",
 		"succeeded >":                         "at column 12",
-		"suceeded > 1":                        "use succeeded, failed",
+		"successes > 1":                       "use succeeded, failed",
 		"succeeded":                           "must be true or false",
 		"succeeded > 'a'":                     "no matching overload",
 		"metrics.loss.avg < 1":                "one of .min, .max, .mean",

@@ -97,7 +97,7 @@ func TestImportRefusesWithTheCause(t *testing.T) {
 		want              string
 	}{
 		{oneJob, "prod", nil, `no environment "prod"; spec.environments lists ["dev"]`},
-		{oneJob, "dev", map[string]string{"wrok": "a"}, `the application's jobs are ["work"]`},
+		{oneJob, "dev", map[string]string{"other": "a"}, `the application's jobs are ["work"]`},
 		{oneJob, "dev", map[string]string{"work": "Not An Image"}, "is not an image name"},
 		{strings.Replace(oneJob, "app", "my app", 1), "dev", nil, "line 1: metadata.name: "},
 		{"components: []\n", "dev", nil, "no spec.jobs"},

@@ -190,5 +190,5 @@ func (f *File) Err(others ...Problem) error {
 		return nil
 	}
 	slices.SortStableFunc(all, func(a, b Problem) int { return a.Line - b.Line })
-	return Problems(all)
+	return all
 }
