@@ -18,6 +18,7 @@ const (
 	// nobody is for where user namespaces are refused, as in most containers.
 	nobody
 
+	// initdb needs an id that the user database knows, and every system has this one.
 	nobodyID = 65534
 )
 
@@ -38,8 +39,8 @@ func (a account) attributes() *syscall.SysProcAttr {
 	case disguisedRoot:
 		return &syscall.SysProcAttr{
 			Cloneflags:  syscall.CLONE_NEWUSER,
-			UidMappings: []syscall.SysProcIDMap{{ContainerID: 1000, HostID: 0, Size: 1}},
-			GidMappings: []syscall.SysProcIDMap{{ContainerID: 1000, HostID: os.Getegid(), Size: 1}},
+			UidMappings: []syscall.SysProcIDMap{{ContainerID: nobodyID, HostID: 0, Size: 1}},
+			GidMappings: []syscall.SysProcIDMap{{ContainerID: nobodyID, HostID: os.Getegid(), Size: 1}},
 		}
 	case nobody:
 		// The capability lets it through the private directories above its data.

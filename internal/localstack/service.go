@@ -81,7 +81,7 @@ func (s *service) startOnce(ctx context.Context) error {
 	defer log.Close()
 	logStart, _ := log.Seek(0, io.SeekEnd)
 	cmd := s.command(port)
-	cmd.Stdout, cmd.Stderr, cmd.Dir = log, log, s.workspace.dir
+	cmd.Stdout, cmd.Stderr, cmd.Dir = log, log, "/"
 	cmd.Env = append(cleanEnvironment(), cmd.Env...)
 	process, err := child.Start(cmd, s.orphaning)
 	if err != nil {
