@@ -1,0 +1,81 @@
+// Package server is Batchyard's HTTP side: it decodes, authorises, calls the
+// store and encodes. It is part of the program and not a library.
+package server
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"log/slog"
+	"net/http"
+	"sync"
+	"sync/atomic"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/store"
+)
+
+// Options are what a Server works with.
+type Options struct {
+	Store *store.Store
+	// Config gives the current configuration. It is called for each request, and
+	// must return the same pointer until the configuration changes.
+	Config func() *config.Config
+	Logger *slog.Logger
+	Logs   PodLogs
+}
+
+// PodLogs reads a live pod's log, the one thing that the server asks of the cluster.
+type PodLogs interface {
+	// PodLog opens a container's log. tailLines is nil for all of it.
+	PodLog(ctx context.Context, pod, container string, follow bool, tailLines *int64) (io.ReadCloser, error)
+}
+
+// A Server answers the routes of openapi.yaml, on any number of addresses.
+type Server struct {
+	api.Unimplemented
+
+	store  *store.Store
+	config func() *config.Config
+	log    *slog.Logger
+	logs   PodLogs
+
+	api, site *chi.Mux
+	policy    atomic.Pointer[policy]
+
+	textBudget, decodedBudget budget
+
+	draining  chan struct{} // closed by Drain; long polls and streams end on it
+	drainOnce sync.Once
+}
+
+// New makes a Server. It starts no goroutine.
+func New(options Options) *Server {
+	s := &Server{
+		store: options.Store, config: options.Config, log: cmp.Or(options.Logger, slog.Default()), logs: options.Logs,
+		textBudget: newBudget(textBudget), decodedBudget: newBudget(decodedBudget), draining: make(chan struct{}),
+	}
+	s.policy.Store(new(policy))
+	s.api, s.site = s.apiRoutes(), s.siteRoutes()
+	return s
+}
+
+// Handler serves the main address. It sets its own deadlines for bodies and
+// replies, so its http.Server needs only ReadHeaderTimeout and IdleTimeout.
+func (s *Server) Handler() http.Handler { return s.ComponentHandler("") }
+
+// ComponentHandler serves a component's schedulerPort, which reaches no other component.
+func (s *Server) ComponentHandler(name string) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		c := s.begin(w, r, name)
+		defer c.finish()
+		c.policy.handler.ServeHTTP(c, c.request)
+	})
+}
+
+// Drain ends long polls and streams, and fails /readyz. Call it before
+// http.Server.Shutdown, which would otherwise wait for them.
+func (s *Server) Drain() { s.drainOnce.Do(func() { close(s.draining) }) }
