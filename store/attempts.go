@@ -3,6 +3,8 @@ package store
 import (
 	"context"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
@@ -54,6 +56,7 @@ func (l *Leader) listAttempts(ctx context.Context, rest string) (attempts []Unre
 
 // A Recipe is what an attempt's manifest is made from, beyond its job and batch.
 type Recipe struct {
+	Wanted        bool // false if a wish or a takeover has come since the decision to create
 	Revision      *batch.Revision
 	Settings      batch.Settings
 	HasPayload    bool
@@ -63,6 +66,9 @@ type Recipe struct {
 // Recipe reads the wide settings of the job's current attempt.
 func (l *Leader) Recipe(ctx context.Context, b *batch.Batch, j *batch.Job) (recipe Recipe, err error) {
 	err = l.read(ctx, func(t *tx) error {
+		t.queue(`SELECT EXISTS (SELECT FROM lease, batches b JOIN jobs j ON j.batch = b.key WHERE epoch = $1 AND b.key = $2 AND j.seq = $3
+			AND NOT (b.removed OR b.suspended OR j.removed OR j.held OR j.restart OR j.stop IS NOT NULL))`, l.Epoch, b.Key, j.Key.Seq).
+			QueryRow(func(row pgx.Row) error { return row.Scan(&recipe.Wanted) })
 		outlines, err := loadOutlines(t, []*batch.Job{j})
 		if err != nil {
 			return err
@@ -143,7 +149,6 @@ func (l *Leader) Release(ctx context.Context, refs []AttemptRef) error {
 	return l.write(ctx, func(t *tx) error {
 		t.queue(`UPDATE attempts a SET released = true FROM unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number)
 			WHERE (a.batch, a.seq, a.number) = (k.batch, k.seq, k.number) AND NOT a.released`, refArrays(refs)...)
-		t.wake |= TopicRemoved
 		return nil
 	})
 }

@@ -99,6 +99,14 @@ func (e *edit) takeQueued(grants []batch.Grant) (taken []*batch.Job, err error) 
 	return taken, err
 }
 
+const secretPrefix = "batchyard-"
+
+// IsSecretName reports whether a claim could have given a shared Secret this name.
+func IsSecretName(name string) bool {
+	random, ok := strings.CutPrefix(name, secretPrefix)
+	return ok && len(random) >= 26 && strings.Trim(random, "abcdefghijklmnopqrstuvwxyz234567") == ""
+}
+
 // A secretPacker fills shared Secrets. Components never share one.
 type secretPacker struct {
 	names []string
@@ -113,7 +121,7 @@ type openSecret struct {
 func (p *secretPacker) pack(component string, payloadBytes int) string {
 	secret := p.open[component]
 	if secret == nil || secret.attempts == maxSecretAttempts || secret.bytes+payloadBytes > maxSecretBytes {
-		secret = &openSecret{name: "batchyard-" + strings.ToLower(rand.Text())}
+		secret = &openSecret{name: secretPrefix + strings.ToLower(rand.Text())}
 		if p.names = append(p.names, secret.name); p.open == nil {
 			p.open = map[string]*openSecret{}
 		}

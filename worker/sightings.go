@@ -1,0 +1,222 @@
+package worker
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/store"
+)
+
+// sightings gathers, for each attempt, what watches, live reads and creates
+// have shown of it. Unlike an informer's cache it keeps the last state of a
+// deleted object, which may hold the only verdict, until the attempt is released.
+type sightings struct {
+	mu      sync.Mutex
+	files   map[string]*file // by attempt name
+	refused int              // files whose latest create was refused
+	changed func(store.AttemptRef)
+}
+
+type file struct {
+	ref      store.AttemptRef // zero unless the store knows of the attempt
+	objects  []object
+	warnings map[string]*kube.Warning // by the UID that they are about
+
+	confirmed    bool
+	nameTaken    bool // by a Job that is not ours
+	refusal      batch.Refusal
+	refusals     int
+	retryAt      time.Time
+	unansweredAt time.Time
+}
+
+type object struct {
+	kube.Sighting
+	gone bool
+}
+
+func newSightings(changed func(store.AttemptRef)) *sightings {
+	return &sightings{files: map[string]*file{}, changed: changed}
+}
+
+// with runs change on an attempt's file, and keeps the file while there is a reason to.
+func (s *sightings) with(attempt string, change func(*file)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := cmp.Or(s.files[attempt], &file{})
+	s.refused -= min(f.refusals, 1)
+	change(f)
+	if f.followed() || slices.ContainsFunc(f.objects, func(o object) bool { return !o.gone }) {
+		s.files[attempt] = f
+		s.refused += min(f.refusals, 1)
+	} else {
+		delete(s.files, attempt)
+	}
+}
+
+func (f *file) followed() bool { return f.ref.Number != 0 }
+
+func (s *sightings) follow(ref store.AttemptRef) {
+	s.with(ref.Name(), func(f *file) { f.ref = ref })
+}
+
+// forget drops all but the objects that are still there.
+func (s *sightings) forget(attempt string) {
+	s.with(attempt, func(f *file) { *f = file{objects: f.objects} })
+}
+
+// record notes one version of an object, and reports whether its attempt is followed.
+func (s *sightings) record(sighting *kube.Sighting, gone bool) (followed bool) {
+	if sighting.Attempt == "" {
+		return false
+	}
+	s.with(sighting.Attempt, func(f *file) {
+		f.merge(sighting, gone)
+		followed = s.tell(f)
+	})
+	return followed
+}
+
+func (s *sightings) tell(f *file) bool {
+	if f.followed() {
+		s.changed(f.ref)
+	}
+	return f.followed()
+}
+
+// merge takes versions in any order: a live read can be ahead of the watch.
+func (f *file) merge(sighting *kube.Sighting, gone bool) {
+	i := slices.IndexFunc(f.objects, func(o object) bool { return o.UID == sighting.UID })
+	if i < 0 {
+		f.objects = append(f.objects, object{*sighting, gone})
+		return
+	}
+	earlier, later := f.objects[i].Sighting, *sighting
+	if version(&later) < version(&earlier) {
+		earlier, later = later, earlier
+	}
+	if later.Pod != nil {
+		later.Pod = new(batch.MergePod(*earlier.Pod, *later.Pod))
+	}
+	f.objects[i] = object{later, gone || f.objects[i].gone}
+}
+
+func version(sighting *kube.Sighting) uint64 {
+	number, _ := strconv.ParseUint(sighting.ResourceVersion, 10, 64) // if not a number, the order of arrival decides
+	return number
+}
+
+// confirm notes a live read. Only what was known before it began can be missing from it.
+func (s *sightings) confirm(attempt string, known []kube.Sighting, found []*kube.Sighting) {
+	s.with(attempt, func(f *file) {
+		f.confirmed, f.nameTaken = true, false
+		for _, sighting := range found {
+			if sighting.Attempt == attempt {
+				f.merge(sighting, false)
+			} else if sighting.Name == attempt {
+				f.nameTaken = true
+			}
+		}
+		for _, sighting := range known {
+			if !slices.ContainsFunc(found, func(now *kube.Sighting) bool { return now.UID == sighting.UID && now.Attempt == attempt }) {
+				f.merge(&sighting, true)
+			}
+		}
+		s.tell(f)
+	})
+}
+
+// warn keeps an event if it is about the Job of a followed attempt, or one of its pods.
+func (s *sightings) warn(warning *kube.Warning) {
+	name := warning.AboutName
+	if warning.About == "" {
+		return
+	}
+	for _, attempt := range []string{name, name[:max(0, strings.LastIndexByte(name, '-'))]} {
+		s.with(attempt, func(f *file) {
+			if earlier := f.warnings[warning.About]; s.tell(f) && (earlier == nil || !warning.At.Before(earlier.At)) {
+				if f.warnings == nil {
+					f.warnings = map[string]*kube.Warning{}
+				}
+				f.warnings[warning.About] = warning
+			}
+		})
+	}
+}
+
+// observation tells what is known of the Job with the UID, or of any real Job if uid is empty.
+// A live read confirms only the next observation.
+func (s *sightings) observation(ref store.AttemptRef, uid string) (o batch.Observation) {
+	s.with(ref.Name(), func(f *file) {
+		o = batch.Observation{Confirmed: f.confirmed, Occupied: f.nameTaken, Refusal: f.refusal, UnansweredAt: f.unansweredAt}
+		f.ref, f.confirmed = ref, false
+		for _, seen := range f.objects {
+			if seen.Placeholder {
+				o.Occupied = o.Occupied || !seen.gone
+			} else if seen.Job != nil && o.Job == nil && cmp.Or(uid, seen.JobUID) == seen.JobUID {
+				o.Job, uid = new(*seen.Job), seen.JobUID
+				o.Job.Gone = seen.gone
+			}
+		}
+		warning := f.warnings[uid]
+		for _, seen := range f.objects {
+			if seen.Pod == nil || seen.JobUID != uid {
+				continue
+			}
+			pod := *seen.Pod
+			pod.Gone = seen.gone
+			if own := f.warnings[string(seen.UID)]; own != nil && pod.State == api.PodStatePending {
+				pod.Cause = cmp.Or(pod.Cause, own.Cause)
+			}
+			if o.Pods = append(o.Pods, pod); warning != nil && !pod.Created.Before(warning.At) {
+				warning = nil
+			}
+		}
+		if warning != nil {
+			o.Warning = warning.Cause
+		}
+	})
+	return o
+}
+
+// presentOf lists an attempt's objects that are not known to be gone.
+func (s *sightings) presentOf(attempt string) (present []kube.Sighting) {
+	s.with(attempt, func(f *file) { present = f.appendPresent(nil) })
+	return present
+}
+
+func (s *sightings) present() (present []kube.Sighting) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, f := range s.files {
+		present = f.appendPresent(present)
+	}
+	return present
+}
+
+func (f *file) appendPresent(present []kube.Sighting) []kube.Sighting {
+	for _, seen := range f.objects {
+		if !seen.gone {
+			present = append(present, seen.Sighting)
+		}
+	}
+	return present
+}
+
+func (s *sightings) followed() (attempts []string) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for attempt, f := range s.files {
+		if f.followed() {
+			attempts = append(attempts, attempt)
+		}
+	}
+	return attempts
+}

@@ -1,0 +1,64 @@
+package worker
+
+import (
+	"context"
+	"fmt"
+
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
+
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// stop takes a live attempt's Job or pods out of the cluster.
+func (t *term) stop(ctx context.Context, d decision) error {
+	attempt := d.job.Current
+	if d.Action == batch.ActionDeleteJob {
+		// In the foreground, the Job stays until its pods have exited.
+		found, err := t.deleteJob(ctx, d.ref.Name(), types.UID(attempt.UID), metav1.DeletePropagationForeground)
+		if err != nil || found {
+			return err
+		}
+		return t.confirm(ctx, d.ref.Name())
+	}
+
+	var options metav1.DeleteOptions
+	if d.Action == batch.ActionForcePods {
+		options.GracePeriodSeconds = new(int64(0))
+	}
+	for _, pod := range attempt.Pods {
+		if pod.Gone {
+			continue
+		}
+		if _, err := deleteObject(ctx, t.client.CoreV1().Pods(t.Namespace), pod.Name, "", options); err != nil {
+			return err
+		}
+	}
+	return t.confirm(ctx, d.ref.Name())
+}
+
+func (t *term) deleteJob(ctx context.Context, name string, uid types.UID, propagation metav1.DeletionPropagation) (found bool, err error) {
+	return deleteObject(ctx, t.client.BatchV1().Jobs(t.Namespace), name, uid, metav1.DeleteOptions{PropagationPolicy: &propagation})
+}
+
+type deleter interface {
+	Delete(ctx context.Context, name string, options metav1.DeleteOptions) error
+}
+
+// deleteObject deletes the named object, provided that it has the UID if one is given.
+func deleteObject(ctx context.Context, from deleter, name string, uid types.UID, options metav1.DeleteOptions) (found bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	if uid != "" {
+		options.Preconditions = &metav1.Preconditions{UID: &uid}
+	}
+	switch err := from.Delete(ctx, name, options); {
+	case apierrors.IsNotFound(err), uid != "" && apierrors.IsConflict(err):
+		return false, nil
+	case err != nil:
+		return false, fmt.Errorf("delete %s: %w", name, err)
+	default:
+		return true, nil
+	}
+}

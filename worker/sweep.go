@@ -1,0 +1,117 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/store"
+)
+
+// An attempt is committed before its objects are created. So an object that was
+// seen before the store was read, and that no attempt there accounts for, is a leftover.
+
+// sweep is the slow poll: it has every unreleased attempt looked at again, and deletes leftover Jobs and pods.
+func (t *term) sweep(ctx context.Context) (time.Duration, error) {
+	present, followed := t.sightings.present(), t.sightings.followed()
+	attempts, err := t.unreleased(ctx)
+	if err != nil || t.clusterDown() {
+		return t.Config().Cluster.Resync, err
+	}
+	for _, attempt := range attempts {
+		if attempt.Ended {
+			t.releasing.Add(attempt.AttemptRef)
+		} else {
+			t.observing.Add(attempt.AttemptRef)
+		}
+	}
+	for _, name := range followed {
+		if _, ok := attempts[name]; !ok {
+			t.sightings.forget(name)
+		}
+	}
+
+	for _, sighting := range present {
+		attempt, known := attempts[sighting.Attempt]
+		if known && (sighting.Placeholder || sighting.JobUID == attempt.UID || attempt.UID == "" && !attempt.Ended) {
+			continue
+		}
+		err = errors.Join(err, t.deleteLeftover(ctx, sighting))
+	}
+	return t.Config().Cluster.Resync, err
+}
+
+func (t *term) unreleased(ctx context.Context) (map[string]store.Unreleased, error) {
+	attempts, err := t.leader.Unreleased(ctx)
+	byName := make(map[string]store.Unreleased, len(attempts))
+	for _, attempt := range attempts {
+		byName[attempt.Name()] = attempt
+	}
+	return byName, err
+}
+
+func (t *term) deleteLeftover(ctx context.Context, sighting kube.Sighting) (err error) {
+	var found bool
+	if sighting.Job != nil {
+		found, err = t.deleteJob(ctx, sighting.Name, sighting.UID, metav1.DeletePropagationBackground)
+	} else if sighting.Pod.DeleteBy.IsZero() && sighting.Unowned {
+		found, err = deleteObject(ctx, t.client.CoreV1().Pods(t.Namespace), sighting.Name, sighting.UID, metav1.DeleteOptions{})
+	}
+	if found {
+		t.Logger.Info("deleted a leftover", "name", sighting.Name)
+	}
+	return err
+}
+
+// sideSweepEvery counts resyncs. These objects run nothing, so there is no hurry.
+const sideSweepEvery = 4
+
+// sweepSideObjects deletes the Secrets and Services whose create landed after their clean-up.
+func (t *term) sweepSideObjects(ctx context.Context) (time.Duration, error) {
+	wait := sideSweepEvery * t.Config().Cluster.Resync
+	if t.clusterDown() {
+		return idle, nil
+	}
+	secrets, err := t.listOwn(ctx, "secrets")
+	if err != nil {
+		return 0, err
+	}
+	used, spent, err := t.leader.Secrets(ctx)
+	if err != nil {
+		return 0, err
+	}
+	for _, secret := range secrets {
+		if store.IsSecretName(secret.Name) && !slices.Contains(used, secret.Name) && !slices.Contains(spent, secret.Name) {
+			err = errors.Join(err, t.deleteSecret(ctx, secret.Name))
+		}
+	}
+
+	services, listErr := t.listOwn(ctx, "services")
+	if listErr != nil || len(services) == 0 {
+		return wait, errors.Join(err, listErr)
+	}
+	attempts, listErr := t.unreleased(ctx)
+	for _, service := range services {
+		owner := t.ownerOf(&service.ObjectMeta)
+		if _, known := attempts[owner]; owner != "" && !known && listErr == nil {
+			_, deleteErr := deleteObject(ctx, t.client.CoreV1().Services(t.Namespace), service.Name, service.UID, metav1.DeleteOptions{})
+			err = errors.Join(err, deleteErr)
+		}
+	}
+	return wait, errors.Join(err, listErr)
+}
+
+func (t *term) listOwn(ctx context.Context, resource string) ([]metav1.PartialObjectMetadata, error) {
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	list, err := t.metadata.Resource(corev1.SchemeGroupVersion.WithResource(resource)).Namespace(t.Namespace).List(ctx, metav1.ListOptions{LabelSelector: t.ownLabel()})
+	if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(list.Items, func(item metav1.PartialObjectMetadata) bool { return metav1.GetControllerOfNoCopy(&item) != nil }), nil
+}
