@@ -155,7 +155,7 @@ func (g goal) verdict(tally store.Tally) (api.WaitVerdict, string) {
 	case counts.Succeeded >= needed:
 		return api.WaitVerdictSatisfied, progress + "."
 	case possible < needed:
-		return api.WaitVerdictFailed, fmt.Sprintf("%s; at most %d can.", progress, possible)
+		return api.WaitVerdictFailed, fmt.Sprintf("%s, but no more than %d can succeed.", progress, possible)
 	}
 	return api.WaitVerdictTimedOut, progress + "."
 }

@@ -1,0 +1,75 @@
+package server
+
+import (
+	"context"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/config"
+)
+
+// decodeBody reads a body as a route would. The call holds its memory until it finishes.
+func decodeBody(ctx context.Context, s *Server, body io.Reader) (*call, api.JobScheduleDescription, error) {
+	c := s.begin(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodPost, "/", body), "")
+	var job api.JobScheduleDescription
+	_, _, err := c.decode(&job)
+	return c, job, err
+}
+
+func withPayload(size int) *strings.Reader {
+	return strings.NewReader(`{"payload":"` + strings.Repeat("x", size) + `"}`)
+}
+
+func serverWithoutStore() *Server {
+	settings := config.Dev()
+	return New(Options{Config: func() *config.Config { return settings }})
+}
+
+func TestBodiesOfAnyLengthAreReadWholeAndReleased(t *testing.T) {
+	s := serverWithoutStore()
+	const wrapping = len(`{"payload":""}`)
+	for _, size := range []int{wrapping, smallBytes - 1, smallBytes, smallBytes + 1, 4 * smallBytes, 5 * smallBytes} {
+		for form, body := range map[string]io.Reader{"with a length": withPayload(size - wrapping), "chunked": io.MultiReader(withPayload(size - wrapping))} {
+			c, job, err := decodeBody(t.Context(), s, body)
+			if c.finish(); err != nil || len(job.Payload) != size-wrapping {
+				t.Errorf("%d bytes %s: got a payload of %d, %v", size, form, len(job.Payload), err)
+			}
+		}
+	}
+	if !s.textBudget.free.TryAcquire(textBudget) || !s.decodedBudget.free.TryAcquire(decodedBudget) {
+		t.Error("finished calls still hold memory")
+	}
+}
+
+func TestLargeBodiesWaitForMemoryAndSmallOnesDoNot(t *testing.T) {
+	s := serverWithoutStore()
+	s.textBudget = newBudget(1 << 20)
+	holder, _, err := decodeBody(t.Context(), s, withPayload(900_000))
+	if err != nil {
+		t.Fatal(err)
+	}
+	impatient, giveUp := context.WithCancel(t.Context())
+	giveUp()
+	unread := withPayload(900_000)
+	c, _, err := decodeBody(impatient, s, unread)
+	if err == nil || c.judge(err).code != http.StatusTooManyRequests || unread.Len() < 900_000-smallBytes {
+		t.Errorf("a second large body: got %v with %d bytes unread", err, unread.Len())
+	}
+	if _, _, err := decodeBody(impatient, s, withPayload(1000)); err != nil {
+		t.Errorf("a small body: %v", err)
+	}
+
+	done := make(chan error)
+	go func() {
+		_, _, err := decodeBody(t.Context(), s, withPayload(900_000))
+		done <- err
+	}()
+	holder.finish()
+	if err := <-done; err != nil {
+		t.Errorf("once the memory is free: %v", err)
+	}
+}

@@ -1,0 +1,47 @@
+package server
+
+import (
+	"maps"
+	"slices"
+	"testing"
+
+	"github.com/getkin/kin-openapi/openapi3"
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/batchyard/batchyard"
+)
+
+func TestTablesFollowTheContract(t *testing.T) {
+	contract, err := openapi3.NewLoader().LoadFromData(batchyard.OpenAPI)
+	if err != nil {
+		t.Fatal(err)
+	}
+	ungranted, named := maps.Clone(grants), map[string]bool{}
+	for pattern, item := range contract.Paths.Map() {
+		for method, operation := range item.Operations() {
+			if ungranted[route{method, pattern}].role == "" {
+				t.Errorf("%s %s has no grant", method, pattern)
+			}
+			delete(ungranted, route{method, pattern})
+			for _, ref := range operation.Parameters {
+				parameter := ref.Value
+				if parameter.In != openapi3.ParameterInQuery {
+					continue
+				}
+				named[parameter.Name] = true
+				if parameter.Schema.Value.Type.Is("boolean") != slices.Contains(switches, parameter.Name) {
+					t.Errorf("switches is wrong about %s", parameter.Name)
+				}
+				if method != "GET" && !slices.Contains(takenByChanges[pattern], parameter.Name) {
+					t.Errorf("takenByChanges lacks %s for %s", parameter.Name, pattern)
+				}
+			}
+		}
+	}
+	if len(ungranted) > 0 {
+		t.Errorf("grants for routes that do not exist: %v", ungranted)
+	}
+	if diff := cmp.Diff(slices.Sorted(maps.Keys(named)), slices.Sorted(slices.Values(parameters))); diff != "" {
+		t.Errorf("parameters differ from the contract's:\n%s", diff)
+	}
+}

@@ -1,0 +1,47 @@
+package server
+
+import (
+	"testing"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/store"
+)
+
+func TestWaitVerdict(t *testing.T) {
+	const satisfied, failed, open = api.WaitVerdictSatisfied, api.WaitVerdictFailed, api.WaitVerdictTimedOut
+	searching := &api.BatchStatus{Until: "succeeded >= 5", Count: 10, Condition: api.ConditionActive}
+	searched := func(outcome api.Outcome) *api.BatchStatus {
+		return &api.BatchStatus{Until: "succeeded >= 5", Count: 10, Condition: api.ConditionCompleted, Outcome: outcome}
+	}
+	for name, c := range map[string]struct {
+		least                         string
+		optional, settling            bool
+		succeeded, failed, unfinished int
+		batch                         *api.BatchStatus
+		want                          api.WaitVerdict
+	}{
+		"all have succeeded":           {succeeded: 3, want: satisfied},
+		"one is unfinished":            {succeeded: 2, unfinished: 1, want: open},
+		"one failure rules out all":    {failed: 1, unfinished: 2, want: failed},
+		"a count is reached early":     {least: "2", succeeded: 2, failed: 1, unfinished: 5, want: satisfied},
+		"a count is above the total":   {least: "4", unfinished: 3, want: failed},
+		"a percentage rounds up":       {least: "50%", succeeded: 1, failed: 1, unfinished: 1, want: open},
+		"a percentage is out of reach": {least: "50%", succeeded: 1, failed: 2, want: failed},
+		"no match":                     {want: failed},
+		"no match, not required":       {optional: true, least: "2", want: satisfied},
+		"a restart is on its way":      {settling: true, failed: 3, want: open},
+		"until may make more":          {batch: searching, succeeded: 2, failed: 1, want: open},
+		"until has no percentage yet":  {batch: searching, least: "10%", succeeded: 2, want: open},
+		"until reaches a count":        {batch: searching, least: "2", succeeded: 2, want: satisfied},
+		"until may reach a count":      {batch: searching, least: "9", failed: 1, unfinished: 1, want: open},
+		"until cannot reach a count":   {batch: searching, least: "9", failed: 2, unfinished: 1, want: failed},
+		"until was met":                {batch: searched(api.OutcomeSucceeded), succeeded: 5, want: satisfied},
+		"until was never met":          {batch: searched(api.OutcomeFailed), succeeded: 10, want: failed},
+	} {
+		g, err := new(call).goal(api.WaitParams{Batch: new("b"), MinSucceeded: &c.least, Required: new(!c.optional)})
+		counts := api.Counts{Total: c.succeeded + c.failed + c.unfinished, Succeeded: c.succeeded, Failed: c.failed, Waiting: c.unfinished}
+		if got, message := g.verdict(store.Tally{Counts: counts, Batch: c.batch, Settling: c.settling}); err != nil || got != c.want {
+			t.Errorf("%s: got %s (%s), %v; want %s", name, got, message, err, c.want)
+		}
+	}
+}
