@@ -1,5 +1,52 @@
-.PHONY: generate
+VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
+LDFLAGS = -X github.com/batchyard/batchyard/internal/cli.version=$(VERSION)
+GENERATE = go tool -modfile=tools/go.mod oapi-codegen
+# The tests mostly wait on Kubernetes, so more can run at once than there are cores.
+TESTFLAGS ?= -parallel 12 -timeout 20m
+
+.PHONY: help build install dev demo test e2e chaos fuzz bench lint generate verify
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
+
+build: ## Build bin/batchyard
+	go build -ldflags '$(LDFLAGS)' -o bin/batchyard ./cmd/batchyard
+
+install: ## Install batchyard into Go's bin directory
+	go install -ldflags '$(LDFLAGS)' ./cmd/batchyard
+
+dev: build ## Run Postgres, Kubernetes and the server until Ctrl-C
+	bin/batchyard dev
+
+demo: build ## Start all that, run an example batch and stop again
+	examples/demo.sh bin/batchyard
+
+test: ## Run the tests on real Postgres and a real control plane
+	go test $(TESTFLAGS) ./...
+
+e2e: ## Run the scenarios and the Helm chart on a real kubelet (Linux, root)
+	go test -tags e2e $(TESTFLAGS) ./test/scenarios ./test/e2e ./internal/localstack
+
+chaos: ## Run 1,000 jobs while replicas, Postgres and the API server fail
+	go test -race -count 1 -timeout 60m -v ./test/chaos -run 'TestChaos$$' -args -full
+
+fuzz: ## Fuzz request decoding and configuration for a minute each
+	go test ./internal/decode -run '^$$' -fuzz FuzzRequest -fuzztime 1m
+	go test ./internal/config -run '^$$' -fuzz FuzzParse -fuzztime 1m
+
+bench: build ## Measure against plain Kubernetes and Postgres
+	go run ./bench -binary bin/batchyard $(BENCHFLAGS)
+
+lint: ## Run go vet and golangci-lint
+	go vet -tags e2e ./...
+	golangci-lint run
+
 generate: ## Regenerate api/ from openapi.yaml
-	for part in types server client; do \
-		go tool -modfile=tools/go.mod oapi-codegen -config api/$$part.codegen.yaml openapi.yaml || exit; \
-	done
+	for part in types server client; do $(GENERATE) -config api/$$part.codegen.yaml openapi.yaml || exit; done
+
+verify: ## Fail if api/ or go.mod is stale
+	@before=$$(cat api/*.gen.go | cksum) && $(MAKE) -s generate && \
+		{ [ "$$before" = "$$(cat api/*.gen.go | cksum)" ] || { echo 'api/ was stale: commit what `make generate` wrote'; exit 1; }; }
+	go mod tidy -diff
+
+-include deploy/package.mk

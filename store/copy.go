@@ -29,7 +29,7 @@ func (s *Store) JobRequest(ctx context.Context, component, name string, override
 
 func describeAgain(spec batch.Spec, overrides *batch.Settings) api.JobScheduleDescription {
 	if spec.Suspend = false; overrides != nil {
-		spec.Settings = batch.Merge(*overrides, spec.Settings)
+		spec.Settings = batch.Override(*overrides, spec.Settings)
 	}
 	return batch.Describe(spec)
 }
@@ -56,6 +56,9 @@ func (s *Store) BatchRequest(ctx context.Context, component, name string, phases
 	}
 	if rows[0].position == defaultsPosition {
 		request.DefaultRadixJobComponentConfig, rows = rows[0].Settings, rows[1:]
+	}
+	if overrides != nil && overrides.Image != "" {
+		request.DefaultRadixJobComponentConfig.ImageTagName = "" // it would replace the new image's tag
 	}
 
 	chosen := rows

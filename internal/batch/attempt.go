@@ -64,7 +64,7 @@ type Terms struct {
 func (r *Revision) Effective(defaults, own Settings, overrides *Settings) Settings {
 	requested := Merge(own, defaults)
 	if overrides != nil {
-		requested = Merge(*overrides, requested)
+		requested = Override(*overrides, requested)
 	}
 	return r.Resolve(requested)
 }

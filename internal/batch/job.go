@@ -122,7 +122,7 @@ func (j *Job) override(settings *Settings) {
 	}
 	merged := *settings
 	if j.Overrides != nil {
-		merged = Merge(*settings, *j.Overrides)
+		merged = Override(*settings, *j.Overrides)
 	}
 	j.Overrides = &merged
 	// It may fit other nodes now, so it must not queue behind its former kind.

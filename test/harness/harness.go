@@ -1,0 +1,167 @@
+// Package harness runs Batchyard for tests: through HTTP, on real Postgres and
+// a real Kubernetes control plane, with every reply checked against openapi.yaml.
+//
+//	func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
+package harness
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"log/slog"
+	"os"
+	"strings"
+	"sync"
+	"testing"
+
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+
+	"github.com/batchyard/batchyard/internal/app"
+	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/localstack"
+	"github.com/batchyard/batchyard/internal/localstack/pgtest"
+)
+
+// Stack is shared by all of a package's tests.
+var Stack *localstack.Stack
+
+// Main runs a package's tests on one stack, whose node is Node.
+func Main(m *testing.M) int {
+	dir, err := os.MkdirTemp("", "batchyard-test-")
+	if err == nil {
+		defer os.RemoveAll(dir)
+		Stack, err = localstack.Start(context.Background(), localstack.Options{Dir: dir, Node: Node, NoFsync: true, Progress: os.Stderr})
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "the tests need Postgres and Kubernetes, which did not start:", err)
+		return 1
+	}
+	defer Stack.Stop()
+	return m.Run()
+}
+
+// Config has the one component compute, whose default job succeeds. Lines
+// indented by four spaces add to that component, and others to the file.
+func Config(lines ...string) string {
+	return `
+defaultComponent: compute
+components:
+  - name: compute
+    image: ` + localstack.BusyboxImage + `
+    allowedImages: ["localhost/*"]
+    command: ["true"]
+` + strings.Join(lines, "\n") + "\n"
+}
+
+// An Env is one installation with its own database and namespace, and one replica.
+type Env struct {
+	Client
+	Namespace   string
+	DatabaseURL string
+	Kube        kubernetes.Interface // an administrator's
+	// Options are what Start uses. Change them between Stop and Start.
+	Options app.Options
+	App     *app.App // nil while stopped
+
+	log logBuffer
+}
+
+// New starts an installation, which ends with the test.
+func New(t testing.TB, configYAML string) *Env {
+	t.Helper()
+	e := Prepare(t, configYAML)
+	e.Start()
+	return e
+}
+
+// Prepare is New without the start.
+func Prepare(t testing.TB, configYAML string) *Env {
+	t.Helper()
+	e := &Env{
+		Client: Client{T: t}, Kube: Stack.Client,
+		Namespace: "test-" + strings.ToLower(rand.Text()[:10]), DatabaseURL: pgtest.NewDatabaseOn(t, Stack.DatabaseURL),
+	}
+	if err := Stack.CreateNamespace(t.Context(), e.Namespace); err != nil {
+		t.Fatal(err)
+	}
+	e.Options = app.Options{
+		Config: Parse(t, configYAML), DatabaseURL: e.DatabaseURL, Cluster: rest.CopyConfig(Stack.RESTConfig), Namespace: e.Namespace,
+		Listen: "127.0.0.1:0", JobAddress: Stack.ForwardFromPods,
+		Logger: slog.New(slog.NewTextHandler(&e.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+	}
+	t.Cleanup(func() {
+		e.Stop()
+		e.clearNamespace()
+		if t.Failed() {
+			t.Logf("the end of the replica's log, less its requests:\n%s", e.log.tail(40))
+		}
+	})
+	return e
+}
+
+// Parse reads a configuration that must be valid.
+func Parse(t testing.TB, configYAML string) *config.Config {
+	t.Helper()
+	parsed, err := config.Parse([]byte(configYAML))
+	if err != nil {
+		t.Fatal(err)
+	}
+	return parsed
+}
+
+// Start starts the replica, on a new port.
+func (e *Env) Start() {
+	e.T.Helper()
+	started, err := app.Start(e.T.Context(), e.Options)
+	if err != nil {
+		e.T.Fatal(err)
+	}
+	e.App, e.URL = started, started.URL()
+}
+
+// Stop stops the replica as SIGTERM does.
+func (e *Env) Stop() {
+	if e.App != nil {
+		e.App.Stop()
+		e.App = nil
+	}
+}
+
+// Replica prepares another replica of the same installation. Start it.
+func (e *Env) Replica() *Env {
+	other := &Env{Client: Client{T: e.T}, Namespace: e.Namespace, DatabaseURL: e.DatabaseURL, Kube: e.Kube, Options: e.Options}
+	other.Options.Cluster = rest.CopyConfig(e.Options.Cluster)
+	e.T.Cleanup(other.Stop)
+	return other
+}
+
+// Log is all that the installation's replicas have logged.
+func (e *Env) Log() string {
+	e.log.mu.Lock()
+	defer e.log.mu.Unlock()
+	return e.log.text.String()
+}
+
+type logBuffer struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (b *logBuffer) Write(line []byte) (int, error) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.text.Write(line)
+}
+
+func (b *logBuffer) tail(n int) string {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	var lines []string
+	for line := range strings.Lines(b.text.String()) {
+		if !strings.Contains(line, " status=200") {
+			lines = append(lines, line)
+		}
+	}
+	return strings.Join(lines[max(0, len(lines)-n):], "")
+}
