@@ -28,6 +28,7 @@ var Stack *localstack.Stack
 
 // Main runs a package's tests on one stack, whose node is Node.
 func Main(m *testing.M) int {
+	serveIfReplica()
 	dir, err := os.MkdirTemp("", "batchyard-test-")
 	if err == nil {
 		defer os.RemoveAll(dir)
@@ -64,7 +65,8 @@ type Env struct {
 	Options app.Options
 	App     *app.App // nil while stopped
 
-	log logBuffer
+	configYAML string
+	log        logBuffer
 }
 
 // New starts an installation, which ends with the test.
@@ -79,7 +81,7 @@ func New(t testing.TB, configYAML string) *Env {
 func Prepare(t testing.TB, configYAML string) *Env {
 	t.Helper()
 	e := &Env{
-		Client: Client{T: t}, Kube: Stack.Client,
+		Client: Client{T: t}, Kube: Stack.Client, configYAML: configYAML,
 		Namespace: "test-" + strings.ToLower(rand.Text()[:10]), DatabaseURL: pgtest.NewDatabaseOn(t, Stack.DatabaseURL),
 	}
 	if err := Stack.CreateNamespace(t.Context(), e.Namespace); err != nil {
@@ -130,7 +132,7 @@ func (e *Env) Stop() {
 
 // Replica prepares another replica of the same installation. Start it.
 func (e *Env) Replica() *Env {
-	other := &Env{Client: Client{T: e.T}, Namespace: e.Namespace, DatabaseURL: e.DatabaseURL, Kube: e.Kube, Options: e.Options}
+	other := &Env{Client: Client{T: e.T}, Namespace: e.Namespace, DatabaseURL: e.DatabaseURL, Kube: e.Kube, Options: e.Options, configYAML: e.configYAML}
 	other.Options.Cluster = rest.CopyConfig(e.Options.Cluster)
 	e.T.Cleanup(other.Stop)
 	return other
