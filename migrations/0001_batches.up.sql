@@ -84,6 +84,7 @@ CREATE INDEX batches_by_reason ON batches (component, reason, key) WHERE reason 
 CREATE INDEX batches_by_parent ON batches (parent) WHERE parent <> '';
 CREATE INDEX batches_by_labels ON batches USING gin (labels) WHERE labels IS NOT NULL;
 CREATE INDEX batches_pending ON batches (key) WHERE pending IS NOT NULL;
+CREATE INDEX batches_cron_unfinished ON batches (component, key) WHERE origin = 'Cron' AND ended IS NULL;
 CREATE INDEX batches_removed ON batches (key) WHERE removed;
 
 -- Job descriptions: wide and immutable. Position -1 holds the batch's defaults.
@@ -261,6 +262,14 @@ CREATE TABLE component_counts (
     stopped   bigint NOT NULL,
     PRIMARY KEY (component, shard)
 ) WITH (fillfactor = 30);
+
+-- A schedule's ticks up to `through` have been dealt with.
+CREATE TABLE cron_schedules (
+    component text COLLATE "C" NOT NULL,
+    schedule  text COLLATE "C" NOT NULL,
+    through   timestamptz NOT NULL,
+    PRIMARY KEY (component, schedule)
+);
 
 CREATE TABLE idempotency_keys (
     component text COLLATE "C" NOT NULL,

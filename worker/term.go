@@ -57,6 +57,7 @@ func (w *Worker) lead(parent context.Context, leader *store.Leader) error {
 	t.repeat(ctx, loop{name: "sequence changes", topics: store.TopicOutbox, step: drain(leader.Sequence)})
 	t.carryBacklog(ctx)
 	t.reap(ctx)
+	t.repeat(ctx, loop{name: "start cron runs", step: t.scheduler()})
 	t.loops.Go(func() { t.followCluster(ctx) })
 
 	<-ctx.Done()
