@@ -1,0 +1,11 @@
+// Package test checks the HTTP API and its access rules, on a whole installation.
+package test
+
+import (
+	"os"
+	"testing"
+
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
