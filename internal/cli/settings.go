@@ -1,0 +1,73 @@
+package cli
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+	"k8s.io/klog/v2"
+
+	"github.com/batchyard/batchyard/store"
+)
+
+// flagsFromEnvironment fills each flag that was not given from BATCHYARD_<FLAG>.
+func flagsFromEnvironment(cmd *cobra.Command, _ []string) (err error) {
+	cmd.Flags().VisitAll(func(flag *pflag.Flag) {
+		variable := "BATCHYARD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(variable); value != "" && !flag.Changed {
+			if refused := flag.Value.Set(value); refused != nil {
+				err = errors.Join(err, fmt.Errorf("%s: %w", variable, refused))
+			}
+		}
+	})
+	return err
+}
+
+type databaseFlags struct{ url, schema string }
+
+func (d *databaseFlags) register(flags *pflag.FlagSet) {
+	flags.StringVar(&d.url, "database-url", "", "Postgres `URL` (default $DATABASE_URL)")
+	flags.StringVar(&d.schema, "database-schema", "", "Postgres `schema` for the tables, made if missing")
+}
+
+func (d *databaseFlags) options() (store.Options, error) {
+	url := cmp.Or(d.url, os.Getenv("DATABASE_URL"))
+	if url == "" {
+		return store.Options{}, errors.New("no database: give --database-url or set DATABASE_URL (`batchyard dev` brings its own)")
+	}
+	return store.Options{URL: url, Schema: d.schema}, nil
+}
+
+type logFlags struct{ level, format string }
+
+func (l *logFlags) register(flags *pflag.FlagSet, level, format string) {
+	flags.StringVar(&l.level, "log-level", level, "least `level` to log: debug, info, warn or error")
+	flags.StringVar(&l.format, "log-format", format, "log `format`: text or json")
+}
+
+// install makes the process's logger, which also receives what client-go logs.
+func (l *logFlags) install(w io.Writer) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(l.level)) != nil {
+		return nil, fmt.Errorf("unknown log level %q: use debug, info, warn or error", l.level)
+	}
+	options := &slog.HandlerOptions{Level: level}
+	var log *slog.Logger
+	switch l.format {
+	case "text":
+		log = slog.New(slog.NewTextHandler(w, options))
+	case "json":
+		log = slog.New(slog.NewJSONHandler(w, options))
+	default:
+		return nil, fmt.Errorf("unknown log format %q: use text or json", l.format)
+	}
+	slog.SetDefault(log)
+	klog.SetSlogLogger(log.With("from", "client-go"))
+	return log, nil
+}
