@@ -129,7 +129,7 @@ func (g goal) judge(tally store.Tally) api.WaitResult {
 
 func (g goal) verdict(tally store.Tally) (api.WaitVerdict, string) {
 	counts, b := tally.Counts, orElse(tally.Batch, api.BatchStatus{})
-	needed, possible := counts.Total, counts.Succeeded+counts.Waiting+counts.Active
+	needed, possible := counts.Total, counts.Succeeded+counts.Waiting+counts.Active+tally.Unmade
 	if g.least != nil {
 		needed = g.least.Ceil(counts.Total)
 	}

@@ -26,6 +26,7 @@ type Tally struct {
 	Counts   api.Counts
 	Batch    *api.BatchStatus // if the target is a batch
 	Settling bool             // a request or a dependency has yet to reach some jobs, so the counts decide nothing
+	Unmade   int              // instances that a selector's `until` batches may yet make
 	Pending  []string
 	Excluded []api.Exclusion
 }
@@ -59,7 +60,20 @@ func (tally *Tally) ofJob(t *tx, component, name string) error {
 	if batch.CountJobs(&tally.Counts, j.Phase, j.Running, j.Cause.Reason, 1); !batch.Ended(j.Phase) {
 		tally.Pending = []string{batch.JobName(b.Name, j.Key.Seq)}
 	}
-	return nil
+	if j.Cause.Reason != batch.ReasonDependencyFailed {
+		return nil
+	}
+	tally.Settling = len(b.Pending) > 0 || b.Untold > 0
+	return tally.noteUnheard(t, len(b.After) > 0)
+}
+
+// noteUnheard keeps jobs that an upstream batch stopped from deciding a wait
+// while news of its restart may be on its way, perhaps through other batches.
+func (tally *Tally) noteUnheard(t *tx, hasUpstream bool) error {
+	if !hasUpstream || tally.Settling || tally.Counts.Stopped == 0 {
+		return nil
+	}
+	return t.each(`SELECT EXISTS (SELECT FROM batch_dependencies WHERE NOT heard)`, nil, []any{&tally.Settling}, func() {})
 }
 
 func (tally *Tally) ofBatch(t *tx, component, name string) error {
@@ -68,10 +82,15 @@ func (tally *Tally) ofBatch(t *tx, component, name string) error {
 		return err
 	}
 	tally.Counts, tally.Batch, tally.Settling = b.Counts, new(b.Status(nil)), len(b.Pending) > 0 || b.Untold > 0
+	if err := tally.noteUnheard(t, len(b.After) > 0); err != nil {
+		return err
+	}
 	var seq int32
 	return t.each(`SELECT seq FROM jobs WHERE component = $1 AND phase IN ('Waiting', 'Active') AND -batch = $2 AND NOT removed LIMIT $3`,
 		[]any{component, -b.Key, maxNamed}, []any{&seq}, func() { tally.Pending = append(tally.Pending, batch.JobName(b.Name, seq)) })
 }
+
+const makesInstances = `b.until <> '' AND NOT b.until_met AND b.ended IS NULL`
 
 func (tally *Tally) ofSelector(t *tx, component string, target Target) error {
 	q := new(query)
@@ -95,13 +114,22 @@ func (tally *Tally) ofSelector(t *tx, component string, target Target) error {
 	}
 
 	var phase api.Phase
-	var running, settling bool
+	var running, settling, growing, anyGrowing, blocked bool
 	var n int
-	err := t.each(`SELECT j.phase, j.running, j.reason, count(*), bool_or(b.pending IS NOT NULL OR b.untold > 0)`+counted+` GROUP BY 1, 2, 3`,
-		q.args, []any{&phase, &running, &reason, &n, &settling}, func() {
+	err := t.each(`SELECT j.phase, j.running, j.reason, count(*), bool_or(b.pending IS NOT NULL OR b.untold > 0),
+			bool_or(`+makesInstances+`)`+counted+` GROUP BY 1, 2, 3`,
+		q.args, []any{&phase, &running, &reason, &n, &settling, &growing}, func() {
 			batch.CountJobs(&tally.Counts, phase, running, reason, n)
-			tally.Settling = tally.Settling || settling
+			tally.Settling, anyGrowing = tally.Settling || settling, anyGrowing || growing
+			blocked = blocked || reason == batch.ReasonDependencyFailed
 		})
+	if err == nil {
+		err = tally.noteUnheard(t, blocked)
+	}
+	if err == nil && anyGrowing {
+		err = t.each(`SELECT sum(unmade) FROM (SELECT DISTINCT b.key, b.count - b.next_index AS unmade`+counted+` AND `+makesInstances+`) growing`,
+			q.args, []any{&tally.Unmade}, func() {})
+	}
 	if err != nil {
 		return err
 	}

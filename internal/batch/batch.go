@@ -76,10 +76,11 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 // A Span is a run of new jobs. The batch already counts them.
 type Span struct {
 	FirstSeq, FirstIndex, Len int32
+	LastRequest               int64 // when they were made: later requests apply to them
 }
 
 func (b *Batch) grow(n int32) Span {
-	span := Span{FirstSeq: b.NextSeq, FirstIndex: b.NextIndex, Len: max(n, 0)}
+	span := Span{FirstSeq: b.NextSeq, FirstIndex: b.NextIndex, Len: max(n, 0), LastRequest: b.LastRequest}
 	b.NextSeq += span.Len
 	b.NextIndex += span.Len
 	b.Counts.Total += int(span.Len)
@@ -107,7 +108,7 @@ func (b *Batch) NewJob(span Span, i int32, spec *Spec) Job {
 		Key:   JobKey{Batch: b.Key, Seq: span.FirstSeq + i},
 		Index: span.FirstIndex + i, Spec: b.SpecAt(span, i), Component: b.Component,
 		JobID: spec.JobID, Labels: labels, Shape: spec.Shape, Held: spec.Suspend,
-		Applied: b.LastRequest, Attempt: 1, Phase: api.PhaseWaiting, Unmet: int32(len(spec.DependsOn)), Updated: b.Updated,
+		Applied: span.LastRequest, Attempt: 1, Phase: api.PhaseWaiting, Unmet: int32(len(spec.DependsOn)), Updated: b.Updated,
 	}
 }
 

@@ -95,6 +95,13 @@ func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 		a.end(judge(b, j, nil), m.Now)
 		return Step{}
 
+	case b.UntilMet && j.Attempt == 1: // an instance that was claimed too late to be needed
+		if doubted && !o.Confirmed {
+			return Step{Action: ActionConfirm}
+		}
+		j.Removed = true
+		return decideUncreated(b, j, o, m)
+
 	case j.Held || b.Suspended:
 		if doubted && !o.Confirmed {
 			return Step{Action: ActionConfirm}

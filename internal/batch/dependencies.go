@@ -56,7 +56,10 @@ func (j *Job) Hear(b *Batch, from, to Standing, now time.Time) {
 	}
 	tally(from, -1)
 	tally(to, +1)
+	was := j.Standing()
 	j.followDependencies(b, now)
+	// One edit may tell its dependants and then move it back, which Recount would not see.
+	j.Untold = j.Untold || j.Needed && j.Standing() != was
 }
 
 // Hear tells the batch how one of its upstream batches stands.

@@ -76,6 +76,7 @@ func (b *Batch) Update(update api.BatchUpdate, now time.Time) (Span, Problems) {
 	}
 	if b.Count = *update.Count; b.Count < b.NextIndex {
 		b.NextIndex = b.Count
+		b.NewFailure = b.Tolerance != "" // a percentage now tolerates fewer
 		b.ask(Request{Kind: requestScaleDown, At: now, FromIndex: b.Count})
 	}
 	if b.Until != "" {

@@ -37,7 +37,7 @@ func (j *Job) restartByPolicy(b *Batch, now time.Time) bool {
 	if policy.ResetAfterSeconds > 0 && a.runTime() >= time.Duration(policy.ResetAfterSeconds)*time.Second {
 		j.Restarts = 0
 	}
-	if !restartsLeft(policy, j.Restarts) {
+	if !restartsLeft(policy, j.Restarts, b.UntilMet) {
 		return false
 	}
 	if a.Cause.Reason == ReasonOOMKilled && policy.MemoryFactor > 1 {
@@ -79,11 +79,11 @@ func policyCovers(when api.RestartWhen, a *Attempt) bool {
 	}
 }
 
-func restartsLeft(policy *api.RestartPolicy, spent int32) bool {
+func restartsLeft(policy *api.RestartPolicy, spent int32, untilMet bool) bool {
 	if policy.MaxRestarts != nil {
 		return spent < *policy.MaxRestarts
 	}
-	return policy.When == api.RestartWhenAlways || spent < defaultMaxRestarts
+	return policy.When == api.RestartWhenAlways && !untilMet || spent < defaultMaxRestarts
 }
 
 func backoff(policy *api.RestartPolicy, spent int32, after api.Phase) time.Duration {

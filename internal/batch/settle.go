@@ -64,6 +64,9 @@ func (b *Batch) enforceTolerance(now time.Time) {
 		message := fmt.Sprintf("The batch was stopped: failures reached %d, and it tolerates %d.", b.Counts.Failed, b.tolerated())
 		b.RequestStop(Cause{ReasonToleranceExceeded, message}, now)
 	}
+	if b.StopReason == ReasonToleranceExceeded && b.Counts.Failed <= b.tolerated() {
+		b.StopReason = "" // its failed jobs were restarted one by one
+	}
 	b.NewFailure = false
 }
 
