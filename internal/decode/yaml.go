@@ -59,7 +59,7 @@ func onlyDocument(data []byte) (root *yaml.Node, err error) {
 		case err != nil && strings.Contains(err.Error(), "max depth"):
 			return nil, errTooDeep
 		case err != nil:
-			return nil, fmt.Errorf("the request is not JSON, and as YAML it is malformed: %.200s", strings.TrimPrefix(err.Error(), "yaml: "))
+			return nil, fmt.Errorf("the request is not JSON, and as YAML it is malformed: %.200s%s", strings.TrimPrefix(err.Error(), "yaml: "), pastingFault(data))
 		}
 		switch content := document.Content[0]; {
 		case content.ShortTag() == "!!null" && content.Value == "": // before or after a lone ---
@@ -69,6 +69,22 @@ func onlyDocument(data []byte) (root *yaml.Node, err error) {
 			root = content
 		}
 	}
+}
+
+// pastingFault names what copying often leaves in YAML. The parser's own words do not, and it may be invisible.
+func pastingFault(data []byte) string {
+	number := 0
+	for line := range bytes.Lines(data) {
+		switch number++; {
+		case bytes.HasPrefix(line, []byte("```")):
+			return fmt.Sprintf("; line %d is a Markdown fence", number)
+		case bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")):
+			return fmt.Sprintf("; line %d is indented with a tab", number)
+		case bytes.Contains(line, []byte(":\u00a0")), bytes.HasPrefix(bytes.TrimLeft(line, " -"), []byte("\u00a0")):
+			return fmt.Sprintf("; line %d has a no-break space", number)
+		}
+	}
+	return ""
 }
 
 type yamlWriter struct {
