@@ -184,11 +184,13 @@ paths:
       operationId: getJobLogs
       tags: [Job]
       summary: Read a job's log
-      description: Live while the pod exists, and from the stored tail after that.
+      description: |
+        Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
+        begins `[batchyard:` marks the next pod, or says that text is missing.
       parameters:
         - {name: follow, in: query, description: Keep sending until the attempt ends., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
-        - {name: tail, in: query, description: Only this many last lines., schema: {type: integer, minimum: 0}, x-go-type-skip-optional-pointer: false}
-        - {name: attempt, in: query, description: Which attempt. The default is the latest that ran., schema: {type: integer, minimum: 1}, x-go-type-skip-optional-pointer: false}
+        - {name: tail, in: query, description: Only this many last lines of each pod., schema: {type: integer, minimum: 0}, x-go-type-skip-optional-pointer: false}
+        - {name: attempt, in: query, description: 'Which attempt. The default is the latest that ran or, with `follow`, one that is yet to run.', schema: {type: integer, minimum: 1}, x-go-type-skip-optional-pointer: false}
       responses:
         '200':
           description: The log's text.
@@ -463,7 +465,9 @@ paths:
       operationId: getEvents
       tags: [Follow]
       summary: Stream changes as server-sent events
-      description: With no cursor the stream starts now. A cursor older than the events that are kept gives 410.
+      description: |
+        With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
+        `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
       parameters:
         - {name: batch, in: query, description: Only this batch's events., schema: {type: string}, x-go-type-skip-optional-pointer: false}
         - {name: after, in: query, description: 'An event''s `id`, or the `X-Event-Cursor` of a read.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
@@ -996,7 +1000,7 @@ components:
     EventType:
       type: string
       description: '`Requested` is one request on a whole batch. The `Job` types carry `job`.'
-      enum: [BatchCreated, BatchChanged, BatchRemoved, Requested, JobCreated, JobChanged, JobRemoved]
+      enum: [BatchCreated, BatchChanged, BatchRemoved, Requested, JobChanged, JobRemoved]
     Component:
       type: object
       required: [name, image, revision, counts, finishedPerMinute]
@@ -1017,6 +1021,17 @@ components:
         name: {type: string}
         roles: {type: object, description: The caller's role by component., additionalProperties: {$ref: '#/components/schemas/Role'}}
     Role: {type: string, enum: [viewer, submitter, admin, job]}
+    BatchEvent:
+      description: |
+        The body of a webhook: the batch as the change left it. `jobStatuses` has the jobs that changed in an `Update`,
+        and the batch's jobs in a `Delete`. `updated` is the time of the change, with fractional seconds.
+      allOf:
+        - $ref: '#/components/schemas/BatchStatus'
+        - type: object
+          required: [event]
+          properties:
+            event: {$ref: '#/components/schemas/WebhookEvent'}
+    WebhookEvent: {type: string, enum: [Create, Update, Delete]}
     Delivery:
       type: object
       description: One webhook body that has not arrived.

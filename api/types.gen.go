@@ -53,7 +53,6 @@ const (
 	EventTypeBatchCreated EventType = "BatchCreated"
 	EventTypeBatchRemoved EventType = "BatchRemoved"
 	EventTypeJobChanged   EventType = "JobChanged"
-	EventTypeJobCreated   EventType = "JobCreated"
 	EventTypeJobRemoved   EventType = "JobRemoved"
 	EventTypeRequested    EventType = "Requested"
 )
@@ -68,8 +67,6 @@ func (e EventType) Valid() bool {
 	case EventTypeBatchRemoved:
 		return true
 	case EventTypeJobChanged:
-		return true
-	case EventTypeJobCreated:
 		return true
 	case EventTypeJobRemoved:
 		return true
@@ -317,6 +314,27 @@ func (e WaitVerdict) Valid() bool {
 	}
 }
 
+// Defines values for WebhookEvent.
+const (
+	WebhookEventCreate WebhookEvent = "Create"
+	WebhookEventDelete WebhookEvent = "Delete"
+	WebhookEventUpdate WebhookEvent = "Update"
+)
+
+// Valid indicates whether the value is a known member of the WebhookEvent enum.
+func (e WebhookEvent) Valid() bool {
+	switch e {
+	case WebhookEventCreate:
+		return true
+	case WebhookEventDelete:
+		return true
+	case WebhookEventUpdate:
+		return true
+	default:
+		return false
+	}
+}
+
 // Attempt One run of a job, as one Kubernetes Job.
 type Attempt struct {
 	Attempt  int32     `json:"attempt"`
@@ -343,6 +361,80 @@ type Attempt struct {
 	// Resources Merged by key over the batch's defaults. The result replaces all of the component's.
 	Resources *Resources `json:"resources,omitempty"`
 	Started   time.Time  `json:"started,omitempty,omitzero"`
+}
+
+// BatchEvent The body of a webhook: the batch as the change left it. `jobStatuses` has the jobs that changed in an `Update`,
+// and the batch's jobs in a `Delete`. `updated` is the time of the change, with fractional seconds.
+type BatchEvent struct {
+	// DeploymentName The revision of the component that it was submitted under.
+	DeploymentName string   `json:"DeploymentName"`
+	After          []string `json:"after,omitempty,omitzero"`
+	BatchID        string   `json:"batchId,omitempty,omitzero"`
+
+	// BatchType `job` is the batch that wraps a single job.
+	BatchType BatchType `json:"batchType"`
+
+	// Condition Waiting while all jobs wait, Completed when all have ended, otherwise Active.
+	Condition Condition `json:"condition"`
+
+	// Count With `until`, the most jobs that it may make.
+	Count int32 `json:"count,omitempty,omitzero"`
+
+	// Counts Jobs by phase.
+	Counts Counts `json:"counts"`
+
+	// Created When it was accepted.
+	Created *time.Time `json:"created"`
+
+	// Ended When it became Completed.
+	Ended       *time.Time   `json:"ended"`
+	Event       WebhookEvent `json:"event"`
+	JobStatuses []JobStatus  `json:"jobStatuses,omitempty,omitzero"`
+
+	// Labels Labels in Kubernetes' syntax, for selectors. A job inherits its batch's. They are not put on cluster objects.
+	Labels      Labels `json:"labels,omitempty,omitzero"`
+	MaxParallel int32  `json:"maxParallel,omitempty,omitzero"`
+
+	// Message How the batch stands.
+	Message string `json:"message,omitempty,omitzero"`
+	Name    string `json:"name"`
+
+	// Origin What submitted it. Absent for an ordinary request.
+	Origin Origin `json:"origin,omitempty,omitzero"`
+
+	// Outcome Set once the batch is Completed.
+	Outcome Outcome `json:"outcome,omitempty,omitzero"`
+
+	// Parent The job that submitted it.
+	Parent   string `json:"parent,omitempty,omitzero"`
+	Priority int32  `json:"priority,omitempty,omitzero"`
+
+	// Reason A CamelCase cause of the condition or outcome.
+	Reason string `json:"reason,omitempty,omitzero"`
+
+	// Removing Deleted but not yet gone.
+	Removing bool `json:"removing,omitempty,omitzero"`
+
+	// Restart The time of the latest request to restart the batch.
+	Restart string `json:"restart,omitempty,omitzero"`
+
+	// Started When it became Active.
+	Started *time.Time `json:"started"`
+
+	// Status Radix's closed vocabulary for `status`. Detail is in `reason`.
+	Status State `json:"status"`
+
+	// SubmittedBy The caller that submitted it.
+	SubmittedBy      string `json:"submittedBy,omitempty,omitzero"`
+	Suspended        bool   `json:"suspended,omitempty,omitzero"`
+	TolerateFailures string `json:"tolerateFailures,omitempty,omitzero"`
+	Until            string `json:"until,omitempty,omitzero"`
+
+	// Updated When it or one of its jobs last changed.
+	Updated *time.Time `json:"updated"`
+
+	// Warnings In a reply to a request with a body, what was accepted but looks wrong, such as an unknown field.
+	Warnings Warnings `json:"warnings,omitempty,omitzero"`
 }
 
 // BatchScheduleDescription A batch of jobs.
@@ -1000,6 +1092,9 @@ type WaitVerdict string
 // Warnings In a reply to a request with a body, what was accepted but looks wrong, such as an unknown field.
 type Warnings = []string
 
+// WebhookEvent defines model for WebhookEvent.
+type WebhookEvent string
+
 // BatchIDFilter defines model for BatchIdFilter.
 type BatchIDFilter = string
 
@@ -1274,10 +1369,10 @@ type GetJobLogsParams struct {
 	// Follow Keep sending until the attempt ends.
 	Follow *bool `form:"follow,omitempty" json:"follow,omitempty"`
 
-	// Tail Only this many last lines.
+	// Tail Only this many last lines of each pod.
 	Tail *int `form:"tail,omitempty" json:"tail,omitempty"`
 
-	// Attempt Which attempt. The default is the latest that ran.
+	// Attempt Which attempt. The default is the latest that ran or, with `follow`, one that is yet to run.
 	Attempt *int `form:"attempt,omitempty" json:"attempt,omitempty"`
 }
 

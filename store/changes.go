@@ -2,7 +2,10 @@ package store
 
 import (
 	"context"
+	"encoding/json"
+	"fmt"
 	"reflect"
+	"sync"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
@@ -94,26 +97,96 @@ func (l *Leader) Sequence(ctx context.Context) (more bool, err error) {
 	return more, err
 }
 
+// A StoredChange is a change that nobody has had to decode yet. It may be shared between readers.
+type StoredChange struct {
+	Position             int64
+	component, batchName string
+	text                 []byte
+
+	render   sync.Once
+	messages [][]byte
+	err      error
+}
+
+func (c *StoredChange) decode() (*Change, error) {
+	change := &Change{Position: c.Position}
+	if err := json.Unmarshal(c.text, change); err != nil {
+		return nil, fmt.Errorf("read change %d: %w", c.Position, err)
+	}
+	return change, nil
+}
+
+// Messages gives what render made of the change for its first reader.
+func (c *StoredChange) Messages(render func(*Change) [][]byte) ([][]byte, error) {
+	c.render.Do(func() {
+		var change *Change
+		if change, c.err = c.decode(); c.err == nil {
+			c.messages = render(change)
+		}
+	})
+	return c.messages, c.err
+}
+
+const (
+	changesPage = 500
+	// pageBytes counts bytes as stored. Large changes are compressed about tenfold.
+	pageBytes = 256 << 10
+	// scanSpan bounds the positions that one read passes over in search of a component's.
+	scanSpan = 20_000
+)
+
+// A changeQuery picks changes after a position. Its filters are optional.
+type changeQuery struct {
+	after      int64
+	components []string
+	batchName  string
+	limit      int
+}
+
+// load reads one page of bounded size. reached is the position to go on from.
+func (q changeQuery) load(t *tx) (changes []*StoredChange, reached int64, err error) {
+	var trimmed int64
+	if err := t.each(`SELECT head, trimmed FROM feed`, nil, []any{&reached, &trimmed}, func() {}); err != nil {
+		return nil, 0, err
+	}
+	if q.after < trimmed || q.after > reached {
+		return nil, 0, refuse(Expired, "the cursor is outside the events that are kept: read the current state again, and go on from its X-Event-Cursor")
+	}
+	if q.after == reached {
+		return nil, reached, nil
+	}
+	where, args := ``, []any{q.after, reached, q.components, q.limit, pageBytes}
+	if q.batchName != "" {
+		where, args = `AND batch_name = $6`, append(args, q.batchName)
+	} else {
+		reached = min(reached, q.after+scanSpan)
+		args[1] = reached
+	}
+	var row StoredChange
+	var full bool
+	err = t.each(`SELECT position, component, batch_name, change, total >= $5 FROM (
+			SELECT *, sum(pg_column_size(change)) OVER (ORDER BY position ROWS UNBOUNDED PRECEDING) AS total FROM changes
+			WHERE position > $1 AND position <= $2 AND ($3::text[] IS NULL OR component = ANY ($3)) `+where+` ORDER BY position LIMIT $4
+		) c WHERE total - pg_column_size(change) < $5 ORDER BY position`, args, []any{&row.Position, &row.component, &row.batchName, &row.text, &full}, func() {
+		changes = append(changes, &StoredChange{Position: row.Position, component: row.component, batchName: row.batchName, text: row.text})
+	})
+	if full || len(changes) == q.limit {
+		reached = row.Position
+	}
+	return changes, reached, err
+}
+
 // Changes reads up to limit changes after a position, in order: one batch's, or
 // everyone's if batchName is empty. reached is the position to go on from.
 func (s *Store) Changes(ctx context.Context, after int64, batchName string, limit int) (changes []*Change, reached int64, err error) {
 	err = s.read(ctx, func(t *tx) error {
-		var trimmed int64
-		if err := t.each(`SELECT head, trimmed FROM feed`, nil, []any{&reached, &trimmed}, func() {}); err != nil {
-			return err
+		var stored []*StoredChange
+		stored, reached, err = changeQuery{after: after, batchName: batchName, limit: limit}.load(t)
+		changes = make([]*Change, len(stored))
+		for i := 0; i < len(stored) && err == nil; i++ {
+			changes[i], err = stored[i].decode()
 		}
-		if after < trimmed || after > reached {
-			return refuse(Expired, "the cursor is outside the events that are kept: read the current state again, and go on from its X-Event-Cursor")
-		}
-		sql, args := `SELECT position, change FROM changes WHERE position > $1 ORDER BY position LIMIT $2`, []any{after, limit}
-		if batchName != "" {
-			sql, args = `SELECT position, change FROM changes WHERE position > $1 AND batch_name = $3 ORDER BY position LIMIT $2`, append(args, batchName)
-		}
-		var change Change
-		return t.each(sql, args, []any{&change.Position, jsonTarget{&change}}, func() { changes, change = append(changes, new(change)), Change{} })
+		return err
 	})
-	if len(changes) == limit {
-		reached = changes[limit-1].Position
-	}
 	return changes, reached, err
 }

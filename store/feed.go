@@ -15,11 +15,15 @@ type feed struct {
 	head     atomic.Int64
 	mu       sync.Mutex
 	watchers map[watchKey]map[chan struct{}]bool
+	tail     tail
+	told     int64 // watchers have been signalled up to here
 }
 
 type watchKey struct{ component, batchName string }
 
-func newFeed() *feed { return &feed{watchers: map[watchKey]map[chan struct{}]bool{}} }
+func newFeed() *feed {
+	return &feed{watchers: map[watchKey]map[chan struct{}]bool{}, tail: tail{turns: make(chan struct{}, catchUpTurns)}}
+}
 
 // Head is a position at or before the latest change. Taken before a read, it
 // is one from which the changes miss nothing that the read did not show.
@@ -48,6 +52,7 @@ func (s *Store) followFeed(ctx context.Context) {
 	defer stop()
 	poll := time.NewTicker(feedPoll)
 	defer poll.Stop()
+	s.feed.told = s.Head()
 	for {
 		select {
 		case <-ctx.Done():
@@ -55,30 +60,52 @@ func (s *Store) followFeed(ctx context.Context) {
 		case <-sequenced:
 		case <-poll.C:
 		}
-		if err := s.read(ctx, s.feed.advance); err != nil && ctx.Err() == nil {
-			s.log.Debug("could not read the change feed", "error", err)
+		for more := true; more; {
+			err := s.read(ctx, func(t *tx) (err error) {
+				more, err = s.feed.advance(t)
+				return err
+			})
+			if more = more && err == nil; err != nil && ctx.Err() == nil {
+				s.log.Debug("could not read the change feed", "error", err)
+			}
 		}
 	}
 }
 
-func (f *feed) advance(t *tx) error {
-	var head int64
-	if err := t.each(`SELECT head FROM feed`, nil, []any{&head}, func() {}); err != nil {
-		return err
+// advance moves the head before it signals, so that a watcher finds what woke it.
+func (f *feed) advance(t *tx) (more bool, err error) {
+	var head, trimmed int64
+	if err := t.each(`SELECT head, trimmed FROM feed`, nil, []any{&head, &trimmed}, func() {}); err != nil || head == f.told {
+		return false, err
 	}
+	if f.tail.followers.Load() > 0 && trimmed <= f.told && f.told < head {
+		changes, reached, err := changeQuery{after: f.told, limit: changesPage}.load(t)
+		if err != nil {
+			return false, err
+		}
+		f.tail.extend(f.told, changes, reached)
+		f.head.Store(reached)
+		for _, change := range changes {
+			f.signal(watchKey{change.component, change.batchName})
+		}
+		f.told = reached
+		return reached < head, nil
+	}
+
+	f.tail.extend(head, nil, head)
+	f.head.Store(head)
 	f.mu.Lock()
 	watched := len(f.watchers) > 0
 	f.mu.Unlock()
-	if watched && head > f.head.Load() {
+	if watched {
 		var key watchKey
-		err := t.each(`SELECT DISTINCT component, batch_name FROM changes WHERE position > $1`, []any{f.head.Load()},
+		err = t.each(`SELECT DISTINCT component, batch_name FROM changes WHERE position > $1`, []any{f.told},
 			[]any{&key.component, &key.batchName}, func() { f.signal(key) })
-		if err != nil {
-			return err
-		}
 	}
-	f.head.Store(head)
-	return nil
+	if err == nil {
+		f.told = head
+	}
+	return false, err
 }
 
 func (f *feed) signal(key watchKey) {
