@@ -55,6 +55,8 @@ func selectJobs(t *tx, component string, f Filter, after batch.JobKey, limit int
 			after.Seq = -1
 		}
 		if only := (Filter{BatchName: f.BatchName, IncludeRemoving: f.IncludeRemoving}); reflect.DeepEqual(f, only) {
+			// Before it has statistics, Postgres would sort the rest of the batch for each step.
+			t.queue(`SET LOCAL enable_sort = off`)
 			return loadJobs(t, `FROM jobs j WHERE batch = $1 AND seq > $2 ORDER BY seq LIMIT $3`, key, after.Seq, limit)
 		}
 		q = new(query)
