@@ -1,0 +1,103 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/client-go/informers"
+	"k8s.io/client-go/kubernetes"
+	"k8s.io/client-go/rest"
+	"k8s.io/client-go/tools/cache"
+)
+
+// As many calls at once as the worker makes.
+const plainCreators, plainCleaners = 16, 8
+
+// plainJobs creates n Jobs directly, and returns the seconds until all are
+// Complete. Like Batchyard, it reads each finished Job's log and deletes it.
+func (b *bench) plainJobs(namespace string, n int) float64 {
+	cluster := rest.CopyConfig(b.stack.RESTConfig)
+	cluster.ContentType = runtime.ContentTypeProtobuf
+	client := must(kubernetes.NewForConfig(cluster))
+	ctx, stop := context.WithCancel(b.ctx)
+	defer stop()
+
+	var podOf, seen sync.Map
+	complete := make(chan string, n)
+	factory := informers.NewSharedInformerFactoryWithOptions(client, 0, informers.WithNamespace(namespace))
+	must(factory.Core().V1().Pods().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(object any) {
+		podOf.Store(object.(*corev1.Pod).Labels[batchv1.JobNameLabel], object.(*corev1.Pod).Name)
+	}}))
+	must(factory.Batch().V1().Jobs().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, object any) {
+		if job := object.(*batchv1.Job); job.Status.CompletionTime != nil {
+			if _, again := seen.LoadOrStore(job.Name, true); !again {
+				complete <- job.Name
+			}
+		}
+	}}))
+	factory.Start(ctx.Done())
+	factory.WaitForCacheSync(ctx.Done())
+
+	jobs, prefix := client.BatchV1().Jobs(namespace), b.newName()
+	work, ctx := errgroup.WithContext(ctx)
+	finished := make(chan string, n)
+	for range plainCleaners {
+		work.Go(func() error {
+			for name := range finished {
+				if pod, ok := podOf.Load(name); ok {
+					if err := client.CoreV1().Pods(namespace).GetLogs(pod.(string), &corev1.PodLogOptions{}).Do(ctx).Error(); err != nil {
+						return err
+					}
+				}
+				if err := jobs.Delete(ctx, name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}); err != nil {
+					return err
+				}
+			}
+			return nil
+		})
+	}
+	seconds := timed(func() {
+		for creator := range plainCreators {
+			work.Go(func() (err error) {
+				for i := creator; i < n && err == nil; i += plainCreators {
+					_, err = jobs.Create(ctx, plainJob(fmt.Sprintf("%s-%d", prefix, i)), metav1.CreateOptions{})
+				}
+				return err
+			})
+		}
+		for range n {
+			select {
+			case name := <-complete:
+				finished <- name
+			case <-ctx.Done():
+			}
+		}
+	})
+	close(finished)
+	check(work.Wait())
+	check(b.ctx.Err())
+	return seconds
+}
+
+func plainJob(name string) *batchv1.Job {
+	return &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: batchv1.JobSpec{Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{
+		RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "job", Image: image}},
+	}}}}
+}
+
+// awaitEmpty lets the clean-up of one measurement end before the next begins.
+func (b *bench) awaitEmpty(namespaces ...string) {
+	one := metav1.ListOptions{Limit: 1}
+	for _, namespace := range namespaces {
+		b.await("an empty namespace", func() bool {
+			return len(must(b.stack.Client.BatchV1().Jobs(namespace).List(b.ctx, one)).Items) == 0 &&
+				len(must(b.stack.Client.CoreV1().Pods(namespace).List(b.ctx, one)).Items) == 0
+		})
+	}
+}
