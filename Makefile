@@ -3,6 +3,8 @@ LDFLAGS = -X github.com/batchyard/batchyard/internal/cli.version=$(VERSION)
 GENERATE = go tool -modfile=tools/go.mod oapi-codegen
 # The tests mostly wait on Kubernetes, so more can run at once than there are cores.
 TESTFLAGS ?= -parallel 12 -timeout 20m
+# RACE=-race turns the race detector on. It needs a C compiler.
+RACE ?=
 
 .PHONY: help build install dev demo test e2e chaos fuzz bench lint generate verify
 
@@ -22,10 +24,10 @@ demo: build ## Start all that, run an example batch and stop again
 	examples/demo.sh bin/batchyard
 
 test: ## Run the tests on real Postgres and a real control plane
-	go test $(TESTFLAGS) ./...
+	go test $(RACE) $(TESTFLAGS) ./...
 
 e2e: ## Run the scenarios and the Helm chart on a real kubelet (Linux, root)
-	go test -tags e2e $(TESTFLAGS) ./test/scenarios ./test/e2e ./internal/localstack
+	go test -tags e2e $(RACE) $(TESTFLAGS) ./test/scenarios ./test/e2e ./internal/localstack
 
 chaos: ## Run 1,000 jobs while replicas, Postgres and the API server fail
 	go test -race -count 1 -timeout 60m -v ./test/chaos -run 'TestChaos$$' -args -full
