@@ -23,12 +23,12 @@ func TestAccessSchedulerPortReachesOneComponent(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, guardedConfig())
 	var ports []int
-	harness.Await(t, "two free ports", func() error {
+	harness.Await(t, "two free ports", func() string {
 		ports = unusedPorts(t, 2)
-		return e.App.Reload(t.Context(), harness.Parse(t, guardedConfig(
+		return fmt.Sprint(e.App.Reload(t.Context(), harness.Parse(t, guardedConfig(
 			fmt.Sprintf("    schedulerPort: %d", ports[0]),
-			fmt.Sprintf("  - {name: legacy, image: localhost/legacy, schedulerPort: %d, openSchedulerPort: true}", ports[1]))))
-	}, func(err error) bool { return err == nil })
+			fmt.Sprintf("  - {name: legacy, image: localhost/legacy, schedulerPort: %d, openSchedulerPort: true}", ports[1])))))
+	}, func(failure string) bool { return failure == "<nil>" })
 	closed := harness.Client{T: t, URL: fmt.Sprintf("http://127.0.0.1:%d", ports[0])}
 	open := harness.Client{T: t, URL: fmt.Sprintf("http://127.0.0.1:%d", ports[1])}
 
