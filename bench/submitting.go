@@ -36,7 +36,8 @@ func (b *bench) posts() {
 	b.sql(s.dbURL, plainTable)
 	script := b.dir + "/insert.sql"
 	check(os.WriteFile(script, []byte(`INSERT INTO plain VALUES (gen_random_uuid(), 'job', '`+payload+`');`), 0o600))
-	pgbench := filepath.Join(filepath.Dir(must(programs.FindPostgres(b.ctx, 0, os.Stderr))["postgres"]), "pgbench")
+	postgres := must(programs.FindPostgres(b.ctx, 0, os.Stderr))["postgres"]
+	pgbench := filepath.Join(filepath.Dir(must(filepath.EvalSymlinks(postgres))), "pgbench")
 
 	b.compare(s, row{
 		name: "Accepted POST /jobs a second, 16 clients, jobs held", unit: "/s", target: 0.3, atLeast: true,
