@@ -1,0 +1,96 @@
+package scenarios_test
+
+import (
+	"testing"
+	"time"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+func TestRestartPoliciesRetryWhatTheyCover(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	b := e.SubmitBatch(`
+defaultRadixJobComponentConfig: {command: [sh, -c, 'exit 3']}
+jobScheduleDescriptions:
+  - restartPolicy: {when: OnFailure, backoffSeconds: 1}
+    command: [sh, -c, 'test $BATCHYARD_ATTEMPT = 2']
+  - restartPolicy: {when: OnFailure, backoffSeconds: 0, maxRestarts: 1}
+  - restartPolicy: {when: Always, backoffSeconds: 0, maxRestarts: 1}
+    command: ['true']
+  - restartPolicy: {when: OnInfrastructureFailure, backoffSeconds: 0}
+  - restartPolicy: {when: Always, backoffSeconds: 0}
+    failurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [3]}}]}
+  - restartPolicy: {when: OnInfrastructureFailure, backoffSeconds: 0, maxRestarts: 1}
+    startTimeoutSeconds: 1
+    payloadSecretRef: {name: absent, key: k}`)
+
+	// Had it been Failed between its attempts, the wait would say so.
+	mustEqual(t, "the wait", waitOn(e.Client, "timeout=100&job="+b.JobStatuses[0].Name).Result, api.WaitVerdictSatisfied)
+	e.AwaitCompleted(b.Name)
+
+	const failed = "Failed/NonZeroExitCode"
+	for i, want := range []string{
+		failed + " Succeeded", failed + " " + failed, "Succeeded Succeeded", failed, failed, "Failed/StartTimeout Failed/StartTimeout",
+	} {
+		mustEqual(t, "attempts", attemptReasons(e.Client, b.JobStatuses[i].Name), want)
+	}
+	e.AwaitClean()
+}
+
+func TestInfrastructureFailuresAreRetried(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config("    restartPolicy: {when: OnInfrastructureFailure, backoffSeconds: 0}"))
+	p := newPuppets(t, e)
+	b := e.SubmitBatch(p.batch("jobScheduleDescriptions: [{}, {}]"))
+	evicted, orphaned := b.JobStatuses[0].Name, b.JobStatuses[1].Name
+	p.as(evicted, 1)
+	p.as(orphaned, 1)
+	p.run(evicted, 2, "true")
+	p.run(orphaned, 2, "true")
+
+	mustEqual(t, "deleting the pod", e.Kube.CoreV1().Pods(e.Namespace).Delete(t.Context(), e.Pods(evicted)[0].Name, metav1.DeleteOptions{}), nil)
+	background := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	mustEqual(t, "deleting the Job", e.Kube.BatchV1().Jobs(e.Namespace).Delete(t.Context(), orphaned, background), nil)
+
+	awaitStanding(e.Client, b.Name, "Succeeded: Succeeded*2")
+	mustEqual(t, "without its pod", attemptReasons(e.Client, evicted), "Failed/Evicted Succeeded")
+	mustEqual(t, "without its Job", attemptReasons(e.Client, orphaned), "Failed/Orphaned Succeeded")
+}
+
+func TestABackoffShowsTheNextTryAndRequestsSpendNoRestart(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	name := e.SubmitJob("command: ['false']\nrestartPolicy: {when: OnFailure, maxRestarts: 1, backoffSeconds: 3600}").Name
+
+	job := e.AwaitReason(name, "RestartBackoff")
+	if job.Status != api.StateWaiting || job.Restarts != 1 || job.NextAttempt.Before(job.Submitted.Add(time.Hour)) {
+		t.Fatalf("got %s", harness.JSON(job))
+	}
+	mustMention(t, job.Message, job.NextAttempt.Format(time.RFC3339)+". Attempt 1 failed with NonZeroExitCode")
+
+	e.Post("/jobs/"+name+"/stop", nil)
+	e.Post("/jobs/"+name+"/restart", "command: ['true']")
+	mustEqual(t, "restarts", e.AwaitStatus(name, api.StateSucceeded).Restarts, 1)
+	mustEqual(t, "attempts", attemptReasons(e.Client, name), "Failed/NonZeroExitCode Stopped/StopRequested Succeeded")
+}
+
+func TestOnlyRunningTimeResetsTheRestartCounter(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	b := e.SubmitBatch(`
+defaultRadixJobComponentConfig:
+  restartPolicy: {when: OnFailure, maxRestarts: 1, backoffSeconds: 0, resetAfterSeconds: 2}
+  command: [sh, -c, 'case $BATCHYARD_ATTEMPT in 1) exit 1;; 2) sleep 3; exit 1;; esac']
+jobScheduleDescriptions:
+  - {}
+  - {restartPolicy: {when: OnFailure, maxRestarts: 1, backoffSeconds: 0, resetAfterSeconds: 3600}}`)
+
+	b = awaitStanding(e.Client, b.Name, "Failed JobsFailed: Succeeded NonZeroExitCode")
+
+	mustEqual(t, "attempts with a reset", b.JobStatuses[0].Attempt, 3)
+	mustEqual(t, "attempts without", b.JobStatuses[1].Attempt, 2)
+}
