@@ -11,6 +11,7 @@ import (
 
 	"github.com/batchyard/batchyard"
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/server/console"
 )
 
 var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
@@ -21,7 +22,7 @@ func (s *Server) apiRoutes() *chi.Mux {
 	return mux
 }
 
-// siteRoutes are those outside /api/v1. They need no token, so they show no batch or job.
+// siteRoutes are those outside /api/v1. They need no token, so they show no batch or job but through the API.
 func (s *Server) siteRoutes() *chi.Mux {
 	mux := newMux()
 	mux.Get("/healthz", func(_ http.ResponseWriter, r *http.Request) { callOf(r).acknowledge(nil, "alive") })
@@ -36,6 +37,10 @@ func (s *Server) siteRoutes() *chi.Mux {
 	mux.Get("/openapi.yaml", func(_ http.ResponseWriter, r *http.Request) {
 		callOf(r).send(http.StatusOK, "application/yaml; charset=utf-8", batchyard.OpenAPI)
 	})
+	// The console's own calls come in at the same address as its visitor did.
+	console.Mount(mux, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		s.ComponentHandler(callOf(r).portOf).ServeHTTP(w, r)
+	}))
 	return mux
 }
 

@@ -1,0 +1,127 @@
+package console
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/go-chi/chi/v5"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+// An action is a button on a batch or a job.
+type action struct {
+	Name, Label string
+	// Question and Effect make it ask first.
+	Question, Effect string
+	LosesWork        bool
+	TakesSettings    bool
+}
+
+func holdAction(suspended bool) action {
+	if suspended {
+		return action{Name: "resume", Label: "Resume"}
+	}
+	return action{Name: "suspend", Label: "Suspend"}
+}
+
+func batchActions(b api.BatchStatus) (actions []action) {
+	unfinished := b.Condition != api.ConditionCompleted
+	if b.Counts.Failed > 0 {
+		actions = append(actions, action{Name: "restart-failed", Label: "Restart failed", TakesSettings: true,
+			Question: fmt.Sprintf("Restart %s?", quantity(b.Counts.Failed, "failed job")), Effect: "Each gets a new attempt. Earlier attempts stay as history."})
+	}
+	if b.Counts.Stopped > 0 {
+		actions = append(actions, action{Name: "restart-stopped", Label: "Restart stopped", TakesSettings: true,
+			Question: fmt.Sprintf("Restart %s?", quantity(b.Counts.Stopped, "stopped job")), Effect: "Each gets a new attempt. Earlier attempts stay as history."})
+	}
+	if unfinished || b.Suspended {
+		actions = append(actions, holdAction(b.Suspended))
+	}
+	if unfinished {
+		actions = append(actions, action{Name: "stop", Label: "Stop", LosesWork: true, Question: "Stop this batch?",
+			Effect: fmt.Sprintf("This ends %s. Work in progress is lost.", quantity(b.Counts.Waiting+b.Counts.Active, "unfinished job"))})
+	}
+	return append(actions, action{Name: "delete", Label: "Delete", LosesWork: true, Question: "Delete this batch?",
+		Effect: fmt.Sprintf("This shuts down and removes %s, with all results and logs. It cannot be undone.", quantity(b.Counts.Total, "job"))})
+}
+
+func jobActions(job api.JobStatus) []action {
+	restart := action{Name: "restart", Label: "Restart", TakesSettings: true, Question: "Restart this job?",
+		Effect: "It gets a new attempt. Earlier attempts stay as history."}
+	if job.Phase == api.PhaseActive {
+		restart.LosesWork, restart.Effect = true, "The live attempt is shut down first, and its work in progress is lost."
+	}
+	actions := []action{restart}
+	if job.Phase == api.PhaseWaiting || job.Suspended {
+		actions = append(actions, holdAction(job.Suspended))
+	}
+	if job.Ended == nil {
+		actions = append(actions, action{Name: "stop", Label: "Stop", LosesWork: true, Question: "Stop this job?", Effect: "Its work in progress is lost."})
+	}
+	if job.BatchName == "" {
+		actions = append(actions, action{Name: "delete", Label: "Delete", LosesWork: true, Question: "Delete this job?",
+			Effect: "This shuts it down and removes it, with its results and logs. It cannot be undone."})
+	}
+	return actions
+}
+
+// The API reads any body as JSON or YAML, whichever it is.
+const bodyType = "application/yaml"
+
+var errNoSuchAction = refuse(http.StatusNotFound, "The console has no such action.")
+
+func actOnBatch(v *visit) error {
+	return v.act("/batches", func(name string, key *string, settings *strings.Reader) (*http.Response, error) {
+		switch client := v.api(); name {
+		case "restart-failed", "restart-stopped":
+			params := &api.RestartBatchParams{Phase: new(strings.TrimPrefix(name, "restart-")), IdempotencyKey: key}
+			return client.RestartBatchWithBody(v.ctx, v.name, params, bodyType, settings)
+		case "suspend":
+			return client.SuspendBatch(v.ctx, v.name)
+		case "resume":
+			return client.ResumeBatch(v.ctx, v.name)
+		case "stop":
+			return client.StopBatch(v.ctx, v.name)
+		case "delete":
+			return client.DeleteBatch(v.ctx, v.name)
+		}
+		return nil, errNoSuchAction
+	})
+}
+
+func actOnJob(v *visit) error {
+	return v.act("/jobs", func(name string, key *string, settings *strings.Reader) (*http.Response, error) {
+		switch client := v.api(); name {
+		case "restart":
+			return client.RestartJobWithBody(v.ctx, v.name, &api.RestartJobParams{IdempotencyKey: key}, bodyType, settings)
+		case "suspend":
+			return client.SuspendJob(v.ctx, v.name)
+		case "resume":
+			return client.ResumeJob(v.ctx, v.name)
+		case "stop":
+			return client.StopJob(v.ctx, v.name)
+		case "delete":
+			return client.DeleteJob(v.ctx, v.name)
+		}
+		return nil, errNoSuchAction
+	})
+}
+
+// act sends the form's request, and returns to the page, or to its list once it is gone.
+func (v *visit) act(list string, send func(name string, key *string, settings *strings.Reader) (*http.Response, error)) error {
+	if err := v.parseForm(maxFormBytes); err != nil {
+		return err
+	}
+	name, form := chi.URLParam(v.request, "action"), v.request.PostForm
+	done, err := read[api.Status](send(name, optional(form.Get("key")), strings.NewReader(form.Get("settings"))))
+	if err != nil {
+		return err
+	}
+	address := v.Base() + list
+	if name != "delete" {
+		address += "/" + v.name
+	}
+	return v.redirect(address, append([]string{sentence(done.Message)}, done.Warnings...)...)
+}

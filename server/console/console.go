@@ -1,0 +1,89 @@
+// Package console is the web console and the API reference. It is a client of
+// the public API, and calls it with each visitor's own token.
+package console
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"net/http"
+
+	"github.com/go-chi/chi/v5"
+)
+
+//go:embed templates assets
+var files embed.FS
+
+const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+
+// Mount adds the console's routes. apiHandler serves /api/v1 and /components/{name}/api/v1.
+func Mount(router chi.Router, apiHandler http.Handler) {
+	open := func(show func(*visit) error) http.HandlerFunc {
+		return func(w http.ResponseWriter, r *http.Request) {
+			v := newVisit(w, r, apiHandler)
+			if err := show(v); err != nil {
+				v.fail(err)
+			}
+		}
+	}
+	signedIn := func(show func(*visit) error) http.HandlerFunc {
+		return open(func(v *visit) error {
+			if err := v.identify(); err != nil {
+				return err
+			}
+			return show(v)
+		})
+	}
+	const (
+		// Names go into the API's paths, where a dot would lead to another route.
+		component = "/console/{component:[a-z0-9-]+}"
+		batch     = component + "/batches/{name:[A-Za-z0-9-]+}"
+		job       = component + "/jobs/{name:[A-Za-z0-9-]+}"
+	)
+	forgeries := http.NewCrossOriginProtection()
+	forgeries.SetDenyHandler(open(func(*visit) error {
+		return refuse(http.StatusForbidden, "A page of another site sent this form, so nothing was done.")
+	}))
+	r := router.With(secureHeaders, forgeries.Handler)
+
+	r.Get("/assets/{file}", open(sendAsset))
+	r.Get("/docs", open(showReference))
+	r.Get("/sign-in", open(showSignIn))
+	r.Post("/sign-in", open(signIn))
+	r.Post("/sign-out", open(signOut))
+
+	r.Get("/", signedIn(showOverview))
+	r.Get(component+"/submit", signedIn(showSubmit))
+	r.Post(component+"/submit", signedIn(submit))
+	r.Get(component+"/batches", signedIn(showBatches))
+	r.Get(batch, signedIn(showBatch))
+	r.Get(batch+"/results", signedIn(sendResults))
+	r.Post(batch+"/{action}", signedIn(actOnBatch))
+	r.Get(component+"/jobs", signedIn(showJobs))
+	r.Get(job, signedIn(showJob))
+	r.Get(job+"/log", signedIn(sendLog))
+	r.Get(job+"/payload", signedIn(sendPayload))
+	r.Post(job+"/{action}", signedIn(actOnJob))
+}
+
+func secureHeaders(next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Security-Policy", contentPolicy)
+		w.Header().Set("Referrer-Policy", "same-origin")
+		next.ServeHTTP(w, r)
+	})
+}
+
+func sendAsset(v *visit) error {
+	name := "assets/" + chi.URLParam(v.request, "file")
+	content, err := fs.ReadFile(files, name)
+	if err != nil {
+		return refuse(http.StatusNotFound, "The console has no such file.")
+	}
+	v.reply.Header().Set("Cache-Control", "no-cache")
+	v.reply.Header().Set("ETag", fmt.Sprintf(`"%.8x"`, sha256.Sum256(content)))
+	http.ServeFileFS(v.reply, v.request, files, name)
+	return nil
+}

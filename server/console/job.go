@@ -1,0 +1,67 @@
+package console
+
+import (
+	"bytes"
+	"io"
+	"net/http"
+	"slices"
+	"strconv"
+	"unicode/utf8"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+const shownPayloadBytes = 16 << 10
+
+type jobPage struct {
+	Job      api.JobStatus
+	Actions  []action
+	Attempts []api.Attempt // newest first
+	Shown    api.Attempt   // whose log, pods and report the page shows
+	Ran      bool          // whether it has a log
+	Payload  payload
+}
+
+type payload struct {
+	Text        string
+	Cut, Binary bool
+}
+
+func showJob(v *visit) error {
+	job, err := read[api.JobStatus](v.api().GetJob(v.ctx, v.name))
+	if err != nil {
+		return err
+	}
+	page := jobPage{Job: job, Actions: jobActions(job)}
+	if page.Attempts, err = read[[]api.Attempt](v.api().GetJobAttempts(v.ctx, v.name)); err != nil {
+		return err
+	}
+	slices.Reverse(page.Attempts)
+	chosen := v.Query.Get("attempt")
+	i := slices.IndexFunc(page.Attempts, func(a api.Attempt) bool { return chosen == "" || chosen == strconv.Itoa(int(a.Attempt)) })
+	if i < 0 {
+		return refuse(http.StatusNotFound, "The job has no attempt %.20q.", chosen)
+	}
+	page.Shown = page.Attempts[i]
+	page.Ran = ran(page.Shown.PodStatuses)
+	if v.CanSubmit() && !v.refresh { // a payload never changes, so an open page keeps its own
+		if page.Payload, err = v.readPayload(); err != nil {
+			return err
+		}
+	}
+	return v.render(http.StatusOK, "job", page)
+}
+
+func (v *visit) readPayload() (payload, error) {
+	response, err := accepted(v.api().GetJobPayload(v.ctx, v.name))
+	if err != nil {
+		return payload{}, err
+	}
+	defer response.Body.Close()
+	data, err := io.ReadAll(response.Body)
+	if !utf8.Valid(data) || bytes.ContainsRune(data, 0) {
+		return payload{Binary: true}, err
+	}
+	shown := bytes.ToValidUTF8(data[:min(len(data), shownPayloadBytes)], nil)
+	return payload{Text: string(shown), Cut: len(shown) < len(data)}, err
+}

@@ -1,0 +1,60 @@
+package console
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+// pageSize bounds every table, and so the timeline, whatever a batch's size.
+const pageSize = 50
+
+const recentBatches = 8
+
+type overviewPage struct {
+	Components []api.Component
+	Recent     listing[api.BatchStatus]
+}
+
+func showOverview(v *visit) (err error) {
+	var page overviewPage
+	if page.Components, err = read[[]api.Component](v.api().GetComponents(v.ctx)); err != nil {
+		return err
+	}
+	if len(page.Components) > 0 {
+		v.Component = page.Components[max(0, slices.IndexFunc(page.Components, func(c api.Component) bool { return c.Default }))].Name
+		page.Recent, err = readListing[api.BatchStatus](v.api().GetBatches(v.ctx, &api.GetBatchesParams{Limit: new(recentBatches), Jobs: new(false)}))
+		if err != nil {
+			return err
+		}
+	}
+	return v.render(http.StatusOK, "overview", page)
+}
+
+func showBatches(v *visit) error {
+	batches, err := readListing[api.BatchStatus](v.api().GetBatches(v.ctx, &api.GetBatchesParams{
+		Q: v.parameter("q"), Selector: v.parameter("selector"), Since: v.parameter("since"),
+		Condition: v.parameter("condition"), Outcome: v.parameter("outcome"),
+		Cursor: v.parameter("cursor"), Limit: new(pageSize), Jobs: new(false),
+	}))
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "batches", batches)
+}
+
+func (v *visit) jobFilter() api.GetJobsParams {
+	return api.GetJobsParams{
+		Q: v.parameter("q"), Selector: v.parameter("selector"), Since: v.parameter("since"),
+		Phase: v.parameter("phase"), Reason: v.parameter("reason"), Cursor: v.parameter("cursor"), Limit: new(pageSize),
+	}
+}
+
+func showJobs(v *visit) error {
+	jobs, err := readListing[api.JobStatus](v.api().GetJobs(v.ctx, new(v.jobFilter())))
+	if err != nil {
+		return err
+	}
+	return v.render(http.StatusOK, "jobs", jobs)
+}
