@@ -201,6 +201,20 @@ CREATE TRIGGER attempt_stays_until_released BEFORE DELETE ON attempts FOR EACH R
 WHEN (OLD.uid <> '' AND NOT OLD.released)
 EXECUTE FUNCTION refuse_change();
 
+-- The last bytes of a pod's log, of which size were read. A whole capture reached the log's end.
+CREATE TABLE logs (
+    batch  bigint NOT NULL,
+    seq    integer NOT NULL,
+    number integer NOT NULL,
+    pod    text COLLATE "C" NOT NULL,
+    size   bigint NOT NULL,
+    final  boolean NOT NULL,
+    whole  boolean NOT NULL,
+    tail   bytea NOT NULL,
+    PRIMARY KEY (batch, seq, number, pod),
+    FOREIGN KEY (batch, seq, number) REFERENCES attempts ON DELETE CASCADE
+);
+
 -- One row for each batch and shape that may have queued jobs, in the order of their claim on a slot.
 CREATE TABLE lanes (
     batch     bigint NOT NULL,
@@ -307,5 +321,36 @@ CREATE TABLE feed (
     trimmed bigint NOT NULL
 );
 INSERT INTO feed (head, trimmed) VALUES (0, 0);
+
+-- How far the changes of the components that have a webhook have become deliveries. next_seq is the
+-- first job that the next change, if it is a removal, has yet to list. Whoever changes deliveries locks this row.
+CREATE TABLE notifier (
+    one        boolean PRIMARY KEY DEFAULT true CHECK (one),
+    components text[] NOT NULL,
+    position   bigint NOT NULL,
+    next_seq   integer NOT NULL
+);
+INSERT INTO notifier (components, position, next_seq) VALUES ('{}', 0, 0);
+
+-- Webhook bodies that have not arrived. Only a batch's first that is not abandoned has a next_try.
+CREATE TABLE deliveries (
+    key        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
+    id         uuid NOT NULL DEFAULT gen_random_uuid(),
+    component  text COLLATE "C" NOT NULL,
+    batch_name text COLLATE "C" NOT NULL,
+    event      text NOT NULL,
+    body       bytea NOT NULL,
+    created    timestamptz NOT NULL,
+    give_up    timestamptz NOT NULL,
+    next_try   timestamptz,
+    abandoned  boolean NOT NULL DEFAULT false,
+    tries      integer NOT NULL DEFAULT 0,
+    last_error text NOT NULL DEFAULT ''
+) WITH (autovacuum_vacuum_scale_factor = 0.02, autovacuum_vacuum_threshold = 5000);
+CREATE INDEX deliveries_by_batch ON deliveries (batch_name, key) WHERE NOT abandoned;
+CREATE INDEX deliveries_due ON deliveries (component, next_try) WHERE next_try IS NOT NULL;
+CREATE INDEX deliveries_by_state ON deliveries (component, abandoned, key);
+CREATE INDEX deliveries_failed ON deliveries (component, key) WHERE tries > 0;
+CREATE INDEX deliveries_by_age ON deliveries (give_up);
 
 UPDATE schema_migrations SET dirty = false;

@@ -38,6 +38,7 @@ func (t *term) observe(ctx context.Context) {
 			if !d.LookAt.IsZero() {
 				t.observing.AddAfter(ref, time.Until(d.LookAt))
 			}
+			doomed := t.captureDoomed(ctx, d)
 			if d.Action == batch.ActionNone {
 				t.observing.Done(ref)
 				continue
@@ -48,6 +49,9 @@ func (t *term) observe(ctx context.Context) {
 			}
 			t.loops.Go(func() {
 				defer t.observing.Done(ref)
+				if d.Action == batch.ActionDeleteJob || d.Action == batch.ActionDeletePods {
+					awaitOpened(ctx, doomed)
+				}
 				if calls.Acquire(ctx, 1) == nil {
 					defer calls.Release(1)
 					t.act(ctx, d)

@@ -51,6 +51,9 @@ func (t *term) releaseGroup(ctx context.Context, group []store.AttemptRef) error
 	calls.SetLimit(concurrentReleases)
 	for i, attempt := range attempts {
 		ref := group[slices.IndexFunc(group, func(ref store.AttemptRef) bool { return ref.Job == attempt.Job && ref.Number == attempt.Number })]
+		if !t.logsKept(ctx, ref, attempt) {
+			continue
+		}
 		calls.Go(func() error {
 			switch wait, err := t.clear(ctx, ref, attempt); {
 			case err != nil:
@@ -75,6 +78,7 @@ func (t *term) releaseGroup(ctx context.Context, group []store.AttemptRef) error
 	}
 	for _, ref := range cleared {
 		t.sightings.forget(ref.Name())
+		t.captures.forget(ref)
 	}
 	return nil
 }

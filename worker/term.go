@@ -34,6 +34,7 @@ type term struct {
 	outage     atomic.Pointer[string]    // why the cluster cannot be used; empty if it can
 
 	sightings *sightings
+	captures  *captures
 	secrets   secretMaker
 	observing workqueue.TypedDelayingInterface[store.AttemptRef]
 	releasing workqueue.TypedDelayingInterface[store.AttemptRef]
@@ -44,7 +45,7 @@ type term struct {
 func (w *Worker) lead(parent context.Context, leader *store.Leader) error {
 	ctx, end := context.WithCancelCause(parent)
 	t := &term{
-		Worker: w, leader: leader, end: end,
+		Worker: w, leader: leader, end: end, captures: newCaptures(),
 		observing: workqueue.NewTypedDelayingQueue[store.AttemptRef](), releasing: workqueue.NewTypedDelayingQueue[store.AttemptRef](),
 		renewDue: newSignal(), probeDue: newSignal(), launchDue: newSignal(), sweepDue: newSignal(),
 	}
@@ -79,6 +80,7 @@ func (t *term) work(ctx context.Context) {
 	t.loops.Go(func() { t.observe(ctx) })
 	t.loops.Go(func() { t.release(ctx) })
 	t.repeat(ctx, loop{name: "launch jobs", topics: store.TopicQueue, due: t.launchDue, step: t.launcher()})
+	t.repeat(ctx, loop{name: "store logs", due: t.captures.saveDue, step: t.saveLogs})
 	t.repeat(ctx, loop{name: "pass on wishes", topics: store.TopicWishes, step: t.passOnWishes})
 	t.repeat(ctx, loop{name: "delete spent Secrets", step: t.deleteSpentSecrets})
 	t.repeat(ctx, loop{name: "sweep Jobs and pods", due: t.sweepDue, step: t.sweep})

@@ -7,7 +7,6 @@ import (
 	"crypto/tls"
 	"errors"
 	"fmt"
-	"io"
 	"log/slog"
 	"net"
 	"net/http"
@@ -15,11 +14,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	corev1 "k8s.io/api/core/v1"
 	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/server"
 	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker"
@@ -183,18 +182,12 @@ func (a *App) Stop() {
 	})
 }
 
-type podLogs struct {
-	client    kubernetes.Interface
-	namespace string
-}
-
-func newPodLogs(cluster *rest.Config, namespace string) (podLogs, error) {
+func newPodLogs(cluster *rest.Config, namespace string) (kube.PodLogs, error) {
 	cluster = rest.CopyConfig(cluster)
 	cluster.UserAgent, cluster.QPS, cluster.Burst = "batchyard", 50, 100
 	client, err := kubernetes.NewForConfig(cluster)
-	return podLogs{client, namespace}, err
-}
-
-func (p podLogs) PodLog(ctx context.Context, pod, container string, follow bool, tailLines *int64) (io.ReadCloser, error) {
-	return p.client.CoreV1().Pods(p.namespace).GetLogs(pod, &corev1.PodLogOptions{Container: container, Follow: follow, TailLines: tailLines}).Stream(ctx)
+	if err != nil {
+		return kube.PodLogs{}, err
+	}
+	return kube.PodLogs{Pods: client.CoreV1().Pods(namespace)}, nil
 }

@@ -1,0 +1,236 @@
+package server
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/text/runes"
+	"golang.org/x/text/transform"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/store"
+)
+
+const (
+	logType = "text/plain; charset=utf-8"
+	// logRest spaces a reader's looks at the store, and logPoll makes them independent of events.
+	logRest = 200 * time.Millisecond
+	logPoll = 2 * time.Second
+	// handoverTimeout is how long a log may be neither in the cluster nor in the store.
+	handoverTimeout = 5 * time.Second
+	openTimeout     = 10 * time.Second
+)
+
+// A logReply sends one attempt's log, a pod at a time.
+type logReply struct {
+	*call
+	until   context.Context
+	follow  bool
+	lines   *int64
+	sources store.LogSources
+	sent    []string // pods
+	midLine bool
+}
+
+// GetJobLogs sends an attempt's log. A reply that cannot be finished is cut off.
+func (s *Server) GetJobLogs(_ http.ResponseWriter, r *http.Request, jobName string, params api.GetJobLogsParams) {
+	l := &logReply{call: callOf(r), follow: orElse(params.Follow, false)}
+	var p parser
+	if params.Tail != nil {
+		if l.lines = new(int64(*params.Tail)); *l.lines < 0 {
+			p.refuse("tail", "must be 0 or more, not %d", *l.lines)
+		}
+	}
+	if orElse(params.Attempt, 1) < 1 {
+		p.refuse("attempt", "must be 1 or more, not %d", *params.Attempt)
+	}
+	err := p.err()
+	if err == nil {
+		l.sources, err = s.store.LogSources(l.ctx, l.component.Name, jobName, orElse(params.Attempt, 0), l.follow)
+	}
+	if err == nil {
+		var stop func()
+		l.until, stop = l.untilDrain()
+		defer stop()
+		err = l.sendPods()
+	}
+	if err != nil && (l.status == 0 || !notFound(err)) { // a job that is deleted meanwhile has no more to say
+		l.fail(err)
+	} else if l.status == 0 {
+		l.send(http.StatusOK, logType, nil)
+	}
+}
+
+func (l *logReply) sendPods() error {
+	batchName, _, _ := batch.ParseJobName(l.sources.JobName)
+	changed, stop := l.server.store.Watch(l.component.Name, batchName)
+	defer stop()
+	for {
+		for _, pod := range l.sources.Pods {
+			if !pod.Started.IsZero() && !slices.Contains(l.sent, pod.Name) {
+				if err := l.sendPod(pod); err != nil {
+					return err
+				}
+			}
+		}
+		unsent := func(pod batch.Pod) bool { return !pod.Started.IsZero() && !slices.Contains(l.sent, pod.Name) }
+		if slices.ContainsFunc(l.sources.Pods, unsent) {
+			continue
+		}
+		if !l.follow || l.sources.Ended {
+			return nil
+		}
+		l.lines = nil // all that later pods write is new
+		_, _ = l.Write(nil)
+		if err := cmp.Or(l.sleep(logRest, nil), l.sleep(logPoll, changed)); err != nil {
+			return err
+		}
+		if err := l.refresh(); err != nil {
+			return err
+		}
+	}
+}
+
+func (l *logReply) refresh() error {
+	sources, err := l.server.store.LogSources(l.ctx, l.component.Name, l.sources.JobName, int(l.sources.Number), false)
+	if err == nil {
+		l.sources = sources
+	}
+	return err
+}
+
+// sendPod prefers the cluster, which has more than the tail, unless the store has all of the log.
+func (l *logReply) sendPod(pod batch.Pod) error {
+	if l.sent = append(l.sent, pod.Name); len(l.sent) > 1 {
+		l.notice("retried in pod %s", pod.Name)
+	}
+	for began := time.Now(); ; {
+		tail, err := l.server.store.LogTail(l.ctx, l.sources.AttemptRef, pod.Name)
+		if err != nil {
+			return err
+		}
+		var liveErr error
+		if !pod.Gone && !l.sources.Released && (!tail.Whole || tail.Cut) {
+			var begun bool
+			if begun, liveErr = l.sendLive(pod.Name); begun || liveErr == nil {
+				return liveErr
+			}
+		}
+		over := tail.Final || l.sources.Released || liveErr == nil && l.policy.config.Logs.TailBytes == 0
+		if late := time.Since(began) > handoverTimeout; over || late && (liveErr == nil || len(tail.Text) > 0) {
+			return l.sendStored(pod.Name, tail)
+		} else if late {
+			return refuse(http.StatusServiceUnavailable, "the log of pod %s cannot be read just now: %.500v", pod.Name, liveErr)
+		}
+		if err := l.sleep(logRest, nil); err != nil {
+			return err
+		}
+		if err := l.refresh(); err != nil {
+			return err
+		}
+		if i := slices.IndexFunc(l.sources.Pods, func(now batch.Pod) bool { return now.Name == pod.Name }); i >= 0 {
+			pod = l.sources.Pods[i]
+		}
+	}
+}
+
+func (l *logReply) sendLive(pod string) (begun bool, err error) {
+	ctx, cancel := context.WithCancelCause(l.until)
+	defer cancel(nil)
+	opening := time.AfterFunc(openTimeout, func() { cancel(errors.New("its node does not answer")) })
+	log, err := l.server.logs.PodLog(ctx, pod, l.component.Name, l.follow, l.lines)
+	if opening.Stop(); err != nil {
+		return false, cmp.Or(context.Cause(ctx), err)
+	}
+	defer log.Close()
+	if l.follow {
+		_, _ = l.Write(nil)
+	}
+	n, err := io.Copy(l, transform.NewReader(log, cleaner()))
+	if err != nil && n > 0 {
+		return true, refuse(http.StatusServiceUnavailable, "the log of pod %s broke off: %.500v", pod, err)
+	}
+	return n > 0, err
+}
+
+func (l *logReply) sendStored(pod string, tail store.LogTail) error {
+	text, all := lastLines(tail.Text, l.lines)
+	if all && tail.Cut {
+		text = fromLineStart(text)
+		l.notice("the log is cut: only its last %d bytes were kept", len(text))
+	}
+	if _, err := io.Copy(l, transform.NewReader(bytes.NewReader(text), cleaner())); err != nil {
+		return err
+	}
+	switch {
+	case tail.Whole:
+	case len(tail.Text) == 0:
+		l.notice("the log of pod %s was not captured", pod)
+	default:
+		l.notice("the log is cut: its end may be missing")
+	}
+	return nil
+}
+
+// cleaner replaces NUL and, as runes.Map always does, bytes that are not UTF-8.
+func cleaner() transform.Transformer {
+	return runes.Map(func(r rune) rune { return cmp.Or(r, utf8.RuneError) })
+}
+
+// lastLines gives the last n lines, and reports whether that is all of the text.
+func lastLines(text []byte, n *int64) (_ []byte, all bool) {
+	if n == nil {
+		return text, true
+	}
+	start := len(text)
+	for left := *n; left > 0 && start > 0; left-- {
+		start = bytes.LastIndexByte(text[:start-1], '\n') + 1
+	}
+	return text[start:], start == 0
+}
+
+// fromLineStart drops the rest of the line that a cut fell in or, if that is much, of the character.
+func fromLineStart(text []byte) []byte {
+	const longestDropped = 1 << 10
+	if i := bytes.IndexByte(text[:min(len(text)/2, longestDropped)], '\n'); i >= 0 {
+		return text[i+1:]
+	}
+	for i := 1; i < utf8.UTFMax && len(text) > 0 && !utf8.RuneStart(text[0]); i++ {
+		text = text[1:]
+	}
+	return text
+}
+
+// notice writes a line of our own.
+func (l *logReply) notice(format string, args ...any) {
+	if l.midLine {
+		format = "\n[batchyard: " + format + "]\n"
+	} else {
+		format = "[batchyard: " + format + "]\n"
+	}
+	_, _ = fmt.Fprintf(l, format, args...) // a client that has left shows in the request's context
+}
+
+// Write begins the reply, even with no text.
+func (l *logReply) Write(text []byte) (int, error) {
+	if l.status == 0 {
+		l.beginStream(logType)
+	}
+	if len(text) > 0 {
+		l.midLine = text[len(text)-1] != '\n'
+	}
+	n, err := l.call.Write(text)
+	if l.follow {
+		l.Flush()
+	}
+	return n, err
+}

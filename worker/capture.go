@@ -1,0 +1,298 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/store"
+)
+
+const (
+	// stopMoment is the longest that a stop waits for its pods' logs to open.
+	stopMoment = 2 * time.Second
+	// readTimeout bounds the reading of one finished pod's log, and turnTimeout the wait for its turn.
+	readTimeout = 15 * time.Second
+	turnTimeout = 2 * time.Minute
+	readTries   = 4
+	// One node that does not answer cannot take all the turns.
+	concurrentReads = 32
+	readsPerNode    = 8
+	// saveEvery spaces the saves of a log that is still being written.
+	saveEvery = time.Second
+	// saveBytes bounds one transaction. Above unsavedBytes, no more reads begin.
+	saveBytes    = 2 << 20
+	unsavedBytes = 8 << 20
+)
+
+// captures copies the ends of pods' logs to the store. Each pod's is read once:
+// when its attempt has ended, or else followed from before its deletion, since
+// a deleted pod's log goes as soon as its program exits.
+type captures struct {
+	saveDue signal
+	turns   *semaphore.Weighted
+
+	mu        sync.Mutex
+	byAttempt map[store.AttemptRef]map[string]*capture
+	unsaved   map[*capture]bool
+	bytes     int // in unsaved
+	nodes     map[string]*nodeTurns
+}
+
+type nodeTurns struct {
+	*semaphore.Weighted
+	users int
+}
+
+type capture struct {
+	store.LogPiece // what is not saved yet
+	of             *captures
+	limit          int
+	began          time.Time
+	opened         chan struct{} // closed once deleting the pod can lose nothing more
+	cancel         context.CancelFunc
+	timed, saved   bool
+}
+
+func newCaptures() *captures {
+	return &captures{
+		saveDue: newSignal(), turns: semaphore.NewWeighted(concurrentReads),
+		byAttempt: map[store.AttemptRef]map[string]*capture{}, unsaved: map[*capture]bool{}, nodes: map[string]*nodeTurns{},
+	}
+}
+
+func ran(pod batch.Pod) bool { return !pod.Started.IsZero() }
+
+// captureDoomed follows the logs of pods that are being deleted, by us or by anyone.
+func (t *term) captureDoomed(ctx context.Context, d decision) (started []*capture) {
+	if d.job == nil || !d.job.Live() || d.job.Removed || d.batch.Removed {
+		return nil
+	}
+	stopping := d.Action == batch.ActionDeleteJob || d.Action == batch.ActionDeletePods
+	for _, pod := range d.job.Current.Pods {
+		mayRun := stopping && pod.Node != "" && pod.Cause.Reason == "" // it may have started unseen
+		if !pod.Gone && (mayRun || ran(pod) && (stopping || !pod.DeleteBy.IsZero())) {
+			if c := t.capture(ctx, d.ref, d.job.Component, pod, true); c != nil {
+				started = append(started, c)
+			}
+		}
+	}
+	return started
+}
+
+func awaitOpened(ctx context.Context, captures []*capture) {
+	for _, c := range captures {
+		select {
+		case <-ctx.Done():
+		case <-c.opened:
+		case <-time.After(time.Until(c.began.Add(stopMoment))):
+		}
+	}
+}
+
+// logsKept captures what is left of an ended attempt's logs, and reports whether
+// that is over. If it is not, the attempt is queued for release again when it is.
+func (t *term) logsKept(ctx context.Context, ref store.AttemptRef, attempt *batch.Attempt) bool {
+	for _, pod := range attempt.Pods {
+		if ran(pod) && !pod.Gone {
+			t.capture(ctx, ref, attempt.Component, pod, false)
+		}
+	}
+	t.captures.mu.Lock()
+	defer t.captures.mu.Unlock()
+	kept := true
+	for _, c := range t.captures.byAttempt[ref] {
+		if kept = kept && c.saved; !c.timed && !c.saved { // a lost node never ends its stream
+			c.timed = true
+			time.AfterFunc(readTimeout, c.cancel)
+		}
+	}
+	return kept
+}
+
+func (cs *captures) forget(ref store.AttemptRef) {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	delete(cs.byAttempt, ref)
+}
+
+// capture starts reading a pod's log, unless that has been done. It returns nil if no logs are stored.
+func (t *term) capture(ctx context.Context, ref store.AttemptRef, container string, pod batch.Pod, doomed bool) *capture {
+	cs, limit := t.captures, t.Config().Logs.TailBytes
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if known := cs.byAttempt[ref][pod.Name]; known != nil || limit == 0 {
+		return known
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	c := &capture{
+		LogPiece: store.LogPiece{AttemptRef: ref, Pod: pod.Name}, of: cs, limit: limit,
+		began: time.Now(), opened: make(chan struct{}), cancel: cancel, timed: !doomed,
+	}
+	if cs.byAttempt[ref] == nil {
+		cs.byAttempt[ref] = map[string]*capture{}
+	}
+	cs.byAttempt[ref][pod.Name] = c
+	t.loops.Go(func() {
+		defer cancel()
+		opened := sync.OnceFunc(func() { close(c.opened) })
+		defer opened()
+		var err error
+		if doomed {
+			cs.awaitRoom(ctx, stopMoment/2)
+			err = t.readLog(ctx, c, container, pod, opened)
+		} else {
+			err = cs.inTurn(ctx, pod.Node, func(ctx context.Context) error { return t.readLog(ctx, c, container, pod, opened) })
+		}
+		t.endCapture(c, pod, err)
+	})
+	return c
+}
+
+func (cs *captures) inTurn(ctx context.Context, name string, read func(context.Context) error) error {
+	cs.mu.Lock()
+	node := cs.nodes[name]
+	if node == nil {
+		node = &nodeTurns{Weighted: semaphore.NewWeighted(readsPerNode)}
+		cs.nodes[name] = node
+	}
+	node.users++
+	cs.mu.Unlock()
+	defer func() {
+		cs.mu.Lock()
+		defer cs.mu.Unlock()
+		if node.users--; node.users == 0 {
+			delete(cs.nodes, name)
+		}
+	}()
+
+	waiting, stopWaiting := context.WithTimeout(ctx, turnTimeout)
+	defer stopWaiting()
+	for _, turns := range []*semaphore.Weighted{node.Weighted, cs.turns} {
+		if err := turns.Acquire(waiting, 1); err != nil {
+			return err
+		}
+		defer turns.Release(1)
+	}
+	cs.awaitRoom(ctx, turnTimeout)
+	reading, cancel := context.WithTimeout(ctx, readTimeout)
+	defer cancel()
+	return read(reading)
+}
+
+func (cs *captures) awaitRoom(ctx context.Context, longest time.Duration) {
+	for began := time.Now(); ctx.Err() == nil && time.Since(began) < longest; sleep(ctx, 20*time.Millisecond) {
+		cs.mu.Lock()
+		room := cs.bytes < unsavedBytes
+		cs.mu.Unlock()
+		if room {
+			return
+		}
+	}
+}
+
+// readLog asks for the whole log: Kubernetes can limit bytes only from its start, and a place in it lets a second try go on.
+func (t *term) readLog(ctx context.Context, c *capture, container string, pod batch.Pod, opened func()) error {
+	var read int64
+	for try := 1; ; try++ {
+		log, err := kube.PodLogs{Pods: t.client.CoreV1().Pods(t.Namespace)}.PodLog(ctx, pod.Name, container, pod.Ended.IsZero(), nil)
+		if err == nil {
+			if pod.Ended.IsZero() { // else the pod goes as soon as it is deleted
+				opened()
+			}
+			if _, err = io.CopyN(io.Discard, log, read); err == nil {
+				var n int64
+				n, err = io.CopyBuffer(c, log, make([]byte, 4<<10))
+				read += n
+			}
+			log.Close()
+		}
+		if err == nil || try == readTries || ctx.Err() != nil || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err) {
+			return err
+		}
+		sleep(ctx, retryAfter<<try/4)
+	}
+}
+
+// Write keeps the last limit bytes, and at times as many again, to save copying.
+func (c *capture) Write(text []byte) (int, error) {
+	cs := c.of
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	c.Text, cs.bytes, cs.unsaved[c] = append(c.Text, text...), cs.bytes+len(text), true
+	if len(c.Text) > 2*c.limit {
+		c.drop(len(c.Text) - c.limit)
+	}
+	if cs.bytes > unsavedBytes/2 {
+		cs.saveDue.raise()
+	}
+	return len(text), nil
+}
+
+func (c *capture) drop(n int) {
+	c.Text, c.Offset, c.of.bytes = append([]byte(nil), c.Text[n:]...), c.Offset+int64(n), c.of.bytes-n
+}
+
+func (t *term) endCapture(c *capture, pod batch.Pod, err error) {
+	cs := t.captures
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	if err != nil && !ran(pod) && c.Offset+int64(len(c.Text)) == 0 {
+		delete(cs.byAttempt[c.AttemptRef], c.Pod) // it may yet start
+		t.releasing.Add(c.AttemptRef)
+		return
+	}
+	if err != nil && !errors.Is(err, context.Canceled) {
+		t.Logger.Warn("could not capture a log", "job", c.JobName, "attempt", c.Number, "pod", c.Pod, "error", err)
+	}
+	c.Final, c.Whole, cs.unsaved[c] = true, err == nil, true
+	cs.saveDue.raise()
+}
+
+// saveLogs stores what the captures have read.
+func (t *term) saveLogs(ctx context.Context) (time.Duration, error) {
+	cs := t.captures
+	var taken []*capture
+	var pieces []store.LogPiece
+	var bytes, limit int
+	wait := saveEvery
+	cs.mu.Lock()
+	for c := range cs.unsaved {
+		if bytes >= saveBytes {
+			wait = 0
+			break
+		}
+		piece, surplus := c.LogPiece, max(0, len(c.Text)-c.limit)
+		piece.Text, piece.Offset = piece.Text[surplus:], piece.Offset+int64(surplus)
+		taken, pieces, bytes, limit = append(taken, c), append(pieces, piece), bytes+len(piece.Text), max(limit, c.limit)
+	}
+	cs.mu.Unlock()
+	if len(pieces) == 0 {
+		return wait, nil
+	}
+
+	err := t.leader.SaveLogs(ctx, pieces, limit)
+	if store.Unavailable(err) || ctx.Err() != nil {
+		return 0, err
+	}
+	// After any other error the pieces are dropped: clean-up must not wait for them for good.
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	for i, c := range taken {
+		c.drop(int(max(0, pieces[i].Offset+int64(len(pieces[i].Text))-c.Offset)))
+		if len(c.Text) == 0 && c.Final == pieces[i].Final {
+			delete(cs.unsaved, c)
+		}
+		if c.saved = pieces[i].Final; c.saved {
+			t.releasing.Add(c.AttemptRef)
+		}
+	}
+	return wait, err
+}
