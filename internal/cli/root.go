@@ -4,14 +4,19 @@ package cli
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
 	"runtime"
 	"runtime/debug"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/batchyard/batchyard/internal/cli/client"
+	"github.com/batchyard/batchyard/internal/cli/display"
 )
 
 // version is set by the linker.
@@ -25,14 +30,44 @@ func Main(args []string) int {
 
 	root := newRoot()
 	root.SetArgs(args)
-	if err := root.ExecuteContext(ctx); err != nil {
-		fmt.Fprintln(os.Stderr, "batchyard:", err)
-		return 1
+	cmd, err := root.ExecuteContextC(ctx)
+	if err == nil {
+		return 0
 	}
-	return 0
+	if err.Error() != "" {
+		fmt.Fprintln(os.Stderr, "batchyard:", display.SafeLines(strings.TrimSpace(err.Error())))
+	}
+	if exit, ok := errors.AsType[*client.Exit](err); ok {
+		return exit.Code
+	}
+	fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
+	return client.ExitRefused
+}
+
+// markFailures tells a command's own errors from cobra's, which are about its usage.
+func markFailures(cmd *cobra.Command) {
+	for _, child := range cmd.Commands() {
+		markFailures(child)
+	}
+	run := cmd.RunE
+	if run == nil {
+		if cmd.HasParent() && cmd.HasSubCommands() {
+			// Left alone, cobra answers a mistyped subcommand with the help and exit code 0.
+			cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+		}
+		return
+	}
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		err := run(cmd, args)
+		if _, marked := errors.AsType[*client.Exit](err); err != nil && !marked {
+			return &client.Exit{Code: client.ExitFailed, Cause: err}
+		}
+		return err
+	}
 }
 
 func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "batchyard",
 		Short: "Batchyard queues batches of jobs in Postgres and runs them on Kubernetes.",
@@ -44,6 +79,7 @@ func newRoot() *cobra.Command {
 		SilenceErrors: true,
 	}
 	root.SetVersionTemplate(versionLine())
+	client.AddCommands(root)
 	root.AddGroup(&cobra.Group{ID: "server", Title: "Run a server:"})
 	for _, command := range []*cobra.Command{devCommand(), serveCommand(), migrateCommand(), configCommand(), tokenCommand()} {
 		command.GroupID = "server"
@@ -53,6 +89,10 @@ func newRoot() *cobra.Command {
 		Use: "version", Short: "Print the version", Example: "  batchyard version", Args: cobra.NoArgs,
 		Run: func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), versionLine()) },
 	})
+	root.InitDefaultCompletionCmd()
+	completion, _, _ := root.Find([]string{"completion"}) // just added
+	completion.Example = "  source <(batchyard completion bash)"
+	markFailures(root)
 	return root
 }
 

@@ -1,0 +1,59 @@
+package client
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+const (
+	// completionTimeout keeps a server that is away from freezing the shell.
+	completionTimeout = 3 * time.Second
+	mostCompletions   = 30
+)
+
+// completion offers what the server knows, and nothing if it cannot be asked.
+func (c *client) completion(offer func(ctx context.Context, c *client, typed string) []cobra.Completion) cobra.CompletionFunc {
+	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
+		defer cancel()
+		if c.retryFor = 0; c.connect(cmd) != nil {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
+		return offer(ctx, c, typed), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+	}
+}
+
+func completeNames(ctx context.Context, c *client, typed string) (offers []cobra.Completion) {
+	if strings.HasPrefix(latest, typed) {
+		offers = append(offers, cobra.CompletionWithDesc(latest, "the newest batch or single job"))
+	}
+	offer := func(t target) {
+		if strings.HasPrefix(t.name(), typed) {
+			offers = append(offers, cobra.CompletionWithDesc(t.name(), t.summary()))
+		}
+	}
+	batches, _ := c.batches(ctx, api.GetBatchesParams{Q: optional(typed)}, mostCompletions)
+	for _, batch := range batches {
+		offer(target{batch: &batch})
+	}
+	jobs, _ := c.jobs(ctx, "", api.GetJobsParams{Q: optional(typed)}, mostCompletions)
+	for _, job := range jobs {
+		if job.BatchName == "" || len(typed) > len(job.BatchName) {
+			offer(target{job: &job})
+		}
+	}
+	return offers
+}
+
+func completeComponents(ctx context.Context, c *client, _ string) (offers []cobra.Completion) {
+	components, _ := c.components(ctx)
+	for _, component := range components {
+		offers = append(offers, component.Name)
+	}
+	return offers
+}

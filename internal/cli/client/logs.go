@@ -1,0 +1,107 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+type logsFlags struct {
+	follow, failed bool
+	tail, attempt  int
+}
+
+func logsCommand() *cobra.Command {
+	var f logsFlags
+	cmd := &cobra.Command{
+		Use:   "logs NAME",
+		Short: "Print a job's log, or those of a batch's jobs",
+		Long:  "Print a job's log as it was written. For a batch, print each job's in turn, under its name.\n\n" + namesHelp,
+		Example: `  batchyard logs @latest --follow
+  batchyard logs nightly/north --attempt 1
+  batchyard logs nightly --failed --tail 20`,
+		Args: arguments(1, 1),
+	}
+	flags := cmd.Flags()
+	flags.BoolVarP(&f.follow, "follow", "f", false, "wait for the job to start, and keep printing until it ends")
+	flags.IntVar(&f.tail, "tail", -1, "only this many last `lines`")
+	flags.Lookup("tail").DefValue = "0" // keeps the help from showing -1
+	flags.IntVar(&f.attempt, "attempt", 0, "the attempt's `number`, from 1 (default the latest that ran)")
+	flags.BoolVar(&f.failed, "failed", false, "of a batch, only the failed jobs")
+	return connected(cmd, nil, func(ctx context.Context, c *client, args []string) error {
+		t, err := c.find(ctx, args[0], firstPage)
+		if err != nil {
+			return err
+		}
+		if t.job != nil {
+			return c.printLog(ctx, *t.job, f)
+		}
+		return c.printLogs(ctx, t.name(), f)
+	})
+}
+
+func (c *client) printLogs(ctx context.Context, batchName string, f logsFlags) error {
+	filter := api.GetJobsParams{Limit: new(100)}
+	if f.failed {
+		filter.Phase = new("Failed")
+	}
+	printed := false
+	for job, err := range c.eachJob(ctx, batchName, filter) {
+		if err != nil {
+			return err
+		}
+		if !f.follow && job.Attempt == 1 && len(job.PodStatuses) == 0 {
+			continue
+		}
+		if printed {
+			c.out.Line("")
+		}
+		printed = true
+		c.out.Line("==> %s <==", joinFilled("  ", job.JobID, job.Name))
+		if err := c.printLog(ctx, job, f); notFound(err) {
+			c.say("%v", err)
+		} else if err != nil {
+			return err
+		}
+	}
+	if !printed {
+		c.say("No such job of batch %s has run.", batchName)
+	}
+	return nil
+}
+
+// hasRun reports whether the current attempt has a container that started.
+func hasRun(job api.JobStatus) bool {
+	return slices.ContainsFunc(job.PodStatuses, func(pod api.PodStatus) bool { return pod.ReplicaStatus.Status != api.PodStatePending })
+}
+
+func (c *client) printLog(ctx context.Context, job api.JobStatus, f logsFlags) error {
+	if f.follow && f.attempt == 0 {
+		if _, err := c.follow(ctx, c.watchTarget(target{job: &job}), func(s standing) bool { return s.outcome != "" || hasRun(*s.job) }); err != nil {
+			return err
+		}
+	}
+	params := api.GetJobLogsParams{Follow: optional(f.follow), Attempt: optional(f.attempt)}
+	if f.tail >= 0 {
+		params.Tail = &f.tail
+	}
+	return c.copyLog(ctx, job.Name, params)
+}
+
+func (c *client) copyLog(ctx context.Context, jobName string, params api.GetJobLogsParams) error {
+	log, err := c.open(ctx, func() (*http.Response, error) { return c.api.GetJobLogs(ctx, jobName, &params) })
+	if err != nil {
+		return err
+	}
+	defer log.Close()
+	if _, err := io.Copy(c.out, log); err != nil {
+		return fmt.Errorf("the log broke off: %w", c.lost(err))
+	}
+	return nil
+}

@@ -1,0 +1,217 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/cli/display"
+)
+
+const (
+	latest = "@latest"
+	// shownCandidates bounds the search for a name, and the list in its error.
+	shownCandidates = 5
+
+	namesHelp = `NAME is a name, a batchId or jobId, a unique prefix of one, or @latest. BATCH/JOB is a job of a batch, by its jobId or
+the end of its name.`
+)
+
+// A target is a batch or a job, as it stood when it was looked up.
+type target struct {
+	batch *api.BatchStatus
+	job   *api.JobStatus
+}
+
+func (t target) name() string {
+	if t.job != nil {
+		return t.job.Name
+	}
+	return t.batch.Name
+}
+
+// batchName names the target's batch, which for a single job is the one that wraps it.
+func (t target) batchName() string {
+	if t.job != nil {
+		return strings.TrimSuffix(t.job.Name, "-"+suffix(t.job.Name))
+	}
+	return t.batch.Name
+}
+
+func (t target) status() any {
+	if t.job != nil {
+		return t.job
+	}
+	return t.batch
+}
+
+// summary tells a target from others like it.
+func (t target) summary() string {
+	if t.job != nil {
+		return strings.TrimSpace(fmt.Sprintf("job, %s, %s old  %s", t.job.Status, age(t.job.Submitted), display.Safe(t.job.JobID)))
+	}
+	return strings.TrimSpace(fmt.Sprintf("batch, %s, %s old  %s", batchState(*t.batch), age(timeOf(t.batch.Created)), display.Safe(t.batch.BatchID)))
+}
+
+func suffix(jobName string) string { return jobName[strings.LastIndexByte(jobName, '-')+1:] }
+
+// A search is how far to look for a second match of a prefix.
+type search bool
+
+const (
+	// The API lists single jobs among the members of batches, so one can hide behind a large batch whose name begins alike.
+	firstPage search = false
+	// exhaustive is for commands that change their target.
+	exhaustive search = true
+)
+
+var errNoMatch = errors.New("no batch or job matches")
+
+func (c *client) find(ctx context.Context, reference string, how search) (target, error) {
+	if strings.TrimSpace(reference) == "" {
+		return target{}, errors.New("the name is empty")
+	}
+	if reference == latest {
+		return c.findLatest(ctx)
+	}
+	found, err := c.findByName(ctx, reference)
+	if err == nil && len(found) == 0 {
+		found, err = c.findByFilter(ctx, api.GetBatchesParams{BatchID: &reference}, api.GetJobsParams{JobID: &reference}, how)
+	}
+	if err == nil && len(found) == 0 {
+		found, err = c.findByFilter(ctx, api.GetBatchesParams{Q: &reference}, api.GetJobsParams{Q: &reference}, how)
+	}
+	if batch, member, ok := strings.Cut(reference, "/"); err == nil && len(found) == 0 && ok && batch != "" && member != "" {
+		found, err = c.findMember(ctx, batch, member, how)
+	}
+	switch {
+	case err != nil:
+		return target{}, err
+	case len(found) == 0:
+		return target{}, fmt.Errorf("%w %q", errNoMatch, reference)
+	case len(found) == 1:
+		return found[0], nil
+	}
+	message := fmt.Sprintf("%q matches more than one; give more of the name:", reference)
+	for _, t := range found[:min(len(found), shownCandidates)] {
+		message += "\n  " + t.name() + "  " + t.summary()
+	}
+	if len(found) > shownCandidates {
+		message += "\n  and more"
+	}
+	return target{}, errors.New(message)
+}
+
+// findAll looks every name up before any is acted on.
+func (c *client) findAll(ctx context.Context, references []string, how search) ([]target, error) {
+	targets := make([]target, len(references))
+	for i, reference := range references {
+		var err error
+		if targets[i], err = c.find(ctx, reference, how); err != nil {
+			return nil, err
+		}
+	}
+	return targets, nil
+}
+
+func (c *client) findBatch(ctx context.Context, reference string, how search) (api.BatchStatus, error) {
+	t, err := c.find(ctx, reference, how)
+	if err != nil {
+		return api.BatchStatus{}, err
+	}
+	if t.batch == nil {
+		return api.BatchStatus{}, fmt.Errorf("%s is a job, and this needs a batch", t.name())
+	}
+	return *t.batch, nil
+}
+
+func (c *client) findByName(ctx context.Context, name string) ([]target, error) {
+	if !strings.HasPrefix(name, "batch-") || strings.Contains(name, "/") {
+		return nil, nil
+	}
+	batch, err := c.batch(ctx, name, false)
+	if err == nil && batch.BatchType == api.BatchTypeBatch {
+		return []target{{batch: &batch}}, nil
+	} else if err != nil && !notFound(err) {
+		return nil, err
+	}
+	job, err := c.job(ctx, name)
+	if notFound(err) {
+		return nil, nil
+	}
+	return []target{{job: &job}}, err
+}
+
+func (c *client) findByFilter(ctx context.Context, batchFilter api.GetBatchesParams, jobFilter api.GetJobsParams, how search) (found []target, err error) {
+	batches, err := c.batches(ctx, batchFilter, shownCandidates+1)
+	if err != nil {
+		return nil, err
+	}
+	for _, batch := range batches {
+		found = append(found, target{batch: &batch})
+	}
+	jobFilter.Limit = new(largestPage)
+	seen := 0
+	for job, err := range c.eachJob(ctx, "", jobFilter) {
+		if err != nil {
+			return nil, err
+		}
+		// A member's name begins with its batch's, and the prefix then means the batch.
+		if jobFilter.Q == nil || !strings.HasPrefix(job.BatchName, strings.ToLower(*jobFilter.Q)) {
+			found = append(found, target{job: &job})
+		}
+		if seen++; len(found) > shownCandidates || seen == largestPage && (how == firstPage || len(found) > 1) {
+			break
+		}
+	}
+	return found, nil
+}
+
+func (c *client) findMember(ctx context.Context, batchReference, member string, how search) (found []target, err error) {
+	batch, err := c.findBatch(ctx, batchReference, how)
+	if errors.Is(err, errNoMatch) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	jobs, err := c.jobs(ctx, batch.Name, api.GetJobsParams{JobID: &member}, shownCandidates+1)
+	for _, job := range jobs {
+		found = append(found, target{job: &job})
+	}
+	if err != nil || len(found) > 0 {
+		return found, err
+	}
+	job, err := call[api.JobStatus](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetBatchJob(ctx, batch.Name, member) })
+	if notFound(err) {
+		return nil, nil
+	}
+	return []target{{job: &job}}, err
+}
+
+func (c *client) findLatest(ctx context.Context) (target, error) {
+	batches, err := c.batches(ctx, api.GetBatchesParams{}, 1)
+	if err != nil {
+		return target{}, err
+	}
+	jobs, err := c.jobs(ctx, "", api.GetJobsParams{}, 1)
+	switch {
+	case err != nil:
+		return target{}, err
+	case len(jobs) > 0 && jobs[0].BatchName == "" && (len(batches) == 0 || !timeOf(batches[0].Created).After(jobs[0].Submitted)):
+		return target{job: &jobs[0]}, nil
+	case len(batches) > 0:
+		return target{batch: &batches[0]}, nil
+	}
+	return target{}, errors.New("there is no " + latest + ": nothing has been submitted to this component")
+}
+
+func timeOf(t *time.Time) time.Time {
+	if t == nil {
+		return time.Time{}
+	}
+	return *t
+}

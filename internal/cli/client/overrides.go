@@ -1,0 +1,105 @@
+package client
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/spf13/pflag"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/decode"
+)
+
+// overrideFlags are the per-job settings that run, restart and copy take.
+type overrideFlags struct {
+	flags                              *pflag.FlagSet
+	file, image, imageTag, cpu, memory string
+	variables                          []string
+	timeLimit                          time.Duration
+	backoffLimit                       int32
+}
+
+func (f *overrideFlags) register(flags *pflag.FlagSet) {
+	f.flags = flags
+	flags.StringVar(&f.image, "image", "", "run this `image`")
+	flags.StringVar(&f.imageTag, "image-tag", "", "run this `tag` of the image")
+	flags.StringArrayVarP(&f.variables, "env", "e", nil, "set a variable, as `NAME=VALUE`; may be repeated")
+	flags.StringVar(&f.cpu, "cpu", "", "request this `quantity` of CPU, as in 500m")
+	flags.StringVar(&f.memory, "memory", "", "request this `quantity` of memory and make it the limit, as in 2Gi")
+	flags.DurationVar(&f.timeLimit, "time-limit", 0, "fail a pod that runs longer than this")
+	flags.Int32Var(&f.backoffLimit, "backoff-limit", 0, "replace this `many` failed pods")
+	flags.StringVar(&f.file, "settings", "", "a `file` of any per-job settings, which the flags above win over")
+}
+
+func (f *overrideFlags) settings(c *client) (s api.RadixJobComponentConfig, err error) {
+	if f.file != "" {
+		text, err := c.readFile(f.file)
+		if err != nil {
+			return s, err
+		}
+		if err := c.decodeRequest(text, &s); err != nil {
+			return s, fmt.Errorf("%s: %w", f.file, err)
+		}
+	}
+	if f.image != "" {
+		s.Image = f.image
+	}
+	if f.imageTag != "" {
+		s.ImageTagName = f.imageTag
+	}
+	variables, err := splitPairs("--env", f.variables)
+	if err != nil {
+		return s, err
+	}
+	s.Variables = merged(s.Variables, variables)
+	if s.Resources == nil && f.cpu+f.memory != "" {
+		s.Resources = new(api.Resources)
+	}
+	if f.cpu != "" {
+		s.Resources.Requests = merged(s.Resources.Requests, api.ResourceList{"cpu": f.cpu})
+	}
+	if memory := (api.ResourceList{"memory": f.memory}); f.memory != "" {
+		s.Resources.Requests, s.Resources.Limits = merged(s.Resources.Requests, memory), merged(s.Resources.Limits, memory)
+	}
+	if f.flags.Changed("time-limit") {
+		s.TimeLimitSeconds = new(int64(math.Ceil(f.timeLimit.Seconds())))
+	}
+	if f.flags.Changed("backoff-limit") {
+		s.BackoffLimit = &f.backoffLimit
+	}
+	return s, nil
+}
+
+func merged[M ~map[string]string](under M, over map[string]string) M {
+	if under == nil {
+		return maps.Clone(over)
+	}
+	maps.Copy(under, over)
+	return under
+}
+
+// splitPairs takes each value whole, where pflag's own would cut it at commas.
+func splitPairs(flag string, items []string) (values map[string]string, err error) {
+	for _, item := range items {
+		name, value, ok := strings.Cut(item, "=")
+		if !ok {
+			return nil, fmt.Errorf("%s needs NAME=VALUE, not %q", flag, item)
+		}
+		values = merged(values, map[string]string{name: value})
+	}
+	return values, nil
+}
+
+// decodeRequest reads a request as the server would, for the commands that must change it before it is sent.
+func (c *client) decodeRequest(text []byte, into any) error {
+	findings, err := decode.Request(text, into)
+	c.warn(findings.Warnings)
+	if err == nil && len(findings.Problems) > 0 {
+		err = errors.New(listProblems(findings.Problems))
+	}
+	return err
+}

@@ -1,0 +1,65 @@
+package client
+
+import (
+	"context"
+	"errors"
+	"net/http"
+	"strconv"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/cli/display"
+)
+
+func webhooksCommand() *cobra.Command {
+	failed := connected(&cobra.Command{
+		Use:     "failed",
+		Short:   "List the deliveries whose last try failed",
+		Example: "  batchyard webhooks failed",
+		Args:    arguments(0, 0),
+	}, usualFormats, func(ctx context.Context, c *client, _ []string) error { return c.listFailedDeliveries(ctx) })
+
+	retry := connected(&cobra.Command{
+		Use:     "retry [NAME]",
+		Short:   "Send the failed deliveries again, or those of one batch",
+		Example: "  batchyard webhooks retry nightly",
+		Args:    arguments(0, 1),
+	}, usualFormats, func(ctx context.Context, c *client, args []string) error {
+		var params api.RetryFailedDeliveriesParams
+		if len(args) > 0 {
+			switch t, err := c.find(ctx, args[0], firstPage); {
+			case errors.Is(err, errNoMatch):
+				params.Batch = &args[0] // deliveries outlive a deleted batch
+			case err != nil:
+				return err
+			default:
+				params.Batch = new(t.batchName())
+			}
+		}
+		return c.acknowledge(ctx, repeatable, func() (*http.Response, error) { return c.api.RetryFailedDeliveries(ctx, &params) })
+	})
+
+	cmd := &cobra.Command{Use: "webhooks", Short: "List and retry webhook deliveries that failed", Example: failed.Example + "\n" + retry.Example}
+	cmd.AddCommand(failed, retry)
+	return cmd
+}
+
+func (c *client) listFailedDeliveries(ctx context.Context) error {
+	deliveries, err := take(pages[api.Delivery](ctx, c, func(cursor *string) (*http.Response, error) {
+		return c.api.GetFailedDeliveries(ctx, &api.GetFailedDeliveriesParams{Limit: new(largestPage), Cursor: cursor})
+	}), 0)
+	if err != nil {
+		return err
+	}
+	return printList(c, deliveries, 0, "No delivery has failed.", nil, func(deliveries []api.Delivery) {
+		c.out.Table([]string{"BATCH", "EVENT", "AGE", "TRIES", "NEXT", "ERROR"}, tableRows(deliveries, func(d api.Delivery) []string {
+			next := "never"
+			if !d.NextTry.IsZero() {
+				next = display.Duration(time.Until(d.NextTry))
+			}
+			return []string{d.BatchName, d.Event, age(d.Created), strconv.Itoa(d.Tries), next, d.LastError}
+		}))
+	})
+}
