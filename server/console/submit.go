@@ -32,11 +32,20 @@ type submitPage struct {
 }
 
 func showSubmit(v *visit) error {
-	page := submitPage{Single: v.Query.Get("kind") == "job", Request: exampleBatch, Key: rand.Text()}
-	if page.Single {
+	return v.render(http.StatusOK, "submit", newSubmitPage(v.Query.Get("kind"), ""))
+}
+
+// newSubmitPage keeps what was typed, and otherwise shows the kind's example.
+func newSubmitPage(kind, typed string) submitPage {
+	page := submitPage{Single: kind == "job", Request: typed, Key: rand.Text()}
+	switch {
+	case typed != "" && typed != exampleBatch && typed != exampleJob:
+	case page.Single:
 		page.Request = exampleJob
+	default:
+		page.Request = exampleBatch
 	}
-	return v.render(http.StatusOK, "submit", page)
+	return page
 }
 
 func submit(v *visit) error {
@@ -44,7 +53,11 @@ func submit(v *visit) error {
 		return err
 	}
 	form := v.request.PostForm
-	page := submitPage{Single: form.Get("kind") == "job", Request: form.Get("request"), Key: form.Get("key")}
+	page := submitPage{Single: form.Get("kind") == "job", Key: form.Get("key")}
+	page.Request = strings.ReplaceAll(form.Get("request"), "\r\n", "\n") // browsers send every line break as CRLF
+	if form.Has("switch") {
+		return v.render(http.StatusOK, "submit", newSubmitPage(form.Get("switch"), page.Request))
+	}
 	dryRun := form.Has("check")
 	address, jobs, warnings, err := v.send(page, dryRun)
 	switch {
