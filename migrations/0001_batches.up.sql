@@ -193,12 +193,18 @@ WHEN (NEW.attempt < OLD.attempt
       OR NEW.attempt = OLD.attempt AND NEW.phase <> OLD.phase AND (NEW.phase < OLD.phase OR OLD.phase > 'Active'))
 EXECUTE FUNCTION refuse_change();
 
+-- An ended attempt's one change is its release.
 CREATE TRIGGER attempt_only_moves_forward BEFORE UPDATE ON attempts FOR EACH ROW
-WHEN (NEW.phase < OLD.phase OR OLD.uid <> '' AND NEW.uid <> OLD.uid OR OLD.ended IS NOT NULL AND (OLD.released OR NOT NEW.released))
+WHEN (NEW.phase < OLD.phase OR OLD.uid <> '' AND NEW.uid <> OLD.uid
+      OR OLD.ended IS NOT NULL AND (OLD.released OR NOT NEW.released
+         OR (NEW.uid, NEW.phase, NEW.reason, NEW.message, NEW.failed, NEW.exit_code, NEW.pods::text, NEW.report::text, NEW.created, NEW.started, NEW.ended)
+         IS DISTINCT FROM
+            (OLD.uid, OLD.phase, OLD.reason, OLD.message, OLD.failed, OLD.exit_code, OLD.pods::text, OLD.report::text, OLD.created, OLD.started, OLD.ended)))
 EXECUTE FUNCTION refuse_change();
 
+-- Only a claim that came to nothing may be withdrawn.
 CREATE TRIGGER attempt_stays_until_released BEFORE DELETE ON attempts FOR EACH ROW
-WHEN (OLD.uid <> '' AND NOT OLD.released)
+WHEN ((OLD.uid <> '' OR OLD.ended IS NOT NULL) AND NOT OLD.released)
 EXECUTE FUNCTION refuse_change();
 
 -- The last bytes of a pod's log, of which size were read. A whole capture reached the log's end.

@@ -110,6 +110,10 @@ func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 			a.Cause, a.StartClock = holdCause(b, j), time.Time{}
 			return Step{LookAt: a.NameHeldUntil}
 		}
+		if j.Broken > 0 { // heard since the claim, so in the queue it would wait for good
+			j.Stop = Cause{ReasonDependencyFailed, dependsOnFailed}
+			return decideUncreated(b, j, o, m)
+		}
 		j.Current, j.Cause = nil, Cause{}
 		return Step{}
 	}

@@ -75,6 +75,8 @@ func (b *Batch) Hear(upstream string, to Standing, now time.Time) {
 	}
 }
 
+const dependsOnFailed = "A job in dependsOn did not succeed. Restarting it lets this job run."
+
 // followDependencies stops a queued job that can no longer run, and queues it
 // again when what it needs is restarted.
 func (j *Job) followDependencies(b *Batch, now time.Time) {
@@ -82,7 +84,7 @@ func (j *Job) followDependencies(b *Batch, now time.Time) {
 	if upstream := b.brokenUpstream(); upstream != "" {
 		message = fmt.Sprintf("Batch %s did not succeed. Restarting it lets this job run, unless it was deleted.", upstream)
 	} else if j.Broken > 0 {
-		message = "A job in dependsOn did not succeed. Restarting it lets this job run."
+		message = dependsOnFailed
 	}
 	switch {
 	case j.Removed:

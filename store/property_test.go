@@ -1,0 +1,259 @@
+package store
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"maps"
+	"slices"
+	"testing"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/localstack/pgtest"
+)
+
+// TestInvariantsHoldUnderRandomRequestsAndFaults plays the worker's loops one
+// step at a time, against the real store and a model of the cluster. To look
+// further: go test ./store -run Invariants -rapid.seed 0 -rapid.checks 1000
+func TestInvariantsHoldUnderRandomRequestsAndFaults(t *testing.T) {
+	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.steps": "70", "rapid.nofailfile": "true"}
+	flag.Visit(func(given *flag.Flag) { delete(defaults, given.Name) })
+	for name, value := range defaults {
+		noError(t, flag.Set(name, value))
+	}
+	s := openStore(t, Options{URL: pgtest.NewDatabase(t)})
+
+	rapid.Check(t, func(t *rapid.T) {
+		w := newWorld(t, s)
+		w.submit()
+		w.check()
+		t.Repeat(map[string]func(*rapid.T){
+			"":        func(*rapid.T) { w.check() },
+			"request": func(*rapid.T) { w.request() },
+			"launch":  func(*rapid.T) { w.launch() },
+			"cluster": func(*rapid.T) { w.cluster.moveSome() },
+			"observe": func(*rapid.T) { w.observe() },
+			"run":     func(*rapid.T) { w.runAWhile() },
+			"backlog": func(*rapid.T) { rapid.SampledFrom(w.backlogLoops()).Draw(t, "loop")() },
+			"fault":   func(*rapid.T) { w.fault() },
+		})
+		w.calmDown()
+		w.deleteEverything()
+	})
+}
+
+var testLimits = batch.Limits{Components: map[string]batch.ComponentLimits{"compute": {MaxParallel: 5}}}
+
+// A world is one run: the store, its leader, the cluster, and what the checks remember.
+type world struct {
+	t       *rapid.T
+	ctx     context.Context
+	store   *Store
+	leader  *Leader
+	cluster *cluster
+	due     map[AttemptRef]batch.Action // decided and not yet carried out
+
+	rows     snapshot
+	promises promises
+	heard    heard
+}
+
+func newWorld(t *rapid.T, s *Store) *world {
+	w := &world{t: t, ctx: t.Context(), store: s, promises: newPromises(), heard: newHeard(), cluster: newCluster(t)}
+	_, err := s.requests.Exec(w.ctx, `TRUNCATE batches, specs, jobs, lanes, secrets, job_dependencies, component_counts, outbox CASCADE`)
+	noError(t, err)
+	w.takeOver()
+	return w
+}
+
+func (w *world) takeOver() {
+	_, err := w.store.requests.Exec(w.ctx, `UPDATE lease SET expires = '-infinity'`)
+	noError(w.t, err)
+	w.leader, err = w.store.Acquire(w.ctx, "test")
+	noError(w.t, err)
+	w.due = map[AttemptRef]batch.Action{}
+}
+
+func (w *world) fault() {
+	switch rapid.SampledFrom([]string{"wait", "takeover", "land", "evict", "delete"}).Draw(w.t, "fault") {
+	case "wait":
+		w.cluster.now = w.cluster.now.Add(holdNameFor / 2)
+	case "takeover":
+		for _, ref := range w.rows.live() {
+			if w.due[ref] == batch.ActionCreate {
+				w.cluster.send(ref)
+			}
+		}
+		deposed := w.leader
+		w.takeOver()
+		w.cluster.forgetWhatIsGone()
+		if _, err := deposed.ApplyRequests(w.ctx); !errors.Is(err, ErrDeposed) {
+			w.t.Fatalf("a deposed leader's write gave %v", err)
+		}
+	case "land":
+		w.cluster.landLateCreates()
+	case "evict":
+		w.cluster.evictOne()
+	case "delete":
+		// A Job that is removed before its UID is recorded looks never created, which is a known limit.
+		for _, ref := range w.rows.live() {
+			if w.rows.attempts[ref].UID != "" && rapid.Bool().Draw(w.t, "deleted by someone") {
+				w.cluster.deleteJob(ref)
+			}
+		}
+	}
+}
+
+func (w *world) launch() {
+	usage, lanes, err := w.leader.Contenders(w.ctx, testLimits, 10)
+	noError(w.t, err)
+	grants := new(batch.Allocator).Allocate(testLimits, &usage, lanes, 10, true)
+	if len(grants) == 0 {
+		return
+	}
+	if w.cluster.chance(5, "a request between grant and claim") {
+		w.request()
+		w.check()
+	}
+	claimed, err := w.leader.Claim(w.ctx, grants)
+	noError(w.t, err)
+	w.checkClaims(claimed)
+}
+
+// observe takes some attempts one step on: it carries out the last decision, or makes the next.
+func (w *world) observe() {
+	var keys []batch.JobKey
+	observations := map[batch.JobKey]batch.Observation{}
+	for _, ref := range w.rows.live() {
+		if w.cluster.chance(5, "overlooked") {
+			continue
+		}
+		if action := w.due[ref]; action != batch.ActionNone {
+			delete(w.due, ref)
+			if w.cluster.act(ref, action); w.cluster.chance(3, "not yet observed") {
+				continue
+			}
+		}
+		keys, observations[ref.Job] = append(keys, ref.Job), w.cluster.observation(ref)
+	}
+	if len(keys) == 0 {
+		return
+	}
+	moment := batch.Moment{Now: w.cluster.tick(), Epoch: w.leader.Epoch, HoldNameFor: holdNameFor, LostNodeAfter: 1000 * time.Hour}
+	noError(w.t, w.leader.Observe(w.ctx, keys, func(b *batch.Batch, j *batch.Job) {
+		ref := AttemptRef{j.Key, batch.JobName(b.Name, j.Key.Seq), j.Attempt}
+		w.due[ref] = batch.Decide(b, j, observations[j.Key], moment).Action
+		if w.due[ref] == batch.ActionCreate && (j.Halting(b) || j.Held || b.Suspended) {
+			w.t.Fatalf("%s is to be created against a wish", ref.Name())
+		}
+		if j.Current == nil && j.Attempt == ref.Number {
+			w.cluster.handBack(ref)
+		}
+	}))
+}
+
+// runAWhile gets jobs further than single steps would.
+func (w *world) runAWhile() {
+	w.launch()
+	for range 2 {
+		w.check()
+		w.cluster.moveSome()
+		w.observe()
+	}
+}
+
+func (w *world) backlogLoops() (loops []func()) {
+	for _, loop := range []func(context.Context) (bool, error){
+		w.leader.FollowJobDependencies, w.leader.ApplyRequests, w.leader.FollowBatchDependencies, w.leader.Reap,
+		func(ctx context.Context) (bool, error) { _, err := w.leader.EndBackoffs(ctx); return false, err },
+	} {
+		loops = append(loops, func() { _, err := loop(w.ctx); noError(w.t, err) })
+	}
+	return append(loops, w.release)
+}
+
+func (w *world) release() {
+	var cleared []AttemptRef
+	for _, ref := range w.rows.refs {
+		switch a := w.rows.attempts[ref]; {
+		case a.Released || a.Ended.IsZero():
+		case w.cluster.now.Before(a.NameHeldUntil):
+			w.cluster.act(ref, batch.ActionOccupy)
+		default:
+			w.cluster.clear(ref)
+			cleared = append(cleared, ref)
+		}
+	}
+	if len(cleared) > 0 {
+		noError(w.t, w.leader.Release(w.ctx, cleared))
+	}
+}
+
+// work runs every loop, with no faults, until done.
+func (w *world) work(what string, done func() bool) {
+	w.cluster.calm = true
+	for round := 0; !done(); round++ {
+		if round == 300 {
+			w.t.Fatalf("with no more faults, %s:\n%s", what, w.rows)
+		}
+		if len(w.rows.live()) == 0 || round%8 == 7 {
+			for _, loop := range w.backlogLoops() {
+				loop()
+			}
+			w.check()
+			w.cluster.now = w.cluster.now.Add(holdNameFor / 2)
+			w.launch()
+			w.check()
+		}
+		for range 4 {
+			w.cluster.moveSome()
+		}
+		w.observe()
+		w.check()
+	}
+}
+
+func (w *world) calmDown() {
+	for _, b := range w.rows.batches {
+		if b.Suspended && !b.Removed {
+			noError(w.t, w.store.SuspendBatch(w.ctx, testCall, b.Name, false))
+		}
+	}
+	resumeJobs := func() (resumed bool) {
+		for _, j := range w.rows.shown() {
+			if j.Held {
+				noError(w.t, w.store.SuspendJob(w.ctx, testCall, w.rows.name(j), false))
+				resumed = true
+			}
+		}
+		return resumed
+	}
+	w.check()
+	w.work("some batch never completes", func() bool {
+		if resumeJobs() {
+			w.check()
+		}
+		return !w.rows.unheard && !slices.ContainsFunc(w.rows.batches, func(b *batch.Batch) bool {
+			return b.Condition != api.ConditionCompleted && !b.Removed || b.Live > 0
+		})
+	})
+	w.checkRestartsHappened()
+}
+
+func (w *world) deleteEverything() {
+	noError(w.t, w.store.RemoveComponent(w.ctx, testCall))
+	clear(w.promises.batches)
+	w.check()
+	w.work("some rows are never reaped", func() bool { return len(w.rows.batches) == 0 })
+
+	var rows int
+	noError(w.t, w.store.requests.QueryRow(w.ctx, `SELECT count(*) FROM (SELECT FROM jobs UNION ALL SELECT FROM specs UNION ALL SELECT FROM lanes
+		UNION ALL SELECT FROM job_dependencies UNION ALL SELECT FROM batch_dependencies UNION ALL SELECT FROM metrics) left_behind`).Scan(&rows))
+	if left := slices.Collect(maps.Keys(w.cluster.present())); rows > 0 || len(left) > 0 {
+		w.t.Fatalf("%d rows and the Jobs %v are left behind", rows, left)
+	}
+}
