@@ -45,6 +45,12 @@ func (e *Env) StartProcess() *Process {
 	return Must(e.TryProcess())(e.T)
 }
 
+// Configure sets the configuration of the replicas that start from now on.
+func (e *Env) Configure(configYAML string) {
+	e.T.Helper()
+	e.Options.Config, e.configYAML = Parse(e.T, configYAML), configYAML
+}
+
 // TryProcess is StartProcess for a start that may fail.
 func (e *Env) TryProcess() (*Process, error) {
 	o := e.Options

@@ -1,0 +1,179 @@
+package chaos
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+var (
+	full = flag.Bool("full", false, "run 1,000 jobs under the full list of faults")
+	seed = flag.Uint64("seed", 1, "chooses the jobs, the requests and the order of the faults")
+	keep = flag.String("keep", "", "a directory in which to keep the evidence and the replicas' logs")
+)
+
+func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
+
+const cronEvery = 7 * time.Second
+
+// script is every job's program. Its payload says how long it works, how many
+// of its attempts fail, and how it exits on SIGTERM. A cron run has none.
+const script = `
+record() { echo "$BATCHYARD_JOB_NAME $BATCHYARD_ATTEMPT $1 $2" >> "$RECORDS"; }
+seconds=1 failures=0 on_term=143 code=0
+if [ -s "$BATCHYARD_PAYLOAD_FILE" ]; then read seconds failures on_term < "$BATCHYARD_PAYLOAD_FILE"; fi
+trap 'record terminated $on_term; exit $on_term' TERM
+record started 0
+sleep $seconds & wait
+trap '' TERM
+if [ $BATCHYARD_ATTEMPT -le $failures ]; then code=3; fi
+record finished $code
+exit $code`
+
+func configuration(records string, more ...string) string {
+	text := harness.Config(append(more, "    variables: {RECORDS: "+harness.JSON(records)+"}", "cluster: {holdNameFor: 8s, resync: 3s}")...)
+	return strings.Replace(text, `["true"]`, harness.JSON([]string{"sh", "-c", script}), 1)
+}
+
+// random gives each activity its own sequence, so that timing changes no other's choices.
+func random(activity uint64) *rand.Rand { return rand.New(rand.NewPCG(*seed, activity)) }
+
+func pause(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+	return ctx.Err() == nil
+}
+
+func between(r *rand.Rand, least, most time.Duration) time.Duration {
+	return least + time.Duration(r.Int64N(int64(most-least)))
+}
+
+// background runs activities until stop, or the end of the test.
+func background(t *testing.T, activities ...func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	for _, activity := range activities {
+		running.Go(func() { activity(ctx) })
+	}
+	stop = func() { cancel(); running.Wait() }
+	t.Cleanup(stop)
+	return stop
+}
+
+func TestChaos(t *testing.T) {
+	jobs, faults := 60, planFaults(random(0), *full)
+	if *full {
+		jobs = 1000
+	}
+	t.Logf("seed %d: %d jobs and %d faults", *seed, jobs, len(faults))
+	began, records := time.Now(), filepath.Join(t.TempDir(), "records")
+	e := harness.Prepare(t, configuration(records, fmt.Sprintf(`    cron: {schedules: ["@every %s"], concurrency: Allow}`, cronEvery)))
+	watch := newClusterWatch(e)
+	stopWatching := background(t, watch.followJobs, watch.followPods)
+	pair := startPair(t, e, watch)
+	stream, users := &eventStream{pair: pair, cursor: e.Get("/batches").Header.Get("X-Event-Cursor")}, newUsers(t, pair)
+	stopStreaming := background(t, stream.follow)
+
+	stopUsers := background(t, users.submit, users.meddle, users.read)
+	for i, fault := range faults {
+		// Half of each fault's share of the jobs comes before it, and half while it lasts.
+		users.quota.Store(int64(jobs * (2*i + 1) / (2 * len(faults))))
+		pair.awaitMoment()
+		users.quota.Store(int64(jobs * (i + 1) / len(faults)))
+		t.Logf("%5.1fs %s", time.Since(began).Seconds(), fault.name)
+		fault.strike(pair)
+	}
+	harness.Await(t, "the last submits", users.submitted.Load, func(n int64) bool { return n >= int64(jobs) })
+	stopUsers()
+
+	// New replicas with no cron leave no request on its way, and start no more jobs.
+	e.Configure(configuration(records))
+	pair.replaceBoth()
+	ticks := int(time.Since(began) / cronEvery)
+	t.Logf("%5.1fs the faults have stopped", time.Since(began).Seconds())
+
+	evidence := Evidence{Accepted: users.accepted(), Reads: users.reads, Jobs: awaitEnd(e), Attempts: map[string][]api.Attempt{}, Blind: pair.blind}
+	for name := range evidence.Jobs {
+		evidence.Attempts[name] = e.Attempts(name)
+	}
+	evidence.Leftovers = awaitNoLeftovers(e, pair.database)
+	stream.awaitAll(e)
+	stopStreaming()
+	stopWatching()
+	evidence.Events, evidence.Records = stream.events, readRecords(t, records)
+	evidence.KubeJobs, evidence.Pods = slices.Collect(maps.Values(watch.jobs)), slices.Collect(maps.Values(watch.pods))
+
+	keepEvidence(e, evidence)
+	summarise(t, evidence, users, pair)
+	checkEachBatchCameOnce(t, evidence.Events, ticks)
+	for _, finding := range Check(evidence) {
+		if finding.Violation() {
+			t.Error(finding)
+		} else {
+			t.Log("known limit:", finding)
+		}
+	}
+}
+
+// checkEachBatchCameOnce covers submits that were sent again, and cron ticks.
+func checkEachBatchCameOnce(t *testing.T, events []api.Event, ticks int) {
+	created := map[string]int{}
+	for _, event := range events {
+		if event.Type == api.EventTypeBatchCreated {
+			created[event.Batch.Labels[keyLabel]]++
+		}
+	}
+	if runs := created[""]; runs == 0 || runs > ticks {
+		t.Errorf("%d cron ticks started %d runs", ticks, runs)
+	}
+	for key, n := range created {
+		if key != "" && n > 1 {
+			t.Errorf("the submit with key %s made %d batches", key, n)
+		}
+	}
+}
+
+func summarise(t *testing.T, evidence Evidence, users *users, pair *pair) {
+	ends := map[string]int{}
+	for _, history := range evidence.Attempts {
+		for _, attempt := range history {
+			ends[strings.TrimSuffix(string(attempt.Phase)+"/"+attempt.Reason, "/")]++
+		}
+	}
+	t.Logf("%d jobs acknowledged, %d in the API at the end; %d Kubernetes Jobs, %d pods, %d events, %d reads",
+		len(evidence.Accepted), len(evidence.Jobs), len(evidence.KubeJobs), len(evidence.Pods), len(evidence.Events), len(evidence.Reads))
+	t.Log("requests acknowledged:", users.acknowledged)
+	t.Log("attempts:", ends)
+	for _, cause := range slices.Sorted(maps.Keys(pair.takeovers)) {
+		times := slices.Sorted(slices.Values(pair.takeovers[cause]))
+		t.Logf("takeover after %s: median %.2fs, longest %.2fs, of %d", cause, times[len(times)/2].Seconds(), times[len(times)-1].Seconds(), len(times))
+	}
+	if ends[string(api.PhaseSucceeded)] == 0 || len(evidence.KubeJobs) == 0 || len(evidence.Pods) == 0 || len(evidence.Reads) == 0 {
+		t.Error("a witness saw nothing, so the run proves nothing")
+	}
+}
+
+func keepEvidence(e *harness.Env, evidence Evidence) {
+	if *keep == "" {
+		return
+	}
+	for name, text := range map[string]string{"evidence.json": harness.JSON(evidence), "replicas.log": e.Log()} {
+		if err := os.WriteFile(filepath.Join(*keep, name), []byte(text), 0o600); err != nil {
+			e.T.Error(err)
+		}
+	}
+}

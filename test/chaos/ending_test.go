@@ -1,0 +1,104 @@
+package chaos
+
+import (
+	"net/url"
+	"slices"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+// awaitNone waits for as long as the things left keep changing, and returns
+// those that remain. The checker then names each.
+func awaitNone(e *harness.Env, left func() []string) []string {
+	var before []string
+	for deadline := time.Now().Add(harness.Patience); ; pause(e.T.Context(), 500*time.Millisecond) {
+		now := slices.Sorted(slices.Values(left()))
+		if len(now) < len(before) {
+			deadline = time.Now().Add(harness.Patience)
+		}
+		if before = now; len(now) == 0 || time.Now().After(deadline) {
+			return now
+		}
+	}
+}
+
+func list[V any](e *harness.Env, path string) (all []V) {
+	for next := path; next != ""; {
+		reply := e.Get(next)
+		all, next = append(all, harness.Decode[[]V](e.T, reply)...), ""
+		if cursor := reply.Header.Get("X-Next-Cursor"); cursor != "" {
+			next = path + "&cursor=" + url.QueryEscape(cursor)
+		}
+	}
+	return all
+}
+
+// awaitEnd lifts every hold, waits for the jobs to end, and returns them all.
+func awaitEnd(e *harness.Env) map[string]api.JobStatus {
+	quiet := 0
+	awaitNone(e, func() (unfinished []string) {
+		jobs := list[api.JobStatus](e, "/jobs?phase=Waiting,Active")
+		for _, batch := range list[api.BatchStatus](e, "/batches?condition=Waiting,Active") {
+			if unfinished, jobs = append(unfinished, batch.Name), append(jobs, batch.JobStatuses...); batch.Suspended {
+				e.Post("/batches/"+batch.Name+"/resume", nil)
+			}
+		}
+		for _, job := range jobs {
+			if !ended(job.Phase) {
+				if unfinished = append(unfinished, job.Name); job.Suspended {
+					e.Do("POST", "/jobs/"+job.Name+"/resume", nil) // `until` may just have dropped it
+				}
+			}
+		}
+		// A restart of one batch reopens those that run after it, a moment later.
+		if quiet++; len(unfinished) > 0 {
+			quiet = 0
+		} else if quiet < 2 {
+			return []string{"a second look"}
+		}
+		return unfinished
+	})
+	return allJobs(e)
+}
+
+func allJobs(e *harness.Env) map[string]api.JobStatus {
+	jobs := list[api.JobStatus](e, "/jobs?limit=100")
+	for _, batch := range list[api.BatchStatus](e, "/batches?limit=100") {
+		jobs = append(jobs, batch.JobStatuses...)
+	}
+	byName := map[string]api.JobStatus{}
+	for _, job := range jobs {
+		byName[job.Name] = job
+	}
+	return byName
+}
+
+// awaitNoLeftovers covers the cluster, and the rows that the store keeps only for a while.
+func awaitNoLeftovers(e *harness.Env, database *pgxpool.Pool) []string {
+	ctx, core := e.T.Context(), e.Kube.CoreV1()
+	return awaitNone(e, func() (left []string) {
+		for kind, objects := range map[string]runtime.Object{
+			"Job":     harness.Must(e.Kube.BatchV1().Jobs(e.Namespace).List(ctx, metav1.ListOptions{}))(e.T),
+			"pod":     harness.Must(core.Pods(e.Namespace).List(ctx, metav1.ListOptions{}))(e.T),
+			"Secret":  harness.Must(core.Secrets(e.Namespace).List(ctx, metav1.ListOptions{}))(e.T),
+			"Service": harness.Must(core.Services(e.Namespace).List(ctx, metav1.ListOptions{}))(e.T),
+		} {
+			for _, object := range harness.Must(meta.ExtractList(objects))(e.T) {
+				left = append(left, kind+" "+object.(metav1.Object).GetName())
+			}
+		}
+		rows, _ := database.Query(ctx, `SELECT 'the removed batch ' || name FROM batches WHERE removed
+			UNION ALL SELECT format('the removed job %s/%s', batch, seq) FROM jobs WHERE removed
+			UNION ALL SELECT format('the unreleased attempt %s/%s/%s', batch, seq, number) FROM attempts WHERE NOT released
+			UNION ALL SELECT 'the row of Secret ' || name FROM secrets`) // CollectRows returns the error
+		return append(left, harness.Must(pgx.CollectRows(rows, pgx.RowTo[string]))(e.T)...)
+	})
+}

@@ -1,0 +1,196 @@
+package chaos
+
+import (
+	"context"
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/jackc/pgx/v5/pgxpool"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/batchyard/batchyard/internal/localstack"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+type fault struct {
+	name        string
+	short, full int // how often it strikes in each kind of run
+	strike      func(*pair)
+}
+
+func planFaults(r *rand.Rand, full bool) (plan []fault) {
+	for _, f := range []fault{
+		{"kill the leader", 1, 10, (*pair).killLeader},
+		{"freeze the leader until it is deposed", 1, 7, (*pair).deposeLeader},
+		{"freeze the leader briefly", 1, 14, func(p *pair) { p.freeze(p.leader()) }},
+		{"kill the follower", 1, 12, func(p *pair) { p.kill(1 - p.leader()) }},
+		{"freeze the follower", 0, 8, func(p *pair) { p.freeze(1 - p.leader()) }},
+		{"terminate the leader", 0, 5, (*pair).terminateLeader}, // every run also ends with one
+		{"crash Postgres", 1, 3, func(p *pair) { p.restartPostgres(localstack.Crash) }},
+		{"restart Postgres", 0, 1, func(p *pair) { p.restartPostgres(localstack.Graceful) }},
+		{"crash the API server", 1, 2, func(p *pair) { p.restartAPIServer(localstack.Crash) }},
+		{"restart the API server", 0, 1, func(p *pair) { p.restartAPIServer(localstack.Graceful) }},
+		{"evict pods", 1, 5, (*pair).evictPods},
+	} {
+		times := f.short
+		if full {
+			times = f.full
+		}
+		plan = append(plan, slices.Repeat([]fault{f}, times)...)
+	}
+	r.Shuffle(len(plan), func(i, j int) { plan[i], plan[j] = plan[j], plan[i] })
+	return plan
+}
+
+// A pair is the two replicas. Only url may be called from other goroutines.
+type pair struct {
+	t        *testing.T
+	e        *harness.Env
+	watch    *clusterWatch
+	random   *rand.Rand
+	database *pgxpool.Pool
+	replicas [2]atomic.Pointer[harness.Process]
+
+	takeovers map[string][]time.Duration
+	blind     []Spell
+}
+
+func startPair(t *testing.T, e *harness.Env, watch *clusterWatch) *pair {
+	p := &pair{t: t, e: e, watch: watch, random: random(1), takeovers: map[string][]time.Duration{}}
+	p.database = harness.Must(pgxpool.New(t.Context(), e.DatabaseURL))(t)
+	t.Cleanup(p.database.Close)
+	p.start(0)
+	p.start(1)
+	return p
+}
+
+func (p *pair) start(i int) {
+	replica := p.e.StartProcess()
+	p.replicas[i].Store(replica)
+	p.e.URL = replica.URL
+}
+
+// url is that of either replica, dead or alive, as behind a load balancer that has not noticed.
+func (p *pair) url() string { return p.replicas[rand.IntN(2)].Load().URL + "/api/v1" }
+
+// holder gives the replica that holds the lease, or -1.
+func (p *pair) holder() int {
+	var holder string
+	_ = p.database.QueryRow(p.t.Context(), `SELECT holder FROM lease WHERE expires > now()`).Scan(&holder) // on an error nobody does
+	for i := range p.replicas {
+		if strings.HasSuffix(holder, fmt.Sprint("/", p.replicas[i].Load().PID())) {
+			return i
+		}
+	}
+	return -1
+}
+
+func (p *pair) leader() int {
+	return harness.Await(p.t, "a leader", p.holder, func(i int) bool { return i >= 0 })
+}
+
+// awaitMoment lets the replicas work, and then returns just as a Job is created:
+// the instant at which the cluster knows something that Postgres does not.
+func (p *pair) awaitMoment() {
+	for i := range p.replicas {
+		if replica := p.replicas[i].Load(); replica.Exited() {
+			p.t.Fatalf("replica %d exited by itself, with code %d", replica.PID(), replica.Wait())
+		}
+	}
+	pause(p.t.Context(), between(p.random, 0, time.Second))
+	select {
+	case <-p.watch.created:
+	case <-time.After(time.Second):
+	}
+}
+
+// blindSince notes a spell that ends now. Its margin covers what the old leader
+// had seen but not stored, and the time that the new one takes to start its watches.
+func (p *pair) blindSince(from time.Time) {
+	const margin = 3 * time.Second
+	p.blind = append(p.blind, Spell{from.Add(-margin), time.Now().Add(margin)})
+}
+
+func (p *pair) awaitTakeover(cause string, from *harness.Process, since time.Time) {
+	harness.Await(p.t, "a takeover after "+cause, p.holder, func(i int) bool { return i >= 0 && p.replicas[i].Load() != from })
+	p.takeovers[cause] = append(p.takeovers[cause], time.Since(since))
+	p.blindSince(since)
+}
+
+func (p *pair) kill(i int) {
+	p.replicas[i].Load().Kill()
+	p.start(i)
+}
+
+func (p *pair) killLeader() {
+	i := p.leader()
+	leader, since := p.replicas[i].Load(), time.Now()
+	p.kill(i)
+	p.awaitTakeover("SIGKILL", leader, since)
+}
+
+func (p *pair) terminateLeader() {
+	i := p.leader()
+	leader, since, exitCode := p.replicas[i].Load(), time.Now(), make(chan int, 1)
+	go func() { exitCode <- leader.Terminate() }()
+	p.awaitTakeover("SIGTERM", leader, since)
+	if code := <-exitCode; code != 0 {
+		p.t.Errorf("replica %d exited with code %d on SIGTERM", leader.PID(), code)
+	}
+	p.start(i)
+}
+
+func (p *pair) replaceBoth() {
+	follower := 1 - p.leader()
+	p.replicas[follower].Load().Terminate()
+	p.start(follower)
+	p.terminateLeader()
+}
+
+func (p *pair) freeze(i int) {
+	replica := p.replicas[i].Load()
+	replica.Freeze()
+	defer replica.Thaw()
+	pause(p.t.Context(), between(p.random, 200*time.Millisecond, 2*time.Second))
+}
+
+// deposeLeader thaws the leader, with all that it was about to do, while its successor is at work.
+func (p *pair) deposeLeader() {
+	leader, since := p.replicas[p.leader()].Load(), time.Now()
+	leader.Freeze()
+	defer leader.Thaw()
+	p.awaitTakeover("SIGSTOP", leader, since)
+	pause(p.t.Context(), between(p.random, 0, time.Second))
+}
+
+func (p *pair) restartPostgres(how localstack.Shutdown) {
+	harness.Stack.StopPostgres(how)
+	pause(p.t.Context(), between(p.random, 0, 3*time.Second))
+	p.must(harness.Stack.StartPostgres(context.Background()))
+}
+
+func (p *pair) restartAPIServer(how localstack.Shutdown) {
+	defer p.blindSince(time.Now())
+	p.must(harness.Stack.StopAPIServer(how))
+	p.must(harness.Stack.StartAPIServer(context.Background()))
+}
+
+func (p *pair) evictPods() {
+	running := slices.DeleteFunc(p.e.Pods(""), func(pod corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning })
+	for _, pod := range running[:min(len(running), 3)] {
+		_ = p.e.Kube.CoreV1().Pods(pod.Namespace).Delete(p.t.Context(), pod.Name, metav1.DeleteOptions{}) // it may have gone by itself
+	}
+}
+
+func (p *pair) must(err error) {
+	p.t.Helper()
+	if err != nil {
+		p.t.Fatal(err)
+	}
+}

@@ -1,0 +1,210 @@
+package chaos
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/meta"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/runtime"
+	"k8s.io/apimachinery/pkg/types"
+	"k8s.io/apimachinery/pkg/watch"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+// A clusterWatch remembers every Job and pod of the namespace. Read it once it has stopped.
+type clusterWatch struct {
+	e       *harness.Env
+	jobs    map[types.UID]*KubeJob
+	pods    map[types.UID]*Pod
+	created chan struct{} // offered to whoever waits when a Job appears
+}
+
+func newClusterWatch(e *harness.Env) *clusterWatch {
+	return &clusterWatch{e, map[types.UID]*KubeJob{}, map[types.UID]*Pod{}, make(chan struct{})}
+}
+
+type watchable[List runtime.Object] interface {
+	List(context.Context, metav1.ListOptions) (List, error)
+	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
+}
+
+// follow lists and watches. Unlike an informer it does not back off, so it is
+// back before the replicas are when the API server restarts.
+func follow[List runtime.Object](ctx context.Context, source watchable[List], listed func([]runtime.Object), changed func(watch.Event)) {
+	for ; ctx.Err() == nil; pause(ctx, 100*time.Millisecond) {
+		list, err := source.List(ctx, metav1.ListOptions{})
+		if err != nil {
+			continue
+		}
+		objects, _ := meta.ExtractList(list) // it is a list
+		listed(objects)
+		changes, err := source.Watch(ctx, metav1.ListOptions{ResourceVersion: any(list).(metav1.ListInterface).GetResourceVersion()})
+		if err != nil {
+			continue
+		}
+		for event := range changes.ResultChan() {
+			if event.Type != watch.Error {
+				changed(event)
+			}
+		}
+	}
+}
+
+func identify(object *metav1.ObjectMeta) (attempt Attempt, version uint64) {
+	number, _ := strconv.ParseInt(object.Labels[kube.LabelAttempt], 10, 32) // 0 matches no attempt
+	version, _ = strconv.ParseUint(object.ResourceVersion, 10, 64)
+	return Attempt{object.Labels[kube.LabelJob], int32(number)}, version
+}
+
+func (w *clusterWatch) followJobs(ctx context.Context) {
+	see := func(object runtime.Object) {
+		job := object.(*batchv1.Job)
+		if w.jobs[job.UID] != nil || job.Spec.Suspend != nil && *job.Spec.Suspend {
+			return
+		}
+		attempt, version := identify(&job.ObjectMeta)
+		w.jobs[job.UID] = &KubeJob{attempt, version}
+		select {
+		case w.created <- struct{}{}:
+		default:
+		}
+	}
+	follow(ctx, w.e.Kube.BatchV1().Jobs(w.e.Namespace), func(objects []runtime.Object) {
+		for _, object := range objects {
+			see(object)
+		}
+	}, func(event watch.Event) { see(event.Object) })
+}
+
+func (w *clusterWatch) followPods(ctx context.Context) {
+	follow(ctx, w.e.Kube.CoreV1().Pods(w.e.Namespace), func(objects []runtime.Object) {
+		present := map[*Pod]bool{}
+		for _, object := range objects {
+			present[w.seePod(object.(*corev1.Pod), false)] = true
+		}
+		for _, pod := range w.pods {
+			if !present[pod] {
+				pod.vanish()
+			}
+		}
+	}, func(event watch.Event) {
+		if pod := w.seePod(event.Object.(*corev1.Pod), true); event.Type == watch.Deleted {
+			pod.vanish()
+		}
+	})
+}
+
+// seePod notes one version. Only an unbroken watch shows the very version at which a pod ended.
+func (w *clusterWatch) seePod(object *corev1.Pod, watched bool) *Pod {
+	attempt, version := identify(&object.ObjectMeta)
+	if w.pods[object.UID] == nil {
+		w.pods[object.UID] = &Pod{Attempt: attempt}
+	}
+	pod := w.pods[object.UID]
+	if pod.Ended {
+		return pod
+	}
+	pod.Ended = object.Status.Phase == corev1.PodSucceeded || object.Status.Phase == corev1.PodFailed
+	if watched || !pod.Ended {
+		pod.LiveUntil = version
+	}
+	if object.DeletionTimestamp != nil {
+		began := object.DeletionTimestamp.Add(-time.Duration(*object.DeletionGracePeriodSeconds) * time.Second)
+		pod.Interrupted = !slices.ContainsFunc(object.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+			return status.State.Terminated != nil && status.State.Terminated.FinishedAt.Time.Before(began)
+		})
+	}
+	return pod
+}
+
+func (p *Pod) vanish() {
+	if p.Vanished.IsZero() {
+		p.Vanished, p.Interrupted, p.Ended = time.Now(), p.Interrupted || !p.Ended, true
+	}
+}
+
+func readRecords(t *testing.T, path string) (records []Record) {
+	for line := range strings.Lines(string(harness.Must(os.ReadFile(path))(t))) {
+		var r Record
+		if _, err := fmt.Sscan(line, &r.Job, &r.Number, &r.What, &r.ExitCode); err != nil {
+			t.Fatalf("a container recorded %q: %v", line, err)
+		}
+		records = append(records, r)
+	}
+	return records
+}
+
+// An eventStream reads /events, and resumes on either replica whenever it is cut or falls silent.
+type eventStream struct {
+	pair   *pair
+	cursor string
+	mu     sync.Mutex
+	events []api.Event
+}
+
+func (s *eventStream) follow(ctx context.Context) {
+	for ; ctx.Err() == nil; pause(ctx, 100*time.Millisecond) {
+		s.read(ctx)
+	}
+}
+
+func (s *eventStream) read(ctx context.Context) {
+	const silence = 3 * time.Second
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	watchdog := time.AfterFunc(silence, cancel)
+	defer watchdog.Stop()
+	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, s.pair.url()+"/events", nil) // the address is sound
+	request.Header.Set("Last-Event-ID", s.cursor)
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return
+	}
+	defer response.Body.Close()
+	if code := response.StatusCode; code != http.StatusOK && code != http.StatusServiceUnavailable {
+		s.pair.t.Errorf("resuming the events at %s gave %d", s.cursor, code)
+	}
+	for lines := bufio.NewReader(response.Body); ; watchdog.Reset(silence) {
+		line, err := lines.ReadString('\n')
+		if err != nil {
+			return
+		}
+		if data, isData := strings.CutPrefix(line, "data: "); isData {
+			var event api.Event
+			if err := json.Unmarshal([]byte(data), &event); err != nil {
+				s.pair.t.Errorf("%v in the event %s", err, data)
+			}
+			s.mu.Lock()
+			s.events, s.cursor = append(s.events, event), event.ID
+			s.mu.Unlock()
+		}
+	}
+}
+
+// awaitAll makes one last change that no job's state depends on, and waits to hear of it.
+func (s *eventStream) awaitAll(e *harness.Env) {
+	last := e.SubmitBatch(api.BatchScheduleDescription{
+		Suspend: true, Labels: api.Labels{keyLabel: "last"}, JobScheduleDescriptions: make([]api.JobScheduleDescription, 1),
+	})
+	harness.Await(e.T, "the last event", func() bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return slices.ContainsFunc(s.events, func(event api.Event) bool { return event.Batch.Name == last.Name })
+	}, func(heard bool) bool { return heard })
+}
