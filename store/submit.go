@@ -7,6 +7,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -72,6 +73,8 @@ func (s *Store) Submit(ctx context.Context, call Call, draft *Draft, maxQueued i
 	select {
 	case s.submissions <- next:
 		return <-next.done
+	case <-time.After(beginTimeout / 2): // the group ahead may be stuck on a connection that has gone silent
+		return s.submitAlone(ctx, next)
 	case <-ctx.Done():
 		return ctx.Err()
 	case <-s.stopped:

@@ -55,6 +55,7 @@ func (t *term) followCluster(ctx context.Context) {
 					stopWatches()
 				}
 				boundUID, stopWatches = uid, stop
+				t.Logger.Debug("watching the cluster")
 			}
 		}
 

@@ -29,7 +29,7 @@ const (
 
 var errLeaseShort = errors.New("the lease has not been renewed")
 
-// A refusal is an obstacle that we found ourselves.
+// A refusal is an error whose cause is already known.
 type refusal batch.Refusal
 
 func (r refusal) Error() string { return r.Message }
@@ -101,7 +101,10 @@ func (t *term) createJob(ctx context.Context, ref store.AttemptRef, job *batchv1
 		return t.adopt(ctx, ref, placeholder)
 	}
 	if err != nil {
-		t.noteRefusal(ref, err, !placeholder)
+		why, mayLand := kube.ReadRefusal(err)
+		// What the cluster thinks of a placeholder says nothing of the job.
+		why.Final = why.Final && !placeholder
+		t.noteRefusal(ref, refusal(why), mayLand && !placeholder)
 		return nil
 	}
 	t.sightings.with(ref.Name(), func(f *file) { f.refusal, f.refusals = batch.Refusal{}, 0 })
@@ -121,8 +124,8 @@ func (t *term) adopt(ctx context.Context, ref store.AttemptRef, occupying bool) 
 }
 
 // noteRefusal keeps why a create failed for the next observation, and backs off.
-func (t *term) noteRefusal(ref store.AttemptRef, err error, realJob bool) {
-	why, mayLand := kube.ReadRefusal(err)
+func (t *term) noteRefusal(ref store.AttemptRef, err error, mayLand bool) {
+	why, _ := kube.ReadRefusal(err)
 	if own := new(refusal); errors.As(err, own) {
 		why = batch.Refusal(*own)
 	}
@@ -130,7 +133,7 @@ func (t *term) noteRefusal(ref store.AttemptRef, err error, realJob bool) {
 		t.probeDue.raise()
 	}
 	t.sightings.with(ref.Name(), func(f *file) {
-		if realJob && mayLand {
+		if mayLand {
 			f.unansweredAt = store.Now()
 		}
 		ceiling := min(max(lowestCeiling, time.Duration(t.sightings.refused)*retryPerRefused), highestCeiling)

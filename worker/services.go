@@ -31,9 +31,10 @@ func (t *term) ensureService(ctx context.Context, launch kube.Launch) error {
 			case "":
 				return refuse(batch.ReasonRejected, true, "The name %s is taken by a Service that is not this job's.", service.Name)
 			}
-			if _, err = deleteObject(ctx, services, existing.Name, existing.UID, metav1.DeleteOptions{}); err == nil {
-				_, err = services.Create(ctx, service, metav1.CreateOptions{})
-			}
+			_, err = deleteObject(ctx, services, existing.Name, existing.UID, metav1.DeleteOptions{})
+		}
+		if err == nil || apierrors.IsNotFound(err) { // the earlier attempt's release may have come between
+			_, err = services.Create(ctx, service, metav1.CreateOptions{})
 		}
 	}
 	if err != nil {

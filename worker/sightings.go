@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"time"
 
@@ -20,6 +19,7 @@ import (
 type sightings struct {
 	mu      sync.Mutex
 	files   map[string]*file // by attempt name
+	newest  map[string]int32 // by job name, the last of its attempts that is followed
 	refused int              // files whose latest create was refused
 	changed func(store.AttemptRef)
 }
@@ -30,7 +30,7 @@ type file struct {
 	warnings map[string]*kube.Warning // by the UID that they are about
 
 	confirmed    bool
-	nameTaken    bool // by a Job that is not ours
+	takenBy      string // the UID of a Job that has the name and is not ours
 	refusal      batch.Refusal
 	refusals     int
 	retryAt      time.Time
@@ -43,7 +43,7 @@ type object struct {
 }
 
 func newSightings(changed func(store.AttemptRef)) *sightings {
-	return &sightings{files: map[string]*file{}, changed: changed}
+	return &sightings{files: map[string]*file{}, newest: map[string]int32{}, changed: changed}
 }
 
 // with runs change on an attempt's file, and keeps the file while there is a reason to.
@@ -52,7 +52,13 @@ func (s *sightings) with(attempt string, change func(*file)) {
 	defer s.mu.Unlock()
 	f := cmp.Or(s.files[attempt], &file{})
 	s.refused -= min(f.refusals, 1)
+	was := f.ref
 	change(f)
+	if f.ref.Number > s.newest[f.ref.JobName] {
+		s.newest[f.ref.JobName] = f.ref.Number
+	} else if !f.followed() && was.Number == s.newest[was.JobName] {
+		delete(s.newest, was.JobName)
+	}
 	if f.followed() || slices.ContainsFunc(f.objects, func(o object) bool { return !o.gone }) {
 		s.files[attempt] = f
 		s.refused += min(f.refusals, 1)
@@ -116,12 +122,12 @@ func version(sighting *kube.Sighting) uint64 {
 // confirm notes a live read. Only what was known before it began can be missing from it.
 func (s *sightings) confirm(attempt string, known []kube.Sighting, found []*kube.Sighting) {
 	s.with(attempt, func(f *file) {
-		f.confirmed, f.nameTaken = true, false
+		f.confirmed, f.takenBy = true, ""
 		for _, sighting := range found {
 			if sighting.Attempt == attempt {
 				f.merge(sighting, false)
 			} else if sighting.Name == attempt {
-				f.nameTaken = true
+				f.takenBy = sighting.JobUID
 			}
 		}
 		for _, sighting := range known {
@@ -133,21 +139,21 @@ func (s *sightings) confirm(attempt string, known []kube.Sighting, found []*kube
 	})
 }
 
-// warn keeps an event if it is about the Job of a followed attempt, or one of its pods.
+// warn keeps an event if it may be about a followed attempt. Kubernetes shortens
+// a Job's name in those of its pods, so only the job's part of a name is certain.
 func (s *sightings) warn(warning *kube.Warning) {
-	name := warning.AboutName
-	if warning.About == "" {
+	job := warning.AboutName[:min(len(warning.AboutName), batch.JobNameLength)]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	f := s.files[batch.AttemptName(job, s.newest[job])]
+	if f == nil {
 		return
 	}
-	for _, attempt := range []string{name, name[:max(0, strings.LastIndexByte(name, '-'))]} {
-		s.with(attempt, func(f *file) {
-			if earlier := f.warnings[warning.About]; s.tell(f) && (earlier == nil || !warning.At.Before(earlier.At)) {
-				if f.warnings == nil {
-					f.warnings = map[string]*kube.Warning{}
-				}
-				f.warnings[warning.About] = warning
-			}
-		})
+	if earlier := f.warnings[warning.About]; s.tell(f) && (earlier == nil || !warning.At.Before(earlier.At)) {
+		if f.warnings == nil {
+			f.warnings = map[string]*kube.Warning{}
+		}
+		f.warnings[warning.About] = warning
 	}
 }
 
@@ -155,7 +161,8 @@ func (s *sightings) warn(warning *kube.Warning) {
 // A live read confirms only the next observation.
 func (s *sightings) observation(ref store.AttemptRef, uid string) (o batch.Observation) {
 	s.with(ref.Name(), func(f *file) {
-		o = batch.Observation{Confirmed: f.confirmed, Occupied: f.nameTaken, Refusal: f.refusal, UnansweredAt: f.unansweredAt}
+		o = batch.Observation{Confirmed: f.confirmed, Occupied: f.takenBy != "", Refusal: f.refusal, UnansweredAt: f.unansweredAt}
+		o.TakenOver = uid != "" && uid == f.takenBy
 		f.ref, f.confirmed = ref, false
 		for _, seen := range f.objects {
 			if seen.Placeholder {

@@ -133,6 +133,12 @@ func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 
 func decideCreated(b *Batch, j *Job, o Observation, m Moment) Step {
 	a := j.Current
+	if o.TakenOver {
+		a.GaveUp = Cause{ReasonOrphaned, "The Kubernetes Job was taken over: it has another controller or other labels. The program may still be running."}
+		a.end(judge(b, j, nil), m.Now)
+		a.Released = true // what is left is not ours to delete
+		return Step{}
+	}
 	if o.Job == nil && !o.Confirmed {
 		return Step{Action: ActionConfirm}
 	}
@@ -201,6 +207,9 @@ func decideShutdown(b *Batch, j *Job, o Observation, m Moment) Step {
 		case !pod.DeleteBy.IsZero():
 			wait = earliest(wait, pod.DeleteBy.Add(m.LostNodeAfter))
 		case wait.IsZero() && !pod.Done:
+			if !o.Confirmed { // to a watch, a Job that is taken over looks deleted
+				return Step{Action: ActionConfirm}
+			}
 			return Step{Action: ActionDeletePods}
 		}
 	}

@@ -11,9 +11,11 @@ import (
 
 const (
 	// NameLength is the length of every batch name.
-	NameLength   = 46
-	suffixLength = 8
-	alphabet     = "0123456789abcdefghijklmnopqrstuvwxyz"
+	NameLength = 46
+	// JobNameLength is the length of every job name.
+	JobNameLength = NameLength + 1 + suffixLength
+	suffixLength  = 8
+	alphabet      = "0123456789abcdefghijklmnopqrstuvwxyz"
 
 	// A job's suffix is its sequence number sent through a bijection on the
 	// 36^8 suffixes, so names never collide and need neither column nor index.
@@ -46,7 +48,7 @@ func JobName(batchName string, seq int32) string {
 // ParseJobName reverses JobName. Letter case is ignored.
 func ParseJobName(name string) (batchName string, seq int32, ok bool) {
 	name = strings.ToLower(name)
-	if len(name) != NameLength+1+suffixLength || name[NameLength] != '-' {
+	if len(name) != JobNameLength || name[NameLength] != '-' {
 		return "", 0, false
 	}
 	batchName = name[:NameLength]

@@ -16,6 +16,7 @@ type Observation struct {
 	Warning   Cause // why the Job's controller could not make a pod
 	Confirmed bool  // a live read went into this, so what is absent is gone
 	Occupied  bool  // a placeholder, or someone else's Job, has the attempt's name
+	TakenOver bool  // the attempt's Job is there, but has another controller or has lost our labels
 
 	Refusal      Refusal   // of the latest create
 	UnansweredAt time.Time // of the latest create that may still land

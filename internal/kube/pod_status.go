@@ -23,6 +23,12 @@ func readPod(pod *corev1.Pod) batch.Pod {
 		grace := *cmp.Or(pod.DeletionGracePeriodSeconds, new(int64))
 		p.DeleteBy, p.Forced = utc(pod.DeletionTimestamp), grace == 0
 		p.DeletionBegan = p.DeleteBy.Add(-time.Duration(grace) * time.Second)
+		// The node's last delete moves that time past the container's end. An eviction's own time stays.
+		for _, condition := range pod.Status.Conditions {
+			if at := utc(&condition.LastTransitionTime); disrupts(condition) && !at.IsZero() && at.Before(p.DeletionBegan) {
+				p.DeletionBegan = at
+			}
+		}
 	}
 
 	var main corev1.ContainerStatus
@@ -143,10 +149,14 @@ func whyFailed(pod *corev1.Pod, p batch.Pod) batch.Cause {
 	return cause(batch.ReasonEvicted, "The pod ended before its program had finished. "+pod.Status.Message)
 }
 
+func disrupts(condition corev1.PodCondition) bool {
+	return condition.Type == corev1.DisruptionTarget && condition.Status == corev1.ConditionTrue
+}
+
 func whyDisrupted(pod *corev1.Pod) batch.Cause {
 	for _, condition := range pod.Status.Conditions {
 		switch {
-		case condition.Type != corev1.DisruptionTarget || condition.Status != corev1.ConditionTrue:
+		case !disrupts(condition):
 		case condition.Reason == "DeletionByPodGC":
 			return cause(batch.ReasonOrphaned, "The pod's node was lost, so the outcome is unknown. "+condition.Message)
 		default:
