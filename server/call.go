@@ -107,8 +107,9 @@ func (c *call) finish() {
 	}
 }
 
-// record logs the call, with neither its body, its query nor its token.
+// record counts and logs the call, with neither its body, its query nor its token.
 func (c *call) record() {
+	c.server.metrics.Request(c.request.Method, c.route, c.status, time.Since(c.began))
 	level := slog.LevelDebug
 	switch {
 	case c.fault != nil && c.status == http.StatusServiceUnavailable:

@@ -64,6 +64,8 @@ func (s *Server) GetEvents(_ http.ResponseWriter, r *http.Request, params api.Ge
 
 	c.Header().Set("X-Event-Cursor", start.String())
 	c.beginStream("text/event-stream")
+	s.metrics.EventStreams.Inc()
+	defer s.metrics.EventStreams.Dec()
 	err = c.push(heartbeat(start))
 	quiet := time.NewTicker(heartbeatEvery)
 	defer quiet.Stop()

@@ -34,6 +34,7 @@ func (s *Server) siteRoutes() *chi.Mux {
 			callOf(r).acknowledge(s.store.Ping(r.Context()), "ready")
 		}
 	})
+	mux.Get("/metrics", s.metricsRoute())
 	mux.Get("/openapi.yaml", func(_ http.ResponseWriter, r *http.Request) {
 		callOf(r).send(http.StatusOK, "application/yaml; charset=utf-8", batchyard.OpenAPI)
 	})

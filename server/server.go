@@ -13,8 +13,8 @@ import (
 
 	"github.com/go-chi/chi/v5"
 
-	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -23,9 +23,10 @@ type Options struct {
 	Store *store.Store
 	// Config gives the current configuration. It is called for each request, and
 	// must return the same pointer until the configuration changes.
-	Config func() *config.Config
-	Logger *slog.Logger
-	Logs   PodLogs
+	Config  func() *config.Config
+	Logger  *slog.Logger
+	Logs    PodLogs
+	Metrics *metrics.Metrics // optional
 }
 
 // PodLogs reads a live pod's log, the one thing that the server asks of the cluster.
@@ -36,12 +37,11 @@ type PodLogs interface {
 
 // A Server answers the routes of openapi.yaml, on any number of addresses.
 type Server struct {
-	api.Unimplemented
-
-	store  *store.Store
-	config func() *config.Config
-	log    *slog.Logger
-	logs   PodLogs
+	store   *store.Store
+	config  func() *config.Config
+	log     *slog.Logger
+	logs    PodLogs
+	metrics *metrics.Metrics
 
 	api, site *chi.Mux
 	policy    atomic.Pointer[policy]
@@ -56,6 +56,7 @@ type Server struct {
 func New(options Options) *Server {
 	s := &Server{
 		store: options.Store, config: options.Config, log: cmp.Or(options.Logger, slog.Default()), logs: options.Logs,
+		metrics:    cmp.Or(options.Metrics, metrics.New()),
 		textBudget: newBudget(textBudget), decodedBudget: newBudget(decodedBudget), draining: make(chan struct{}),
 	}
 	s.policy.Store(new(policy))

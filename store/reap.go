@@ -21,7 +21,8 @@ func (l *Leader) Reap(ctx context.Context) (found bool, err error) {
 			return err
 		}
 		batches, err := column[int64](t, `SELECT key FROM batches b WHERE removed
-			AND NOT EXISTS (SELECT FROM attempts WHERE batch = b.key AND NOT released) ORDER BY key LIMIT $1 FOR UPDATE SKIP LOCKED`, chunk)
+			AND NOT EXISTS (SELECT FROM attempts WHERE batch = b.key AND NOT released) AND `+announced+`
+			ORDER BY key LIMIT $1 FOR UPDATE SKIP LOCKED`, chunk)
 		if err != nil || len(batches) == 0 {
 			return err
 		}
@@ -67,7 +68,8 @@ func (l *Leader) Trim(ctx context.Context, keep time.Duration) (more bool, err e
 			return err
 		}
 		changes, err := column[int](t, `WITH last AS (
-				SELECT max(position) AS position FROM (SELECT position, sequenced FROM changes ORDER BY position LIMIT $2) c WHERE sequenced < $1
+				SELECT max(position) AS position FROM (SELECT position, sequenced FROM changes ORDER BY position LIMIT $2) c
+				WHERE sequenced < $1 AND position <= `+lastNotified+`
 			), gone AS (
 				DELETE FROM changes WHERE position <= (SELECT position FROM last) RETURNING 1
 			)

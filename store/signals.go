@@ -17,13 +17,14 @@ type Topic uint32
 
 // The topics. Their values travel between replicas, so new ones go last.
 const (
-	TopicQueue   Topic = 1 << iota // a job was queued or a slot freed
-	TopicWishes                    // a live attempt must stop or be held
-	TopicBacklog                   // a request, dependency or backoff has jobs to reach
-	TopicRemoved                   // there may be rows to reap
-	TopicOutbox                    // changes await a position
-	TopicChanges                   // changes got positions
-	TopicLease                     // the lease was given up
+	TopicQueue      Topic = 1 << iota // a job was queued or a slot freed
+	TopicWishes                       // a live attempt must stop or be held
+	TopicBacklog                      // a request, dependency or backoff has jobs to reach
+	TopicRemoved                      // there may be rows to reap
+	TopicOutbox                       // changes await a position
+	TopicChanges                      // changes got positions
+	TopicLease                        // the lease was given up
+	TopicDeliveries                   // a webhook may be due
 )
 
 // notifyEvery spaces NOTIFYs, which take a database-wide lock.

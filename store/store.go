@@ -3,6 +3,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
@@ -12,6 +13,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/batchyard/batchyard/internal/metrics"
 )
 
 const (
@@ -24,15 +27,17 @@ const (
 
 // Options say where the data is.
 type Options struct {
-	URL    string
-	Schema string // the connection's own if empty
-	Logger *slog.Logger
+	URL     string
+	Schema  string // the connection's own if empty
+	Logger  *slog.Logger
+	Metrics *metrics.Metrics // optional
 }
 
 // A Store is one replica's access to the database.
 type Store struct {
 	requests, work *pgxpool.Pool
 	log            *slog.Logger
+	metrics        *metrics.Metrics
 
 	installation string
 	tokenKey     []byte
@@ -60,7 +65,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		return nil, err
 	}
 	s := &Store{
-		log: options.Logger, signals: newSignals(), feed: newFeed(),
+		log: options.Logger, metrics: cmp.Or(options.Metrics, metrics.New()), signals: newSignals(), feed: newFeed(),
 		submissions: make(chan *submission), tallying: make(chan struct{}, 1),
 	}
 	if s.log == nil {

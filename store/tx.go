@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
@@ -88,8 +89,16 @@ func (s *Store) transact(ctx context.Context, pool *pgxpool.Pool, begin string, 
 	for try := 1; ; try++ {
 		err := s.transactOnce(ctx, pool, begin, body)
 		if try == maxTries || !deadlocked(err) && !errors.Is(err, errRetry) {
+			s.countFailure(err)
 			return err
 		}
+	}
+}
+
+// countFailure leaves out refusals and callers that gave up.
+func (s *Store) countFailure(err error) {
+	if _, answered := errors.AsType[*pgconn.PgError](err); (answered || Unavailable(err)) && !errors.Is(err, context.Canceled) {
+		s.metrics.PostgresFailed(Unavailable(err))
 	}
 }
 

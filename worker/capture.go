@@ -252,6 +252,7 @@ func (t *term) endCapture(c *capture, pod batch.Pod, err error) {
 	if err != nil && !errors.Is(err, context.Canceled) {
 		t.Logger.Warn("could not capture a log", "job", c.JobName, "attempt", c.Number, "pod", c.Pod, "error", err)
 	}
+	t.Metrics.LogCaptured(err == nil)
 	c.Final, c.Whole, cs.unsaved[c] = true, err == nil, true
 	cs.saveDue.raise()
 }

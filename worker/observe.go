@@ -94,6 +94,7 @@ func (t *term) decide(ctx context.Context, group []store.AttemptRef) (map[store.
 	}
 	cluster := t.Config().Cluster
 	decisions, advanced := map[store.AttemptRef]decision{}, false
+	launched := map[store.AttemptRef]time.Time{} // when they were claimed or last refused
 	err := t.leader.Observe(ctx, keys, func(b *batch.Batch, j *batch.Job) {
 		for _, ref := range asked[j.Key] {
 			if delete(decisions, ref); ref.Number != j.Attempt || !j.Live() {
@@ -102,6 +103,9 @@ func (t *term) decide(ctx context.Context, group []store.AttemptRef) (map[store.
 			attempt, was := j.Current, *j.Current
 			moment := batch.Moment{Now: store.Now(), Epoch: t.leader.Epoch, LostNodeAfter: cluster.LostNodeAfter, HoldNameFor: cluster.HoldNameFor}
 			decisions[ref] = decision{ref, b, j, batch.Decide(b, j, t.sightings.observation(ref, attempt.UID), moment)}
+			if was.UID == "" && attempt.UID != "" {
+				launched[ref] = j.Updated
+			}
 			advanced = advanced || attempt.Stage != was.Stage || attempt.Cause.Reason != was.Cause.Reason
 		}
 	})
@@ -112,9 +116,12 @@ func (t *term) decide(ctx context.Context, group []store.AttemptRef) (map[store.
 		t.launchDue.raise()
 	}
 	for ref, d := range decisions {
+		if since, ok := launched[ref]; ok {
+			t.Metrics.Launched(d.job.Component, time.Since(since))
+		}
 		switch {
 		case d.job.Attempt != ref.Number || batch.Ended(d.job.Phase):
-			t.logEnd(d)
+			t.noteEnd(d)
 			t.releasing.Add(ref)
 		case d.job.Current == nil: // held, and handed back to the queue
 			t.sightings.forget(ref.Name())
@@ -123,11 +130,12 @@ func (t *term) decide(ctx context.Context, group []store.AttemptRef) (map[store.
 	return decisions, nil
 }
 
-func (t *term) logEnd(d decision) {
+func (t *term) noteEnd(d decision) {
 	attempt := d.job.Current
 	if len(d.job.Past) > 0 {
 		attempt = d.job.Past[0]
 	}
+	t.Metrics.Ended(attempt)
 	t.Logger.Debug("attempt ended", "batch", d.batch.Name, "job", d.ref.JobName, "attempt", attempt.Number, "phase", attempt.Phase, "reason", attempt.Cause.Reason)
 }
 

@@ -53,9 +53,12 @@ func (w *Worker) lead(parent context.Context, leader *store.Leader) error {
 	t.leaseUntil.Store(new(time.Time))
 	t.outage.Store(new(""))
 	w.Logger.Info("took the lease", "epoch", leader.Epoch)
+	w.Metrics.Leader.Set(1)
+	defer w.Metrics.Leader.Set(0)
 
 	t.repeat(ctx, loop{name: "renew the lease", due: t.renewDue, step: t.renew})
-	t.repeat(ctx, loop{name: "sequence changes", topics: store.TopicOutbox, step: drain(leader.Sequence)})
+	t.repeat(ctx, loop{name: "sequence changes", topics: store.TopicOutbox, step: t.sequencer()})
+	t.notify(ctx)
 	t.carryBacklog(ctx)
 	t.reap(ctx)
 	t.repeat(ctx, loop{name: "start cron runs", step: t.scheduler()})

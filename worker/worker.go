@@ -7,6 +7,7 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,6 +20,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -34,6 +36,7 @@ type Options struct {
 	Config    func() *config.Config
 	JobURL    func(component string) string // where a component's jobs reach it
 	Logger    *slog.Logger
+	Metrics   *metrics.Metrics // optional
 }
 
 // A Worker is one replica's candidate for the lease.
@@ -45,7 +48,9 @@ type Worker struct {
 
 // New makes a worker. It does not contact the cluster.
 func New(options Options) (*Worker, error) {
+	options.Metrics = cmp.Or(options.Metrics, metrics.New())
 	cluster := rest.CopyConfig(options.Cluster)
+	cluster.Wrap(options.Metrics.CountKubernetesErrors)
 	cluster.UserAgent = "batchyard"
 	cluster.ContentType = runtime.ContentTypeProtobuf
 	cluster.QPS = -1 // the loops bound their own concurrency, and back off when refused

@@ -19,6 +19,7 @@ import (
 
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/server"
 	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker"
@@ -69,7 +70,8 @@ func Start(ctx context.Context, options Options) (_ *App, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if a.store, err = store.Open(ctx, store.Options{URL: options.DatabaseURL, Schema: options.DatabaseSchema, Logger: a.log}); err != nil {
+	counted := metrics.New()
+	if a.store, err = store.Open(ctx, store.Options{URL: options.DatabaseURL, Schema: options.DatabaseSchema, Logger: a.log, Metrics: counted}); err != nil {
 		return nil, err
 	}
 	defer func() {
@@ -81,7 +83,7 @@ func Start(ctx context.Context, options Options) (_ *App, err error) {
 	host, _ := os.Hostname() // only names the lease's holder
 	pool, err := worker.New(worker.Options{
 		Store: a.store, Cluster: options.Cluster, Namespace: options.Namespace, Replica: fmt.Sprintf("%s/%d", host, os.Getpid()),
-		Config: a.config.Load, JobURL: a.jobURL, Logger: a.log,
+		Config: a.config.Load, JobURL: a.jobURL, Logger: a.log, Metrics: counted,
 	})
 	if err != nil {
 		return nil, err
@@ -93,7 +95,7 @@ func Start(ctx context.Context, options Options) (_ *App, err error) {
 	if err != nil {
 		return nil, err
 	}
-	a.server = server.New(server.Options{Store: a.store, Config: a.config.Load, Logger: a.log, Logs: logs})
+	a.server = server.New(server.Options{Store: a.store, Config: a.config.Load, Logger: a.log, Logs: logs, Metrics: counted})
 	if err := a.listenMain(secure); err != nil {
 		return nil, err
 	}
