@@ -17,6 +17,7 @@ func TestWaitVerdict(t *testing.T) {
 		least                         string
 		optional, settling            bool
 		succeeded, failed, unfinished int
+		unmade                        int
 		batch                         *api.BatchStatus
 		want                          api.WaitVerdict
 	}{
@@ -35,12 +36,13 @@ func TestWaitVerdict(t *testing.T) {
 		"until reaches a count":        {batch: searching, least: "2", succeeded: 2, want: satisfied},
 		"until may reach a count":      {batch: searching, least: "9", failed: 1, unfinished: 1, want: open},
 		"until cannot reach a count":   {batch: searching, least: "9", failed: 2, unfinished: 1, want: failed},
+		"a selector's until goes on":   {least: "3", succeeded: 1, unfinished: 1, unmade: 1, want: open},
 		"until was met":                {batch: searched(api.OutcomeSucceeded), succeeded: 5, want: satisfied},
 		"until was never met":          {batch: searched(api.OutcomeFailed), succeeded: 10, want: failed},
 	} {
 		g, err := new(call).goal(api.WaitParams{Batch: new("b"), MinSucceeded: &c.least, Required: new(!c.optional)})
 		counts := api.Counts{Total: c.succeeded + c.failed + c.unfinished, Succeeded: c.succeeded, Failed: c.failed, Waiting: c.unfinished}
-		if got, message := g.verdict(store.Tally{Counts: counts, Batch: c.batch, Settling: c.settling}); err != nil || got != c.want {
+		if got, message := g.verdict(store.Tally{Counts: counts, Batch: c.batch, Settling: c.settling, Unmade: c.unmade}); err != nil || got != c.want {
 			t.Errorf("%s: got %s (%s), %v; want %s", name, got, message, err, c.want)
 		}
 	}

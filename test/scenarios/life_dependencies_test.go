@@ -101,7 +101,10 @@ func TestBatchesFollowThoseTheyRunAfter(t *testing.T) {
 
 	e.Post("/batches/"+first+"/resume", nil)
 	e.Post("/batches/"+first+"/restart", nil)
-	mustEqual(t, "a wait straight after", waitOn(e.Client, "timeout=100&batch="+third).Result, api.WaitVerdictSatisfied)
+	mustEqual(t, "a wait straight after", waitOn(e.Client, "timeout=0&batch="+third).Result, api.WaitVerdictTimedOut)
+	for _, name := range []string{first, second, third} {
+		awaitStanding(e.Client, name, "Succeeded: Succeeded")
+	}
 	awaitCounts(e.Client, late, api.Counts{Total: 601, Waiting: 601})
 	if before, after := e.Batch(second), e.Batch(third); after.JobStatuses[0].Created.Before(*before.JobStatuses[0].Ended) {
 		t.Errorf("%s was created before the end of %s", harness.JSON(after), harness.JSON(before))

@@ -89,8 +89,12 @@ jobScheduleDescriptions:
   - {}
   - {restartPolicy: {when: OnFailure, maxRestarts: 1, backoffSeconds: 0, resetAfterSeconds: 3600}}`)
 
-	b = awaitStanding(e.Client, b.Name, "Failed JobsFailed: Succeeded NonZeroExitCode")
-
-	mustEqual(t, "attempts with a reset", b.JobStatuses[0].Attempt, 3)
-	mustEqual(t, "attempts without", b.JobStatuses[1].Attempt, 2)
+	reset, spent := b.JobStatuses[0].Name, b.JobStatuses[1].Name
+	for _, attempt := range []int32{2, 3} {
+		job := e.AwaitJob(reset, "another attempt", func(job api.JobStatus) bool { return job.Attempt >= attempt || job.Ended != nil })
+		if job.Attempt < attempt || job.Restarts != 1 {
+			t.Fatalf("got %s", harness.JSON(job))
+		}
+	}
+	mustEqual(t, "attempts without a reset", e.AwaitStatus(spent, api.StateFailed).Attempt, 2)
 }
