@@ -142,7 +142,10 @@ func (c *call) restart(key *string, subject string, request func(store.Call, *ba
 		overrides, err := c.overrides(&settings, mistyped)
 		return change{
 			render: func(out *stream) error { return out.item(c.acknowledgement(subject + " is restarting")) },
-			commit: func(asks store.Call) error { return request(asks, overrides) },
+			commit: func(asks store.Call) error {
+				asks.Revision = c.component.Revision
+				return request(asks, overrides)
+			},
 		}, err
 	})
 }

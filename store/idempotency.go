@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"context"
 	"time"
+
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 const keyLifetime = 24 * time.Hour
@@ -13,6 +15,7 @@ type Call struct {
 	Component string
 	Actor     string
 	Key       *IdempotencyKey
+	Revision  *batch.Revision // the current one, whose limits bind a restart's overrides
 }
 
 // An IdempotencyKey makes a request happen once. It is committed with the

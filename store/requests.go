@@ -172,6 +172,9 @@ func (s *Store) onEach(ctx context.Context, call Call, apply func(*edit, *edited
 // RestartJob asks for a new attempt. overrides may be nil.
 func (s *Store) RestartJob(ctx context.Context, call Call, name string, overrides *batch.Settings) error {
 	return s.onJob(ctx, call, name, func(e *edit, b *editedBatch, j *batch.Job) error {
+		if err := e.checkOverrides(call, b, j.Key.Seq, nil, overrides); err != nil {
+			return err
+		}
 		j.RequestRestart(b.Batch, overrides, e.now)
 		return nil
 	})
@@ -180,6 +183,9 @@ func (s *Store) RestartJob(ctx context.Context, call Call, name string, override
 // RestartBatch asks for a new attempt of each job in one of the phases, or of every job if there are none.
 func (s *Store) RestartBatch(ctx context.Context, call Call, name string, phases []api.Phase, overrides *batch.Settings) error {
 	return s.onBatch(ctx, call, name, func(e *edit, b *editedBatch) error {
+		if err := e.checkOverrides(call, b, -1, phases, overrides); err != nil {
+			return err
+		}
 		b.action = actionRestart
 		b.RequestRestart(phases, overrides, e.now)
 		return nil
@@ -233,6 +239,9 @@ func (s *Store) UpdateBatch(ctx context.Context, call Call, name string, update 
 
 // DeleteJob gives a single job the desired state Remove.
 func (s *Store) DeleteJob(ctx context.Context, call Call, name string) error {
+	if !strings.Contains(name, "-") { // Radix refuses these as invalid, on this route alone
+		return refuse(Invalid, "%.100q is not a job's name", name)
+	}
 	return s.onJob(ctx, call, name, func(_ *edit, b *editedBatch, _ *batch.Job) error {
 		if b.Type != api.BatchTypeJob {
 			return refuse(Invalid, "job %s is a member of a batch: stop it, or delete batch %s", name, b.Name)

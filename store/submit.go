@@ -61,6 +61,8 @@ type submission struct {
 const (
 	maxGroup     = 128
 	maxGroupJobs = 20
+	// groupTimeout is short because every small submit waits behind the group in flight.
+	groupTimeout = 10 * time.Second
 )
 
 // Submit stores a batch, unless its component would then have more than
@@ -105,11 +107,13 @@ func (s *Store) commitSubmissions(ctx context.Context) {
 			group = s.gather(append(group, first))
 		}
 		var committing bool
-		err := s.write(ctx, func(t *tx) error {
+		writing, cancel := context.WithTimeout(ctx, groupTimeout)
+		err := s.write(writing, func(t *tx) error {
 			err := insertBatches(t, group)
 			committing = err == nil
 			return err
 		})
+		cancel()
 		if Unavailable(err) {
 			group = s.gather(group) // those who waited behind it need not wait as long again
 		}

@@ -137,7 +137,11 @@ func TestAPIAnswersUnknownNamesRoutesAndMethodsInJSON(t *testing.T) {
 			continue
 		}
 		for _, name := range []string{"nope", "%00", "%25zz", "%ff", strings.Repeat("x", 5000)} {
-			wantRefusal(t, e.Do(r.method, r.path(name, name), r.body()), 404, "")
+			code := 404
+			if r.method == "DELETE" && r.pattern == "/jobs/{jobName}" {
+				code = 422
+			}
+			wantRefusal(t, e.Do(r.method, r.path(name, name), r.body()), code, "")
 		}
 		wantRefusal(t, e.Do(r.method, r.path(gone[:46], gone), r.body()), 404, "not found")
 	}

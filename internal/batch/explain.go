@@ -26,7 +26,7 @@ func explain(b *Batch, j *Job, queue *Queue) (api.State, Cause) {
 		}
 		return api.StateStopping, Cause{cause.Reason, cause.Message + " " + shutdownWait(j.Current, queue)}
 	case j.Running:
-		return api.StateRunning, Cause{}
+		return api.StateRunning, Cause{Message: "The job is running."}
 	case j.unclaimed():
 		cause := queuedCause(b, j, queue)
 		cause.Message = strings.TrimSpace(cause.Message + " " + j.Cause.Message)
