@@ -90,10 +90,11 @@ func TestChaos(t *testing.T) {
 
 	stopUsers := background(t, users.submit, users.meddle, users.read)
 	for i, fault := range faults {
-		// Half of each fault's share of the jobs comes before it, and half while it lasts.
-		users.quota.Store(int64(jobs * (2*i + 1) / (2 * len(faults))))
-		pair.awaitMoment()
-		users.quota.Store(int64(jobs * (i + 1) / len(faults)))
+		// Half of each fault's share of the jobs comes just before it, and half while it lasts.
+		pair.rest()
+		users.allow(jobs * (2*i + 1) / (2 * len(faults)))
+		pair.awaitCreate()
+		users.allow(jobs * (i + 1) / len(faults))
 		t.Logf("%5.1fs %s", time.Since(began).Seconds(), fault.name)
 		fault.strike(pair)
 	}
@@ -158,6 +159,7 @@ func summarise(t *testing.T, evidence Evidence, users *users, pair *pair) {
 		len(evidence.Accepted), len(evidence.Jobs), len(evidence.KubeJobs), len(evidence.Pods), len(evidence.Events), len(evidence.Reads))
 	t.Log("requests acknowledged:", users.acknowledged)
 	t.Log("attempts:", ends)
+	t.Log("Kubernetes Jobs that a killed or deposed leader had not recorded:", pair.unrecorded)
 	for _, cause := range slices.Sorted(maps.Keys(pair.takeovers)) {
 		times := slices.Sorted(slices.Values(pair.takeovers[cause]))
 		t.Logf("takeover after %s: median %.2fs, longest %.2fs, of %d", cause, times[len(times)/2].Seconds(), times[len(times)-1].Seconds(), len(times))

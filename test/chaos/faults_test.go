@@ -14,6 +14,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/localstack"
 	"github.com/batchyard/batchyard/test/harness"
 )
@@ -28,9 +29,9 @@ func planFaults(r *rand.Rand, full bool) (plan []fault) {
 	for _, f := range []fault{
 		{"kill the leader", 1, 10, (*pair).killLeader},
 		{"freeze the leader until it is deposed", 1, 7, (*pair).deposeLeader},
-		{"freeze the leader briefly", 1, 14, func(p *pair) { p.freeze(p.leader()) }},
-		{"kill the follower", 1, 12, func(p *pair) { p.kill(1 - p.leader()) }},
-		{"freeze the follower", 0, 8, func(p *pair) { p.freeze(1 - p.leader()) }},
+		{"freeze the leader briefly", 1, 14, func(p *pair) { p.freeze(p.leader) }},
+		{"kill the follower", 1, 12, func(p *pair) { p.kill(1 - p.leader) }},
+		{"freeze the follower", 0, 8, func(p *pair) { p.freeze(1 - p.leader) }},
 		{"terminate the leader", 0, 5, (*pair).terminateLeader}, // every run also ends with one
 		{"crash Postgres", 1, 3, func(p *pair) { p.restartPostgres(localstack.Crash) }},
 		{"restart Postgres", 0, 1, func(p *pair) { p.restartPostgres(localstack.Graceful) }},
@@ -57,8 +58,10 @@ type pair struct {
 	database *pgxpool.Pool
 	replicas [2]atomic.Pointer[harness.Process]
 
-	takeovers map[string][]time.Duration
-	blind     []Spell
+	leader     int
+	unrecorded int
+	takeovers  map[string][]time.Duration
+	blind      []Spell
 }
 
 func startPair(t *testing.T, e *harness.Env, watch *clusterWatch) *pair {
@@ -91,22 +94,22 @@ func (p *pair) holder() int {
 	return -1
 }
 
-func (p *pair) leader() int {
-	return harness.Await(p.t, "a leader", p.holder, func(i int) bool { return i >= 0 })
-}
-
-// awaitMoment lets the replicas work, and then returns just as a Job is created:
-// the instant at which the cluster knows something that Postgres does not.
-func (p *pair) awaitMoment() {
+// rest lets the replicas work for a while, and learns which of them leads.
+func (p *pair) rest() {
 	for i := range p.replicas {
 		if replica := p.replicas[i].Load(); replica.Exited() {
 			p.t.Fatalf("replica %d exited by itself, with code %d", replica.PID(), replica.Wait())
 		}
 	}
 	pause(p.t.Context(), between(p.random, 0, time.Second))
+	p.leader = harness.Await(p.t, "a leader", p.holder, func(i int) bool { return i >= 0 })
+}
+
+// awaitCreate returns just as a Job is created, when the cluster knows something that Postgres does not.
+func (p *pair) awaitCreate() {
 	select {
 	case <-p.watch.created:
-	case <-time.After(time.Second):
+	case <-time.After(2 * time.Second):
 	}
 }
 
@@ -123,20 +126,34 @@ func (p *pair) awaitTakeover(cause string, from *harness.Process, since time.Tim
 	p.blindSince(since)
 }
 
+// countUnrecorded shows whether the run gave the next leader anything to adopt.
+func (p *pair) countUnrecorded() {
+	var uids []string
+	for _, job := range p.e.KubeJobs("") {
+		if job.Labels[kube.LabelPlaceholder] == "" {
+			uids = append(uids, string(job.UID))
+		}
+	}
+	var n int
+	p.must(p.database.QueryRow(p.t.Context(), `SELECT count(*) FROM (SELECT unnest($1::text[]) EXCEPT SELECT uid FROM attempts) u`, uids).Scan(&n))
+	p.unrecorded += n
+}
+
 func (p *pair) kill(i int) {
 	p.replicas[i].Load().Kill()
 	p.start(i)
 }
 
 func (p *pair) killLeader() {
-	i := p.leader()
+	i := p.leader
 	leader, since := p.replicas[i].Load(), time.Now()
 	p.kill(i)
+	p.countUnrecorded()
 	p.awaitTakeover("SIGKILL", leader, since)
 }
 
 func (p *pair) terminateLeader() {
-	i := p.leader()
+	i := p.leader
 	leader, since, exitCode := p.replicas[i].Load(), time.Now(), make(chan int, 1)
 	go func() { exitCode <- leader.Terminate() }()
 	p.awaitTakeover("SIGTERM", leader, since)
@@ -147,7 +164,8 @@ func (p *pair) terminateLeader() {
 }
 
 func (p *pair) replaceBoth() {
-	follower := 1 - p.leader()
+	p.rest()
+	follower := 1 - p.leader
 	p.replicas[follower].Load().Terminate()
 	p.start(follower)
 	p.terminateLeader()
@@ -162,9 +180,10 @@ func (p *pair) freeze(i int) {
 
 // deposeLeader thaws the leader, with all that it was about to do, while its successor is at work.
 func (p *pair) deposeLeader() {
-	leader, since := p.replicas[p.leader()].Load(), time.Now()
+	leader, since := p.replicas[p.leader].Load(), time.Now()
 	leader.Freeze()
 	defer leader.Thaw()
+	p.countUnrecorded()
 	p.awaitTakeover("SIGSTOP", leader, since)
 	pause(p.t.Context(), between(p.random, 0, time.Second))
 }

@@ -107,6 +107,9 @@ func describeBatch(r *rand.Rand) (b api.BatchScheduleDescription) {
 	return b
 }
 
+// allow lets the submits go on up to a total of jobs, and by at least one.
+func (u *users) allow(jobs int) { u.quota.Store(max(int64(jobs), u.submitted.Load()+1)) }
+
 func (u *users) submit(ctx context.Context) {
 	r := random(2)
 	for n := 0; pause(ctx, between(r, 50*time.Millisecond, 400*time.Millisecond)); n++ {
