@@ -1,0 +1,135 @@
+package kube
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+const (
+	ourLabels   = `batchyard.io/installation: ours, batchyard.io/job: j, batchyard.io/attempt: "2", batchyard.io/component: compute`
+	ourPod      = `labels: {` + ourLabels + `, batch.kubernetes.io/job-name: j-2, batch.kubernetes.io/controller-uid: job}`
+	ownedByJob  = `ownerReferences: [{uid: job, controller: true}]`
+	ownedByCron = `ownerReferences: [{uid: cron, controller: true}]`
+)
+
+func TestOnlyOurOwnObjectsBelongToAnAttempt(t *testing.T) {
+	for metadata, want := range map[string]string{
+		`name: j-2, labels: {` + ourLabels + `}`:                                        "j-2",
+		`name: j-2, labels: {` + ourLabels + `}, ownerReferences: [{uid: application}]`: "j-2",
+		`name: j-2, labels: {` + ourLabels + `}, ` + ownedByCron:                        "",
+		`name: copy, labels: {` + ourLabels + `}`:                                       "",
+		`name: j-2, labels: {` + strings.Replace(ourLabels, "ours", "theirs", 1) + `}`:  "",
+		`name: j-2`: "",
+	} {
+		if got := SeeJob("ours", new(fromYAML[batchv1.Job](t, "metadata: {"+metadata+"}"))).Attempt; got != want {
+			t.Errorf("the Job {%s} belongs to %q", metadata, got)
+		}
+	}
+	for metadata, want := range map[string]string{
+		ourPod + ", " + ownedByJob:  "j-2 false",
+		ourPod:                      "j-2 true",
+		ourPod + ", " + ownedByCron: " false",
+		strings.Replace(ourPod, "job-name: j-2", "job-name: copy", 1) + ", " + ownedByJob: " false",
+	} {
+		if s := SeePod("ours", new(fromYAML[corev1.Pod](t, "metadata: {"+metadata+"}"))); fmt.Sprint(s.Attempt, " ", s.Unowned) != want {
+			t.Errorf("the pod {%s} belongs to %q, unowned: %v", metadata, s.Attempt, s.Unowned)
+		}
+	}
+}
+
+func TestSeeJob(t *testing.T) {
+	const at = `"2030-01-01T00:00:50Z"`
+	for _, c := range []struct {
+		rest              string
+		verdict           api.Phase
+		hadPod, suspended bool
+	}{
+		{`status: {startTime: ` + at + `}`, "", false, false},
+		{`status: {failed: 1}`, "", true, false},
+		{`status: {active: 1, conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: FailureTarget, status: "True"}]}`, "", true, false},
+		{`status: {conditions: [{type: Failed, status: "False"}]}`, "", false, false},
+		{`status: {succeeded: 1, completionTime: ` + at + `, conditions: [{type: Complete, status: "True"}]}`, api.PhaseSucceeded, true, false},
+		{`status: {failed: 1, conditions: [{type: Failed, status: "True", lastTransitionTime: ` + at + `}]}`, api.PhaseFailed, true, false},
+		{`spec: {suspend: true}`, "", false, true},
+		{`spec: {managedBy: kueue.x-k8s.io/multikueue}`, "", false, true},
+		{`spec: {managedBy: kubernetes.io/job-controller}`, "", false, false},
+	} {
+		job := SeeJob("ours", new(fromYAML[batchv1.Job](t, "metadata: {name: j-2, labels: {"+ourLabels+"}}\n"+c.rest))).Job
+		ended := job.Ended.Equal(time.Date(2030, 1, 1, 0, 0, 50, 0, time.UTC))
+		if job.Verdict != c.verdict || job.HadPod != c.hadPod || job.Suspended != c.suspended || ended != (c.verdict != "") {
+			t.Errorf("%s reads as %+v", c.rest, job)
+		}
+	}
+}
+
+func podState(state string) string {
+	return `containerStatuses: [{name: sidecar, state: {running: {}}}, {name: compute, state: {` + state + `}}]`
+}
+
+func podExit(fields string) string {
+	return podState(`terminated: {finishedAt: "2030-01-01T00:00:50Z", ` + fields + `}`)
+}
+
+func TestSeePodSaysWhy(t *testing.T) {
+	const evicted = `conditions: [{type: DisruptionTarget, status: "True", reason: PreemptionByScheduler, message: preempted}], `
+	for _, c := range []struct{ status, want, words string }{
+		{`phase: Pending`, "Pending ", ""},
+		{podState(`waiting: {reason: ContainerCreating}`), "Pending ", ""},
+		{`conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: Insufficient cpu}]`, "Pending Unschedulable", "Insufficient cpu"},
+		{`conditions: [{type: PodScheduled, status: "False", reason: SchedulingGated, message: gated}]`, "Pending HeldByController", "gated"},
+		{podState(`waiting: {reason: ErrImagePull, message: not found}`), "Pending ImagePullBackOff", "not found"},
+		{podState(`waiting: {reason: InvalidImageName}`), "Pending InvalidImageName", "cannot start"},
+		{podState(`waiting: {reason: CreateContainerConfigError, message: 'secret "login" not found'}`), "Pending MissingSecret", "login"},
+		{podState(`waiting: {reason: CreateContainerConfigError, message: runs as root}`), "Pending CreateContainerConfigError", "root"},
+		{`initContainerStatuses: [{name: setup, image: tools, state: {waiting: {reason: ImagePullBackOff}}}]`, "Pending ImagePullBackOff", "tools"},
+		{podState(`running: {}`), "Running ", ""},
+
+		{`phase: Running, ` + podExit(`exitCode: 0`), "Succeeded ", ""},
+		{`phase: Failed, ` + podExit(`exitCode: 3, message: "bad\0input"`), "Failed NonZeroExitCode", "code 3. bad\uFFFDinput"},
+		{`phase: Failed, ` + podExit(`exitCode: 1, message: '{"progress":'`), "Failed NonZeroExitCode", "report was not stored"},
+		{`phase: Failed, ` + podExit(`exitCode: 137, reason: OOMKilled`), "Failed OOMKilled", "32Mi"},
+		{`phase: Failed, ` + podExit(`exitCode: 128, reason: StartError, message: no such file`), "Failed StartError", "no such file"},
+		{`phase: Failed, reason: DeadlineExceeded, ` + podExit(`exitCode: 0, reason: Completed`), "Failed DeadlineExceeded", "5 seconds"},
+		{`phase: Failed, reason: Evicted, message: low on disk, ` + podExit(`exitCode: 137, reason: ContainerStatusUnknown`), "Failed Evicted", "low on disk"},
+		{`phase: Failed, reason: OutOfcpu, message: no room`, "Failed Evicted", "OutOfcpu"},
+		{`phase: Failed, ` + evicted + podExit(`exitCode: 143`), "Failed Evicted", "preempted"},
+		{`phase: Failed, conditions: [{type: DisruptionTarget, status: "True", reason: DeletionByPodGC}], ` + podState(`running: {}`), "Failed Orphaned", "lost"},
+		{`phase: Failed, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2}}}]`, "Failed InitContainerFailed", "setup exited with code 2"},
+	} {
+		pod := SeePod("ours", new(fromYAML[corev1.Pod](t, "metadata: {"+ourPod+"}\nstatus: {"+c.status+"}\n"+
+			"spec: {activeDeadlineSeconds: 5, containers: [{name: compute, resources: {limits: {memory: 32Mi}}}]}"))).Pod
+		if string(pod.State)+" "+pod.Cause.Reason != c.want || !strings.Contains(pod.Cause.Message, c.words) {
+			t.Errorf("{%s} reads as %s, %+v", c.status, pod.State, pod.Cause)
+		}
+	}
+}
+
+// The container exits 0 at second 50.
+func TestSeePodTellsWhetherDeletionCameFirst(t *testing.T) {
+	const drained = `conditions: [{type: DisruptionTarget, status: "True", lastTransitionTime: "2030-01-01T00:00:40Z"}], `
+	for _, c := range []struct {
+		deadline    string
+		grace       int
+		conditions  string
+		interrupted bool
+	}{
+		{"01:10", 30, "", true},
+		{"01:20", 30, "", true},
+		{"01:21", 30, "", false},
+		{"00:52", 0, "", false},
+		{"00:52", 0, drained, true}, // the node's own last delete moves the deletion's time
+	} {
+		metadata := fmt.Sprintf(`metadata: {%s, deletionTimestamp: "2030-01-01T00:%sZ", deletionGracePeriodSeconds: %d}`, ourPod, c.deadline, c.grace)
+		pod := SeePod("ours", new(fromYAML[corev1.Pod](t, metadata+"\nstatus: {phase: Succeeded, "+c.conditions+podExit("exitCode: 0")+"}"))).Pod
+		if pod.Interrupted() != c.interrupted {
+			t.Errorf("%+v reads as %+v", c, pod)
+		}
+	}
+}
