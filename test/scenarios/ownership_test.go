@@ -1,0 +1,162 @@
+package scenarios_test
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	batchv1 "k8s.io/api/batch/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+func deleteByHand(e *harness.Env, name string, propagation metav1.DeletionPropagation) {
+	e.T.Helper()
+	if err := e.Kube.BatchV1().Jobs(e.Namespace).Delete(e.T.Context(), name, metav1.DeleteOptions{PropagationPolicy: &propagation}); err != nil {
+		e.T.Fatal(err)
+	}
+}
+
+func TestJobDeletedByHandIsOrphanedAndNeverRerun(t *testing.T) {
+	t.Parallel()
+	share := harness.NewShare(t)
+	e := harness.New(t, share.Config("    maxParallel: 3"))
+	ways := []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan}
+	b := e.SubmitBatch(harness.Jobs(harness.Gated("exit 0"), harness.Gated("exit 143"), harness.Gated("exit 0"), harness.Shell("true")))
+	share.AwaitRuns(3)
+
+	for i, way := range ways {
+		deleteByHand(e, b.JobStatuses[i].Name, way)
+	}
+
+	for i := range ways {
+		e.AwaitEnd(b.JobStatuses[i].Name, api.StateFailed, batch.ReasonOrphaned, "deleted")
+	}
+	e.AwaitStatus(b.JobStatuses[3].Name, api.StateSucceeded)
+	e.AwaitClean()
+	share.WantRuns(3)
+}
+
+func TestJobThatVanishesWhileWeAreDownIsOrphanedAndNeverRerun(t *testing.T) {
+	t.Parallel()
+	share := harness.NewShare(t)
+	e := harness.New(t, share.Config())
+	endless := harness.Shell(`trap 'exit 143' TERM; ` + harness.NoteRun + `sleep 3600 & wait`)
+	deleted, podLeft, expired, kept := e.SubmitJob(endless).Name, e.SubmitJob(endless).Name, e.SubmitJob(harness.Gated("")).Name, e.SubmitJob(harness.Gated("")).Name
+	for _, name := range []string{deleted, podLeft, expired, kept} {
+		e.AwaitStatus(name, api.StateRunning)
+	}
+	share.AwaitRuns(4)
+
+	e.Stop()
+	deleteByHand(e, deleted, metav1.DeletePropagationBackground)
+	deleteByHand(e, podLeft, metav1.DeletePropagationOrphan)
+	e.ExpireAtOnce(expired)
+	share.Finish()
+	e.AwaitGone(deleted)
+	e.AwaitGone(expired)
+	e.Start()
+
+	for _, name := range []string{deleted, podLeft, expired} {
+		e.AwaitEnd(name, api.StateFailed, batch.ReasonOrphaned)
+	}
+	e.AwaitStatus(kept, api.StateSucceeded)
+	e.AwaitClean()
+	share.WantRuns(4)
+}
+
+func TestVerdictOutlivesATTLThatRemovesTheJobAtOnce(t *testing.T) {
+	t.Parallel()
+	share := harness.NewShare(t)
+	e := harness.New(t, share.Config())
+	succeeds, fails := e.SubmitJob(harness.Gated("")).Name, e.SubmitJob(harness.Shell(harness.NoteRun+harness.UntilFinish+"exit 9")).Name
+	share.AwaitRuns(2)
+	e.ExpireAtOnce(succeeds)
+	e.ExpireAtOnce(fails)
+
+	share.Finish()
+
+	e.AwaitStatus(succeeds, api.StateSucceeded)
+	e.AwaitEnd(fails, api.StateFailed, batch.ReasonExitCode, "code 9")
+	share.WantRuns(2)
+}
+
+func TestForeignJobsAreLeftAloneAndOurLeftoversAreSwept(t *testing.T) {
+	t.Parallel()
+	share := harness.NewShare(t)
+	e := harness.New(t, share.Config("cluster: {resync: 500ms}"))
+	ctx, jobs := t.Context(), e.Kube.BatchV1().Jobs(e.Namespace)
+	ours, squatted, owned := e.SubmitJob(harness.Gated("")).Name, e.SubmitJob(`{"suspend":true}`).Name, e.SubmitJob(`{"suspend":true}`).Name
+	share.AwaitRuns(1)
+	labelsOf := func(name string) map[string]string {
+		labels := maps.Clone(e.KubeJobs(ours)[0].Labels)
+		labels[kube.LabelJob] = name
+		return labels
+	}
+	cron := harness.Must(e.Kube.BatchV1().CronJobs(e.Namespace).Create(ctx, &batchv1.CronJob{
+		ObjectMeta: metav1.ObjectMeta{Name: "nightly"},
+		Spec:       batchv1.CronJobSpec{Schedule: "@yearly", Suspend: new(true), JobTemplate: batchv1.JobTemplateSpec{Spec: plainJob("").Spec}},
+	}, metav1.CreateOptions{}))(t)
+	byCron := []metav1.OwnerReference{*metav1.NewControllerRef(cron, batchv1.SchemeGroupVersion.WithKind("CronJob"))}
+
+	// A CronJob's copy of our labels, whose pod fails, and two Jobs under names that are ours.
+	copied, squatter, lookalike := plainJob("nightly-1"), plainJob(squatted), plainJob(owned)
+	copied.Labels, copied.Spec.Template.Labels, copied.OwnerReferences = labelsOf(ours), labelsOf(ours), byCron
+	copied.Spec.Suspend, copied.Spec.BackoffLimit, copied.Spec.Template.Spec.Containers[0].Command = nil, new(int32(0)), []string{"false"}
+	lookalike.Labels, lookalike.OwnerReferences = labelsOf(owned), byCron
+	foreign := []*batchv1.Job{copied, squatter, lookalike}
+
+	// What a create that landed after its job was deleted leaves behind.
+	gone := batch.JobName(ours[:batch.NameLength], 7)
+	leftover := plainJob(gone)
+	leftover.Labels = labelsOf(gone)
+	secret := "batchyard-" + strings.Repeat("a", 26)
+	createSecret(e, secret, map[string]string{kube.LabelInstallation: leftover.Labels[kube.LabelInstallation]}, nil)
+	service := &corev1.Service{ObjectMeta: leftover.ObjectMeta, Spec: corev1.ServiceSpec{Ports: []corev1.ServicePort{{Port: 9000}}}}
+	harness.Must(e.Kube.CoreV1().Services(e.Namespace).Create(ctx, service, metav1.CreateOptions{}))(t)
+	for _, job := range append(foreign, leftover) {
+		harness.Must(jobs.Create(ctx, job, metav1.CreateOptions{}))(t)
+	}
+
+	for _, name := range []string{squatted, owned} {
+		e.Post("/jobs/"+name+"/resume", nil)
+		e.AwaitEnd(name, api.StateFailed, batch.ReasonRejected, "is taken")
+	}
+	harness.Await(t, "the copy to fail", func() *batchv1.Job { return harness.Must(jobs.Get(ctx, copied.Name, metav1.GetOptions{}))(t) },
+		func(job *batchv1.Job) bool { return job.Status.Failed > 0 })
+	share.Finish()
+	if job := e.AwaitStatus(ours, api.StateSucceeded); job.Failed != 0 || len(job.PodStatuses) != 1 {
+		t.Errorf("the copy was counted: %s", harness.JSON(job))
+	}
+	harness.Await(t, "only the foreign Jobs and their pod to be left", func() [4]int {
+		return [4]int{
+			len(e.KubeJobs("")), len(e.Pods("")),
+			len(harness.Must(e.Kube.CoreV1().Secrets(e.Namespace).List(ctx, metav1.ListOptions{}))(t).Items),
+			len(harness.Must(e.Kube.CoreV1().Services(e.Namespace).List(ctx, metav1.ListOptions{}))(t).Items),
+		}
+	}, func(left [4]int) bool { return left == [4]int{len(foreign), 1, 0, 0} })
+	for _, job := range foreign {
+		harness.Must(jobs.Get(ctx, job.Name, metav1.GetOptions{}))(t)
+	}
+}
+
+func TestJobThatAnotherControllerTakesOverIsNoLongerTouched(t *testing.T) {
+	t.Parallel()
+	share := harness.NewShare(t)
+	e := harness.New(t, share.Config("cluster: {resync: 500ms}"))
+	name := e.AwaitStatus(e.SubmitJob(harness.Gated("exit 143")).Name, api.StateRunning).Name
+	owner := harness.Must(e.Kube.CoreV1().ConfigMaps(e.Namespace).Create(t.Context(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "owner"}}, metav1.CreateOptions{}))(t)
+
+	e.PatchKubeJob(name, `{"metadata":{"ownerReferences":[`+harness.JSON(metav1.NewControllerRef(owner, corev1.SchemeGroupVersion.WithKind("ConfigMap")))+`]}}`)
+
+	e.AwaitEnd(name, api.StateFailed, batch.ReasonOrphaned, "taken over")
+	e.Expect(200, "DELETE", "/jobs/"+name, nil)
+	e.AwaitReaped()
+	share.Finish()
+	e.AwaitKubeComplete(name)
+}
