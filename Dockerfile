@@ -1,0 +1,20 @@
+# `make image` builds the same image with no Docker engine. Keep tools/image in step.
+FROM --platform=$BUILDPLATFORM golang:1.26 AS build
+WORKDIR /src
+COPY go.mod go.sum ./
+RUN go mod download
+COPY . .
+ARG TARGETARCH
+ARG VERSION=dev
+RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build \
+    -ldflags "-s -w -X github.com/batchyard/batchyard/internal/cli.version=$VERSION" -o /out/batchyard ./cmd/batchyard
+
+FROM scratch
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt
+COPY --from=build /out/batchyard /usr/bin/batchyard
+COPY LICENSE /LICENSE
+ENV PATH=/usr/bin
+USER 65532:65532
+EXPOSE 8080
+ENTRYPOINT ["/usr/bin/batchyard"]
+CMD ["serve"]
