@@ -1,0 +1,8 @@
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  {{- include "batchyard.metadata" . | nindent 2 }}
+data:
+  batchyard.yaml: |2
+    {{- $_ := include "batchyard.config" . }}
+    {{- include "batchyard.configFile" . | nindent 4 }}

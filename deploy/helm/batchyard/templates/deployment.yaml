@@ -1,0 +1,105 @@
+{{- /* Nothing here may depend on .Values.config: a change of configuration must not restart the pods. */ -}}
+{{- $scheme := include "batchyard.scheme" . | upper -}}
+apiVersion: apps/v1
+kind: Deployment
+metadata:
+  {{- include "batchyard.metadata" . | nindent 2 }}
+spec:
+  replicas: {{ .Values.replicas }}
+  strategy:
+    rollingUpdate: {maxUnavailable: 0, maxSurge: 1}
+  selector:
+    matchLabels:
+      {{- include "batchyard.selector" . | nindent 6 }}
+  template:
+    metadata:
+      labels: {{ merge (include "batchyard.labels" . | fromYaml) .Values.podLabels | toJson }}
+      {{- with .Values.podAnnotations }}
+      annotations: {{ toJson . }}
+      {{- end }}
+    spec:
+      serviceAccountName: {{ include "batchyard.name" . | quote }}
+      # Service links would add variables named BATCHYARD_*, which are read as flags.
+      enableServiceLinks: false
+      # The server gives requests in flight 20 seconds.
+      terminationGracePeriodSeconds: {{ add .Values.preStopSeconds 30 }}
+      securityContext: {{ toJson .Values.podSecurityContext }}
+      {{- range $key := list "imagePullSecrets" "priorityClassName" "nodeSelector" "tolerations" "affinity" }}
+      {{- with get $.Values $key }}
+      {{ $key }}: {{ toJson . }}
+      {{- end }}
+      {{- end }}
+      topologySpreadConstraints:
+        - topologyKey: kubernetes.io/hostname
+          maxSkew: 1
+          whenUnsatisfiable: ScheduleAnyway
+          matchLabelKeys: [pod-template-hash]
+          labelSelector:
+            matchLabels:
+              {{- include "batchyard.selector" . | nindent 14 }}
+      containers:
+        - name: batchyard
+          image: {{ required "image is required: add --set image=registry.example/batchyard:1.0.0, with your own registry" .Values.image | quote }}
+          imagePullPolicy: {{ .Values.imagePullPolicy }}
+          args:
+            - serve
+            - --config=/etc/batchyard/config/batchyard.yaml
+            - --listen=:{{ include "batchyard.mainPort" . }}
+            - --namespace={{ .Release.Namespace }}
+            {{- with .Values.database.schema }}
+            - {{ printf "--database-schema=%s" . | quote }}
+            {{- end }}
+            {{- if .Values.tls.secretName }}
+            - --tls-cert-file=/etc/batchyard/tls/tls.crt
+            - --tls-key-file=/etc/batchyard/tls/tls.key
+            {{- end }}
+          env:
+            - name: DATABASE_URL
+              valueFrom:
+                secretKeyRef:
+                  name: {{ required "database.secretName is required: it names a Secret that holds the Postgres URL" .Values.database.secretName | quote }}
+                  key: {{ .Values.database.key | quote }}
+            {{- range .Values.extraEnv }}
+            - {{ toJson . }}
+            {{- end }}
+          ports:
+            - {name: http, containerPort: {{ include "batchyard.mainPort" . }}}
+          # The port opens once the schema is migrated, which gets ten minutes.
+          startupProbe:
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 1
+            timeoutSeconds: 5
+            failureThreshold: 600
+          # Liveness leaves Postgres out: a restart would not mend an outage.
+          livenessProbe:
+            httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
+            timeoutSeconds: 5
+            failureThreshold: 6
+          readinessProbe:
+            httpGet: {path: /readyz, port: http, scheme: {{ $scheme }}}
+            periodSeconds: 5
+            timeoutSeconds: 5
+          lifecycle:
+            preStop:
+              sleep: {seconds: {{ .Values.preStopSeconds }}}
+          terminationMessagePolicy: FallbackToLogsOnError
+          resources: {{ toJson .Values.resources }}
+          securityContext: {{ toJson .Values.securityContext }}
+          volumeMounts:
+            - {name: config, mountPath: /etc/batchyard/config, readOnly: true}
+            {{- if .Values.tls.secretName }}
+            - {name: tls, mountPath: /etc/batchyard/tls, readOnly: true}
+            {{- end }}
+            {{- range .Values.extraVolumeMounts }}
+            - {{ toJson . }}
+            {{- end }}
+      volumes:
+        - name: config
+          configMap: {name: {{ include "batchyard.name" . | quote }}}
+        {{- with .Values.tls.secretName }}
+        - name: tls
+          secret: {secretName: {{ quote . }}}
+        {{- end }}
+        {{- range .Values.extraVolumes }}
+        - {{ toJson . }}
+        {{- end }}

@@ -1,0 +1,69 @@
+# Required. Batchyard's image, with its tag or digest, such as registry.example/batchyard:1.0.0.
+image: ""
+imagePullPolicy: IfNotPresent
+imagePullSecrets: []
+
+# Required. Batchyard's configuration: a file's text (--set-file config=batchyard.yaml), or the same as values.
+# It must have `auth`. The chart adds `url` if it is missing. A change applies without a restart.
+config:
+
+database:
+  # Required. An existing Secret that holds the Postgres URL, under `key`.
+  secretName: ""
+  key: url
+  # A schema to make and use, in place of the connection's own.
+  schema: ""
+
+tls:
+  # An existing kubernetes.io/tls Secret. It makes the main port HTTPS; scheduler ports stay plain HTTP.
+  secretName: ""
+
+# Names the Deployment, its Service and the rest. Default: the release's name, with "-batchyard" if it lacks that word.
+fullnameOverride: ""
+replicas: 2
+# How long a stopping replica goes on accepting connections, while proxies learn that it is leaving.
+preStopSeconds: 5
+
+# The main Service. Each component with a schedulerPort also gets a ClusterIP Service under its own name.
+service:
+  type: ClusterIP
+  port: 8080
+  annotations: {}
+
+serviceAccount:
+  annotations: {}
+
+# Limits who can connect. Job pods can always reach the main port. Each list holds NetworkPolicy peers.
+networkPolicy:
+  enabled: false
+  # Who may reach the main port. Add your ingress controller and Prometheus.
+  from:
+    - podSelector: {}
+  # Who may reach the scheduler ports, by component. One that is not listed is closed to all.
+  schedulerPorts: {}
+  #   compute: [{podSelector: {matchLabels: {app: web}}}]
+
+# The limit leaves room for the request bodies that the server admits at once.
+resources:
+  requests: {cpu: 100m, memory: 256Mi}
+  limits: {memory: 1Gi}
+
+podSecurityContext:
+  runAsNonRoot: true
+  seccompProfile: {type: RuntimeDefault}
+securityContext:
+  allowPrivilegeEscalation: false
+  readOnlyRootFilesystem: true
+  capabilities: {drop: [ALL]}
+
+# For flags (BATCHYARD_<FLAG>), and for the keys and CAs that the configuration or the database URL names.
+extraEnv: []
+extraVolumes: []
+extraVolumeMounts: []
+
+podLabels: {}
+podAnnotations: {}
+priorityClassName: ""
+nodeSelector: {}
+tolerations: []
+affinity: {}

@@ -1,0 +1,131 @@
+//go:build e2e
+
+package e2e_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	corev1 "k8s.io/api/core/v1"
+	networkingv1 "k8s.io/api/networking/v1"
+	rbacv1 "k8s.io/api/rbac/v1"
+	"sigs.k8s.io/yaml"
+
+	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+func render(t *testing.T, configText string, settings ...string) (string, error) {
+	return run(t, helm, append([]string{
+		"template", "batchyard", chart, "--namespace", "jobs", "--kube-version", "1.34.0", "--set", "image=" + image + ",database.secretName=database",
+		"--set-file", "config=" + writeFile(t, filepath.Join(t.TempDir(), "batchyard.yaml"), configText),
+	}, settings...)...)
+}
+
+func objectOfKind[V any](t *testing.T, manifests, kind string) (object V) {
+	t.Helper()
+	for document := range strings.SplitSeq(manifests, "\n---\n") {
+		if strings.Contains(document, "\nkind: "+kind+"\n") {
+			check(t, yaml.UnmarshalStrict([]byte(document), &object))
+			return object
+		}
+	}
+	t.Fatalf("no %s in %s", kind, manifests)
+	return object
+}
+
+func TestChartNamesWhatIsWrongWithItsValues(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct{ config, set, want string }{
+		{"", "", "config is required"},
+		{"batchyard.yaml", "", "--set-file"},
+		{"components: [{name: a, image: a}]", "", "config.auth is required"},
+		{"auth: {disabled: true}", "", "config.components"},
+		{configWith("  - {name: b, SchedulerPort: '8000'}"), "", "component b would listen on 8000, as compute does"},
+		{configWith("  - {name: b, schedulerPort: 8080}"), "", "as the main port does"},
+		{configWith("  - {name: b, schedulerPort: 80}"), "", "needs root"},
+		{configWith("  - {name: batchyard, schedulerPort: 8001}"), "", "fullnameOverride"},
+		{configWith(""), "image=", "image is required"},
+		{configWith(""), "database.secretName=", "database.secretName is required"},
+		{configWith(""), "replicaCount=3", "replicaCount"},
+		{configWith(""), "networkPolicy.enabled=true,networkPolicy.schedulerPorts.b[0].podSelector.matchLabels.a=b", "names b, which is not a component"},
+	} {
+		if _, err := render(t, c.config, "--set", c.set); err == nil || !strings.Contains(strings.SplitN(err.Error(), "\n", 2)[1], c.want) {
+			t.Errorf("want an error with %q, got %v", c.want, err)
+		}
+	}
+}
+
+func TestChartHandsOnTheConfigurationAndAddsItsAddress(t *testing.T) {
+	t.Parallel()
+	const (
+		service = "http://batchyard.jobs.svc:8080"
+		flow    = `{"auth": {"disabled": true}, "components": [{"name": "a", "image": "a", "imageTagName": "1.10", "maxQueued": 2000000}]}`
+		block   = "auth: {disabled: true}\ncomponents:\n- {name: a, image: a, imageTagName: 1.10, maxQueued: 2000000}"
+	)
+	for name, c := range map[string]struct{ file, values, url string }{
+		"a file":      {file: "---\n" + block, url: service},
+		"a JSON file": {file: flow, url: service},
+		"its own url": {file: block + "\nURL: https://yard.example", url: "https://yard.example"},
+		"values":      {values: flow, url: service},
+	} {
+		args := []string{"template", "batchyard", chart, "--namespace", "jobs", "--kube-version", "1.34.0", "--set", "image=a,database.secretName=a"}
+		if c.values != "" {
+			args = append(args, "--set-json", "config="+c.values)
+		} else {
+			args = append(args, "--set-file", "config="+writeFile(t, filepath.Join(t.TempDir(), "config"), c.file))
+		}
+		manifests := harness.Must(run(t, helm, args...))(t)
+		got := harness.Parse(t, objectOfKind[corev1.ConfigMap](t, manifests, "ConfigMap").Data["batchyard.yaml"])
+		if component := got.Components[0]; got.URL != c.url || component.MaxQueued != 2_000_000 || component.Revision.Settings.ImageTagName != "1.10" {
+			t.Errorf("%s: got %s and %s", name, harness.JSON(got), harness.JSON(component.Revision))
+		}
+	}
+}
+
+func TestNetworkPolicyOpensSchedulerPortsOnlyToListedPeers(t *testing.T) {
+	t.Parallel()
+	manifests := harness.Must(render(t, configWith("  - {name: render, schedulerPort: 8000, listenPort: 8001}"), "--set-json",
+		`networkPolicy={"enabled": true, "from": [], "schedulerPorts": {"compute": [], "render": [{"podSelector": {"matchLabels": {"app": "web"}}}]}}`))(t)
+	want := `[{"ports":[{"port":8080}],"from":[{"podSelector":{"matchExpressions":[{"key":"batchyard.io/job","operator":"Exists"}]}}]},` +
+		`{"ports":[{"port":8001}],"from":[{"podSelector":{"matchLabels":{"app":"web"}}}]}]`
+	if got := harness.JSON(objectOfKind[networkingv1.NetworkPolicy](t, manifests, "NetworkPolicy").Spec.Ingress); got != want {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestSidecarHasTheChartsRole(t *testing.T) {
+	t.Parallel()
+	ofChart := objectOfKind[rbacv1.Role](t, harness.Must(render(t, configWith("")))(t), "Role")
+	ofSidecar := objectOfKind[rbacv1.Role](t, string(harness.Must(os.ReadFile(repository+"/deploy/sidecar.yaml"))(t)), "Role")
+	if diff := cmp.Diff(ofChart.Rules, ofSidecar.Rules); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestComposeFileIsValidAndPublishesOnlyOnLoopback(t *testing.T) {
+	t.Parallel()
+	var project struct {
+		Services map[string]struct {
+			Ports []struct {
+				HostIP string `json:"host_ip"`
+			}
+		}
+	}
+	resolved := harness.Must(run(t, compose, "--file", repository+"/docker-compose.yml", "config", "--format", "json"))(t)
+	check(t, json.Unmarshal([]byte(resolved), &project))
+	var addresses []string
+	for _, service := range project.Services {
+		for _, port := range service.Ports {
+			addresses = append(addresses, port.HostIP)
+		}
+	}
+	if len(project.Services) != 3 || !cmp.Equal(addresses, []string{"127.0.0.1"}) {
+		t.Errorf("got %s", resolved)
+	}
+	harness.Must(config.Load(repository + "/deploy/compose/batchyard.yaml"))(t)
+}
