@@ -1,0 +1,204 @@
+package store_test
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+
+	"github.com/robfig/cron/v3"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/store"
+)
+
+const snapshotConfig = `
+components:
+  - name: compute
+    image: registry.example/compute:1.4
+    ports: [{name: http, port: 9000}]
+    variables: {MODE: "fast"}
+    resources: {requests: {cpu: 500m, memory: 1Gi}}
+    jobLabels: {team: rocks}
+    podSecurity: restricted
+    podTemplate: {spec: {serviceAccountName: compute}}
+`
+
+// A snapshotHistory is an installation that is driven through the store alone, with the test in the worker's place.
+type snapshotHistory struct {
+	snapshot
+	store     *store.Store
+	leader    *store.Leader
+	component *config.Component
+	call      store.Call
+}
+
+func (s snapshot) lead(url string) (*store.Store, *store.Leader) {
+	opened, err := store.Open(s.Context(), store.Options{URL: url})
+	s.check(err)
+	s.Cleanup(opened.Close)
+	leader, err := opened.Acquire(s.Context(), "snapshot")
+	s.check(err)
+	if leader == nil {
+		s.Fatal("the lease is taken")
+	}
+	return opened, leader
+}
+
+func (s snapshot) history(opened *store.Store, leader *store.Leader) snapshotHistory {
+	parsed, err := config.Parse([]byte(snapshotConfig))
+	s.check(err)
+	return snapshotHistory{s, opened, leader, parsed.Components[0], store.Call{Component: "compute", Actor: "ci"}}
+}
+
+// populate leaves work in every state, some of it half done, as an upgrade finds it.
+func (s snapshot) populate(url string) {
+	h, ctx := s.history(s.lead(url)), s.Context()
+	h.check(h.store.BindCluster(ctx, "jobs", "namespace-uid"))
+
+	finished := h.submit(`{"batchId": "finished", "labels": {"run": "7"}, "tolerateFailures": "1",
+		"defaultRadixJobComponentConfig": {"timeLimitSeconds": 60}, "jobScheduleDescriptions": [
+		{"jobId": "text", "payload": "tab\t, newline\n, backslash \\. and ø", "variables": {"MODE": "it's slow"}},
+		{"jobId": "bytes", "payloadBase64": "AP8ACg=="},
+		{"jobId": "secret", "payloadSecretRef": {"name": "inputs", "key": "a"}}]}`)
+	first := h.claim()
+	h.report(first[0], `{"progress": 1, "message": "converged", "metrics": {"loss": 0.004}, "result": {"rate": [0.1, null]}}`)
+	h.end(first[0], 0)
+	log := store.LogPiece{AttemptRef: first[0], Pod: first[0].Name() + "-pod", Offset: 7, Text: []byte("done\x00\n"), Final: true, Whole: true}
+	h.check(h.leader.SaveLogs(ctx, []store.LogPiece{log}, 1024))
+	h.end(first[1], 3)
+	h.end(first[2], 4)
+	h.check(h.store.RestartJob(ctx, h.call, first[1].JobName, &batch.Settings{ImageTagName: "1.5"}))
+	second := h.claim()
+	h.end(second[0], 0)
+	h.check(h.leader.Release(ctx, first))
+
+	running := h.submit(`{"batchId": "running", "jobScheduleDescriptions": [
+		{"jobId": "live", "payload": "a"}, {"jobId": "stopping"}, {"jobId": "uncreated"},
+		{"jobId": "backing-off", "restartPolicy": {"when": "OnFailure", "backoffSeconds": 600}},
+		{"jobId": "dependant", "dependsOn": ["live"]}, {"jobId": "held", "suspend": true}]}`)
+	live := h.claim()
+	h.start(live[0])
+	h.report(live[0], `{"progress": 0.5}`)
+	h.start(live[1])
+	h.check(h.store.StopJob(ctx, h.call, live[1].JobName))
+	h.end(live[3], 1)
+
+	h.submit(`{"batchId": "until", "until": "metrics.loss.min < 0.001", "count": 3, "maxParallel": 1, "jobScheduleDescriptions": [{}]}`)
+	trial := h.claim()[0]
+	h.report(trial, `{"metrics": {"loss": 0.25}}`)
+	h.end(trial, 0)
+
+	h.submit(fmt.Sprintf(`{"batchId": "after", "after": [%q, %q], "priority": 5, "jobScheduleDescriptions": [{}]}`, finished, running))
+	h.sequence()
+	h.check(h.leader.SetNotified(ctx, []string{"compute"}))
+	h.check(h.store.DeleteBatch(ctx, h.call, h.submit(`{"batchId": "removed", "jobScheduleDescriptions": [{}]}`)))
+	h.submitKeyedJob()
+	h.beginCron()
+	h.sequence()
+	h.failWebhook()
+
+	// A request reaches 500 jobs at once, so this restart is left pending for the last. Its events stay in the outbox.
+	large := h.submit(`{"batchId": "pending", "count": 501, "jobScheduleDescriptions": [{}]}`)
+	h.check(h.store.StopJob(ctx, h.call, batch.JobName(large, 500)))
+	h.check(h.store.RestartBatch(ctx, h.call, large, []api.Phase{api.PhaseStopped}, &batch.Settings{ImageTagName: "1.6"}))
+	h.check(h.leader.Resign(ctx))
+}
+
+func (h snapshotHistory) draft(submission *batch.Submission, problems batch.Problems) *store.Draft {
+	h.Helper()
+	if problems != nil {
+		h.Fatal(problems)
+	}
+	return store.NewDraft(submission, h.component.Revision, h.component.RevisionName, h.call.Actor)
+}
+
+func (h snapshotHistory) submit(request string) (name string) {
+	h.Helper()
+	var description api.BatchScheduleDescription
+	h.check(json.Unmarshal([]byte(request), &description))
+	draft := h.draft(batch.PlanBatch(h.component.Revision, description))
+	h.check(h.store.Submit(h.Context(), h.call, draft, h.component.MaxQueued))
+	return draft.Batch.Name
+}
+
+func (h snapshotHistory) submitKeyedJob() {
+	h.call.Key = &store.IdempotencyKey{Route: "POST /jobs", Key: "once", Digest: []byte{1}, Reply: []byte(`{}`)}
+	draft := h.draft(batch.PlanJob(h.component.Revision, api.JobScheduleDescription{JobID: "single", Payload: "alone"}))
+	h.check(h.store.Submit(h.Context(), h.call, draft, h.component.MaxQueued))
+}
+
+func (h snapshotHistory) beginCron() {
+	schedule, err := cron.ParseStandard("@yearly")
+	h.check(err)
+	_, err = h.leader.RunCron(h.Context(), store.CronTable{
+		Schedules: map[string]cron.Schedule{"@yearly": schedule}, MaxQueued: h.component.MaxQueued,
+		Run: h.draft(batch.PlanJob(h.component.Revision, api.JobScheduleDescription{})),
+	})
+	h.check(err)
+}
+
+// failWebhook leaves one delivery that has failed and others that were never tried.
+func (h snapshotHistory) failWebhook() {
+	h.drain(func(ctx context.Context) (bool, error) {
+		return h.leader.Notify(ctx, func(string) []batch.StatusRule { return nil })
+	})
+	due, _, err := h.leader.DueDeliveries(h.Context(), "compute", 1)
+	h.check(err)
+	due[0].Failure = "503 Service Unavailable"
+	h.check(h.leader.RecordTries(h.Context(), due))
+}
+
+// claim gives an attempt to every job that can have one.
+func (h snapshotHistory) claim() []store.AttemptRef {
+	h.Helper()
+	_, lanes, err := h.leader.Contenders(h.Context(), batch.Limits{Components: map[string]batch.ComponentLimits{"compute": {Weight: 1}}}, 100)
+	h.check(err)
+	var grants []batch.Grant
+	for _, lane := range lanes {
+		grants = append(grants, batch.Grant{Batch: lane.Batch, Shape: lane.Shape, Jobs: 10})
+	}
+	claimed, err := h.leader.Claim(h.Context(), grants)
+	h.check(err)
+	if len(claimed) == 0 {
+		h.Fatal("no job could be claimed")
+	}
+	return claimed
+}
+
+func (h snapshotHistory) report(ref store.AttemptRef, text string) {
+	h.Helper()
+	var report api.Report
+	h.check(json.Unmarshal([]byte(text), &report))
+	h.check(h.store.PutReport(h.Context(), h.call, ref.JobName, ref.Number, report))
+}
+
+func (h snapshotHistory) start(ref store.AttemptRef) {
+	h.observe(ref, "", batch.Pod{State: api.PodStateRunning})
+}
+
+func (h snapshotHistory) end(ref store.AttemptRef, exitCode int32) {
+	verdict, pod := api.PhaseSucceeded, batch.Pod{State: api.PodStateSucceeded, ExitCode: &exitCode, Done: true, Ended: store.Now()}
+	if exitCode != 0 {
+		verdict, pod.State = api.PhaseFailed, api.PodStateFailed
+		pod.Cause = batch.Cause{Reason: "NonZeroExitCode", Message: fmt.Sprintf("The program exited with %d.", exitCode)}
+	}
+	h.observe(ref, verdict, pod)
+}
+
+func (h snapshotHistory) observe(ref store.AttemptRef, verdict api.Phase, pod batch.Pod) {
+	began := cmp.Or(pod.Ended, store.Now())
+	pod.Name, pod.Node, pod.Created, pod.Started = ref.Name()+"-pod", "node-1", began, began
+	seen := batch.Observation{Confirmed: true, Pods: []batch.Pod{pod}, Job: &batch.ClusterJob{
+		UID: ref.Name() + "-uid", Verdict: verdict, HadPod: true, Created: began, Started: began, Ended: pod.Ended,
+	}}
+	h.check(h.leader.Observe(h.Context(), []batch.JobKey{ref.Job}, func(b *batch.Batch, j *batch.Job) {
+		batch.Decide(b, j, seen, batch.Moment{Now: store.Now(), Epoch: h.leader.Epoch})
+	}))
+}
+
+func (h snapshotHistory) sequence() {
+	h.drain(h.leader.Sequence)
+}

@@ -1,0 +1,172 @@
+package store_test
+
+import (
+	"context"
+	"slices"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/store"
+)
+
+var snapshotView = store.View{Component: "compute"}
+
+// readAll gives what users and the worker can read. Released snapshots hold its
+// result, so keys may be added but never renamed. Messages that are worded at
+// the time of reading are left out.
+func (s snapshot) readAll(opened *store.Store, leader *store.Leader) map[string]any {
+	h, ctx := s.history(opened, leader), s.Context()
+	h.sequence()
+	changes, _, err := opened.Changes(ctx, 0, "", 10_000)
+	s.check(err)
+	activity, err := opened.Activity(ctx)
+	s.check(err)
+	singles, _, err := opened.Jobs(ctx, snapshotView, store.Filter{JobID: "single"}, "", 1)
+	s.check(err)
+	if len(singles) != 1 {
+		s.Fatalf("found %d single jobs, want 1", len(singles))
+	}
+
+	deliveries, _, err := opened.FailedDeliveries(ctx, "compute", "", 10)
+	s.check(err)
+
+	reading := map[string]any{
+		"installation": opened.Installation(), "counts": activity["compute"].Counts, "events": changes,
+		"single": h.readJob(singles[0]), "unreleased": h.readUnreleased(), "failedDeliveries": deliveries,
+	}
+	for _, id := range []string{"finished", "running", "until", "after", "pending"} {
+		reading[id] = h.readBatch(h.batch(id))
+	}
+	return reading
+}
+
+func (h snapshotHistory) batch(id string) api.BatchStatus {
+	h.Helper()
+	found, _, err := h.store.Batches(h.Context(), snapshotView, store.Filter{BatchID: id}, "", 1)
+	h.check(err)
+	if len(found) != 1 {
+		h.Fatalf("batch %s is missing", id)
+	}
+	return found[0]
+}
+
+func (h snapshotHistory) members(b api.BatchStatus) (members []api.JobStatus) {
+	h.check(h.store.Members(h.Context(), snapshotView, b, func(job api.JobStatus) error {
+		members = append(members, job)
+		return nil
+	}))
+	return members
+}
+
+func (h snapshotHistory) readBatch(b api.BatchStatus) map[string]any {
+	request, err := h.store.BatchRequest(h.Context(), "compute", b.Name, nil, nil)
+	h.check(err)
+	var results []api.JobResult
+	h.check(h.store.Results(h.Context(), "compute", b.Name, func(result api.JobResult) error {
+		results = append(results, result)
+		return nil
+	}))
+	// The jobs of a large batch are alike, so its ends stand for them.
+	members, jobs := h.members(b), []any{}
+	for i, member := range members {
+		if i < 3 || i >= len(members)-3 {
+			jobs = append(jobs, map[string]any{"job": h.readJob(member), "result": results[i]})
+		}
+	}
+	b.Message = ""
+	return map[string]any{"status": b, "request": request, "members": len(members), "jobs": jobs}
+}
+
+func (h snapshotHistory) readJob(job api.JobStatus) map[string]any {
+	attempts, err := h.store.Attempts(h.Context(), snapshotView, job.Name)
+	h.check(err)
+	request, err := h.store.JobRequest(h.Context(), "compute", job.Name, nil)
+	h.check(err)
+	if job.Ended == nil {
+		job.Message = ""
+	}
+	sources, err := h.store.LogSources(h.Context(), "compute", job.Name, 0, false)
+	h.check(err)
+	logs := map[string][]byte{}
+	for _, pod := range sources.Pods {
+		tail, err := h.store.LogTail(h.Context(), sources.AttemptRef, pod.Name)
+		h.check(err)
+		logs[pod.Name] = tail.Text
+	}
+	return map[string]any{"status": job, "attempts": attempts, "request": request, "logs": logs}
+}
+
+// readUnreleased gives what the worker needs to create, follow and clear the objects in the cluster.
+func (h snapshotHistory) readUnreleased() map[string]any {
+	attempts, err := h.leader.Unreleased(h.Context())
+	h.check(err)
+	reading := map[string]any{}
+	for _, attempt := range attempts {
+		holder, err := h.store.CheckJobToken(h.Context(), h.store.JobToken(attempt.JobName, attempt.Number))
+		h.check(err)
+		entry := map[string]any{"uid": attempt.UID, "ended": attempt.Ended, "tokenWorks": holder != nil}
+		if reading[attempt.Name()] = entry; attempt.Ended {
+			continue
+		}
+		var b *batch.Batch
+		var j *batch.Job
+		h.check(h.leader.Observe(h.Context(), []batch.JobKey{attempt.Job}, func(seen *batch.Batch, job *batch.Job) { b, j = seen, job }))
+		recipe, err := h.leader.Recipe(h.Context(), b, j)
+		h.check(err)
+		entry["revision"], entry["settings"], entry["terms"], entry["secret"] = recipe.Revision, recipe.Settings, j.Current.Terms, j.Current.Secret
+		shares, err := h.leader.SecretShares(h.Context(), j.Current.Secret)
+		h.check(err)
+		for _, share := range shares {
+			if share.AttemptName == attempt.Name() {
+				entry["token"], entry["payload"] = share.Token, string(share.Payload)
+			}
+		}
+	}
+	return reading
+}
+
+// carryOn finishes what populate left half done.
+func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
+	h, ctx := s.history(opened, leader), s.Context()
+	if opened.BindCluster(ctx, "jobs", "another-uid") == nil {
+		s.Error("the database forgot which cluster it belongs to")
+	}
+
+	if found, err := leader.ApplyRequests(ctx); !found {
+		s.Errorf("the pending restart is lost: %v", err)
+	}
+	h.drain(leader.ApplyRequests)
+	if last := h.members(h.batch("pending"))[500]; last.Phase != api.PhaseWaiting || last.Restart == "" {
+		s.Errorf("the pending restart left its job as %+v", last)
+	}
+
+	members := h.members(h.batch("running"))
+	attempts, err := leader.Unreleased(ctx)
+	s.check(err)
+	for _, attempt := range attempts {
+		if attempt.JobName == members[0].Name {
+			h.end(attempt.AttemptRef, 0)
+		}
+	}
+	h.drain(leader.FollowJobDependencies)
+	added := h.submit(`{"jobScheduleDescriptions": [{}]}`)
+	claimed := h.claim()
+	for _, name := range []string{members[4].Name, batch.JobName(added, 0)} {
+		if !slices.ContainsFunc(claimed, func(ref store.AttemptRef) bool { return ref.JobName == name }) {
+			s.Errorf("job %s got no attempt", name)
+		}
+	}
+	if found, err := leader.Reap(ctx); !found {
+		s.Errorf("the removed batch was not reaped: %v", err)
+	}
+	h.sequence()
+}
+
+func (h snapshotHistory) drain(step func(context.Context) (more bool, err error)) {
+	h.Helper()
+	for more := true; more; {
+		var err error
+		more, err = step(h.Context())
+		h.check(err)
+	}
+}
