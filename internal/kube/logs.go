@@ -5,7 +5,9 @@ import (
 	"context"
 	"errors"
 	"io"
+	"strings"
 
+	"golang.org/x/text/transform"
 	corev1 "k8s.io/api/core/v1"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 )
@@ -19,22 +21,46 @@ func (p PodLogs) PodLog(ctx context.Context, pod, container string, follow bool,
 	if err != nil {
 		return nil, err
 	}
-	return &checkedLog{ReadCloser: log}, nil
+	return struct {
+		io.Reader
+		io.Closer
+	}{withoutKubeletErrors(log), log}, nil
 }
 
-// noLog is what a kubelet sends, with status 200, once it has removed the container.
-const noLog = "unable to retrieve container logs for "
-
-type checkedLog struct {
-	io.ReadCloser
-	begun bool
+// A kubelet has sent status 200 before it reads a log, so it tells of trouble in a last line with no line break.
+var kubeletErrors = map[string]error{
+	"rpc error: code = NotFound desc = ":     nil, // a followed container has ended and been removed
+	"unable to retrieve container logs for ": errors.New("the node no longer has the container's log"),
+	"failed to create fsnotify watcher: ":    errors.New("the node has run out of inotify instances"),
 }
 
-func (l *checkedLog) Read(text []byte) (int, error) {
-	n, err := l.ReadCloser.Read(text)
-	if !l.begun && bytes.HasPrefix(text[:n], []byte(noLog)) && bytes.IndexByte(text[:n], '\n') < 0 {
-		return 0, errors.New("the node no longer has the container's log")
+const longestKubeletError = 512
+
+// withoutKubeletErrors keeps the kubelet's words from passing for the program's.
+func withoutKubeletErrors(log io.Reader) io.Reader {
+	return transform.NewReader(log, kubeletErrorFilter{})
+}
+
+type kubeletErrorFilter struct{ transform.NopResetter }
+
+// Transform holds back an unfinished line for as long as it may be the kubelet's.
+func (kubeletErrorFilter) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	lineStart := max(bytes.LastIndexByte(src, '\n')+1, len(src)-longestKubeletError)
+	line, sure := string(src[lineStart:]), len(src)
+	for words, meaning := range kubeletErrors {
+		if i := strings.Index(line, words); i >= 0 {
+			sure, err = lineStart+i, meaning
+		} else if !atEOF && strings.HasPrefix(words, line) {
+			sure = lineStart
+		}
 	}
-	l.begun = l.begun || n > 0
-	return n, err
+	switch written = copy(dst, src[:sure]); {
+	case written < sure:
+		return written, written, transform.ErrShortDst
+	case sure < len(src) && !atEOF:
+		return written, written, transform.ErrShortSrc
+	case err != nil:
+		return written, written, err
+	}
+	return written, len(src), nil
 }

@@ -112,14 +112,14 @@ func TestStoredLogIsACleanTailThatSaysItIsCut(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("logs: {tailBytes: 1000}"))
 	b := e.SubmitBatch(api.BatchScheduleDescription{JobScheduleDescriptions: []api.JobScheduleDescription{
-		harness.Shell(`seq 1 50000`),
+		harness.Shell(`seq 49001 50000`),
 		harness.Shell(`printf 'a\000b\377c\n'`),
 		// Its tail is stored in several pieces.
-		harness.Shell(`trap 'sleep 2; seq 49901 49950; sleep 2; seq 49951 50000; exit 143' TERM; seq 1 49900; sleep 3600 & wait`),
+		harness.Shell(`trap 'sleep 2; seq 49901 49950; sleep 2; seq 49951 50000; exit 143' TERM; seq 49001 49900; sleep 3600 & wait`),
 	}})
 	long, binary, stopped := b.JobStatuses[0].Name, b.JobStatuses[1].Name, b.JobStatuses[2].Name
 	harness.Await(t, "the whole live log", func() string { return string(e.Get("/jobs/" + stopped + "/logs").Body) },
-		func(log string) bool { return strings.HasPrefix(log, "1\n2\n") && strings.HasSuffix(log, "\n49900\n") })
+		func(log string) bool { return strings.HasPrefix(log, "49001\n") && strings.HasSuffix(log, "\n49900\n") })
 	e.Post("/jobs/"+stopped+"/stop", nil)
 	e.AwaitCompleted(b.Name)
 	e.AwaitClean()

@@ -1,0 +1,32 @@
+package kube
+
+import (
+	"io"
+	"strings"
+	"testing"
+	"testing/iotest"
+)
+
+func TestKubeletsErrorsAreNotPartOfALog(t *testing.T) {
+	const removed = `rpc error: code = NotFound desc = an error occurred when try to find container "5f": not found`
+	long := strings.Repeat("x", 10_000)
+	for _, test := range []struct {
+		sent, want string
+		fails      bool
+	}{
+		{sent: "one\ntwo", want: "one\ntwo"},
+		{sent: "one\nrpc", want: "one\nrpc"},
+		{sent: "one\n" + removed, want: "one\n"},
+		{sent: removed + "\n", want: removed + "\n"},
+		{sent: long + "\n" + removed, want: long + "\n"},
+		{sent: removed + long, want: removed + long},
+		{sent: "unable to retrieve container logs for containerd://5f", fails: true},
+		{sent: "one\nfailed to create fsnotify watcher: too many open files", want: "one\n", fails: true},
+	} {
+		for _, sent := range []io.Reader{strings.NewReader(test.sent), iotest.OneByteReader(strings.NewReader(test.sent))} {
+			if got, err := io.ReadAll(withoutKubeletErrors(sent)); string(got) != test.want || (err != nil) != test.fails {
+				t.Errorf("%.80q gave %.80q, %v", test.sent, got, err)
+			}
+		}
+	}
+}
