@@ -13,23 +13,23 @@ import (
 )
 
 const (
-	probeEvery     = 3 * time.Second
-	probeTimeout   = 5 * time.Second
-	requestTimeout = 15 * time.Second
+	probeEvery        = 3 * time.Second
+	startCheckTimeout = 5 * time.Second
+	requestTimeout    = 15 * time.Second
 )
 
 // CheckCluster returns a *store.WrongCluster if the database belongs to another
 // cluster or namespace. A cluster that does not answer is checked later.
 func (w *Worker) CheckCluster(ctx context.Context) error {
-	uid, err := w.namespaceUID(ctx)
+	uid, err := w.namespaceUID(ctx, startCheckTimeout)
 	if err != nil {
 		return nil
 	}
 	return w.Store.BindCluster(ctx, w.Namespace, uid)
 }
 
-func (w *Worker) namespaceUID(ctx context.Context) (string, error) {
-	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+func (w *Worker) namespaceUID(ctx context.Context, timeout time.Duration) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	namespace, err := w.client.CoreV1().Namespaces().Get(ctx, w.Namespace, metav1.GetOptions{})
 	if err != nil {
@@ -45,7 +45,8 @@ func (t *term) followCluster(ctx context.Context) {
 	var boundUID string
 	var stopWatches func()
 	for ctx.Err() == nil {
-		uid, err := t.namespaceUID(ctx)
+		// A slow answer is no outage: the relist that follows one would add to the API server's load.
+		uid, err := t.namespaceUID(ctx, requestTimeout)
 		if err == nil && (uid != boundUID || *t.outage.Load() != "") {
 			var stop func()
 			if stop, err = t.connect(ctx, uid); err == nil {
