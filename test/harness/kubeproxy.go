@@ -26,10 +26,10 @@ type KubeProxy struct {
 	server   *httptest.Server
 	upstream http.Handler
 	down     atomic.Bool
-	events   valve
 
-	mu     sync.Mutex
-	faults []*Fault
+	mu      sync.Mutex
+	faults  []*Fault
+	watches []*watch
 }
 
 // ProxyKube sends the replica's Kubernetes requests through a new proxy. Call it before Start.
@@ -63,11 +63,34 @@ func (p *KubeProxy) serve(w http.ResponseWriter, r *http.Request) {
 	case fault != nil:
 		fault.serve(w, r)
 	case r.URL.Query().Has("watch"):
-		p.upstream.ServeHTTP(watchWriter{w, r.Context(), &p.events}, r)
+		p.serveWatch(w, r)
 	default:
 		p.upstream.ServeHTTP(w, r)
 	}
 }
+
+func (p *KubeProxy) serveWatch(w http.ResponseWriter, r *http.Request) {
+	// Outside a server's context, the reverse proxy ends a broken stream without resetting it.
+	ctx, end := context.WithCancel(context.Background())
+	defer end()
+	defer context.AfterFunc(r.Context(), end)()
+	stream := &watch{ResponseWriter: w, ctx: ctx, end: end}
+	p.mu.Lock()
+	p.watches = append(p.watches, stream)
+	p.mu.Unlock()
+	p.upstream.ServeHTTP(stream, r.WithContext(ctx))
+}
+
+func (p *KubeProxy) eachWatch(do func(*watch)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, stream := range p.watches {
+		do(stream)
+	}
+}
+
+// EndWatches ends the open watches as an API server does. Their delayed events are lost.
+func (p *KubeProxy) EndWatches() { p.eachWatch(func(w *watch) { w.end() }) }
 
 // Down cuts every connection, and every request until Up.
 func (p *KubeProxy) Down() {
@@ -78,29 +101,30 @@ func (p *KubeProxy) Down() {
 // Up ends Down.
 func (p *KubeProxy) Up() { p.down.Store(false) }
 
-// Cut ends the open connections. Delayed watch events are lost.
+// Cut breaks the open connections.
 func (p *KubeProxy) Cut() { p.server.CloseClientConnections() }
 
-// DelayWatches holds back watch events until ResumeWatches.
-func (p *KubeProxy) DelayWatches() { p.events.shut() }
+// DelayWatches holds back the events of the open watches until ResumeWatches.
+func (p *KubeProxy) DelayWatches() { p.eachWatch(func(w *watch) { w.events.shut() }) }
 
 // ResumeWatches delivers the delayed events.
-func (p *KubeProxy) ResumeWatches() { p.events.open() }
+func (p *KubeProxy) ResumeWatches() { p.eachWatch(func(w *watch) { w.events.open() }) }
 
-type watchWriter struct {
+type watch struct {
 	http.ResponseWriter
 	ctx    context.Context
-	events *valve
+	end    context.CancelFunc
+	events valve
 }
 
-func (w watchWriter) Write(events []byte) (int, error) {
+func (w *watch) Write(events []byte) (int, error) {
 	if err := w.events.wait(w.ctx); err != nil {
 		return 0, err
 	}
 	return w.ResponseWriter.Write(events)
 }
 
-func (w watchWriter) Unwrap() http.ResponseWriter { return w.ResponseWriter }
+func (w *watch) Unwrap() http.ResponseWriter { return w.ResponseWriter }
 
 // A Match picks the requests that a fault applies to.
 type Match func(*http.Request) bool

@@ -1,0 +1,80 @@
+package faults_test
+
+import (
+	"testing"
+	"time"
+
+	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+func TestLateStopKeepsTheRealResultAndLateEventsChangeNothing(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	b := r.SubmitBatch(harness.Jobs(harness.Gated(""), harness.Shell(harness.UntilFinish+"exit 4")))
+	succeeds, fails := b.JobStatuses[0].Name, b.JobStatuses[1].Name
+	r.AwaitStatus(succeeds, api.StateRunning)
+	r.AwaitStatus(fails, api.StateRunning)
+	r.kube.DelayWatches()
+	r.share.Finish()
+	r.awaitWholeSecondAfterEnd(succeeds)
+	r.awaitWholeSecondAfterEnd(fails)
+
+	r.Post("/batches/"+b.Name+"/stop", nil)
+
+	r.AwaitGone(succeeds)
+	r.AwaitGone(fails)
+	r.kube.ResumeWatches()
+	r.AwaitStatus(succeeds, api.StateSucceeded)
+	r.AwaitEnd(fails, api.StateFailed, batch.ReasonExitCode, "code 4")
+	before := harness.JSON(r.AwaitCompleted(b.Name))
+	wantOneRun(r.Client, r.SubmitJob("{}").Name) // its events come after the late ones
+	if after := harness.JSON(r.Batch(b.Name)); after != before {
+		t.Errorf("the result was %s and is %s", before, after)
+	}
+}
+
+func TestStopNeedsNoWatch(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	name := r.SubmitJob(harness.Gated("exit 0")).Name
+	r.share.AwaitRuns(1)
+	r.AwaitStatus(name, api.StateRunning)
+	r.kube.DelayWatches()
+
+	r.Post("/jobs/"+name+"/stop", nil)
+
+	r.AwaitEnd(name, api.StateStopped, batch.ReasonStopRequested)
+	r.AwaitClean()
+}
+
+func TestWatchThatIsCutAndAnswered410CatchesUp(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	name := r.AwaitStatus(r.SubmitJob(harness.Gated("")).Name, api.StateRunning).Name
+	r.kube.DelayWatches()
+	r.share.Finish()
+	r.awaitWholeSecondAfterEnd(name)
+	expired := apierrors.NewResourceExpired("too old resource version")
+	jobs, pods := r.kube.Answer(harness.Rewatches("jobs"), expired), r.kube.Answer(harness.Rewatches("pods"), expired)
+
+	r.kube.EndWatches()
+
+	jobs.Await()
+	pods.Await()
+	wantOneRun(r.Client, name)
+	r.share.WantRuns(1)
+}
+
+// awaitWholeSecondAfterEnd waits until a deletion could no longer tie with the end of the job's container.
+func (r rig) awaitWholeSecondAfterEnd(name string) {
+	r.T.Helper()
+	harness.Await(r.T, "the container's end", func() corev1.PodStatus { return r.AwaitPod(name).Status }, func(pod corev1.PodStatus) bool {
+		ended := pod.ContainerStatuses[0].State.Terminated
+		return ended != nil && time.Since(ended.FinishedAt.Time) > time.Second
+	})
+}
