@@ -50,7 +50,7 @@ type Worker struct {
 func New(options Options) (*Worker, error) {
 	options.Metrics = cmp.Or(options.Metrics, metrics.New())
 	cluster := rest.CopyConfig(options.Cluster)
-	cluster.Wrap(options.Metrics.CountKubernetesErrors)
+	cluster.Wrap(options.Metrics.CountKubernetesCalls)
 	cluster.UserAgent = "batchyard"
 	cluster.ContentType = runtime.ContentTypeProtobuf
 	cluster.QPS = -1 // the loops bound their own concurrency, and back off when refused

@@ -4,30 +4,30 @@ import (
 	"context"
 	"errors"
 	"net/http"
-
-	"github.com/prometheus/client_golang/prometheus"
+	"strings"
 )
 
-// CountKubernetesErrors wraps a Kubernetes client's transport.
-func (m *Metrics) CountKubernetesErrors(next http.RoundTripper) http.RoundTripper {
-	return errorCounter{next, m.kubernetesErrors}
+// CountKubernetesCalls wraps a Kubernetes client's transport.
+func (m *Metrics) CountKubernetesCalls(next http.RoundTripper) http.RoundTripper {
+	return callCounter{next, m}
 }
 
-type errorCounter struct {
-	next   http.RoundTripper
-	errors *prometheus.CounterVec
+type callCounter struct {
+	next http.RoundTripper
+	*Metrics
 }
 
-func (c errorCounter) RoundTrip(request *http.Request) (*http.Response, error) {
+func (c callCounter) RoundTrip(request *http.Request) (*http.Response, error) {
+	c.kubernetesRequests.WithLabelValues(request.Method, resourceOf(request.URL.Path)).Inc()
 	response, err := c.next.RoundTrip(request)
 	if kind := errorKind(request, response, err); kind != "" {
-		c.errors.WithLabelValues(kind).Inc()
+		c.kubernetesErrors.WithLabelValues(kind).Inc()
 	}
 	return response, err
 }
 
 // WrappedRoundTripper lets client-go reach the connections.
-func (c errorCounter) WrappedRoundTripper() http.RoundTripper { return c.next }
+func (c callCounter) WrappedRoundTripper() http.RoundTripper { return c.next }
 
 // errorKind is empty for what a healthy worker meets daily, such as NotFound and AlreadyExists.
 func errorKind(request *http.Request, response *http.Response, err error) string {
@@ -48,4 +48,17 @@ func errorKind(request *http.Request, response *http.Response, err error) string
 		return "server"
 	}
 	return ""
+}
+
+// resourceOf reads the resource from a path such as /api/v1/namespaces/NAMESPACE/pods/NAME/log.
+func resourceOf(path string) string {
+	_, rest, _ := strings.Cut(path, "/namespaces/")
+	switch parts := strings.Split(rest, "/"); len(parts) {
+	case 1:
+		return "namespaces"
+	case 4:
+		return parts[1] + "/" + parts[3]
+	default:
+		return parts[1]
+	}
 }

@@ -21,8 +21,8 @@ type Metrics struct {
 	Leader       prometheus.Gauge
 	EventStreams prometheus.Gauge
 
-	requests, attempts, kubernetesErrors, postgresErrors, webhookTries, logCaptures *prometheus.CounterVec
-	requestTime, launchTime, writeBackTime                                          *prometheus.HistogramVec
+	requests, attempts, kubernetesRequests, kubernetesErrors, postgresErrors, webhookTries, logCaptures *prometheus.CounterVec
+	requestTime, launchTime, writeBackTime                                                              *prometheus.HistogramVec
 }
 
 // New makes a replica's metrics.
@@ -49,9 +49,10 @@ func New() *Metrics {
 		Leader:       in.NewGauge(prometheus.GaugeOpts{Name: "batchyard_leader", Help: "1 while this replica runs the worker."}),
 		EventStreams: in.NewGauge(prometheus.GaugeOpts{Name: "batchyard_event_streams", Help: "Open event streams."}),
 
-		requests:     counter("batchyard_http_requests_total", "HTTP requests.", "method", "route", "code"),
-		attempts:     counter("batchyard_attempts_ended_total", "Attempts that held a slot and ended.", "component", "phase", "reason"),
-		webhookTries: counter("batchyard_webhook_tries_total", "Tries at sending a webhook.", "component", "result"),
+		requests:           counter("batchyard_http_requests_total", "HTTP requests.", "method", "route", "code"),
+		attempts:           counter("batchyard_attempts_ended_total", "Attempts that held a slot and ended.", "component", "phase", "reason"),
+		webhookTries:       counter("batchyard_webhook_tries_total", "Tries at sending a webhook.", "component", "result"),
+		kubernetesRequests: counter("batchyard_kubernetes_requests_total", "The worker's calls to Kubernetes.", "method", "resource"),
 		kubernetesErrors: kinds("batchyard_kubernetes_errors_total", "The worker's failed calls to Kubernetes.", "kind",
 			"unreachable", "denied", "throttled", "invalid", "server"),
 		postgresErrors: kinds("batchyard_postgres_errors_total", "Failed transactions.", "kind", "unavailable", "other"),
