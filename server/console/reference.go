@@ -89,8 +89,8 @@ func showReference(v *visit) error {
 	if err != nil {
 		return err
 	}
-	// Anyone may read the contract, even with the database down. A known visitor also gets the console's menu.
-	if v.identify() == nil && len(v.Caller.Roles) > 0 {
+	// Anyone may read the contract, even with the database down. With one component, the menu can stay.
+	if v.identify() == nil && len(v.Caller.Roles) == 1 {
 		v.Component = v.Components()[0]
 	}
 	return v.render(http.StatusOK, "reference", page)

@@ -22,11 +22,6 @@ func (p percent) String() string { return fmt.Sprintf("%.2f%%", float64(p)) }
 // thinnest keeps one failure in 100,000, or a second in a day, in sight.
 const thinnest percent = 0.6
 
-func newSpan(class, title string, from, to percent) span {
-	width := max(to-from, thinnest)
-	return span{class, title, min(from, 100-width), width}
-}
-
 // progress divides a bar among a batch's jobs. What is left is waiting.
 func progress(c api.Counts) (spans []span) {
 	parts := []struct {
@@ -36,9 +31,16 @@ func progress(c api.Counts) (spans []span) {
 	var from percent
 	for _, part := range parts {
 		if part.jobs > 0 {
-			s := newSpan(string(part.phase), number(part.jobs)+" "+string(part.phase), from, from+100*percent(part.jobs)/percent(c.Total))
-			spans, from = append(spans, s), s.X+s.Width
+			width := max(thinnest, 100*percent(part.jobs)/percent(c.Total))
+			spans = append(spans, span{string(part.phase), number(part.jobs) + " " + string(part.phase), from, width})
+			from += width
 		}
+	}
+	// Widening the thinnest parts may have overfilled the bar.
+	scale := 100 / max(100, from)
+	for i := range spans {
+		spans[i].X *= scale
+		spans[i].Width *= scale
 	}
 	return spans
 }
@@ -93,7 +95,8 @@ func (t timeline) Spans(job api.JobStatus) (spans []span) {
 		return min(100, max(0, 100*percent(at.Sub(t.from))/percent(t.to.Sub(t.from))))
 	}
 	add := func(class, stage string, from, to time.Time) {
-		spans = append(spans, newSpan(class, stage+" "+duration(to.Sub(from)), place(from), place(to)))
+		width := max(thinnest, place(to)-place(from))
+		spans = append(spans, span{class, stage + " " + duration(to.Sub(from)), min(place(from), 100-width), width})
 	}
 	m := momentsOf(job, t.now)
 	add("queued", "Queued", m.queued, m.created)

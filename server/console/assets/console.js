@@ -9,7 +9,7 @@ for (const link of document.querySelectorAll(".top nav > a")) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  target.closest("[data-asks]")?.form.querySelector("dialog").showModal();
+  target.closest("[data-asks]")?.nextElementSibling.showModal();
   if (target.closest("[data-back]")) history.back();
   if (!target.closest(".menu")) document.querySelector(".menu[open]")?.removeAttribute("open");
 });

@@ -5,7 +5,7 @@ export function morph(node, fresh) {
     if (node.nodeValue !== fresh.nodeValue && !selected(node)) node.nodeValue = fresh.nodeValue;
     return;
   }
-  if (node.matches("dialog[open], input, select, textarea")) return;
+  if (node.matches("dialog[open], input:not([type=hidden]), select, textarea")) return;
   for (const name of node.getAttributeNames()) {
     if (!fresh.hasAttribute(name)) node.removeAttribute(name);
   }
@@ -32,14 +32,21 @@ function morphChildren(parent, freshParent) {
   }
 }
 
-// A child is known by its id, or else by its place among its kind.
+// An element is known by its id, or else by its place among its kind. Text is known by the element before it.
 function byKey(parent) {
   const children = new Map();
   const seen = new Map();
+  let key = "";
   for (const child of parent.childNodes) {
-    const id = child.getAttribute?.("id");
-    if (!id) seen.set(child.nodeName, (seen.get(child.nodeName) ?? 0) + 1);
-    children.set(id || `${child.nodeName} ${seen.get(child.nodeName)}`, child);
+    if (child.nodeType !== Node.ELEMENT_NODE) {
+      key += " text";
+    } else if (child.hasAttribute("id")) {
+      key = child.getAttribute("id");
+    } else {
+      seen.set(child.nodeName, (seen.get(child.nodeName) ?? 0) + 1);
+      key = `${child.nodeName} ${seen.get(child.nodeName)}`;
+    }
+    children.set(key, child);
   }
   return children;
 }
