@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 10m
-  build-tags: [e2e]
+  build-tags: [e2e, web]
 linters:
   default: standard
   enable: [errorlint, misspell, nolintlint, unconvert, usestdlibvars]

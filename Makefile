@@ -6,7 +6,7 @@ TESTFLAGS ?= -parallel 12 -timeout 20m
 # RACE=-race turns the race detector on. It needs a C compiler.
 RACE ?=
 
-.PHONY: help build install dev demo test e2e chaos fuzz bench lint generate verify
+.PHONY: help build install dev demo test web e2e chaos fuzz bench lint generate verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -26,6 +26,10 @@ demo: build ## Start all that, run an example batch and stop again
 test: ## Run the tests on real Postgres and a real control plane
 	go test $(RACE) $(TESTFLAGS) ./...
 
+web: ## Drive the console in Chromium and run the examples (Chromium, Node 20)
+	cd examples/typescript && npm ci --ignore-scripts --no-audit --no-fund && npm run build
+	go test -tags web -count 1 $(TESTFLAGS) ./test/web
+
 e2e: ## Run the scenarios and the Helm chart on a real kubelet (Linux, root)
 	go test -tags e2e $(RACE) $(TESTFLAGS) ./test/scenarios ./test/e2e ./internal/localstack
 
@@ -40,7 +44,7 @@ bench: build ## Measure against plain Kubernetes and Postgres
 	go run ./bench -binary bin/batchyard $(BENCHFLAGS)
 
 lint: ## Run go vet and golangci-lint
-	go vet -tags e2e ./...
+	go vet -tags e2e,web ./...
 	golangci-lint run
 
 generate: ## Regenerate api/ from openapi.yaml
