@@ -43,7 +43,7 @@ func TestJobIsReachedUnderItsNameAcrossARestart(t *testing.T) {
 	e := harness.New(t, harness.Config(`    ports: [{name: http, port: 9000}]`))
 	server := e.SubmitJob(harness.Shell(`echo $BATCHYARD_ATTEMPT >/tmp/index.html; httpd -p 9000 -h /tmp; ` + harness.UntilStopped)).Name
 	reach := func(attempt int) {
-		script := fmt.Sprintf("until wget -T 2 -qO- http://%s.%s:9000 | grep -x %d; do sleep 0.2; done", server, e.Namespace, attempt)
+		script := fmt.Sprintf("until wget -qO- http://%s:9000 | grep -x %d; do sleep 0.2; done", server, attempt)
 		e.AwaitStatus(e.SubmitJob(harness.Shell(script)).Name, api.StateSucceeded)
 	}
 
