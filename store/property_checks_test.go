@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
@@ -25,35 +27,55 @@ type snapshot struct {
 	outbox   int64
 }
 
+// read takes one round trip, since it follows every step. Nothing writes meanwhile.
 func (w *world) read() snapshot {
 	s := snapshot{attempts: map[AttemptRef]*batch.Attempt{}, lanes: map[laneKey]bool{}, outbox: w.rows.outbox}
-	noError(w.t, w.store.read(w.ctx, func(t *tx) (err error) {
-		s.batches, err = batchTable.load(t, `FROM batches b ORDER BY key`)
-		noError(w.t, err)
-		s.jobs, err = jobTable.load(t, `FROM jobs j ORDER BY batch, seq`)
-		noError(w.t, err)
-		s.edges, err = dependencyTable.load(t, `FROM job_dependencies d`)
-		noError(w.t, err)
-		attempts, err := attemptTable.load(t, `FROM attempts a ORDER BY batch, seq, number`)
-		noError(w.t, err)
-		for _, a := range attempts {
-			j := s.job(a.Job)
-			ref := AttemptRef{a.Job, s.name(j), a.Number}
-			if s.refs, s.attempts[ref] = append(s.refs, ref), a; a.Number == j.Attempt {
-				j.Current = a
-			}
-		}
+	var queries pgx.Batch
+	var attempts []*batch.Attempt
+	queueLoad(&queries, batchTable, `FROM batches b ORDER BY key`, &s.batches)
+	queueLoad(&queries, jobTable, `FROM jobs j ORDER BY batch, seq`, &s.jobs)
+	queueLoad(&queries, dependencyTable, `FROM job_dependencies d`, &s.edges)
+	queueLoad(&queries, attemptTable, `FROM attempts a ORDER BY batch, seq, number`, &attempts)
 
-		var lane laneKey
-		var change Change
-		c := &s.counts
-		noError(w.t, t.each(`SELECT batch, shape FROM lanes WHERE room > 0`, nil, []any{&lane.batch, &lane.shape}, func() { s.lanes[lane] = true }))
-		noError(w.t, t.each(`SELECT sum(waiting)::int, sum(active)::int, sum(running)::int, sum(succeeded)::int, sum(failed)::int, sum(stopped)::int,
-			EXISTS (SELECT FROM batch_dependencies WHERE NOT heard) FROM component_counts`, nil, []any{&c[0], &c[1], &c[2], &c[3], &c[4], &c[5], &s.unheard}, func() {}))
-		return t.each(`SELECT id, change FROM outbox WHERE id > $1 ORDER BY id`, []any{s.outbox}, []any{&s.outbox, jsonTarget{&change}},
-			func() { s.changes, change = append(s.changes, change), Change{} })
-	}))
+	each := func(query *pgx.QueuedQuery, targets []any, visit func()) {
+		query.Query(func(rows pgx.Rows) error {
+			_, err := pgx.ForEachRow(rows, targets, func() error { visit(); return nil })
+			return err
+		})
+	}
+	var lane laneKey
+	var change Change
+	c := &s.counts
+	each(queries.Queue(`SELECT batch, shape FROM lanes WHERE room > 0`), []any{&lane.batch, &lane.shape}, func() { s.lanes[lane] = true })
+	each(queries.Queue(`SELECT sum(waiting)::int, sum(active)::int, sum(running)::int, sum(succeeded)::int, sum(failed)::int, sum(stopped)::int,
+		EXISTS (SELECT FROM batch_dependencies WHERE NOT heard) FROM component_counts`), []any{&c[0], &c[1], &c[2], &c[3], &c[4], &c[5], &s.unheard}, func() {})
+	each(queries.Queue(`SELECT id, change FROM outbox WHERE id > $1 ORDER BY id`, s.outbox), []any{&s.outbox, jsonTarget{&change}},
+		func() { s.changes, change = append(s.changes, change), Change{} })
+	noError(w.t, w.store.requests.SendBatch(w.ctx, &queries).Close())
+
+	for _, a := range attempts {
+		j := s.job(a.Job)
+		ref := AttemptRef{a.Job, s.name(j), a.Number}
+		if s.refs, s.attempts[ref] = append(s.refs, ref), a; a.Number == j.Attempt {
+			j.Current = a
+		}
+	}
 	return s
+}
+
+func queueLoad[T any](queries *pgx.Batch, from *table[T], rest string, into *[]*T) {
+	queries.Queue("SELECT " + from.columns + " " + rest).Query(func(rows pgx.Rows) (err error) {
+		*into, err = pgx.CollectRows(rows, func(source pgx.CollectableRow) (*T, error) {
+			row, targets := new(T), []any{}
+			for _, f := range from.all {
+				if f.target != nil {
+					targets = append(targets, f.target(row))
+				}
+			}
+			return row, source.Scan(targets...)
+		})
+		return err
+	})
 }
 
 func (s snapshot) batch(j *batch.Job) *batch.Batch {
@@ -87,10 +109,10 @@ func (s snapshot) shown() (jobs []*batch.Job) {
 func (s snapshot) String() string {
 	var text strings.Builder
 	for _, b := range s.batches {
-		fmt.Fprintf(&text, "%s\n", brief(b))
+		fmt.Fprintf(&text, "%s\n", brief{b})
 	}
 	for _, j := range s.jobs {
-		fmt.Fprintf(&text, "  %s\n", brief(j))
+		fmt.Fprintf(&text, "  %s\n", brief{j})
 	}
 	fmt.Fprintln(&text, s.lanes, s.counts, s.outbox)
 	return text.String()
@@ -98,7 +120,10 @@ func (s snapshot) String() string {
 
 var emptyField = regexp.MustCompile(`"\w+":(""|0|false|null|\{\}|"0001-[^"]*"),`)
 
-func brief(row any) []byte { return emptyField.ReplaceAll(marshal(row), nil) }
+// brief prints a value without its empty fields.
+type brief struct{ value any }
+
+func (b brief) String() string { return string(emptyField.ReplaceAll(marshal(b.value), nil)) }
 
 func (w *world) require(holds bool, format string, args ...any) {
 	w.t.Helper()
@@ -231,7 +256,7 @@ func (w *world) checkCluster() {
 		}
 		succeeded := n.ownExit != nil && *n.ownExit == 0
 		w.require(succeeded == (a.Phase == api.PhaseSucceeded) && (n.ownExit == nil || succeeded || a.Phase == api.PhaseFailed),
-			"%s is %s (%s), but its pod went through %s", ref.Name(), a.Phase, a.Cause.Reason, marshal(n.pods))
+			"%s is %s (%s), but its pod went through %s", ref.Name(), a.Phase, a.Cause.Reason, brief{n.pods})
 	}
 }
 
@@ -273,7 +298,7 @@ func (w *world) checkEvents() {
 	for _, b := range w.rows.batches {
 		told := w.heard.batches[b.Name]
 		w.require(told.Removing == b.Removed && (b.Removed || told.Condition == b.Condition && told.Outcome == b.Outcome &&
-			told.Suspended == b.Suspended && reflect.DeepEqual(told.Counts, b.Counts)), "the events say that batch %d is %s", b.Key, marshal(told))
+			told.Suspended == b.Suspended && reflect.DeepEqual(told.Counts, b.Counts)), "the events say that batch %d is %s", b.Key, brief{told})
 	}
 	for _, j := range w.rows.jobs {
 		told, ok := w.heard.jobs[w.rows.name(j)]
@@ -281,6 +306,6 @@ func (w *world) checkEvents() {
 			told = api.JobStatus{Phase: api.PhaseWaiting, Attempt: 1}
 		}
 		w.require(w.rows.batch(j).Removed || told.Removing == j.Removed && (j.Removed || told.Phase == j.Phase && told.Attempt == j.Attempt &&
-			(!batch.Ended(j.Phase) || told.Reason == j.Cause.Reason)), "the events say that job %v is %s", j.Key, marshal(told))
+			(!batch.Ended(j.Phase) || told.Reason == j.Cause.Reason)), "the events say that job %v is %s", j.Key, brief{told})
 	}
 }
