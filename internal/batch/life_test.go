@@ -97,7 +97,7 @@ func TestScalingKeepsIndicesDense(t *testing.T) {
 	var ids string
 	for _, j := range s.play("gone 3, scale 6").jobs {
 		if !j.Removed {
-			ids += j.JobID + string(rune('0'+j.Index))
+			ids += j.JobID + string('0'+j.Index)
 		}
 	}
 	if ids != "a0b1a2b3a4b5" || s.b.Counts.Total != 6 || s.b.Counts.Waiting != 6 || s.b.Live != 0 {
