@@ -83,7 +83,7 @@ func (h snapshotHistory) readJob(job api.JobStatus) map[string]any {
 	request, err := h.store.JobRequest(h.Context(), "compute", job.Name, nil)
 	h.check(err)
 	if job.Ended == nil {
-		job.Message = ""
+		job.Message, attempts[len(attempts)-1].Message = "", ""
 	}
 	sources, err := h.store.LogSources(h.Context(), "compute", job.Name, 0, false)
 	h.check(err)
