@@ -29,9 +29,10 @@ func insertDeliveries(t *tx, webhooks []*batch.Webhook) {
 }
 
 // scheduleFirst makes each batch's first delivery due, unless it has a time already.
+// With = for >=, Postgres may walk a whole backlog by key. A batch with none left finds the first of another, which is harmless.
 func scheduleFirst(t *tx, batchNames []string) {
 	t.queue(`UPDATE deliveries SET next_try = $2 WHERE next_try IS NULL AND key = ANY (ARRAY(
-		SELECT (SELECT key FROM deliveries WHERE batch_name = b.name AND NOT abandoned ORDER BY batch_name, key LIMIT 1)
+		SELECT (SELECT key FROM deliveries WHERE batch_name >= b.name AND NOT abandoned ORDER BY batch_name, key LIMIT 1)
 		FROM (SELECT DISTINCT unnest($1::text[])) b (name)))`, batchNames, t.now)
 	t.wake |= TopicDeliveries
 }
