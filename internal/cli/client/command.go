@@ -41,11 +41,11 @@ type client struct {
 	retryFor                         time.Duration
 	format                           string
 
-	api      *api.Client
-	patient  bool // whether a server that refuses connections is waited for
-	in       io.Reader
-	out, err display.Screen // results; and progress, warnings and summaries
-	progress *display.Progress
+	api       *api.Client
+	patient   bool // whether a server that refuses connections is waited for
+	openInput func() io.Reader
+	out, err  display.Screen // results; and progress, warnings and summaries
+	progress  *display.Progress
 }
 
 var usualFormats = []string{"table", "json", "yaml"}

@@ -6,6 +6,7 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -30,7 +31,8 @@ const (
 var componentPath = regexp.MustCompile(`/components/[^/]+$`)
 
 func (c *client) connect(cmd *cobra.Command) error {
-	c.in, c.out, c.err = cmd.InOrStdin(), display.NewScreen(cmd.OutOrStdout()), display.NewScreen(cmd.ErrOrStderr())
+	c.openInput = func() io.Reader { return interruptible(cmd.Context(), cmd.InOrStdin()) }
+	c.out, c.err = display.NewScreen(cmd.OutOrStdout()), display.NewScreen(cmd.ErrOrStderr())
 	c.progress = &display.Progress{Screen: c.err}
 	c.patient = cmd.Flags().Changed("retry-for")
 
@@ -56,6 +58,17 @@ func (c *client) connect(cmd *cobra.Command) error {
 			return nil
 		}))
 	return err
+}
+
+// interruptible lets Ctrl-C end a read from the keyboard.
+func interruptible(ctx context.Context, in io.Reader) io.Reader {
+	reader, writer := io.Pipe()
+	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
+	go func() {
+		_, err := io.Copy(writer, in)
+		writer.CloseWithError(err)
+	}()
+	return reader
 }
 
 // baseURL accepts an address with or without its scheme, a component's path and /api/v1.

@@ -10,7 +10,6 @@ import (
 	"io"
 	"net/http"
 	"os"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -126,8 +125,10 @@ func fileName(path string) string {
 }
 
 func (c *client) readFile(path string) ([]byte, error) {
-	in := c.in
-	if path != "-" {
+	var in io.Reader
+	if path == "-" {
+		in = c.openInput()
+	} else {
 		file, err := os.Open(path)
 		if err != nil {
 			return nil, err
@@ -140,23 +141,6 @@ func (c *client) readFile(path string) ([]byte, error) {
 		err = fmt.Errorf("%s: %w", fileName(path), decode.ErrBodyTooLarge)
 	}
 	return data, err
-}
-
-// isBatch looks for any field that only a batch has, so that a batch with a mistake never runs as one default job.
-func isBatch(body []byte) (bool, error) {
-	if text, err := decode.Text(body); err == nil && len(bytes.TrimSpace(text)) == 0 {
-		return false, errors.New("there is no request in it; {} runs the component's defaults")
-	}
-	var batch api.BatchScheduleDescription
-	findings, err := decode.Request(body, &batch)
-	if err != nil {
-		// The server explains text that is no job either.
-		return strings.Contains(err.Error(), "jobScheduleDescriptions"), nil
-	}
-	batch.Labels, batch.Suspend, batch.Priority = nil, false, 0
-	return !reflect.ValueOf(batch).IsZero() ||
-		slices.ContainsFunc(findings.Problems, func(p api.FieldError) bool { return strings.EqualFold(p.Field, "jobScheduleDescriptions") }) ||
-		slices.ContainsFunc(findings.Warnings, func(w string) bool { return strings.Contains(w, "jobScheduleDescriptions") }), nil
 }
 
 func (c *client) submit(ctx context.Context, s submission, f startFlags, dryRun bool) (target, error) {

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"net/http"
@@ -40,7 +41,8 @@ func (c *client) showFailures(ctx context.Context, w watch, counts api.Counts) {
 		c.say("warning: cannot list the failed jobs: %v", err)
 	}
 	for _, job := range jobs {
-		c.err.StatusLine(string(job.Phase), "%s", joinFilled("  ", job.JobID, job.Name))
+		c.err.StatusLine(string(job.Phase), "Job %s failed", cmp.Or(job.JobID, suffix(job.Name)))
+		c.say("  %s", job.Name)
 		c.say("  %s", cause(job))
 		c.showLastLines(ctx, job.Name)
 		c.say("")

@@ -90,12 +90,12 @@ type standing struct {
 func (c *client) watchTarget(t target) watch {
 	name := t.name()
 	if t.job != nil {
-		return watch{subject: "job " + name, look: func(ctx context.Context) (standing, error) {
+		return watch{subject: name, look: func(ctx context.Context) (standing, error) {
 			job, err := c.job(ctx, name)
 			return jobStanding(job), err
 		}}
 	}
-	return watch{subject: "batch " + name, batchName: name, look: func(ctx context.Context) (standing, error) {
+	return watch{subject: name, batchName: name, look: func(ctx context.Context) (standing, error) {
 		b, err := c.batch(ctx, name, false)
 		verdict := display.Counts(b.Counts)
 		if b.Until != "" || b.TolerateFailures != "" {
@@ -136,9 +136,9 @@ func (c *client) watchGoal(goal api.WaitParams) watch {
 		return standing{counts: result.Counts, outcome: outcomes[result.Result], verdict: result.Message, status: result}, err
 	}}
 	if goal.Batch != nil {
-		w.subject, w.batchName = "batch "+*goal.Batch, *goal.Batch
+		w.subject, w.batchName = *goal.Batch, *goal.Batch
 	} else {
-		w.subject = "jobs with " + *goal.Selector
+		w.subject = "the jobs with " + *goal.Selector
 	}
 	return w
 }
@@ -174,9 +174,9 @@ func (c *client) giveUp(ctx context.Context, w watch, err error) error {
 	lost, _ := errors.AsType[*unreachable](err)
 	switch {
 	case errors.Is(ctx.Err(), context.Canceled):
-		return exitWith(ExitInterrupted, fmt.Errorf("interrupted; %s goes on, unless you use `batchyard stop`", w.subject))
+		return exitWith(ExitInterrupted, fmt.Errorf("no longer waiting for %s; the work goes on until `batchyard stop`", w.subject))
 	case ctx.Err() != nil && (lost == nil || errors.Is(lost.cause, context.DeadlineExceeded)):
-		return exitWith(ExitTimedOut, fmt.Errorf("timed out waiting for %s, which goes on", w.subject))
+		return exitWith(ExitTimedOut, fmt.Errorf("timed out waiting for %s; the work goes on", w.subject))
 	case notFound(err):
 		return exitWith(ExitFailed, fmt.Errorf("%s was deleted", w.subject))
 	}

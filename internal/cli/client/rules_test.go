@@ -1,0 +1,77 @@
+package client
+
+import (
+	"crypto/tls"
+	"errors"
+	"io"
+	"net"
+	"strings"
+	"testing"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+func TestTheServersAddressMayBeGivenInAnyForm(t *testing.T) {
+	for _, c := range []struct{ server, component, want string }{
+		{"localhost:8080", "", "http://localhost:8080/api/v1/"},
+		{"https://jobs.example/under/api/v1/", "", "https://jobs.example/under/api/v1/"},
+		{"http://jobs.example/components/a", "", "http://jobs.example/components/a/api/v1/"},
+		{"http://jobs.example/components/a/", "b", "http://jobs.example/components/b/api/v1/"},
+		{"postgres://db.example", "", ""},
+	} {
+		if got, err := baseURL(c.server, c.component); got != c.want || (err != nil) != (c.want == "") {
+			t.Errorf("baseURL(%q, %q) = %q, %v; want %q", c.server, c.component, got, err, c.want)
+		}
+	}
+}
+
+func TestOnlyWhatCannotHappenTwiceIsSentAgain(t *testing.T) {
+	refused := func(code int) error { return &refusal{Status: api.Status{Code: code}} }
+	for name, c := range map[string]struct {
+		err              error
+		repeatable, once bool
+	}{
+		"success":         {nil, false, false},
+		"no connection":   {&unreachable{cause: &net.OpError{Op: "dial", Err: errors.New("refused")}}, true, true},
+		"a lost reply":    {&unreachable{cause: io.EOF}, true, false},
+		"bad certificate": {&unreachable{cause: &tls.CertificateVerificationError{}}, false, false},
+		"429":             {refused(429), true, true},
+		"503":             {refused(503), true, false},
+		"500":             {refused(500), false, false},
+		"422":             {refused(422), false, false},
+	} {
+		if mayRetry(c.err, repeatable) != c.repeatable || mayRetry(c.err, onlyOnce) != c.once {
+			t.Errorf("%s: want %v for a repeatable request and %v for another", name, c.repeatable, c.once)
+		}
+	}
+}
+
+func TestABatchWithAMistakeIsNotTakenForAJob(t *testing.T) {
+	for body, want := range map[string]bool{
+		`{}`: false,
+		`{"command": ["a"], "labels": {"a": "b"}, "priority": 1}`: false,
+		"command: [a]":                        false,
+		"JOBSCHEDULEDESCRIPTIONS: [{}]":       true,
+		`{"jobScheduleDescriptions": []}`:     true,
+		`{"jobScheduleDescriptions": {}}`:     true,
+		`{"jobScheduleDescription": [{}]}`:    true,
+		`{"jobs": [{}]}`:                      true,
+		`{"command": ["a"], "count": 5}`:      true,
+		`{"command": ["a"], "count": "five"}`: true,
+	} {
+		if got, err := isBatch([]byte(body)); got != want || err != nil {
+			t.Errorf("isBatch(%s) = %v, %v", body, got, err)
+		}
+	}
+}
+
+func TestAFileThatIsNoRequestNeverRunsTheDefaults(t *testing.T) {
+	for _, body := range []string{
+		"", "\ufeff\n", "jobScheduleDescription: [{}]", `{"tasks": [{}]}`, `{"command": `,
+		`{"suspend": true, "jobScheduleDescriptions": [` + strings.Repeat("{},", 100_000) + `{}]}`,
+	} {
+		if _, err := isBatch([]byte(body)); err == nil {
+			t.Errorf("%.50q was accepted", body)
+		}
+	}
+}

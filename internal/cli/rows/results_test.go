@@ -1,0 +1,33 @@
+package rows
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+func TestResultsGiveTheRowsBackWithNoFormula(t *testing.T) {
+	var got strings.Builder
+	err := WriteResults(&got, []api.JobResult{
+		{Name: "j0", JobID: "@a", Payload: `{"z":"007","phase":"=1+1","=h":"-1.5"}`, Phase: "Succeeded", ExitCode: new(int32(0)),
+			Metrics: api.Metrics{"n": 12345678, "loss": -0.5}, Result: []byte(`{"ok": true}`)},
+		{Name: "j1", Payload: `{"z":"\t+cmd","extra":[1]}`, Phase: "Failed", Reason: "OOMKilled", Result: []byte(`"-2+3"`)},
+		{Name: "j2", Payload: "plain text", Phase: "Waiting"},
+		{Name: "j3", PayloadBase64: []byte{0xff}, Phase: "Stopped"},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := `z,phase,'=h,extra,payload,payloadBase64,jobId,job.phase,reason,exitCode,metrics.loss,metrics.n,result,jobName
+007,'=1+1,-1.5,,,,'@a,Succeeded,,0,-0.5,12345678,"{""ok"":true}",j0
+'	+cmd,,,[1],,,,Failed,OOMKilled,,,,'-2+3,j1
+,,,,plain text,,,Waiting,,,,,,j2
+,,,,,/w==,,Stopped,,,,,,j3
+`
+	if diff := cmp.Diff(want, got.String()); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -1,0 +1,36 @@
+package cli_test
+
+import (
+	"os"
+	"regexp"
+	"strings"
+	"testing"
+)
+
+var (
+	shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```$")
+	// startsAServer matches the lines that the shared dev and the demo's test stand in for.
+	startsAServer = regexp.MustCompile(`(?m)^(make |go install |batchyard dev).*$`)
+)
+
+func TestTheCommandsInTheManualWork(t *testing.T) {
+	c := user(t, "")
+	run := func(page string) result {
+		text, err := os.ReadFile("../../" + page)
+		if err != nil {
+			t.Fatal(err)
+		}
+		script := `curl() { command curl --fail --silent --show-error "$@"; }` + "\n"
+		for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
+			script += startsAServer.ReplaceAllString(block[1], "")
+		}
+		script = strings.ReplaceAll(script, "localhost:8080", strings.TrimPrefix(dev.env["BATCHYARD_URL"], "http://"))
+		return c.startProgram("sh", "-e", c.file("page.sh", script)).wait().exited(0)
+	}
+
+	run("README.md").prints(`"name":"batch-default`)
+	c.ok("logs", "@latest", "--follow").printsOnly("hello\n")
+	run("docs/quickstart.md").
+		prints("hello Job:", "primes=958", "lost my connection", "Tromsø,007,12.5,40,Tromsø,Succeeded,,0,500,", "exit code 1", "picky Succeeded 3/3", "is deleted").
+		says("| FIXED is not set")
+}
