@@ -226,7 +226,7 @@ func (s *stall) explain(ctx context.Context, c *client, w watch) {
 	s.since = time.Now()
 	// The next look reports whatever error this one meets.
 	jobs, _ := c.jobs(ctx, w.batchName, api.GetJobsParams{Phase: new("Waiting,Active"), Selector: w.selector}, 1)
-	if len(jobs) > 0 && jobs[0].Reason != "" && jobs[0].Reason != s.said {
+	if len(jobs) > 0 && jobs[0].Reason != "" && jobs[0].Reason != "Starting" && jobs[0].Reason != s.said {
 		s.said = jobs[0].Reason
 		c.say("Job %s waits: %s", cmp.Or(jobs[0].JobID, suffix(jobs[0].Name)), cause(jobs[0]))
 	}
