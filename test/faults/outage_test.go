@@ -4,6 +4,8 @@ import (
 	"net/http"
 	"testing"
 
+	"github.com/jackc/pgx/v5"
+
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/test/harness"
@@ -100,6 +102,37 @@ func TestPostgresOutageGives503AndLosesNoVerdict(t *testing.T) {
 			r.AwaitClean()
 			r.share.WantRuns(2)
 		})
+	}
+}
+
+func TestSubmitDoesNotWaitBehindOneThatASilentDatabaseHolds(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	ctx := t.Context()
+	conn := harness.Must(pgx.Connect(ctx, r.DatabaseURL))(t)
+	defer conn.Close(ctx)
+	harness.Must(conn.Exec(ctx, "BEGIN; LOCK specs IN EXCLUSIVE MODE"))(t)
+	answered := make(chan error, 1)
+	go func() {
+		reply, err := http.Post(r.URL+"/api/v1/jobs", "application/json", nil)
+		if err == nil {
+			err = reply.Body.Close()
+		}
+		answered <- err
+	}()
+	harness.Await(t, "the first submit to be inside its transaction", func() bool {
+		return query[bool](r.Env, "SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'")
+	}, func(waiting bool) bool { return waiting })
+
+	r.postgres.BlackHole()
+
+	r.Expect(http.StatusServiceUnavailable, http.MethodPost, "/jobs", nil)
+	if len(answered) > 0 {
+		t.Error("the second submit was answered only after the first")
+	}
+	r.postgres.Down()
+	if err := <-answered; err != nil {
+		t.Error(err)
 	}
 }
 
