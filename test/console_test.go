@@ -215,6 +215,22 @@ func TestConsoleSubmitsAndActsOnBatchesAndJobs(t *testing.T) {
 	u.post(job+"/delete", nil).shows("No jobs yet")
 }
 
+func TestConsoleOffersExamplesThatRun(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, strings.Replace(harness.Config(), `command: ["true"]`, "", 1)) // as under batchyard dev
+	u := newConsoleUser(t, e)
+	for _, kind := range []string{"batch", "job"} {
+		example := regexp.MustCompile(`(?s)<textarea[^>]*>(.*)</textarea>`).FindStringSubmatch(u.open("/console/compute/submit?kind=" + kind).text)[1]
+		u.post("/console/compute/submit", url.Values{"kind": {kind}, "request": {html.UnescapeString(example)}}).hides("unknown field")
+	}
+	jobs := listedNames(t, e.Get("/jobs"))
+	wantSame(t, "jobs", len(jobs), 3)
+	for _, name := range jobs {
+		e.AwaitStatus(name, api.StateSucceeded)
+		u.open("/console/compute/jobs/" + name + "/log").shows("Hello from the")
+	}
+}
+
 func TestConsolePagesThroughALargeBatch(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())

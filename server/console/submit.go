@@ -11,14 +11,17 @@ import (
 const (
 	exampleBatch = `batchId: hello
 maxParallel: 10
+defaultRadixJobComponentConfig:
+  command: [sh, -c, 'cat "$BATCHYARD_PAYLOAD_FILE"']
 jobScheduleDescriptions:
   - jobId: north
-    payload: north.csv
+    payload: Hello from the north
   - jobId: south
-    payload: south.csv
+    payload: Hello from the south
 `
 	exampleJob = `jobId: hello
-payload: north.csv
+command: [sh, -c, 'cat "$BATCHYARD_PAYLOAD_FILE"']
+payload: Hello from the north
 `
 )
 
