@@ -173,7 +173,7 @@ func (w *world) requestOnBatch(b *batch.Batch, members []*batch.Job) error {
 	case "scale":
 		update := api.BatchUpdate{Count: new(rapid.Int32Range(1, 6).Draw(w.t, "count"))}
 		if gradual && *update.Count < b.Count {
-			return gradually(func(e *edit, b *editedBatch) { b.Update(update, e.now) })
+			return gradually(func(e *edit, b *editedBatch) { _, _ = b.Update(update, e.now) }) // any scale-down is valid
 		}
 		return w.store.UpdateBatch(w.ctx, testCall, b.Name, update, 0)
 	case "limit":
