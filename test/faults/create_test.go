@@ -179,10 +179,10 @@ func TestSubmitAndStopAtOnceLeavesNothingUnfinished(t *testing.T) {
 		name := r.SubmitJob(harness.Shell(harness.UntilStopped)).Name
 		// Most stops meet a queued or claimed job. These meet a create.
 		if i%25 == 0 {
-			harness.Await(t, "the create", func() error {
+			harness.Await(t, "the create", func() bool {
 				_, err := r.Kube.BatchV1().Jobs(r.Namespace).Get(t.Context(), name, metav1.GetOptions{})
-				return err
-			}, func(err error) bool { return err == nil })
+				return err == nil
+			}, func(so bool) bool { return so })
 		}
 		r.Post("/jobs/"+name+"/stop", nil)
 	}

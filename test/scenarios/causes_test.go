@@ -54,10 +54,10 @@ func TestJobWhosePodIsDeniedSaysWhyAndTimesOut(t *testing.T) {
 	enforce := []byte(`{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"restricted"}}}`)
 	harness.Must(e.Kube.CoreV1().Namespaces().Patch(t.Context(), e.Namespace, types.MergePatchType, enforce, metav1.PatchOptions{}))(t)
 	probe := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "probe"}, Spec: plainJob("probe").Spec.Template.Spec}
-	harness.Await(t, "Pod Security to hold", func() error {
+	harness.Await(t, "Pod Security to hold", func() bool {
 		_, err := e.Kube.CoreV1().Pods(e.Namespace).Create(t.Context(), probe, dryRun)
-		return err
-	}, func(err error) bool { return err != nil })
+		return err != nil
+	}, func(so bool) bool { return so })
 
 	wantCauseThenTimeout(e, api.JobScheduleDescription{}, batch.ReasonAdmissionDenied, "violates PodSecurity")
 }
