@@ -6,7 +6,10 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io"
 	"log"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/signal"
 	"slices"
@@ -17,13 +20,14 @@ import (
 
 // A bench is one run's stack and settings.
 type bench struct {
-	ctx     context.Context
-	stack   *localstack.Stack
-	dir     string
-	binary  string
-	rounds  int
-	profile string
-	made    int // namespaces and databases so far
+	ctx      context.Context
+	stack    *localstack.Stack
+	dir      string
+	binary   string
+	rounds   int
+	profile  string
+	receiver string // of webhooks; empty if nobody listens
+	made     int    // namespaces and databases so far
 }
 
 func main() {
@@ -33,7 +37,13 @@ func main() {
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times each row and its baseline run")
 	flag.StringVar(&b.profile, "profile-listen", "", "an address at which the server offers its profiles")
 	rows := flag.String("rows", "single,posts,bulk,500,2000,scale,default-rates", "the rows to measure")
+	listeners := flag.Bool("listeners", true, "send webhooks to a receiver and keep an event stream open")
 	flag.Parse()
+	if *listeners {
+		receiver := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }))
+		defer receiver.Close()
+		b.receiver = receiver.URL
+	}
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	defer stop()

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"fmt"
 	"log"
 	"maps"
@@ -17,20 +18,22 @@ type row struct {
 	target         float64 // for the ratio; 0 is none
 	atLeast        bool    // more is better
 	ours, baseline func() float64
-	settle         func() // after each, outside the measurement
+	baselineServer *server // if it is not the measured one
+	settle         func()  // after each, outside the measurement
 }
 
 // compare runs the two sides in turn, swapping their order each round.
 func (b *bench) compare(s *server, r row) {
+	servers := []*server{s, cmp.Or(r.baselineServer, s)}
 	sides := []func() float64{r.ours, r.baseline}
 	var values [2][]float64
 	var ratios []float64
 	used := [2]map[string][]float64{{}, {}}
 	for round := range b.rounds {
 		for _, side := range []int{round % 2, 1 - round%2} {
-			before := b.cpuSeconds(s)
+			before := b.cpuSeconds(servers[side])
 			values[side] = append(values[side], sides[side]())
-			for name, seconds := range b.cpuSeconds(s) {
+			for name, seconds := range b.cpuSeconds(servers[side]) {
 				used[side][name] = append(used[side][name], seconds-before[name])
 			}
 			if r.settle != nil {

@@ -2,12 +2,13 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
+	"net/http"
 	"slices"
 	"time"
 
-	batchv1 "k8s.io/api/batch/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/watch"
 
@@ -27,9 +28,12 @@ type backlog struct {
 // more CPUs than any node has: nine tenths in one batch, the rest one by one.
 func (b *bench) newBacklog(finished, queued int) backlog {
 	log.Printf("making %d finished and %d queued jobs", finished, queued)
-	l := backlog{server: b.serve("cluster: {maxStarting: 20}")}
+	l := backlog{server: b.serve("")}
 	original := l.submit("/batches", batchOf(100, api.BatchScheduleDescription{}))
 	l.awaitSuccess("batch", original)
+	b.awaitEmpty(l.namespace)
+	l.stop()
+	l.start("cluster: {maxStarting: 5}")
 	check(history.Multiply(b.ctx, l.dbURL, original, finished/100-1))
 	var members []api.JobStatus
 	check(json.Unmarshal(l.get("/batches/"+original+"/jobs"), &members))
@@ -66,32 +70,41 @@ func (b *bench) scale() {
 		{"List a page of finished jobs", quick(func(l backlog) { l.get("/jobs?phase=Succeeded") })},
 		{"Batch summary", quick(func(l backlog) { l.get("/batches/" + l.queuedBatch + "?jobs=false") })},
 		{"Submit", quick(func(l backlog) { l.submit("/jobs", []byte(`{"suspend": true}`)) })},
-		{"Launch, POST to Job created", backlog.launch},
+		{"Launch a new job, POST to Job created", func(l backlog) float64 { return l.launch(func() { l.submit("/jobs", nil) }) }},
+		{"Launch from the queue, stop to next Job created", func(l backlog) float64 { return l.launch(l.freeSlot) }},
 	} {
 		b.compare(large.server, row{
-			name: operation.name + ", with 1,000,000 finished and 100,000 queued against 10,000 and 1,000", unit: "ms", target: 1.5,
+			name: operation.name + ", with 1,000,000 finished and 100,000 queued against 10,000 and 1,000", unit: "ms", target: 1.5, baselineServer: small.server,
 			ours: func() float64 { return operation.measure(large) }, baseline: func() float64 { return operation.measure(small) },
 		})
 	}
 	large.memory()
 }
 
-func (l backlog) launch() float64 {
+// freeSlot stops one of the backlog's live jobs.
+func (l backlog) freeSlot() {
+	var live []api.JobStatus
+	check(json.Unmarshal(l.get("/jobs?status=Active&limit=1"), &live))
+	l.call(http.MethodPost, "/api/v1/jobs/"+live[0].Name+"/stop", nil)
+}
+
+// launch times from a cause to the creation of the next Kubernetes Job.
+func (l backlog) launch(cause func()) float64 {
 	b := l.bench
 	jobs := b.stack.Client.BatchV1().Jobs(l.namespace)
 	from := must(jobs.List(b.ctx, metav1.ListOptions{Limit: 1})).ResourceVersion
 	watcher := must(jobs.Watch(b.ctx, metav1.ListOptions{ResourceVersion: from}))
 	defer watcher.Stop()
-	return 1000 * medianOf(9, func() float64 {
+	return 1000 * medianOf(7, func() float64 {
 		defer time.Sleep(250 * time.Millisecond) // each launch meets a worker at rest
 		return timed(func() {
-			name := l.submit("/jobs", nil)
+			cause()
 			for event := range watcher.ResultChan() {
-				if job, ok := event.Object.(*batchv1.Job); ok && event.Type == watch.Added && job.Name == name {
+				if event.Type == watch.Added {
 					return
 				}
 			}
-			check(fmt.Errorf("the watch ended before job %s was created", name))
+			check(errors.New("the watch ended before a Job was created"))
 		})
 	})
 }
@@ -114,6 +127,7 @@ func (l backlog) memory() {
 		time.Sleep(4 * time.Second)
 		resident = append(resident, l.mebibytes("VmRSS"))
 	}
-	fmt.Printf("\nServer memory with that backlog and %d live Jobs\n  resident %.0f MiB (%.0f to %.0f)%s; peak %.0f MiB\n", liveJobs,
-		median(resident), slices.Min(resident), slices.Max(resident), verdict(median(resident), 150, false), l.mebibytes("VmHWM"))
+	peak := l.mebibytes("VmHWM")
+	fmt.Printf("\nServer memory with that backlog and %d live Jobs\n  resident %.0f MiB (%.0f to %.0f); peak %.0f MiB%s\n", liveJobs,
+		median(resident), slices.Min(resident), slices.Max(resident), peak, verdict(peak, 150, false))
 }

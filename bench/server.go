@@ -65,7 +65,11 @@ func (s *server) start(extra string) {
 	s.address = socket.Addr().String()
 	check(socket.Close())
 	path := b.dir + "/" + s.namespace + ".yaml"
-	check(os.WriteFile(path, []byte("components: [{name: bench, image: "+image+"}]\n"+extra), 0o600))
+	var notifications string
+	if b.receiver != "" {
+		notifications = fmt.Sprintf(", notifications: {webhook: %q}", b.receiver)
+	}
+	check(os.WriteFile(path, fmt.Appendf(nil, "components: [{name: bench, image: %s%s}]\n%s", image, notifications, extra), 0o600))
 
 	s.cmd = exec.CommandContext(b.ctx, b.binary, "serve", "--config", path, "--listen", s.address, "--log-level", "warn",
 		"--kubeconfig", b.stack.Kubeconfig, "--namespace", s.namespace, "--profile-listen", b.profile)
@@ -75,6 +79,13 @@ func (s *server) start(extra string) {
 		response, err := http.Get("http://" + s.address + "/readyz")
 		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 	})
+	if b.receiver != "" {
+		events := must(http.Get("http://" + s.address + "/api/v1/events"))
+		go func() {
+			defer events.Body.Close()
+			_, _ = io.Copy(io.Discard, events.Body) // until the server stops
+		}()
+	}
 }
 
 func (s *server) stop() {

@@ -67,7 +67,9 @@ type Recipe struct {
 func (l *Leader) Recipe(ctx context.Context, b *batch.Batch, j *batch.Job) (recipe Recipe, err error) {
 	err = l.read(ctx, func(t *tx) error {
 		t.queue(`SELECT EXISTS (SELECT FROM lease, batches b JOIN jobs j ON j.batch = b.key WHERE epoch = $1 AND b.key = $2 AND j.seq = $3
-			AND NOT (b.removed OR b.suspended OR j.removed OR j.held OR j.restart OR j.stop IS NOT NULL))`, l.Epoch, b.Key, j.Key.Seq).
+			AND NOT (b.removed OR b.suspended OR j.removed OR j.held OR j.restart OR j.stop IS NOT NULL
+				OR b.until_met AND j.attempt = 1 OR b.last_request > $4))`,
+			l.Epoch, b.Key, j.Key.Seq, b.LastRequest).
 			QueryRow(func(row pgx.Row) error { return row.Scan(&recipe.Wanted) })
 		outlines, err := loadOutlines(t, []*batch.Job{j})
 		if err != nil {

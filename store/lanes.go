@@ -111,10 +111,12 @@ func (l *Leader) Contenders(ctx context.Context, limits batch.Limits, perPool in
 			}
 		}
 		var lane batch.Lane
-		return t.each(`SELECT l.* FROM unnest($1::text[], $2::bigint[]) p (component, shape), LATERAL (
+		return t.each(`SELECT l.*, CASE WHEN EXISTS (SELECT FROM lanes WHERE batch = l.batch AND shape <> l.shape) THEN
+				ARRAY(SELECT seq FROM jobs WHERE queued AND batch = l.batch AND shape = l.shape ORDER BY seq LIMIT least(l.room, $3)) END
+			FROM unnest($1::text[], $2::bigint[]) p (component, shape), LATERAL (
 				SELECT component, shape, batch, priority, live, turn, room FROM lanes
 				WHERE room > 0 AND component = p.component AND shape = p.shape ORDER BY priority DESC, live, turn, batch LIMIT $3) l`,
-			[]any{components, shapes, perPool}, []any{&lane.Component, &lane.Shape, &lane.Batch, &lane.Priority, &lane.Live, &lane.Turn, &lane.Room},
+			[]any{components, shapes, perPool}, []any{&lane.Component, &lane.Shape, &lane.Batch, &lane.Priority, &lane.Live, &lane.Turn, &lane.Room, &lane.Next},
 			func() { lanes = append(lanes, lane) })
 	})
 	return usage, lanes, err

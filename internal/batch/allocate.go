@@ -2,6 +2,7 @@ package batch
 
 import (
 	"cmp"
+	"math"
 	"time"
 )
 
@@ -68,6 +69,8 @@ type Lane struct {
 	Live     int       // of the batch
 	Turn     time.Time // when the batch last gained or freed a slot
 	Room     int       // how many more attempts the batch could start
+	// Next holds its first jobs' sequence numbers if the batch has other lanes, to keep request order between them.
+	Next []int32
 }
 
 // A Grant lets a lane start some attempts.
@@ -108,12 +111,18 @@ func (l Limits) HasRoom(u *Usage, pool Pool) bool { return l.holder(u, pool) == 
 func reached(count, limit int) bool { return limit > 0 && count >= limit }
 
 // crowds reports whether the pool's unplaced attempts hold half of the slots
-// that other pools' have left. Beyond that, jobs that fit no node would starve
-// those that do.
+// that other pools' have left, or a sixteenth once half of all are stuck.
+// Beyond that, jobs that fit no node would starve those that do.
 func (l Limits) crowds(u *Usage, pool Pool) bool {
 	own := u.pools[pool].Unplaced
-	half := func(limit, unplaced int) bool { return limit > 0 && own >= max(1, (limit-(unplaced-own))/2) }
-	return half(l.Components[pool.Component].MaxParallel, u.components[pool.Component].Unplaced) || half(l.MaxParallel, u.total.Unplaced)
+	crowded := func(limit int, all Load) bool {
+		parts := 2
+		if all.Stuck*2 >= limit {
+			parts = 16
+		}
+		return limit > 0 && own >= max(1, (limit-(all.Unplaced-own))/parts)
+	}
+	return crowded(l.Components[pool.Component].MaxParallel, u.components[pool.Component]) || crowded(l.MaxParallel, u.total)
 }
 
 // An Allocator hands out free slots. It remembers only whose turn it is
@@ -125,7 +134,8 @@ type Allocator struct {
 
 // Allocate shares up to most slots among the lanes, and adds them to the usage:
 // by weight between components, then by priority, then to the batch with the
-// fewest live attempts, then to the one that has waited longest.
+// fewest live attempts, then to the one that has waited longest. Within a batch
+// jobs go in request order, those of a stuck pool last.
 //
 // Unless eager, a pool near MaxStarting waits for a quarter of it to come free,
 // so that its next attempts share one Secret.
@@ -141,7 +151,17 @@ func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, most int
 	share := func(component string) float64 {
 		return float64(usage.components[component].Live) / float64(max(1, limits.Components[component].Weight))
 	}
-	before := func(x, y Lane) bool {
+	next := func(i int) int32 {
+		if given[i] < len(lanes[i].Next) {
+			return lanes[i].Next[given[i]]
+		}
+		return math.MaxInt32
+	}
+	before := func(i, j int) bool {
+		x, y := &lanes[i], &lanes[j]
+		if x.Batch == y.Batch {
+			return cmp.Or(cmp.Compare(min(1, usage.pools[x.Pool].Stuck), min(1, usage.pools[y.Pool].Stuck)), cmp.Compare(next(i), next(j))) < 0
+		}
 		if x.Component != y.Component {
 			return cmp.Or(cmp.Compare(share(x.Component), share(y.Component)),
 				cmp.Compare(a.served[x.Component], a.served[y.Component]), cmp.Compare(x.Component, y.Component)) < 0
@@ -154,7 +174,7 @@ func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, most int
 	for most > 0 {
 		best := -1
 		for i, lane := range lanes {
-			if givenToBatch[lane.Batch] < lane.Room && (best < 0 || before(lane, lanes[best])) &&
+			if givenToBatch[lane.Batch] < lane.Room && (best < 0 || before(i, best)) &&
 				!paused[lane.Component] && !resting[lane.Pool] && limits.HasRoom(usage, lane.Pool) {
 				best = i
 			}

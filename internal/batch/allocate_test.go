@@ -90,6 +90,45 @@ func TestAllocate(t *testing.T) {
 	}
 }
 
+func TestABatchsLanesKeepRequestOrderUnlessOneIsStuck(t *testing.T) {
+	first, second := Pool{"a", 1}, Pool{"a", 2}
+	lanes := []Lane{{Pool: first, Batch: 1, Room: 3, Next: []int32{1, 4, 5}}, {Pool: second, Batch: 1, Room: 3, Next: []int32{0, 2, 3}}}
+	var usage Usage
+	if diff := cmp.Diff([]Grant{{1, 1, 1}, {1, 2, 2}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
+		t.Error(diff)
+	}
+	usage.Add(second, Load{Stuck: 1})
+	if diff := cmp.Diff([]Grant{{1, 1, 3}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestManyUnschedulableShapesLeaveSlotsFree(t *testing.T) {
+	limits, usage := Limits{MaxParallel: 200}, new(Usage)
+	for shape := range int64(20) {
+		pool := Pool{"a", shape}
+		jobs := new(Allocator).Allocate(limits, usage, []Lane{{Pool: pool, Room: 500}}, 500, true)[0].Jobs
+		usage.Add(pool, Load{Stuck: jobs})
+	}
+	if free := 200 - usage.total.Live; free < 20 {
+		t.Errorf("only %d slots are free", free)
+	}
+}
+
+func TestABatchHasBoundedShapes(t *testing.T) {
+	specs, shapes := make([]Spec, 1000), map[int64]bool{}
+	for i := range specs {
+		specs[i].Shape = int64(i) * 7919
+	}
+	foldShapes(specs)
+	for _, spec := range specs {
+		shapes[spec.Shape] = true
+	}
+	if len(shapes) > 2*maxShapes || specs[1].Shape != 7919 {
+		t.Errorf("got %d shapes, the second being %d", len(shapes), specs[1].Shape)
+	}
+}
+
 func TestComponentsTakeTurnsAtASingleSlot(t *testing.T) {
 	var allocator Allocator
 	var order []int64

@@ -59,6 +59,7 @@ func PlanBatch(r *Revision, d api.BatchScheduleDescription) (*Submission, Proble
 	if p.problems != nil {
 		return nil, p.problems
 	}
+	foldShapes(submission.Specs)
 	return submission, nil
 }
 
@@ -115,7 +116,9 @@ func (p *planner) spec(spec *Spec, d *api.JobScheduleDescription) {
 	spec.Payload, spec.PayloadSecret = p.payload(d), d.PayloadSecretRef
 	spec.Settings = SettingsOf(*d)
 	p.dropUnsetNumbers(&spec.Settings)
-	spec.Shape = p.jobSettings(&spec.Settings)
+	if spec.Shape = p.jobSettings(&spec.Settings); spec.PayloadSecret != nil {
+		spec.Shape++ // it can be stuck where its like are not
+	}
 }
 
 func (c *checker) payload(d *api.JobScheduleDescription) (payload []byte) {

@@ -131,11 +131,11 @@ func TestShapeIgnoresWhatCannotBlockAStart(t *testing.T) {
 	shape := func(text string) int64 { return ShapeOf(fromJSON[Settings](t, text)) }
 	const memory = `'resources':{'requests':{'memory':'1Gi'}}`
 	for text, same := range map[string]bool{
-		`{'resources':{'requests':{'memory':'600Mi'}},'args':['a'],'variables':{'A':'1'},'runtime':{}}`: true,
-		`{'resources':{'requests':{'memory':'1025Mi'}}}`:                                                false,
-		`{` + memory + `,'image':'other'}`:                                                              false,
-		`{` + memory + `,'node':{'gpuCount':'1'}}`:                                                      false,
-		`{` + memory + `,'runtime':{'nodeType':'big'}}`:                                                 false,
+		`{'resources':{'requests':{'memory':'1000Mi'}},'args':['a'],'variables':{'A':'1'},'runtime':{}}`: true,
+		`{'resources':{'requests':{'memory':'1025Mi'}}}`:                                                 false,
+		`{` + memory + `,'image':'other'}`:                                                               false,
+		`{` + memory + `,'node':{'gpuCount':'1'}}`:                                                       false,
+		`{` + memory + `,'runtime':{'nodeType':'big'}}`:                                                  false,
 	} {
 		if (shape(text) == shape(`{`+memory+`}`)) != same {
 			t.Errorf("%s: want the same shape to be %v", text, same)

@@ -11,7 +11,7 @@ import (
 )
 
 // ShapeOf is equal for jobs that are likely to start, or be stuck, together.
-// Amounts are rounded up to powers of two, or a sweep over memory sizes would
+// Amounts are rounded up in steps of 9%, or a sweep over memory sizes would
 // give each job a bound on starting Jobs to itself.
 func ShapeOf(resolved Settings) int64 {
 	var node api.Node
@@ -31,9 +31,24 @@ func ShapeOf(resolved Settings) int64 {
 	for side, list := range []api.ResourceList{resources.Requests, resources.Limits} {
 		for _, name := range slices.Sorted(maps.Keys(list)) {
 			if amount, ok := parseAmount(list[name]); ok && !amount.IsZero() {
-				fmt.Fprintf(hash, "\n%d %s %d", side, name, int(math.Ceil(math.Log2(amount.AsApproximateFloat64()))))
+				fmt.Fprintf(hash, "\n%d %s %d", side, name, int(math.Ceil(8*math.Log2(amount.AsApproximateFloat64()))))
 			}
 		}
 	}
 	return int64(hash.Sum64())
+}
+
+// maxShapes bounds a batch's lanes, which each of its launches rewrites.
+const maxShapes = 32
+
+// foldShapes lets the shapes beyond a batch's first ones share as many again.
+func foldShapes(specs []Spec) {
+	kept := map[int64]bool{}
+	for i := range specs {
+		if shape := &specs[i].Shape; len(kept) < maxShapes {
+			kept[*shape] = true
+		} else if !kept[*shape] {
+			*shape &= maxShapes - 1
+		}
+	}
 }

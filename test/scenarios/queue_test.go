@@ -106,6 +106,21 @@ func TestHigherPriorityStartsFirst(t *testing.T) {
 	}
 }
 
+func TestJobsOfDifferentShapesStartInRequestOrder(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	request := api.BatchScheduleDescription{MaxParallel: 1}
+	for _, memory := range []string{"30Mi", "60Mi", "30Mi"} {
+		job := harness.Shell(harness.UntilStopped)
+		job.Resources = &api.Resources{Requests: api.ResourceList{"memory": memory}}
+		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, job)
+	}
+	for _, job := range e.SubmitBatch(request).JobStatuses {
+		e.AwaitStatus(job.Name, api.StateRunning)
+		e.Post("/jobs/"+job.Name+"/stop", nil)
+	}
+}
+
 func TestComponentsShareByWeightAcrossFailover(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("    weight: 3", "  - {name: light, image: localhost/busybox:1}", "maxParallel: 4"))
