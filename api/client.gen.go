@@ -216,7 +216,8 @@ type ClientInterface interface {
 
 	// GetEvents Stream changes as server-sent events
 	//
-	// With no cursor the stream starts now. A cursor older than the events that are kept gives 410.
+	// With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
+	// `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
 	//
 	// Corresponds with GET /events (the `GetEvents` operationId).
 	GetEvents(ctx context.Context, params *GetEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -285,7 +286,8 @@ type ClientInterface interface {
 
 	// GetJobLogs Read a job's log
 	//
-	// Live while the pod exists, and from the stored tail after that.
+	// Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
+	// begins `[batchyard:` marks the next pod, or says that text is missing.
 	//
 	// Corresponds with GET /jobs/{jobName}/logs (the `GetJobLogs` operationId).
 	GetJobLogs(ctx context.Context, jobName JobName, params *GetJobLogsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -699,7 +701,8 @@ func (c *Client) GetComponents(ctx context.Context, reqEditors ...RequestEditorF
 
 // GetEvents Stream changes as server-sent events
 //
-// With no cursor the stream starts now. A cursor older than the events that are kept gives 410.
+// With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
+// `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
 //
 // Corresponds with GET /events (the `GetEvents` operationId).
 func (c *Client) GetEvents(ctx context.Context, params *GetEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -868,7 +871,8 @@ func (c *Client) CopyJob(ctx context.Context, jobName JobName, params *CopyJobPa
 
 // GetJobLogs Read a job's log
 //
-// Live while the pod exists, and from the stored tail after that.
+// Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
+// begins `[batchyard:` marks the next pod, or says that text is missing.
 //
 // Corresponds with GET /jobs/{jobName}/logs (the `GetJobLogs` operationId).
 func (c *Client) GetJobLogs(ctx context.Context, jobName JobName, params *GetJobLogsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -3547,7 +3551,8 @@ type ClientWithResponsesInterface interface {
 
 	// GetEventsWithResponse Stream changes as server-sent events
 	//
-	// With no cursor the stream starts now. A cursor older than the events that are kept gives 410.
+	// With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
+	// `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3628,7 +3633,8 @@ type ClientWithResponsesInterface interface {
 
 	// GetJobLogsWithResponse Read a job's log
 	//
-	// Live while the pod exists, and from the stored tail after that.
+	// Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
+	// begins `[batchyard:` marks the next pod, or says that text is missing.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -5741,7 +5747,8 @@ func (c *ClientWithResponses) GetComponentsWithResponse(ctx context.Context, req
 
 // GetEventsWithResponse Stream changes as server-sent events
 //
-// With no cursor the stream starts now. A cursor older than the events that are kept gives 410.
+// With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
+// `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -5882,7 +5889,8 @@ func (c *ClientWithResponses) CopyJobWithResponse(ctx context.Context, jobName J
 
 // GetJobLogsWithResponse Read a job's log
 //
-// Live while the pod exists, and from the stored tail after that.
+// Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
+// begins `[batchyard:` marks the next pod, or says that text is missing.
 //
 // Returns a wrapper object for the known response body format(s).
 //
