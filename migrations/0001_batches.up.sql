@@ -233,6 +233,7 @@ CREATE TABLE lanes (
     PRIMARY KEY (batch, shape)
 ) WITH (autovacuum_vacuum_scale_factor = 0, autovacuum_vacuum_threshold = 5000);
 CREATE INDEX lanes_open ON lanes (component, shape, priority DESC, live, turn, batch) WHERE room > 0;
+CREATE INDEX lanes_by_age ON lanes (component, batch) WHERE room > 0;
 
 -- Shared Secrets that may exist in the cluster.
 CREATE TABLE secrets (
@@ -339,6 +340,7 @@ CREATE TABLE notifier (
 INSERT INTO notifier (components, position, next_seq) VALUES ('{}', 0, 0);
 
 -- Webhook bodies that have not arrived. Only a batch's first that is not abandoned has a next_try.
+-- One that has ever had one is sealed: it may have been sent, so no later change joins it.
 CREATE TABLE deliveries (
     key        bigint GENERATED ALWAYS AS IDENTITY PRIMARY KEY,
     id         uuid NOT NULL DEFAULT gen_random_uuid(),
@@ -349,6 +351,7 @@ CREATE TABLE deliveries (
     created    timestamptz NOT NULL,
     give_up    timestamptz NOT NULL,
     next_try   timestamptz,
+    sealed     boolean NOT NULL DEFAULT false,
     abandoned  boolean NOT NULL DEFAULT false,
     tries      integer NOT NULL DEFAULT 0,
     last_error text NOT NULL DEFAULT ''

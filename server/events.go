@@ -108,8 +108,7 @@ func (c *call) streamStart(params api.GetEventsParams, batchName string) (place,
 	}
 	// Events outlive their batch, so one that is resumed need not exist.
 	if batchName != "" && (cursor == "" || !batch.ValidName(batchName)) {
-		_, err := c.server.store.Batch(c.ctx, c.view(), batchName)
-		return start, err
+		return start, c.server.store.CheckBatch(c.ctx, c.component.Name, batchName)
 	}
 	return start, nil
 }

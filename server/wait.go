@@ -20,6 +20,8 @@ const (
 	settlingPoll = 250 * time.Millisecond
 	// shortestRest keeps a busy batch from being counted at each of its changes.
 	shortestRest = 20 * time.Millisecond
+	// restPerScan keeps a selector, whose cost grows with its matches, to a tenth of a connection's time.
+	restPerScan = 10
 )
 
 // A goal is what a wait is for.
@@ -95,7 +97,7 @@ func (c *call) await(g goal) (api.WaitResult, error) {
 			poll = settlingPoll
 		}
 		// Resting as long as the look took leaves the database at least half its time.
-		rest := max(shortestRest, time.Since(looked))
+		rest := max(shortestRest, time.Since(looked), restPerScan*tally.Scanned)
 		if err := c.sleep(min(rest, time.Until(deadline)), nil); err != nil {
 			return result, err
 		}
@@ -135,9 +137,6 @@ func (g goal) verdict(tally store.Tally) (api.WaitVerdict, string) {
 	}
 	// A batch with `until` has no total to take a share of before it completes.
 	growing := b.Until != "" && b.Condition != api.ConditionCompleted
-	if growing {
-		possible += int(b.Count) - counts.Total
-	}
 	progress := fmt.Sprintf("%d of %d succeeded, with %d needed", counts.Succeeded, counts.Total, needed)
 	switch {
 	case tally.Settling:

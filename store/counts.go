@@ -36,6 +36,9 @@ func (d countDeltas) write(t *tx) {
 	}
 }
 
+// lockQueue makes those who add to a component's queue take turns for their last look at it.
+const lockQueue = `SELECT pg_advisory_xact_lock('component_counts'::regclass::oid::integer, hashtext($1))`
+
 const countWaiting = `SELECT coalesce(sum(waiting), 0)::bigint FROM component_counts WHERE component = $1`
 
 // Activity is how busy a component is.

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -13,14 +14,35 @@ import (
 // abandonedFor is how long an operator has to send a delivery again.
 const abandonedFor = 7 * 24 * time.Hour
 
-func insertDeliveries(t *tx, webhooks []*batch.Webhook) {
-	n := len(webhooks)
-	if n == 0 {
-		return
+// resumeDeliveries reads each changed batch's last delivery, if it is an Update that is not sealed.
+// It has <= for the reason that scheduleFirst has >=.
+func resumeDeliveries(t *tx, changes []*StoredChange) (webhooks batch.Webhooks, err error) {
+	names := make([]string, len(changes))
+	for i, change := range changes {
+		names[i] = change.batchName
 	}
-	components, names, events, bodies := make([]string, n), make([]string, n), make([]string, n), make([][]byte, n)
-	for i, w := range webhooks {
-		components[i], names[i], events[i], bodies[i] = w.Component, w.Name, string(w.Event), marshal(w)
+	var key int64
+	var body []byte
+	var unreadable error
+	err = t.each(`SELECT d.key, d.body FROM (SELECT DISTINCT unnest($1::text[])) b (name),
+			LATERAL (SELECT * FROM deliveries WHERE batch_name <= b.name AND NOT abandoned ORDER BY batch_name DESC, key DESC LIMIT 1) d
+		WHERE d.batch_name = b.name AND d.event = 'Update' AND NOT d.sealed`, []any{names}, []any{&key, &body},
+		func() { unreadable = cmp.Or(unreadable, webhooks.Resume(key, body)) })
+	return webhooks, cmp.Or(err, unreadable)
+}
+
+func saveDeliveries(t *tx, webhooks []*batch.Webhook) {
+	var components, names, events []string
+	var bodies [][]byte
+	for _, w := range webhooks {
+		if w.Stored != 0 {
+			t.queue(`UPDATE deliveries SET body = $2, give_up = $3 WHERE key = $1`, w.Stored, marshal(w), t.now.Add(batch.WebhookPatience))
+			continue
+		}
+		components, names, events, bodies = append(components, w.Component), append(names, w.Name), append(events, string(w.Event)), append(bodies, marshal(w))
+	}
+	if len(names) == 0 {
+		return
 	}
 	t.queue(`INSERT INTO deliveries (component, batch_name, event, body, created, give_up)
 		SELECT *, $5::timestamptz, $6::timestamptz FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[])`,
@@ -31,7 +53,7 @@ func insertDeliveries(t *tx, webhooks []*batch.Webhook) {
 // scheduleFirst makes each batch's first delivery due, unless it has a time already.
 // With = for >=, Postgres may walk a whole backlog by key. A batch with none left finds the first of another, which is harmless.
 func scheduleFirst(t *tx, batchNames []string) {
-	t.queue(`UPDATE deliveries SET next_try = $2 WHERE next_try IS NULL AND key = ANY (ARRAY(
+	t.queue(`UPDATE deliveries SET next_try = $2, sealed = true WHERE next_try IS NULL AND key = ANY (ARRAY(
 		SELECT (SELECT key FROM deliveries WHERE batch_name >= b.name AND NOT abandoned ORDER BY batch_name, key LIMIT 1)
 		FROM (SELECT DISTINCT unnest($1::text[])) b (name)))`, batchNames, t.now)
 	t.wake |= TopicDeliveries

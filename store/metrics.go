@@ -10,6 +10,9 @@ import (
 // maxBatchMetrics keeps the batch's row narrow when every job invents its own names.
 const maxBatchMetrics = 256
 
+// dwarfing is the ratio at which a value that has left a sum takes too many of its digits along.
+const dwarfing = 1e6
+
 // reportOf gives the report of the latest attempt that the job has in hand.
 func reportOf(j *batch.Job) *api.Report {
 	switch {
@@ -70,5 +73,25 @@ func (e *edit) replaceMetrics(b *batch.Batch, j *batch.Job) error {
 	if len(b.Metrics) == 0 {
 		b.Metrics = nil
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return e.mendSums(b)
+}
+
+// mendSums adds up afresh each sum that has held a value which dwarfs all that remain.
+func (e *edit) mendSums(b *batch.Batch) error {
+	for name, metric := range b.Metrics {
+		largest := max(-metric.Min, metric.Max)
+		if metric.Peak = max(metric.Peak, largest); metric.Peak/dwarfing > largest {
+			if metric.Peak, metric.Sum = largest, 0; largest > 0 {
+				err := e.each(`SELECT sum(value) FROM metrics WHERE batch = $1 AND name = $2`, []any{b.Key, name}, []any{&metric.Sum}, func() {})
+				if err != nil {
+					return err
+				}
+			}
+		}
+		b.Metrics[name] = metric
+	}
+	return nil
 }

@@ -50,6 +50,9 @@ func (l *Leader) Notify(ctx context.Context, rules func(component string) []batc
 		if err != nil {
 			return err
 		}
+		if n.webhooks, err = resumeDeliveries(t, changes); err != nil {
+			return err
+		}
 		for _, stored := range changes {
 			change, err := stored.decode()
 			if err != nil {
@@ -64,7 +67,7 @@ func (l *Leader) Notify(ctx context.Context, rules func(component string) []batc
 			}
 		}
 		t.queue(`UPDATE notifier SET position = $1, next_seq = $2`, reached, n.nextSeq)
-		insertDeliveries(t, n.webhooks.Bodies)
+		saveDeliveries(t, n.webhooks.Bodies)
 		more = reached < head
 		return nil
 	})

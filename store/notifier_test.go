@@ -1,6 +1,9 @@
 package store
 
 import (
+	"encoding/json"
+	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/batchyard/batchyard/api"
@@ -31,4 +34,55 @@ func TestReaperAndTrimWaitForTheNotifier(t *testing.T) {
 
 	must(s.leader.Notify(ctx, func(string) []batch.StatusRule { return nil }))
 	expectAfterCleanUp("0 jobs, 0 changes, 2 deliveries")
+}
+
+func TestChangesJoinADeliveryThatWaitsItsTurn(t *testing.T) {
+	t.Parallel()
+	s, ctx := newLedStore(t, make([]api.JobScheduleDescription, 3)...), t.Context()
+	noError(t, s.leader.SetNotified(ctx, []string{testCall.Component}))
+	notify := func(err error) {
+		t.Helper()
+		noError(t, err)
+		_, err = s.leader.Sequence(ctx)
+		noError(t, err)
+		_, err = s.leader.Notify(ctx, func(string) []batch.StatusRule { return nil })
+		noError(t, err)
+	}
+	var got []string
+	deliver := func(meanwhile func()) bool {
+		due, _, err := s.leader.DueDeliveries(ctx, testCall.Component, 1)
+		noError(t, err)
+		meanwhile()
+		for _, d := range due {
+			var sent api.BatchEvent
+			noError(t, json.Unmarshal(d.Body, &sent))
+			line := fmt.Sprint(sent.Event, " ", sent.Condition, sent.DeploymentName)
+			for _, job := range sent.JobStatuses {
+				line += fmt.Sprint(" ", *job.Index, ":", job.Phase)
+			}
+			got = append(got, line)
+		}
+		noError(t, s.leader.RecordTries(ctx, due))
+		return len(due) > 0
+	}
+	job := func(seq int32) string { return batch.JobName(s.name, seq) }
+
+	notify(s.SuspendJob(ctx, testCall, job(0), true))
+	notify(s.StopJob(ctx, testCall, job(1)))
+	notify(s.StopJob(ctx, testCall, job(0)))
+	notify(s.RestartJob(ctx, testCall, job(1), nil))
+	deliver(func() {})
+	deliver(func() {})
+	deliver(func() {
+		noError(t, s.run(`UPDATE deliveries SET next_try = NULL`)) // as when an earlier one is sent again
+		notify(s.StopJob(ctx, testCall, job(2)))
+	})
+	notify(s.StopJob(ctx, testCall, job(1)))
+	for deliver(func() {}) {
+	}
+
+	want := []string{"Create Waiting", "Update Active 0:Stopped 1:Stopped", "Update Active 1:Waiting", "Update Active 2:Stopped", "Update Completed 1:Stopped"}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
 }

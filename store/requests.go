@@ -229,11 +229,18 @@ func (s *Store) UpdateBatch(ctx context.Context, call Call, name string, update 
 		if span.Len == 0 {
 			return nil
 		}
-		waiting, err := column[int](e.tx, countWaiting, b.Component)
-		if err != nil {
-			return err
+		fits := func() error {
+			waiting, err := column[int](e.tx, countWaiting, b.Component)
+			if err != nil {
+				return err
+			}
+			return checkQueue(b.Component, waiting[0], int(span.Len), maxQueued)
 		}
-		return checkQueue(b.Component, waiting[0], int(span.Len), maxQueued)
+		e.lastLook = func() error {
+			e.queue(lockQueue, b.Component)
+			return fits()
+		}
+		return fits()
 	})
 }
 

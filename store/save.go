@@ -33,6 +33,11 @@ func (e *edit) save() error {
 	attemptTable.insert(e.tx, w.claimed)
 	w.lanes.write(e.tx)
 	writeChanges(e.tx, w.changes)
+	if e.lastLook != nil {
+		if err := e.lastLook(); err != nil {
+			return err
+		}
+	}
 	w.counts.write(e.tx)
 	return nil
 }

@@ -48,7 +48,10 @@ type Store struct {
 	queue       queueCache
 	revisions   sync.Map // by name; they never change
 	conditions  conditionCache
-	tallying    chan struct{}
+
+	// Waits and streams take turns, so that any number use one connection. Selectors
+	// have a turn of their own, because a broad one is slow.
+	namedTurn, selectorTurn turn
 
 	stop       context.CancelFunc
 	stopped    <-chan struct{}
@@ -66,7 +69,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	}
 	s := &Store{
 		log: options.Logger, metrics: cmp.Or(options.Metrics, metrics.New()), signals: newSignals(), feed: newFeed(),
-		submissions: make(chan *submission), tallying: make(chan struct{}, 1),
+		submissions: make(chan *submission), namedTurn: make(turn, 1), selectorTurn: make(turn, 1),
 	}
 	if s.log == nil {
 		s.log = slog.Default()

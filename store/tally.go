@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/labels"
 
@@ -26,26 +27,47 @@ type Tally struct {
 	Counts   api.Counts
 	Batch    *api.BatchStatus // if the target is a batch
 	Settling bool             // a request or a dependency has yet to reach some jobs, so the counts decide nothing
-	Unmade   int              // instances that a selector's `until` batches may yet make
+	Unmade   int              // instances that `until` batches may yet make
 	Pending  []string
 	Excluded []api.Exclusion
+	Scanned  time.Duration // how long a selector took the database
 }
 
-// Tally counts a target's jobs. Tallies take turns, so that any number of waits use one connection.
-func (s *Store) Tally(ctx context.Context, component string, target Target) (tally Tally, err error) {
+// A turn is held by one read at a time.
+type turn chan struct{}
+
+func (s *Store) readInTurn(ctx context.Context, held turn, body func(*tx) error) error {
 	select {
-	case s.tallying <- struct{}{}:
-		defer func() { <-s.tallying }()
+	case held <- struct{}{}:
+		defer func() { <-held }()
 	case <-ctx.Done():
-		return tally, ctx.Err()
+		return ctx.Err()
 	}
-	err = s.read(ctx, func(t *tx) error {
+	return s.read(ctx, body)
+}
+
+// CheckBatch refuses a batch that does not exist. Any number of callers use one connection.
+func (s *Store) CheckBatch(ctx context.Context, component, name string) error {
+	return s.readInTurn(ctx, s.namedTurn, func(t *tx) error {
+		_, err := findBatch(t, component, name, "")
+		return err
+	})
+}
+
+// Tally counts a target's jobs.
+func (s *Store) Tally(ctx context.Context, component string, target Target) (tally Tally, err error) {
+	held := s.namedTurn
+	if target.Job == "" && target.Batch == "" {
+		held = s.selectorTurn
+	}
+	err = s.readInTurn(ctx, held, func(t *tx) error {
 		switch {
 		case target.Job != "":
 			return tally.ofJob(t, component, target.Job)
 		case target.Batch != "":
 			return tally.ofBatch(t, component, target.Batch)
 		default:
+			defer func() { tally.Scanned = time.Since(t.now) }()
 			return tally.ofSelector(t, component, target)
 		}
 	})
@@ -82,6 +104,7 @@ func (tally *Tally) ofBatch(t *tx, component, name string) error {
 		return err
 	}
 	tally.Counts, tally.Batch, tally.Settling = b.Counts, new(b.Status(nil)), len(b.Pending) > 0 || b.Untold > 0
+	tally.Unmade = b.Unmade()
 	if err := tally.noteUnheard(t, len(b.After) > 0); err != nil {
 		return err
 	}
@@ -90,7 +113,7 @@ func (tally *Tally) ofBatch(t *tx, component, name string) error {
 		[]any{component, -b.Key, maxNamed}, []any{&seq}, func() { tally.Pending = append(tally.Pending, batch.JobName(b.Name, seq)) })
 }
 
-const makesInstances = `b.until <> '' AND NOT b.until_met AND b.ended IS NULL`
+const makesInstances = `b.until <> '' AND NOT b.until_met AND b.stop_reason = '' AND b.ended IS NULL`
 
 func (tally *Tally) ofSelector(t *tx, component string, target Target) error {
 	q := new(query)

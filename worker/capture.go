@@ -21,7 +21,9 @@ const (
 	// readTimeout bounds the reading of one finished pod's log, and turnTimeout the wait for its turn.
 	readTimeout = 15 * time.Second
 	turnTimeout = 2 * time.Minute
-	readTries   = 4
+	// A doomed pod's log is soon gone, so it gets few tries. Another is tried until readTimeout.
+	doomedTries  = 4
+	longestPause = 2 * time.Second
 	// One node that does not answer cannot take all the turns.
 	concurrentReads = 32
 	readsPerNode    = 8
@@ -30,7 +32,11 @@ const (
 	// saveBytes bounds one transaction. Above unsavedBytes, no more reads begin.
 	saveBytes    = 2 << 20
 	unsavedBytes = 8 << 20
+	// heldBytes bounds what is unsaved when a wide stop opens all its logs at once.
+	heldBytes = 128 << 20
 )
+
+var errClusterDown = errors.New("the cluster cannot be used")
 
 // captures copies the ends of pods' logs to the store. Each pod's is read once:
 // when its attempt has ended, or else followed from before its deletion, since
@@ -58,6 +64,7 @@ type capture struct {
 	began          time.Time
 	opened         chan struct{} // closed once deleting the pod can lose nothing more
 	cancel         context.CancelFunc
+	doomed         bool
 	timed, saved   bool
 }
 
@@ -134,7 +141,7 @@ func (t *term) capture(ctx context.Context, ref store.AttemptRef, container stri
 	ctx, cancel := context.WithCancel(ctx)
 	c := &capture{
 		LogPiece: store.LogPiece{AttemptRef: ref, Pod: pod.Name}, of: cs, limit: limit,
-		began: time.Now(), opened: make(chan struct{}), cancel: cancel, timed: !doomed,
+		began: time.Now(), opened: make(chan struct{}), cancel: cancel, doomed: doomed, timed: !doomed,
 	}
 	if cs.byAttempt[ref] == nil {
 		cs.byAttempt[ref] = map[string]*capture{}
@@ -201,7 +208,7 @@ func (cs *captures) awaitRoom(ctx context.Context, longest time.Duration) {
 // readLog asks for the whole log: Kubernetes can limit bytes only from its start, and a place in it lets a second try go on.
 func (t *term) readLog(ctx context.Context, c *capture, container string, pod batch.Pod, opened func()) error {
 	var read int64
-	for try := 1; ; try++ {
+	for try, pause := 1, retryAfter/2; ; try, pause = try+1, min(2*pause, longestPause) {
 		log, err := kube.PodLogs{Pods: t.client.CoreV1().Pods(t.Namespace)}.PodLog(ctx, pod.Name, container, pod.Ended.IsZero(), nil)
 		if err == nil {
 			if pod.Ended.IsZero() { // else the pod goes as soon as it is deleted
@@ -214,14 +221,18 @@ func (t *term) readLog(ctx context.Context, c *capture, container string, pod ba
 			}
 			log.Close()
 		}
-		if err == nil || try == readTries || ctx.Err() != nil || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err) {
+		if err == nil || c.doomed && try == doomedTries || ctx.Err() != nil || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err) {
 			return err
 		}
-		sleep(ctx, retryAfter<<try/4)
+		if read == 0 && t.clusterDown() {
+			return errClusterDown
+		}
+		sleep(ctx, pause)
 	}
 }
 
 // Write keeps the last limit bytes, and at times as many again, to save copying.
+// It never blocks: the log would pile up in the HTTP/2 transport instead, megabytes for each pod.
 func (c *capture) Write(text []byte) (int, error) {
 	cs := c.of
 	cs.mu.Lock()
@@ -230,10 +241,23 @@ func (c *capture) Write(text []byte) (int, error) {
 	if len(c.Text) > 2*c.limit {
 		c.drop(len(c.Text) - c.limit)
 	}
+	if most := max(heldBytes, 4*concurrentReads*c.limit); cs.bytes > most { // reads that take turns stay under it
+		cs.shorten(most / 2)
+	}
 	if cs.bytes > unsavedBytes/2 {
 		cs.saveDue.raise()
 	}
 	return len(text), nil
+}
+
+// shorten leaves each unsaved log at most an equal share of total, from its end.
+func (cs *captures) shorten(total int) {
+	share := total / len(cs.unsaved)
+	for c := range cs.unsaved {
+		if len(c.Text) > share {
+			c.drop(len(c.Text) - share)
+		}
+	}
 }
 
 func (c *capture) drop(n int) {
@@ -244,8 +268,10 @@ func (t *term) endCapture(c *capture, pod batch.Pod, err error) {
 	cs := t.captures
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
-	if err != nil && !ran(pod) && c.Offset+int64(len(c.Text)) == 0 {
-		delete(cs.byAttempt[c.AttemptRef], c.Pod) // it may yet start
+	// The pod may yet start, or the cluster come back.
+	tooEarly := !ran(pod) || errors.Is(err, errClusterDown) || t.clusterDown()
+	if err != nil && tooEarly && c.Offset+int64(len(c.Text)) == 0 {
+		delete(cs.byAttempt[c.AttemptRef], c.Pod)
 		t.releasing.Add(c.AttemptRef)
 		return
 	}

@@ -57,6 +57,14 @@ func (b *Batch) makesInstances() bool {
 	return b.Until != "" && !b.UntilMet && b.StopReason == "" && b.NextIndex < b.Count && b.brokenUpstream() == ""
 }
 
+// Unmade is how many more instances `until` may make.
+func (b *Batch) Unmade() int {
+	if !b.makesInstances() {
+		return 0
+	}
+	return int(b.Count - b.NextIndex)
+}
+
 // enforceTolerance acts only on a new failure, so that a restart of some of
 // the failed jobs is not stopped for the failures that remain.
 func (b *Batch) enforceTolerance(now time.Time) {

@@ -42,6 +42,8 @@ type Metric struct {
 	Max   float64 `json:"max"`
 	Sum   float64 `json:"sum"`
 	Count int     `json:"count"`
+	// Peak is the largest magnitude that Sum has taken in since it was last added up afresh.
+	Peak float64 `json:"peak"`
 }
 
 // An Until is a compiled condition that ends a batch. It is safe for concurrent use.

@@ -18,8 +18,32 @@ type Webhook struct {
 	Event api.WebhookEvent  `json:"event"`
 
 	Component string `json:"-"`
+	Stored    int64  `json:"-"` // the key of the delivery that it goes on from, if any
 	bytes     int
-	listed    map[string]bool
+	listed    map[string]listing
+}
+
+type listing struct {
+	at    int // in Jobs
+	final bool
+}
+
+// list adds a job if the body can take it. In a stored body, which waits because
+// its receiver is behind, a job's newer state replaces one that is not final.
+func (w *Webhook) list(name string, phase api.Phase, text []byte) bool {
+	earlier, again := w.listed[name]
+	bytes := w.bytes + len(text) + len(",")
+	if again {
+		bytes -= len(w.Jobs[earlier.at]) + len(",")
+	}
+	if again && (earlier.final || w.Stored == 0) || w.bytes > 0 && bytes > MaxWebhookBytes {
+		return false
+	}
+	if !again {
+		earlier.at, w.Jobs = len(w.Jobs), append(w.Jobs, nil)
+	}
+	w.Jobs[earlier.at], w.bytes, w.listed[name] = text, bytes, listing{earlier.at, Ended(phase)}
+	return true
 }
 
 // Webhooks gathers changes, given in order, into bodies that keep each batch's order.
@@ -28,18 +52,41 @@ type Webhooks struct {
 	last   map[string]*Webhook // by batch
 }
 
+// Resume lets later changes join a batch's last stored body, which nobody may have sent.
+func (w *Webhooks) Resume(key int64, stored []byte) error {
+	body := &Webhook{Stored: key, listed: map[string]listing{}}
+	if err := json.Unmarshal(stored, body); err != nil {
+		return err
+	}
+	for i, text := range body.Jobs {
+		var job struct {
+			Name  string    `json:"name"`
+			Phase api.Phase `json:"phase"`
+		}
+		if err := json.Unmarshal(text, &job); err != nil {
+			return err
+		}
+		body.bytes, body.listed[job.Name] = body.bytes+len(text)+len(","), listing{i, Ended(job.Phase)}
+	}
+	w.open(body.Name, body)
+	return nil
+}
+
+func (w *Webhooks) open(batchName string, body *Webhook) *Webhook {
+	if w.last == nil {
+		w.last = map[string]*Webhook{}
+	}
+	w.Bodies, w.last[batchName] = append(w.Bodies, body), body
+	return body
+}
+
 // Add takes one change: the batch as it left it, and the jobs to list.
 func (w *Webhooks) Add(component string, event api.WebhookEvent, at time.Time, status api.BatchStatus, jobs []api.JobStatus) {
-	status.Updated = &at
+	status.Updated, status.DeploymentName = &at, "" // as in Radix
 	begin := func() *Webhook {
-		body := &Webhook{Component: component, Event: event, listed: map[string]bool{}}
-		if w.last == nil {
-			w.last = map[string]*Webhook{}
-		}
-		w.Bodies, w.last[status.Name] = append(w.Bodies, body), body
-		return body
+		return w.open(status.Name, &Webhook{Component: component, Event: event, listed: map[string]listing{}})
 	}
-	// A later state never hides an earlier: a completion keeps its body, and a job is listed once.
+	// A completion keeps its body, so that a restart cannot hide it.
 	body := w.last[status.Name]
 	if body == nil || body.Event != event || body.Condition == api.ConditionCompleted {
 		body = begin()
@@ -47,10 +94,9 @@ func (w *Webhooks) Add(component string, event api.WebhookEvent, at time.Time, s
 	for _, job := range jobs {
 		job.Updated = &at
 		text, _ := json.Marshal(job) // a status always has a JSON form
-		if body.listed[job.Name] || body.bytes > 0 && body.bytes+len(text) > MaxWebhookBytes {
+		for !body.list(job.Name, job.Phase, text) {
 			body = begin()
 		}
-		body.Jobs, body.bytes, body.listed[job.Name] = append(body.Jobs, text), body.bytes+len(text)+len(","), true
 		if body.BatchStatus = status; event == api.WebhookEventUpdate {
 			body.BatchStatus = withMoreToCome(status)
 		}

@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/test/harness"
 )
@@ -256,6 +258,24 @@ func TestThousandStreamsAndWaitsHoldNoConnections(t *testing.T) {
 			results <- fmt.Sprint(result.Result, " ", err)
 		}()
 	}
+	// A stream of one batch first checks that it exists.
+	var opening errgroup.Group
+	for range readers / 5 {
+		request := harness.Must(http.NewRequestWithContext(ctx, http.MethodGet, e.URL+"/api/v1/events?batch="+b.Name, nil))(t)
+		opening.Go(func() error {
+			response, err := http.DefaultClient.Do(request)
+			if err != nil {
+				return err
+			}
+			if response.StatusCode != http.StatusOK {
+				t.Errorf("a stream gave %s", response.Status)
+			}
+			return response.Body.Close()
+		})
+	}
+	if err := opening.Wait(); err != nil {
+		t.Fatal(err)
+	}
 	const ours = `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'batchyard'`
 	harness.Await(t, "no connection to be in use", func() int { return countInDatabase(t, conn, ours+` AND state <> 'idle'`) }, func(n int) bool { return n == 0 })
 
@@ -267,8 +287,8 @@ func TestThousandStreamsAndWaitsHoldNoConnections(t *testing.T) {
 			t.Fatalf("a wait gave %s", result)
 		}
 	}
-	// Two pools and the listener, whatever the number of readers.
-	if n := countInDatabase(t, conn, ours); n > 19 {
+	// The worker's 8, the listener, and one each for the waits, the feed, streams that are behind and the stop.
+	if n := countInDatabase(t, conn, ours); n > 13 {
 		t.Errorf("the replica has %d connections", n)
 	}
 }

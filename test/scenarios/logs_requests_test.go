@@ -3,6 +3,7 @@
 package scenarios_test
 
 import (
+	"errors"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -27,6 +28,48 @@ func (l logRequests) RoundTrip(r *http.Request) (*http.Response, error) {
 		}
 	}
 	return l.next.RoundTrip(r)
+}
+
+// logOutage can fail requests for logs.
+type logOutage struct {
+	next  http.RoundTripper
+	fails func() bool
+}
+
+func (l logOutage) RoundTrip(r *http.Request) (*http.Response, error) {
+	if strings.HasSuffix(r.URL.Path, "/log") && l.fails() {
+		return nil, errors.New("the node does not answer")
+	}
+	return l.next.RoundTrip(r)
+}
+
+func TestFinishedPodsLogOutlastsAnOutage(t *testing.T) {
+	t.Parallel()
+	for _, what := range []string{"node", "cluster"} {
+		t.Run(what, func(t *testing.T) {
+			t.Parallel()
+			e := harness.Prepare(t, harness.Config())
+			proxy := e.ProxyKube()
+			var requests atomic.Int32
+			fails := func() bool {
+				n := requests.Add(1)
+				if what == "cluster" && n == 1 {
+					proxy.Down()
+				}
+				return what == "node" && n <= 4
+			}
+			e.Options.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return logOutage{next, fails} })
+			e.Start()
+			job := e.SubmitJob(harness.Shell("echo done")).Name
+			if what == "cluster" {
+				harness.Await(t, "the outage", e.Log, func(log string) bool { return strings.Contains(log, "Kubernetes cannot be used") })
+				proxy.Up()
+			}
+			e.AwaitStatus(job, api.StateSucceeded)
+			e.AwaitClean()
+			expectLog(t, e, job, "", "done\n")
+		})
+	}
 }
 
 // runToSuccessAndStop ends one job in each way, and waits for their clean-up.

@@ -133,6 +133,7 @@ func TestReceiverDownThroughABatchAndAKillGetsEveryFinalState(t *testing.T) {
 	webhooks := r.await("the completion", tellsOfCompletion)
 	told, listed := harness.JSON(toldState(t, webhooks)), harness.Decode[[]api.BatchStatus](t, e.Get("/batches"))
 	for _, read := range []api.BatchStatus{e.Batch(b.Name), listed[0]} {
+		read.DeploymentName = "" // as in Radix's webhooks
 		if want := harness.JSON(withoutUpdated(read)); told != want {
 			t.Errorf("the webhooks give\n%s\nbut the API has\n%s", told, want)
 		}
