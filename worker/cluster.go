@@ -40,14 +40,15 @@ func (w *Worker) namespaceUID(ctx context.Context, timeout time.Duration) (strin
 
 // followCluster keeps track of whether the cluster can be used, and starts the
 // work once it can. After an outage it starts new watches, since the old ones
-// may back off for another minute.
+// may back off for another minute. So it does after a refused watch: if the new
+// ones are refused too, that is an outage.
 func (t *term) followCluster(ctx context.Context) {
 	var boundUID string
 	var stopWatches func()
 	for ctx.Err() == nil {
 		// A slow answer is no outage: the relist that follows one would add to the API server's load.
 		uid, err := t.namespaceUID(ctx, requestTimeout)
-		if err == nil && (uid != boundUID || *t.outage.Load() != "") {
+		if err == nil && (uid != boundUID || t.clusterDown() || t.watchRefused.Load()) {
 			var stop func()
 			if stop, err = t.connect(ctx, uid); err == nil {
 				if stopWatches == nil {
@@ -56,6 +57,7 @@ func (t *term) followCluster(ctx context.Context) {
 					stopWatches()
 				}
 				boundUID, stopWatches = uid, stop
+				t.watchRefused.Store(false)
 				t.Logger.Debug("watching the cluster")
 			}
 		}

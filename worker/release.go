@@ -46,16 +46,24 @@ func (t *term) releaseGroup(ctx context.Context, group []store.AttemptRef) error
 	if err != nil {
 		return err
 	}
+	var kept map[store.AttemptRef]store.Kept
+	if t.Config().Cluster.KeepFinishedFor > 0 {
+		if kept, err = t.leader.Kept(ctx, group); err != nil {
+			return err
+		}
+	}
 	cleared := make([]store.AttemptRef, len(attempts))
 	var calls errgroup.Group
 	calls.SetLimit(concurrentReleases)
 	for i, attempt := range attempts {
 		ref := group[slices.IndexFunc(group, func(ref store.AttemptRef) bool { return ref.Job == attempt.Job && ref.Number == attempt.Number })]
+		// An earlier leader may have stored some of the logs.
+		attempt.Pods = slices.DeleteFunc(attempt.Pods, func(pod batch.Pod) bool { return slices.Contains(kept[ref].LoggedPods, pod.Name) })
 		if !t.logsKept(ctx, ref, attempt) {
 			continue
 		}
 		calls.Go(func() error {
-			switch wait, err := t.clear(ctx, ref, attempt); {
+			switch wait, err := t.clear(ctx, ref, attempt, kept[ref].Removed); {
 			case err != nil:
 				t.failed(ctx, "clean up after an attempt", err, "job", ref.JobName, "attempt", ref.Number)
 				t.releasing.AddAfter(ref, idle)
@@ -84,13 +92,16 @@ func (t *term) releaseGroup(ctx context.Context, group []store.AttemptRef) error
 }
 
 // clear deletes what is left of an ended attempt, or says how long that must wait.
-func (t *term) clear(ctx context.Context, ref store.AttemptRef, attempt *batch.Attempt) (time.Duration, error) {
+func (t *term) clear(ctx context.Context, ref store.AttemptRef, attempt *batch.Attempt, removed bool) (time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	if attempt.Terms.HasService {
+	var serviceDeleted bool
+	t.sightings.with(ref.Name(), func(f *file) { serviceDeleted = f.serviceDeleted })
+	if attempt.Terms.HasService && !serviceDeleted {
 		if err := t.deleteService(ctx, ref); err != nil {
 			return 0, err
 		}
+		t.sightings.with(ref.Name(), func(f *file) { f.serviceDeleted = true })
 	}
 	isJob := func(sighting kube.Sighting) bool { return sighting.Job != nil }
 	occupied := slices.ContainsFunc(t.sightings.presentOf(ref.Name()), isJob)
@@ -100,7 +111,7 @@ func (t *term) clear(ctx context.Context, ref store.AttemptRef, attempt *batch.A
 		}
 		return min(held, idle), t.occupy(ctx, ref, attempt.Component)
 	}
-	if kept := t.Config().Cluster.KeepFinishedFor; kept > 0 && occupied && time.Since(attempt.Ended) < kept {
+	if kept := t.Config().Cluster.KeepFinishedFor; kept > 0 && occupied && !removed && time.Since(attempt.Ended) < kept {
 		return kept - time.Since(attempt.Ended), nil
 	}
 

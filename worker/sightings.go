@@ -35,6 +35,9 @@ type file struct {
 	refusals     int
 	retryAt      time.Time
 	unansweredAt time.Time
+
+	readForStop    bool // a live read has gone before the Job's deletion
+	serviceDeleted bool
 }
 
 type object struct {

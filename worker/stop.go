@@ -15,12 +15,7 @@ import (
 func (t *term) stop(ctx context.Context, d decision) error {
 	attempt := d.job.Current
 	if d.Action == batch.ActionDeleteJob {
-		// In the foreground, the Job stays until its pods have exited.
-		found, err := t.deleteJob(ctx, d.ref.Name(), types.UID(attempt.UID), metav1.DeletePropagationForeground)
-		if err != nil || found {
-			return err
-		}
-		return t.confirm(ctx, d.ref.Name())
+		return t.stopJob(ctx, d.ref.Name(), types.UID(attempt.UID))
 	}
 
 	var options metav1.DeleteOptions
@@ -36,6 +31,21 @@ func (t *term) stop(ctx context.Context, d decision) error {
 		}
 	}
 	return t.confirm(ctx, d.ref.Name())
+}
+
+// stopJob only reads the first time: the program may have ended while the watch
+// lagged, and that result must be stored before its pod is deleted.
+func (t *term) stopJob(ctx context.Context, name string, uid types.UID) (err error) {
+	var read, found bool
+	if t.sightings.with(name, func(f *file) { read = f.readForStop }); read {
+		// In the foreground, the Job stays until its pods have exited.
+		found, err = t.deleteJob(ctx, name, uid, metav1.DeletePropagationForeground)
+	}
+	if err == nil && !found {
+		err = t.confirm(ctx, name)
+	}
+	t.sightings.with(name, func(f *file) { f.readForStop = err == nil })
+	return err
 }
 
 func (t *term) deleteJob(ctx context.Context, name string, uid types.UID, propagation metav1.DeletionPropagation) (found bool, err error) {

@@ -2,7 +2,6 @@ package worker
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"time"
 
@@ -41,9 +40,16 @@ func (t *term) sweep(ctx context.Context) (time.Duration, error) {
 		if known && (sighting.Placeholder || sighting.JobUID == attempt.UID || attempt.UID == "" && !attempt.Ended) {
 			continue
 		}
-		err = errors.Join(err, t.deleteLeftover(ctx, sighting))
+		t.noteUnswept(ctx, sighting.Name, t.deleteLeftover(ctx, sighting))
 	}
-	return t.Config().Cluster.Resync, err
+	return t.Config().Cluster.Resync, nil
+}
+
+// noteUnswept only logs: a sweep that failed would be repeated whole every second.
+func (t *term) noteUnswept(ctx context.Context, name string, err error) {
+	if err != nil {
+		t.failed(ctx, "delete a leftover", err, "name", name)
+	}
 }
 
 func (t *term) unreleased(ctx context.Context) (map[string]store.Unreleased, error) {
@@ -87,23 +93,26 @@ func (t *term) sweepSideObjects(ctx context.Context) (time.Duration, error) {
 	}
 	for _, secret := range secrets {
 		if store.IsSecretName(secret.Name) && !slices.Contains(used, secret.Name) && !slices.Contains(spent, secret.Name) {
-			err = errors.Join(err, t.deleteSecret(ctx, secret.Name))
+			t.noteUnswept(ctx, secret.Name, t.deleteSecret(ctx, secret.Name))
 		}
 	}
 
-	services, listErr := t.listOwn(ctx, "services")
-	if listErr != nil || len(services) == 0 {
-		return wait, errors.Join(err, listErr)
+	services, err := t.listOwn(ctx, "services")
+	if err != nil || len(services) == 0 {
+		return wait, err
 	}
-	attempts, listErr := t.unreleased(ctx)
+	attempts, err := t.unreleased(ctx)
+	if err != nil {
+		return 0, err
+	}
 	for _, service := range services {
 		owner := t.ownerOf(&service.ObjectMeta)
-		if _, known := attempts[owner]; owner != "" && !known && listErr == nil {
-			_, deleteErr := deleteObject(ctx, t.client.CoreV1().Services(t.Namespace), service.Name, service.UID, metav1.DeleteOptions{})
-			err = errors.Join(err, deleteErr)
+		if _, known := attempts[owner]; owner != "" && !known {
+			_, err := deleteObject(ctx, t.client.CoreV1().Services(t.Namespace), service.Name, service.UID, metav1.DeleteOptions{})
+			t.noteUnswept(ctx, service.Name, err)
 		}
 	}
-	return wait, errors.Join(err, listErr)
+	return wait, nil
 }
 
 func (t *term) listOwn(ctx context.Context, resource string) ([]metav1.PartialObjectMetadata, error) {

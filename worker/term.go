@@ -33,6 +33,8 @@ type term struct {
 	leaseUntil atomic.Pointer[time.Time] // by this process's clock
 	outage     atomic.Pointer[string]    // why the cluster cannot be used; empty if it can
 
+	watchRefused atomic.Bool // since the watches were last started
+
 	sightings *sightings
 	captures  *captures
 	secrets   secretMaker

@@ -36,8 +36,11 @@ func (t *term) watch(parent context.Context) (stop func(), err error) {
 		informer := cache.NewSharedInformer(source, example, 0)
 		registration, err := informer.AddEventHandler(handler)
 		err = errors.Join(err, informer.SetTransform(t.trim), informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) {
-			if t.probeDue.raise(); apierrors.IsForbidden(err) {
+			if apierrors.IsForbidden(err) { // the probe would pass
+				t.watchRefused.Store(true)
 				giveUp(err)
+			} else {
+				t.probeDue.raise()
 			}
 		}))
 		if err != nil {

@@ -24,8 +24,12 @@ import (
 	"github.com/batchyard/batchyard/store"
 )
 
-// campaignEvery is how soon a follower notices that the lease has run out.
-const campaignEvery = 500 * time.Millisecond
+const (
+	// campaignEvery is how soon a follower notices that the lease has run out.
+	campaignEvery = 500 * time.Millisecond
+	// holderGrace lets a renewal that an outage caught time out and be tried again.
+	holderGrace = store.LeaseDuration/2 + 2*retryAfter
+)
 
 // Options are what a worker needs.
 type Options struct {
@@ -77,6 +81,9 @@ func (w *Worker) Run(ctx context.Context) error {
 		if err != nil {
 			w.Logger.Debug("could not ask for the lease", "error", err)
 		}
+		if store.Unavailable(err) {
+			w.yieldToHolder(ctx)
+		}
 		if leader != nil {
 			var wrong *store.WrongCluster
 			if err := w.lead(ctx, leader); errors.As(err, &wrong) {
@@ -90,4 +97,14 @@ func (w *Worker) Run(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// yieldToHolder waits until Postgres has answered for a while. The lease may have run
+// out in the outage, but only its holder has the verdicts that were seen meanwhile.
+func (w *Worker) yieldToHolder(ctx context.Context) {
+	for failed := time.Now(); ctx.Err() == nil && time.Since(failed) < holderGrace; {
+		if sleep(ctx, campaignEvery); w.Store.Ping(ctx) != nil {
+			failed = time.Now()
+		}
+	}
 }

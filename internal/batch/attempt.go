@@ -40,6 +40,7 @@ type Stage string
 
 // The stages.
 const (
+	StageBlocked  Stage = "Blocked"  // by something of its own, which says nothing of jobs like it
 	StageRefused  Stage = "Refused"  // the cluster pushes back
 	StageUnplaced Stage = "Unplaced" // no pod on a node
 	StagePlaced   Stage = "Placed"

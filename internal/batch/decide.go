@@ -107,7 +107,7 @@ func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 			return Step{Action: ActionConfirm}
 		}
 		if mayLand {
-			a.Cause, a.StartClock = holdCause(b, j), time.Time{}
+			a.Cause, a.Stage, a.StartClock = holdCause(b, j), StageBlocked, time.Time{}
 			return Step{LookAt: a.NameHeldUntil}
 		}
 		if j.Broken > 0 { // heard since the claim, so in the queue it would wait for good
@@ -123,8 +123,10 @@ func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 	if o.Refusal.Reason != "" && o.Refusal.Reason != ReasonClusterUnavailable {
 		a.Cause = o.Refusal.Cause
 	}
-	a.Stage = stageWithoutPod(a.Cause)
-	if deadline := a.runStartClock(a.Cause.Reason == ReasonMissingSecret, m.Now); due(deadline, m.Now) {
+	if a.Stage = stageWithoutPod(a.Cause); a.Cause.Reason == ReasonMissingSecret {
+		a.Stage = StageBlocked
+	}
+	if deadline := a.runStartClock(a.Stage == StageBlocked, m.Now); due(deadline, m.Now) {
 		a.GaveUp = startTimeoutCause(a)
 		return decideUncreated(b, j, o, m)
 	}

@@ -46,8 +46,9 @@ type Pod struct {
 	Name         string       `json:"name"`
 	Node         string       `json:"node,omitempty"`
 	State        api.PodState `json:"state"`
-	Shown        Cause        `json:"shown,omitzero"` // Kubernetes' own words
-	Cause        Cause        `json:"cause,omitzero"` // why it waits or failed
+	Shown        Cause        `json:"shown,omitzero"`    // Kubernetes' own words
+	Cause        Cause        `json:"cause,omitzero"`    // why it waits or failed
+	Unready      string       `json:"unready,omitempty"` // why it is not ready although its container runs
 	ExitCode     *int32       `json:"exitCode,omitempty"`
 	RestartCount int32        `json:"restartCount,omitempty"`
 	ImageID      string       `json:"imageId,omitempty"`

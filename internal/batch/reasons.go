@@ -25,7 +25,7 @@ const (
 	ReasonNoWorker             = "NoWorker"
 )
 
-// Why an attempt has no running container.
+// Why a live attempt is not running.
 const (
 	ReasonStarting         = "Starting"
 	ReasonUnschedulable    = "Unschedulable"
@@ -38,6 +38,7 @@ const (
 	ReasonThrottled        = "Throttled"
 	ReasonCreateFailed     = "CreateFailed"
 	ReasonHeldByController = "HeldByController"
+	ReasonNotReady         = "NotReady"
 	ReasonRetrying         = "Retrying"
 	ReasonRestarting       = "Restarting"
 	ReasonRemoving         = "Removing"

@@ -15,15 +15,21 @@ const defaultStartTimeout = time.Hour
 func (a *Attempt) liveCause(o Observation) (Cause, Stage) {
 	last := a.lastPod()
 	ended := last.State == api.PodStateSucceeded || last.State == api.PodStateFailed || last.Gone
+	running := last.State == api.PodStateRunning && !last.Gone
+	// An exit 0 on SIGTERM completes the Job, unless its controller deleted the pod for a suspension.
+	uncounted := last.State == api.PodStateSucceeded && last.Interrupted() && (a.Stage != StageStarted || o.Warning.Reason != "")
 	switch {
-	case last.State == api.PodStateRunning && !last.Gone:
+	case running && (!last.DeleteBy.IsZero() || last.Cause.Reason != ""):
+		return a.endingCause(), StageStarted
+	case running && last.Unready != "":
+		return Cause{ReasonNotReady, last.Unready}, StageStarted
+	case running:
 		return Cause{}, StageStarted
 	case o.Job.Suspended:
 		return Cause{ReasonHeldByController, "Another controller, such as Kueue, holds the Kubernetes Job and must release it."}, StageUnplaced
-	case last.State == api.PodStateSucceeded, ended && a.retriesSpent():
-		// The verdict is a moment away. Staying Running keeps the status from stepping back.
-		return Cause{}, StageStarted
-	case last.Name == "" || ended && o.Warning.Reason != "":
+	case !uncounted && (last.State == api.PodStateSucceeded || ended && a.retriesSpent()):
+		return a.endingCause(), StageStarted // the verdict is a moment away
+	case last.Name == "" || uncounted || ended && o.Warning.Reason != "":
 		cause := cmp.Or(o.Warning, starting())
 		return cause, stageWithoutPod(cause)
 	case ended:
@@ -33,6 +39,14 @@ func (a *Attempt) liveCause(o Observation) (Cause, Stage) {
 	default:
 		return cmp.Or(last.Cause, starting()), StagePlaced
 	}
+}
+
+// endingCause keeps the readiness that a pod had before it began to end, so that the status does not flap.
+func (a *Attempt) endingCause() Cause {
+	if a.Cause.Reason == ReasonNotReady {
+		return a.Cause
+	}
+	return Cause{}
 }
 
 func stageWithoutPod(cause Cause) Stage {

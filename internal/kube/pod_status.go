@@ -44,7 +44,7 @@ func readPod(pod *corev1.Pod) batch.Pod {
 	case state.Terminated != nil && state.Terminated.Reason != "ContainerStatusUnknown":
 		readTermination(&p, state.Terminated)
 	case state.Running != nil:
-		p.State, p.Started = api.PodStateRunning, utc(&state.Running.StartedAt)
+		p.State, p.Started, p.Unready = api.PodStateRunning, utc(&state.Running.StartedAt), whyUnready(pod)
 	case !p.Done:
 		p.Shown, p.Cause = whyPending(pod, main)
 	}
@@ -123,6 +123,30 @@ func whyPending(pod *corev1.Pod, main corev1.ContainerStatus) (shown, why batch.
 		}
 	}
 	return shown, batch.Cause{}
+}
+
+// whyUnready passes over containers with no probe: they are unready only as they start and end.
+func whyUnready(pod *corev1.Pod) string {
+	conditions := map[corev1.PodConditionType]corev1.PodCondition{}
+	for _, condition := range pod.Status.Conditions {
+		conditions[condition.Type] = condition
+	}
+	switch ready := conditions[corev1.PodReady]; {
+	case ready.Status == corev1.ConditionTrue, pod.Status.Reason == batch.ReasonDeadlineExceeded:
+		return ""
+	case conditions[corev1.ContainersReady].Status == corev1.ConditionTrue: // a readiness gate, or the node controller's doing
+		return batch.CleanText("The pod is not ready: " + cmp.Or(ready.Message, "node "+pod.Spec.NodeName+" may have stopped answering."))
+	}
+	containers := slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers)
+	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
+		probed := func(c corev1.Container) bool {
+			return c.Name == status.Name && (c.ReadinessProbe != nil || c.StartupProbe != nil)
+		}
+		if status.State.Running != nil && !status.Ready && slices.ContainsFunc(containers, probed) {
+			return "Container " + status.Name + " runs, but does not pass its readiness or startup probe."
+		}
+	}
+	return ""
 }
 
 func whyFailed(pod *corev1.Pod, p batch.Pod) batch.Cause {

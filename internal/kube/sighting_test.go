@@ -133,3 +133,21 @@ func TestSeePodTellsWhetherDeletionCameFirst(t *testing.T) {
 		}
 	}
 }
+
+func TestSeePodSaysWhyARunningPodIsNotReady(t *testing.T) {
+	const probe = `readinessProbe: {tcpSocket: {port: 80}}`
+	for _, c := range []struct{ name, container, ready, containersReady, words string }{
+		{"ready", probe, `"True"`, `"True"`, ""},
+		{"starting with no probe", "", `"False"`, `"False"`, ""},
+		{"failing its probe", probe, `"False"`, `"False"`, "Container compute"},
+		{"on a lost node", "", `"False"`, `"True"`, "node far"},
+		{"behind a gate", "", `"False", message: gate is shut`, `"True"`, "gate is shut"},
+	} {
+		pod := SeePod("ours", new(fromYAML[corev1.Pod](t, fmt.Sprintf("metadata: {%s}\nspec: {nodeName: far, containers: [{name: compute, %s}]}\n"+
+			"status: {conditions: [{type: Ready, status: %s}, {type: ContainersReady, status: %s}], %s}",
+			ourPod, c.container, c.ready, c.containersReady, podState(`running: {}`))))).Pod
+		if (pod.Unready == "") != (c.words == "") || !strings.Contains(pod.Unready, c.words) {
+			t.Errorf("a pod that is %s says %q", c.name, pod.Unready)
+		}
+	}
+}

@@ -1,6 +1,10 @@
 package faults_test
 
 import (
+	"errors"
+	"net/http"
+	"path"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -28,10 +32,10 @@ func TestLateStopKeepsTheRealResultAndLateEventsChangeNothing(t *testing.T) {
 
 	r.AwaitGone(succeeds)
 	r.AwaitGone(fails)
-	r.kube.ResumeWatches()
 	r.AwaitStatus(succeeds, api.StateSucceeded)
 	r.AwaitEnd(fails, api.StateFailed, batch.ReasonExitCode, "code 4")
 	before := harness.JSON(r.AwaitCompleted(b.Name))
+	r.kube.ResumeWatches()
 	wantOneRun(r.Client, r.SubmitJob("{}").Name) // its events come after the late ones
 	if after := harness.JSON(r.Batch(b.Name)); after != before {
 		t.Errorf("the result was %s and is %s", before, after)
@@ -68,6 +72,30 @@ func TestWatchThatIsCutAndAnswered410CatchesUp(t *testing.T) {
 	pods.Await()
 	wantOneRun(r.Client, name)
 	r.share.WantRuns(1)
+}
+
+func TestWatchThatIsRefusedLaterIsAnOutage(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	var allowed atomic.Bool
+	r.refuseEvery(func(request *http.Request) bool {
+		return !allowed.Load() && request.Method == http.MethodGet && path.Base(request.URL.Path) == "jobs"
+	})
+
+	r.kube.EndWatches()
+
+	r.awaitLog("Kubernetes cannot be used")
+	name := r.SubmitJob(noted).Name
+	r.AwaitCause(name, batch.ReasonClusterUnavailable, "watch jobs")
+	allowed.Store(true)
+	wantOneRun(r.Client, name)
+}
+
+// refuseEvery answers 403 to more matching requests than a test can send.
+func (r rig) refuseEvery(match harness.Match) {
+	for range 1000 {
+		r.kube.Answer(match, apierrors.NewForbidden(corev1.Resource("any"), "", errors.New("the Role has changed")))
+	}
 }
 
 // awaitWholeSecondAfterEnd waits until a deletion could no longer tie with the end of the job's container.

@@ -1,0 +1,49 @@
+package batch
+
+import "testing"
+
+func TestCauseAndStageFollowWhatIsSeen(t *testing.T) {
+	type seen = []Observation
+	pod := func(p Pod) Observation { return seeing(ClusterJob{}, p) }
+	unready := runningPod()
+	unready.Unready = "The probe fails."
+	cutShort := deletedAt(50, exitedPod(0, 51))
+	refused := pod(gonePod(cutShort))
+	refused.Warning = Cause{"FailedCreate", "no"}
+
+	for _, c := range []struct {
+		name   string
+		seen   seen
+		reason string
+		stage  Stage
+	}{
+		{"a pod that is not ready", seen{pod(unready)}, ReasonNotReady, StageStarted},
+		{"a pod that becomes ready", seen{pod(unready), pod(runningPod())}, "", StageStarted},
+		{"a pod that stops being ready", seen{pod(runningPod()), pod(unready)}, ReasonNotReady, StageStarted},
+		{"a ready pod that terminates", seen{pod(runningPod()), pod(deletedAt(99, unready))}, "", StageStarted},
+		{"a lost node's pod that is evicted", seen{pod(unready), pod(deletedAt(99, unready))}, ReasonNotReady, StageStarted},
+		{"a pod that ends without having been ready", seen{pod(unready), pod(exitedPod(0, 50))}, ReasonNotReady, StageStarted},
+
+		{"an exit 0 on eviction", seen{pod(runningPod()), pod(cutShort)}, "", StageStarted},
+		{"an exit 0 on a suspension that is over", seen{seeing(ClusterJob{Suspended: true}, cutShort), pod(cutShort), pod(cutShort)}, ReasonStarting, StageUnplaced},
+		{"an exit 0 whose replacement is refused", seen{pod(runningPod()), refused}, "FailedCreate", StageUnplaced},
+
+		{"a missing payload Secret", seen{{Refusal: Refusal{Cause: Cause{ReasonMissingSecret, "no"}}}}, ReasonMissingSecret, StageBlocked},
+	} {
+		j := claimedJob(Terms{})
+		for _, o := range c.seen {
+			Decide(&Batch{}, j, o, momentAt(100))
+		}
+		a := j.Current
+		if j.Cause.Reason != c.reason || j.Running != (c.reason == "") || a.Stage != c.stage || a.StartClock.IsZero() != (c.stage == StageStarted) {
+			t.Errorf("%s: got %+v, stage %s, start clock %s", c.name, j.Cause, a.Stage, a.StartClock)
+		}
+	}
+}
+
+func TestAHeldAttemptWhoseCreateMayLandIsNotUnplaced(t *testing.T) {
+	j := claimedJob(Terms{}, holdAsked, earlierEpoch)
+	if Decide(&Batch{}, j, readLive(Observation{}), momentAt(100)); j.Current.Stage != StageBlocked {
+		t.Errorf("got %s", j.Current.Stage)
+	}
+}
