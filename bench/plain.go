@@ -9,11 +9,12 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/informers"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/batchyard/batchyard/internal/kubeclient"
 )
 
 // As many calls at once as the worker makes.
@@ -24,38 +25,41 @@ const plainCreators, plainCleaners = 16, 8
 func (b *bench) plainJobs(namespace string, n int) float64 {
 	cluster := rest.CopyConfig(b.stack.RESTConfig)
 	cluster.ContentType = runtime.ContentTypeProtobuf
-	client := must(kubernetes.NewForConfig(cluster))
+	client := must(kubeclient.New(cluster))
 	ctx, stop := context.WithCancel(b.ctx)
 	defer stop()
 
 	var podOf, seen sync.Map
 	complete := make(chan string, n)
-	factory := informers.NewSharedInformerFactoryWithOptions(client, 0, informers.WithNamespace(namespace))
-	must(factory.Core().V1().Pods().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{AddFunc: func(object any) {
+	watch := func(group rest.Interface, resource string, kind runtime.Object, handler cache.ResourceEventHandlerFuncs) {
+		informer := cache.NewSharedInformer(cache.NewListWatchFromClient(group, resource, namespace, fields.Everything()), kind, 0)
+		must(informer.AddEventHandler(handler))
+		go informer.RunWithContext(ctx)
+		cache.WaitForCacheSync(ctx.Done(), informer.HasSynced)
+	}
+	watch(client.CoreV1().RESTClient(), "pods", &corev1.Pod{}, cache.ResourceEventHandlerFuncs{AddFunc: func(object any) {
 		podOf.Store(object.(*corev1.Pod).Labels[batchv1.JobNameLabel], object.(*corev1.Pod).Name)
-	}}))
-	must(factory.Batch().V1().Jobs().Informer().AddEventHandler(cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, object any) {
+	}})
+	watch(client.BatchV1().RESTClient(), "jobs", &batchv1.Job{}, cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, object any) {
 		if job := object.(*batchv1.Job); job.Status.CompletionTime != nil {
 			if _, again := seen.LoadOrStore(job.Name, true); !again {
 				complete <- job.Name
 			}
 		}
-	}}))
-	factory.Start(ctx.Done())
-	factory.WaitForCacheSync(ctx.Done())
+	}})
 
 	jobs, prefix := client.BatchV1().Jobs(namespace), b.newName()
-	work, ctx := errgroup.WithContext(ctx)
+	work, working := errgroup.WithContext(ctx)
 	finished := make(chan string, n)
 	for range plainCleaners {
 		work.Go(func() error {
 			for name := range finished {
 				if pod, ok := podOf.Load(name); ok {
-					if err := client.CoreV1().Pods(namespace).GetLogs(pod.(string), &corev1.PodLogOptions{}).Do(ctx).Error(); err != nil {
+					if err := client.CoreV1().Pods(namespace).GetLogs(pod.(string), &corev1.PodLogOptions{}).Do(working).Error(); err != nil {
 						return err
 					}
 				}
-				if err := jobs.Delete(ctx, name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}); err != nil {
+				if err := jobs.Delete(working, name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}); err != nil {
 					return err
 				}
 			}
@@ -66,7 +70,7 @@ func (b *bench) plainJobs(namespace string, n int) float64 {
 		for creator := range plainCreators {
 			work.Go(func() (err error) {
 				for i := creator; i < n && err == nil; i += plainCreators {
-					_, err = jobs.Create(ctx, plainJob(fmt.Sprintf("%s-%d", prefix, i)), metav1.CreateOptions{})
+					_, err = jobs.Create(working, plainJob(fmt.Sprintf("%s-%d", prefix, i)), metav1.CreateOptions{})
 				}
 				return err
 			})
@@ -75,7 +79,7 @@ func (b *bench) plainJobs(namespace string, n int) float64 {
 			select {
 			case name := <-complete:
 				finished <- name
-			case <-ctx.Done():
+			case <-working.Done():
 			}
 		}
 	})

@@ -173,7 +173,7 @@ func insertBatches(t *tx, group []*submission) error {
 
 	// Submissions take turns only for this last look, and not while their rows are copied.
 	for _, component := range slices.Sorted(maps.Keys(limits)) {
-		t.queue(`SELECT pg_advisory_xact_lock('component_counts'::regclass::oid::integer, hashtext($1))`, component)
+		t.queue(lockQueue, component)
 		t.queue(countWaiting, component).QueryRow(func(row pgx.Row) error {
 			var already int
 			if err := row.Scan(&already); err != nil {

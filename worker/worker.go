@@ -15,11 +15,11 @@ import (
 	"time"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/kubeclient"
 	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/store"
 )
@@ -46,7 +46,7 @@ type Options struct {
 // A Worker is one replica's candidate for the lease.
 type Worker struct {
 	Options
-	client   kubernetes.Interface
+	client   *kubeclient.Client
 	metadata metadata.Interface
 }
 
@@ -62,7 +62,7 @@ func New(options Options) (*Worker, error) {
 
 	w := &Worker{Options: options}
 	var err error
-	if w.client, err = kubernetes.NewForConfig(cluster); err == nil {
+	if w.client, err = kubeclient.New(cluster); err == nil {
 		w.metadata, err = metadata.NewForConfig(cluster)
 	}
 	if err != nil {

@@ -14,11 +14,11 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/kubeclient"
 	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/server"
 	"github.com/batchyard/batchyard/store"
@@ -187,7 +187,7 @@ func (a *App) Stop() {
 func newPodLogs(cluster *rest.Config, namespace string) (kube.PodLogs, error) {
 	cluster = rest.CopyConfig(cluster)
 	cluster.UserAgent, cluster.QPS, cluster.Burst = "batchyard", 50, 100
-	client, err := kubernetes.NewForConfig(cluster)
+	client, err := kubeclient.New(cluster)
 	if err != nil {
 		return kube.PodLogs{}, err
 	}

@@ -12,10 +12,10 @@ import (
 	"sync"
 
 	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
+	"github.com/batchyard/batchyard/internal/kubeclient"
 	"github.com/batchyard/batchyard/internal/localstack/kubelet"
 )
 
@@ -61,7 +61,7 @@ type Stack struct {
 	// RESTConfig is the kubeconfig's, with no client-side rate limit. Copy it before changing it.
 	RESTConfig *rest.Config
 	// Client is made from RESTConfig.
-	Client kubernetes.Interface
+	Client *kubeclient.Client
 
 	workspace    *workspace
 	postgres     *Postgres
@@ -146,7 +146,7 @@ func (s *Stack) connect(kubeconfig string) (err error) {
 	s.RESTConfig.QPS = -1
 	config := rest.CopyConfig(s.RESTConfig)
 	config.ContentType, config.UserAgent = runtime.ContentTypeProtobuf, "localstack"
-	s.Client, err = kubernetes.NewForConfig(config)
+	s.Client, err = kubeclient.New(config)
 	return err
 }
 

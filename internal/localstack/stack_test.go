@@ -16,9 +16,9 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/rest"
 
+	"github.com/batchyard/batchyard/internal/kubeclient"
 	"github.com/batchyard/batchyard/internal/localstack"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
 )
@@ -51,7 +51,7 @@ func TestPostgresAndAPIServerNeedCredentials(t *testing.T) {
 	address.User = url.UserPassword(address.User.Username(), "wrong")
 	wantError(t, execute(t.Context(), address.String(), "SELECT 1"), "password authentication failed")
 
-	anonymous, err := kubernetes.NewForConfig(rest.AnonymousClientConfig(shared.RESTConfig))
+	anonymous, err := kubeclient.New(rest.AnonymousClientConfig(shared.RESTConfig))
 	check(t, err)
 	if _, err := anonymous.CoreV1().Pods("").List(t.Context(), metav1.ListOptions{}); !apierrors.IsUnauthorized(err) {
 		t.Errorf("an anonymous request got %v", err)
@@ -149,7 +149,7 @@ func TestOutagesKeepAddressesDataAndPods(t *testing.T) {
 		stack.StopPostgres(how)
 		check(t, stack.StopAPIServer(how))
 		wantError(t, execute(t.Context(), stack.DatabaseURL, "TABLE kept"), "connection refused")
-		_, err := stack.Client.Discovery().ServerVersion()
+		_, err := stack.Client.CoreV1().Namespaces().List(t.Context(), metav1.ListOptions{})
 		wantError(t, err, "connection refused")
 		check(t, stack.StartPostgres(t.Context()))
 		check(t, stack.StartAPIServer(t.Context()))

@@ -91,7 +91,7 @@ func TestChartRunsEachJobOnceThroughARollingRestart(t *testing.T) {
 
 	old := s.replicas()
 	s.requireNothingForbidden()
-	harness.Must(harness.Stack.Client.AppsV1().Deployments(s.namespace).Patch(t.Context(), "batchyard", types.MergePatchType,
+	harness.Must(s.deployments().Patch(t.Context(), "batchyard", types.MergePatchType,
 		[]byte(`{"spec": {"template": {"metadata": {"annotations": {"restarted": "now"}}}}}`), metav1.PatchOptions{}))(t)
 	harness.Await(t, "the restart, with every request answered", func() bool {
 		for range 5 {

@@ -21,6 +21,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
+	typedappsv1 "k8s.io/client-go/kubernetes/typed/apps/v1"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
 	"github.com/batchyard/batchyard/internal/localstack"
@@ -123,8 +124,12 @@ func (s site) rolledOut() bool {
 		d.Status.Replicas == want && len(s.replicas()) == int(want)
 }
 
+func (s site) deployments() typedappsv1.DeploymentInterface {
+	return typedappsv1.NewForConfigOrDie(harness.Stack.RESTConfig).Deployments(s.namespace)
+}
+
 func (s site) deployment() *appsv1.Deployment {
-	return harness.Must(harness.Stack.Client.AppsV1().Deployments(s.namespace).Get(s.Context(), "batchyard", metav1.GetOptions{}))(s)
+	return harness.Must(s.deployments().Get(s.Context(), "batchyard", metav1.GetOptions{}))(s)
 }
 
 func (s site) awaitRollout() {

@@ -16,6 +16,7 @@ import (
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	registrationclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -51,7 +52,7 @@ func admit(e *harness.Env, answer func(manifest string) admissionv1.AdmissionRes
 	}))
 	t.Cleanup(server.Close)
 
-	hooks := e.Kube.AdmissionregistrationV1().MutatingWebhookConfigurations()
+	hooks := registrationclient.NewForConfigOrDie(harness.Stack.RESTConfig).MutatingWebhookConfigurations()
 	harness.Must(hooks.Create(t.Context(), &registrationv1.MutatingWebhookConfiguration{
 		ObjectMeta: metav1.ObjectMeta{Name: e.Namespace},
 		Webhooks: []registrationv1.MutatingWebhook{{

@@ -14,8 +14,7 @@ import (
 	"strconv"
 	"sync"
 
-	"k8s.io/client-go/kubernetes"
-
+	"github.com/batchyard/batchyard/internal/kubeclient"
 	"github.com/batchyard/batchyard/internal/localstack/child"
 )
 
@@ -33,7 +32,7 @@ type Config struct {
 	Name     string
 	Dir      string
 	Programs Programs
-	Client   kubernetes.Interface
+	Client   *kubeclient.Client
 	// APIServer is the API server's address on the host.
 	APIServer string
 	// Kubeconfig must name APIServiceIP as its server.

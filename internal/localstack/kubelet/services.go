@@ -10,7 +10,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	discoveryv1 "k8s.io/api/discovery/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	coreinformers "k8s.io/client-go/informers/core/v1"
+	"k8s.io/apimachinery/pkg/fields"
 	"k8s.io/client-go/tools/cache"
 	"k8s.io/utils/ptr"
 )
@@ -31,7 +31,8 @@ func (n *Node) relayServices() error {
 		service := object.(*corev1.Service)
 		listeners[cache.MetaObjectToName(service)] = n.relayService(service)
 	}
-	informer := coreinformers.NewServiceInformer(n.config.Client, metav1.NamespaceAll, 0, cache.Indexers{})
+	source := cache.NewListWatchFromClient(n.config.Client.CoreV1().RESTClient(), "services", metav1.NamespaceAll, fields.Everything())
+	informer := cache.NewSharedInformer(source, &corev1.Service{}, 0)
 	if err := informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { n.logf("watch Services: %v", err) }); err != nil {
 		return err
 	}

@@ -14,9 +14,9 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	coreinformers "k8s.io/client-go/informers/core/v1"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/batchyard/batchyard/internal/kubeclient"
 )
 
 // Name is also the address at which the API server asks the node for logs.
@@ -31,14 +31,14 @@ const (
 
 // Node is a running node.
 type Node struct {
-	client kubernetes.Interface
+	client *kubeclient.Client
 	log    *slog.Logger
 	ctx    context.Context // ends with Stop
 	cancel context.CancelFunc
 	tasks  sync.WaitGroup
 }
 
-func newNode(client kubernetes.Interface, log *slog.Logger) *Node {
+func newNode(client *kubeclient.Client, log *slog.Logger) *Node {
 	n := &Node{client: client, log: log}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	return n
@@ -107,9 +107,10 @@ func capacity() corev1.ResourceList {
 
 // watchPods returns once the handler has seen all the node's pods that match the extra field selector.
 func (n *Node) watchPods(ctx context.Context, selector string, handler cache.ResourceEventHandler) error {
-	informer := coreinformers.NewFilteredPodInformer(n.client, metav1.NamespaceAll, 0, cache.Indexers{}, func(options *metav1.ListOptions) {
+	source := cache.NewFilteredListWatchFromClient(n.client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, func(options *metav1.ListOptions) {
 		options.FieldSelector = "spec.nodeName=" + Name + selector
 	})
+	informer := cache.NewSharedInformer(source, &corev1.Pod{}, 0)
 	if err := informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { n.log.Warn("watch pods", "error", err) }); err != nil {
 		return err
 	}

@@ -11,13 +11,14 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
-	"k8s.io/client-go/kubernetes"
 	"k8s.io/client-go/tools/cache"
+
+	"github.com/batchyard/batchyard/internal/kubeclient"
 )
 
 // Config is what a node needs. The instant node uses only the first four fields.
 type Config struct {
-	Client kubernetes.Interface
+	Client *kubeclient.Client
 	Log    *slog.Logger
 	// The API server asks for logs on Listener, which the node takes over.
 	Listener net.Listener
