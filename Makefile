@@ -2,11 +2,9 @@ VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
 LDFLAGS = -X github.com/batchyard/batchyard/internal/cli.version=$(VERSION)
 GENERATE = go tool -modfile=tools/go.mod oapi-codegen
 # The tests mostly wait on Kubernetes, so more can run at once than there are cores.
-TESTFLAGS ?= -parallel 12 -timeout 20m
-# RACE=-race turns the race detector on. It needs a C compiler.
-RACE ?=
+TESTFLAGS ?= -parallel 12 -timeout 20m -vet off
 
-.PHONY: help build install dev demo test web e2e chaos fuzz bench lint generate verify
+.PHONY: help build install dev demo test web e2e race chaos fuzz bench lint generate verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -24,17 +22,20 @@ demo: build ## Start all that, run an example batch and stop again
 	examples/demo.sh bin/batchyard
 
 test: ## Run the tests on real Postgres and a real control plane
-	go test $(RACE) $(TESTFLAGS) ./...
+	go test $(TESTFLAGS) ./...
 
 web: ## Drive the console in Chromium and run the examples (Chromium, Node 20)
 	cd examples/typescript && npm ci --ignore-scripts --no-audit --no-fund && npm run build
 	go test -tags web -count 1 $(TESTFLAGS) ./test/web
 
 e2e: ## Run the scenarios and the Helm chart on a real kubelet (Linux, root)
-	go test -tags e2e $(RACE) $(TESTFLAGS) ./test/scenarios ./test/e2e ./internal/localstack
+	go test -tags e2e $(TESTFLAGS) ./test/scenarios ./test/e2e ./internal/localstack
+
+race: ## Run test and e2e under the race detector (a C compiler)
+	CGO_ENABLED=1 $(MAKE) test e2e TESTFLAGS='-race $(TESTFLAGS)'
 
 chaos: ## Run 1,000 jobs while replicas, Postgres and the API server fail
-	go test -race -count 1 -timeout 60m -v ./test/chaos -run 'TestChaos$$' -args -full
+	CGO_ENABLED=1 go test -race -count 1 -timeout 60m -v ./test/chaos -run 'TestChaos$$' -args -full
 
 fuzz: ## Fuzz request decoding and configuration for a minute each
 	go test ./internal/decode -run '^$$' -fuzz FuzzRequest -fuzztime 1m

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"slices"
 
 	"github.com/robfig/cron/v3"
 
@@ -158,13 +159,14 @@ func (h snapshotHistory) claim() []store.AttemptRef {
 	h.check(err)
 	var grants []batch.Grant
 	for _, lane := range lanes {
-		grants = append(grants, batch.Grant{Batch: lane.Batch, Shape: lane.Shape, Jobs: 10})
+		grants = append(grants, batch.Grant{Batch: lane.Batch, Shape: lane.Shape, Jobs: cmp.Or(len(lane.Next), 10)})
 	}
 	claimed, err := h.leader.Claim(h.Context(), grants)
 	h.check(err)
 	if len(claimed) == 0 {
 		h.Fatal("no job could be claimed")
 	}
+	slices.SortFunc(claimed, func(a, b store.AttemptRef) int { return cmp.Compare(a.Job.Seq, b.Job.Seq) })
 	return claimed
 }
 

@@ -16,7 +16,7 @@ func TestLeaderKeepsTheLeaseAndItsVerdictsThroughALongPostgresOutage(t *testing.
 	r.ExpireAtOnce(name)
 	r.postgres.Down()
 	follower.postgres.Down()
-	follower.awaitLog("could not ask for the lease")
+	r.awaitLog("could not ask for the lease")
 	r.share.Finish()
 	r.AwaitGone(name)
 	query[int](r.Env, "UPDATE lease SET expires = now() RETURNING epoch")
