@@ -12,8 +12,15 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, seq int32, phases []api
 	if overrides == nil || call.Revision == nil {
 		return nil
 	}
+	revision, err := e.store.revision(e.tx, b.Revision)
+	if err != nil {
+		return err
+	}
 	retags, resizes := overrides.ImageTagName != "" && overrides.Image == "", overrides.Resources != nil
 	if !retags && !resizes {
+		if problems := call.Revision.CheckRestart(revision, *overrides); problems != nil {
+			return problems
+		}
 		return nil
 	}
 	if len(phases) == 0 || len(b.Pending) > 0 {
@@ -34,11 +41,11 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, seq int32, phases []api
 			kept.Resources = earlier.Resources
 		}
 		if problems == nil {
-			problems = call.Revision.CheckOverrides(batch.Override(*overrides, kept))
+			problems = call.Revision.CheckRestart(revision, batch.Override(*overrides, kept))
 		}
 	}
 	var defaults, own, earlier batch.Settings
-	err := e.each(`SELECT DISTINCT
+	err = e.each(`SELECT DISTINCT
 			(SELECT jsonb_build_object('image', settings -> 'image', 'resources', settings -> 'resources') FROM specs WHERE batch = $1 AND position = -1),
 			jsonb_build_object('image', s.settings -> 'image', 'resources', s.settings -> 'resources'),
 			jsonb_build_object('image', j.overrides -> 'image', 'resources', j.overrides -> 'resources')

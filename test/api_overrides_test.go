@@ -22,3 +22,19 @@ func TestRestartOverridesAreJudgedWithTheJobsOwnSettings(t *testing.T) {
 	e.Post(own, `{"image": "localhost/pinned:1"}`)
 	wantRefusal(t, e.Do("POST", own, `{"imageTagName": "2"}`), 422, "localhost/pinned:2")
 }
+
+func TestRestartOverridesCannotUseAnOlderRevisionsGrants(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config("    forbidOverrides: [image, command]", "    podTemplate: {spec: {serviceAccountName: trusted}}"))
+	b := e.SubmitBatch(heldBatch(1))
+	job := "/jobs/" + b.JobStatuses[0].Name
+	if err := e.App.Reload(t.Context(), harness.Parse(t, harness.Config())); err != nil {
+		t.Fatal(err)
+	}
+	for _, body := range []string{`{"command": ["env"]}`, `{"image": "localhost/other"}`, `{"imageTagName": "2"}`} {
+		wantRefusal(t, e.Do("POST", job+"/restart", body), 422, "the revision that the batch keeps")
+		wantRefusal(t, e.Do("POST", "/batches/"+b.Name+"/restart", body), 422, "the revision that the batch keeps")
+	}
+	e.Post(job+"/restart", `{"backoffLimit": 1}`)
+	e.Post(job+"/copy", `{"command": ["true"]}`)
+}

@@ -97,6 +97,7 @@ func TestComponentLimitsHoldForRequestsAndOverrides(t *testing.T) {
 		{`{'maxResources':{'cpu':'2'}}`, `{'resources':{'requests':{'cpu':'2001m'}}}`, "resources.requests.cpu"},
 		{`{'maxResources':{'cpu':'2'}}`, `{'resources':{'limits':{'cpu':'3'}}}`, "resources.limits.cpu"},
 		{`{'maxResources':{'a.example/gpu':'0'},'nodeLabels':{'gpuResource':'a.example/gpu'}}`, `{'node':{'gpu':'v100'}}`, "node.gpuCount"},
+		{`{'maxResources':{'a.example/gpu':'1'},'nodeLabels':{'gpuResource':'a.example/gpu'}}`, `{'node':{'gpuCount':'8'},'runtime':{'nodeType':'big'}}`, "node.gpuCount"},
 		{`{'maxTimeLimitSeconds':60}`, `{'timeLimitSeconds':61}`, "timeLimitSeconds"},
 	} {
 		r, settings := fromJSON[*Revision](t, test.revision), fromJSON[Settings](t, test.settings)
@@ -106,6 +107,26 @@ func TestComponentLimitsHoldForRequestsAndOverrides(t *testing.T) {
 			if strings.ReplaceAll(fieldsAtFault(problems), "defaults.", "") != test.want {
 				t.Errorf("%s with %s\ngot:  %v\nwant: %s", test.revision, test.settings, problems, test.want)
 			}
+		}
+	}
+}
+
+func TestRestartAnswersToTheBatchsRevisionWhereItsPodsDiffer(t *testing.T) {
+	const (
+		current = `{'settings':{'image':'app:2'}}`
+		strict  = `'settings':{'image':'app:1'},'forbidOverrides':['image','command']`
+	)
+	for _, test := range []struct{ own, settings, want string }{
+		{`{` + strict + `}`, `{'command':['sh'],'imageTagName':'3'}`, ""},
+		{`{` + strict + `,'podTemplate':{'spec':{'serviceAccountName':'a'}}}`, `{'command':['sh']}`, "command"},
+		{`{` + strict + `,'podTemplate':{'spec':{'serviceAccountName':'a'}}}`, `{'args':['a']}`, ""},
+		{`{` + strict + `,'jobLabels':{'identity':'a'}}`, `{'imageTagName':'3'}`, "imageTagName"},
+		{`{'allowedImages':['*'],'jobLabels':{'identity':'a'}}`, `{'image':'other'}`, "image"},
+		{`{'settings':{'image':'retired:1'}}`, `{'imageTagName':'3'}`, "image"},
+	} {
+		problems := fromJSON[*Revision](t, current).CheckRestart(fromJSON[*Revision](t, test.own), fromJSON[Settings](t, test.settings))
+		if fieldsAtFault(problems) != test.want {
+			t.Errorf("%s with %s\ngot:  %v\nwant: %s", test.own, test.settings, problems, test.want)
 		}
 	}
 }

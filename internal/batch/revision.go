@@ -4,8 +4,10 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 
 	corev1 "k8s.io/api/core/v1"
+	"k8s.io/apimachinery/pkg/api/equality"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -46,4 +48,11 @@ func (r *Revision) Name() string {
 	text, _ := json.Marshal(r) // every field has a JSON form
 	sum := sha256.Sum256(text)
 	return fmt.Sprintf("%s-%x", r.Component, sum[:8])
+}
+
+// SameGrants reports whether the pods of two revisions can reach the same
+// things. Labels count, since identities and network policies select by them.
+func (r *Revision) SameGrants(other *Revision) bool {
+	return r.Restricted == other.Restricted && maps.Equal(r.JobLabels, other.JobLabels) &&
+		equality.Semantic.DeepEqual(r.PodTemplate, other.PodTemplate)
 }

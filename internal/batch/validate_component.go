@@ -45,6 +45,24 @@ func (r *Revision) CheckOverrides(s Settings) Problems {
 	return p.problems
 }
 
+// CheckRestart checks overrides for a job that runs under own, which may be an
+// older revision than r. What r allows was decided for r's pods, so it is
+// enough only where own's pods can reach the same things.
+func (r *Revision) CheckRestart(own *Revision, s Settings) Problems {
+	resolved := s
+	if s.Image == "" && s.ImageTagName != "" && repositoryOf(own.Settings.Image) != repositoryOf(r.Settings.Image) {
+		resolved.Image = own.Settings.Image // which is what gets the tag
+	}
+	if problems := r.CheckOverrides(resolved); problems != nil || r.SameGrants(own) {
+		return problems
+	}
+	problems := own.CheckOverrides(s)
+	for i := range problems {
+		problems[i].Message += ", in the revision that the batch keeps; a copy runs under the current one"
+	}
+	return problems
+}
+
 // Check checks a component's own settings and limits. Paths are those of the configuration.
 func (r *Revision) Check() Problems {
 	var c checker
@@ -115,7 +133,8 @@ func (c *checker) allowedImage(r *Revision, requested Settings, image string) {
 
 // placement checks resolved resources against each other and the component's ceilings.
 func (c *checker) placement(r *Revision, resolved Settings) {
-	gpus, ceiling := GPUCount(resolved), r.MaxResources[r.NodeLabels.GPUResource]
+	// A nodeType hides the node setting only until a restart takes the nodeType away.
+	gpus, ceiling := GPUCount(Settings{Node: resolved.Node}), r.MaxResources[r.NodeLabels.GPUResource]
 	if AmountExceeds(strconv.FormatInt(gpus, 10), ceiling) {
 		c.add("node.gpuCount", "%d is above the component's maxResources of %s", gpus, ceiling)
 	}
