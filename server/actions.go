@@ -96,6 +96,7 @@ func (s *Server) UpdateBatch(_ http.ResponseWriter, r *http.Request, batchName s
 // PutJobReport replaces what a job says of itself.
 func (s *Server) PutJobReport(_ http.ResponseWriter, r *http.Request, jobName string) {
 	c := callOf(r)
+	c.bodyLimit, c.routine = reportLimit, c.job != nil
 	var report api.Report
 	text, mistyped, err := c.decode(&report)
 	if err == nil && len(text) == 0 {

@@ -21,6 +21,8 @@ const (
 	decodedBudget = 4 * decode.MaxBody // for what is made of them
 	// smallBytes is about what a connection costs anyway. Less never waits.
 	smallBytes = 64 << 10
+	// reportLimit keeps a job's token, which every pod has, from holding memory that submits need.
+	reportLimit = smallBytes
 
 	budgetTimeout = 30 * time.Second
 	readTimeout   = 2 * time.Minute
@@ -66,11 +68,11 @@ func (r *reservation) shrink(to int64) {
 func (c *call) decode(into any) (text []byte, problems batch.Problems, err error) {
 	text, err = c.readText()
 	if err == nil {
-		err = c.decodedMemory.take(c.ctx, c.server.decodedBudget, decode.Footprint(text))
+		err = c.decodedMemory.take(c.ctx, c.server.decodedBudget, c.bodyLimit.Footprint(text))
 	}
 	var findings decode.Findings
 	if err == nil {
-		findings, err = decode.Request(text, into)
+		findings, err = c.bodyLimit.Request(text, into)
 	}
 	c.warnings = findings.Warnings
 	var refused *refusal
@@ -92,9 +94,10 @@ func (c *call) readText() ([]byte, error) {
 	}
 	data, err := c.readBytes()
 	if err == nil {
-		data, err = decode.Unzip(data)
+		data, err = c.bodyLimit.Unzip(data)
 	}
 	if err == nil {
+		_ = c.control.SetReadDeadline(time.Time{}) // a writer with no deadlines has none to lift
 		data, err = decode.Text(data)
 	}
 	c.textMemory.shrink(int64(cap(data)))
@@ -103,14 +106,14 @@ func (c *call) readText() ([]byte, error) {
 
 // readBytes reads a small body at once, and a large one when there is room for it.
 func (c *call) readBytes() ([]byte, error) {
-	size := c.request.ContentLength
+	size, limit := c.request.ContentLength, int64(c.bodyLimit)
 	switch {
 	case size == 0:
 		return nil, nil
-	case size > decode.MaxBody:
-		return nil, decode.ErrBodyTooLarge
+	case size > limit:
+		return nil, c.bodyLimit.Exceeded()
 	case size < 0:
-		size = decode.MaxBody + 1 // one more shows that it is too large
+		size = limit + 1 // one more shows that it is too large
 	}
 	head := make([]byte, min(size, smallBytes))
 	n, err := c.fill(head)
@@ -122,7 +125,7 @@ func (c *call) readBytes() ([]byte, error) {
 	}
 	needed := size
 	if decode.Zipped(head) {
-		needed += decode.MaxBody
+		needed += limit
 	}
 	if err := c.textMemory.take(c.ctx, c.server.textBudget, needed); err != nil || size == int64(n) {
 		return head[:n], err
@@ -130,8 +133,8 @@ func (c *call) readBytes() ([]byte, error) {
 	data := head
 	for n == len(data) && int64(n) < size {
 		grown := size
-		if c.request.ContentLength < 0 {
-			grown = min(size, 4*int64(n))
+		if c.request.ContentLength < 0 && 4*int64(n) < limit {
+			grown = 4 * int64(n)
 		}
 		data = append(make([]byte, 0, grown), data...)[:grown]
 		more, err := c.fill(data[n:])
@@ -142,10 +145,8 @@ func (c *call) readBytes() ([]byte, error) {
 	return data[:n], nil
 }
 
-// fill reads until buffer is full or the body ends.
+// fill reads until buffer is full or the body ends, under the deadline that begin set.
 func (c *call) fill(buffer []byte) (n int, err error) {
-	// A writer with no deadlines has no connection to stall either.
-	_ = c.control.SetReadDeadline(time.Now().Add(readTimeout))
 	for n < len(buffer) && err == nil { // io.ReadFull cannot tell a short body from a broken one
 		var more int
 		more, err = c.request.Body.Read(buffer[n:])
@@ -153,7 +154,6 @@ func (c *call) fill(buffer []byte) (n int, err error) {
 	}
 	switch {
 	case err == nil, errors.Is(err, io.EOF):
-		_ = c.control.SetReadDeadline(time.Time{})
 		return n, nil
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return n, refuse(http.StatusRequestTimeout, "the body did not arrive within %v", readTimeout)

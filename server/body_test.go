@@ -3,10 +3,13 @@ package server
 import (
 	"context"
 	"io"
+	"net"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/config"
@@ -72,4 +75,37 @@ func TestLargeBodiesWaitForMemoryAndSmallOnesDoNot(t *testing.T) {
 	if err := <-done; err != nil {
 		t.Errorf("once the memory is free: %v", err)
 	}
+}
+
+// A connected recorder passes read deadlines on, as a server's writer does.
+type connected struct {
+	*httptest.ResponseRecorder
+	connection net.Conn
+}
+
+func (c connected) SetReadDeadline(at time.Time) error { return c.connection.SetReadDeadline(at) }
+
+func TestASlowBodyHasOneDeadline(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		sender, receiver := net.Pipe()
+		defer receiver.Close()
+		go func() { // fills each of the growing buffers well within readTimeout
+			for size := smallBytes; ; size *= 4 {
+				select {
+				case <-time.After(readTimeout * 3 / 4):
+				case <-t.Context().Done():
+					return
+				}
+				if _, err := sender.Write(make([]byte, size)); err != nil {
+					return
+				}
+			}
+		}()
+		c := serverWithoutStore().begin(connected{httptest.NewRecorder(), receiver}, httptest.NewRequest(http.MethodPost, "/", receiver), "")
+		defer c.finish()
+		_, _, err := c.decode(new(api.JobScheduleDescription))
+		if took := time.Since(c.began); err == nil || c.judge(err).code != http.StatusRequestTimeout || took != readTimeout {
+			t.Errorf("got %v after %v", err, took)
+		}
+	})
 }

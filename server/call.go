@@ -16,6 +16,7 @@ import (
 
 	"github.com/batchyard/batchyard/internal/auth"
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/decode"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -37,9 +38,11 @@ type call struct {
 	caller    *auth.Caller
 	job       *store.TokenHolder // set when the caller is a job
 
+	bodyLimit                 decode.Limit
 	textMemory, decodedMemory reservation
 	warnings                  []string
 	submitted                 string // the name of the batch that it made
+	routine                   bool   // a dry run or a job's own report, logged as a read is
 
 	status int // 0 until the reply begins
 	fault  error
@@ -54,7 +57,7 @@ var soundRequestID = regexp.MustCompile(`^[\w.:/=+-]{1,128}$`)
 func (s *Server) begin(w http.ResponseWriter, r *http.Request, portOf string) *call {
 	c := &call{
 		ResponseWriter: w, control: http.NewResponseController(w), server: s, policy: s.currentPolicy(),
-		routing: chi.NewRouteContext(), id: r.Header.Get("X-Request-Id"), began: time.Now(), portOf: portOf,
+		routing: chi.NewRouteContext(), id: r.Header.Get("X-Request-Id"), began: time.Now(), portOf: portOf, bodyLimit: decode.MaxBody,
 	}
 	if c.id == "" || !soundRequestID.MatchString(c.id) {
 		c.id = strconv.FormatUint(rand.Uint64(), 36)
@@ -62,7 +65,7 @@ func (s *Server) begin(w http.ResponseWriter, r *http.Request, portOf string) *c
 	c.ctx = context.WithValue(context.WithValue(r.Context(), chi.RouteCtxKey, c.routing), callKey{}, c)
 	c.request = r.WithContext(c.ctx)
 	if r.ContentLength != 0 {
-		// Also for a body that we never read: net/http does, before it replies.
+		// One deadline for the whole body, even one that we never read: net/http does, before it replies.
 		_ = c.control.SetReadDeadline(c.began.Add(readTimeout))
 	}
 	header := w.Header()
@@ -116,7 +119,7 @@ func (c *call) record() {
 		level = slog.LevelWarn
 	case c.fault != nil:
 		level = slog.LevelError
-	case c.status >= http.StatusBadRequest:
+	case c.status >= http.StatusBadRequest, c.caller != nil && c.request.Method != http.MethodGet && !c.routine:
 		level = slog.LevelInfo
 	}
 	if !c.server.log.Enabled(c.ctx, level) {

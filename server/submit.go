@@ -104,6 +104,7 @@ func (c *call) submit(submission *batch.Submission, refused error, options submi
 	}
 	planned := change{render: func(out *stream) error { return c.writeDraft(out, draft, submission.Defaults, options) }}
 	if options.dryRun {
+		c.routine = true
 		return planned, c.checkAfter(submission.After)
 	}
 	planned.commit = func(asks store.Call) error {

@@ -44,7 +44,7 @@ func (e *edit) describe(b *editedBatch, jobs []editedJob) *Change {
 		case j.Removed:
 			events = append(events, Event{Type: api.EventTypeJobRemoved, Job: &now})
 		case was.Status != now.Status || was.Phase != now.Phase || was.Reason != now.Reason || was.Attempt != now.Attempt ||
-			was.Suspended != now.Suspended || j.was.Cause != j.Cause || !reflect.DeepEqual(was.Report, now.Report):
+			was.Suspended != now.Suspended || j.was.Cause != j.Cause || !reflect.DeepEqual(was.Report, now.Report) || j.Job == b.restarted:
 			events = append(events, Event{Type: api.EventTypeJobChanged, Job: &now})
 		}
 	}

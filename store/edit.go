@@ -31,6 +31,9 @@ type editedBatch struct {
 	loaded map[int32]*batch.Job
 	action string       // of a request on the whole batch
 	made   []batch.Span // jobs to insert
+	// restarted gets an event even if it looks the same afterwards, as a queued
+	// job does: its settings may be new, and only the event says who asked.
+	restarted *batch.Job
 }
 
 type editedJob struct {

@@ -175,6 +175,7 @@ func (s *Store) RestartJob(ctx context.Context, call Call, name string, override
 		if err := e.checkOverrides(call, b, j.Key.Seq, nil, overrides); err != nil {
 			return err
 		}
+		b.restarted = j
 		j.RequestRestart(b.Batch, overrides, e.now)
 		return nil
 	})

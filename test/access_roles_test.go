@@ -145,6 +145,10 @@ func TestAccessJobTokenReachesOnlyItselfAndItsChildren(t *testing.T) {
 
 			job.Expect(200, "PUT", "/jobs/"+parent+"/report", `{"progress": 0.5, "result": {"a": 1}}`)
 			wantInvalid(t, job.Do("PUT", "/jobs/"+parent+"/report", `{"progress": 2, "metrics": {"loss": "low"}}`), "progress", "metrics.loss")
+			padded, aliased := `{}`+strings.Repeat(" ", 64<<10), "message: &a "+strings.Repeat("x", 1000)+"\nresult: ["+strings.Repeat("*a,", 100)+"]"
+			for _, body := range []any{padded, gzipBody(padded), aliased} {
+				wantRefusal(t, job.Do("PUT", "/jobs/"+parent+"/report", body), 413, "too large")
+			}
 			wantSame(t, "report", e.Job(parent).Report, &api.Report{Progress: new(0.5), Result: api.Result(`{"a":1}`)})
 			job.Component("other").Expect(403, "POST", "/jobs", heldJob)
 			for _, r := range contractRoutes() {

@@ -118,6 +118,7 @@ func TestConsoleFollowsTheAPIsRoles(t *testing.T) {
 	u.open(job).shows("Why it waits: Suspended").hides("confidential", `id="actions"`)
 	for _, path := range []string{batch + "/stop", batch + "/delete", batch + "/resume", batch + "/restart-failed", job + "/restart", "/console/compute/submit"} {
 		u.send(403, "POST", path, nil).shows("needs the role submitter")
+		u.send(403, "POST", path+"?unreadable=%zz", nil) // 400 if the form were parsed first
 	}
 	for _, path := range []string{job + "/payload", job + "/log", batch + "/results", "/console/other/batches"} {
 		u.send(403, "GET", path, nil)
@@ -195,6 +196,7 @@ func TestConsoleSubmitsAndActsOnBatchesAndJobs(t *testing.T) {
 	u.post(batch+"/stop", nil)
 	wantSame(t, "the outcome after a stop", e.AwaitCompleted(name).Outcome, api.OutcomeStopped)
 	u.send(400, "POST", batch+"/stop", nil)
+	u.send(413, "POST", batch+"/restart-stopped", url.Values{"settings": {strings.Repeat("x", 64<<10)}}).shows("64 KiB")
 	u.post(batch+"/restart-stopped", url.Values{"settings": {"command: ['false']"}})
 	u.post(batch+"/resume", nil)
 	wantSame(t, "the outcome with the new command", e.AwaitCompleted(name).Outcome, api.OutcomeFailed)

@@ -32,7 +32,18 @@ const (
 var ErrTooLarge = errors.New("the request is too large")
 
 // ErrBodyTooLarge is ErrTooLarge for a body over MaxBody.
-var ErrBodyTooLarge = fmt.Errorf("%w: the limit is 64 MiB", ErrTooLarge)
+var ErrBodyTooLarge = Limit(MaxBody).Exceeded()
+
+// A Limit is the most bytes in one kind of request: as sent, unzipped, and with its YAML aliases expanded.
+type Limit int64
+
+// Exceeded is the ErrTooLarge that names the limit.
+func (l Limit) Exceeded() error {
+	if l >= 1<<20 {
+		return fmt.Errorf("%w: the limit is %d MiB", ErrTooLarge, l>>20)
+	}
+	return fmt.Errorf("%w: the limit is %d KiB", ErrTooLarge, l>>10)
+}
 
 var errTooDeep = fmt.Errorf("the request is nested more than %d deep", maxDepth)
 
@@ -45,8 +56,11 @@ type Findings struct {
 // Request fills into, a pointer to one of the api package's request types. No
 // bytes at all, like null, leave it as it is. An error means that data could not
 // be read. Strings keep NUL and invalid UTF-8, for validation to judge.
-func Request(data []byte, into any) (Findings, error) {
-	data, err := Unzip(data)
+func Request(data []byte, into any) (Findings, error) { return Limit(MaxBody).Request(data, into) }
+
+// Request is the function Request under this limit.
+func (l Limit) Request(data []byte, into any) (Findings, error) {
+	data, err := l.Unzip(data)
 	if err == nil {
 		data, err = Text(data)
 	}
@@ -58,7 +72,7 @@ func Request(data []byte, into any) (Findings, error) {
 	if looksLikeJSON(data) {
 		err = checkJSON(data)
 	} else {
-		data, err = fromYAML(data, shape)
+		data, err = fromYAML(data, shape, int(l))
 	}
 	if err != nil {
 		return Findings{}, err
@@ -78,16 +92,19 @@ func Request(data []byte, into any) (Findings, error) {
 }
 
 // Unzip undoes gzip, which it knows by its first bytes, and enforces MaxBody.
-func Unzip(data []byte) ([]byte, error) {
+func Unzip(data []byte) ([]byte, error) { return Limit(MaxBody).Unzip(data) }
+
+// Unzip is the function Unzip under this limit.
+func (l Limit) Unzip(data []byte) ([]byte, error) {
 	if Zipped(data) {
 		// Measuring first costs a second pass, but a bomb takes no memory and the rest take no more than they need.
 		reader, err := gzip.NewReader(bytes.NewReader(data))
 		var size int64
 		if err == nil {
-			size, err = io.Copy(io.Discard, io.LimitReader(reader, MaxBody+1))
+			size, err = io.Copy(io.Discard, io.LimitReader(reader, int64(l)+1))
 		}
-		if size > MaxBody {
-			return nil, fmt.Errorf("%w once unzipped", ErrBodyTooLarge)
+		if size > int64(l) {
+			return nil, fmt.Errorf("%w once unzipped", l.Exceeded())
 		}
 		if err == nil {
 			err = reader.Reset(bytes.NewReader(data))
@@ -100,15 +117,15 @@ func Unzip(data []byte) ([]byte, error) {
 			return nil, fmt.Errorf("the gzip data is damaged: %w", err)
 		}
 	}
-	if len(data) > MaxBody {
-		return nil, ErrBodyTooLarge
+	if len(data) > int(l) {
+		return nil, l.Exceeded()
 	}
 	return data, nil
 }
 
 // Footprint estimates the bytes of memory that text takes once it is decoded
 // and planned, without parsing it.
-func Footprint(text []byte) int64 {
+func (l Limit) Footprint(text []byte) int64 {
 	const perJob, perEntry, perYAMLValue = 600, 50, 400
 	count := func(mark string) int64 { return int64(bytes.Count(text, []byte(mark))) }
 	size := 2 * int64(len(text))
@@ -116,7 +133,7 @@ func Footprint(text []byte) int64 {
 	case len(text) == 0 || looksLikeJSON(text):
 		return size + perJob*min(count("{"), maxItems) + perEntry*min(count(","), maxEntries)
 	case Zipped(text), count("&") > 0 && count("*") > 0: // an alias may repeat its anchor many times
-		return 4 * MaxBody
+		return 4 * int64(l)
 	}
 	return 2*size + perYAMLValue*int64(yamlMarks(text))
 }

@@ -203,6 +203,18 @@ func TestUnreadableRequestsNameTheCause(t *testing.T) {
 	}
 }
 
+func TestFootprintCoversWhatAliasesExpandTo(t *testing.T) {
+	const copies, size = 1000, 10_000
+	body := []byte("batchId: &a " + strings.Repeat("x", size) + "\nafter: [" + strings.Repeat("*a,", copies) + "]")
+	var got batch
+	if _, err := Request(body, &got); err != nil || len(got.After) != copies {
+		t.Fatalf("got %d copies, %v", len(got.After), err)
+	}
+	if footprint := Limit(MaxBody).Footprint(body); footprint < 2*copies*size {
+		t.Errorf("got a footprint of %d", footprint)
+	}
+}
+
 func TestRequestsAtTheLimitsAreRead(t *testing.T) {
 	for _, body := range []string{descriptions(100_000), `{"x":` + nested(99) + `}`, "batchId: a\nx: " + nested(99)} {
 		if _, err := Request([]byte(body), new(batch)); err != nil {

@@ -19,7 +19,7 @@ const maxYAMLMarks = 1_000_000
 
 // fromYAML rewrites YAML as JSON. It follows s, so that 007 stays as written
 // where text is wanted.
-func fromYAML(data []byte, s *shape) ([]byte, error) {
+func fromYAML(data []byte, s *shape, limit int) ([]byte, error) {
 	if yamlMarks(data) > maxYAMLMarks {
 		return nil, fmt.Errorf("%w for YAML, with more than %d values; send it as JSON", ErrTooLarge, maxYAMLMarks)
 	}
@@ -27,7 +27,7 @@ func fromYAML(data []byte, s *shape) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	var w yamlWriter
+	w := yamlWriter{limit: limit}
 	if w.value(root, s, 0); w.err != nil {
 		return nil, w.err
 	}
@@ -89,6 +89,7 @@ func pastingFault(data []byte) string {
 
 type yamlWriter struct {
 	json   []byte
+	limit  int // of its bytes
 	visits int
 	err    error
 }
@@ -107,7 +108,7 @@ func (w *yamlWriter) visit(node *yaml.Node, depth int) (*yaml.Node, bool) {
 	case w.err != nil:
 	case depth >= maxDepth && node.Kind != yaml.ScalarNode:
 		w.err = errTooDeep
-	case w.visits > maxEntries || len(w.json)+len(node.Value) > MaxBody:
+	case w.visits > min(maxEntries, w.limit) || len(w.json)+len(node.Value) > w.limit:
 		w.err = fmt.Errorf("%w once its YAML aliases are expanded", ErrTooLarge)
 	}
 	return node, w.err == nil

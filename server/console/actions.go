@@ -111,7 +111,7 @@ func actOnJob(v *visit) error {
 
 // act sends the form's request, and returns to the page, or to its list once it is gone.
 func (v *visit) act(list string, send func(name string, key *string, settings *strings.Reader) (*http.Response, error)) error {
-	if err := v.parseForm(maxFormBytes); err != nil {
+	if err := v.parseChange(maxActionBytes); err != nil {
 		return err
 	}
 	name, form := chi.URLParam(v.request, "action"), v.request.PostForm

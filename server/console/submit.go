@@ -52,7 +52,7 @@ func newSubmitPage(kind, typed string) submitPage {
 }
 
 func submit(v *visit) error {
-	if err := v.parseForm(maxFormBytes); err != nil {
+	if err := v.parseChange(maxSubmitBytes); err != nil {
 		return err
 	}
 	form := v.request.PostForm

@@ -63,7 +63,7 @@ func (v *visit) Components() []string { return slices.Sorted(maps.Keys(v.Caller.
 // Role is the visitor's in the current component.
 func (v *visit) Role() api.Role { return v.Caller.Roles[v.Component] }
 
-// CanSubmit only decides what is offered. The API decides what is allowed.
+// CanSubmit only decides what is offered and read. The API decides what is allowed.
 func (v *visit) CanSubmit() bool { return auth.Covers(v.Role(), api.RoleSubmitter) }
 
 // Base is where the component's pages are.
@@ -95,8 +95,19 @@ func optional(text string) *string {
 	return &text
 }
 
-// maxFormBytes is more than anyone pastes. Larger requests go through the API.
-const maxFormBytes = 4 << 20
+// These are more than anyone pastes. Larger requests go through the API.
+const (
+	maxSubmitBytes = 4 << 20
+	maxActionBytes = 64 << 10
+)
+
+// parseChange reads a form only from a visitor who may send it, since forms are outside the API's memory budget.
+func (v *visit) parseChange(limit int64) error {
+	if !v.CanSubmit() {
+		return refuse(http.StatusForbidden, "%s needs the role %s in component %s.", v.Caller.Name, api.RoleSubmitter, v.Component)
+	}
+	return v.parseForm(limit)
+}
 
 func (v *visit) parseForm(limit int64) error {
 	v.request.Body = http.MaxBytesReader(v.reply, v.request.Body, limit)
