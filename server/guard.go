@@ -11,7 +11,7 @@ import (
 // a job: by a cross-origin request, or by pointing its own name at loopback.
 
 func (c *call) checkHost() error {
-	if c.policy.config.Auth != nil {
+	if auth := c.policy.config.Auth; auth != nil && !auth.LocalOnly {
 		return nil
 	}
 	host := strings.TrimSuffix(strings.ToLower((&url.URL{Host: c.request.Host}).Hostname()), ".")

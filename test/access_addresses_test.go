@@ -3,6 +3,7 @@ package test
 import (
 	"fmt"
 	"net"
+	"os"
 	"testing"
 
 	"github.com/batchyard/batchyard/api"
@@ -86,6 +87,13 @@ func TestAccessWithoutAuthRefusesForeignHostsAndOrigins(t *testing.T) {
 	}
 	e.Expect(200, "GET", "/jobs", nil, "Host", "compute:8000")
 	e.Expect(403, "POST", "/jobs", nil, "Origin", "https://app.example")
+}
+
+func TestAccessUnderComposeRefusesForeignHosts(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, string(harness.Must(os.ReadFile("../deploy/compose/batchyard.yaml"))(t)))
+	e.Expect(200, "GET", "/jobs", nil, "Host", "localhost:8080")
+	wantRefusal(t, e.Do("GET", "/jobs", nil, "Host", "page.example:8080"), 403, "only localhost")
 }
 
 func TestAccessCORSIsForListedOrigins(t *testing.T) {

@@ -1,5 +1,6 @@
 # The configuration for docker-compose.yml. A change applies without a restart.
-auth: {disabled: true}
+# localOnly keeps a web page from reaching the published port under its own host name.
+auth: {disabled: true, localOnly: true}
 components:
   - name: compute
     image: busybox:1.37

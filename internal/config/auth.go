@@ -41,6 +41,8 @@ func (c checker) auth(config *Config) {
 		c.Add("auth.disabled", "cannot be combined with tokens or oidc")
 	case !auth.Disabled && ways == 0:
 		c.Add("auth", "lets nobody in: add tokens or oidc, or set disabled: true")
+	case auth.LocalOnly && !auth.Disabled:
+		c.Add("auth.localOnly", "applies only with disabled: true")
 	}
 }
 

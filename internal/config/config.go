@@ -85,9 +85,10 @@ type RateLimit struct {
 
 // Auth either is Disabled or has at least one token or issuer.
 type Auth struct {
-	Disabled bool    `json:"disabled"`
-	Tokens   []Token `json:"tokens"`
-	OIDC     []OIDC  `json:"oidc"`
+	Disabled  bool    `json:"disabled"`
+	LocalOnly bool    `json:"localOnly"` // with Disabled: only loopback host names are served
+	Tokens    []Token `json:"tokens"`
+	OIDC      []OIDC  `json:"oidc"`
 }
 
 // A Token is a bearer token, known by its digest.

@@ -168,6 +168,7 @@ func TestProblemsNameTheirLineAndCause(t *testing.T) {
 		{"auth: {tokens: [{name: a, sha256: " + digest + ", role: job}]}", "must be one of viewer, submitter, admin"},
 		{"auth: {tokens: [{name: a, sha256: " + digest + ", role: admin, components: []}]}", "is empty"},
 		{"auth: {disabled: true, tokens: [{name: a, sha256: " + digest + ", role: admin}]}", "cannot be combined"},
+		{"auth: {localOnly: true, tokens: [{name: a, sha256: " + digest + ", role: admin}]}", "only with disabled"},
 		{"auth: {oidc: [{issuer: 'http://id.example', audience: a, roles: [{claim: a, value: b, role: admin}]}]}", "must be an https address"},
 		{"---\nmaxParallel: 1", "line 4: a second YAML document"},
 		{"\tweight: 1", "not tabs"},
