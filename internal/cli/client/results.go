@@ -22,7 +22,7 @@ func resultsCommand() *cobra.Command {
 		Short: "Print every job's phase, metrics and result",
 		Long: `Print each job's phase, reason, metrics and result, in the order of the request.
 
--o csv gives the rows of "submit --each" back with those beside them. A cell that a spreadsheet would run as a formula
+-o csv gives the rows of "submit --each" back with those beside them. Text that a spreadsheet would run as a formula
 gets an apostrophe in front.
 
 ` + namesHelp,

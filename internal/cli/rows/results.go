@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"io"
 	"maps"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -91,13 +92,19 @@ func Number(value float64) string {
 	return strconv.FormatFloat(value, 'g', -1, 64)
 }
 
-// writeInert puts an apostrophe before each cell that a spreadsheet would run as a formula.
+const formulaSigns = "-=+@＝＋－＠"
+
+// innerFormula finds one that begins a cell for a spreadsheet that splits at semicolons or tabs, and so misses our quotes.
+var innerFormula = regexp.MustCompile(`([;\t\r\n][\pZ\p{Cc}"]*)([` + formulaSigns + `])`)
+
+// writeInert puts an apostrophe before all that a spreadsheet would run as a formula.
 func writeInert(out *csv.Writer, cells []string) {
 	for i, cell := range cells {
 		start := strings.TrimLeftFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
-		if strings.IndexAny(start, "=+-@＝＋－＠") == 0 && !plainNumber.MatchString(start) {
-			cells[i] = "'" + cell
+		if strings.IndexAny(start, formulaSigns) == 0 && !plainNumber.MatchString(start) {
+			cell = "'" + cell
 		}
+		cells[i] = innerFormula.ReplaceAllString(cell, "$1'$2")
 	}
 	_ = out.Write(cells) // Error reports it after Flush
 }

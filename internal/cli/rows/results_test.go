@@ -1,6 +1,7 @@
 package rows
 
 import (
+	"encoding/csv"
 	"strings"
 	"testing"
 
@@ -23,11 +24,26 @@ func TestResultsGiveTheRowsBackWithNoFormula(t *testing.T) {
 	}
 	want := `z,phase,'=h,extra,payload,payloadBase64,jobId,job.phase,reason,exitCode,metrics.loss,metrics.n,result,jobName
 007,'=1+1,-1.5,,,,'@a,Succeeded,,0,-0.5,12345678,"{""ok"":true}",j0
-'	+cmd,,,[1],,,,Failed,OOMKilled,,,,'-2+3,j1
+'	'+cmd,,,[1],,,,Failed,OOMKilled,,,,'-2+3,j1
 ,,,,plain text,,,Waiting,,,,,,j2
 ,,,,,/w==,,Stopped,,,,,,j3
 `
 	if diff := cmp.Diff(want, got.String()); diff != "" {
 		t.Error(diff)
+	}
+}
+
+func TestFormulasAfterOtherSeparatorsAreInert(t *testing.T) {
+	for cell, want := range map[string]string{
+		"a;=1+1":       "a;'=1+1",
+		"a\t@b;\t-c":   "a\t'@b;\t'-c",
+		"a\n +b\r＝c":   "a\n '+b\r'＝c",
+		`a;"=1"`:       `a;"'=1"`,
+		"a=1; b-c, =d": "a=1; b-c, =d",
+	} {
+		cells := []string{cell}
+		if writeInert(csv.NewWriter(new(strings.Builder)), cells); cells[0] != want {
+			t.Errorf("%q: got %q, want %q", cell, cells[0], want)
+		}
 	}
 }
