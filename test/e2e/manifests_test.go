@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	networkingv1 "k8s.io/api/networking/v1"
 	rbacv1 "k8s.io/api/rbac/v1"
@@ -95,6 +96,17 @@ func TestNetworkPolicyOpensSchedulerPortsOnlyToListedPeers(t *testing.T) {
 		`{"ports":[{"port":8001}],"from":[{"podSelector":{"matchLabels":{"app":"web"}}}]}]`
 	if got := harness.JSON(objectOfKind[networkingv1.NetworkPolicy](t, manifests, "NetworkPolicy").Spec.Ingress); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestChartGivesGoItsMemoryLimit(t *testing.T) {
+	t.Parallel()
+	for set, want := range map[string]bool{"resources.limits.memory=2Gi": true, "resources.limits=null": false} {
+		deployment := objectOfKind[appsv1.Deployment](t, harness.Must(render(t, configWith(""), "--set", set))(t), "Deployment")
+		env := harness.JSON(deployment.Spec.Template.Spec.Containers[0].Env)
+		if strings.Contains(env, `"resource":"limits.memory","divisor":"1Mi"}}},{"name":"GOMEMLIMIT"`) != want {
+			t.Errorf("with %s: got %s", set, env)
+		}
 	}
 }
 

@@ -4,5 +4,4 @@ description: Accepts batches over HTTP, stores them in Postgres and runs each jo
 type: application
 version: 1.0.0
 appVersion: 1.0.0
-# For the preStop sleep, which needs no shell in the image.
-kubeVersion: ">=1.30.0-0"
+kubeVersion: ">=1.31.0-0"

@@ -43,7 +43,7 @@ networkPolicy:
   schedulerPorts: {}
   #   compute: [{podSelector: {matchLabels: {app: web}}}]
 
-# The limit leaves room for the request bodies that the server admits at once.
+# The limit leaves room for the request bodies that the server admits at once. GOMEMLIMIT is set to 95% of it.
 resources:
   requests: {cpu: 100m, memory: 256Mi}
   limits: {memory: 1Gi}

@@ -59,6 +59,13 @@ spec:
                 secretKeyRef:
                   name: {{ required "database.secretName is required: it names a Secret that holds the Postgres URL" .Values.database.secretName | quote }}
                   key: {{ .Values.database.key | quote }}
+            {{- if dig "limits" "memory" "" .Values.resources }}
+            # As many MB as the limit has MiB is 95% of it, so Go collects garbage before the kernel kills it.
+            - name: MEMORY_LIMIT_MIB
+              valueFrom:
+                resourceFieldRef: {resource: limits.memory, divisor: 1Mi}
+            - {name: GOMEMLIMIT, value: "$(MEMORY_LIMIT_MIB)000000"}
+            {{- end }}
             {{- range .Values.extraEnv }}
             - {{ toJson . }}
             {{- end }}
