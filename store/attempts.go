@@ -69,7 +69,7 @@ func (l *Leader) Recipe(ctx context.Context, b *batch.Batch, j *batch.Job) (reci
 		t.queue(`SELECT EXISTS (SELECT FROM lease, batches b JOIN jobs j ON j.batch = b.key WHERE epoch = $1 AND b.key = $2 AND j.seq = $3
 			AND NOT (b.removed OR b.suspended OR j.removed OR j.held OR j.restart OR j.stop IS NOT NULL
 				OR b.until_met AND j.attempt = 1 OR b.last_request > $4))`,
-			l.Epoch, b.Key, j.Key.Seq, b.LastRequest).
+			l.Epoch, b.Key, j.Key.Seq, j.Applied). // not b.LastRequest: the edit that decided may have ended with a request
 			QueryRow(func(row pgx.Row) error { return row.Scan(&recipe.Wanted) })
 		outlines, err := loadOutlines(t, []*batch.Job{j})
 		if err != nil {
