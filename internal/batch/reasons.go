@@ -49,6 +49,8 @@ const (
 	ReasonExitCode          = "NonZeroExitCode"
 	ReasonOOMKilled         = "OOMKilled"
 	ReasonDeadlineExceeded  = "DeadlineExceeded"
+	ReasonStartError        = "StartError"
+	ReasonInitFailed        = "InitContainerFailed"
 	ReasonEvicted           = "Evicted"
 	ReasonStartTimeout      = "StartTimeout"
 	ReasonRejected          = "Rejected"

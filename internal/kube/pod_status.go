@@ -161,13 +161,13 @@ func whyFailed(pod *corev1.Pod, p batch.Pod) batch.Cause {
 	case pod.Status.Reason != "": // such as a node that refused or shut down the pod
 		return cause(batch.ReasonEvicted, pod.Status.Reason+": "+pod.Status.Message)
 	case p.Shown.Reason == "StartError" || p.Shown.Reason == "ContainerCannotRun":
-		return cause("StartError", "The program could not be started: "+p.Shown.Message)
+		return cause(batch.ReasonStartError, "The program could not be started: "+p.Shown.Message)
 	case p.ExitCode != nil && *p.ExitCode != 0:
 		return cause(batch.ReasonExitCode, fmt.Sprintf("The program exited with code %d. %s", *p.ExitCode, p.Shown.Message))
 	}
 	for _, status := range pod.Status.InitContainerStatuses {
 		if ended := status.State.Terminated; ended != nil && ended.ExitCode != 0 && pod.DeletionTimestamp == nil {
-			return cause("InitContainerFailed", fmt.Sprintf("Container %s exited with code %d. %s", status.Name, ended.ExitCode, ended.Message))
+			return cause(batch.ReasonInitFailed, fmt.Sprintf("Container %s exited with code %d. %s", status.Name, ended.ExitCode, ended.Message))
 		}
 	}
 	return cause(batch.ReasonEvicted, "The pod ended before its program had finished. "+pod.Status.Message)
