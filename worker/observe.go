@@ -163,3 +163,12 @@ func (t *term) act(ctx context.Context, d decision) {
 		t.observing.AddAfter(d.ref, retryAfter)
 	}
 }
+
+// passOnWishes has the observer look at each live attempt that must stop or be held.
+func (t *term) passOnWishes(ctx context.Context) (time.Duration, error) {
+	attempts, err := t.leader.Wished(ctx)
+	for _, attempt := range attempts {
+		t.observing.Add(attempt.AttemptRef)
+	}
+	return idle, err
+}

@@ -159,12 +159,3 @@ func (t *term) confirm(ctx context.Context, attempt string) error {
 	t.sightings.confirm(attempt, known, found)
 	return nil
 }
-
-// passOnWishes has the observer look at each live attempt that must stop or be held.
-func (t *term) passOnWishes(ctx context.Context) (time.Duration, error) {
-	attempts, err := t.leader.Wished(ctx)
-	for _, attempt := range attempts {
-		t.observing.Add(attempt.AttemptRef)
-	}
-	return idle, err
-}
