@@ -20,8 +20,6 @@ const (
 	heartbeatEvery = 15 * time.Second
 	// eventTimeout drops a reader that takes no bytes. It loses nothing by resuming.
 	eventTimeout = 10 * time.Second
-	// lastWriteTimeout keeps a reader that has stalled from holding up a shutdown.
-	lastWriteTimeout = time.Second
 )
 
 // A place is a point in the feed: after a whole change, and after some events of the next.
@@ -158,30 +156,4 @@ func (s *Server) renderChange(change *store.Change) [][]byte {
 		messages[i] = fmt.Appendf(nil, "id: %s\ndata: %s\n\n", id, data)
 	}
 	return messages
-}
-
-// beginStream sends the header of a reply whose parts must not wait for each other.
-func (c *call) beginStream(contentType string) {
-	c.Header().Set("Content-Type", contentType)
-	c.Header().Set("X-Accel-Buffering", "no") // for nginx
-	c.WriteHeader(http.StatusOK)
-}
-
-// untilDrain gives a context that also ends, with errDraining, when the server drains.
-func (c *call) untilDrain() (_ context.Context, stop func()) {
-	ctx, cancel := context.WithCancelCause(c.ctx)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		select {
-		case <-ctx.Done():
-		case <-c.server.draining:
-			cancel(errDraining)
-			_ = c.control.SetWriteDeadline(time.Now().Add(lastWriteTimeout)) // as in push
-		}
-	}()
-	return ctx, func() {
-		cancel(nil)
-		<-done
-	}
 }

@@ -74,16 +74,12 @@ func (l *logReply) sendPods() error {
 	batchName, _, _ := batch.ParseJobName(l.sources.JobName)
 	changed, stop := l.server.store.Watch(l.component.Name, batchName)
 	defer stop()
+	unsent := func(pod batch.Pod) bool { return !pod.Started.IsZero() && !slices.Contains(l.sent, pod.Name) }
 	for {
-		for _, pod := range l.sources.Pods {
-			if !pod.Started.IsZero() && !slices.Contains(l.sent, pod.Name) {
-				if err := l.sendPod(pod); err != nil {
-					return err
-				}
+		if i := slices.IndexFunc(l.sources.Pods, unsent); i >= 0 {
+			if err := l.sendPod(l.sources.Pods[i]); err != nil {
+				return err
 			}
-		}
-		unsent := func(pod batch.Pod) bool { return !pod.Started.IsZero() && !slices.Contains(l.sent, pod.Name) }
-		if slices.ContainsFunc(l.sources.Pods, unsent) {
 			continue
 		}
 		if !l.follow || l.sources.Ended {
@@ -212,10 +208,9 @@ func fromLineStart(text []byte) []byte {
 
 // notice writes a line of our own.
 func (l *logReply) notice(format string, args ...any) {
+	format = "[batchyard: " + format + "]\n"
 	if l.midLine {
-		format = "\n[batchyard: " + format + "]\n"
-	} else {
-		format = "[batchyard: " + format + "]\n"
+		format = "\n" + format
 	}
 	_, _ = fmt.Fprintf(l, format, args...) // a client that has left shows in the request's context
 }

@@ -36,7 +36,7 @@ func (s *Server) currentPolicy() *policy {
 	}
 	p := &policy{
 		config: settings, authenticator: auth.New(settings.Auth, previous.authenticator),
-		limits: limitsOf(settings), hosts: configuredHosts(settings), handler: allowOrigins(settings.CORS.AllowedOrigins, http.HandlerFunc(s.dispatch)),
+		limits: settings.Limits(), hosts: configuredHosts(settings), handler: allowOrigins(settings.CORS.AllowedOrigins, http.HandlerFunc(s.dispatch)),
 	}
 	if settings.RateLimit.PerSecond > 0 {
 		p.limiters, _ = lru.New[string, *rate.Limiter](maxLimitedCallers) // fails only for a size below 1
@@ -45,14 +45,6 @@ func (s *Server) currentPolicy() *policy {
 		return s.currentPolicy()
 	}
 	return p
-}
-
-func limitsOf(settings *config.Config) batch.Limits {
-	limits := batch.Limits{MaxParallel: settings.MaxParallel, MaxStarting: settings.Cluster.MaxStarting, Components: map[string]batch.ComponentLimits{}}
-	for _, component := range settings.Components {
-		limits.Components[component.Name] = batch.ComponentLimits{MaxParallel: component.MaxParallel, Weight: component.Weight}
-	}
-	return limits
 }
 
 func configuredHosts(settings *config.Config) map[string]bool {

@@ -107,19 +107,6 @@ func (c *call) await(g goal) (api.WaitResult, error) {
 	}
 }
 
-// sleep ends early on wake, and with an error if the client leaves or the server drains.
-func (c *call) sleep(d time.Duration, wake <-chan struct{}) error {
-	select {
-	case <-time.After(d):
-	case <-wake:
-	case <-c.ctx.Done():
-		return c.ctx.Err()
-	case <-c.server.draining:
-		return errDraining
-	}
-	return nil
-}
-
 // judge gives the result as it stands, which is TimedOut while it is open.
 func (g goal) judge(tally store.Tally) api.WaitResult {
 	verdict, message := g.verdict(tally)

@@ -76,7 +76,7 @@ func (s *Store) BatchRequest(ctx context.Context, component, name string, phases
 			return request, err
 		}
 		if len(chosen) == 0 {
-			return request, refuse(Invalid, "batch %s has no job in the phases %v to copy", b.Name, phases)
+			return request, refuse(Invalid, "batch %s has no %s job to copy", b.Name, batch.PhasesInWords(phases, "or"))
 		}
 	}
 

@@ -13,11 +13,6 @@ import (
 // namedDependencies is how many of its unmet dependencies a job's message names.
 const namedDependencies = 5
 
-// CheckAfter returns the problems that submitting the draft would find in its `after`.
-func (s *Store) CheckAfter(ctx context.Context, draft *Draft) error {
-	return s.write(ctx, func(t *tx) error { return readUpstream(t, draft.Batch.Clone()) })
-}
-
 // readUpstream learns how a new batch's upstream batches stand. The share lock
 // keeps them so until linkUpstream's rows are committed.
 func readUpstream(t *tx, b *batch.Batch) error {

@@ -22,7 +22,7 @@ type feed struct {
 type watchKey struct{ component, batchName string }
 
 func newFeed() *feed {
-	return &feed{watchers: map[watchKey]map[chan struct{}]bool{}, tail: tail{turns: make(chan struct{}, catchUpTurns)}}
+	return &feed{watchers: map[watchKey]map[chan struct{}]bool{}}
 }
 
 // Head is a position at or before the latest change. Taken before a read, it

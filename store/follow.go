@@ -8,17 +8,12 @@ import (
 	"sync/atomic"
 )
 
-const (
-	// tailBytes holds about a second of the fastest submits. Their messages take as much again.
-	tailBytes = 2 << 20
-	// catchUpTurns is how many connections the followers behind the tail share.
-	catchUpTurns = 1
-)
+// tailBytes holds about a second of the fastest submits. Their messages take as much again.
+const tailBytes = 2 << 20
 
 // A tail holds the latest changes while anyone follows them, so that one read serves all.
 type tail struct {
 	followers atomic.Int64
-	turns     chan struct{}
 
 	mu       sync.RWMutex
 	from, to int64 // it has every change above from, up to to
@@ -104,14 +99,7 @@ func (f *Follower) Next(ctx context.Context) (changes []*StoredChange, err error
 }
 
 func (f *Follower) catchUp(ctx context.Context) (changes []*StoredChange, reached int64, err error) {
-	turns := f.store.feed.tail.turns
-	select {
-	case turns <- struct{}{}:
-		defer func() { <-turns }()
-	case <-ctx.Done():
-		return nil, 0, ctx.Err()
-	}
-	err = f.store.read(ctx, func(t *tx) (err error) {
+	err = f.store.readInTurn(ctx, f.store.catchUpTurn, func(t *tx) (err error) {
 		changes, reached, err = changeQuery{f.Position, []string{f.key.component}, f.key.batchName, changesPage}.load(t)
 		return err
 	})

@@ -49,9 +49,8 @@ type Store struct {
 	revisions   sync.Map // by name; they never change
 	conditions  conditionCache
 
-	// Waits and streams take turns, so that any number use one connection. Selectors
-	// have a turn of their own, because a broad one is slow.
-	namedTurn, selectorTurn turn
+	// A broad selector is slow, and so is a stream that is far behind, so each has a turn of its own.
+	namedTurn, selectorTurn, catchUpTurn turn
 
 	stop       context.CancelFunc
 	stopped    <-chan struct{}
@@ -69,7 +68,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	}
 	s := &Store{
 		log: options.Logger, metrics: cmp.Or(options.Metrics, metrics.New()), signals: newSignals(), feed: newFeed(),
-		submissions: make(chan *submission), namedTurn: make(turn, 1), selectorTurn: make(turn, 1),
+		submissions: make(chan *submission), namedTurn: make(turn, 1), selectorTurn: make(turn, 1), catchUpTurn: make(turn, 1),
 	}
 	if s.log == nil {
 		s.log = slog.Default()

@@ -33,27 +33,6 @@ type Tally struct {
 	Scanned  time.Duration // how long a selector took the database
 }
 
-// A turn is held by one read at a time.
-type turn chan struct{}
-
-func (s *Store) readInTurn(ctx context.Context, held turn, body func(*tx) error) error {
-	select {
-	case held <- struct{}{}:
-		defer func() { <-held }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	return s.read(ctx, body)
-}
-
-// CheckBatch refuses a batch that does not exist. Any number of callers use one connection.
-func (s *Store) CheckBatch(ctx context.Context, component, name string) error {
-	return s.readInTurn(ctx, s.namedTurn, func(t *tx) error {
-		_, err := findBatch(t, component, name, "")
-		return err
-	})
-}
-
 // Tally counts a target's jobs.
 func (s *Store) Tally(ctx context.Context, component string, target Target) (tally Tally, err error) {
 	held := s.namedTurn

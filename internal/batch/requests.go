@@ -1,7 +1,9 @@
 package batch
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
@@ -53,6 +55,15 @@ func (b *Batch) RequestRestart(phases []api.Phase, overrides *Settings, now time
 	b.ask(Request{Kind: requestRestart, At: now, Phases: phases, Overrides: overrides})
 }
 
+// PhasesInWords names the phases that a request chose, as in "failed and stopped".
+func PhasesInWords(phases []api.Phase, conjunction string) string {
+	words := make([]string, len(phases))
+	for i, phase := range phases {
+		words[i] = strings.ToLower(string(phase))
+	}
+	return strings.Join(words, " "+conjunction+" ")
+}
+
 // Remove takes the batch out of the API. Its jobs need no request: the rules read this wish from the batch.
 func (b *Batch) Remove() {
 	b.Removed, b.Pending, b.Cursor = true, nil, 0
@@ -98,8 +109,8 @@ func (b *Batch) checkUpdate(update api.BatchUpdate) (problems Problems) {
 	}
 	switch count := update.Count; {
 	case count == nil:
-	case *count < 1 || *count > 100_000:
-		refuse("count", "must be from 1 to 100000")
+	case *count < 1 || *count > MaxJobs:
+		refuse("count", fmt.Sprintf("must be from 1 to %d", MaxJobs))
 	case *count != b.Count && b.Type == api.BatchTypeJob:
 		refuse("count", "a single job cannot be scaled; submit a batch")
 	case *count > b.Count && b.HasDependencies:
