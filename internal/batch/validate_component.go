@@ -33,11 +33,6 @@ var overrideTests = map[string]func(*Settings) bool{
 	"restartPolicy":       func(s *Settings) bool { return s.RestartPolicy != nil },
 }
 
-// CheckSettings checks settings by themselves, with no component to answer to.
-func CheckSettings(s Settings) Problems {
-	return (&Revision{Settings: s}).Check()
-}
-
 // CheckOverrides checks the settings of a restart or a copy.
 func (r *Revision) CheckOverrides(s Settings) Problems {
 	p := newPlanner(r, Settings{})
