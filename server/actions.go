@@ -115,7 +115,7 @@ func (s *Server) PutJobReport(_ http.ResponseWriter, r *http.Request, jobName st
 // RestartJob asks for a new attempt.
 func (s *Server) RestartJob(_ http.ResponseWriter, r *http.Request, jobName string, params api.RestartJobParams) {
 	c := callOf(r)
-	c.restart(params.IdempotencyKey, "job "+jobName, func(asks store.Call, overrides *batch.Settings) error {
+	c.restart(params.IdempotencyKey, "job "+jobName+" is restarting", func(asks store.Call, overrides *batch.Settings) error {
 		return s.store.RestartJob(c.ctx, asks, jobName, overrides)
 	})
 }
@@ -128,21 +128,21 @@ func (s *Server) RestartBatch(_ http.ResponseWriter, r *http.Request, batchName 
 		c.fail(err)
 		return
 	}
-	subject := "batch " + batchName
+	message := "batch " + batchName + " is restarting"
 	if len(phases) > 0 {
-		subject = fmt.Sprintf("each job of %s in the phases %v", subject, phases)
+		message = fmt.Sprintf("the %s jobs of batch %s are restarting", batch.PhasesInWords(phases, "and"), batchName)
 	}
-	c.restart(params.IdempotencyKey, subject, func(asks store.Call, overrides *batch.Settings) error {
+	c.restart(params.IdempotencyKey, message, func(asks store.Call, overrides *batch.Settings) error {
 		return s.store.RestartBatch(c.ctx, asks, batchName, phases, overrides)
 	})
 }
 
-func (c *call) restart(key *string, subject string, request func(store.Call, *batch.Settings) error) {
+func (c *call) restart(key *string, message string, request func(store.Call, *batch.Settings) error) {
 	var settings batch.Settings
 	c.once(key, &settings, func(mistyped batch.Problems) (change, error) {
 		overrides, err := c.overrides(&settings, mistyped)
 		return change{
-			render: func(out *stream) error { return out.item(c.acknowledgement(subject + " is restarting")) },
+			render: func(out *stream) error { return out.item(c.acknowledgement(message)) },
 			commit: func(asks store.Call) error {
 				asks.Revision = c.component.Revision
 				return request(asks, overrides)

@@ -187,8 +187,9 @@ jobScheduleDescriptions:
 	wantInvalid(t, e.Do("POST", "/batches/"+b.Name+"/restart?phase=", nil), "phase")
 	wantInvalid(t, e.Do("POST", "/batches/"+b.Name+"/restart?phase=Broken", nil), "phase")
 	wantInvalid(t, e.Do("POST", "/jobs/"+bad+"/restart", `{"image": "registry.example/other", "backoffLimit": "x"}`), "image", "backoffLimit")
-	e.Post("/batches/"+b.Name+"/restart?phase=Failed", fix)
+	restarted := harness.Decode[api.Status](t, e.Post("/batches/"+b.Name+"/restart?phase=Failed,Stopped", fix))
 
+	wantSame(t, "the acknowledgement", restarted.Message, "the failed and stopped jobs of batch "+b.Name+" are restarting")
 	wantSame(t, "outcome after the restart", e.AwaitCompleted(b.Name).Outcome, api.OutcomeSucceeded)
 	wantSame(t, "attempts", []int{len(e.Attempts(good)), len(e.Attempts(bad))}, []int{1, 2})
 	wantSame(t, "the copy's counts", e.AwaitCompleted(copied.Name).Counts, api.Counts{Total: 1, Succeeded: 1})
