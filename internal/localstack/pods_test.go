@@ -162,6 +162,8 @@ func TestDeadlineFailsAPodThatExitsCleanly(t *testing.T) {
 	pod.awaitReady()
 	_, err := shared.Client.CoreV1().Pods(shared.Namespace).Patch(t.Context(), pod.name, "application/merge-patch+json", []byte(`{"spec":{"activeDeadlineSeconds":1}}`), metav1.PatchOptions{})
 	check(t, err)
+	// The kubelet may report the phase before the container's end.
+	pod.await("terminated", func(pod *corev1.Pod) bool { return pod.Status.ContainerStatuses[0].State.Terminated != nil })
 	if status, end := pod.awaitEnd(corev1.PodFailed); status.Reason != "DeadlineExceeded" || end.Reason != "Completed" {
 		t.Errorf("the pod ended as %s", &status)
 	}
