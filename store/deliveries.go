@@ -11,11 +11,12 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
+// Statements here find a batch's deliveries with BETWEEN. Given =, Postgres may walk a whole backlog instead.
+
 // abandonedFor is how long an operator has to send a delivery again.
 const abandonedFor = 7 * 24 * time.Hour
 
 // resumeDeliveries reads each changed batch's last delivery, if it is an Update that is not sealed.
-// It has <= for the reason that scheduleFirst has >=.
 func resumeDeliveries(t *tx, changes []*StoredChange) (webhooks batch.Webhooks, err error) {
 	names := make([]string, len(changes))
 	for i, change := range changes {
@@ -25,36 +26,42 @@ func resumeDeliveries(t *tx, changes []*StoredChange) (webhooks batch.Webhooks, 
 	var body []byte
 	var unreadable error
 	err = t.each(`SELECT d.key, d.body FROM (SELECT DISTINCT unnest($1::text[])) b (name),
-			LATERAL (SELECT * FROM deliveries WHERE batch_name <= b.name AND NOT abandoned ORDER BY batch_name DESC, key DESC LIMIT 1) d
-		WHERE d.batch_name = b.name AND d.event = 'Update' AND NOT d.sealed`, []any{names}, []any{&key, &body},
+			LATERAL (SELECT * FROM deliveries WHERE batch_name BETWEEN b.name AND b.name AND NOT abandoned ORDER BY batch_name DESC, key DESC LIMIT 1) d
+		WHERE d.event = 'Update' AND NOT d.sealed`, []any{names}, []any{&key, &body},
 		func() { unreadable = cmp.Or(unreadable, webhooks.Resume(key, body)) })
 	return webhooks, cmp.Or(err, unreadable)
 }
 
+// saveDeliveries makes a body due at once if none of its batch is ahead of it.
 func saveDeliveries(t *tx, webhooks []*batch.Webhook) {
 	var components, names, events []string
 	var bodies [][]byte
+	var firsts []bool
+	seen := map[string]bool{}
 	for _, w := range webhooks {
 		if w.Stored != 0 {
 			t.queue(`UPDATE deliveries SET body = $2, give_up = $3 WHERE key = $1`, w.Stored, marshal(w), t.now.Add(batch.WebhookPatience))
 			continue
 		}
 		components, names, events, bodies = append(components, w.Component), append(names, w.Name), append(events, string(w.Event)), append(bodies, marshal(w))
+		firsts, seen[w.Name] = append(firsts, !seen[w.Name]), true
 	}
 	if len(names) == 0 {
 		return
 	}
-	t.queue(`INSERT INTO deliveries (component, batch_name, event, body, created, give_up)
-		SELECT *, $5::timestamptz, $6::timestamptz FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[])`,
-		components, names, events, bodies, t.now, t.now.Add(batch.WebhookPatience))
-	scheduleFirst(t, names)
+	t.queue(`INSERT INTO deliveries (component, batch_name, event, body, created, give_up, next_try, sealed)
+		SELECT component, name, event, body, $6::timestamptz, $7, CASE WHEN due THEN $6 END, due
+		FROM unnest($1::text[], $2::text[], $3::text[], $4::bytea[], $5::boolean[]) w (component, name, event, body, first),
+			LATERAL (SELECT first AND NOT EXISTS (SELECT FROM deliveries
+				WHERE batch_name BETWEEN w.name AND w.name AND NOT abandoned) OFFSET 0) d (due)`,
+		components, names, events, bodies, firsts, t.now, t.now.Add(batch.WebhookPatience))
+	t.wake |= TopicDeliveries
 }
 
 // scheduleFirst makes each batch's first delivery due, unless it has a time already.
-// With = for >=, Postgres may walk a whole backlog by key. A batch with none left finds the first of another, which is harmless.
 func scheduleFirst(t *tx, batchNames []string) {
 	t.queue(`UPDATE deliveries SET next_try = $2, sealed = true WHERE next_try IS NULL AND key = ANY (ARRAY(
-		SELECT (SELECT key FROM deliveries WHERE batch_name >= b.name AND NOT abandoned ORDER BY batch_name, key LIMIT 1)
+		SELECT (SELECT key FROM deliveries WHERE batch_name BETWEEN b.name AND b.name AND NOT abandoned ORDER BY batch_name, key LIMIT 1)
 		FROM (SELECT DISTINCT unnest($1::text[])) b (name)))`, batchNames, t.now)
 	t.wake |= TopicDeliveries
 }
@@ -70,14 +77,19 @@ type Delivery struct {
 	key int64
 }
 
+// dueBytes bounds the bodies that one read brings into memory.
+const dueBytes = 16 * batch.MaxWebhookBytes
+
 // DueDeliveries reads up to limit of a component's deliveries, no two of one batch.
 // If none is due, next is when one will be, or zero.
 func (l *Leader) DueDeliveries(ctx context.Context, component string, limit int) (due []Delivery, next time.Time, err error) {
 	err = l.read(ctx, func(t *tx) error {
 		var d Delivery
 		var at time.Time
-		return t.each(`SELECT key, id::text, batch_name, CASE WHEN next_try <= $3 THEN body END, tries, next_try FROM deliveries
-			WHERE component = $1 AND next_try IS NOT NULL ORDER BY next_try LIMIT $2`, []any{component, limit, t.now},
+		return t.each(`SELECT key, id::text, batch_name, CASE WHEN next_try <= $3 THEN body END, tries, next_try FROM (
+				SELECT *, sum(length(body)) OVER (ORDER BY next_try ROWS UNBOUNDED PRECEDING) AS total FROM deliveries
+				WHERE component = $1 AND next_try IS NOT NULL ORDER BY next_try LIMIT $2
+			) d WHERE total - length(body) < $4`, []any{component, limit, t.now, dueBytes},
 			[]any{&d.key, &d.ID, &d.BatchName, &d.Body, &d.Tries, &at}, func() {
 				if d.Body != nil {
 					due = append(due, d)

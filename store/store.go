@@ -9,6 +9,7 @@ import (
 	"log/slog"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -45,6 +46,7 @@ type Store struct {
 	signals     *signals
 	feed        *feed
 	submissions chan *submission
+	submitters  atomic.Int32 // in a group, or waiting for the next
 	queue       queueCache
 	revisions   sync.Map // by name; they never change
 	conditions  conditionCache

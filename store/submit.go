@@ -57,14 +57,6 @@ type submission struct {
 	done      chan error
 }
 
-// Small submissions share a transaction, and so its flush to disk.
-const (
-	maxGroup     = 128
-	maxGroupJobs = 20
-	// groupTimeout is short because every small submit waits behind the group in flight.
-	groupTimeout = 10 * time.Second
-)
-
 // Submit stores a batch, unless its component would then have more than
 // maxQueued waiting jobs. The draft is left as it was.
 func (s *Store) Submit(ctx context.Context, call Call, draft *Draft, maxQueued int) error {
@@ -72,6 +64,8 @@ func (s *Store) Submit(ctx context.Context, call Call, draft *Draft, maxQueued i
 	if call.Key != nil || len(draft.Batch.After) > 0 || max(draft.Len(), len(draft.submission.Specs)) > maxGroupJobs {
 		return s.submitAlone(ctx, next)
 	}
+	s.submitters.Add(1)
+	defer s.submitters.Add(-1)
 	select {
 	case s.submissions <- next:
 		return <-next.done
@@ -96,52 +90,6 @@ func (s *Store) submitAlone(ctx context.Context, one *submission) error {
 	})
 }
 
-// commitSubmissions commits together all that arrived during the commit before.
-func (s *Store) commitSubmissions(ctx context.Context) {
-	for {
-		var group []*submission
-		select {
-		case <-ctx.Done():
-			return
-		case first := <-s.submissions:
-			group = s.gather(append(group, first))
-		}
-		var committing bool
-		writing, cancel := context.WithTimeout(ctx, groupTimeout)
-		err := s.write(writing, func(t *tx) error {
-			err := insertBatches(t, group)
-			committing = err == nil
-			return err
-		})
-		cancel()
-		if Unavailable(err) {
-			group = s.gather(group) // those who waited behind it need not wait as long again
-		}
-		for _, one := range group {
-			switch {
-			case err == nil:
-				one.done <- one.refusal
-			case committing || Unavailable(err) || len(group) == 1:
-				one.done <- err
-			default: // nothing was stored, and one bad submission must not fail the others
-				one.done <- s.submitAlone(ctx, one)
-			}
-		}
-	}
-}
-
-func (s *Store) gather(group []*submission) []*submission {
-	for len(group) < maxGroup {
-		select {
-		case next := <-s.submissions:
-			group = append(group, next)
-		default:
-			return group
-		}
-	}
-	return group
-}
-
 // insertBatches stores those of the group that fit their queues, and sets the others' refusal.
 func insertBatches(t *tx, group []*submission) error {
 	waiting, limits := map[string]*int{}, map[string]int{}
@@ -151,7 +99,8 @@ func insertBatches(t *tx, group []*submission) error {
 			t.queue(countWaiting, component).QueryRow(func(row pgx.Row) error { return row.Scan(waiting[component]) })
 		}
 	}
-	keys, err := column[int64](t, `SELECT nextval('batch_keys') FROM generate_series(1, $1)`, len(group))
+	// The subquery hides the count, for which Postgres would plan anew each time.
+	keys, err := column[int64](t, `SELECT nextval('batch_keys') FROM generate_series(1, (SELECT $1::integer))`, len(group))
 	if err != nil {
 		return err
 	}

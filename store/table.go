@@ -11,23 +11,21 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// copyFrom is the number of rows from which COPY beats one INSERT of arrays.
-const copyFrom = 500
-
 // A field ties a column to a part of T, once, for reads, inserts and updates.
 type field[T any] struct {
 	name, arrayType string
 	target          func(*T) any // nil if the column is only written
-	value           func(*T) any
+	appendBinary    func([]byte, *T) []byte
 	values          func([]*T) any
 }
 
 func encoded[T, V any](name, sqlType string, target func(*T) any, encode func(*T) V) field[T] {
+	appendValue := binaryForm[V](sqlType)
 	return field[T]{
 		name: name, arrayType: sqlType + "[]", target: target,
-		value: func(row *T) any { return encode(row) },
+		appendBinary: func(out []byte, row *T) []byte { return appendValue(out, encode(row)) },
 		values: func(rows []*T) any {
-			values := make([]V, len(rows))
+			values := make(pgtype.FlatArray[V], len(rows)) // spares pgx its reflection
 			for i, row := range rows {
 				values[i] = encode(row)
 			}
@@ -161,33 +159,3 @@ func queueArrays[T any](t *tx, sql string, fields []field[T], rows []*T) {
 	}
 	t.queue(sql, args...)
 }
-
-// A bulk gathers rows to insert, and streams long runs of them with COPY.
-type bulk[T any] struct {
-	table *table[T]
-	rows  []*T
-}
-
-func (b *bulk[T]) add(t *tx, n int, row func(int) *T) error {
-	if n < copyFrom {
-		for i := range n {
-			b.rows = append(b.rows, row(i))
-		}
-		return nil
-	}
-	fields := b.table.all
-	names, values := make([]string, len(fields)), make([]any, len(fields))
-	for i, f := range fields {
-		names[i] = f.name
-	}
-	_, err := t.conn.CopyFrom(t.ctx, pgx.Identifier{b.table.name}, names, pgx.CopyFromSlice(n, func(i int) ([]any, error) {
-		next := row(i)
-		for i, f := range fields {
-			values[i] = f.value(next)
-		}
-		return values, nil
-	}))
-	return err
-}
-
-func (b *bulk[T]) finish(t *tx) { b.table.insert(t, b.rows) }

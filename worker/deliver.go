@@ -23,7 +23,10 @@ import (
 const (
 	// concurrentDeliveries is how many of a component's batches are told at once.
 	concurrentDeliveries = 16
-	deliveryTimeout      = 15 * time.Second
+	// A round's results share a transaction. It begins no post after roundTime, so a slow receiver's are recorded soon.
+	roundDeliveries = 128
+	roundTime       = 100 * time.Millisecond
+	deliveryTimeout = 15 * time.Second
 )
 
 // courier sends one component's webhooks. A batch's next body goes only once the
@@ -38,7 +41,7 @@ func (t *term) courier(ctx context.Context, name string) step {
 		if component == nil || component.Notifications.Webhook == "" {
 			return idle, nil
 		}
-		due, next, err := t.leader.DueDeliveries(ctx, name, concurrentDeliveries)
+		due, next, err := t.leader.DueDeliveries(ctx, name, roundDeliveries)
 		switch {
 		case err != nil, len(due) == 0 && next.IsZero():
 			return idle, err
@@ -50,19 +53,28 @@ func (t *term) courier(ctx context.Context, name string) step {
 
 		var posts sync.WaitGroup
 		var answered atomic.Bool
-		for i := range due {
+		var taken atomic.Int64
+		began := time.Now()
+		for range min(len(due), concurrentDeliveries) {
 			posts.Go(func() {
-				code, err := post(ctx, client, component.Notifications, due[i])
-				if code != 0 && code < http.StatusInternalServerError && code != http.StatusTooManyRequests {
-					answered.Store(true)
+				for goOn := true; goOn; {
+					i := int(taken.Add(1)) - 1
+					if i >= len(due) {
+						return
+					}
+					code, err := post(ctx, client, component.Notifications, due[i])
+					if code != 0 && code < http.StatusInternalServerError && code != http.StatusTooManyRequests {
+						answered.Store(true)
+					}
+					t.noteTry(ctx, name, &due[i], err)
+					goOn = answered.Load() && time.Since(began) < roundTime
 				}
-				t.noteTry(ctx, name, &due[i], err)
 			})
 		}
 		if posts.Wait(); ctx.Err() != nil {
 			return 0, nil
 		}
-		err = t.leader.RecordTries(ctx, due)
+		err = t.leader.RecordTries(ctx, due[:min(len(due), int(taken.Load()))])
 		if !answered.Load() { // a receiver that is down is not asked once for each waiting batch
 			sleep(ctx, retryAfter)
 		}

@@ -10,6 +10,7 @@ import (
 	"net/http/pprof"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -29,6 +30,8 @@ type serveFlags struct {
 	database                      databaseFlags
 	log                           logFlags
 }
+
+const heapBallast = 16 << 20
 
 func serveCommand() *cobra.Command {
 	var f serveFlags
@@ -92,6 +95,10 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 		}
 		defer stop()
 	}
+
+	// A server's live heap is a few MiB, which a flood of submits would collect every few milliseconds.
+	// These pages are never touched, and a larger GOGC would also multiply a large heap.
+	defer runtime.KeepAlive(make([]byte, heapBallast))
 
 	log.Info("starting", "version", currentVersion())
 	replica, err := app.Start(cmd.Context(), options)
