@@ -30,14 +30,20 @@ type Unreleased struct {
 	Ended bool
 }
 
+// These find each attempt's rows by key. As plain joins, planned while the tables are small, they compare all pairs.
+const (
+	lookUpBatch = `, LATERAL (SELECT * FROM batches WHERE key = a.batch OFFSET 0) b`
+	lookUpJob   = `, LATERAL (SELECT * FROM jobs WHERE batch = a.batch AND seq = a.seq OFFSET 0) j`
+)
+
 // Unreleased lists every attempt that may have objects in the cluster.
 func (l *Leader) Unreleased(ctx context.Context) ([]Unreleased, error) {
-	return l.listAttempts(ctx, `WHERE NOT a.released`)
+	return l.listAttempts(ctx, ` WHERE NOT a.released`)
 }
 
 // Wished lists the live attempts that a wish may apply to.
 func (l *Leader) Wished(ctx context.Context) ([]Unreleased, error) {
-	return l.listAttempts(ctx, `JOIN jobs j ON (j.batch, j.seq) = (a.batch, a.seq) WHERE a.ended IS NULL
+	return l.listAttempts(ctx, lookUpJob+` WHERE a.ended IS NULL
 		AND (b.removed OR j.removed OR j.restart OR j.stop IS NOT NULL OR a.uid = '' AND (b.suspended OR j.held OR a.reason = 'Suspended'))`)
 }
 
@@ -45,7 +51,7 @@ func (l *Leader) listAttempts(ctx context.Context, rest string) (attempts []Unre
 	err = l.read(ctx, func(t *tx) error {
 		var a Unreleased
 		var batchName string
-		return t.each(`SELECT a.batch, a.seq, a.number, b.name, a.uid, a.ended IS NOT NULL FROM attempts a JOIN batches b ON b.key = a.batch `+rest,
+		return t.each(`SELECT a.batch, a.seq, a.number, b.name, a.uid, a.ended IS NOT NULL FROM attempts a`+lookUpBatch+rest,
 			nil, []any{&a.Job.Batch, &a.Job.Seq, &a.Number, &batchName, &a.UID, &a.Ended}, func() {
 				a.JobName = batch.JobName(batchName, a.Job.Seq)
 				attempts = append(attempts, a)
@@ -99,8 +105,8 @@ func (l *Leader) SecretShares(ctx context.Context, name string) (shares []Secret
 		var batchName string
 		var seq, number int32
 		var payload []byte
-		return t.each(`SELECT b.name, a.seq, a.number, s.payload FROM attempts a JOIN batches b ON b.key = a.batch
-			JOIN jobs j ON (j.batch, j.seq) = (a.batch, a.seq) JOIN specs s ON (s.batch, s.position) = (j.batch, j.spec)
+		return t.each(`SELECT b.name, a.seq, a.number, (SELECT payload FROM specs WHERE batch = j.batch AND position = j.spec)
+			FROM attempts a`+lookUpBatch+lookUpJob+`
 			WHERE a.ended IS NULL AND a.secret = $1`, []any{name}, []any{&batchName, &seq, &number, &payload}, func() {
 			jobName := batch.JobName(batchName, seq)
 			shares = append(shares, SecretShare{batch.AttemptName(jobName, number), l.store.JobToken(jobName, number), payload})

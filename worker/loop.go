@@ -42,14 +42,23 @@ func drain(do func(context.Context) (bool, error)) step {
 }
 
 type loop struct {
-	name   string
-	topics store.Topic
-	due    signal
-	step   step
+	name    string
+	topics  store.Topic
+	due     signal
+	step    step
+	gathers bool // it works on attempts, and slows as they grow many
 }
 
 // newPace lets a quiet loop answer a signal at once, and makes a busy one gather its work.
-func newPace() *rate.Limiter { return rate.NewLimiter(rate.Every(50*time.Millisecond), 8) }
+func newPace() *rate.Limiter { return rate.NewLimiter(rate.Every(quickestPace), 8) }
+
+const quickestPace, slowestPace = 50 * time.Millisecond, 500 * time.Millisecond
+
+// keepPace slows a loop as attempts grow many. A transaction costs as much as
+// ten of its rows, and a cluster that busy takes far longer than the pause.
+func (t *term) keepPace(pace *rate.Limiter) {
+	pace.SetLimit(rate.Every(min(max(quickestPace, time.Duration(t.sightings.count())*2*time.Millisecond), slowestPace)))
+}
 
 func (t *term) repeat(ctx context.Context, l loop) {
 	raised, stop := t.Store.Subscribe(l.topics)
@@ -70,6 +79,9 @@ func (t *term) repeat(ctx context.Context, l loop) {
 				case <-l.due:
 				case <-time.After(wait):
 				}
+				if l.gathers {
+					t.keepPace(pace)
+				}
 				_ = pace.Wait(ctx) // fails only when ctx ends
 			}
 		}
@@ -87,7 +99,8 @@ func sleep(ctx context.Context, d time.Duration) {
 const maxGroup = 200
 
 // takeGroup waits for a key and takes those queued with it. It returns none once the term is over.
-func takeGroup(ctx context.Context, queue workqueue.TypedDelayingInterface[store.AttemptRef], pace *rate.Limiter) (group []store.AttemptRef) {
+func (t *term) takeGroup(ctx context.Context, queue workqueue.TypedDelayingInterface[store.AttemptRef], pace *rate.Limiter) (group []store.AttemptRef) {
+	t.keepPace(pace)
 	for len(group) == 0 || len(group) < maxGroup && queue.Len() > 0 {
 		ref, over := queue.Get()
 		if over || len(group) == 0 && queue.Len() < maxGroup && pace.Wait(ctx) != nil || ctx.Err() != nil {

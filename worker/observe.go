@@ -28,7 +28,7 @@ type decision struct {
 func (t *term) observe(ctx context.Context) {
 	pace, creates, others := newPace(), semaphore.NewWeighted(concurrentCalls), semaphore.NewWeighted(concurrentCalls)
 	for {
-		group := takeGroup(ctx, t.observing, pace)
+		group := t.takeGroup(ctx, t.observing, pace)
 		if group == nil {
 			return
 		}

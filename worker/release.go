@@ -22,7 +22,7 @@ const concurrentReleases = 8
 func (t *term) release(ctx context.Context) {
 	pace := newPace()
 	for {
-		group := takeGroup(ctx, t.releasing, pace)
+		group := t.takeGroup(ctx, t.releasing, pace)
 		if group == nil {
 			return
 		}

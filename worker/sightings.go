@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"reflect"
 	"slices"
 	"strconv"
 	"sync"
@@ -87,8 +88,9 @@ func (s *sightings) record(sighting *kube.Sighting, gone bool) (followed bool) {
 		return false
 	}
 	s.with(sighting.Attempt, func(f *file) {
-		f.merge(sighting, gone)
-		followed = s.tell(f)
+		if followed = f.followed(); f.merge(sighting, gone) {
+			s.tell(f)
+		}
 	})
 	return followed
 }
@@ -100,12 +102,12 @@ func (s *sightings) tell(f *file) bool {
 	return f.followed()
 }
 
-// merge takes versions in any order: a live read can be ahead of the watch.
-func (f *file) merge(sighting *kube.Sighting, gone bool) {
+// merge takes versions in any order: a live read can be ahead of the watch. Many differ in nothing that we read.
+func (f *file) merge(sighting *kube.Sighting, gone bool) (news bool) {
 	i := slices.IndexFunc(f.objects, func(o object) bool { return o.UID == sighting.UID })
 	if i < 0 {
 		f.objects = append(f.objects, object{*sighting, gone})
-		return
+		return true
 	}
 	earlier, later := f.objects[i].Sighting, *sighting
 	if version(&later) < version(&earlier) {
@@ -114,7 +116,9 @@ func (f *file) merge(sighting *kube.Sighting, gone bool) {
 	if later.Pod != nil {
 		later.Pod = new(batch.MergePod(*earlier.Pod, *later.Pod))
 	}
-	f.objects[i] = object{later, gone || f.objects[i].gone}
+	was := f.objects[i]
+	f.objects[i], was.ResourceVersion = object{later, gone || was.gone}, later.ResourceVersion
+	return !reflect.DeepEqual(was, f.objects[i])
 }
 
 func version(sighting *kube.Sighting) uint64 {
@@ -218,6 +222,12 @@ func (f *file) appendPresent(present []kube.Sighting) []kube.Sighting {
 		}
 	}
 	return present
+}
+
+func (s *sightings) count() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return len(s.files)
 }
 
 func (s *sightings) followed() (attempts []string) {
