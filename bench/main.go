@@ -36,7 +36,7 @@ func main() {
 	flag.StringVar(&b.binary, "binary", "bin/batchyard", "the program to measure")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times each row and its baseline run")
 	flag.StringVar(&b.profile, "profile-listen", "", "an address at which the server offers its profiles")
-	rows := flag.String("rows", "single,posts,bulk,500,2000,scale,default-rates", "the rows to measure")
+	rows := flag.String("rows", "single,posts,bulk,500,2000,same-manifests,scale,default-rates", "the rows to measure")
 	listeners := flag.Bool("listeners", true, "send webhooks to a receiver and keep an event stream open")
 	flag.Parse()
 	if *listeners {
@@ -51,7 +51,9 @@ func main() {
 	chosen := strings.Split(*rows, ",")
 	fast := map[string]func(){
 		"single": b.singleJob, "posts": b.posts, "bulk": b.bulk, "scale": b.scale,
-		"500": func() { b.throughput(500, 1.25) }, "2000": func() { b.throughput(2000, 1.25) },
+		"500":            func() { b.throughput(500, 1.25, "minimal Jobs", minimalJob) },
+		"2000":           func() { b.throughput(2000, 1.25, "minimal Jobs", minimalJob) },
+		"same-manifests": func() { b.throughput(500, 0, "the same manifests", fullJob) },
 	}
 	var measures []func()
 	for _, name := range chosen {
@@ -64,7 +66,7 @@ func main() {
 	err := b.onStack(false, measures...)
 	if err == nil && slices.Contains(chosen, "default-rates") {
 		fmt.Println("\nWith the controller-manager's and the scheduler's default request rates:")
-		err = b.onStack(true, func() { b.throughput(500, 0) })
+		err = b.onStack(true, func() { b.throughput(500, 0, "minimal Jobs", minimalJob) })
 	}
 	if err != nil {
 		log.Fatal(err)

@@ -3,7 +3,10 @@ package main
 import (
 	"context"
 	"fmt"
+	"math/rand/v2"
+	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	batchv1 "k8s.io/api/batch/v1"
@@ -14,6 +17,8 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/cache"
 
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/kubeclient"
 )
 
@@ -22,7 +27,7 @@ const plainCreators, plainCleaners = 16, 8
 
 // plainJobs creates n Jobs directly, and returns the seconds until all are
 // Complete. Like Batchyard, it reads each finished Job's log and deletes it.
-func (b *bench) plainJobs(namespace string, n int) float64 {
+func (b *bench) plainJobs(namespace string, n int, manifest func(name string) *batchv1.Job) float64 {
 	cluster := rest.CopyConfig(b.stack.RESTConfig)
 	cluster.ContentType = runtime.ContentTypeProtobuf
 	client := must(kubeclient.New(cluster))
@@ -70,7 +75,7 @@ func (b *bench) plainJobs(namespace string, n int) float64 {
 		for creator := range plainCreators {
 			work.Go(func() (err error) {
 				for i := creator; i < n && err == nil; i += plainCreators {
-					_, err = jobs.Create(working, plainJob(fmt.Sprintf("%s-%d", prefix, i)), metav1.CreateOptions{})
+					_, err = jobs.Create(working, manifest(fmt.Sprintf("%s-%d", prefix, i)), metav1.CreateOptions{})
 				}
 				return err
 			})
@@ -89,10 +94,24 @@ func (b *bench) plainJobs(namespace string, n int) float64 {
 	return seconds
 }
 
-func plainJob(name string) *batchv1.Job {
+// minimalJob has an image and nothing else.
+func minimalJob(name string) *batchv1.Job {
 	return &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: batchv1.JobSpec{Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "job", Image: image}},
 	}}}}
+}
+
+// fullJob is what Batchyard would create, with its variables, labels and volumes.
+func fullJob(name string) *batchv1.Job {
+	batchName := batch.NewName("bench", time.Now(), rand.IntN)
+	job := must(kube.Job(kube.Launch{
+		Installation: "00000000-0000-0000-0000-000000000000", URL: "http://127.0.0.1:8080/components/bench",
+		BatchName: batchName, JobName: batch.JobName(batchName, 0), JobID: "job-0", Attempt: 1,
+		Revision: &batch.Revision{Component: "bench", PayloadPath: "/batchyard/payload"}, Settings: batch.Settings{Image: image},
+		Secret: "batchyard-" + strings.Repeat("a", 26), HasPayload: true,
+	}))
+	job.Name = name
+	return job
 }
 
 // awaitEmpty lets the clean-up of one measurement end before the next begins.

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 
+	batchv1 "k8s.io/api/batch/v1"
+
 	"github.com/batchyard/batchyard/api"
 )
 
@@ -29,18 +31,18 @@ func (b *bench) singleJob() {
 		ours: settled(func() float64 {
 			return timed(func() { s.awaitSuccess("job", s.submit("/jobs", []byte(`{"payload": "`+payload+`"}`))) })
 		}),
-		baseline: settled(func() float64 { return b.plainJobs(plain, 1) }),
+		baseline: settled(func() float64 { return b.plainJobs(plain, 1, minimalJob) }),
 	})
 }
 
-func (b *bench) throughput(n int, target float64) {
+func (b *bench) throughput(n int, target float64, against string, manifest func(string) *batchv1.Job) {
 	s, plain := b.serve(""), b.newNamespace()
 	defer s.stop()
 	request := batchOf(n, api.BatchScheduleDescription{})
 	var name string
 	perJob := map[string][]float64{}
 	b.compare(s, row{
-		name: fmt.Sprintf("%d jobs, POST to all Succeeded", n), unit: "s", target: target,
+		name: fmt.Sprintf("%d jobs, POST to all Succeeded, against %s", n, against), unit: "s", target: target,
 		ours: func() float64 {
 			before := s.kubernetesRequests()
 			seconds := timed(func() {
@@ -52,7 +54,7 @@ func (b *bench) throughput(n int, target float64) {
 			}
 			return seconds
 		},
-		baseline: func() float64 { return b.plainJobs(plain, n) },
+		baseline: func() float64 { return b.plainJobs(plain, n, manifest) },
 		settle:   func() { b.awaitEmpty(s.namespace, plain) },
 	})
 

@@ -20,7 +20,7 @@ func TestAccessRecordsWhoRestartedAQueuedJob(t *testing.T) {
 	withToken(e.Client, "submitter").Post("/jobs/"+name+"/restart", `{"args": ["a"]}`)
 	e.Expect(200, "DELETE", "/batches/"+b.Name, nil)
 
-	request := harness.Must(http.NewRequest("GET", e.URL+"/api/v1/events?after=0", nil))(t)
+	request := harness.Must(http.NewRequest(http.MethodGet, e.URL+"/api/v1/events?after=0", nil))(t)
 	request.Header.Set("Authorization", "Bearer viewer")
 	stream := harness.Must((&http.Client{Timeout: harness.Patience}).Do(request))(t)
 	defer stream.Body.Close()
