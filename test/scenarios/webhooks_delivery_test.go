@@ -203,6 +203,30 @@ func TestLargeBatchIsToldInBoundedBodiesThatOutliveIt(t *testing.T) {
 	}
 }
 
+func TestManyBatchesAreEachToldOnceAndInOrder(t *testing.T) {
+	t.Parallel()
+	const batches = 150 // more than one round of deliveries
+	r := newReceiver(t, http.StatusOK)
+	e := harness.New(t, harness.Config(r.config()))
+	for range batches {
+		e.SubmitBatch(heldBatch(1))
+	}
+	e.Post("/batches/stop", nil)
+
+	conn := connectToDatabase(t, e)
+	harness.Await(t, "every webhook", func() int { return len(r.all()) }, func(n int) bool { return n >= 2*batches })
+	harness.Await(t, "their recording", func() int { return countInDatabase(t, conn, `SELECT count(*) FROM deliveries`) }, func(n int) bool { return n == 0 })
+	told := map[string][]api.WebhookEvent{}
+	for _, w := range r.all() {
+		told[w.Name] = append(told[w.Name], w.Event)
+	}
+	for name, events := range told {
+		if !slices.Equal(events, []api.WebhookEvent{api.WebhookEventCreate, api.WebhookEventUpdate}) {
+			t.Errorf("batch %s was told as %v", name, events)
+		}
+	}
+}
+
 func TestHangingReceiverDelaysNoJobAndNoOtherComponent(t *testing.T) {
 	t.Parallel()
 	hanging, sound := newReceiver(t, 0), newReceiver(t, http.StatusOK)

@@ -1,0 +1,49 @@
+package store
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/localstack/pgtest"
+)
+
+func TestCopyStoresWhatInsertDoes(t *testing.T) {
+	t.Parallel()
+	s := openStore(t, Options{URL: pgtest.NewDatabase(t)})
+	now := Now()
+	compareWrites(t, s, jobTable, func(i int) *batch.Job {
+		j := &batch.Job{Key: batch.JobKey{Batch: 1 << 40, Seq: int32(i)}, Phase: api.PhaseWaiting, Updated: now}
+		if i%2 == 1 {
+			j.JobID, j.Labels, j.Shape, j.Held = "tab\t\\N ø", api.Labels{"a": `"b"`}, -7, true
+			j.Phase, j.Ended, j.Stop = api.PhaseStopped, time.Date(1999, 1, 2, 3, 4, 5, 6000, time.UTC), batch.Cause{Reason: "R"}
+		}
+		return j
+	})
+	payloads := [][]byte{nil, {}, {0, 255, '\n'}, []byte(strings.Repeat("longer than one read ", 4000))}
+	compareWrites(t, s, specTable, func(i int) *specRow {
+		return &specRow{specKey{1, int32(i - 1)}, batch.Spec{Payload: payloads[i%len(payloads)], DependsOn: make([]int32, i%2)}}
+	})
+}
+
+func compareWrites[T any](t *testing.T, s *Store, table *table[T], row func(int) *T) {
+	var digests []string
+	for _, step := range []int{copyFrom, copyFrom / 2} {
+		noError(t, s.write(t.Context(), func(tx *tx) error {
+			rows := bulk[T]{table: table}
+			for from := 0; from < copyFrom; from += step {
+				noError(t, rows.add(tx, step, func(i int) *T { return row(from + i) }))
+			}
+			rows.finish(tx)
+			digest, err := column[string](tx, `WITH gone AS (DELETE FROM `+table.name+` r RETURNING md5(r::text) AS row)
+				SELECT count(*) || ' rows ' || md5(string_agg(row, '' ORDER BY row)) FROM gone`)
+			digests = append(digests, digest...)
+			return err
+		}))
+	}
+	if digests[0] != digests[1] || !strings.HasPrefix(digests[0], "500 rows") {
+		t.Errorf("%s: COPY stored %s, and INSERT %s", table.name, digests[0], digests[1])
+	}
+}
