@@ -17,6 +17,12 @@ const (
 	heldBytes = 128 << 20
 )
 
+func (cs *captures) unhurried() bool {
+	cs.mu.Lock()
+	defer cs.mu.Unlock()
+	return cs.bytes < unsavedBytes/8
+}
+
 func (cs *captures) awaitRoom(ctx context.Context, longest time.Duration) {
 	for began := time.Now(); ctx.Err() == nil && time.Since(began) < longest; sleep(ctx, 20*time.Millisecond) {
 		cs.mu.Lock()

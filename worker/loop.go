@@ -46,7 +46,7 @@ type loop struct {
 	topics  store.Topic
 	due     signal
 	step    step
-	gathers bool // it works on attempts, and slows as they grow many
+	gathers func() bool // whether it may slow down with a busy cluster; nil is never
 }
 
 // newPace lets a quiet loop answer a signal at once, and makes a busy one gather its work.
@@ -54,10 +54,10 @@ func newPace() *rate.Limiter { return rate.NewLimiter(rate.Every(quickestPace), 
 
 const quickestPace, slowestPace = 50 * time.Millisecond, 500 * time.Millisecond
 
-// keepPace slows a loop as attempts grow many. A transaction costs as much as
-// ten of its rows, and a cluster that busy takes far longer than the pause.
+// keepPace slows a loop by a millisecond for each recent sighting. A transaction costs
+// as much as ten of its rows, and a cluster that busy takes far longer than the pause.
 func (t *term) keepPace(pace *rate.Limiter) {
-	pace.SetLimit(rate.Every(min(max(quickestPace, time.Duration(t.sightings.count())*2*time.Millisecond), slowestPace)))
+	pace.SetLimit(rate.Every(min(max(quickestPace, time.Duration(t.sightings.recentNews())*time.Millisecond), slowestPace)))
 }
 
 func (t *term) repeat(ctx context.Context, l loop) {
@@ -79,7 +79,7 @@ func (t *term) repeat(ctx context.Context, l loop) {
 				case <-l.due:
 				case <-time.After(wait):
 				}
-				if l.gathers {
+				if pace.SetLimit(rate.Every(quickestPace)); l.gathers != nil && l.gathers() {
 					t.keepPace(pace)
 				}
 				_ = pace.Wait(ctx) // fails only when ctx ends

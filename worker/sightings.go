@@ -2,6 +2,7 @@ package worker
 
 import (
 	"cmp"
+	"math"
 	"reflect"
 	"slices"
 	"strconv"
@@ -23,6 +24,8 @@ type sightings struct {
 	newest  map[string]int32 // by job name, the last of its attempts that is followed
 	refused int              // files whose latest create was refused
 	changed func(store.AttemptRef)
+	news    float64
+	newsAt  time.Time // when news last faded
 }
 
 type file struct {
@@ -89,6 +92,7 @@ func (s *sightings) record(sighting *kube.Sighting, gone bool) (followed bool) {
 	}
 	s.with(sighting.Attempt, func(f *file) {
 		if followed = f.followed(); f.merge(sighting, gone) {
+			s.news++
 			s.tell(f)
 		}
 	})
@@ -224,10 +228,15 @@ func (f *file) appendPresent(present []kube.Sighting) []kube.Sighting {
 	return present
 }
 
-func (s *sightings) count() int {
+// newsFades is the time constant of the count of recent sightings.
+const newsFades = 2 * time.Second
+
+// recentNews is about how many sightings have told something new in the last newsFades.
+func (s *sightings) recentNews() float64 {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.files)
+	s.news, s.newsAt = s.news*math.Exp(-time.Since(s.newsAt).Seconds()/newsFades.Seconds()), time.Now()
+	return s.news
 }
 
 func (s *sightings) followed() (attempts []string) {

@@ -80,7 +80,7 @@ func (t *term) work(ctx context.Context) {
 	t.loops.Go(func() { t.observe(ctx) })
 	t.loops.Go(func() { t.release(ctx) })
 	t.repeat(ctx, loop{name: "launch jobs", topics: store.TopicQueue, due: t.launchDue, step: t.launcher()})
-	t.repeat(ctx, loop{name: "store logs", due: t.captures.saveDue, step: t.saveLogs, gathers: true})
+	t.repeat(ctx, loop{name: "store logs", due: t.captures.saveDue, step: t.saveLogs, gathers: t.captures.unhurried})
 	t.repeat(ctx, loop{name: "pass on wishes", topics: store.TopicWishes, step: t.passOnWishes})
 	t.repeat(ctx, loop{name: "delete spent Secrets", step: t.deleteSpentSecrets})
 	t.repeat(ctx, loop{name: "sweep Jobs and pods", due: t.sweepDue, step: t.sweep})
