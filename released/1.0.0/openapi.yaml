@@ -1,0 +1,1063 @@
+openapi: 3.0.3
+info:
+  title: Batchyard
+  version: 1.0.0
+  license: {name: Apache-2.0}
+  description: |
+    Submit jobs and batches, follow them, stop and restart them. Each job runs as a Kubernetes Job.
+
+    Request bodies may be JSON or YAML, in UTF-8 or UTF-16, and gzipped. Field names match in any case, and `null`
+    means absent. Every success is a 200 and is committed before the reply. A refused request changes nothing.
+servers:
+  - url: /api/v1
+    description: The default component, or the component whose `schedulerPort` this is.
+  - url: /components/{component}/api/v1
+    description: Any component.
+    variables:
+      component: {default: default, description: The component's name.}
+security:
+  - bearer: []
+  - {}
+tags:
+  - {name: Job, description: Single jobs and members of batches.}
+  - {name: Batch, description: Groups of up to 100000 jobs.}
+  - {name: Follow, description: Waiting and event streams.}
+  - {name: Installation, description: 'Components, the caller and webhook deliveries.'}
+paths:
+  /jobs:
+    post:
+      operationId: createJob
+      tags: [Job]
+      summary: Submit a job
+      description: An empty body runs the component's defaults.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/DryRun'
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/JobScheduleDescription'}
+            example: {jobId: invoice-17, payload: '{"month": "May"}', variables: {MODE: full}}
+      responses:
+        '200': {$ref: '#/components/responses/Job'}
+        default: {$ref: '#/components/responses/Error'}
+    get:
+      operationId: getJobs
+      tags: [Job]
+      summary: List jobs
+      description: |
+        Single jobs and batch members, newest batch first, members in request order. Any parameter makes the list paged.
+        With none, it holds all that is unfinished, all that ended in the last hour and the newest 100 older jobs.
+      parameters:
+        - $ref: '#/components/parameters/StatusFilter'
+        - $ref: '#/components/parameters/PhaseFilter'
+        - $ref: '#/components/parameters/ReasonFilter'
+        - $ref: '#/components/parameters/ConditionFilter'
+        - $ref: '#/components/parameters/OutcomeFilter'
+        - $ref: '#/components/parameters/Selector'
+        - $ref: '#/components/parameters/JobIdFilter'
+        - $ref: '#/components/parameters/BatchIdFilter'
+        - $ref: '#/components/parameters/Prefix'
+        - $ref: '#/components/parameters/Since'
+        - $ref: '#/components/parameters/IncludeRemoving'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200': {$ref: '#/components/responses/Jobs'}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/stop:
+    post:
+      operationId: stopAllJobs
+      tags: [Job]
+      summary: Stop every unfinished single job
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    get:
+      operationId: getJob
+      tags: [Job]
+      summary: Read a job
+      responses:
+        '200': {$ref: '#/components/responses/Job'}
+        default: {$ref: '#/components/responses/Error'}
+    delete:
+      operationId: deleteJob
+      tags: [Job]
+      summary: Delete a single job
+      description: The job leaves the API at once and is shut down in the background. A batch member gives 422.
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/stop:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    post:
+      operationId: stopJob
+      tags: [Job]
+      summary: Stop a job
+      description: The job is Stopping until its pods are gone. A job that has ended gives 400.
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/restart:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    post:
+      operationId: restartJob
+      tags: [Job]
+      summary: Run a job again as a new attempt
+      description: Works from any phase. A live attempt is shut down first.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody: {$ref: '#/components/requestBodies/Overrides'}
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/suspend:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    post:
+      operationId: suspendJob
+      tags: [Job]
+      summary: Hold a job's attempts that are not yet created
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/resume:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    post:
+      operationId: resumeJob
+      tags: [Job]
+      summary: Release a job's hold
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/copy:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    post:
+      operationId: copyJob
+      tags: [Job]
+      summary: Submit a job again as a new single job, under the current revision
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody: {$ref: '#/components/requestBodies/Overrides'}
+      responses:
+        '200': {$ref: '#/components/responses/Job'}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/attempts:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    get:
+      operationId: getJobAttempts
+      tags: [Job]
+      summary: List a job's attempts, oldest first
+      responses:
+        '200':
+          description: The attempts. The last is the current one, which may still be queued.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/Attempt'}}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/payload:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    get:
+      operationId: getJobPayload
+      tags: [Job]
+      summary: Read a job's payload
+      responses:
+        '200':
+          description: The bytes that the job is given. Empty with no payload, or with `payloadSecretRef`.
+          content:
+            application/octet-stream:
+              schema: {type: string, format: binary}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/logs:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    get:
+      operationId: getJobLogs
+      tags: [Job]
+      summary: Read a job's log
+      description: |
+        Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
+        begins `[batchyard:` marks the next pod, or says that text is missing.
+      parameters:
+        - {name: follow, in: query, description: Keep sending until the attempt ends., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+        - {name: tail, in: query, description: Only this many last lines of each pod., schema: {type: integer, minimum: 0}, x-go-type-skip-optional-pointer: false}
+        - {name: attempt, in: query, description: 'Which attempt. The default is the latest that ran or, with `follow`, one that is yet to run.', schema: {type: integer, minimum: 1}, x-go-type-skip-optional-pointer: false}
+      responses:
+        '200':
+          description: The log's text.
+          content:
+            text/plain:
+              schema: {type: string}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/report:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    put:
+      operationId: putJobReport
+      tags: [Job]
+      summary: Replace the report of a job's live attempt
+      description: Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/Report'}
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches:
+    post:
+      operationId: createBatch
+      tags: [Batch]
+      summary: Submit a batch
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/DryRun'
+        - $ref: '#/components/parameters/WithJobs'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/BatchScheduleDescription'}
+            example:
+              batchId: nightly
+              maxParallel: 10
+              defaultRadixJobComponentConfig: {backoffLimit: 1}
+              jobScheduleDescriptions: [{jobId: north, payload: north.csv}, {jobId: south, payload: south.csv}]
+      responses:
+        '200': {$ref: '#/components/responses/Batch'}
+        default: {$ref: '#/components/responses/Error'}
+    get:
+      operationId: getBatches
+      tags: [Batch]
+      summary: List batches
+      description: |
+        Newest first, without the batches that wrap single jobs. Any parameter but `jobs` makes the list paged. With none,
+        it holds all that is unfinished, all that ended in the last hour and the newest 100 older batches. `phase` and
+        `jobId` choose batches that hold such a job.
+      parameters:
+        - $ref: '#/components/parameters/StatusFilter'
+        - $ref: '#/components/parameters/PhaseFilter'
+        - $ref: '#/components/parameters/ReasonFilter'
+        - $ref: '#/components/parameters/ConditionFilter'
+        - $ref: '#/components/parameters/OutcomeFilter'
+        - $ref: '#/components/parameters/Selector'
+        - $ref: '#/components/parameters/JobIdFilter'
+        - $ref: '#/components/parameters/BatchIdFilter'
+        - $ref: '#/components/parameters/Prefix'
+        - $ref: '#/components/parameters/Since'
+        - $ref: '#/components/parameters/IncludeRemoving'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/WithJobs'
+      responses:
+        '200':
+          description: The batches.
+          headers:
+            Link: {$ref: '#/components/headers/Link'}
+            X-Next-Cursor: {$ref: '#/components/headers/NextCursor'}
+            X-Event-Cursor: {$ref: '#/components/headers/EventCursor'}
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/BatchStatus'}}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/stop:
+    post:
+      operationId: stopAllBatches
+      tags: [Batch]
+      summary: Stop every unfinished batch
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+    get:
+      operationId: getBatch
+      tags: [Batch]
+      summary: Read a batch
+      parameters:
+        - $ref: '#/components/parameters/WithJobs'
+      responses:
+        '200': {$ref: '#/components/responses/Batch'}
+        default: {$ref: '#/components/responses/Error'}
+    patch:
+      operationId: updateBatch
+      tags: [Batch]
+      summary: Change a batch's parallelism, priority or size
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/BatchUpdate'}
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+    delete:
+      operationId: deleteBatch
+      tags: [Batch]
+      summary: Delete a batch
+      description: The batch leaves the API at once and its jobs are shut down in the background.
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/stop:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+    post:
+      operationId: stopBatch
+      tags: [Batch]
+      summary: Stop a batch's unfinished jobs
+      description: A completed batch gives 400.
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/restart:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+    post:
+      operationId: restartBatch
+      tags: [Batch]
+      summary: Run a batch's jobs again as new attempts
+      parameters:
+        - $ref: '#/components/parameters/PhaseFilter'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody: {$ref: '#/components/requestBodies/Overrides'}
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/suspend:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+    post:
+      operationId: suspendBatch
+      tags: [Batch]
+      summary: Hold a batch's attempts that are not yet created
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/resume:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+    post:
+      operationId: resumeBatch
+      tags: [Batch]
+      summary: Release a batch's hold
+      description: A job with a hold of its own stays held.
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/copy:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+    post:
+      operationId: copyBatch
+      tags: [Batch]
+      summary: Submit a batch again, under the current revision
+      parameters:
+        - $ref: '#/components/parameters/PhaseFilter'
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/WithJobs'
+      requestBody: {$ref: '#/components/requestBodies/Overrides'}
+      responses:
+        '200': {$ref: '#/components/responses/Batch'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/jobs:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+    get:
+      operationId: getBatchJobs
+      tags: [Batch]
+      summary: List a batch's jobs in request order, paged
+      parameters:
+        - $ref: '#/components/parameters/StatusFilter'
+        - $ref: '#/components/parameters/PhaseFilter'
+        - $ref: '#/components/parameters/ReasonFilter'
+        - $ref: '#/components/parameters/ConditionFilter'
+        - $ref: '#/components/parameters/OutcomeFilter'
+        - $ref: '#/components/parameters/Selector'
+        - $ref: '#/components/parameters/JobIdFilter'
+        - $ref: '#/components/parameters/BatchIdFilter'
+        - $ref: '#/components/parameters/Prefix'
+        - $ref: '#/components/parameters/Since'
+        - $ref: '#/components/parameters/IncludeRemoving'
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200': {$ref: '#/components/responses/Jobs'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/results:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+    get:
+      operationId: getBatchResults
+      tags: [Batch]
+      summary: Collect every job's payload, phase and report
+      responses:
+        '200':
+          description: JSON Lines, one `JobResult` a line, in request order.
+          content:
+            application/x-ndjson:
+              schema: {type: string, format: binary}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/jobs/{jobName}:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+      - name: jobName
+        in: path
+        required: true
+        description: The job's full name, or the part after its last hyphen.
+        schema: {type: string}
+    get:
+      operationId: getBatchJob
+      tags: [Batch]
+      summary: Read a batch's job
+      responses:
+        '200': {$ref: '#/components/responses/Job'}
+        default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/jobs/{jobName}/stop:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+      - name: jobName
+        in: path
+        required: true
+        description: The job's full name, or the part after its last hyphen.
+        schema: {type: string}
+    post:
+      operationId: stopBatchJob
+      tags: [Batch]
+      summary: Stop a batch's job
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /wait:
+    get:
+      operationId: wait
+      tags: [Follow]
+      summary: Wait until enough jobs have succeeded
+      description: Give one of `job`, `batch` and `selector`. It answers early once the target cannot be reached.
+      parameters:
+        - {name: job, in: query, description: A job's name., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - {name: batch, in: query, description: A batch's name., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - $ref: '#/components/parameters/Selector'
+        - {name: minSucceeded, in: query, description: 'A count, or a percentage that is rounded up. The default is all.', schema: {type: string}, example: 80%, x-go-type-skip-optional-pointer: false}
+        - {name: timeout, in: query, description: 'Seconds, or a duration such as `5m`. The default is 30 seconds and the most an hour.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - {name: required, in: query, description: 'With `false`, a wait that matches nothing is Satisfied.', schema: {type: boolean, default: true}, x-go-type-skip-optional-pointer: false}
+        - {name: includeGenerated, in: query, description: Let a selector match cron runs and child jobs., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+      responses:
+        '200':
+          description: How the wait ended.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/WaitResult'}
+        default: {$ref: '#/components/responses/Error'}
+  /events:
+    get:
+      operationId: getEvents
+      tags: [Follow]
+      summary: Stream changes as server-sent events
+      description: |
+        With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
+        `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
+      parameters:
+        - {name: batch, in: query, description: Only this batch's events., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - {name: after, in: query, description: 'An event''s `id`, or the `X-Event-Cursor` of a read.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - {name: Last-Event-ID, in: header, description: 'As `after`, and wins over it.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+      responses:
+        '200':
+          description: Each message's `data` is an `Event`.
+          content:
+            text/event-stream:
+              schema: {$ref: '#/components/schemas/Event'}
+        default: {$ref: '#/components/responses/Error'}
+  /components:
+    get:
+      operationId: getComponents
+      tags: [Installation]
+      summary: List the components that the caller may see
+      responses:
+        '200':
+          description: The components, with queue depth and recent throughput.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/Component'}}
+        default: {$ref: '#/components/responses/Error'}
+  /me:
+    get:
+      operationId: getMe
+      tags: [Installation]
+      summary: Read the caller's name and roles
+      responses:
+        '200':
+          description: The caller.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/Caller'}
+        default: {$ref: '#/components/responses/Error'}
+  /webhooks/failed:
+    get:
+      operationId: getFailedDeliveries
+      tags: [Installation]
+      summary: List webhook deliveries whose last try failed, oldest first
+      parameters:
+        - $ref: '#/components/parameters/Limit'
+        - $ref: '#/components/parameters/Cursor'
+      responses:
+        '200':
+          description: The deliveries.
+          headers:
+            Link: {$ref: '#/components/headers/Link'}
+            X-Next-Cursor: {$ref: '#/components/headers/NextCursor'}
+            X-Event-Cursor: {$ref: '#/components/headers/EventCursor'}
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/Delivery'}}
+        default: {$ref: '#/components/responses/Error'}
+  /webhooks/failed/retry:
+    post:
+      operationId: retryFailedDeliveries
+      tags: [Installation]
+      summary: Send failed webhook deliveries again
+      parameters:
+        - {name: batch, in: query, description: Only this batch's deliveries., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      description: A token from `batchyard token`, an OIDC token or a job's own token.
+  headers:
+    Link: {description: 'The next page, as `rel="next"`.', schema: {type: string}}
+    NextCursor: {description: The `cursor` of the next page. Absent on the last., schema: {type: string}}
+    EventCursor: {description: A cursor from which `/events` misses no later change., schema: {type: string}}
+  parameters:
+    JobName: {name: jobName, in: path, required: true, description: The job's `name`., schema: {type: string}}
+    BatchName: {name: batchName, in: path, required: true, description: The batch's `name`., schema: {type: string}}
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      description: For 24 hours, the same key and request on this route give the first reply. Another request gives 409.
+      schema: {type: string, maxLength: 255}
+      x-go-type-skip-optional-pointer: false
+    DryRun: {name: dryRun, in: query, description: 'Validate, store nothing, and return each job''s `resolved` settings.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+    WithJobs: {name: jobs, in: query, description: 'With `false`, leave out `jobStatuses`.', schema: {type: boolean, default: true}, x-go-type-skip-optional-pointer: false}
+    StatusFilter: {name: status, in: query, description: 'Statuses, separated by commas.', schema: {type: string}, example: 'Running,Stopping', x-go-type-skip-optional-pointer: false}
+    PhaseFilter: {name: phase, in: query, description: 'Job phases, separated by commas.', schema: {type: string}, example: 'Failed,Stopped', x-go-type-skip-optional-pointer: false}
+    ReasonFilter: {name: reason, in: query, description: 'Reasons, separated by commas.', schema: {type: string}, example: OOMKilled, x-go-type-skip-optional-pointer: false}
+    ConditionFilter: {name: condition, in: query, description: 'Batch conditions, separated by commas.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    OutcomeFilter: {name: outcome, in: query, description: 'Batch outcomes, separated by commas.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    Selector: {name: selector, in: query, description: A Kubernetes label selector., schema: {type: string}, example: 'team=geo,tier in (a,b)', x-go-type-skip-optional-pointer: false}
+    JobIdFilter: {name: jobId, in: query, description: An exact `jobId`., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    BatchIdFilter: {name: batchId, in: query, description: An exact `batchId`., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    Prefix: {name: q, in: query, description: A prefix of the name or the id., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    Since: {name: since, in: query, description: 'Submitted at or after this RFC 3339 time, or within a duration such as `2h`.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    IncludeRemoving: {name: includeRemoving, in: query, description: Include what is deleted but not yet gone., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+    Limit: {name: limit, in: query, description: The page's size., schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, x-go-type-skip-optional-pointer: false}
+    Cursor: {name: cursor, in: query, description: The `X-Next-Cursor` of the page before., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+  requestBodies:
+    Overrides:
+      description: Settings that win over those of each job.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/RadixJobComponentConfig'}
+          example: {imageTagName: 1.4.1, resources: {limits: {memory: 2Gi}}}
+  responses:
+    Job:
+      description: The job.
+      headers:
+        X-Event-Cursor: {$ref: '#/components/headers/EventCursor'}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/JobStatus'}
+      x-go-name: JobReply
+    Jobs:
+      description: The jobs.
+      headers:
+        Link: {$ref: '#/components/headers/Link'}
+        X-Next-Cursor: {$ref: '#/components/headers/NextCursor'}
+        X-Event-Cursor: {$ref: '#/components/headers/EventCursor'}
+      content:
+        application/json:
+          schema: {type: array, items: {$ref: '#/components/schemas/JobStatus'}}
+      x-go-name: JobsReply
+    Batch:
+      description: The batch.
+      headers:
+        X-Event-Cursor: {$ref: '#/components/headers/EventCursor'}
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/BatchStatus'}
+      x-go-name: BatchReply
+    Acknowledgement:
+      description: The request is committed.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Status'}
+          example: {status: Success, message: the job is stopping, code: 200}
+    Error:
+      description: |
+        400 the state forbids it; 401 no valid token; 403 no such role; 404; 405; 409 a conflict; 410 an expired cursor;
+        413 too large; 415 an unknown encoding; 422 bad input; 429 a full queue or a rate limit; 503 no database.
+        429 and 503 carry `Retry-After`.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Status'}
+          example:
+            status: Failure
+            reason: Invalid
+            code: 422
+            message: 'resources.requests.cpu: "lots" is not a quantity'
+            details: [{field: resources.requests.cpu, message: '"lots" is not a quantity'}]
+  schemas:
+    RadixJobComponentConfig:
+      type: object
+      description: Per-job settings. A job's own win over the batch's defaults, and those over the component's.
+      properties:
+        image: {type: string, description: Replaces the image. It must match the component's `allowedImages`.}
+        imageTagName: {type: string, description: Replaces the image's tag.}
+        command: {type: array, items: {type: string}, description: 'The entrypoint. `[]` restores the image''s own. `$(NAME)` is expanded.', x-omitempty: false}
+        args: {type: array, items: {type: string}, description: 'The arguments. `[]` restores the image''s own. `$(NAME)` is expanded.', x-omitempty: false}
+        variables: {$ref: '#/components/schemas/EnvVars'}
+        resources: {$ref: '#/components/schemas/Resources'}
+        node: {$ref: '#/components/schemas/Node'}
+        runtime: {$ref: '#/components/schemas/Runtime'}
+        runAsUser: {type: integer, format: int64, minimum: 1, description: The user id of the job's process., x-go-type-skip-optional-pointer: false}
+        timeLimitSeconds: {type: integer, format: int64, minimum: 1, description: How long each pod may run once it has a node. The default is 43200., x-go-type-skip-optional-pointer: false}
+        backoffLimit: {type: integer, format: int32, minimum: 0, description: How many failed pods an attempt replaces. The default is 0., x-go-type-skip-optional-pointer: false}
+        failurePolicy: {$ref: '#/components/schemas/FailurePolicy'}
+        safeToRestart: {type: boolean, description: Whether an autoscaler may evict the pod. The default is true for a time limit of three days or more., x-go-type-skip-optional-pointer: false}
+        startTimeoutSeconds:
+          type: integer
+          format: int64
+          minimum: 0
+          description: The longest wait for a container to start; 0 is none. Unset, it is 3600 and waiting for capacity or quota does not count.
+          x-go-type-skip-optional-pointer: false
+        restartPolicy: {$ref: '#/components/schemas/RestartPolicy'}
+    JobScheduleDescription:
+      description: One job.
+      allOf:
+        - $ref: '#/components/schemas/RadixJobComponentConfig'
+        - type: object
+          properties:
+            jobId: {type: string, description: 'Your own name for the job: free text of up to 1024 bytes, not unique.'}
+            payload: {type: string, description: 'Written, without surrounding white space, to `BATCHYARD_PAYLOAD_FILE`. An object arrives as its JSON text. At most 1000000 bytes.'}
+            payloadBase64: {type: string, format: byte, description: A payload of exact bytes.}
+            payloadSecretRef: {$ref: '#/components/schemas/PayloadSecretRef'}
+            labels: {$ref: '#/components/schemas/Labels'}
+            suspend: {type: boolean, description: Hold the job until it is resumed.}
+            dependsOn: {type: array, items: {type: string}, description: The `jobId`s in the same batch that must succeed first.}
+            priority: {type: integer, format: int32, description: On a single job. Higher starts first.}
+    BatchScheduleDescription:
+      type: object
+      description: A batch of jobs.
+      required: [jobScheduleDescriptions]
+      properties:
+        batchId: {type: string, description: 'Your own name for the batch: free text of up to 1024 bytes, not unique.'}
+        jobScheduleDescriptions: {type: array, minItems: 1, maxItems: 100000, items: {$ref: '#/components/schemas/JobScheduleDescription'}}
+        defaultRadixJobComponentConfig: {$ref: '#/components/schemas/RadixJobComponentConfig'}
+        labels: {$ref: '#/components/schemas/Labels'}
+        suspend: {type: boolean, description: Hold the batch until it is resumed.}
+        priority: {type: integer, format: int32, description: Higher starts first within the component.}
+        maxParallel: {type: integer, format: int32, minimum: 0, description: 'The most jobs at once. 0 is no limit, or one with `until`.'}
+        count: {type: integer, format: int32, minimum: 1, maximum: 100000, description: 'Run this many jobs, cycling through the descriptions.', x-go-type-skip-optional-pointer: false}
+        tolerateFailures:
+          type: string
+          description: A count, or a percentage of `count` rounded down. One failure more stops the rest. A JSON number is accepted too.
+          example: 5%
+        until:
+          type: string
+          description: A CEL condition over `succeeded`, `failed`, `active`, `finished` and `metrics.NAME.min|max|mean|sum|count`. Jobs are made until it holds.
+          example: metrics.loss.min < 0.01
+        after: {type: array, items: {type: string}, description: Names of batches that must succeed first.}
+    BatchUpdate:
+      type: object
+      description: What to change. Absent fields stay as they are.
+      properties:
+        maxParallel: {type: integer, format: int32, minimum: 0, x-go-type-skip-optional-pointer: false}
+        priority: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
+        count: {type: integer, format: int32, minimum: 1, maximum: 100000, description: Jobs at or past this index are shut down and leave no history., x-go-type-skip-optional-pointer: false}
+    EnvVars:
+      type: object
+      description: Environment variables, merged by name. Values arrive as sent, up to 128 KiB each.
+      additionalProperties: {type: string}
+    Labels:
+      type: object
+      description: Labels in Kubernetes' syntax, for selectors. A job inherits its batch's. They are not put on cluster objects.
+      additionalProperties: {type: string}
+    ResourceList:
+      type: object
+      description: Kubernetes quantities by resource name.
+      additionalProperties: {type: string}
+      example: {cpu: 500m, memory: 1Gi}
+    Resources:
+      type: object
+      description: Merged by key over the batch's defaults. The result replaces all of the component's.
+      x-go-type-skip-optional-pointer: false
+      properties:
+        limits: {$ref: '#/components/schemas/ResourceList'}
+        requests: {$ref: '#/components/schemas/ResourceList'}
+    Node:
+      type: object
+      description: GPUs to run on. `runtime.nodeType` wins over it.
+      x-go-type-skip-optional-pointer: false
+      properties:
+        gpu: {type: string, description: 'GPU types, separated by commas. A leading `-` excludes one.'}
+        gpuCount: {type: string, description: How many GPUs.}
+    Runtime:
+      type: object
+      description: The kind of node to run on.
+      x-go-type-skip-optional-pointer: false
+      properties:
+        architecture: {type: string, description: '`amd64` or `arm64`.'}
+        nodeType: {type: string, description: The value of the node type label and taint.}
+    FailurePolicy:
+      type: object
+      description: What a pod's exit code means. The first matching rule decides.
+      x-go-type-skip-optional-pointer: false
+      required: [rules]
+      properties:
+        rules: {type: array, maxItems: 20, items: {$ref: '#/components/schemas/FailurePolicyRule'}}
+    FailurePolicyRule:
+      type: object
+      required: [action, onExitCodes]
+      properties:
+        action: {$ref: '#/components/schemas/FailureAction'}
+        onExitCodes: {$ref: '#/components/schemas/FailurePolicyRuleOnExitCodes'}
+    FailureAction:
+      type: string
+      description: '`FailJob` fails the job for good, `Ignore` retries without counting, and `Count` counts toward `backoffLimit`.'
+      enum: [FailJob, Ignore, Count]
+    FailurePolicyRuleOnExitCodes:
+      type: object
+      required: [operator, values]
+      properties:
+        operator: {$ref: '#/components/schemas/Operator'}
+        values: {type: array, minItems: 1, maxItems: 255, items: {type: integer, format: int32, minimum: 0}}
+    Operator: {type: string, enum: [In, NotIn]}
+    RestartPolicy:
+      type: object
+      description: When an ended attempt is followed by a new one.
+      x-go-type-skip-optional-pointer: false
+      properties:
+        when: {$ref: '#/components/schemas/RestartWhen'}
+        maxRestarts: {type: integer, format: int32, minimum: 0, description: 'The default is 3, and no limit with `Always`.', x-go-type-skip-optional-pointer: false}
+        backoffSeconds: {type: integer, format: int32, minimum: 0, description: 'The wait before the first restart; 10 by default. It doubles with each failure, up to ten minutes or itself.', x-go-type-skip-optional-pointer: false}
+        resetAfterSeconds: {type: integer, format: int32, minimum: 0, description: An attempt that ran this long clears the restart counter.}
+        memoryFactor: {type: number, format: double, minimum: 1, description: 'Multiplies memory after `OOMKilled`, up to the component''s `maxResources`.'}
+    RestartWhen:
+      type: string
+      description: '`OnInfrastructureFailure` covers `StartTimeout`, `Evicted` and `Orphaned`. The default is `Never`.'
+      enum: [Never, OnFailure, OnInfrastructureFailure, Always]
+    PayloadSecretRef:
+      type: object
+      description: A key of an existing Secret with the label `batchyard.io/payload-for` set to the component's name.
+      x-go-type-skip-optional-pointer: false
+      required: [name, key]
+      properties:
+        name: {type: string}
+        key: {type: string}
+    Report:
+      type: object
+      description: What a job says of itself, in at most 16 KiB.
+      x-go-type-skip-optional-pointer: false
+      properties:
+        progress: {type: number, format: double, minimum: 0, maximum: 1, x-go-type-skip-optional-pointer: false}
+        message: {type: string}
+        metrics: {$ref: '#/components/schemas/Metrics'}
+        result: {$ref: '#/components/schemas/Result'}
+      example: {progress: 1, message: converged, metrics: {loss: 0.004}, result: {rate: 0.1}}
+    Metrics:
+      type: object
+      description: Up to 64 numbers by name.
+      additionalProperties: {type: number, format: double}
+    Result:
+      description: Any JSON value.
+      x-go-type: json.RawMessage
+    State:
+      type: string
+      description: Radix's closed vocabulary for `status`. Detail is in `reason`.
+      enum: [Waiting, Active, Running, Succeeded, Failed, Stopping, Stopped, Completed]
+    Phase:
+      type: string
+      description: Within one attempt it only moves forward.
+      enum: [Waiting, Active, Succeeded, Failed, Stopped]
+    Condition:
+      type: string
+      description: Waiting while all jobs wait, Completed when all have ended, otherwise Active.
+      enum: [Waiting, Active, Completed]
+    Outcome:
+      type: string
+      description: Set once the batch is Completed.
+      enum: [Succeeded, Failed, Stopped]
+    BatchType:
+      type: string
+      description: '`job` is the batch that wraps a single job.'
+      enum: [batch, job]
+    Origin:
+      type: string
+      description: What submitted it. Absent for an ordinary request.
+      enum: [Cron, Job]
+    JobStatus:
+      type: object
+      description: A job, with the times and pods of its current attempt.
+      required: [name, status, phase, attempt, created, started, ended, updated, DeploymentName]
+      properties:
+        name: {type: string, description: The batch's name and a suffix. It also names the first attempt's Kubernetes Job.}
+        jobId: {type: string}
+        batchName: {type: string, description: Set on members of a batch.}
+        index: {type: integer, format: int32, description: 'The position in its batch, from 0. Set on members.', x-go-type-skip-optional-pointer: false}
+        status: {$ref: '#/components/schemas/State'}
+        phase: {$ref: '#/components/schemas/Phase'}
+        reason: {type: string, description: A CamelCase cause. Set whenever the job is not running and has not succeeded.}
+        message: {type: string, description: The cause in words.}
+        attempt: {type: integer, format: int32, description: 'The current attempt, from 1.'}
+        submitted: {type: string, format: date-time, description: When its batch was accepted.}
+        created: {type: string, format: date-time, nullable: true, description: When the Kubernetes Job was created., x-go-type-skip-optional-pointer: false}
+        started: {type: string, format: date-time, nullable: true, description: When the Kubernetes Job started., x-go-type-skip-optional-pointer: false}
+        ended: {type: string, format: date-time, nullable: true, x-go-type-skip-optional-pointer: false}
+        updated: {type: string, format: date-time, nullable: true, description: When the job last changed., x-go-type-skip-optional-pointer: false}
+        nextAttempt: {type: string, format: date-time, description: When the restart backoff ends.}
+        restart: {type: string, description: The time of the latest restart request.}
+        restarts: {type: integer, format: int32, description: How much of `maxRestarts` is spent.}
+        failed: {type: integer, format: int32, description: How many of the attempt's pods failed.}
+        exitCode: {type: integer, format: int32, description: The exit code of the attempt's last ended container., x-go-type-skip-optional-pointer: false}
+        suspended: {type: boolean, description: Whether the job or its batch has a hold.}
+        removing: {type: boolean, description: Deleted but not yet gone.}
+        origin: {$ref: '#/components/schemas/Origin'}
+        parent: {type: string, description: The job that submitted it.}
+        labels: {$ref: '#/components/schemas/Labels'}
+        report: {$ref: '#/components/schemas/Report'}
+        podStatuses: {type: array, items: {$ref: '#/components/schemas/PodStatus'}}
+        DeploymentName: {type: string, description: Always empty on a job.}
+        resolved: {allOf: [{$ref: '#/components/schemas/RadixJobComponentConfig'}], description: 'In a dry run, the settings that the job would get.', x-go-type: RadixJobComponentConfig, x-go-type-skip-optional-pointer: false}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+      example:
+        name: batch-computek3v9x2m1q-20260501090000-w7d2k9fa-5xq0c8ne
+        jobId: invoice-17
+        status: Failed
+        phase: Failed
+        reason: OOMKilled
+        message: The container ran out of memory.
+        attempt: 1
+        created: '2026-05-01T09:00:00Z'
+        started: '2026-05-01T09:00:00Z'
+        ended: '2026-05-01T09:02:11Z'
+        updated: '2026-05-01T09:02:11Z'
+        failed: 1
+        exitCode: 137
+        DeploymentName: ''
+    BatchStatus:
+      type: object
+      description: A batch.
+      required: [name, status, condition, counts, batchType, created, started, ended, updated, DeploymentName]
+      properties:
+        name: {type: string}
+        batchId: {type: string}
+        batchType: {$ref: '#/components/schemas/BatchType'}
+        status: {$ref: '#/components/schemas/State'}
+        condition: {$ref: '#/components/schemas/Condition'}
+        outcome: {$ref: '#/components/schemas/Outcome'}
+        reason: {type: string, description: A CamelCase cause of the condition or outcome.}
+        message: {type: string, description: How the batch stands.}
+        counts: {$ref: '#/components/schemas/Counts'}
+        created: {type: string, format: date-time, nullable: true, description: When it was accepted., x-go-type-skip-optional-pointer: false}
+        started: {type: string, format: date-time, nullable: true, description: When it became Active., x-go-type-skip-optional-pointer: false}
+        ended: {type: string, format: date-time, nullable: true, description: When it became Completed., x-go-type-skip-optional-pointer: false}
+        updated: {type: string, format: date-time, nullable: true, description: When it or one of its jobs last changed., x-go-type-skip-optional-pointer: false}
+        restart: {type: string, description: The time of the latest request to restart the batch.}
+        suspended: {type: boolean}
+        removing: {type: boolean, description: Deleted but not yet gone.}
+        priority: {type: integer, format: int32}
+        maxParallel: {type: integer, format: int32}
+        count: {type: integer, format: int32, description: 'With `until`, the most jobs that it may make.'}
+        tolerateFailures: {type: string}
+        until: {type: string}
+        after: {type: array, items: {type: string}}
+        origin: {$ref: '#/components/schemas/Origin'}
+        parent: {type: string, description: The job that submitted it.}
+        submittedBy: {type: string, description: The caller that submitted it.}
+        labels: {$ref: '#/components/schemas/Labels'}
+        DeploymentName: {type: string, description: The revision of the component that it was submitted under.}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+        jobStatuses: {type: array, items: {$ref: '#/components/schemas/JobStatus'}}
+    Counts:
+      type: object
+      description: Jobs by phase.
+      required: [total, waiting, active, running, succeeded, failed, stopped]
+      properties:
+        total: {type: integer}
+        waiting: {type: integer}
+        active: {type: integer}
+        running: {type: integer, description: The active jobs whose container runs.}
+        succeeded: {type: integer}
+        failed: {type: integer}
+        stopped: {type: integer}
+        failedByReason: {type: object, additionalProperties: {type: integer}}
+    Warnings:
+      type: array
+      description: In a reply to a request with a body, what was accepted but looks wrong, such as an unknown field.
+      items: {type: string}
+    PodStatus:
+      type: object
+      description: One pod of an attempt. It stays after the pod has left the cluster.
+      required: [name, replicaStatus, exitCode]
+      properties:
+        name: {type: string}
+        podIndex: {type: integer, format: int64, description: 'The position in time order, from 0.', x-go-type-skip-optional-pointer: false}
+        replicaStatus: {$ref: '#/components/schemas/ReplicaStatus'}
+        reason: {type: string}
+        statusMessage: {type: string}
+        created: {type: string, format: date-time}
+        startTime: {type: string, format: date-time, description: When the container started.}
+        containerStarted: {type: string, format: date-time}
+        endTime: {type: string, format: date-time}
+        exitCode: {type: integer, format: int32, description: 0 until the container ends.}
+        restartCount: {type: integer, format: int32}
+        image: {type: string}
+        imageId: {type: string}
+        node: {type: string, description: The node that it was placed on.}
+    ReplicaStatus:
+      type: object
+      required: [status]
+      properties:
+        status: {$ref: '#/components/schemas/PodState'}
+    PodState: {type: string, enum: [Pending, Running, Succeeded, Failed, Stopped]}
+    Attempt:
+      type: object
+      description: One run of a job, as one Kubernetes Job.
+      required: [attempt, phase]
+      properties:
+        attempt: {type: integer, format: int32}
+        name: {type: string, description: The Kubernetes Job's name. Absent if none was created.}
+        phase: {$ref: '#/components/schemas/Phase'}
+        reason: {type: string}
+        message: {type: string}
+        image: {type: string}
+        resources: {$ref: '#/components/schemas/Resources'}
+        created: {type: string, format: date-time}
+        started: {type: string, format: date-time}
+        ended: {type: string, format: date-time}
+        failed: {type: integer, format: int32}
+        exitCode: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
+        report: {$ref: '#/components/schemas/Report'}
+        podStatuses: {type: array, items: {$ref: '#/components/schemas/PodStatus'}}
+    JobResult:
+      type: object
+      description: One line of a batch's results.
+      required: [name, index, phase]
+      properties:
+        name: {type: string}
+        index: {type: integer, format: int32}
+        jobId: {type: string}
+        payload: {type: string, description: 'The payload, if it is UTF-8 text.'}
+        payloadBase64: {type: string, format: byte, description: 'The payload, if it is not.'}
+        phase: {$ref: '#/components/schemas/Phase'}
+        reason: {type: string}
+        exitCode: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
+        metrics: {$ref: '#/components/schemas/Metrics'}
+        result: {$ref: '#/components/schemas/Result'}
+    WaitResult:
+      type: object
+      required: [result, message, counts, pending, excluded]
+      properties:
+        result: {$ref: '#/components/schemas/WaitVerdict'}
+        message: {type: string}
+        counts: {$ref: '#/components/schemas/Counts'}
+        pending: {type: array, items: {type: string}, description: The names of up to 100 unfinished jobs.}
+        excluded: {type: array, items: {$ref: '#/components/schemas/Exclusion'}, description: Up to 100 jobs that the selector matched but the wait left out.}
+    WaitVerdict: {type: string, enum: [Satisfied, Failed, TimedOut]}
+    Exclusion:
+      type: object
+      required: [name, reason]
+      properties:
+        name: {type: string}
+        reason: {type: string, description: '`CronRun` or `ChildJob`.'}
+    Event:
+      type: object
+      description: One committed change, with the state that it left. A submitted job that has had no event is Waiting.
+      required: [id, type, time, component, batch]
+      properties:
+        id: {type: string, description: An opaque cursor.}
+        type: {$ref: '#/components/schemas/EventType'}
+        time: {type: string, format: date-time}
+        component: {type: string}
+        actor: {type: string, description: Who asked. Absent when the scheduler acted by itself.}
+        action: {type: string, description: 'On `Requested`: `Stop`, `Restart`, `Suspend`, `Resume` or `Update`.'}
+        batch: {$ref: '#/components/schemas/BatchStatus'}
+        job: {allOf: [{$ref: '#/components/schemas/JobStatus'}], x-go-type: JobStatus, x-go-type-skip-optional-pointer: false}
+    EventType:
+      type: string
+      description: '`Requested` is one request on a whole batch. The `Job` types carry `job`.'
+      enum: [BatchCreated, BatchChanged, BatchRemoved, Requested, JobChanged, JobRemoved]
+    Component:
+      type: object
+      required: [name, image, revision, counts, finishedPerMinute]
+      properties:
+        name: {type: string}
+        default: {type: boolean, description: Whether `/api/v1` on the main address reaches it.}
+        image: {type: string}
+        revision: {type: string}
+        maxParallel: {type: integer}
+        maxQueued: {type: integer}
+        weight: {type: integer}
+        counts: {$ref: '#/components/schemas/Counts'}
+        finishedPerMinute: {type: number, format: double, description: 'Attempts ended a minute, over the last five.'}
+    Caller:
+      type: object
+      required: [name, roles]
+      properties:
+        name: {type: string}
+        roles: {type: object, description: The caller's role by component., additionalProperties: {$ref: '#/components/schemas/Role'}}
+    Role: {type: string, enum: [viewer, submitter, admin, job]}
+    BatchEvent:
+      description: |
+        The body of a webhook: the batch as the change left it. `jobStatuses` has the jobs that changed in an `Update`,
+        and the batch's jobs in a `Delete`. `updated` is the time of the change, with fractional seconds.
+      allOf:
+        - $ref: '#/components/schemas/BatchStatus'
+        - type: object
+          required: [event]
+          properties:
+            event: {$ref: '#/components/schemas/WebhookEvent'}
+    WebhookEvent: {type: string, enum: [Create, Update, Delete]}
+    Delivery:
+      type: object
+      description: One webhook body that has not arrived.
+      required: [id, batchName, event, created, tries, lastError]
+      properties:
+        id: {type: string, description: Sent as `webhook-id`.}
+        batchName: {type: string}
+        event: {type: string, description: '`Create`, `Update` or `Delete`.'}
+        created: {type: string, format: date-time}
+        tries: {type: integer}
+        lastError: {type: string}
+        nextTry: {type: string, format: date-time, description: Absent once a day of tries has failed.}
+    Status:
+      type: object
+      description: An acknowledgement or an error.
+      required: [status, message, code]
+      properties:
+        status: {type: string, description: '`Success` or `Failure`.'}
+        message: {type: string}
+        reason: {type: string, description: 'On an error, such as `BadRequest`, `NotFound`, `Invalid` or `InternalError`.'}
+        code: {type: integer, description: The HTTP status.}
+        details: {type: array, items: {$ref: '#/components/schemas/FieldError'}, description: 'Every problem, up to 1000.'}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    FieldError:
+      type: object
+      required: [field, message]
+      properties:
+        field: {type: string, description: 'A JSON path or a parameter''s name.', example: 'jobScheduleDescriptions[2].backoffLimit'}
+        message: {type: string}
