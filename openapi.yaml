@@ -33,6 +33,7 @@ paths:
       parameters:
         - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/DryRun'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         content:
           application/json:
@@ -62,6 +63,8 @@ paths:
         - $ref: '#/components/parameters/IncludeRemoving'
         - $ref: '#/components/parameters/Limit'
         - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/Search'
+        - $ref: '#/components/parameters/SuspendedFilter'
       responses:
         '200': {$ref: '#/components/responses/Jobs'}
         default: {$ref: '#/components/responses/Error'}
@@ -112,6 +115,7 @@ paths:
       description: Works from any phase. A live attempt is shut down first.
       parameters:
         - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/Strict'
       requestBody: {$ref: '#/components/requestBodies/Overrides'}
       responses:
         '200': {$ref: '#/components/responses/Acknowledgement'}
@@ -145,6 +149,7 @@ paths:
       summary: Submit a job again as a new single job, under the current revision
       parameters:
         - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/Strict'
       requestBody: {$ref: '#/components/requestBodies/Overrides'}
       responses:
         '200': {$ref: '#/components/responses/Job'}
@@ -223,6 +228,7 @@ paths:
         - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/DryRun'
         - $ref: '#/components/parameters/WithJobs'
+        - $ref: '#/components/parameters/Strict'
       requestBody:
         required: true
         content:
@@ -259,6 +265,8 @@ paths:
         - $ref: '#/components/parameters/Limit'
         - $ref: '#/components/parameters/Cursor'
         - $ref: '#/components/parameters/WithJobs'
+        - $ref: '#/components/parameters/Search'
+        - $ref: '#/components/parameters/SuspendedFilter'
       responses:
         '200':
           description: The batches.
@@ -331,6 +339,7 @@ paths:
       parameters:
         - $ref: '#/components/parameters/PhaseFilter'
         - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/Strict'
       requestBody: {$ref: '#/components/requestBodies/Overrides'}
       responses:
         '200': {$ref: '#/components/responses/Acknowledgement'}
@@ -367,6 +376,7 @@ paths:
         - $ref: '#/components/parameters/PhaseFilter'
         - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/WithJobs'
+        - $ref: '#/components/parameters/Strict'
       requestBody: {$ref: '#/components/requestBodies/Overrides'}
       responses:
         '200': {$ref: '#/components/responses/Batch'}
@@ -392,6 +402,8 @@ paths:
         - $ref: '#/components/parameters/IncludeRemoving'
         - $ref: '#/components/parameters/Limit'
         - $ref: '#/components/parameters/Cursor'
+        - $ref: '#/components/parameters/Search'
+        - $ref: '#/components/parameters/SuspendedFilter'
       responses:
         '200': {$ref: '#/components/responses/Jobs'}
         default: {$ref: '#/components/responses/Error'}
@@ -472,6 +484,8 @@ paths:
         - {name: batch, in: query, description: Only this batch's events., schema: {type: string}, x-go-type-skip-optional-pointer: false}
         - {name: after, in: query, description: 'An event''s `id`, or the `X-Event-Cursor` of a read.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
         - {name: Last-Event-ID, in: header, description: 'As `after`, and wins over it.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - {name: job, in: query, description: 'Only this job''s events, and the requests on and removal of its batch.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - $ref: '#/components/parameters/Selector'
       responses:
         '200':
           description: Each message's `data` is an `Event`.
@@ -502,6 +516,32 @@ paths:
           content:
             application/json:
               schema: {$ref: '#/components/schemas/Caller'}
+        default: {$ref: '#/components/responses/Error'}
+  /me/latest:
+    get:
+      operationId: getMyLatest
+      tags: [Installation]
+      summary: Read the newest batch or single job that the caller submitted
+      description: |
+        The reply has no `jobStatuses`. A single job comes as the batch that wraps it, with the `batchType` `job`. All
+        callers with no token count as one. What a job submitted is not its submitter's newest. With none it gives 404.
+      responses:
+        '200': {$ref: '#/components/responses/Batch'}
+        default: {$ref: '#/components/responses/Error'}
+  /deleted:
+    get:
+      operationId: getDeleted
+      tags: [Installation]
+      summary: Find what had an id and was deleted in the last day
+      description: A client that accepts prefixes asks here first, so that a deleted `exp-1` is not taken to mean `exp-10`.
+      parameters:
+        - {name: id, in: query, required: true, description: An exact `batchId` or `jobId`., schema: {type: string}}
+      responses:
+        '200':
+          description: One batch or job that had the id, or none.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/Deleted'}}
         default: {$ref: '#/components/responses/Error'}
   /webhooks/failed:
     get:
@@ -548,10 +588,11 @@ components:
     IdempotencyKey:
       name: Idempotency-Key
       in: header
-      description: For 24 hours, the same key and request on this route give the first reply. Another request gives 409.
+      description: For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
       schema: {type: string, maxLength: 255}
       x-go-type-skip-optional-pointer: false
     DryRun: {name: dryRun, in: query, description: 'Validate, store nothing, and return each job''s `resolved` settings.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+    Strict: {name: strict, in: query, description: 'Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     WithJobs: {name: jobs, in: query, description: 'With `false`, leave out `jobStatuses`.', schema: {type: boolean, default: true}, x-go-type-skip-optional-pointer: false}
     StatusFilter: {name: status, in: query, description: 'Statuses, separated by commas.', schema: {type: string}, example: 'Running,Stopping', x-go-type-skip-optional-pointer: false}
     PhaseFilter: {name: phase, in: query, description: 'Job phases, separated by commas.', schema: {type: string}, example: 'Failed,Stopped', x-go-type-skip-optional-pointer: false}
@@ -562,6 +603,8 @@ components:
     JobIdFilter: {name: jobId, in: query, description: An exact `jobId`., schema: {type: string}, x-go-type-skip-optional-pointer: false}
     BatchIdFilter: {name: batchId, in: query, description: An exact `batchId`., schema: {type: string}, x-go-type-skip-optional-pointer: false}
     Prefix: {name: q, in: query, description: A prefix of the name or the id., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    Search: {name: search, in: query, description: 'What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    SuspendedFilter: {name: suspended, in: query, description: 'Only what has a hold or, with `false`, only what has none.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     Since: {name: since, in: query, description: 'Submitted at or after this RFC 3339 time, or within a duration such as `2h`.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
     IncludeRemoving: {name: includeRemoving, in: query, description: Include what is deleted but not yet gone., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     Limit: {name: limit, in: query, description: The page's size., schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, x-go-type-skip-optional-pointer: false}
@@ -627,8 +670,8 @@ components:
       properties:
         image: {type: string, description: Replaces the image. It must match the component's `allowedImages`.}
         imageTagName: {type: string, description: Replaces the image's tag.}
-        command: {type: array, items: {type: string}, description: 'The entrypoint. `[]` restores the image''s own. `$(NAME)` is expanded.', x-omitempty: false}
-        args: {type: array, items: {type: string}, description: 'The arguments. `[]` restores the image''s own. `$(NAME)` is expanded.', x-omitempty: false}
+        command: {type: array, nullable: true, items: {type: string}, description: 'The entrypoint. `[]` restores the image''s own. `$(NAME)` is expanded.', x-omitempty: false}
+        args: {type: array, nullable: true, items: {type: string}, description: 'The arguments. `[]` restores the image''s own. `$(NAME)` is expanded.', x-omitempty: false}
         variables: {$ref: '#/components/schemas/EnvVars'}
         resources: {$ref: '#/components/schemas/Resources'}
         node: {$ref: '#/components/schemas/Node'}
@@ -839,6 +882,7 @@ components:
         parent: {type: string, description: The job that submitted it.}
         labels: {$ref: '#/components/schemas/Labels'}
         report: {$ref: '#/components/schemas/Report'}
+        reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
         podStatuses: {type: array, items: {$ref: '#/components/schemas/PodStatus'}}
         DeploymentName: {type: string, description: Always empty on a job.}
         resolved: {allOf: [{$ref: '#/components/schemas/RadixJobComponentConfig'}], description: 'In a dry run, the settings that the job would get.', x-go-type: RadixJobComponentConfig, x-go-type-skip-optional-pointer: false}
@@ -952,6 +996,7 @@ components:
         failed: {type: integer, format: int32}
         exitCode: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
         report: {$ref: '#/components/schemas/Report'}
+        reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
         podStatuses: {type: array, items: {$ref: '#/components/schemas/PodStatus'}}
     JobResult:
       type: object
@@ -968,6 +1013,7 @@ components:
         exitCode: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
         metrics: {$ref: '#/components/schemas/Metrics'}
         result: {$ref: '#/components/schemas/Result'}
+        reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
     WaitResult:
       type: object
       required: [result, message, counts, pending, excluded]
@@ -1020,6 +1066,13 @@ components:
       properties:
         name: {type: string}
         roles: {type: object, description: The caller's role by component., additionalProperties: {$ref: '#/components/schemas/Role'}}
+    Deleted:
+      type: object
+      description: A batch or job that was deleted.
+      required: [id, name]
+      properties:
+        id: {type: string, description: Its `batchId` or `jobId`.}
+        name: {type: string}
     Role: {type: string, enum: [viewer, submitter, admin, job]}
     BatchEvent:
       description: |

@@ -358,6 +358,9 @@ type Attempt struct {
 	// Example: {"message":"converged","metrics":{"loss":0.004},"progress":1,"result":{"rate":0.1}}
 	Report *Report `json:"report,omitempty"`
 
+	// ReportError Why the job's report, or part of it, was not stored.
+	ReportError string `json:"reportError,omitempty,omitzero"`
+
 	// Resources Merged by key over the batch's defaults. The result replaces all of the component's.
 	Resources *Resources `json:"resources,omitempty"`
 	Started   time.Time  `json:"started,omitempty,omitzero"`
@@ -601,6 +604,13 @@ type Counts struct {
 	Waiting   int `json:"waiting"`
 }
 
+// Deleted A batch or job that was deleted.
+type Deleted struct {
+	// ID Its `batchId` or `jobId`.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+}
+
 // Delivery One webhook body that has not arrived.
 type Delivery struct {
 	BatchName string    `json:"batchName"`
@@ -702,6 +712,9 @@ type JobResult struct {
 	// Phase Within one attempt it only moves forward.
 	Phase  Phase  `json:"phase"`
 	Reason string `json:"reason,omitempty,omitzero"`
+
+	// ReportError Why the job's report, or part of it, was not stored.
+	ReportError string `json:"reportError,omitempty,omitzero"`
 
 	// Result Any JSON value.
 	Result Result `json:"result,omitempty,omitzero"`
@@ -838,6 +851,9 @@ type JobStatus struct {
 	//
 	// Example: {"message":"converged","metrics":{"loss":0.004},"progress":1,"result":{"rate":0.1}}
 	Report *Report `json:"report,omitempty"`
+
+	// ReportError Why the job's report, or part of it, was not stored.
+	ReportError string `json:"reportError,omitempty,omitzero"`
 
 	// Resolved In a dry run, the settings that the job would get.
 	Resolved *RadixJobComponentConfig `json:"resolved,omitempty"`
@@ -1137,6 +1153,9 @@ type Prefix = string
 // ReasonFilter defines model for ReasonFilter.
 type ReasonFilter = string
 
+// Search defines model for Search.
+type Search = string
+
 // Selector defines model for Selector.
 type Selector = string
 
@@ -1145,6 +1164,12 @@ type Since = string
 
 // StatusFilter defines model for StatusFilter.
 type StatusFilter = string
+
+// Strict defines model for Strict.
+type Strict = bool
+
+// SuspendedFilter defines model for SuspendedFilter.
+type SuspendedFilter = bool
 
 // WithJobs defines model for WithJobs.
 type WithJobs = bool
@@ -1212,6 +1237,12 @@ type GetBatchesParams struct {
 
 	// Jobs With `false`, leave out `jobStatuses`.
 	Jobs *WithJobs `form:"jobs,omitempty" json:"jobs,omitempty"`
+
+	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.
+	Search *Search `form:"search,omitempty" json:"search,omitempty"`
+
+	// Suspended Only what has a hold or, with `false`, only what has none.
+	Suspended *SuspendedFilter `form:"suspended,omitempty" json:"suspended,omitempty"`
 }
 
 // CreateBatchParams defines parameters for CreateBatch.
@@ -1222,7 +1253,10 @@ type CreateBatchParams struct {
 	// Jobs With `false`, leave out `jobStatuses`.
 	Jobs *WithJobs `form:"jobs,omitempty" json:"jobs,omitempty"`
 
-	// IdempotencyKey For 24 hours, the same key and request on this route give the first reply. Another request gives 409.
+	// Strict Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.
+	Strict *Strict `form:"strict,omitempty" json:"strict,omitempty"`
+
+	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 
@@ -1240,7 +1274,10 @@ type CopyBatchParams struct {
 	// Jobs With `false`, leave out `jobStatuses`.
 	Jobs *WithJobs `form:"jobs,omitempty" json:"jobs,omitempty"`
 
-	// IdempotencyKey For 24 hours, the same key and request on this route give the first reply. Another request gives 409.
+	// Strict Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.
+	Strict *Strict `form:"strict,omitempty" json:"strict,omitempty"`
+
+	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 
@@ -1284,6 +1321,12 @@ type GetBatchJobsParams struct {
 
 	// Cursor The `X-Next-Cursor` of the page before.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.
+	Search *Search `form:"search,omitempty" json:"search,omitempty"`
+
+	// Suspended Only what has a hold or, with `false`, only what has none.
+	Suspended *SuspendedFilter `form:"suspended,omitempty" json:"suspended,omitempty"`
 }
 
 // RestartBatchParams defines parameters for RestartBatch.
@@ -1291,8 +1334,17 @@ type RestartBatchParams struct {
 	// Phase Job phases, separated by commas.
 	Phase *PhaseFilter `form:"phase,omitempty" json:"phase,omitempty"`
 
-	// IdempotencyKey For 24 hours, the same key and request on this route give the first reply. Another request gives 409.
+	// Strict Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.
+	Strict *Strict `form:"strict,omitempty" json:"strict,omitempty"`
+
+	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// GetDeletedParams defines parameters for GetDeleted.
+type GetDeletedParams struct {
+	// ID An exact `batchId` or `jobId`.
+	ID string `form:"id" json:"id"`
 }
 
 // GetEventsParams defines parameters for GetEvents.
@@ -1302,6 +1354,12 @@ type GetEventsParams struct {
 
 	// After An event's `id`, or the `X-Event-Cursor` of a read.
 	After *string `form:"after,omitempty" json:"after,omitempty"`
+
+	// Job Only this job's events, and the requests on and removal of its batch.
+	Job *string `form:"job,omitempty" json:"job,omitempty"`
+
+	// Selector A Kubernetes label selector.
+	Selector *Selector `form:"selector,omitempty" json:"selector,omitempty"`
 
 	// LastEventID As `after`, and wins over it.
 	LastEventID *string `json:"Last-Event-ID,omitempty"`
@@ -1347,6 +1405,12 @@ type GetJobsParams struct {
 
 	// Cursor The `X-Next-Cursor` of the page before.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
+
+	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.
+	Search *Search `form:"search,omitempty" json:"search,omitempty"`
+
+	// Suspended Only what has a hold or, with `false`, only what has none.
+	Suspended *SuspendedFilter `form:"suspended,omitempty" json:"suspended,omitempty"`
 }
 
 // CreateJobParams defines parameters for CreateJob.
@@ -1354,13 +1418,19 @@ type CreateJobParams struct {
 	// DryRun Validate, store nothing, and return each job's `resolved` settings.
 	DryRun *DryRun `form:"dryRun,omitempty" json:"dryRun,omitempty"`
 
-	// IdempotencyKey For 24 hours, the same key and request on this route give the first reply. Another request gives 409.
+	// Strict Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.
+	Strict *Strict `form:"strict,omitempty" json:"strict,omitempty"`
+
+	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 
 // CopyJobParams defines parameters for CopyJob.
 type CopyJobParams struct {
-	// IdempotencyKey For 24 hours, the same key and request on this route give the first reply. Another request gives 409.
+	// Strict Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.
+	Strict *Strict `form:"strict,omitempty" json:"strict,omitempty"`
+
+	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 
@@ -1378,7 +1448,10 @@ type GetJobLogsParams struct {
 
 // RestartJobParams defines parameters for RestartJob.
 type RestartJobParams struct {
-	// IdempotencyKey For 24 hours, the same key and request on this route give the first reply. Another request gives 409.
+	// Strict Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.
+	Strict *Strict `form:"strict,omitempty" json:"strict,omitempty"`
+
+	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 

@@ -46,6 +46,8 @@ var grants = map[route]grant{
 	{"GET", "/batches/{batchName}/jobs"}:           {api.RoleViewer, children},
 	{"GET", "/batches/{batchName}/jobs/{jobName}"}: {api.RoleViewer, children},
 	{"GET", "/wait"}:                               {api.RoleViewer, children},
+	{"GET", "/me/latest"}:                          {api.RoleViewer, children},
+	{"GET", "/deleted"}:                            {api.RoleViewer, children},
 	{"GET", "/events"}:                             {api.RoleViewer, nothing},
 
 	{"GET", "/jobs/{jobName}/payload"}:                   {api.RoleSubmitter, children},

@@ -19,15 +19,20 @@ import (
 
 // The query parameters of openapi.yaml.
 var (
-	switches   = []string{"dryRun", "jobs", "follow", "includeRemoving", "includeGenerated", "required"}
+	switches   = []string{"dryRun", "jobs", "follow", "includeRemoving", "includeGenerated", "required", "strict", "suspended"}
 	commaLists = []string{"status", "phase", "reason", "condition", "outcome", "selector"}
 	parameters = slices.Concat(switches, commaLists,
-		[]string{"jobId", "batchId", "q", "since", "limit", "cursor", "job", "batch", "minSucceeded", "timeout", "after", "tail", "attempt"})
+		[]string{"jobId", "batchId", "q", "since", "limit", "cursor", "job", "batch", "minSucceeded", "timeout", "after", "tail", "attempt", "search", "id"})
 
 	// takenByChanges has those that a route which changes something takes.
 	takenByChanges = map[string][]string{
-		"/jobs": {"dryRun", "jobs"}, "/batches": {"dryRun", "jobs"}, "/webhooks/failed/retry": {"batch"},
-		"/batches/{batchName}/restart": {"phase"}, "/batches/{batchName}/copy": {"phase", "jobs"}, "/jobs/{jobName}/copy": {"jobs"},
+		"/jobs":                        {"dryRun", "jobs", "strict"},
+		"/jobs/{jobName}/restart":      {"strict"},
+		"/jobs/{jobName}/copy":         {"jobs", "strict"},
+		"/batches":                     {"dryRun", "jobs", "strict"},
+		"/batches/{batchName}/restart": {"phase", "strict"},
+		"/batches/{batchName}/copy":    {"phase", "jobs", "strict"},
+		"/webhooks/failed/retry":       {"batch"},
 	}
 )
 
