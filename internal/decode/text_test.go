@@ -2,6 +2,8 @@ package decode
 
 import (
 	"encoding/binary"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"unicode/utf16"
@@ -61,6 +63,33 @@ func TestNearestSuggestsOnlyWhatIsClose(t *testing.T) {
 	} {
 		if got := Nearest(word, known); got != want {
 			t.Errorf("%.20q: got %q, want %q", word, got, want)
+		}
+	}
+}
+
+func TestUTF16MayHoldAReplacementCharacterOfItsOwn(t *testing.T) {
+	const text = "caf\ufffd"
+	got, err := Text([]byte(inUTF16("\ufeff"+text, binary.LittleEndian)))
+	if err != nil || string(got) != text {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestUTF16LosesEveryLeadingMark(t *testing.T) {
+	got, err := Text([]byte(inUTF16("\ufeff\ufeff{}", binary.LittleEndian)))
+	if err != nil || string(got) != "{}" {
+		t.Errorf("got %q, %v", got, err)
+	}
+}
+
+func TestATokenFileMayBeSavedAsWindowsSavesIt(t *testing.T) {
+	for _, data := range []string{"token\r\n", "\ufefftoken\r\n", inUTF16("\ufefftoken\r\n", binary.LittleEndian)} {
+		path := filepath.Join(t.TempDir(), "token")
+		if err := os.WriteFile(path, []byte(data), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := ReadFile(path); err != nil || string(got) != "token\r\n" {
+			t.Errorf("%q: got %q, %v", data, got, err)
 		}
 	}
 }
