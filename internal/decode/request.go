@@ -69,15 +69,16 @@ func (l Limit) Request(data []byte, into any) (Findings, error) {
 	}
 	target := reflect.ValueOf(into).Elem()
 	shape := shapeOf(target.Type())
+	var warnings []string
 	if looksLikeJSON(data) {
 		err = checkJSON(data)
 	} else {
-		data, err = fromYAML(data, shape, int(l))
+		data, warnings, err = fromYAML(data, shape, int(l))
 	}
 	if err != nil {
 		return Findings{}, err
 	}
-	d := decoder{scanner: scanner{data: data}, path: make([]step, 0, 8)}
+	d := decoder{scanner: scanner{data: data}, Findings: Findings{Warnings: warnings}, path: make([]step, 0, 8)}
 	if first := d.peek(); first != '{' && first != 'n' {
 		return Findings{}, fmt.Errorf("the request must be a JSON or YAML object, not %s", describe(d.skip(0)))
 	}

@@ -18,27 +18,28 @@ import (
 const maxYAMLMarks = 1_000_000
 
 // fromYAML rewrites YAML as JSON. It follows s, so that 007 stays as written
-// where text is wanted.
-func fromYAML(data []byte, s *shape, limit int) ([]byte, error) {
+// where text is wanted. The warnings are of mistakes that the JSON would not show.
+func fromYAML(data []byte, s *shape, limit int) (converted []byte, warnings []string, err error) {
 	if yamlMarks(data) > maxYAMLMarks {
-		return nil, fmt.Errorf("%w for YAML, with more than %d values; send it as JSON", ErrTooLarge, maxYAMLMarks)
+		return nil, nil, fmt.Errorf("%w for YAML, with more than %d values; send it as JSON", ErrTooLarge, maxYAMLMarks)
 	}
 	root, err := onlyDocument(data)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 	w := yamlWriter{limit: limit}
-	if w.value(root, s, 0); w.err != nil {
-		return nil, w.err
+	w.value(root, s, 0)
+	if w.err != nil {
+		return nil, nil, w.err
 	}
 	// Stray text such as "Error: no such file" is YAML too, and must not start a default job.
 	if root.Kind == yaml.MappingNode && len(root.Content) > 0 {
 		known := func(e entry) bool { _, ok := s.field([]byte(e.key)); return ok }
 		if !slices.ContainsFunc(w.entries(root, 0), known) {
-			return nil, fmt.Errorf("the request is not JSON, and as YAML it has no known field: it starts with %q", excerpt([]byte(root.Content[0].Value)))
+			return nil, nil, fmt.Errorf("the request is not JSON, and as YAML it has no known field: it starts with %q", excerpt([]byte(root.Content[0].Value)))
 		}
 	}
-	return w.json, nil
+	return w.json, w.warnings, nil
 }
 
 func yamlMarks(data []byte) (marks int) {
@@ -92,11 +93,16 @@ type yamlWriter struct {
 	limit  int // of its bytes
 	visits int
 	err    error
+
+	warnings  []string
+	strayKeys map[string]bool // those that have been warned of
 }
 
 type entry struct {
 	key   string
 	value *yaml.Node
+	// stray is StrayKey's explanation, if the key is one.
+	stray string
 }
 
 // visit resolves an alias, and ends the walk once aliases have multiplied too far.
@@ -136,6 +142,10 @@ func (w *yamlWriter) value(node *yaml.Node, s *shape, depth int) {
 			if w.err != nil {
 				return
 			}
+			// Among a struct's fields, a stray key gets the warning for an unknown one.
+			if e.stray != "" && s.kind != kindStruct {
+				w.warnOfStray(e)
+			}
 			w.separate(i)
 			w.json = append(appendQuoted(w.json, e.key), ':')
 			w.value(e.value, s.inner(e.key), depth+1)
@@ -144,6 +154,38 @@ func (w *yamlWriter) value(node *yaml.Node, s *shape, depth int) {
 	default:
 		w.scalar(node, s.kind)
 	}
+}
+
+// warnOfStray warns once of each key, since a batch repeats a mistake in every job.
+func (w *yamlWriter) warnOfStray(e entry) {
+	if w.strayKeys[e.key] || len(w.warnings) == maxWarnings {
+		return
+	}
+	if w.strayKeys == nil {
+		w.strayKeys = map[string]bool{}
+	}
+	w.strayKeys[e.key] = true
+	w.warnings = append(w.warnings, e.stray)
+}
+
+// strayKey applies StrayKey to the key at that position in a mapping's content.
+func strayKey(mapping *yaml.Node, position int) string {
+	if mapping.Style&yaml.FlowStyle == 0 || position == 0 {
+		return ""
+	}
+	key := mapping.Content[position]
+	explanation := StrayKey(plainScalar(mapping.Content[position-1]), plainScalar(key), plainScalar(mapping.Content[position+1]))
+	if explanation == "" {
+		return ""
+	}
+	return fmt.Sprintf("line %d: %s", key.Line, explanation)
+}
+
+func plainScalar(node *yaml.Node) PlainScalar {
+	if node.Kind != yaml.ScalarNode || node.Style != 0 {
+		return PlainScalar{}
+	}
+	return PlainScalar{Text: node.Value, Line: node.Line, Column: node.Column}
 }
 
 func (w *yamlWriter) separate(position int) {
@@ -167,14 +209,15 @@ func (s *shape) inner(key string) *shape {
 func (w *yamlWriter) entries(mapping *yaml.Node, depth int) []entry {
 	var all []entry
 	var merged []*yaml.Node
-	for pair := range slices.Chunk(mapping.Content, 2) {
+	for position := 0; position < len(mapping.Content); position += 2 {
+		pair := mapping.Content[position : position+2]
 		switch key, ok := w.visit(pair[0], depth); {
 		case !ok:
 			return nil
 		case key.Kind != yaml.ScalarNode:
 			w.err = fmt.Errorf("the YAML key at line %d is not text; put quotes around a value that starts with {", key.Line)
 		case key.ShortTag() != "!!merge":
-			all = append(all, entry{key.Value, pair[1]})
+			all = append(all, entry{key: key.Value, value: pair[1], stray: strayKey(mapping, position)})
 		case pair[1].Kind == yaml.SequenceNode:
 			merged = append(merged, pair[1].Content...)
 		default:

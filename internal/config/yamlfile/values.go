@@ -154,14 +154,18 @@ func (f *File) entries(node *yaml.Node, path string, fold func(string) string, d
 	var entries []entry
 	var sources []*yaml.Node
 	seen := map[string]int{}
-	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := follow(pair[0]), pair[1]
+	for position := 0; position < len(node.Content); position += 2 {
+		key := follow(node.Content[position])
+		value := node.Content[position+1]
+		stray := strayKey(node, position)
 		f.budget -= len(key.Value) / 64
 		switch {
 		case f.budget < 0:
 			return nil
 		case key.Kind != yaml.ScalarNode:
 			f.addAt(key.Line, path, "has a key that is not text; quote a value that starts with '{'")
+		case stray != "":
+			f.addAt(key.Line, join(path, key.Value), "%s", stray)
 		case key.ShortTag() == "!!merge" && follow(value).Kind == yaml.SequenceNode:
 			sources = append(sources, follow(value).Content...)
 		case key.ShortTag() == "!!merge":
@@ -186,6 +190,22 @@ func (f *File) entries(node *yaml.Node, path string, fold func(string) string, d
 		}
 	}
 	return entries
+}
+
+// strayKey applies decode.StrayKey to the key at that position in a mapping's content.
+func strayKey(mapping *yaml.Node, position int) string {
+	if mapping.Style&yaml.FlowStyle == 0 || position == 0 {
+		return ""
+	}
+	nodes := mapping.Content
+	return decode.StrayKey(plainScalar(nodes[position-1]), plainScalar(nodes[position]), plainScalar(nodes[position+1]))
+}
+
+func plainScalar(node *yaml.Node) decode.PlainScalar {
+	if node.Kind != yaml.ScalarNode || node.Style != 0 {
+		return decode.PlainScalar{}
+	}
+	return decode.PlainScalar{Text: node.Value, Line: node.Line, Column: node.Column}
 }
 
 func join(path, key string) string {
