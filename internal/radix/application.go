@@ -113,9 +113,6 @@ func (o options) under(over options) options {
 	if hasAmounts(over.Resources) {
 		o.Resources = over.Resources
 	}
-	if over.Runtime != nil && *over.Runtime == (api.Runtime{}) {
-		o.Runtime = own.Runtime
-	}
 	if over.Image == "" && (over.Src != "" || over.DockerfileName != "") {
 		o.Image = "" // this environment builds its own
 	}

@@ -41,6 +41,7 @@ type component struct {
 func (im *importer) component(index int) (c component, enabled bool) {
 	j := im.app.Spec.Jobs[index]
 	c.source = fmt.Sprintf("spec.jobs[%d]", index)
+	j.Resources = completeMemory(j.Resources)
 	for i, override := range j.Environments {
 		if strings.EqualFold(override.Environment, im.environment) {
 			j.options = j.under(override.options)
@@ -57,6 +58,9 @@ func (im *importer) component(index int) (c component, enabled bool) {
 	c.BatchStatusRules, c.Cron, c.Notifications = j.BatchStatusRules, j.Cron, j.Notifications
 	c.JobLabels = map[string]string{"radix-app": im.name}
 	c.PodTemplate = im.podTemplate(&j, c.source)
+	if c.Resources == nil || c.Resources.Limits["memory"] == "" {
+		im.note("%s: it has no memory limit, where Radix's namespace gave it %s. Set resources.limits.memory, or create a LimitRange.", j.Name, radixMemoryLimit)
+	}
 	if j.Notifications.Webhook != "" {
 		im.note("%s: Batchyard must be able to reach %s. Add notifications.secretFile to sign the calls.", j.Name, j.Notifications.Webhook)
 	}
@@ -95,11 +99,31 @@ func (im *importer) settings(j *job) batch.Settings {
 		return s
 	}
 	requests, limits := lowerCaseNames(s.Resources.Requests), lowerCaseNames(s.Resources.Limits)
-	if limits["memory"] == "" && batch.AmountExceeds(requests["memory"], radixMemoryLimit) {
-		limits["memory"] = requests["memory"]
+	// Only an environment's request can lack a limit by now. Radix leaves it the
+	// namespace's default, or raises the limit to a request that is larger.
+	if limits["memory"] == "" && requests["memory"] != "" {
+		limits["memory"] = radixMemoryLimit
+		if batch.AmountExceeds(requests["memory"], radixMemoryLimit) {
+			limits["memory"] = requests["memory"]
+		}
 	}
 	s.Resources = &api.Resources{Requests: requests, Limits: limits}
 	return s
+}
+
+// completeMemory does what Radix's pipeline does to a job's own resources, and not to an
+// environment's: a memory request or limit that is missing takes the other's value.
+func completeMemory(resources *api.Resources) *api.Resources {
+	if !hasAmounts(resources) {
+		return resources
+	}
+	requests := lowerCaseNames(resources.Requests)
+	limits := lowerCaseNames(resources.Limits)
+	if memory := cmp.Or(requests["memory"], limits["memory"]); memory != "" {
+		requests["memory"] = memory
+		limits["memory"] = cmp.Or(limits["memory"], memory)
+	}
+	return &api.Resources{Requests: requests, Limits: limits}
 }
 
 func lowerCaseNames(list api.ResourceList) api.ResourceList {

@@ -128,13 +128,14 @@ func (im *importer) generalNotes(components []component) {
 	if len(open) > 0 {
 		im.note("Warning: as under Radix, whoever can reach %s can run any image with that job's secrets, with no token. "+
 			"Admit only your own applications with a NetworkPolicy, and narrow allowedImages.", strings.Join(open, " or "))
+		im.note("Run the applications that call http://%s in Batchyard's namespace: a short name is found only there.", open[0])
 	}
 	im.note("Add an auth section before serving on anything but loopback; `batchyard token` makes a token.")
 	im.note("Radix gave every application RADIX_APP=%s, RADIX_ENVIRONMENT=%s and RADIX_COMPONENT. Jobs still get them; "+
 		"set them yourself on the applications that call the scheduler.", im.name, im.environment)
 	im.note("Only Radix knows RADIX_CLUSTERNAME, RADIX_CLUSTER_TYPE, RADIX_DNS_ZONE, RADIX_CONTAINER_REGISTRY, " +
 		"RADIX_GIT_COMMIT_HASH and RADIX_GIT_TAGS. Add those that your jobs read under variables.")
-	im.note("Radix's namespaces gave a job without resources a memory limit of 500M and a CPU request of 100m. A LimitRange does the same.")
+	im.note("Radix's namespaces gave a CPU request of 100m to a job that names no CPU. A LimitRange does the same.")
 	if hubs := im.app.Spec.PrivateImageHubs; len(hubs) > 0 {
 		im.note("Create the docker-registry Secret %s with the credentials for %s.", pullSecret, strings.Join(slices.Sorted(maps.Keys(hubs)), ", "))
 	}

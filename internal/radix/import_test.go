@@ -50,7 +50,7 @@ func TestImportKeepsOtherEnvironmentsOut(t *testing.T) {
 	if diff := cmp.Diff(want, got.Variables); diff != "" {
 		t.Error(diff)
 	}
-	if got.Image != "registry.example/surveys/compute:latest" || *got.BackoffLimit != 2 || got.Resources.Limits["memory"] != "" {
+	if got.Image != "registry.example/surveys/compute:latest" || *got.BackoffLimit != 2 || got.Resources.Limits["memory"] != "256Mi" {
 		t.Errorf("settings are %+v", got)
 	}
 	if parsed.Component("nightly") != nil || !strings.Contains(notes, "nightly: left out") {
