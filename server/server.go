@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
@@ -33,6 +34,8 @@ type Options struct {
 type PodLogs interface {
 	// PodLog opens a container's log. tailLines is nil for all of it.
 	PodLog(ctx context.Context, pod, container string, follow bool, tailLines *int64) (io.ReadCloser, error)
+	// StampedLog opens a container's log with a timestamp before each line. tailLines is nil and since is zero for all of it.
+	StampedLog(ctx context.Context, pod, container string, follow bool, tailLines *int64, since time.Time) (io.ReadCloser, error)
 }
 
 // A Server answers the routes of openapi.yaml, on any number of addresses.
