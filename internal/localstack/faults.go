@@ -20,16 +20,17 @@ const (
 	Crash
 )
 
+func (how Shutdown) postgresSignal() syscall.Signal {
+	if how == Crash {
+		return postgresImmediateShutdown
+	}
+	return postgresFastShutdown
+}
+
 var errExistingCluster = errors.New("this stack uses an existing cluster, which it does not control")
 
 // StopPostgres stops Postgres and waits for it to exit.
-func (s *Stack) StopPostgres(how Shutdown) {
-	if how == Crash {
-		s.postgres.service.stop(postgresImmediateShutdown)
-	} else {
-		s.postgres.service.stop(postgresFastShutdown)
-	}
-}
+func (s *Stack) StopPostgres(how Shutdown) { s.postgres.service.stop(how.postgresSignal()) }
 
 // StartPostgres starts it again at the same DatabaseURL and waits until it accepts connections.
 func (s *Stack) StartPostgres(ctx context.Context) error { return s.postgres.service.start(ctx) }

@@ -10,6 +10,7 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
@@ -22,6 +23,8 @@ import (
 
 const (
 	postgresUser = "batchyard"
+	// postgresName names the first server's data directory and log.
+	postgresName = "postgres"
 	// Room for many parallel tests, each with a pool of its own.
 	postgresMaxConnections = 1000
 
@@ -65,8 +68,29 @@ func (p *Postgres) Stop() {
 }
 
 func startPostgres(ctx context.Context, w *workspace, noFsync bool) (*Postgres, error) {
-	data := w.path("postgres")
-	major, err := dataVersion(w.path("postgres", "PG_VERSION"))
+	setup, err := preparePostgres(ctx, w, noFsync)
+	if err != nil {
+		return nil, err
+	}
+	s := setup.service(postgresName)
+	if err := s.start(ctx); err != nil {
+		return nil, err
+	}
+	return &Postgres{URL: setup.url(s.port), service: s}, nil
+}
+
+// A postgresSetup is what the Postgres servers of one workspace have in common.
+type postgresSetup struct {
+	workspace *workspace
+	programs  programs.Paths
+	account   account
+	password  string
+	noFsync   bool
+}
+
+// preparePostgres finds the programs, and makes the data directory postgresName if it is missing.
+func preparePostgres(ctx context.Context, w *workspace, noFsync bool) (*postgresSetup, error) {
+	major, err := dataVersion(w.path(postgresName, "PG_VERSION"))
 	if err != nil {
 		return nil, err
 	}
@@ -82,36 +106,49 @@ func startPostgres(ctx context.Context, w *workspace, noFsync bool) (*Postgres, 
 	if err != nil {
 		return nil, err
 	}
+	setup := &postgresSetup{workspace: w, programs: paths, account: account, password: string(password), noFsync: noFsync}
 	w.say("Starting Postgres")
 	if major == 0 {
-		if err := initDatabase(ctx, paths["initdb"], account, data, passwordFile, noFsync); err != nil {
+		initdb := exec.CommandContext(ctx, paths["initdb"], "--username", postgresUser, "--pwfile", passwordFile,
+			"--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C")
+		if err := setup.makeData(ctx, postgresName, initdb); err != nil {
 			return nil, err
 		}
 	}
-	url := func(port int) string {
-		return fmt.Sprintf("postgres://%s:%s@%s/postgres?sslmode=disable", postgresUser, password, loopback(port))
+	return setup, nil
+}
+
+// url connects as a superuser to the first of the ports that answers.
+func (p *postgresSetup) url(ports ...int) string {
+	var hosts []string
+	for _, port := range ports {
+		hosts = append(hosts, loopback(port))
 	}
-	s := &service{
-		name: "postgres", workspace: w, orphaning: child.Orphaning{Signal: postgresImmediateShutdown},
+	return fmt.Sprintf("postgres://%s:%s@%s/postgres?sslmode=disable", postgresUser, p.password, strings.Join(hosts, ","))
+}
+
+// service describes the server whose data directory and log have that name. Each setting is "key=value".
+func (p *postgresSetup) service(name string, settings ...string) *service {
+	return &service{
+		name: name, workspace: p.workspace, orphaning: child.Orphaning{Signal: postgresImmediateShutdown},
 		command: func(port int) *exec.Cmd {
-			cmd := exec.Command(paths["postgres"], "-D", data, "-p", strconv.Itoa(port),
+			cmd := exec.Command(p.programs["postgres"], "-D", p.workspace.path(name), "-p", strconv.Itoa(port),
 				"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=",
-				"-c", "max_connections="+strconv.Itoa(postgresMaxConnections), "-c", "fsync="+strconv.FormatBool(!noFsync))
-			cmd.SysProcAttr = account.attributes()
+				"-c", "max_connections="+strconv.Itoa(postgresMaxConnections), "-c", "fsync="+strconv.FormatBool(!p.noFsync))
+			for _, setting := range settings {
+				cmd.Args = append(cmd.Args, "-c", setting)
+			}
+			cmd.SysProcAttr = p.account.attributes()
 			return cmd
 		},
 		ready: func(ctx context.Context, port int) error {
-			conn, err := pgconn.Connect(ctx, url(port))
+			conn, err := pgconn.Connect(ctx, p.url(port))
 			if err != nil {
 				return err
 			}
 			return conn.Close(ctx)
 		},
 	}
-	if err := s.start(ctx); err != nil {
-		return nil, err
-	}
-	return &Postgres{URL: url(s.port), service: s}, nil
 }
 
 // dataVersion returns the major version that wrote the data, or 0 if there is no data yet.
@@ -130,8 +167,10 @@ func dataVersion(versionFile string) (int, error) {
 	return major, nil
 }
 
-// initDatabase works aside and renames, so that an interrupted run is not taken for a database.
-func initDatabase(ctx context.Context, initdb string, account account, data, passwordFile string, noFsync bool) error {
+// makeData has initdb or pg_basebackup write a data directory. It works
+// aside and renames, so that an interrupted run is not taken for a database.
+func (p *postgresSetup) makeData(ctx context.Context, name string, cmd *exec.Cmd) error {
+	data := p.workspace.path(name)
 	staging := data + ".new"
 	if err := os.RemoveAll(staging); err != nil {
 		return err
@@ -139,22 +178,25 @@ func initDatabase(ctx context.Context, initdb string, account account, data, pas
 	if err := os.Mkdir(staging, 0o700); err != nil {
 		return err
 	}
-	if err := account.own(staging); err != nil {
+	if err := p.account.own(staging); err != nil {
 		return err
 	}
-	cmd := exec.CommandContext(ctx, initdb, "--pgdata", staging, "--username", postgresUser, "--pwfile", passwordFile,
-		"--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C")
-	if noFsync {
+	cmd.Args = append(cmd.Args, "--pgdata", staging)
+	if p.noFsync {
 		cmd.Args = append(cmd.Args, "--no-sync")
 	}
 	var output bytes.Buffer
-	cmd.Stdout, cmd.Stderr, cmd.Dir, cmd.Env, cmd.SysProcAttr = &output, &output, "/", cleanEnvironment(), account.attributes()
+	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.Dir = "/"
+	cmd.Env = append(cleanEnvironment(), cmd.Env...)
+	cmd.SysProcAttr = p.account.attributes()
+	program := filepath.Base(cmd.Path)
 	process, err := child.Start(cmd, child.Kill)
 	if err != nil {
-		return fmt.Errorf("start initdb: %w", err)
+		return fmt.Errorf("start %s: %w", program, err)
 	}
 	if code := process.Wait(); code != 0 {
-		return cmp.Or(ctx.Err(), fmt.Errorf("initdb exited with code %d:\n%s", code, bytes.TrimSpace(output.Bytes())))
+		return cmp.Or(ctx.Err(), fmt.Errorf("%s exited with code %d:\n%s", program, code, bytes.TrimSpace(output.Bytes())))
 	}
 	return os.Rename(staging, data)
 }

@@ -70,6 +70,18 @@ func NewDatabaseOn(t testing.TB, server string) string {
 	return address.String()
 }
 
+// NewReplicated starts a primary and a standby for one test, which may do to them what it likes.
+func NewReplicated(t testing.TB, replication localstack.Replication) *localstack.ReplicatedPostgres {
+	t.Helper()
+	options := localstack.PostgresOptions{Dir: t.TempDir(), NoFsync: true}
+	servers, err := localstack.StartReplicatedPostgres(t.Context(), options, replication)
+	if err != nil {
+		t.Fatalf("start Postgres with a standby: %v", err)
+	}
+	t.Cleanup(servers.Stop)
+	return servers
+}
+
 func execute(server, statement string) error {
 	ctx := context.Background()
 	conn, err := pgx.Connect(ctx, server)

@@ -41,6 +41,19 @@ func FindPostgres(ctx context.Context, major int, progress io.Writer) (Paths, er
 	return postgres.install(ctx, progress)
 }
 
+// FindBaseBackup returns the pg_basebackup that was installed with postgres. One on PATH may be of an older version.
+func FindBaseBackup(postgres string) (string, error) {
+	installed, err := filepath.EvalSymlinks(postgres)
+	if err != nil {
+		return "", err
+	}
+	path, err := exec.LookPath(filepath.Join(filepath.Dir(installed), "pg_basebackup"))
+	if err != nil {
+		return "", fmt.Errorf("a standby needs pg_basebackup beside %s: %w", installed, err)
+	}
+	return path, nil
+}
+
 // majorVersion returns 0 for a program that does not run or is not Postgres.
 func majorVersion(ctx context.Context, path string) int {
 	output, _ := exec.CommandContext(ctx, path, "--version").Output()
