@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"log/slog"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -17,6 +18,25 @@ type feed struct {
 	watchers map[watchKey]map[chan struct{}]bool
 	tail     tail
 	told     int64 // watchers have been signalled up to here
+
+	last mark // the database's head at the last look
+	// rewinds counts the times that the database was found to have lost changes,
+	// as it can in a failover to an asynchronous standby.
+	rewinds atomic.Int64
+}
+
+// A mark tells a change from any other that later takes its position.
+type mark struct {
+	position  int64
+	sequenced *time.Time // nil if the change is not kept
+}
+
+// lost reports whether the marked change has been undone, given the head and what is at its position now.
+func (m mark) lost(head int64, sequenced *time.Time) bool {
+	if head < m.position {
+		return true
+	}
+	return m.sequenced != nil && sequenced != nil && !m.sequenced.Equal(*sequenced)
 }
 
 type watchKey struct{ component, batchName string }
@@ -53,6 +73,7 @@ func (s *Store) followFeed(ctx context.Context) {
 	poll := time.NewTicker(feedPoll)
 	defer poll.Stop()
 	s.feed.told = s.Head()
+	s.feed.last = mark{position: s.Head()}
 	for {
 		select {
 		case <-ctx.Done():
@@ -62,7 +83,7 @@ func (s *Store) followFeed(ctx context.Context) {
 		}
 		for more := true; more; {
 			err := s.read(ctx, func(t *tx) (err error) {
-				more, err = s.feed.advance(t)
+				more, err = s.feed.advance(t, s.log)
 				return err
 			})
 			if more = more && err == nil; err != nil && ctx.Err() == nil {
@@ -73,10 +94,22 @@ func (s *Store) followFeed(ctx context.Context) {
 }
 
 // advance moves the head before it signals, so that a watcher finds what woke it.
-func (f *feed) advance(t *tx) (more bool, err error) {
+func (f *feed) advance(t *tx, log *slog.Logger) (more bool, err error) {
 	var head, trimmed int64
-	if err := t.each(`SELECT head, trimmed FROM feed`, nil, []any{&head, &trimmed}, func() {}); err != nil || head == f.told {
+	var headSequenced, lastSequenced *time.Time
+	err = t.each(`SELECT head, trimmed, (SELECT sequenced FROM changes WHERE position = head), (SELECT sequenced FROM changes WHERE position = $1) FROM feed`,
+		[]any{f.last.position}, []any{&head, &trimmed, &headSequenced, &lastSequenced}, func() {})
+	if err != nil {
 		return false, err
+	}
+	if f.last.lost(head, lastSequenced) {
+		log.Error("the database has lost committed changes, as after a restore or a failover to an asynchronous standby; event streams end",
+			"headBefore", f.last.position, "head", head)
+		f.rewind(head)
+	}
+	f.last = mark{position: head, sequenced: headSequenced}
+	if head == f.told {
+		return false, nil
 	}
 	if f.tail.followers.Load() > 0 && trimmed <= f.told && f.told < head {
 		changes, reached, err := changeQuery{after: f.told, limit: changesPage}.load(t)
@@ -106,6 +139,35 @@ func (f *feed) advance(t *tx) (more bool, err error) {
 		f.told = head
 	}
 	return false, err
+}
+
+// rewind forgets the changes in memory, ends every follower and has every waiter look again.
+func (f *feed) rewind(head int64) {
+	f.tail.mu.Lock()
+	f.tail.from, f.tail.to = head, head
+	f.tail.changes = nil
+	f.tail.bytes = 0
+	f.tail.mu.Unlock()
+	f.told = head
+	f.head.Store(head)
+	// After the above, so that a follower that is not ended finds nothing stale.
+	f.rewinds.Add(1)
+
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, watchers := range f.watchers {
+		for watcher := range watchers {
+			nudge(watcher)
+		}
+	}
+}
+
+// checkNotRewound refuses a follower that began before a rewind, given the count at its start.
+func (f *feed) checkNotRewound(rewinds int64) error {
+	if f.rewinds.Load() != rewinds {
+		return refuse(Expired, "the database has lost changes: read the current state again, and go on from its X-Event-Cursor")
+	}
+	return nil
 }
 
 func (f *feed) signal(key watchKey) {
