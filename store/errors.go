@@ -41,19 +41,20 @@ var ErrDeposed = errors.New("another replica has taken the lease")
 
 var errClosed = errors.New("the store is closed")
 
-// Unavailable reports whether err means that Postgres could not be reached or
-// was too busy, so that the same call may succeed later.
+// Unavailable reports whether err means that Postgres could not be reached, took
+// no writes or was too busy, so that the same call may succeed later.
 func Unavailable(err error) bool {
 	var connect *pgconn.ConnectError
+	var settings *settingsError
 	var answer *pgconn.PgError
 	var network net.Error
 	switch {
-	case errors.As(err, &connect):
+	case errors.As(err, &connect), errors.As(err, &settings), readOnly(err):
 		return true
 	case errors.As(err, &answer):
-		// Connection, resources, operator intervention; a standby after a failover; an idle transaction ended.
+		// Connection, resources, operator intervention; an idle transaction ended.
 		class := answer.Code[:2]
-		return class == "08" || class == "53" || class == "57" || answer.Code == "25006" || answer.Code == "25P03"
+		return class == "08" || class == "53" || class == "57" || answer.Code == "25P03"
 	case err == nil:
 		return false
 	default:
@@ -62,9 +63,24 @@ func Unavailable(err error) bool {
 	}
 }
 
-func deadlocked(err error) bool {
+// readOnly reports whether a session refused a write, or was turned down because it would.
+func readOnly(err error) bool {
+	return hasCode(err, codeReadOnlyTransaction) || errors.Is(err, pgconn.ErrReadOnlyConnection) || errors.Is(err, pgconn.ErrStandbyConnection)
+}
+
+func deadlocked(err error) bool { return hasCode(err, codeDeadlock) }
+
+// Some of Postgres' error codes.
+const (
+	codeReadOnlyTransaction = "25006"
+	codeDeadlock            = "40P01"
+	codeDuplicateTable      = "42P07"
+	codeCannotConnectNow    = "57P03"
+)
+
+func hasCode(err error, code string) bool {
 	var answer *pgconn.PgError
-	return errors.As(err, &answer) && answer.Code == "40P01"
+	return errors.As(err, &answer) && answer.Code == code
 }
 
 func refused(err error, kind RefusalKind) bool {

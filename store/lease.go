@@ -16,6 +16,8 @@ const LeaseDuration = 10 * time.Second
 type Leader struct {
 	store *Store
 	Epoch int64
+	// holder is checked with the epoch, which a failover that loses commits can give out twice.
+	holder string
 }
 
 // Acquire takes the lease if it is free, and returns nil if it is not.
@@ -23,7 +25,7 @@ func (s *Store) Acquire(ctx context.Context, holder string) (leader *Leader, err
 	err = s.transact(ctx, s.work, beginWrite, func(t *tx) error {
 		var epoch int64
 		return t.each(`UPDATE lease SET epoch = epoch + 1, holder = $1, expires = clock_timestamp() + $2, cluster_outage = ''
-			WHERE expires < now() RETURNING epoch`, []any{holder, LeaseDuration}, []any{&epoch}, func() { leader = &Leader{s, epoch} })
+			WHERE expires < now() RETURNING epoch`, []any{holder, LeaseDuration}, []any{&epoch}, func() { leader = &Leader{store: s, Epoch: epoch, holder: holder} })
 	})
 	if err != nil {
 		return nil, err
@@ -33,7 +35,8 @@ func (s *Store) Acquire(ctx context.Context, holder string) (leader *Leader, err
 
 // Renew extends the lease, and tells the other replicas what is wrong with the cluster, if anything.
 func (l *Leader) Renew(ctx context.Context, clusterOutage string) error {
-	tag, err := l.store.work.Exec(ctx, `UPDATE lease SET expires = now() + $2, cluster_outage = $3 WHERE epoch = $1`, l.Epoch, LeaseDuration, clusterOutage)
+	tag, err := l.store.work.Exec(ctx, `UPDATE lease SET expires = now() + $2, cluster_outage = $3 WHERE epoch = $1 AND holder = $4`,
+		l.Epoch, LeaseDuration, clusterOutage, l.holder)
 	if err == nil && tag.RowsAffected() == 0 {
 		return ErrDeposed
 	}
@@ -56,7 +59,7 @@ func (l *Leader) read(ctx context.Context, body func(*tx) error) error {
 // write fences a transaction: its first statement pins the epoch until it ends.
 func (l *Leader) write(ctx context.Context, body func(*tx) error) error {
 	return l.store.transact(ctx, l.store.work, beginWrite, func(t *tx) error {
-		t.queue(`SELECT FROM lease WHERE epoch = $1 FOR KEY SHARE`, l.Epoch).Query(func(rows pgx.Rows) error {
+		t.queue(`SELECT FROM lease WHERE epoch = $1 AND holder = $2 FOR KEY SHARE`, l.Epoch, l.holder).Query(func(rows pgx.Rows) error {
 			if !rows.Next() && rows.Err() == nil {
 				return ErrDeposed
 			}

@@ -1,10 +1,13 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io/fs"
+	"log/slog"
+	"time"
 
 	"github.com/golang-migrate/migrate/v4"
 	"github.com/golang-migrate/migrate/v4/database"
@@ -16,13 +19,15 @@ import (
 	"github.com/batchyard/batchyard/migrations"
 )
 
+const (
+	// failoverPatience is how long a start waits for a database that answers but takes no writes.
+	failoverPatience = time.Minute
+	failoverPoll     = 500 * time.Millisecond
+)
+
 // Migrate brings the schema up to date, and returns its version.
 func Migrate(ctx context.Context, options Options) (int, error) {
-	config, err := poolConfig(options)
-	if err != nil {
-		return 0, err
-	}
-	return latestVersion(), migrateUp(ctx, config.ConnConfig, options.Schema)
+	return latestVersion(), migrateWhenWritable(ctx, options)
 }
 
 func latestVersion() int {
@@ -30,31 +35,75 @@ func latestVersion() int {
 	return len(ups)
 }
 
-func migrateUp(ctx context.Context, config *pgx.ConnConfig, schema string) error {
-	conn, err := pgx.ConnectConfig(ctx, config)
+// migrateWhenWritable sits out a failover. Any other error is likelier to be a
+// wrong setting, which the operator should hear of at once.
+func migrateWhenWritable(ctx context.Context, options Options) error {
+	deadline := time.Now().Add(failoverPatience)
+	for first := true; ; first = false {
+		err := migrateUp(ctx, options)
+		failingOver := readOnly(err) || hasCode(err, codeCannotConnectNow)
+		if !failingOver || time.Now().After(deadline) {
+			return err
+		}
+		if first {
+			cmp.Or(options.Logger, slog.Default()).Warn("waiting for Postgres to take writes", "atMost", failoverPatience.String(), "error", err)
+		}
+		if !pause(ctx, failoverPoll) {
+			return err
+		}
+	}
+}
+
+func migrateUp(ctx context.Context, options Options) error {
+	conn, err := connect(ctx, options)
 	if err != nil {
-		return fmt.Errorf("connect to Postgres: %w", err)
+		return err
 	}
 	defer conn.Close(context.WithoutCancel(ctx))
 
 	// A current schema needs no session lock, which a transaction pooler could not hold.
-	var version int
-	if conn.QueryRow(ctx, `SELECT version FROM schema_migrations WHERE NOT dirty`).Scan(&version) == nil && version == latestVersion() {
+	if schemaIsCurrent(ctx, conn) {
 		return nil
+	}
+	if err := checkWritable(ctx, conn); err != nil {
+		return err
 	}
 	// The library's own lock covers neither making the schema nor recovering from a crash.
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtext('batchyard migrations'))`); err != nil {
 		return fmt.Errorf("lock for migration: %w", err)
 	}
-	if err := createSchema(ctx, conn, schema); err != nil {
-		return fmt.Errorf("create schema %q: %w", schema, err)
+	if err := createSchema(ctx, conn, options.Schema); err != nil {
+		return fmt.Errorf("create schema %q: %w", options.Schema, err)
 	}
-	migrator, err := newMigrator(config)
+	table, err := claimVersionTable(ctx, conn)
+	if err != nil {
+		return err
+	}
+	if !table.inCurrentSchema {
+		// The library would start afresh in the first schema of the search path.
+		options.Schema = table.schema
+	}
+	config, err := readSettings(options)
+	if err != nil {
+		return err
+	}
+	migrator, err := newMigrator(config.ConnConfig)
 	if err != nil {
 		return fmt.Errorf("prepare migrations: %w", err)
 	}
 	defer migrator.Close()
 	return applyMigrations(migrator)
+}
+
+// schemaIsCurrent answers false on an error, which the migration then meets again and reports.
+func schemaIsCurrent(ctx context.Context, conn *pgx.Conn) bool {
+	table, err := findVersionTable(ctx, conn)
+	if err != nil || !table.ours {
+		return false
+	}
+	var version int
+	err = conn.QueryRow(ctx, `SELECT version FROM schema_migrations WHERE NOT dirty`).Scan(&version)
+	return err == nil && version == latestVersion()
 }
 
 // createSchema looks first, since even IF NOT EXISTS needs the right to create one.
@@ -100,6 +149,9 @@ func applyMigrations(migrator *migrate.Migrate) error {
 		var failed database.Error
 		if errors.As(err, &failed) {
 			err = failed.OrigErr // without the migration's whole text
+		}
+		if hasCode(err, codeDuplicateTable) {
+			return fmt.Errorf("migrate the database: %w: if that is another program's, %s", err, useOwnSchema)
 		}
 		return fmt.Errorf("migrate the database: %w", err)
 	}

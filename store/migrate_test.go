@@ -75,14 +75,23 @@ func TestReplicasMigrateAtTheSameTime(t *testing.T) {
 	submitOne(t, openStore(t, options))
 }
 
-func TestInterruptedMigrationIsRunAgain(t *testing.T) {
+func TestInterruptedFirstMigrationIsRunAgain(t *testing.T) {
 	t.Parallel()
-	options, conn := emptyDatabase(t)
-	// A crash undoes the migration's transaction, but not the mark that the library set before it.
-	_, err := conn.Exec(t.Context(), `CREATE TABLE schema_migrations (version bigint PRIMARY KEY, dirty boolean NOT NULL);
-		INSERT INTO schema_migrations VALUES (1, true)`)
-	noError(t, err)
-	submitOne(t, openStore(t, options))
+	for name, left := range map[string]string{
+		"before it began": `SELECT`,
+		// A crash undoes the migration's transaction, but not the mark that the library set before it.
+		"while it ran": `INSERT INTO schema_migrations VALUES (1, true)`,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			options, conn := emptyDatabase(t)
+			_, err := claimVersionTable(t.Context(), conn)
+			noError(t, err)
+			_, err = conn.Exec(t.Context(), left)
+			noError(t, err)
+			submitOne(t, openStore(t, options))
+		})
+	}
 }
 
 func TestFailedMigrationChangesNothingAndCanBeRunAgain(t *testing.T) {
@@ -90,7 +99,8 @@ func TestFailedMigrationChangesNothingAndCanBeRunAgain(t *testing.T) {
 	options, conn := emptyDatabase(t)
 	_, err := conn.Exec(t.Context(), `CREATE TABLE jobs ()`)
 	noError(t, err)
-	if _, err := Migrate(t.Context(), options); err == nil || !strings.Contains(err.Error(), `"jobs" already exists`) {
+	if _, err := Migrate(t.Context(), options); err == nil || !strings.Contains(err.Error(), `"jobs" already exists`) ||
+		!strings.Contains(err.Error(), "--database-schema") {
 		t.Errorf("got %v", err)
 	}
 	if objects := objectsIn(t, conn, "public"); !slices.Equal(objects, []string{"jobs"}) {

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // A Topic is a set of reasons to look again. Signals may be lost or repeated:
@@ -29,6 +30,9 @@ const (
 
 // notifyEvery spaces NOTIFYs, which take a database-wide lock.
 const notifyEvery = 20 * time.Millisecond
+
+// listenCheckEvery is how soon a quiet listener finds that its server is gone or is not the primary.
+const listenCheckEvery = 3 * time.Second
 
 type signals struct {
 	sender      string
@@ -103,9 +107,9 @@ func (s *Store) broadcast(ctx context.Context) {
 	}
 }
 
-func (s *Store) listen(ctx context.Context, config *pgx.ConnConfig) {
+func (s *Store) listen(ctx context.Context, options Options) {
 	for {
-		err := s.listenOnce(ctx, config)
+		err := s.listenOnce(ctx, options)
 		if !pause(ctx, time.Second) {
 			return
 		}
@@ -113,25 +117,49 @@ func (s *Store) listen(ctx context.Context, config *pgx.ConnConfig) {
 	}
 }
 
-func (s *Store) listenOnce(ctx context.Context, config *pgx.ConnConfig) error {
-	conn, err := pgx.ConnectConfig(ctx, config)
+func (s *Store) listenOnce(ctx context.Context, options Options) error {
+	conn, err := connect(ctx, options)
 	if err != nil {
 		return err
 	}
 	defer conn.Close(ctx)
-	if _, err := conn.Exec(ctx, `LISTEN `+pgx.Identifier{s.channel()}.Sanitize()); err != nil {
+	if err := s.sendListen(ctx, conn); err != nil {
 		return err
 	}
 	s.signals.deliver(^Topic(0)) // anything may have happened while nobody listened
 	for {
-		notification, err := conn.WaitForNotification(ctx)
-		if err != nil {
+		waiting, cancel := context.WithTimeout(ctx, listenCheckEvery)
+		notification, err := conn.WaitForNotification(waiting)
+		cancel()
+		if err == nil {
+			s.signals.receive(notification.Payload)
+			continue
+		}
+		if !pgconn.Timeout(err) || ctx.Err() != nil {
 			return err
 		}
-		var sender string
-		var topics Topic
-		if _, err := fmt.Sscan(notification.Payload, &sender, &topics); err == nil && sender != s.signals.sender {
-			s.signals.deliver(topics)
+		// Silence may mean that the others have moved to a new primary.
+		if err := s.sendListen(ctx, conn); err != nil {
+			return err
 		}
+	}
+}
+
+// sendListen may be repeated, and fails on a session that would hear nothing.
+func (s *Store) sendListen(ctx context.Context, conn *pgx.Conn) error {
+	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
+	defer cancel()
+	if _, err := conn.Exec(ctx, `LISTEN `+pgx.Identifier{s.channel()}.Sanitize()); err != nil {
+		return err
+	}
+	return checkStillSuitable(ctx, conn)
+}
+
+// receive delivers what another replica has broadcast.
+func (s *signals) receive(payload string) {
+	var sender string
+	var topics Topic
+	if _, err := fmt.Sscan(payload, &sender, &topics); err == nil && sender != s.sender {
+		s.deliver(topics)
 	}
 }

@@ -7,31 +7,23 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/batchyard/batchyard/internal/metrics"
 )
 
-const (
-	// connectTimeout keeps an outage's 503 quick.
-	connectTimeout = 3 * time.Second
-	// The worker has its own connections, so that a flood of requests cannot cost it the lease.
-	requestConnections = 10
-	workerConnections  = 8
-)
-
 // Options say where the data is.
 type Options struct {
-	URL     string
-	Schema  string // the connection's own if empty
-	Logger  *slog.Logger
-	Metrics *metrics.Metrics // optional
+	URL string
+	// PasswordFile, if set, is read for each new connection, and wins over a password in URL.
+	PasswordFile string
+	Schema       string // the connection's own if empty
+	Logger       *slog.Logger
+	Metrics      *metrics.Metrics // optional
 }
 
 // A Store is one replica's access to the database.
@@ -65,7 +57,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := migrateUp(ctx, config.ConnConfig, options.Schema); err != nil {
+	if err := migrateWhenWritable(ctx, options); err != nil {
 		return nil, err
 	}
 	s := &Store{
@@ -93,32 +85,11 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		return nil, fmt.Errorf("read the installation: %w", err)
 	}
 	s.feed.head.Store(head)
-	s.background.Go(func() { s.listen(life, config.ConnConfig) })
+	s.background.Go(func() { s.listen(life, options) })
 	s.background.Go(func() { s.broadcast(life) })
 	s.background.Go(func() { s.followFeed(life) })
 	s.background.Go(func() { s.commitSubmissions(life) })
 	return s, nil
-}
-
-func poolConfig(options Options) (*pgxpool.Config, error) {
-	config, err := pgxpool.ParseConfig(options.URL)
-	if err != nil {
-		return nil, fmt.Errorf("database URL: %w", err)
-	}
-	if !strings.Contains(options.URL, "pool_max_conns") {
-		config.MaxConns = requestConnections
-	}
-	conn := config.ConnConfig
-	if conn.ConnectTimeout == 0 {
-		conn.ConnectTimeout = connectTimeout
-	}
-	if conn.RuntimeParams["application_name"] == "" {
-		conn.RuntimeParams["application_name"] = "batchyard"
-	}
-	if options.Schema != "" {
-		conn.RuntimeParams["search_path"] = pgx.Identifier{options.Schema}.Sanitize()
-	}
-	return config, nil
 }
 
 // Close ends the store's goroutines and connections.
@@ -127,13 +98,6 @@ func (s *Store) Close() {
 	s.background.Wait()
 	s.requests.Close()
 	s.work.Close()
-}
-
-// Ping reports whether the database answers.
-func (s *Store) Ping(ctx context.Context) error {
-	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
-	defer cancel()
-	return s.requests.Ping(ctx)
 }
 
 // Installation is the id that marks this database's objects in the cluster.

@@ -88,7 +88,9 @@ func (s *Store) transact(ctx context.Context, pool *pgxpool.Pool, begin string, 
 	defer cancel()
 	for try := 1; ; try++ {
 		err := s.transactOnce(ctx, pool, begin, body)
-		if try == maxTries || !deadlocked(err) && !errors.Is(err, errRetry) {
+		// A session that refused a write has been closed, and the next may be on the new primary.
+		mayPass := deadlocked(err) || errors.Is(err, errRetry) || hasCode(err, codeReadOnlyTransaction)
+		if try == maxTries || !mayPass {
 			s.countFailure(err)
 			return err
 		}
@@ -102,18 +104,35 @@ func (s *Store) countFailure(err error) {
 	}
 }
 
-func (s *Store) transactOnce(ctx context.Context, pool *pgxpool.Pool, begin string, body func(*tx) error) error {
-	beginCtx, cancel := context.WithTimeout(ctx, beginTimeout)
+// beginOnLiveConnection passes over connections that turn out to be broken, as all
+// are after a restart of Postgres. It closes no others: near max_connections, they
+// could not be replaced. The caller releases the connection.
+func beginOnLiveConnection(ctx context.Context, pool *pgxpool.Pool, begin string) (*pgxpool.Conn, pgx.Tx, error) {
+	ctx, cancel := context.WithTimeout(ctx, beginTimeout)
 	defer cancel()
-	conn, err := pool.BeginTx(beginCtx, pgx.TxOptions{BeginQuery: begin})
-	if err != nil && beginCtx.Err() == nil {
-		// After a restart of Postgres every pooled connection is dead.
-		pool.Reset()
-		conn, err = pool.BeginTx(beginCtx, pgx.TxOptions{BeginQuery: begin})
+	for tried := int32(0); ; tried++ {
+		pooled, err := pool.Acquire(ctx)
+		if err != nil {
+			return nil, nil, err
+		}
+		conn, err := pooled.BeginTx(ctx, pgx.TxOptions{BeginQuery: begin})
+		if err == nil {
+			return pooled, conn, nil
+		}
+		broken := pooled.Conn().IsClosed()
+		pooled.Release()
+		if !broken || ctx.Err() != nil || tried == pool.Stat().MaxConns() {
+			return nil, nil, err
+		}
 	}
+}
+
+func (s *Store) transactOnce(ctx context.Context, pool *pgxpool.Pool, begin string, body func(*tx) error) error {
+	pooled, conn, err := beginOnLiveConnection(ctx, pool, begin)
 	if err != nil {
 		return err
 	}
+	defer pooled.Release()
 	defer func() { _ = conn.Rollback(ctx) }() // a failed rollback closes the connection, to the same effect
 
 	t := &tx{ctx: ctx, conn: conn, now: Now()}

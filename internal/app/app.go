@@ -30,9 +30,11 @@ type Options struct {
 	Config         *config.Config
 	DatabaseURL    string
 	DatabaseSchema string
-	Cluster        *rest.Config
-	Namespace      string
-	Listen         string
+	// DatabasePasswordFile, if set, is read for each new connection.
+	DatabasePasswordFile string
+	Cluster              *rest.Config
+	Namespace            string
+	Listen               string
 	// TLSCertFile and TLSKeyFile make the main address HTTPS. They are read again when they change.
 	TLSCertFile, TLSKeyFile string
 	// JobAddress maps the address listened on to the host:port that jobs use, when the configuration has no url.
@@ -71,7 +73,10 @@ func Start(ctx context.Context, options Options) (_ *App, err error) {
 		return nil, err
 	}
 	counted := metrics.New()
-	if a.store, err = store.Open(ctx, store.Options{URL: options.DatabaseURL, Schema: options.DatabaseSchema, Logger: a.log, Metrics: counted}); err != nil {
+	a.store, err = store.Open(ctx, store.Options{
+		URL: options.DatabaseURL, PasswordFile: options.DatabasePasswordFile, Schema: options.DatabaseSchema, Logger: a.log, Metrics: counted,
+	})
+	if err != nil {
 		return nil, err
 	}
 	defer func() {

@@ -85,6 +85,7 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 		return err
 	}
 	options.DatabaseURL, options.DatabaseSchema = database.URL, database.Schema
+	options.DatabasePasswordFile = database.PasswordFile
 	if options.Cluster, options.Namespace, err = findCluster(f.kubeconfig, f.namespace); err != nil {
 		return err
 	}

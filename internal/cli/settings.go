@@ -29,10 +29,11 @@ func flagsFromEnvironment(cmd *cobra.Command, _ []string) (err error) {
 	return err
 }
 
-type databaseFlags struct{ url, schema string }
+type databaseFlags struct{ url, passwordFile, schema string }
 
 func (d *databaseFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&d.url, "database-url", "", "Postgres `URL` (default $DATABASE_URL)")
+	flags.StringVar(&d.passwordFile, "database-password-file", "", "`file` with the Postgres password, read for each new connection; wins over the URL's")
 	flags.StringVar(&d.schema, "database-schema", "", "Postgres `schema` for the tables, made if missing")
 }
 
@@ -41,7 +42,7 @@ func (d *databaseFlags) options() (store.Options, error) {
 	if url == "" {
 		return store.Options{}, errors.New("no database: give --database-url or set DATABASE_URL (`batchyard dev` brings its own)")
 	}
-	return store.Options{URL: url, Schema: d.schema}, nil
+	return store.Options{URL: url, PasswordFile: d.passwordFile, Schema: d.schema}, nil
 }
 
 type logFlags struct{ level, format string }
