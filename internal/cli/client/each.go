@@ -18,15 +18,19 @@ import (
 type eachFlags struct {
 	flags                     *pflag.FlagSet
 	file, idColumn, delimiter string
+	sheet                     string
 	headerLine                int
+	noHeader                  bool
 }
 
 func (f *eachFlags) register(flags *pflag.FlagSet) {
 	f.flags = flags
-	flags.StringVar(&f.file, "each", "", "make one job for each row of this CSV, TSV or JSON Lines `file`")
+	flags.StringVar(&f.file, "each", "", "make one job for each row of this CSV, TSV, JSON Lines or .xlsx `file`")
 	flags.StringVar(&f.idColumn, "id-column", "", "the `column` that gives each job its jobId")
 	flags.StringVar(&f.delimiter, "delimiter", "", "the `character` between cells, or \"tab\" (default guessed)")
 	flags.IntVar(&f.headerLine, "header-line", 0, "the `line` that names the columns (default guessed)")
+	flags.BoolVar(&f.noHeader, "no-header", false, "every line is a row, and the columns are 1, 2 and so on")
+	flags.StringVar(&f.sheet, "sheet", "", "the `name` of the workbook's sheet (default the first)")
 }
 
 func (f *eachFlags) check(template string) error {
@@ -36,8 +40,10 @@ func (f *eachFlags) check(template string) error {
 	switch {
 	case f.file == "" && f.flags.Changed("each"):
 		return errors.New("--each needs a file")
-	case f.file == "" && (f.idColumn != "" || f.delimiter != "" || f.headerLine != 0):
-		return errors.New("--id-column, --delimiter and --header-line describe the file of --each, which is missing")
+	case f.file == "" && (f.idColumn != "" || f.delimiter != "" || f.headerLine != 0 || f.noHeader || f.sheet != ""):
+		return errors.New("--id-column, --delimiter, --header-line, --no-header and --sheet describe the file of --each, which is missing")
+	case f.noHeader && f.headerLine != 0:
+		return errors.New("--no-header and --header-line cannot both be given")
 	case f.file == "-" && template == "-":
 		return errors.New("the template and the rows cannot both come from standard input")
 	case len([]rune(f.delimiter)) > 1:
@@ -56,7 +62,7 @@ func (f *eachFlags) expand(c *client, s *submission) error {
 	if err != nil {
 		return err
 	}
-	options := rows.Options{HeaderLine: f.headerLine, Needed: template.Columns()}
+	options := rows.Options{FileName: f.file, HeaderLine: f.headerLine, NoHeader: f.noHeader, Sheet: f.sheet, Needed: template.Columns()}
 	if f.delimiter != "" {
 		options.Delimiter = []rune(f.delimiter)[0]
 	}
@@ -64,14 +70,19 @@ func (f *eachFlags) expand(c *client, s *submission) error {
 	if source.table, err = rows.Read(data, options); err != nil {
 		return fmt.Errorf("%s: %w", source.name, err)
 	}
-	for _, note := range source.table.Notes {
-		c.say("warning: %s: %s", source.name, note)
-	}
 	batch, err := template.Batch(source.table)
+	// The notes come first even after an error, which they may explain.
+	for _, note := range source.table.Notes {
+		c.warn([]string{source.name + ": " + note})
+	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", source.name, err)
 	}
-	c.say("Read %s with the columns %.200s", display.Count(len(source.table.Rows), "row"), strings.Join(source.table.Columns, ", "))
+	read := display.Count(len(source.table.Rows), "row")
+	if source.table.Sheet != "" {
+		read += fmt.Sprintf(" of the sheet %q", source.table.Sheet)
+	}
+	c.say("Read %s with the columns %.200s", read, strings.Join(source.table.Columns, ", "))
 	s.isBatch, s.rows = true, source
 	s.body, err = json.Marshal(batch)
 	return err

@@ -5,8 +5,32 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 )
+
+var (
+	// A table can start with a bracket too, as in "[id],[name]".
+	startsAsJSON     = regexp.MustCompile(`^(\{|\[\s*[{\["]|\[[ \t]*\n)`)
+	lineStartsAsJSON = regexp.MustCompile(`(?m)^\s*[{\[]`)
+	jsonExtensions   = []string{".json", ".jsonl", ".ndjson"}
+)
+
+// isJSON is also true of JSON that is broken or holds no rows, which as a table would give a job for each line.
+func isJSON(text, extension string) bool {
+	text = strings.TrimSpace(text)
+	if startsAsJSON.MatchString(text) {
+		return true
+	}
+	if strings.HasPrefix(text, "[") {
+		firstLine, _, _ := strings.Cut(text, "\n")
+		if json.Valid([]byte(firstLine)) || json.Valid([]byte(text)) {
+			return true
+		}
+	}
+	return slices.Contains(jsonExtensions, extension) && lineStartsAsJSON.MatchString(text)
+}
 
 // readJSON takes objects that follow one another, bare or in an array. Each keeps its own text as the payload.
 func (t *Table) readJSON(text string) error {
@@ -41,14 +65,38 @@ func (t *Table) readJSON(text string) error {
 	if inArray && rest != "]" || !inArray && rest != "" {
 		return fmt.Errorf("the JSON is malformed after the row on line %d", line)
 	}
+	if len(t.Rows) == 0 {
+		return errors.New("there are no rows: the list is empty")
+	}
+	if len(t.Rows) == 1 && !inArray {
+		t.noteWrappedRows(t.Rows[0])
+	}
 	return nil
+}
+
+// noteWrappedRows is for a file of one object. That is one row, though it may hold a whole table.
+func (t *Table) noteWrappedRows(row Row) {
+	nested := 0
+	for _, column := range t.Columns {
+		cell := row.Cells[column]
+		if strings.HasPrefix(cell, "[{") {
+			t.note("the file is one object, so it makes one job: for a job for each item of %.40q, give that list alone", column)
+			return
+		}
+		if strings.HasPrefix(cell, "[") || strings.HasPrefix(cell, "{") {
+			nested++
+		}
+	}
+	if nested > 0 && nested == len(t.Columns) {
+		t.note("the file is one object, so it makes one job: for several, give a list with an object for each row")
+	}
 }
 
 // readObject gives an object's keys in their order, and its values as text.
 func readObject(raw []byte) (keys []string, cells map[string]string, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
 	if token, _ := decoder.Token(); token != json.Delim('{') || !json.Valid(raw) {
-		return nil, nil, errors.New(`is not a JSON object, such as {"name": "north"}`)
+		return nil, nil, errors.New(`is not a JSON object, such as {"name": "north"}; for a list of plain values, give one on each line, with --no-header`)
 	}
 	cells = map[string]string{}
 	for decoder.More() {

@@ -15,8 +15,10 @@ const sampleRecords = 200
 
 // A record is a line of cells, not all of them blank.
 type record struct {
-	line  int
-	cells []string
+	line      int
+	cells     []string
+	bareQuote bool // a cell that is not quoted holds a quote
+	hidden    bool // in a workbook
 }
 
 func blank(cell string) bool { return strings.TrimSpace(cell) == "" }
@@ -37,6 +39,16 @@ func (r record) has(columns []string) bool {
 	})
 }
 
+// findNeeded gives the position of the first record that could be a header with these columns, or -1.
+func findNeeded(records []record, columns []string) int {
+	if at := slices.IndexFunc(records, func(r record) bool { return r.has(columns) }); at >= 0 {
+		return at
+	}
+	// The index column may have no name in the file.
+	named := slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return strings.EqualFold(column, indexColumn) })
+	return slices.IndexFunc(records, func(r record) bool { return r.has(named) })
+}
+
 // A dialect is how a file separates its cells.
 type dialect struct {
 	delimiter rune
@@ -55,11 +67,12 @@ func (d dialect) records(text string, limit int) (records []record, err error) {
 	for len(records) < limit {
 		start := reader.InputOffset()
 		cells, err := reader.Read()
+		bareQuote := errors.Is(err, csv.ErrBareQuote)
 		var line int
 		switch broken, _ := errors.AsType[*csv.ParseError](err); {
 		case errors.Is(err, io.EOF):
 			return records, nil
-		case errors.Is(err, csv.ErrBareQuote):
+		case bareQuote:
 			// An inch mark is plain text. Only this record is read loosely, or an unclosed quote could swallow the file.
 			loose := d.reader(text[start:reader.InputOffset()])
 			loose.LazyQuotes, line = true, broken.StartLine
@@ -73,7 +86,8 @@ func (d dialect) records(text string, limit int) (records []record, err error) {
 		default:
 			line, _ = reader.FieldPos(0)
 		}
-		if r := (record{line, cells}); r.filled() > 0 {
+		r := record{line: line, cells: cells, bareQuote: bareQuote}
+		if r.filled() > 0 {
 			records = append(records, r)
 		}
 	}
@@ -90,38 +104,6 @@ func usualWidth(records []record) (width, count int) {
 		}
 	}
 	return width, count
-}
-
-// guessDialect picks the delimiter that shows the needed columns, or else cuts the most records into equally many cells.
-func guessDialect(text string, options Options) dialect {
-	delimiters := []rune{',', '\t', ';', '|'}
-	if options.Delimiter != 0 {
-		delimiters = []rune{options.Delimiter}
-	}
-	best, bestScore := dialect{delimiter: delimiters[0]}, []int{0, 0, 0}
-	for _, delimiter := range delimiters {
-		d := dialect{delimiter: delimiter, spaced: delimiter != '\t'}
-		sample, _ := d.records(text, sampleRecords) // a wrong guess may break quoting
-		score := []int{0, 0, 0}
-		if width, count := usualWidth(sample); width > 1 {
-			score[1], score[2] = count, width
-		}
-		if at := slices.IndexFunc(sample, func(r record) bool { return r.has(options.Needed) }); at >= 0 {
-			if score[0] = 1; len(sample[at].cells) == 1 {
-				score[1], score[2] = 0, 0 // a lone column, whose cells may hold anything
-			}
-		}
-		if slices.Compare(score, bestScore) > 0 {
-			best, bestScore = d, score
-		}
-	}
-	// Spaces are part of the cells, unless the header has them too.
-	if best.spaced {
-		sample, _ := dialect{delimiter: best.delimiter}.records(text, sampleRecords)
-		at, err := findHeader(sample, options)
-		best.spaced = err == nil && len(sample[at].cells) > 1 && strings.HasPrefix(sample[at].cells[1], " ")
-	}
-	return best
 }
 
 func (d dialect) allRecords(text string) ([]record, error) { return d.records(text, math.MaxInt) }

@@ -2,25 +2,31 @@
 package rows
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
-	"unicode/utf8"
-
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/batchyard/batchyard/internal/decode"
 )
+
+// Web applications export such pages under the name of a workbook.
+var startsAsMarkup = regexp.MustCompile(`(?i)^\s*<(\?xml|!doctype|html|table)\b`)
 
 // A Table is the rows of a file.
 type Table struct {
 	Columns []string
 	Rows    []Row
+	// Sheet is the name of the sheet, if the file is a workbook.
+	Sheet string
 	// Notes say what was skipped or guessed.
 	Notes []string
+
+	labelLine int // of a first row that looks like units or column names, or 0
 }
 
 // A Row is one job's input.
@@ -30,28 +36,39 @@ type Row struct {
 	Payload string // a JSON object
 }
 
-// Options settle what a CSV file leaves open. The zero value guesses.
+// Options settle what a file leaves open.
 type Options struct {
+	// FileName may be empty. Its extension decides between readings that fit equally well.
+	FileName   string
 	Delimiter  rune
 	HeaderLine int
+	// NoHeader makes every line a row, with the columns 1, 2 and so on.
+	NoHeader bool
+	// Sheet names the sheet of a workbook. The default is the first that is not hidden.
+	Sheet string
 	// Needed are columns that the header is known to have, which helps to find it.
 	Needed []string
 }
 
-// Read reads CSV, TSV, JSON Lines or a JSON array of objects, which it tells apart by their content.
+func (o Options) extension() string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(o.FileName), ".gz"))
+}
+
+// Read reads CSV, TSV, JSON Lines, a JSON array of objects or an .xlsx
+// workbook, which it tells apart by their content.
 func Read(data []byte, options Options) (*Table, error) {
-	table := new(Table)
-	text, err := table.decodeText(data)
+	if options.NoHeader {
+		options.Needed = nil // they are numbers, and would match cells
+	}
+	data, err := decode.Unzip(data)
 	if err != nil {
 		return nil, err
 	}
-	if start := strings.TrimSpace(text); strings.HasPrefix(start, "{") || strings.HasPrefix(start, "[") && strings.HasPrefix(strings.TrimSpace(start[1:]), "{") {
-		err = table.readJSON(text)
+	table := new(Table)
+	if isWorkbook(data) {
+		err = table.readWorkbook(data, options)
 	} else {
-		err = table.readDelimited(text, options)
-	}
-	if err == nil && len(table.Rows) == 0 {
-		err = errors.New("there are no rows: the file needs a header and at least one row below it")
+		err = table.readText(data, options)
 	}
 	return table, err
 }
@@ -60,40 +77,38 @@ func (t *Table) note(format string, args ...any) {
 	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
 }
 
-func (t *Table) decodeText(data []byte) (string, error) {
-	if bytes.HasPrefix(data, []byte("PK\x03\x04")) || bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
-		return "", errors.New("this is a workbook or an archive, not text: save the sheet as CSV")
+func (t *Table) readText(data []byte, options Options) error {
+	if options.Sheet != "" {
+		return errors.New("this is not an .xlsx workbook, so it has no use for --sheet")
 	}
-	data, err := decode.Unzip(data)
-	if err == nil {
-		data, err = decode.Text(data)
-	}
+	data, windows1252, err := decode.SpreadsheetText(data)
 	if err != nil {
-		return "", err
+		return err
 	}
-	if at := bytes.IndexByte(data, 0); at >= 0 {
-		return "", fmt.Errorf("line %d has a NUL byte, so this is not a text file: save it as CSV in UTF-8", lineAt(string(data), at))
-	}
-	if !utf8.Valid(data) {
-		// Windows-1252 text is almost never valid UTF-8 by chance, so a file with both has been mixed.
-		if at := bytes.IndexFunc(data, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError }); at >= 0 {
-			return "", fmt.Errorf("line %d is UTF-8 but line %d is not: save the whole file as UTF-8",
-				lineAt(string(data), at), lineAt(string(data), bytes.IndexRune(data, utf8.RuneError)))
-		}
+	if windows1252 {
 		t.note("the text is not UTF-8, so it is read as Windows-1252")
-		if data, err = charmap.Windows1252.NewDecoder().Bytes(data); err != nil {
-			return "", err
-		}
 	}
-	text := strings.TrimSuffix(string(data), "\x1a") // DOS's end of file
-	if strings.Count(text, "\r") > 2*strings.Count(text, "\n") && !strings.Contains(text, "\r\n") {
-		return strings.ReplaceAll(text, "\r", "\n"), nil
+	text := plainLines(string(data))
+	switch {
+	case startsAsMarkup.MatchString(text):
+		return errors.New("this is HTML or XML, not a table: open it in a spreadsheet program, and save it as .xlsx or CSV")
+	case !isJSON(text, options.extension()):
+		return t.readDelimited(text, options)
+	case options.NoHeader:
+		return errors.New("this is JSON, whose keys name the columns, so it has no use for --no-header")
 	}
-	// Joining files leaves their byte-order marks at the starts of lines.
-	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\ufeff", "").Replace(text), nil
+	return t.readJSON(text)
 }
 
-func lineAt(text string, offset int) int { return 1 + strings.Count(text[:offset], "\n") }
+// plainLines ends every line with \n alone.
+func plainLines(text string) string {
+	text = strings.TrimSuffix(text, "\x1a") // DOS's end of file
+	if strings.Count(text, "\r") > 2*strings.Count(text, "\n") && !strings.Contains(text, "\r\n") {
+		return strings.ReplaceAll(text, "\r", "\n")
+	}
+	// Joining files leaves their byte-order marks at the starts of lines.
+	return strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\ufeff", "").Replace(text)
+}
 
 // Column finds a column by its name, or else by the one name that differs only in case.
 func (t *Table) Column(name string) (string, error) {
@@ -103,6 +118,9 @@ func (t *Table) Column(name string) (string, error) {
 	alike := slices.DeleteFunc(slices.Clone(t.Columns), func(column string) bool { return !strings.EqualFold(column, name) })
 	if len(alike) == 1 {
 		return alike[0], nil
+	}
+	if _, err := strconv.Atoi(name); err == nil {
+		return "", fmt.Errorf("there is no column %q; the columns are %.40q, and are numbered only with --no-header", name, t.Columns)
 	}
 	if nearest := decode.Nearest(name, t.Columns); nearest != "" {
 		return "", fmt.Errorf("there is no column %q; did you mean %q?", name, nearest)

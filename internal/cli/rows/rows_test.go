@@ -100,7 +100,7 @@ func TestDoubtfulFilesAreRefusedWithTheCause(t *testing.T) {
 		"a,b\n1,2\n\"3,4\n5,6\n":         "line 3 has a quoted cell",
 		"a,b\nx,5\" wide\n\"3,4\n5,6\n":  "line 3 has a quoted cell",
 		"a,b,a\n1,2,3\n":                 `"a" twice`,
-		",a,b\n0,x,y\n1,z,w\n":           "does not name",
+		"a,,b\n0,x,y\n1,z,w\n":           "does not name",
 		"north,12\nsouth,13\n":           "does not look like a header",
 		"cmd\na;b\nc;d\n":                "may be a title or the header",
 		"a,b\nø,1\n\xf8,2\n":             "line 2 is UTF-8 but line 3 is not",

@@ -50,7 +50,7 @@ func (t *Template) Columns() (columns []string) {
 	return slices.Compact(columns)
 }
 
-// Batch makes one job for each row.
+// Batch makes one job for each row. It adds its own doubts to the table's notes.
 func (t *Template) Batch(table *Table) (api.BatchScheduleDescription, error) {
 	batch, needed, columns := t.batch, t.Columns(), map[string]string{}
 	for _, name := range needed {
@@ -59,6 +59,12 @@ func (t *Template) Batch(table *Table) (api.BatchScheduleDescription, error) {
 			return batch, err
 		}
 	}
+	if t.idColumn != "" {
+		if err := table.checkIDs(columns[t.idColumn]); err != nil {
+			return batch, err
+		}
+	}
+	batch.Count = t.count(table)
 	batch.JobScheduleDescriptions = make([]api.JobScheduleDescription, len(table.Rows))
 	for i, row := range table.Rows {
 		for _, name := range needed {
@@ -73,6 +79,19 @@ func (t *Template) Batch(table *Table) (api.BatchScheduleDescription, error) {
 		batch.JobScheduleDescriptions[i] = job
 	}
 	return batch, nil
+}
+
+// count gives the batch's count, or nil where the server's default is one job for each row.
+func (t *Template) count(table *Table) *int32 {
+	rows := int32(len(table.Rows))
+	given := t.batch.Count
+	if given == nil && t.batch.Until != "" {
+		return &rows // with no count, the server would repeat the rows until the condition is met
+	}
+	if given != nil && *given > 0 && *given < rows {
+		table.note("the template's count lets only the first %d of the %d rows run", *given, rows)
+	}
+	return given
 }
 
 // Literal keeps Kubernetes from expanding $(NAME) and $$ in an argument.

@@ -64,3 +64,54 @@ func TestATemplateThatCannotBeFilledIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestEachRowRunsOnceUnlessTheTemplateGivesACount(t *testing.T) {
+	for settings, want := range map[string]*int32{
+		`"until": "succeeded > 9"`:             new(int32(3)),
+		`"until": "succeeded > 9", "count": 7`: new(int32(7)),
+		`"count": 7`:                           new(int32(7)),
+		`"batchId": "plain"`:                   nil, // the server counts the descriptions
+	} {
+		got, err := expand(t, `{`+settings+`, "jobScheduleDescriptions": [{}]}`, "", "a,b\nx,1\ny,2\nz,3\n")
+		if err != nil {
+			t.Fatal(err)
+		}
+		if diff := cmp.Diff(want, got.Count); diff != "" {
+			t.Errorf("%s:\n%s", settings, diff)
+		}
+	}
+}
+
+func TestARowOfUnitsWithNoIDIsRefused(t *testing.T) {
+	_, err := expand(t, `{"jobScheduleDescriptions": [{}]}`, "well", "well,length,cost\n,m,EUR\nA,10,2.5\n")
+	if err == nil || !strings.Contains(err.Error(), "line 2") || !strings.Contains(err.Error(), "units") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestRowsThatLackAnIDOrWillNotRunAreWarnedOf(t *testing.T) {
+	for _, test := range []struct {
+		count      *int32
+		rows, want string
+	}{
+		{nil, "well,length\nA,1\n,2\n", `line 3 has nothing in the column "well"`},
+		{new(int32(1)), "well,length\nA,1\nB,2\n", "only the first 1 of the 2 rows"},
+	} {
+		template, err := NewTemplate(api.BatchScheduleDescription{Count: test.count, JobScheduleDescriptions: make([]api.JobScheduleDescription, 1)}, "well")
+		must(t, err)
+		table, err := Read([]byte(test.rows), Options{})
+		must(t, err)
+		_, err = template.Batch(table)
+		must(t, err)
+		if len(table.Notes) != 1 || !strings.Contains(table.Notes[0], test.want) {
+			t.Errorf("the notes are %q, want %q", table.Notes, test.want)
+		}
+	}
+}
+
+func TestANumberedColumnThatIsMissingPointsToNoHeader(t *testing.T) {
+	_, err := expand(t, `{"jobScheduleDescriptions": [{"args": ["${row.1}"]}]}`, "", "a.nc\nb.nc\n")
+	if err == nil || !strings.Contains(err.Error(), "--no-header") {
+		t.Errorf("got %v", err)
+	}
+}

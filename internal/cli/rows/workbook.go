@@ -1,0 +1,222 @@
+package rows
+
+import (
+	"archive/zip"
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/xuri/excelize/v2"
+)
+
+const (
+	maxWorkbookBytes = 256 << 20 // once unzipped
+	// maxSheetCells counts empty cells too. They take no room in the file, but do in a table.
+	maxSheetCells = 20_000_000
+
+	zipSignature = "PK\x03\x04"
+	// compoundSignature starts the container of old Office files, and of new ones that are encrypted.
+	compoundSignature = "\xd0\xcf\x11\xe0"
+	// encryptedPart starts the name of an encrypted workbook's content, in UTF-16.
+	encryptedPart = "E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e"
+)
+
+func isWorkbook(data []byte) bool {
+	return bytes.HasPrefix(data, []byte(zipSignature)) || bytes.HasPrefix(data, []byte(compoundSignature))
+}
+
+func damaged(cause any) error {
+	return fmt.Errorf("the workbook is damaged or incomplete (%.200v): save it again, or save the sheet as CSV", cause)
+}
+
+// readWorkbook reads one sheet of an .xlsx file, with its cells as a spreadsheet displays them.
+func (t *Table) readWorkbook(data []byte, options Options) error {
+	if options.Delimiter != 0 {
+		return errors.New("this is a workbook, which has no use for --delimiter")
+	}
+	records, err := t.workbookRecords(data, options.Sheet)
+	if err != nil {
+		return err
+	}
+	if len(records) == 0 {
+		return fmt.Errorf("the sheet %q is empty: name another with --sheet", t.Sheet)
+	}
+	if err := t.readRecords(records, options); err != nil {
+		return fmt.Errorf("sheet %q: %w", t.Sheet, err)
+	}
+	return nil
+}
+
+func (t *Table) workbookRecords(data []byte, sheet string) (records []record, err error) {
+	// excelize trusts parts of a file, and can panic on one that is malformed.
+	defer func() {
+		if cause := recover(); cause != nil {
+			err = damaged(cause)
+		}
+	}()
+	archive, err := openArchive(data)
+	if err != nil {
+		return nil, err
+	}
+	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
+		UnzipSizeLimit:    maxWorkbookBytes,
+		UnzipXMLSizeLimit: maxWorkbookBytes, // so that nothing goes to temporary files
+		// The default date format follows each reader's locale, so the file does not say how it looks.
+		ShortDatePattern: "yyyy-mm-dd",
+	})
+	if err != nil {
+		return nil, damaged(err)
+	}
+	defer book.Close()
+
+	t.Sheet, err = chooseSheet(book, sheet)
+	if err != nil {
+		return nil, err
+	}
+	stored, err := readStoredSheet(archive, t.Sheet)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	if err := t.checkStoredCells(stored); err != nil {
+		return nil, err
+	}
+	records, err = displayedRecords(book, t.Sheet)
+	if err != nil {
+		return nil, err
+	}
+	for _, merged := range stored.Merged {
+		fillDown(records, merged.Range)
+	}
+	return records, nil
+}
+
+// openArchive names the formats that look like .xlsx from outside and are not, and bounds the size.
+func openArchive(data []byte) (*zip.Reader, error) {
+	if bytes.HasPrefix(data, []byte(compoundSignature)) {
+		if bytes.Contains(data, []byte(encryptedPart)) {
+			return nil, errors.New("the workbook is encrypted: save a copy with no password")
+		}
+		return nil, errors.New("this is an old Excel workbook (.xls) or another Office file: save it as .xlsx, or save the sheet as CSV")
+	}
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil {
+		return nil, damaged(err)
+	}
+	// archive/zip refuses to read more of a part than it declares here.
+	room := uint64(maxWorkbookBytes)
+	for _, part := range archive.File {
+		if part.UncompressedSize64 > room {
+			return nil, fmt.Errorf("the workbook is larger than %d MiB once unzipped: save the sheet as CSV", maxWorkbookBytes>>20)
+		}
+		room -= part.UncompressedSize64
+	}
+	switch {
+	case hasPart(archive, "mimetype"):
+		return nil, errors.New("this is an OpenDocument file (.ods): save it as .xlsx, or save the sheet as CSV")
+	case hasPart(archive, "xl/workbook.bin"):
+		return nil, errors.New("this is a binary Excel workbook (.xlsb): save it as .xlsx, or save the sheet as CSV")
+	case !hasPart(archive, "xl"):
+		return nil, errors.New("this is a zip archive but no .xlsx workbook: unpack it, or export the sheet as .xlsx or CSV")
+	}
+	return archive, nil
+}
+
+func hasPart(archive *zip.Reader, name string) bool {
+	_, err := fs.Stat(archive, name)
+	return err == nil
+}
+
+// chooseSheet finds a sheet by its name in any case, or else the first whose tab a user sees.
+func chooseSheet(book *excelize.File, name string) (string, error) {
+	sheets := book.GetSheetList()
+	for _, sheet := range sheets {
+		visible, err := book.GetSheetVisible(sheet)
+		if err != nil {
+			return "", damaged(err)
+		}
+		if strings.EqualFold(sheet, name) || name == "" && visible {
+			return sheet, nil
+		}
+	}
+	if name == "" {
+		return "", fmt.Errorf("no sheet is visible: give --sheet one of %.40q", sheets)
+	}
+	return "", fmt.Errorf("there is no sheet %q; the sheets are %.40q", name, sheets)
+}
+
+// checkStoredCells refuses a formula that would be read as an empty cell, and notes one that failed.
+func (t *Table) checkStoredCells(sheet *storedSheet) error {
+	noted := false
+	for _, cell := range sheet.Cells {
+		if cell.lacksResult() {
+			return fmt.Errorf("sheet %q: the cell %.12s has a formula with no stored value: open the workbook in a spreadsheet program and save it, which calculates it", t.Sheet, cell.Name)
+		}
+		if cell.Type == errorCell && cell.Value != nil && !noted {
+			noted = true
+			t.note("the cell %.12s holds the error %.20s, which its job gets as text", cell.Name, *cell.Value)
+		}
+	}
+	return nil
+}
+
+// displayedRecords gives the rows that are not blank, all of one width. A record's line is its row's number.
+func displayedRecords(book *excelize.File, sheet string) ([]record, error) {
+	rows, err := book.Rows(sheet)
+	if err != nil {
+		return nil, damaged(err)
+	}
+	defer rows.Close()
+
+	var records []record
+	width := 0
+	for line := 1; rows.Next(); line++ {
+		if line > excelize.TotalRows {
+			return nil, damaged(excelize.ErrMaxRows)
+		}
+		hidden := rows.GetRowOpts().Hidden
+		cells, err := rows.Columns()
+		if err != nil {
+			return nil, damaged(err)
+		}
+		r := record{line: line, cells: cells, hidden: hidden}
+		if r.filled() == 0 {
+			continue
+		}
+		records = append(records, r)
+		width = max(width, len(cells))
+		if len(records)*width > maxSheetCells {
+			return nil, fmt.Errorf("the sheet %q spans more than %d million cells, in %d columns: delete the columns that the jobs do not need", sheet, maxSheetCells/1_000_000, width)
+		}
+	}
+	if err := rows.Error(); err != nil {
+		return nil, damaged(err)
+	}
+	// A workbook leaves out the empty cells at the end of a row.
+	for i, r := range records {
+		records[i].cells = append(r.cells, make([]string, width-len(r.cells))...)
+	}
+	return records, nil
+}
+
+// fillDown gives every row of a merged range, such as "A2:A5", the value that is stored only in its first.
+func fillDown(records []record, merged string) {
+	first, last, _ := strings.Cut(merged, ":")
+	column, top, firstErr := excelize.CellNameToCoordinates(first)
+	_, bottom, lastErr := excelize.CellNameToCoordinates(last)
+	if firstErr != nil || lastErr != nil {
+		return // a range of one cell, or none
+	}
+	at, found := slices.BinarySearchFunc(records, top, func(r record, line int) int { return r.line - line })
+	if !found || column > len(records[at].cells) {
+		return // the merged cell is empty
+	}
+	for _, r := range records[at+1:] {
+		if r.line > bottom {
+			break
+		}
+		r.cells[column-1] = records[at].cells[column-1]
+	}
+}

@@ -1,0 +1,110 @@
+package rows
+
+import (
+	"archive/zip"
+	"encoding/xml"
+	"fmt"
+	"path"
+	"strings"
+
+	"golang.org/x/net/html/charset"
+)
+
+// Values of a stored cell's type.
+const (
+	errorCell       = "e"
+	formulaTextCell = "str"
+)
+
+// A storedSheet is what excelize's row reader does not tell. That reader shows a
+// formula that was never calculated as an empty cell, and ends without an error
+// where the XML is broken.
+type storedSheet struct {
+	Cells  []storedCell `xml:"sheetData>row>c"`
+	Merged []struct {
+		Range string `xml:"ref,attr"`
+	} `xml:"mergeCells>mergeCell"`
+}
+
+type storedCell struct {
+	Name    string    `xml:"r,attr"`
+	Type    string    `xml:"t,attr"`
+	Formula *struct{} `xml:"f"`
+	Value   *string   `xml:"v"`
+	Text    *struct{} `xml:"is"`
+}
+
+// lacksResult is true of the formulas that libraries such as openpyxl write.
+func (c storedCell) lacksResult() bool {
+	if c.Formula == nil || c.Text != nil {
+		return false
+	}
+	// Only a formula that gives text can have an empty result.
+	return c.Value == nil || *c.Value == "" && c.Type != formulaTextCell
+}
+
+// readStoredSheet follows the workbook's links from a sheet's name to its part of the archive.
+func readStoredSheet(archive *zip.Reader, name string) (*storedSheet, error) {
+	bookPart, err := followLink(archive, "", func(l link) bool { return strings.HasSuffix(l.Type, "/officeDocument") })
+	if err != nil {
+		return nil, err
+	}
+	var book struct {
+		Sheets []struct {
+			Name   string `xml:"name,attr"`
+			LinkID string `xml:"id,attr"`
+		} `xml:"sheets>sheet"`
+	}
+	if err := decodePart(archive, bookPart, &book); err != nil {
+		return nil, err
+	}
+	linkIDs := map[string]string{}
+	for _, sheet := range book.Sheets {
+		linkIDs[sheet.Name] = sheet.LinkID
+	}
+	sheetPart, err := followLink(archive, bookPart, func(l link) bool { return l.ID == linkIDs[name] })
+	if err != nil {
+		return nil, err
+	}
+	sheet := new(storedSheet)
+	return sheet, decodePart(archive, sheetPart, sheet)
+}
+
+type link struct {
+	ID     string `xml:"Id,attr"`
+	Type   string `xml:"Type,attr"`
+	Target string `xml:"Target,attr"`
+}
+
+// followLink names the part that another links to. The archive's own links are those from "".
+func followLink(archive *zip.Reader, from string, wanted func(link) bool) (string, error) {
+	directory, file := path.Split(from)
+	linksPart := directory + "_rels/" + file + ".rels"
+	var links struct {
+		All []link `xml:"Relationship"`
+	}
+	if err := decodePart(archive, linksPart, &links); err != nil {
+		return "", err
+	}
+	for _, l := range links.All {
+		if !wanted(l) {
+			continue
+		}
+		if fromRoot, ok := strings.CutPrefix(l.Target, "/"); ok {
+			return fromRoot, nil
+		}
+		return path.Join(directory, l.Target), nil
+	}
+	return "", fmt.Errorf("%s lacks a link", linksPart)
+}
+
+func decodePart(archive *zip.Reader, name string, into any) error {
+	part, err := archive.Open(name)
+	if err != nil {
+		return err
+	}
+	defer part.Close()
+	decoder := xml.NewDecoder(part)
+	decoder.CharsetReader = charset.NewReaderLabel // as in excelize
+	return decoder.Decode(into)
+}
