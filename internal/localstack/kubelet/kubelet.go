@@ -50,6 +50,8 @@ type Node struct {
 	config  Config
 	network *network
 
+	// power guards supervisor and lifeline, which Restart replaces.
+	power      sync.Mutex
 	supervisor *child.Process
 	lifeline   io.Closer
 
@@ -73,11 +75,7 @@ func Start(config Config) (*Node, error) {
 	return n, nil
 }
 
-func (n *Node) start() error {
-	cgroups, err := Cgroups(n.config.Dir)
-	if err != nil {
-		return err
-	}
+func (n *Node) start() (err error) {
 	port := n.config.Listener.Addr().(*net.TCPAddr).Port
 	if err := n.writeFiles(port); err != nil {
 		return err
@@ -91,6 +89,15 @@ func (n *Node) start() error {
 	if err := errors.Join(n.exposeHost(net.JoinHostPort(APIServiceIP, "443"), n.config.APIServer), n.serveDNS(), n.relayServices()); err != nil {
 		return err
 	}
+	return n.boot()
+}
+
+// boot starts containerd and the kubelet.
+func (n *Node) boot() error {
+	cgroups, err := Cgroups(n.config.Dir)
+	if err != nil {
+		return err
+	}
 	cmd := exec.Command("/bin/sh", append([]string{n.ownPath("supervise.sh")}, cgroups...)...)
 	cmd.Dir, cmd.Stdout, cmd.Stderr = n.config.Dir, n.config.NodeLog, n.config.NodeLog
 	cmd.ExtraFiles = []*os.File{n.network.namespace, n.config.ContainerdLog, n.config.KubeletLog}
@@ -99,26 +106,56 @@ func (n *Node) start() error {
 		return err
 	}
 	// No signal on our death: the supervisor sees its input close, and has cleaning up to do.
-	n.supervisor, err = child.Start(cmd, child.Orphaning{})
-	return err
+	supervisor, err := child.Start(cmd, child.Orphaning{})
+	if err != nil {
+		return err
+	}
+	n.supervisor = supervisor
+	return nil
+}
+
+// powerOff kills containerd, the kubelet and every container.
+func (n *Node) powerOff() {
+	if n.supervisor != nil {
+		_ = n.lifeline.Close()
+		n.supervisor.Wait()
+	}
+}
+
+// Restart is a power cut: every process of the node is killed, and the node starts again on the same disk.
+func (n *Node) Restart() error {
+	n.power.Lock()
+	defer n.power.Unlock()
+	n.powerOff()
+	return n.boot()
+}
+
+func (n *Node) currentSupervisor() *child.Process {
+	n.power.Lock()
+	defer n.power.Unlock()
+	return n.supervisor
 }
 
 // ownPath is where the host sees a file of ownDir.
 func (n *Node) ownPath(name string) string { return filepath.Join(n.config.Dir, ownDir, name) }
 
-// AwaitExit returns when the node has ended, and reports whether Stop ended it.
+// AwaitExit returns when the node has ended for good, and reports whether Stop ended it.
 func (n *Node) AwaitExit() (stopped bool) {
-	n.supervisor.Wait()
-	return n.ctx.Err() != nil
+	for {
+		supervisor := n.currentSupervisor()
+		supervisor.Wait()
+		if n.currentSupervisor() == supervisor {
+			return n.ctx.Err() != nil
+		}
+	}
 }
 
 // Stop kills every container and waits until the host is as it was.
 func (n *Node) Stop() {
 	n.cancel()
-	if n.supervisor != nil {
-		_ = n.lifeline.Close()
-		n.supervisor.Wait()
-	}
+	n.power.Lock()
+	n.powerOff()
+	n.power.Unlock()
 	n.tasks.Wait()
 	if n.network != nil {
 		_ = n.network.namespace.Close()

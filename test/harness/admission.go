@@ -1,0 +1,110 @@
+package harness
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"encoding/pem"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"sync/atomic"
+
+	admissionv1 "k8s.io/api/admission/v1"
+	registrationv1 "k8s.io/api/admissionregistration/v1"
+	corev1 "k8s.io/api/core/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	registrationclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
+)
+
+// A Webhook is a mutating admission webhook for one namespace.
+type Webhook struct {
+	Resource string // such as "jobs" or "pods"
+	Deletes  bool   // it is asked about deletes, and not about creates
+	// Answer is given the object as JSON.
+	Answer func(manifest string) admissionv1.AdmissionResponse
+	// HangSeconds makes it a webhook that never answers, and that the API server passes over after that long.
+	HangSeconds int32
+}
+
+// AddWebhook serves the webhook on loopback until the test ends, and waits until the API server calls it.
+func (e *Env) AddWebhook(hook Webhook) {
+	t := e.T
+	t.Helper()
+	var probed atomic.Bool
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		var review admissionv1.AdmissionReview
+		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
+			return
+		}
+		switch {
+		case review.Request.Resource.Resource == "configmaps":
+			probed.Store(true)
+			review.Response = &admissionv1.AdmissionResponse{Allowed: true}
+		case hook.HangSeconds > 0:
+			<-r.Context().Done()
+			return
+		default:
+			review.Response = new(hook.Answer(string(review.Request.Object.Raw)))
+		}
+		review.Response.UID = review.Request.UID
+		_ = json.NewEncoder(w).Encode(review) // the API server reports a broken answer
+	}))
+	t.Cleanup(server.Close)
+
+	hooks := registrationclient.NewForConfigOrDie(Stack.RESTConfig).MutatingWebhookConfigurations()
+	name := e.Namespace + "-" + strings.ToLower(rand.Text()[:5])
+	Must(hooks.Create(t.Context(), &registrationv1.MutatingWebhookConfiguration{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Webhooks:   []registrationv1.MutatingWebhook{hook.registration(e.Namespace, server)},
+	}, metav1.CreateOptions{}))(t)
+	t.Cleanup(func() {
+		if err := hooks.Delete(context.Background(), name, metav1.DeleteOptions{}); err != nil {
+			t.Error(err)
+		}
+	})
+
+	// The API server learns of a webhook a moment later. A dry run of a ConfigMap shows when.
+	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "probe"}}
+	dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
+	Await(t, "the webhook to be called", func() bool {
+		Must(e.Kube.CoreV1().ConfigMaps(e.Namespace).Create(t.Context(), probe, dryRun))(t)
+		return probed.Load()
+	}, func(called bool) bool { return called })
+}
+
+func (hook Webhook) registration(namespace string, server *httptest.Server) registrationv1.MutatingWebhook {
+	rule := func(operation registrationv1.OperationType, resource string) registrationv1.RuleWithOperations {
+		return registrationv1.RuleWithOperations{
+			Operations: []registrationv1.OperationType{operation},
+			Rule:       registrationv1.Rule{APIGroups: []string{"", "batch"}, APIVersions: []string{"v1"}, Resources: []string{resource}},
+		}
+	}
+	operation := registrationv1.Create
+	if hook.Deletes {
+		operation = registrationv1.Delete
+	}
+	registration := registrationv1.MutatingWebhook{
+		Name:                    "policy.example.com",
+		AdmissionReviewVersions: []string{"v1"},
+		SideEffects:             new(registrationv1.SideEffectClassNone),
+		NamespaceSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: namespace}},
+		ClientConfig: registrationv1.WebhookClientConfig{
+			URL:      &server.URL,
+			CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
+		},
+		Rules: []registrationv1.RuleWithOperations{rule(operation, hook.Resource), rule(registrationv1.Create, "configmaps")},
+	}
+	if hook.HangSeconds > 0 {
+		registration.TimeoutSeconds = &hook.HangSeconds
+		registration.FailurePolicy = new(registrationv1.Ignore)
+	}
+	return registration
+}
+
+// AllowWithAddition is a webhook's answer that adds a value at a JSON pointer.
+func AllowWithAddition(path string, value any) admissionv1.AdmissionResponse {
+	patch := JSON([]map[string]any{{"op": "add", "path": path, "value": value}})
+	return admissionv1.AdmissionResponse{Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch), Patch: []byte(patch)}
+}
