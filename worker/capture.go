@@ -77,7 +77,8 @@ func (t *term) captureDoomed(ctx context.Context, d decision) (started []*captur
 	}
 	stopping := d.Action == batch.ActionDeleteJob || d.Action == batch.ActionDeletePods
 	for _, pod := range d.job.Current.Pods {
-		mayRun := stopping && pod.Node != "" && pod.Cause.Reason == "" // it may have started unseen
+		unhindered := pod.Cause.Reason == "" || pod.Cause.Reason == batch.ReasonStarting
+		mayRun := stopping && pod.Node != "" && unhindered // it may have started unseen
 		if !pod.Gone && (mayRun || ran(pod) && (stopping || !pod.DeleteBy.IsZero())) {
 			if c := t.capture(ctx, d.ref, d.job.Component, pod, true); c != nil {
 				started = append(started, c)
@@ -97,7 +98,7 @@ func awaitOpened(ctx context.Context, captures []*capture) {
 	}
 }
 
-// logsKept captures what is left of an ended attempt's logs, and reports whether
+// logsKept captures what is left of the logs of an attempt whose programs have ended, and reports whether
 // that is over. If it is not, the attempt is queued for release again when it is.
 func (t *term) logsKept(ctx context.Context, ref store.AttemptRef, attempt *batch.Attempt) bool {
 	for _, pod := range attempt.Pods {

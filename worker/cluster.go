@@ -16,6 +16,9 @@ const (
 	probeEvery        = 3 * time.Second
 	startCheckTimeout = 5 * time.Second
 	requestTimeout    = 15 * time.Second
+	// writeTimeout is for requests that pass through admission webhooks, each of
+	// which may hang for up to 30 s. The API server itself gives up after 34.
+	writeTimeout = 35 * time.Second
 )
 
 // CheckCluster returns a *store.WrongCluster if the database belongs to another

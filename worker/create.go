@@ -69,8 +69,6 @@ func (t *term) create(ctx context.Context, d decision) error {
 }
 
 func (t *term) prepare(ctx context.Context, launch kube.Launch) error {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	if err := t.checkPayloadSecret(ctx, launch); err != nil {
 		return err
 	}
@@ -88,20 +86,37 @@ func (t *term) occupy(ctx context.Context, ref store.AttemptRef, component strin
 	return t.createJob(ctx, ref, kube.Placeholder(t.Store.Installation(), t.Namespace, ref.JobName, ref.Number, component))
 }
 
-// createJob sends one create, whose deadline is inside the lease: Kubernetes knows nothing of our fencing.
+// whileLeased gives a context that ends when the lease runs out, however often it is renewed before that.
+func (t *term) whileLeased(parent context.Context) (context.Context, context.CancelFunc) {
+	ctx, cancel := context.WithCancel(parent)
+	go func() {
+		defer cancel()
+		for ctx.Err() == nil {
+			left := time.Until(*t.leaseUntil.Load())
+			if left <= 0 {
+				return
+			}
+			sleep(ctx, left)
+		}
+	}()
+	return ctx, cancel
+}
+
+// createJob sends one create, and breaks it off if the lease runs out: Kubernetes knows nothing of our fencing.
 func (t *term) createJob(ctx context.Context, ref store.AttemptRef, job *batchv1.Job) error {
-	timeout := time.Until(*t.leaseUntil.Load())
-	if timeout < leastCreateTime {
+	if time.Until(*t.leaseUntil.Load()) < leastCreateTime {
 		return errLeaseShort
 	}
+	leased, cancel := t.whileLeased(ctx)
+	defer cancel()
 	placeholder, created := job.Labels[kube.LabelPlaceholder] != "", new(batchv1.Job)
 	// A retry inside the client would hide a first try that went unanswered.
-	err := t.client.BatchV1().RESTClient().Post().Namespace(t.Namespace).Resource("jobs").Body(job).Timeout(timeout).MaxRetries(0).Do(ctx).Into(created)
+	err := t.client.BatchV1().RESTClient().Post().Namespace(t.Namespace).Resource("jobs").Body(job).Timeout(writeTimeout).MaxRetries(0).Do(leased).Into(created)
 	if apierrors.IsAlreadyExists(err) {
 		return t.adopt(ctx, ref, placeholder)
 	}
 	if err != nil {
-		why, mayLand := kube.ReadRefusal(err)
+		why, mayLand := t.readRefusal(ref, err)
 		// What the cluster thinks of a placeholder says nothing of the job.
 		why.Final = why.Final && !placeholder
 		t.noteRefusal(ref, refusal(why), mayLand && !placeholder)
@@ -123,9 +138,22 @@ func (t *term) adopt(ctx context.Context, ref store.AttemptRef, occupying bool) 
 	return nil
 }
 
+// readRefusal classifies a failed create. One that timed out is no outage while the
+// cluster answers other requests, so the job itself must show it.
+func (t *term) readRefusal(ref store.AttemptRef, err error) (why batch.Refusal, mayLand bool) {
+	why, mayLand = kube.ReadRefusal(err)
+	timedOut := errors.Is(err, context.DeadlineExceeded) || apierrors.IsTimeout(err)
+	if timedOut && mayLand && !t.clusterDown() {
+		t.Logger.Warn("a create timed out", "job", ref.JobName, "attempt", ref.Number, "error", err)
+		why.Reason = batch.ReasonCreateFailed
+		why.Message = "The request to Kubernetes timed out, and is sent again. An admission webhook may be hanging. " + why.Message
+	}
+	return why, mayLand
+}
+
 // noteRefusal keeps why a create failed for the next observation, and backs off.
 func (t *term) noteRefusal(ref store.AttemptRef, err error, mayLand bool) {
-	why, _ := kube.ReadRefusal(err)
+	why, _ := t.readRefusal(ref, err)
 	if own := new(refusal); errors.As(err, own) {
 		why = batch.Refusal(*own)
 	}

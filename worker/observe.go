@@ -15,6 +15,9 @@ import (
 // and the other actions each get this many, so that a launch never holds up a stop.
 const concurrentCalls = 16
 
+// logsPoll is how often an action that waits for logs to be stored is looked at again.
+const logsPoll = 250 * time.Millisecond
+
 // A decision is a committed step for one live attempt.
 type decision struct {
 	ref   store.AttemptRef
@@ -37,6 +40,11 @@ func (t *term) observe(ctx context.Context) {
 			d := decisions[ref]
 			if !d.LookAt.IsZero() {
 				t.observing.AddAfter(ref, time.Until(d.LookAt))
+			}
+			if d.AfterLogs && !t.logsKept(ctx, ref, d.job.Current) {
+				t.observing.Done(ref)
+				t.observing.AddAfter(ref, logsPoll)
+				continue
 			}
 			doomed := t.captureDoomed(ctx, d)
 			if d.Action == batch.ActionNone {
@@ -152,6 +160,8 @@ func (t *term) act(ctx context.Context, d decision) {
 		err = t.occupy(ctx, d.ref, d.job.Component)
 	case d.Action == batch.ActionConfirm:
 		err = t.confirm(ctx, d.ref.Name())
+	case d.Action == batch.ActionRestoreSecret:
+		err = t.restoreSecret(ctx, d.job.Current.Secret)
 	default:
 		again, err = true, t.stop(ctx, d) // in case the deletion's event is late
 	}

@@ -93,8 +93,6 @@ func (t *term) releaseGroup(ctx context.Context, group []store.AttemptRef) error
 
 // clear deletes what is left of an ended attempt, or says how long that must wait.
 func (t *term) clear(ctx context.Context, ref store.AttemptRef, attempt *batch.Attempt, removed bool) (time.Duration, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
 	var serviceDeleted bool
 	t.sightings.with(ref.Name(), func(f *file) { serviceDeleted = f.serviceDeleted })
 	if attempt.Terms.HasService && !serviceDeleted {

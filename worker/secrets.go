@@ -39,6 +39,8 @@ func (t *term) ensureSecret(ctx context.Context, name string) error {
 				data[kube.PayloadKey(share.AttemptName)] = share.Payload
 			}
 		}
+		ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+		defer cancel()
 		_, err = t.client.CoreV1().Secrets(t.Namespace).Create(ctx, kube.Secret(t.Store.Installation(), t.Namespace, name, data), metav1.CreateOptions{})
 		// The name is random and never reused, so one that exists has these contents.
 		if err != nil && !apierrors.IsAlreadyExists(err) {
@@ -50,12 +52,20 @@ func (t *term) ensureSecret(ctx context.Context, name string) error {
 	return err
 }
 
+// restoreSecret makes a shared Secret again that someone deleted while its attempts still need it.
+func (t *term) restoreSecret(ctx context.Context, name string) error {
+	t.secrets.made.Delete(name)
+	return t.ensureSecret(ctx, name)
+}
+
 // checkPayloadSecret keeps a request from reading a Secret that was not offered to its component.
 func (t *term) checkPayloadSecret(ctx context.Context, launch kube.Launch) error {
 	ref, component := launch.PayloadSecret, launch.Revision.Component
 	if ref == nil {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
 	secret, err := t.client.CoreV1().Secrets(t.Namespace).Get(ctx, ref.Name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):

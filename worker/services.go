@@ -21,6 +21,8 @@ func (t *term) ensureService(ctx context.Context, launch kube.Launch) error {
 	if service == nil {
 		return nil
 	}
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
+	defer cancel()
 	_, err := services.Create(ctx, service, metav1.CreateOptions{})
 	if apierrors.IsAlreadyExists(err) {
 		var existing *corev1.Service
@@ -53,7 +55,9 @@ func (t *term) ownerOf(service *metav1.ObjectMeta) string {
 
 func (t *term) deleteService(ctx context.Context, ref store.AttemptRef) error {
 	services := t.client.CoreV1().Services(t.Namespace)
-	service, err := services.Get(ctx, ref.JobName, metav1.GetOptions{})
+	reading, cancel := context.WithTimeout(ctx, requestTimeout)
+	defer cancel()
+	service, err := services.Get(reading, ref.JobName, metav1.GetOptions{})
 	if apierrors.IsNotFound(err) || err == nil && t.ownerOf(&service.ObjectMeta) != ref.Name() {
 		return nil
 	}

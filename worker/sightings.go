@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/store"
@@ -31,7 +30,7 @@ type sightings struct {
 type file struct {
 	ref      store.AttemptRef // zero unless the store knows of the attempt
 	objects  []object
-	warnings map[string]*kube.Warning // by the UID that they are about
+	warnings map[string]kube.Warnings // by the UID that they are about
 
 	confirmed    bool
 	takenBy      string // the UID of a Job that has the name and is not ours
@@ -40,7 +39,8 @@ type file struct {
 	retryAt      time.Time
 	unansweredAt time.Time
 
-	readForStop    bool // a live read has gone before the Job's deletion
+	deleteError    string // of the latest delete of its Job or a pod
+	readForStop    bool   // a live read has gone before the Job's deletion
 	serviceDeleted bool
 }
 
@@ -99,11 +99,10 @@ func (s *sightings) record(sighting *kube.Sighting, gone bool) (followed bool) {
 	return followed
 }
 
-func (s *sightings) tell(f *file) bool {
+func (s *sightings) tell(f *file) {
 	if f.followed() {
 		s.changed(f.ref)
 	}
-	return f.followed()
 }
 
 // merge takes versions in any order: a live read can be ahead of the watch. Many differ in nothing that we read.
@@ -157,15 +156,14 @@ func (s *sightings) warn(warning *kube.Warning) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	f := s.files[batch.AttemptName(job, s.newest[job])]
-	if f == nil {
+	if f == nil || !f.followed() {
 		return
 	}
-	if earlier := f.warnings[warning.About]; s.tell(f) && (earlier == nil || !warning.At.Before(earlier.At)) {
-		if f.warnings == nil {
-			f.warnings = map[string]*kube.Warning{}
-		}
-		f.warnings[warning.About] = warning
+	if f.warnings == nil {
+		f.warnings = map[string]kube.Warnings{}
 	}
+	f.warnings[warning.About] = f.warnings[warning.About].With(warning)
+	s.tell(f)
 }
 
 // observation tells what is known of the Job with the UID, or of any real Job if uid is empty.
@@ -173,6 +171,7 @@ func (s *sightings) warn(warning *kube.Warning) {
 func (s *sightings) observation(ref store.AttemptRef, uid string) (o batch.Observation) {
 	s.with(ref.Name(), func(f *file) {
 		o = batch.Observation{Confirmed: f.confirmed, Occupied: f.takenBy != "", Refusal: f.refusal, UnansweredAt: f.unansweredAt}
+		o.DeleteError = f.deleteError
 		o.TakenOver = uid != "" && uid == f.takenBy
 		f.ref, f.confirmed = ref, false
 		for _, seen := range f.objects {
@@ -183,17 +182,15 @@ func (s *sightings) observation(ref store.AttemptRef, uid string) (o batch.Obser
 				o.Job.Gone = seen.gone
 			}
 		}
-		warning := f.warnings[uid]
+		warning := f.warnings[uid].Obstacle
 		for _, seen := range f.objects {
 			if seen.Pod == nil || seen.JobUID != uid {
 				continue
 			}
 			pod := *seen.Pod
 			pod.Gone = seen.gone
-			if own := f.warnings[string(seen.UID)]; own != nil && pod.State == api.PodStatePending {
-				pod.Cause = cmp.Or(pod.Cause, own.Cause)
-			}
-			if o.Pods = append(o.Pods, pod); warning != nil && !pod.Created.Before(warning.At) {
+			o.Pods = append(o.Pods, f.warnings[string(seen.UID)].Explain(pod, seen.Container))
+			if warning != nil && !pod.Created.Before(warning.At) {
 				warning = nil
 			}
 		}

@@ -2,6 +2,7 @@ package worker
 
 import (
 	"context"
+	"errors"
 	"fmt"
 
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
@@ -11,18 +12,32 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// stop takes a live attempt's Job or pods out of the cluster.
+// stop takes a live attempt's Job or pods out of the cluster. If the cluster refuses, the next observation says why.
 func (t *term) stop(ctx context.Context, d decision) error {
-	attempt := d.job.Current
+	var err error
 	if d.Action == batch.ActionDeleteJob {
-		return t.stopJob(ctx, d.ref.Name(), types.UID(attempt.UID))
+		err = t.stopJob(ctx, d.ref.Name(), types.UID(d.job.Current.UID))
+	} else {
+		err = t.stopPods(ctx, d)
 	}
+	var problem string
+	if refused, ok := errors.AsType[*apierrors.StatusError](err); ok {
+		problem = batch.CleanText(refused.Error())
+	}
+	t.sightings.with(d.ref.Name(), func(f *file) { f.deleteError = problem })
+	return err
+}
 
+func (t *term) stopPods(ctx context.Context, d decision) error {
+	pods := d.job.Current.Pods
 	var options metav1.DeleteOptions
-	if d.Action == batch.ActionForcePods {
+	switch d.Action {
+	case batch.ActionForcePods:
 		options.GracePeriodSeconds = new(int64(0))
+	case batch.ActionDeleteLastPod:
+		pods = pods[len(pods)-1:]
 	}
-	for _, pod := range attempt.Pods {
+	for _, pod := range pods {
 		if pod.Gone {
 			continue
 		}
@@ -35,15 +50,23 @@ func (t *term) stop(ctx context.Context, d decision) error {
 
 // stopJob only reads the first time: the program may have ended while the watch
 // lagged, and that result must be stored before its pod is deleted.
-func (t *term) stopJob(ctx context.Context, name string, uid types.UID) (err error) {
-	var read, found bool
-	if t.sightings.with(name, func(f *file) { read = f.readForStop }); read {
+func (t *term) stopJob(ctx context.Context, name string, uid types.UID) error {
+	var read bool
+	t.sightings.with(name, func(f *file) { read = f.readForStop })
+	if read {
 		// In the foreground, the Job stays until its pods have exited.
-		found, err = t.deleteJob(ctx, name, uid, metav1.DeletePropagationForeground)
+		found, err := t.deleteJob(ctx, name, uid, metav1.DeletePropagationForeground)
+		if err != nil {
+			// The program goes on meanwhile, so the next try needs a fresh read.
+			reread := t.confirm(ctx, name)
+			t.sightings.with(name, func(f *file) { f.readForStop = reread == nil })
+			return err
+		}
+		if found {
+			return nil
+		}
 	}
-	if err == nil && !found {
-		err = t.confirm(ctx, name)
-	}
+	err := t.confirm(ctx, name)
 	t.sightings.with(name, func(f *file) { f.readForStop = err == nil })
 	return err
 }
@@ -58,7 +81,7 @@ type deleter interface {
 
 // deleteObject deletes the named object, provided that it has the UID if one is given.
 func deleteObject(ctx context.Context, from deleter, name string, uid types.UID, options metav1.DeleteOptions) (found bool, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	ctx, cancel := context.WithTimeout(ctx, writeTimeout)
 	defer cancel()
 	if uid != "" {
 		options.Preconditions = &metav1.Preconditions{UID: &uid}

@@ -154,8 +154,26 @@ func (t *term) confirm(ctx context.Context, attempt string) error {
 		return fmt.Errorf("list the pods of Job %s: %w", attempt, err)
 	}
 	for i := range pods.Items {
-		found = append(found, kube.SeePod(t.Store.Installation(), &pods.Items[i]))
+		pod := kube.SeePod(t.Store.Installation(), &pods.Items[i])
+		found = append(found, pod)
+		if pod.Pod != nil && pod.Pod.NeedsEvents() {
+			if err := t.readEvents(ctx, pod); err != nil {
+				return err
+			}
+		}
 	}
 	t.sightings.confirm(attempt, known, found)
+	return nil
+}
+
+// readEvents reads a pod's events live. Their watch may lag, and it leaves out those that are not warnings.
+func (t *term) readEvents(ctx context.Context, pod *kube.Sighting) error {
+	events, err := t.client.CoreV1().Events(t.Namespace).List(ctx, metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(pod.UID)})
+	if err != nil {
+		return fmt.Errorf("list the events of pod %s: %w", pod.Name, err)
+	}
+	for i := range events.Items {
+		t.sightings.warn(kube.SeeWarning(&events.Items[i]))
+	}
 	return nil
 }

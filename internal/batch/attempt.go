@@ -99,10 +99,37 @@ func (a *Attempt) lastPod() Pod {
 	return a.Pods[len(a.Pods)-1]
 }
 
-// failedByRule reports whether a FailJob rule ended the attempt, which is final.
+// failedByRule reports whether the last pod's exit code matches a FailJob rule, so that Kubernetes makes no other.
 func (a *Attempt) failedByRule() bool {
 	last := a.lastPod()
 	return last.State == api.PodStateFailed && a.Terms.actionOn(last) == api.FailureActionFailJob
+}
+
+// failedForGood reports whether a FailJob rule rules out a restart too. The rule is about the
+// program's own exit codes, so one that came of an eviction's signal does not count.
+func (a *Attempt) failedForGood() bool {
+	last := a.lastPod()
+	return a.failedByRule() && !last.Interrupted() && last.Cause.Reason != ReasonEvicted
+}
+
+// succeeded reports whether the program has run to a good end in any of the attempt's pods.
+func (a *Attempt) succeeded() bool {
+	return slices.ContainsFunc(a.Pods, Pod.succeeded)
+}
+
+// decided reports whether the pods seen so far fix the attempt's result.
+func (a *Attempt) decided() bool {
+	return a.succeeded() || a.lastPod().failed() && a.retriesSpent()
+}
+
+// reportError says what was wrong with the report file of the last pod that ended.
+func (a *Attempt) reportError() string {
+	for _, pod := range slices.Backward(a.Pods) {
+		if !pod.Ended.IsZero() {
+			return pod.ReportError
+		}
+	}
+	return ""
 }
 
 func (a *Attempt) retriesSpent() bool {

@@ -12,19 +12,23 @@ type Action int
 
 // The actions.
 const (
-	ActionNone       Action = iota
-	ActionCreate            // create the Job, or adopt it
-	ActionConfirm           // read the Job and its pods live
-	ActionOccupy            // put a placeholder under the attempt's name
-	ActionDeleteJob         // delete the Job in the foreground
-	ActionDeletePods        // delete pods whose Job is gone
-	ActionForcePods         // force-delete pods whose node does not answer
+	ActionNone          Action = iota
+	ActionCreate               // create the Job, or adopt it
+	ActionConfirm              // read the Job and its pods live
+	ActionOccupy               // put a placeholder under the attempt's name
+	ActionDeleteJob            // delete the Job in the foreground
+	ActionDeletePods           // delete pods whose Job is gone
+	ActionForcePods            // force-delete pods whose node does not answer
+	ActionDeleteLastPod        // delete the newest pod, so that Kubernetes replaces it
+	ActionRestoreSecret        // make the attempt's shared Secret again
 )
 
 // A Step is a decision's effect outside the store.
 type Step struct {
 	Action Action
 	LookAt time.Time // decide again then, even if nothing is seen to change
+	// AfterLogs holds the action back until the pods' logs are stored. The program has ended, so there is no hurry.
+	AfterLogs bool
 }
 
 // A Moment is the clock, the lease and the configured waits of one decision.
@@ -118,16 +122,8 @@ func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 		return Step{}
 	}
 
-	// An outage is told when the job is read, so that it rewrites no rows.
-	a.Cause = starting()
-	if o.Refusal.Reason != "" && o.Refusal.Reason != ReasonClusterUnavailable {
-		a.Cause = o.Refusal.Cause
-	}
-	if a.Stage = stageWithoutPod(a.Cause); a.Cause.Reason == ReasonMissingSecret {
-		a.Stage = StageBlocked
-	}
-	if deadline := a.runStartClock(a.Stage == StageBlocked, m.Now); due(deadline, m.Now) {
-		a.GaveUp = startTimeoutCause(a)
+	a.followRefusal(o.Refusal, m.Now)
+	if a.GaveUp.Reason != "" {
 		return decideUncreated(b, j, o, m)
 	}
 	return Step{Action: ActionCreate}
@@ -147,8 +143,8 @@ func decideCreated(b *Batch, j *Job, o Observation, m Moment) Step {
 	quiet := !slices.ContainsFunc(a.Pods, func(p Pod) bool { return !p.quiet() })
 
 	if o.Job != nil && o.Job.Verdict != "" {
-		// The Job's watch may be ahead of the pods', which hold the cause and the exit code.
-		if !o.Confirmed && (!quiet || !a.explains(o.Job)) {
+		// The Job's watch may be ahead of the pods', which hold the cause and the exit code, or of the events'.
+		if !o.Confirmed && (!quiet || !a.explains(o.Job) || a.lastPod().NeedsEvents()) {
 			return Step{Action: ActionConfirm}
 		}
 		if quiet {
@@ -157,7 +153,8 @@ func decideCreated(b *Batch, j *Job, o Observation, m Moment) Step {
 		}
 	}
 
-	if slices.ContainsFunc(a.Pods, func(p Pod) bool { return !p.quiet() && overdue(p, m) }) && a.GaveUp.Reason == "" {
+	nodeLost := slices.ContainsFunc(a.Pods, func(p Pod) bool { return !p.quiet() && overdue(p, m) })
+	if nodeLost && a.GaveUp.Reason == "" && !a.decided() {
 		if !o.Confirmed {
 			return Step{Action: ActionConfirm}
 		}
@@ -169,73 +166,25 @@ func decideCreated(b *Batch, j *Job, o Observation, m Moment) Step {
 
 	a.Cause, a.Stage = a.liveCause(o)
 	deadline := a.runStartClock(a.Stage != StageStarted, m.Now)
-	hopeless := a.Cause.Reason == ReasonInvalidImage
+	if a.needsHelpToEnd() || nodeLost {
+		return decideAfterProgram(b, j, o, m)
+	}
+	hopeless := hopelessCause(a.lastPod())
 	switch {
-	case !hopeless && !due(deadline, m.Now):
-		return Step{LookAt: earliest(deadline, a.nextOverdue(m))}
-	case hopeless:
-		a.GaveUp = Cause{ReasonRejected, a.Cause.Message}
+	case hopeless.Reason != "":
+		a.GaveUp = hopeless
+	case !due(deadline, m.Now):
+		step := Step{LookAt: earliest(deadline, a.nextOverdue(m))}
+		if a.lacksOwnSecret() {
+			step.Action = ActionRestoreSecret
+		}
+		return step
 	case !o.Confirmed: // the container may have started unseen
 		return Step{Action: ActionConfirm}
 	default:
 		a.GaveUp = startTimeoutCause(a)
 	}
 	return decideShutdown(b, j, o, m)
-}
-
-// decideShutdown takes the attempt out of the cluster, and ends it when its pods are gone.
-func decideShutdown(b *Batch, j *Job, o Observation, m Moment) Step {
-	a := j.Current
-	if a.GaveUp.Reason != "" {
-		a.Cause = a.GaveUp
-	}
-	jobGone := o.Job == nil || o.Job.Gone
-	if !jobGone && o.Job.DeletionBegan.IsZero() {
-		return Step{Action: ActionDeleteJob}
-	}
-
-	var wait time.Time
-	if !jobGone {
-		// Someone's finalizer may keep the Job for good. Its pods are what matter.
-		if limit := o.Job.DeletionBegan.Add(m.LostNodeAfter); m.Now.Before(limit) {
-			wait = limit
-		}
-	}
-	for _, pod := range a.Pods {
-		switch {
-		case pod.Gone, pod.Done && jobGone, pod.Forced && overdue(pod, m):
-		case overdue(pod, m):
-			return Step{Action: ActionForcePods}
-		case !pod.DeleteBy.IsZero():
-			wait = earliest(wait, pod.DeleteBy.Add(m.LostNodeAfter))
-		case wait.IsZero() && !pod.Done:
-			if !o.Confirmed { // to a watch, a Job that is taken over looks deleted
-				return Step{Action: ActionConfirm}
-			}
-			return Step{Action: ActionDeletePods}
-		}
-	}
-	if !wait.IsZero() {
-		return Step{LookAt: wait}
-	}
-	if !o.Confirmed {
-		return Step{Action: ActionConfirm}
-	}
-	a.end(judge(b, j, o.Job), m.Now)
-	return Step{}
-}
-
-func overdue(p Pod, m Moment) bool {
-	return !p.DeleteBy.IsZero() && due(p.DeleteBy.Add(m.LostNodeAfter), m.Now)
-}
-
-func (a *Attempt) nextOverdue(m Moment) (next time.Time) {
-	for _, pod := range a.Pods {
-		if !pod.quiet() && !pod.DeleteBy.IsZero() {
-			next = earliest(next, pod.DeleteBy.Add(m.LostNodeAfter))
-		}
-	}
-	return next
 }
 
 func due(deadline, now time.Time) bool {

@@ -95,7 +95,7 @@ func TestDecide(t *testing.T) {
 		{"a claimed attempt is created", nil, Observation{}, ActionCreate, "Waiting Starting"},
 		{"a passing refusal is shown and tried again", nil, refused(ReasonQuotaExceeded, false), ActionCreate, "Waiting QuotaExceeded"},
 		{"an outage is not stored", nil, refused(ReasonClusterUnavailable, false), ActionCreate, "Waiting Starting"},
-		{"a final refusal rejects", nil, refused(ReasonAdmissionDenied, true), ActionNone, "Failed Rejected"},
+		{"a final refusal rejects", nil, refused(ReasonCreateFailed, true), ActionNone, "Failed Rejected"},
 		{"an earlier leader's Job is adopted", given{earlierEpoch}, seeing(live, runningPod()), ActionNone, "Active"},
 
 		{"a stop before any create ends at once", given{stopAsked}, Observation{}, ActionNone, "Stopped StopRequested"},

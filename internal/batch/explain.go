@@ -25,8 +25,12 @@ func explain(b *Batch, j *Job, queue *Queue) (api.State, Cause) {
 			cause = Cause{ReasonRestarting, "A restart was requested."}
 		}
 		return api.StateStopping, Cause{cause.Reason, cause.Message + " " + shutdownWait(j.Current, queue)}
+	case j.Running && j.Live() && j.Current.lastPod().outlivesProgram():
+		return api.StateRunning, Cause{Message: "The program has ended. " + shutdownWait(j.Current, queue)}
 	case j.Running:
 		return api.StateRunning, Cause{Message: "The job is running."}
+	case j.Live() && j.Current.GaveUp.Reason != "":
+		return api.State(j.Phase), Cause{j.Current.GaveUp.Reason, j.Current.GaveUp.Message + " " + shutdownWait(j.Current, queue)}
 	case j.unclaimed():
 		cause := queuedCause(b, j, queue)
 		cause.Message = strings.TrimSpace(cause.Message + " " + j.Cause.Message)
@@ -37,17 +41,6 @@ func explain(b *Batch, j *Job, queue *Queue) (api.State, Cause) {
 		return api.StateStopped, Cause{j.Cause.Reason, j.Cause.Message + " It needs " + listed(j.WaitsFor, int(j.Unmet)) + "."}
 	default:
 		return api.State(j.Phase), j.Cause
-	}
-}
-
-func shutdownWait(a *Attempt, queue *Queue) string {
-	switch last := a.lastPod(); {
-	case queue.Outage.Reason != "":
-		return queue.Outage.Message
-	case last.Node != "" && !last.quiet():
-		return fmt.Sprintf("Waiting for node %s to confirm that the pod has ended.", last.Node)
-	default:
-		return "Waiting for Kubernetes to confirm that no pod is left."
 	}
 }
 

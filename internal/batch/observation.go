@@ -20,6 +20,7 @@ type Observation struct {
 
 	Refusal      Refusal   // of the latest create
 	UnansweredAt time.Time // of the latest create that may still land
+	DeleteError  string    // why the latest delete of the Job or a pod failed
 }
 
 // A Refusal is why an attempt's Job could not be created.
@@ -37,75 +38,10 @@ type ClusterJob struct {
 	Failed    int32
 	Suspended bool // by someone else: we never suspend a real Job
 	Gone      bool
+	// Finalizers are those that others have added. They keep a deleted Job for as long as they like.
+	Finalizers []string
 
 	Created, Started, Ended, DeletionBegan time.Time
-}
-
-// A Pod is one pod of an attempt. It is a stored format, and outlasts the pod.
-type Pod struct {
-	Name         string       `json:"name"`
-	Node         string       `json:"node,omitempty"`
-	State        api.PodState `json:"state"`
-	Shown        Cause        `json:"shown,omitzero"`    // Kubernetes' own words
-	Cause        Cause        `json:"cause,omitzero"`    // why it waits or failed
-	Unready      string       `json:"unready,omitempty"` // why it is not ready although its container runs
-	ExitCode     *int32       `json:"exitCode,omitempty"`
-	RestartCount int32        `json:"restartCount,omitempty"`
-	ImageID      string       `json:"imageId,omitempty"`
-	Done         bool         `json:"done,omitempty"` // all its containers have ended
-	Gone         bool         `json:"gone,omitempty"`
-	Forced       bool         `json:"forced,omitempty"` // deleted with no grace period
-
-	Created       time.Time `json:"created,omitzero"`
-	Started       time.Time `json:"started,omitzero"`
-	Ended         time.Time `json:"ended,omitzero"`
-	DeletionBegan time.Time `json:"deletionBegan,omitzero"` // zero if the container was seen to end first
-	DeleteBy      time.Time `json:"deleteBy,omitzero"`
-
-	Report *api.Report `json:"-"` // from the termination message
-}
-
-// Interrupted reports whether deletion began before the container ended. Times
-// are whole seconds, and a tie counts as interrupted: that is how a program
-// that exits at once on SIGTERM looks.
-func (p Pod) Interrupted() bool {
-	return !p.DeletionBegan.IsZero() && (p.Ended.IsZero() || !p.Ended.Before(p.DeletionBegan))
-}
-
-func (p Pod) quiet() bool { return p.Done || p.Gone }
-
-// MergePod folds a later sighting of a pod into an earlier one. What a pod did
-// is never unlearned, however late or repeated the sighting.
-func MergePod(earlier, later Pod) Pod {
-	merged := later
-	if earlier.Done || progress(earlier) > progress(later) {
-		merged = earlier
-		merged.Done = earlier.Done || later.Done
-		merged.Report = cmp.Or(earlier.Report, later.Report)
-	}
-	merged.Gone = earlier.Gone || later.Gone
-	merged.Forced = earlier.Forced || later.Forced
-	merged.DeleteBy = earliest(earlier.DeleteBy, later.DeleteBy)
-	merged.DeletionBegan = earliest(earlier.DeletionBegan, later.DeletionBegan)
-	if endedUndisturbed(earlier) || endedUndisturbed(later) {
-		merged.DeletionBegan = time.Time{}
-	}
-	return merged
-}
-
-func progress(p Pod) int {
-	switch {
-	case !p.Ended.IsZero():
-		return 2
-	case p.State != api.PodStatePending && !p.Done || !p.Started.IsZero():
-		return 1
-	default:
-		return 0
-	}
-}
-
-func endedUndisturbed(p Pod) bool {
-	return (p.Done || !p.Ended.IsZero()) && p.DeletionBegan.IsZero()
 }
 
 func earliest(a, b time.Time) time.Time {
@@ -128,7 +64,8 @@ func (a *Attempt) absorb(o Observation) {
 		if seen.Report != nil && (!known || a.Pods[i].Ended.IsZero()) {
 			a.Report = mergeReport(a.Report, seen.Report)
 		}
-		if seen.Report = nil; known {
+		seen.Report = nil
+		if known {
 			a.Pods[i] = MergePod(a.Pods[i], seen)
 		} else {
 			a.Pods = append(a.Pods, seen)
@@ -136,10 +73,17 @@ func (a *Attempt) absorb(o Observation) {
 	}
 	slices.SortStableFunc(a.Pods, func(x, y Pod) int { return x.Created.Compare(y.Created) })
 
-	var failed int32
+	var failed, miscounted int32
 	for _, pod := range a.Pods {
 		if pod.ExitCode != nil {
 			a.ExitCode = pod.ExitCode
+		}
+		if pod.succeeded() {
+			// Kubernetes may count this pod as failed for another container's sake, and even replace it.
+			if pod.CountedFailed || !pod.Done {
+				miscounted = 1
+			}
+			break
 		}
 		if pod.State == api.PodStateFailed && !pod.Interrupted() && a.Terms.actionOn(pod) != api.FailureActionIgnore {
 			failed++
@@ -147,7 +91,7 @@ func (a *Attempt) absorb(o Observation) {
 	}
 	// The Job's own count lags, and during a deletion includes the pods killed by it.
 	if o.Job != nil && o.Job.DeletionBegan.IsZero() {
-		failed = max(failed, o.Job.Failed)
+		failed = max(failed, o.Job.Failed-miscounted)
 	}
 	a.Failed = max(a.Failed, failed)
 

@@ -42,6 +42,7 @@ const (
 	ReasonRetrying         = "Retrying"
 	ReasonRestarting       = "Restarting"
 	ReasonRemoving         = "Removing"
+	ReasonDeleteRefused    = "DeleteRefused"
 )
 
 // Why an attempt failed or stopped.
@@ -51,6 +52,7 @@ const (
 	ReasonDeadlineExceeded  = "DeadlineExceeded"
 	ReasonStartError        = "StartError"
 	ReasonInitFailed        = "InitContainerFailed"
+	ReasonProbeFailed       = "ProbeFailed"
 	ReasonEvicted           = "Evicted"
 	ReasonStartTimeout      = "StartTimeout"
 	ReasonRejected          = "Rejected"

@@ -64,7 +64,7 @@ func (j *Job) restartByPolicy(b *Batch, now time.Time) bool {
 }
 
 func policyCovers(when api.RestartWhen, a *Attempt) bool {
-	if a.Phase == api.PhaseStopped || a.Cause.Reason == ReasonRejected || a.failedByRule() && !a.lastPod().Interrupted() {
+	if a.Phase == api.PhaseStopped || a.Cause.Reason == ReasonRejected || a.failedForGood() {
 		return false
 	}
 	switch when {

@@ -69,7 +69,7 @@ func (r *Revision) Resolve(requested Settings) Settings {
 	if s.BackoffLimit == nil {
 		s.BackoffLimit = new(int32)
 	}
-	if s.SafeToRestart == nil {
+	if s.SafeToRestart == nil && !r.templateDecidesEviction() {
 		s.SafeToRestart = new(*s.TimeLimitSeconds >= evictableTimeLimit)
 	}
 	return s

@@ -3,22 +3,79 @@ package batch
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
 
-// defaultStartTimeout is long enough for the largest images.
-const defaultStartTimeout = time.Hour
+const (
+	// defaultStartTimeout is long enough for the largest images.
+	defaultStartTimeout = time.Hour
+	// longestDenial outlasts a policy engine's restart, or a rule that was applied by mistake and taken back.
+	longestDenial = 5 * time.Minute
+)
+
+// followRefusal says why an attempt's Job has not been created, and gives up on it if that has lasted too long.
+func (a *Attempt) followRefusal(refusal Refusal, now time.Time) {
+	cause := starting()
+	// An outage is told when the job is read, so that it rewrites no rows.
+	if refusal.Reason != "" && refusal.Reason != ReasonClusterUnavailable {
+		cause = refusal.Cause
+	}
+	if cause.Reason != a.Cause.Reason {
+		a.StartClock = time.Time{}
+	}
+	a.Cause = cause
+	a.Stage = stageWithoutPod(cause)
+
+	switch cause.Reason {
+	case ReasonAdmissionDenied:
+		a.StartClock = cmp.Or(a.StartClock, now)
+		patience := min(longestDenial, cmp.Or(a.Terms.startTimeout(), longestDenial))
+		if due(a.StartClock.Add(patience), now) {
+			a.GaveUp = Cause{ReasonRejected, fmt.Sprintf("The cluster denied the job for %s: %s", patience, cause.Message)}
+		}
+	case ReasonMissingSecret:
+		a.Stage = StageBlocked
+		deadline := a.runStartClock(true, now)
+		if due(deadline, now) {
+			a.GaveUp = startTimeoutCause(a)
+		}
+	}
+}
+
+// hopelessCause gives the cause with which to fail a pod that waits for something that will never come.
+func hopelessCause(pod Pod) Cause {
+	if pod.State != api.PodStatePending || pod.Gone {
+		return Cause{}
+	}
+	switch pod.Cause.Reason {
+	case ReasonInvalidImage:
+		return Cause{ReasonRejected, pod.Cause.Message}
+	case ReasonStartError, ReasonInitFailed:
+		return pod.Cause
+	default:
+		return Cause{}
+	}
+}
+
+// lacksOwnSecret reports whether the pod waits for the Secret that we made for it, which someone has deleted.
+func (a *Attempt) lacksOwnSecret() bool {
+	return a.Cause.Reason == ReasonMissingSecret && strings.Contains(a.Cause.Message, `"`+a.Secret+`"`)
+}
 
 // liveCause says why the attempt is not running. The cause is empty if it is.
 func (a *Attempt) liveCause(o Observation) (Cause, Stage) {
 	last := a.lastPod()
 	ended := last.State == api.PodStateSucceeded || last.State == api.PodStateFailed || last.Gone
 	running := last.State == api.PodStateRunning && !last.Gone
+	completes := last.State == api.PodStateSucceeded || last.Done && !last.CountedFailed && last.CutShortBy.Reason != ""
 	// An exit 0 on SIGTERM completes the Job, unless its controller deleted the pod for a suspension.
 	uncounted := last.State == api.PodStateSucceeded && last.Interrupted() && (a.Stage != StageStarted || o.Warning.Reason != "")
 	switch {
+	case a.succeeded():
+		return a.endingCause(), StageStarted
 	case running && (!last.DeleteBy.IsZero() || last.Cause.Reason != ""):
 		return a.endingCause(), StageStarted
 	case running && last.Unready != "":
@@ -27,7 +84,7 @@ func (a *Attempt) liveCause(o Observation) (Cause, Stage) {
 		return Cause{}, StageStarted
 	case o.Job.Suspended:
 		return Cause{ReasonHeldByController, "Another controller, such as Kueue, holds the Kubernetes Job and must release it."}, StageUnplaced
-	case !uncounted && (last.State == api.PodStateSucceeded || ended && a.retriesSpent()):
+	case !uncounted && (completes || ended && a.retriesSpent()):
 		return a.endingCause(), StageStarted // the verdict is a moment away
 	case last.Name == "" || uncounted || ended && o.Warning.Reason != "":
 		cause := cmp.Or(o.Warning, starting())

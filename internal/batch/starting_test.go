@@ -1,6 +1,9 @@
 package batch
 
-import "testing"
+import (
+	"slices"
+	"testing"
+)
 
 func TestCauseAndStageFollowWhatIsSeen(t *testing.T) {
 	type seen = []Observation
@@ -45,5 +48,31 @@ func TestAHeldAttemptWhoseCreateMayLandIsNotUnplaced(t *testing.T) {
 	j := claimedJob(Terms{}, holdAsked, earlierEpoch)
 	if Decide(&Batch{}, j, readLive(Observation{}), momentAt(100)); j.Current.Stage != StageBlocked {
 		t.Errorf("got %s", j.Current.Stage)
+	}
+}
+
+func TestADeniedJobIsRejectedOnlyIfTheDenialLasts(t *testing.T) {
+	denied := Observation{Refusal: Refusal{Cause: Cause{ReasonAdmissionDenied, "change freeze"}}}
+	noSecret := Observation{Refusal: Refusal{Cause: Cause{ReasonMissingSecret, "no"}}}
+	for _, c := range []struct {
+		name     string
+		timeout  *int64
+		patience int
+	}{
+		{"by default", nil, 300},
+		{"with a shorter start time-out", new(int64(20)), 20},
+		{"with a longer one", new(int64(900)), 300},
+		{"with none", new(int64(0)), 300},
+	} {
+		j := claimedJob(Terms{StartTimeout: c.timeout})
+		standsAt := func(at int, o Observation) string {
+			Decide(&Batch{}, j, o, momentAt(at))
+			return phaseAndReason(j.Phase, j.Cause)
+		}
+		standsAt(0, noSecret) // an earlier wait for something else does not count
+		got := []string{standsAt(10, denied), standsAt(10+c.patience-1, denied), standsAt(10+c.patience, denied)}
+		if !slices.Equal(got, []string{"Waiting AdmissionDenied", "Waiting AdmissionDenied", "Failed Rejected"}) {
+			t.Errorf("%s: got %q", c.name, got)
+		}
 	}
 }

@@ -62,6 +62,7 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 	if a := j.Current; a != nil {
 		status.Created, status.Started = nullable(a.Created), nullable(a.Started)
 		status.Failed, status.ExitCode, status.Report, status.PodStatuses = a.Failed, a.ExitCode, a.Report, a.podStatuses()
+		status.ReportError = a.reportError()
 	}
 	return status
 }
@@ -89,7 +90,7 @@ func (a *Attempt) status(jobName string) api.Attempt {
 		Attempt: a.Number, Phase: a.Phase, Reason: a.Cause.Reason, Message: a.Cause.Message,
 		Image: a.Terms.Image, Resources: a.Terms.Resources,
 		Created: whole(a.Created), Started: whole(a.Started), Ended: whole(a.Ended),
-		Failed: a.Failed, ExitCode: a.ExitCode, Report: a.Report, PodStatuses: a.podStatuses(),
+		Failed: a.Failed, ExitCode: a.ExitCode, Report: a.Report, ReportError: a.reportError(), PodStatuses: a.podStatuses(),
 	}
 	if a.UID != "" {
 		status.Name = AttemptName(jobName, a.Number)

@@ -3,8 +3,11 @@ package batch
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"math"
 	"regexp"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 
@@ -94,4 +97,39 @@ func resultFault(result []byte) string {
 		}
 	}
 	return ""
+}
+
+// ValidPartOf gives a report without the fields and metrics that CheckReport would refuse, and says why they are left out.
+func ValidPartOf(report api.Report) (api.Report, Problems) {
+	var valid api.Report
+	var problems Problems
+	passes := func(part api.Report) bool {
+		found := CheckReport(part)
+		problems = append(problems, found...)
+		return found == nil
+	}
+	if passes(api.Report{Progress: report.Progress}) {
+		valid.Progress = report.Progress
+	}
+	if passes(api.Report{Message: report.Message}) {
+		valid.Message = report.Message
+	}
+	if passes(api.Report{Result: report.Result}) {
+		valid.Result = report.Result
+	}
+	for _, name := range slices.Sorted(maps.Keys(report.Metrics)) {
+		if len(valid.Metrics) == maxReportMetrics {
+			message := fmt.Sprintf("has more than %d metrics; those from %s on in alphabetical order are left out", maxReportMetrics, excerpt(name))
+			problems = append(problems, api.FieldError{Field: "metrics", Message: message})
+			break
+		}
+		if !passes(api.Report{Metrics: api.Metrics{name: report.Metrics[name]}}) {
+			continue
+		}
+		if valid.Metrics == nil {
+			valid.Metrics = api.Metrics{}
+		}
+		valid.Metrics[name] = report.Metrics[name]
+	}
+	return valid, problems
 }

@@ -2,7 +2,6 @@ package batch
 
 import (
 	"cmp"
-	"slices"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
@@ -37,18 +36,24 @@ func judge(b *Batch, j *Job, job *ClusterJob) verdict {
 	cutShort := !job.DeletionBegan.IsZero() && (job.DeletionBegan.Before(job.Ended) || last.Interrupted() && !last.DeletionBegan.Before(job.DeletionBegan))
 
 	switch {
-	case slices.ContainsFunc(a.Pods, func(p Pod) bool { return p.State == api.PodStateSucceeded && !p.Interrupted() }):
+	case a.succeeded():
 		return succeeded
 	case a.GaveUp.Reason != "":
 		return verdict{phase: api.PhaseFailed, cause: a.GaveUp}
-	case last.State == api.PodStateFailed && !last.Interrupted() && (job.Verdict == api.PhaseFailed || a.retriesSpent()):
+	case last.failed() && (job.Verdict == api.PhaseFailed || a.retriesSpent()):
 		return verdict{api.PhaseFailed, a.failure(), endedAt}
 	case j.Halting(b) && (job.Verdict == "" || cutShort || last.Interrupted()):
 		return verdict{phase: api.PhaseStopped, cause: haltCause(b, j)}
 	case job.Verdict == "" || cutShort:
 		return verdict{phase: api.PhaseFailed, cause: Cause{ReasonOrphaned, "Someone deleted the Kubernetes Job before it ended, so the outcome is unknown."}}
+	case last.Interrupted() && job.Cause.Reason == ReasonDeadlineExceeded:
+		// A policy gave the Job a deadline of its own, at which the Job's controller deletes the pod.
+		return verdict{api.PhaseFailed, job.Cause, endedAt}
 	case last.Interrupted():
 		return verdict{api.PhaseFailed, failureOf(last), endedAt}
+	case last.failed() && last.CutShortBy.Reason != "":
+		// Kubernetes takes an exit 0 for a success, whatever signal it came of.
+		return verdict{api.PhaseFailed, last.Cause, endedAt}
 	case job.Verdict == api.PhaseSucceeded:
 		return succeeded
 	default:
@@ -58,14 +63,14 @@ func judge(b *Batch, j *Job, job *ClusterJob) verdict {
 
 func (a *Attempt) failure() Cause {
 	cause := failureOf(a.lastPod())
-	if a.failedByRule() {
+	if a.failedForGood() {
 		cause.Message += " A FailJob rule makes that final."
 	}
 	return cause
 }
 
 func failureOf(pod Pod) Cause {
-	if pod.Cause.Reason == ReasonEvicted || pod.Cause.Reason == ReasonOrphaned || pod.State == api.PodStateFailed && !pod.Interrupted() {
+	if pod.Cause.Reason == ReasonEvicted || pod.Cause.Reason == ReasonOrphaned || pod.failed() {
 		return pod.Cause
 	}
 	return Cause{ReasonEvicted, "The pod was deleted before its program had finished."}
@@ -84,18 +89,19 @@ func haltCause(b *Batch, j *Job) Cause {
 
 func (a *Attempt) end(v verdict, now time.Time) {
 	a.Phase, a.Cause, a.Ended, a.StartClock = v.phase, v.cause, cmp.Or(v.at, now), time.Time{}
+	successUnseen := v.phase == api.PhaseSucceeded && !a.succeeded()
 	for i, pod := range a.Pods {
 		switch {
 		case pod.State != api.PodStatePending && pod.State != api.PodStateRunning && !pod.Interrupted():
 		case v.phase == api.PhaseStopped:
 			a.Pods[i].State = api.PodStateStopped
-		case v.phase == api.PhaseSucceeded && i == len(a.Pods)-1:
+		case successUnseen && i == len(a.Pods)-1:
 			a.Pods[i].State = api.PodStateSucceeded
 		default:
 			a.Pods[i].State = api.PodStateFailed
 		}
 	}
-	if v.cause.Reason == ReasonEvicted {
-		a.Failed = max(a.Failed, 1) // Kubernetes counts none if the program exited 0
+	if v.cause.Reason == ReasonEvicted || v.cause.Reason == ReasonStartError {
+		a.Failed = max(a.Failed, 1) // Kubernetes counts none if the program exited 0, or its container was never made
 	}
 }

@@ -12,9 +12,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
 )
-
-const annotationSafeToEvict = "cluster-autoscaler.kubernetes.io/safe-to-evict"
 
 // podTemplate lays the job over its component's podTemplate.
 func (l *Launch) podTemplate() (corev1.PodTemplateSpec, error) {
@@ -23,9 +22,7 @@ func (l *Launch) podTemplate() (corev1.PodTemplateSpec, error) {
 		l.Revision.PodTemplate.DeepCopyInto(&template)
 	}
 	template.ObjectMeta = metav1.ObjectMeta{Labels: l.labels(template.Labels, l.Revision.JobLabels), Annotations: template.Annotations}
-	if safe := l.Settings.SafeToRestart; safe != nil {
-		metav1.SetMetaDataAnnotation(&template.ObjectMeta, annotationSafeToEvict, strconv.FormatBool(*safe))
-	}
+	tellAutoscalers(&template.ObjectMeta, l.Settings.SafeToRestart)
 
 	pod := &template.Spec
 	pod.RestartPolicy = corev1.RestartPolicyNever
@@ -42,6 +39,25 @@ func (l *Launch) podTemplate() (corev1.PodTemplateSpec, error) {
 	place(pod, container, l.Settings, l.Revision.NodeLabels)
 	secure(pod, l.Revision.Restricted)
 	return template, nil
+}
+
+// tellAutoscalers says whether the pod may be evicted, in the words of Cluster Autoscaler and of Karpenter.
+// If safe is nil the podTemplate decides: what it tells one autoscaler stands, and is passed on to the other.
+func tellAutoscalers(pod *metav1.ObjectMeta, safe *bool) {
+	safeToEvict := pod.Annotations[batch.AnnotationSafeToEvict]
+	doNotDisrupt := pod.Annotations[batch.AnnotationDoNotDisrupt]
+	switch {
+	case safe != nil && *safe:
+		metav1.SetMetaDataAnnotation(pod, batch.AnnotationSafeToEvict, "true")
+		delete(pod.Annotations, batch.AnnotationDoNotDisrupt)
+	case safe != nil:
+		metav1.SetMetaDataAnnotation(pod, batch.AnnotationSafeToEvict, "false")
+		metav1.SetMetaDataAnnotation(pod, batch.AnnotationDoNotDisrupt, "true")
+	case safeToEvict == "false" && doNotDisrupt == "":
+		metav1.SetMetaDataAnnotation(pod, batch.AnnotationDoNotDisrupt, "true")
+	case safeToEvict == "" && doNotDisrupt != "":
+		metav1.SetMetaDataAnnotation(pod, batch.AnnotationSafeToEvict, strconv.FormatBool(doNotDisrupt == "false"))
+	}
 }
 
 // isolateJobContainer leaves the pod with the job's container alone. The others

@@ -91,7 +91,7 @@ spec:
   template:
     metadata:
       labels: *labels
-      annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false"}
+      annotations: {cluster-autoscaler.kubernetes.io/safe-to-evict: "false", karpenter.sh/do-not-disrupt: "true"}
     spec:
       restartPolicy: Never
       activeDeadlineSeconds: 43200
@@ -222,5 +222,23 @@ func BenchmarkJob(b *testing.B) {
 	l := sampleLaunch(b, richRevision, richSettings)
 	for b.Loop() {
 		manifestOf(b, l)
+	}
+}
+
+func TestAutoscalersHearSafeToRestartOrElseTheTemplate(t *testing.T) {
+	for _, c := range []struct{ name, annotations, settings, safeToEvict, doNotDisrupt string }{
+		{"the default", ``, `{}`, "false", "true"},
+		{"the default for a long job", ``, `timeLimitSeconds: 259200`, "true", ""},
+		{"a template that allows eviction", batch.AnnotationSafeToEvict + `: "true"`, `{}`, "true", ""},
+		{"a template that forbids it", batch.AnnotationSafeToEvict + `: "false"`, `timeLimitSeconds: 259200`, "false", "true"},
+		{"a template that tells Karpenter alone", batch.AnnotationDoNotDisrupt + `: 30m`, `{}`, "false", "30m"},
+		{"false over a template", batch.AnnotationSafeToEvict + `: "true"`, `safeToRestart: false`, "false", "true"},
+		{"true over a template", batch.AnnotationDoNotDisrupt + `: "true"`, `safeToRestart: true`, "true", ""},
+	} {
+		launch := sampleLaunch(t, `podTemplate: {metadata: {annotations: {`+c.annotations+`}}}`, c.settings)
+		got := manifestOf(t, launch).Spec.Template.Annotations
+		if got[batch.AnnotationSafeToEvict] != c.safeToEvict || got[batch.AnnotationDoNotDisrupt] != c.doNotDisrupt {
+			t.Errorf("%s: got %v", c.name, got)
+		}
 	}
 }

@@ -6,11 +6,8 @@ import (
 	"net/http"
 	"regexp"
 	"strings"
-	"time"
 
-	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/batchyard/batchyard/internal/batch"
 )
@@ -51,32 +48,11 @@ func ReadRefusal(err error) (refusal batch.Refusal, mayLand bool) {
 	case code >= http.StatusInternalServerError:
 		// Admission comes before storage, so a webhook that failed has stored nothing.
 		return refusal, !strings.Contains(status.Message, "failed calling webhook")
-	case refusal.Reason == batch.ReasonAdmissionDenied,
-		code == http.StatusUnprocessableEntity, code == http.StatusBadRequest, code == http.StatusRequestEntityTooLarge:
+	case refusal.Reason == batch.ReasonAdmissionDenied: // a policy can change, whatever code it answers with
+	case code == http.StatusUnprocessableEntity, code == http.StatusBadRequest, code == http.StatusRequestEntityTooLarge:
 		refusal.Final = true
 	case code == http.StatusUnauthorized, code == http.StatusForbidden:
 		refusal.Reason = batch.ReasonForbidden // an operator can mend that
 	}
 	return refusal, false
-}
-
-// A Warning is what we keep of an event about a Job or a pod.
-type Warning struct {
-	metav1.ObjectMeta // identity only
-
-	About     string // the object's UID; empty if the event explains no wait
-	AboutName string
-	Cause     batch.Cause
-	At        time.Time
-}
-
-// SeeWarning reads an event. Some causes are told nowhere else.
-func SeeWarning(event *corev1.Event) *Warning {
-	w := &Warning{ObjectMeta: identity(&event.ObjectMeta)}
-	switch event.Reason {
-	case "FailedCreate", "FailedMount", "FailedAttachVolume", "FailedCreatePodSandBox":
-		w.About, w.AboutName = string(event.InvolvedObject.UID), event.InvolvedObject.Name
-		w.Cause, w.At = obstacle(event.Reason, event.Message), utc(&event.LastTimestamp)
-	}
-	return w
 }

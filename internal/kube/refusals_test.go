@@ -37,8 +37,8 @@ func TestReadRefusal(t *testing.T) {
 		{answer(403, "status unknown for quota: q"), batch.ReasonQuotaExceeded, false, false},
 		{answer(403, `User "batchyard" cannot create resource "jobs"`), batch.ReasonForbidden, false, false},
 		{answer(401, "Unauthorized"), batch.ReasonForbidden, false, false},
-		{answer(403, `admission webhook "policy" denied the request: no`), batch.ReasonAdmissionDenied, true, false},
-		{answer(422, "ValidatingAdmissionPolicy 'p' with binding 'b' denied request: no"), batch.ReasonAdmissionDenied, true, false},
+		{answer(403, `admission webhook "policy" denied the request: no`), batch.ReasonAdmissionDenied, false, false},
+		{answer(422, "ValidatingAdmissionPolicy 'p' with binding 'b' denied request: no"), batch.ReasonAdmissionDenied, false, false},
 		{answer(422, "spec.template.spec.hostname: Invalid value \x00\xff"), batch.ReasonCreateFailed, true, false},
 		{answer(413, "too large"), batch.ReasonCreateFailed, true, false},
 	} {

@@ -21,6 +21,7 @@ type Sighting struct {
 	Placeholder bool
 	Unowned     bool   // a pod that Kubernetes will not collect with its Job
 	JobUID      string // a Job's own, or that of the Job that made the pod
+	Container   string // the name of the job's own, in a pod
 	Job         *batch.ClusterJob
 	Pod         *batch.Pod
 }
@@ -52,6 +53,7 @@ func SeeJob(installation string, job *batchv1.Job) *Sighting {
 		UID: s.JobUID, Failed: status.Failed, HadPod: status.Active+status.Succeeded+status.Failed > 0,
 		Suspended: job.Spec.Suspend != nil && *job.Spec.Suspend || managedElsewhere,
 		Created:   utc(&job.CreationTimestamp), Started: utc(status.StartTime), DeletionBegan: utc(job.DeletionTimestamp),
+		Finalizers: othersFinalizers(job.Finalizers),
 	}
 	for _, condition := range status.Conditions {
 		switch {
@@ -74,7 +76,20 @@ func SeePod(installation string, pod *corev1.Pod) *Sighting {
 		return s
 	}
 	s.Attempt, s.Pod, s.Unowned = attempt, new(readPod(pod)), owner == nil
+	s.Container = pod.Labels[LabelComponent]
 	return s
+}
+
+// othersFinalizers leaves out the finalizers that Kubernetes' own controllers add, and soon remove.
+func othersFinalizers(finalizers []string) (others []string) {
+	for _, finalizer := range finalizers {
+		switch finalizer {
+		case metav1.FinalizerDeleteDependents, metav1.FinalizerOrphanDependents, batchv1.JobTrackingFinalizer:
+		default:
+			others = append(others, finalizer)
+		}
+	}
+	return others
 }
 
 func utc(t *metav1.Time) time.Time {

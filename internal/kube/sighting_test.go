@@ -78,7 +78,6 @@ func podExit(fields string) string {
 }
 
 func TestSeePodSaysWhy(t *testing.T) {
-	const evicted = `conditions: [{type: DisruptionTarget, status: "True", reason: PreemptionByScheduler, message: preempted}], `
 	for _, c := range []struct{ status, want, words string }{
 		{`phase: Pending`, "Pending ", ""},
 		{podState(`waiting: {reason: ContainerCreating}`), "Pending ", ""},
@@ -99,7 +98,6 @@ func TestSeePodSaysWhy(t *testing.T) {
 		{`phase: Failed, reason: DeadlineExceeded, ` + podExit(`exitCode: 0, reason: Completed`), "Failed DeadlineExceeded", "5 seconds"},
 		{`phase: Failed, reason: Evicted, message: low on disk, ` + podExit(`exitCode: 137, reason: ContainerStatusUnknown`), "Failed Evicted", "low on disk"},
 		{`phase: Failed, reason: OutOfcpu, message: no room`, "Failed Evicted", "OutOfcpu"},
-		{`phase: Failed, ` + evicted + podExit(`exitCode: 143`), "Failed Evicted", "preempted"},
 		{`phase: Failed, conditions: [{type: DisruptionTarget, status: "True", reason: DeletionByPodGC}], ` + podState(`running: {}`), "Failed Orphaned", "lost"},
 		{`phase: Failed, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2}}}]`, "Failed InitContainerFailed", "setup exited with code 2"},
 	} {

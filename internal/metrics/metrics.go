@@ -124,7 +124,8 @@ var reasons = []string{
 	batch.ReasonHeldByController, batch.ReasonRetrying, batch.ReasonRestarting, batch.ReasonRemoving, batch.ReasonSuspended,
 	batch.ReasonExitCode, batch.ReasonOOMKilled, batch.ReasonDeadlineExceeded, batch.ReasonEvicted, batch.ReasonStartTimeout,
 	batch.ReasonRejected, batch.ReasonOrphaned, batch.ReasonStopRequested, batch.ReasonRestarted, batch.ReasonDependencyFailed,
-	batch.ReasonToleranceExceeded, batch.ReasonNotReady, batch.ReasonStartError, batch.ReasonInitFailed,
+	batch.ReasonToleranceExceeded, batch.ReasonNotReady, batch.ReasonStartError, batch.ReasonInitFailed, batch.ReasonProbeFailed,
+	batch.ReasonDeleteRefused,
 }
 
 // Reason gives a reason's label. The cluster can make up any number of its own.

@@ -64,6 +64,34 @@ func TestPassingRefusalsOfACreateSpendNoAttempt(t *testing.T) {
 	r.share.WantRuns(1)
 }
 
+func TestCreateThatTimesOutShowsAndIsLogged(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	first := r.kube.Hold(jobCreates, nil)
+	second := r.kube.Hold(jobCreates, nil)
+	name := r.SubmitJob(noted).Name
+	first.Await()
+
+	r.AwaitCause(name, batch.ReasonCreateFailed, "timed out", "webhook")
+	r.awaitLog("a create timed out")
+
+	second.Await()
+	r.kube.Cut()
+	wantOneRun(r.Client, name)
+}
+
+func TestCreateIsBrokenOffWhenTheLeaseRunsOut(t *testing.T) {
+	t.Parallel()
+	r := start(t)
+	held := r.kube.Hold(jobCreates, nil)
+	r.SubmitJob(noted)
+	held.Await()
+
+	r.postgres.Down()
+
+	r.awaitLog("context canceled") // and not the create's own time-out
+}
+
 func TestCreateThatSucceedsButAnswers500IsAdopted(t *testing.T) {
 	t.Parallel()
 	r := start(t, "cluster: {holdNameFor: 2s}")

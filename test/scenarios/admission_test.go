@@ -1,22 +1,15 @@
 package scenarios_test
 
 import (
-	"context"
-	"encoding/json"
-	"encoding/pem"
-	"net/http"
-	"net/http/httptest"
 	"strings"
 	"sync/atomic"
 	"testing"
 	"time"
 
 	admissionv1 "k8s.io/api/admission/v1"
-	registrationv1 "k8s.io/api/admissionregistration/v1"
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	registrationclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -34,48 +27,10 @@ func plainJob(name string) *batchv1.Job {
 	}}}}
 }
 
-// admit puts a webhook before the creation of the namespace's Jobs, and waits until the API server calls it.
+// admit puts a webhook before the creation of the namespace's Jobs.
 func admit(e *harness.Env, answer func(manifest string) admissionv1.AdmissionResponse) {
-	t := e.T
-	t.Helper()
-	var called atomic.Bool
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var review admissionv1.AdmissionReview
-		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		called.Store(true)
-		review.Response = new(answer(string(review.Request.Object.Raw)))
-		review.Response.UID = review.Request.UID
-		_ = json.NewEncoder(w).Encode(review) // the API server reports a broken answer
-	}))
-	t.Cleanup(server.Close)
-
-	hooks := registrationclient.NewForConfigOrDie(harness.Stack.RESTConfig).MutatingWebhookConfigurations()
-	harness.Must(hooks.Create(t.Context(), &registrationv1.MutatingWebhookConfiguration{
-		ObjectMeta: metav1.ObjectMeta{Name: e.Namespace},
-		Webhooks: []registrationv1.MutatingWebhook{{
-			Name: "policy.example.com", AdmissionReviewVersions: []string{"v1"}, SideEffects: new(registrationv1.SideEffectClassNone),
-			NamespaceSelector: &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: e.Namespace}},
-			ClientConfig: registrationv1.WebhookClientConfig{
-				URL: &server.URL, CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
-			},
-			Rules: []registrationv1.RuleWithOperations{{
-				Operations: []registrationv1.OperationType{registrationv1.Create},
-				Rule:       registrationv1.Rule{APIGroups: []string{"batch"}, APIVersions: []string{"v1"}, Resources: []string{"jobs"}},
-			}},
-		}},
-	}, metav1.CreateOptions{}))(t)
-	t.Cleanup(func() {
-		if err := hooks.Delete(context.Background(), e.Namespace, metav1.DeleteOptions{}); err != nil {
-			t.Error(err)
-		}
-	})
-	harness.Await(t, "the webhook to be called", func() bool {
-		harness.Must(e.Kube.BatchV1().Jobs(e.Namespace).Create(t.Context(), plainJob("probe"), dryRun))(t)
-		return called.Load()
-	}, func(called bool) bool { return called })
+	e.T.Helper()
+	e.AddWebhook(harness.Webhook{Resource: "jobs", Answer: answer})
 }
 
 func TestWhatOnlyTheClusterRefusesFailsThatOneJobAsRejected(t *testing.T) {
@@ -86,7 +41,11 @@ func TestWhatOnlyTheClusterRefusesFailsThatOneJobAsRejected(t *testing.T) {
 	admit(e, func(manifest string) admissionv1.AdmissionResponse {
 		return admissionv1.AdmissionResponse{Allowed: !strings.Contains(manifest, "banned"), Result: &metav1.Status{Message: "that image is banned"}}
 	})
-	banned := api.JobScheduleDescription{Image: "localhost/banned:1", RestartPolicy: &api.RestartPolicy{When: api.RestartWhenOnFailure}}
+	banned := api.JobScheduleDescription{
+		Image:               "localhost/banned:1",
+		StartTimeoutSeconds: new(int64(2)),
+		RestartPolicy:       &api.RestartPolicy{When: api.RestartWhenOnFailure},
+	}
 
 	b := e.SubmitBatch(harness.Jobs(banned, harness.Shell("true")))
 
@@ -115,4 +74,53 @@ func TestJobHeldByAnotherControllerRunsNoStartClock(t *testing.T) {
 	e.Post("/jobs/"+held+"/stop", nil)
 	e.AwaitStatus(held, api.StateStopped)
 	e.AwaitClean()
+}
+
+func TestJobsWaitOutAPolicyThatDeniesThemForAWhile(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	var lifted atomic.Bool
+	admit(e, func(string) admissionv1.AdmissionResponse {
+		return admissionv1.AdmissionResponse{Allowed: lifted.Load(), Result: &metav1.Status{Message: "change freeze"}}
+	})
+	request := harness.Jobs(harness.Shell("true"))
+	request.Count = new(int32(4))
+	request.MaxParallel = 2
+	b := e.SubmitBatch(request)
+
+	for _, job := range b.JobStatuses[:2] {
+		e.AwaitCause(job.Name, batch.ReasonAdmissionDenied, "change freeze")
+	}
+	lifted.Store(true)
+
+	want(t, "jobs that succeeded", e.AwaitCompleted(b.Name).Counts.Succeeded, 4)
+}
+
+func TestJobsLaunchPastAWebhookThatHangsUntilItsTimeout(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	e.AddWebhook(harness.Webhook{Resource: "jobs", HangSeconds: 11}) // longer than the lease
+
+	job := e.AwaitStatus(e.SubmitJob("{}").Name, api.StateSucceeded)
+
+	want(t, "attempt", job.Attempt, 1)
+	e.AwaitClean() // no create went unanswered, so no name is held
+}
+
+func TestStoppingJobSaysThatItsDeletionIsRefused(t *testing.T) {
+	t.Parallel()
+	share := harness.NewShare(t)
+	e := harness.New(t, share.Config())
+	var lifted atomic.Bool
+	e.AddWebhook(harness.Webhook{Resource: "jobs", Deletes: true, Answer: func(string) admissionv1.AdmissionResponse {
+		return admissionv1.AdmissionResponse{Allowed: lifted.Load(), Result: &metav1.Status{Message: "change freeze"}}
+	}})
+	name := e.SubmitJob(harness.Gated("exit 143")).Name
+	share.AwaitRuns(1)
+
+	e.Post("/jobs/"+name+"/stop", nil)
+
+	e.AwaitCause(name, batch.ReasonStopRequested, "refuses to delete", "change freeze")
+	lifted.Store(true)
+	e.AwaitEnd(name, api.StateStopped, batch.ReasonStopRequested)
 }

@@ -114,3 +114,25 @@ func TestProgramThatCannotBeStartedSaysWhy(t *testing.T) {
 
 	e.AwaitEnd(e.SubmitJob(`{"command":["no-such-program"]}`).Name, api.StateFailed, "StartError", "no-such-program")
 }
+
+func TestOurOwnSecretIsMadeAgainIfSomeoneDeletesIt(t *testing.T) {
+	t.Parallel()
+	e := harness.Prepare(t, harness.Config())
+	label := "example.com/" + e.Namespace
+	e.Options.Config = harness.Parse(t, harness.Config("cluster: {nodeLabels: {nodeType: "+label+"}}"))
+	e.Start()
+	job := harness.Shell(`grep -q kept $BATCHYARD_PAYLOAD_FILE`)
+	job.Payload = "kept"
+	job.Runtime = &api.Runtime{NodeType: "late"}
+	name := e.SubmitJob(job).Name
+	e.AwaitCause(name, batch.ReasonUnschedulable)
+
+	if err := e.Kube.CoreV1().Secrets(e.Namespace).DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	patch := []byte(`{"metadata":{"labels":{"` + label + `":"late"}}}`)
+	harness.Must(e.Kube.CoreV1().Nodes().Patch(t.Context(), "localhost", types.MergePatchType, patch, metav1.PatchOptions{}))(t)
+
+	want(t, "attempt", e.AwaitStatus(name, api.StateSucceeded).Attempt, 1)
+	e.AwaitClean()
+}

@@ -3,6 +3,7 @@ package scenarios_test
 import (
 	"net/http"
 	"testing"
+	"time"
 
 	corev1 "k8s.io/api/core/v1"
 	policyv1 "k8s.io/api/policy/v1"
@@ -36,7 +37,9 @@ func TestStopWaitsForPodsToExitAndKeepsTheSlot(t *testing.T) {
 	awaitSIGTERM(t, share)
 
 	e.Post("/jobs/"+name+"/stop", nil)
-	want(t, "status", e.AwaitCause(name, batch.ReasonStopRequested, "Waiting for node").Status, api.StateStopping)
+	want(t, "status", e.AwaitCause(name, batch.ReasonStopRequested, "Waiting for the program to exit").Status, api.StateStopping)
+	killedAt := e.AwaitPod(name).DeletionTimestamp.UTC().Format(time.RFC3339)
+	e.AwaitCause(name, batch.ReasonStopRequested, "killed at "+killedAt)
 	e.AwaitCause(next, batch.ReasonComponentMaxParallel)
 	share.Touch("exit")
 	job := e.AwaitEnd(name, api.StateStopped, batch.ReasonStopRequested)

@@ -1,0 +1,17 @@
+package batch
+
+// The annotations by which a pod tells autoscalers whether they may evict it.
+const (
+	AnnotationSafeToEvict  = "cluster-autoscaler.kubernetes.io/safe-to-evict"
+	AnnotationDoNotDisrupt = "karpenter.sh/do-not-disrupt"
+)
+
+// templateDecidesEviction reports whether the podTemplate has its own word for autoscalers.
+// That stands in for the default of safeToRestart.
+func (r *Revision) templateDecidesEviction() bool {
+	if r.PodTemplate == nil {
+		return false
+	}
+	annotations := r.PodTemplate.Annotations
+	return annotations[AnnotationSafeToEvict] != "" || annotations[AnnotationDoNotDisrupt] != ""
+}

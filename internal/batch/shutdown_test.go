@@ -1,0 +1,103 @@
+package batch
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+func TestAStoppingJobNamesWhatItWaitsForAndUntilWhen(t *testing.T) {
+	deleting := ClusterJob{DeletionBegan: second(90)}
+	with := func(pod Pod, change func(*Pod)) Pod {
+		change(&pod)
+		return pod
+	}
+	inGrace := deletedAt(90, runningPod())
+	late := deletedAt(50, runningPod())
+	refused := seeing(ClusterJob{}, runningPod())
+	refused.DeleteError = "a webhook denied the request"
+
+	for _, c := range []struct {
+		name  string
+		seen  Observation
+		words string
+	}{
+		{"the deletion", seeing(ClusterJob{}, runningPod()), "Waiting for Kubernetes to begin deleting its pod."},
+		{"a refused deletion", refused, "a webhook denied the request"},
+		{"the program", seeing(deleting, inGrace), "the program to exit after SIGTERM. What still runs is killed at 2030-01-01T00:02:00Z."},
+		{"a sidecar too", seeing(deleting, with(inGrace, func(p *Pod) { p.Others = []string{"proxy"} })), "the program and container proxy to exit"},
+		{"a late node", seeing(deleting, late), "Node node should have ended the pod at 2030-01-01T00:01:20Z. Waiting for it to confirm that, until 2030-01-01T00:02:20Z"},
+		{"a node that cannot kill", seeing(deleting, with(late, func(p *Pod) { p.KillError = "device is busy" })), "device is busy"},
+		{"a pod with no node", seeing(deleting, deletedAt(90, pendingPod(""))), "has no node"},
+		{"the garbage collector", seeing(deleting, gonePod(inGrace)), "remove the Job, until 2030-01-01T00:02:30Z"},
+		{"a finalizer on the pod", seeing(ClusterJob{DeletionBegan: second(99)}, with(exitedPod(1, 99), func(p *Pod) { p.Finalizers = []string{"a.io/b"} })),
+			"finalizer a.io/b to let it go, until 2030-01-01T00:01:44Z"},
+		{"a create that may land", Observation{UnansweredAt: second(99)}, "or else until 2030-01-01T00:02:39Z"},
+	} {
+		b := &Batch{}
+		j := claimedJob(Terms{}, stopAsked)
+		Decide(b, j, c.seen, momentAt(100))
+		state, cause := explain(b, j, &Queue{})
+		if state != api.StateStopping || !strings.Contains(cause.Message, c.words) {
+			t.Errorf("%s: got %s, %q; want %q", c.name, state, cause.Message, c.words)
+		}
+	}
+}
+
+func TestAStopIsLookedAtAgainWhenItsNodeIsLate(t *testing.T) {
+	j := claimedJob(Terms{}, stopAsked)
+
+	step := Decide(&Batch{}, j, seeing(ClusterJob{DeletionBegan: second(90)}, deletedAt(90, runningPod())), momentAt(100))
+
+	if !step.LookAt.Equal(second(130)) {
+		t.Errorf("got %+v", step)
+	}
+}
+
+func TestLogsAreStoredBeforeWhatOutlivesTheProgramIsDeleted(t *testing.T) {
+	pod := exitedPod(0, 50)
+	pod.Done = false
+	pod.KeptAlive = true
+	j := claimedJob(Terms{})
+
+	step := Decide(&Batch{}, j, seeing(ClusterJob{}, pod), momentAt(100))
+
+	if step != (Step{Action: ActionDeleteJob, AfterLogs: true}) || !j.Live() {
+		t.Errorf("got %+v, and the job is %s", step, j.Phase)
+	}
+}
+
+func TestAKnownResultOutlastsTheLossOfItsNode(t *testing.T) {
+	pod := exitedPod(3, 2)
+	pod.Done = false
+	pod.KeptAlive = true
+	j := claimedJob(Terms{})
+	Decide(&Batch{}, j, seeing(ClusterJob{}, pod), momentAt(3))
+	pod = deletedAt(5, pod)
+
+	step := Decide(&Batch{}, j, readLive(seeing(ClusterJob{DeletionBegan: second(5)}, pod)), momentAt(100))
+	Decide(&Batch{}, j, readLive(Observation{}), momentAt(101))
+
+	if got := phaseAndReason(j.Phase, j.Cause); step.Action != ActionForcePods || got != "Failed NonZeroExitCode" {
+		t.Errorf("got %+v and then %s", step, got)
+	}
+}
+
+func TestAFailJobRuleDoesNotCountAnEvictionsExitCode(t *testing.T) {
+	terms := Terms{
+		RestartPolicy: &api.RestartPolicy{When: api.RestartWhenOnInfrastructureFailure},
+		FailurePolicy: &api.FailurePolicy{Rules: []api.FailurePolicyRule{{
+			Action:      api.FailureActionFailJob,
+			OnExitCodes: api.FailurePolicyRuleOnExitCodes{Operator: api.OperatorNotIn, Values: []int32{1}},
+		}}},
+	}
+	j := claimedJob(terms)
+	evicted := exitedPod(137, 50).CutShort(Cause{ReasonEvicted, "The node is low on memory."})
+
+	Decide(&Batch{}, j, readLive(seeing(ClusterJob{Verdict: api.PhaseFailed}, evicted)), momentAt(100))
+
+	if j.Attempt != 2 {
+		t.Errorf("the job is %s with %+v", j.Phase, j.Cause)
+	}
+}
