@@ -1,7 +1,7 @@
 version: "2"
 run:
   timeout: 10m
-  build-tags: [e2e, web]
+  build-tags: [e2e, web, upgrade]
 linters:
   default: standard
   enable: [errorlint, misspell, nolintlint, unconvert, usestdlibvars]

@@ -45,7 +45,7 @@ bench: build ## Measure against plain Kubernetes and Postgres
 	go run ./bench -binary bin/batchyard $(BENCHFLAGS)
 
 lint: ## Run go vet and golangci-lint
-	go vet -tags e2e,web ./...
+	go vet -tags e2e,web,upgrade ./...
 	golangci-lint run
 
 generate: ## Regenerate api/ from openapi.yaml

@@ -10,9 +10,12 @@ RELEASE ?= $(shell awk '/^  version:/ { print $$2; exit }' openapi.yaml)
 STATIC_BUILD = CGO_ENABLED=0 go build -ldflags '-s -w $(LDFLAGS)'
 SHA256SUM = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 OASDIFF = go tool -modfile=tools/oasdiff/go.mod oasdiff
-RELEASED_CONTRACTS = $(wildcard released/*/openapi.yaml)
+RELEASES = $(patsubst released/%/openapi.yaml,%,$(wildcard released/*/openapi.yaml))
+LAST_RELEASE = $(shell awk 'NF { version = $$1 } END { print version }' released/commits.txt)
+# Go's tools pass over a directory whose name begins with an underscore.
+RELEASE_SOURCES = bin/_released
 
-.PHONY: image dist compat snapshot
+.PHONY: image dist compat upgrade snapshot
 
 image: ## Build the container image as dist/image.tar, with no Docker engine
 	$(if $(CA_BUNDLE),,$(error found no CA certificates for the image: set CA_BUNDLE to a PEM file))
@@ -30,12 +33,25 @@ dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
 	done
 	cd '$(DIST)' && $(SHA256SUM) batchyard_* > SHA256SUMS
 
-compat: ## Fail if openapi.yaml would break a client of any release
-	@$(if $(RELEASED_CONTRACTS),,echo 'released/ has no release to compare with')
-	@set -e; for released in $(RELEASED_CONTRACTS); do \
-		if cmp -s $$released openapi.yaml; then echo "$$released: identical"; continue; fi; \
-		echo "$$released:"; $(OASDIFF) breaking --fail-on ERR $$released openapi.yaml; \
+compat: ## Fail if openapi.yaml or the Go package api would break a client of any release
+	@$(if $(RELEASES),,echo 'released/ has no release to compare with')
+	@set -e; for release in $(RELEASES); do \
+		echo "Comparing with release $$release"; \
+		tools/release-source.sh $$release $(RELEASE_SOURCES)/$$release; \
+		tools/apidiff/check.sh $(RELEASE_SOURCES)/$$release; \
+		if cmp -s released/$$release/openapi.yaml openapi.yaml; then echo 'openapi.yaml is identical.'; continue; fi; \
+		$(OASDIFF) breaking --fail-on ERR --flatten-allof --err-ignore tools/oasdiff/accepted.txt \
+			released/$$release/openapi.yaml openapi.yaml; \
 	done
 
-snapshot: ## Record the contract, migrations and a populated database in released/
+upgrade: build ## Roll from the last release's binary to this one while a batch runs
+	tools/release-source.sh $(LAST_RELEASE) $(RELEASE_SOURCES)/$(LAST_RELEASE)
+	go build -C $(RELEASE_SOURCES)/$(LAST_RELEASE) -buildvcs=false -o batchyard ./cmd/batchyard
+	go test -tags upgrade -count 1 $(TESTFLAGS) ./test/upgrade \
+		-args -old '$(CURDIR)/$(RELEASE_SOURCES)/$(LAST_RELEASE)/batchyard' -new '$(CURDIR)/bin/batchyard'
+
+snapshot: ## Record the commit, contract, migrations and a populated database in released/
+	@git diff --quiet HEAD -- . ':!released' || { echo 'Commit your changes first: the snapshot records HEAD as the release.'; exit 1; }
 	go test -count 1 ./store -run '^TestSnapshotsMigrateAndReadBack$$/^current$$' -args -snapshot '$(CURDIR)/released/$(RELEASE)'
+	others=$$(awk '$$1 != "$(RELEASE)"' released/commits.txt) && \
+		printf '%s\n' "$$others" "$(RELEASE) $$(git rev-parse HEAD)" | awk NF > released/commits.txt
