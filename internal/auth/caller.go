@@ -2,15 +2,17 @@ package auth
 
 import (
 	"slices"
+	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
 
 // A Caller is whoever sent a request.
 type Caller struct {
-	Name   string // recorded with each change
-	Key    string // tells apart callers that share a name
-	grants []grant
+	Name    string // recorded with each change
+	Key     string // tells apart callers that share a name
+	grants  []grant
+	expires time.Time // zero for a token that does not expire
 }
 
 type grant struct {
@@ -22,6 +24,9 @@ type grant struct {
 func NewCaller(name, key string, role api.Role, components ...string) *Caller {
 	return &Caller{Name: name, Key: key, grants: []grant{{role, components}}}
 }
+
+// Expired reports whether the token that the caller came with has run out.
+func (c *Caller) Expired(now time.Time) bool { return !c.expires.IsZero() && now.After(c.expires) }
 
 // RoleIn gives the caller's highest role in a component, or "" for none.
 func (c *Caller) RoleIn(component string) (highest api.Role) {

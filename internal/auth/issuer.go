@@ -9,7 +9,6 @@ import (
 	"fmt"
 	"io"
 	"net/http"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -17,6 +16,7 @@ import (
 	"github.com/coreos/go-oidc/v3/oidc"
 
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/decode"
 )
 
 const (
@@ -26,6 +26,7 @@ const (
 	reuseAnswerFor = 2 * time.Second
 	// The library never forgets a key by itself, and the issuer may have withdrawn it.
 	keepKeysFor    = time.Hour
+	retryKeysAfter = time.Minute
 	maxAnswerBytes = 1 << 20
 )
 
@@ -54,22 +55,33 @@ func newIssuer(settings config.OIDC) *issuer {
 	return &issuer{settings: settings, answers: map[string]answer{}}
 }
 
-func (i *issuer) verify(ctx context.Context, token string) (claims map[string]any, err error) {
-	verifier, err := i.discover()
+func (i *issuer) verify(ctx context.Context, token string) (claims map[string]any, expires time.Time, err error) {
+	verifier, err := i.currentVerifier(token)
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrIssuerDown, err)
+		return nil, time.Time{}, fmt.Errorf("%w: %w", ErrIssuerDown, err)
 	}
 	verified, err := verifier.Verify(ctx, token)
-	switch {
-	case err == nil:
-		return claims, verified.Claims(&claims)
-	case strings.Contains(err.Error(), "fetching keys"): // the library has no error type for it
-		return nil, fmt.Errorf("%w: %w", ErrIssuerDown, err)
+	if keysOutOfReach(err) {
+		return nil, time.Time{}, fmt.Errorf("%w: %w", ErrIssuerDown, err)
 	}
-	return nil, fmt.Errorf("the token is not valid: %.200s", strings.TrimPrefix(err.Error(), "oidc: "))
+	if err != nil {
+		return nil, time.Time{}, fmt.Errorf("the token is not valid: %.200s", strings.TrimPrefix(err.Error(), "oidc: "))
+	}
+	err = verified.Claims(&claims)
+	return claims, verified.Expiry, err
 }
 
-func (i *issuer) discover() (*oidc.IDTokenVerifier, error) {
+// The library has no error types for these two.
+func keysOutOfReach(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "fetching keys")
+}
+
+func noKeyFits(err error) bool {
+	return err != nil && strings.Contains(err.Error(), "failed to verify id token signature")
+}
+
+// currentVerifier gives the verifier to use, after renewing it if that is due.
+func (i *issuer) currentVerifier(token string) (*oidc.IDTokenVerifier, error) {
 	i.discovering.Lock()
 	defer i.discovering.Unlock()
 	if time.Now().Before(i.renewAt) {
@@ -78,13 +90,25 @@ func (i *issuer) discover() (*oidc.IDTokenVerifier, error) {
 	// Not a request's context: the verifier keeps it for fetching keys.
 	ctx := oidc.ClientContext(context.Background(), &http.Client{Transport: i})
 	provider, err := oidc.NewProvider(ctx, i.settings.Issuer)
-	if err == nil {
-		i.verifier = provider.Verifier(&oidc.Config{ClientID: i.settings.Audience})
-		i.renewAt = time.Now().Add(keepKeysFor)
-	} else if i.verifier == nil {
+	if err != nil && i.verifier == nil {
 		return nil, err
-	} else { // the keys that we have outlast an outage
-		i.renewAt = time.Now().Add(time.Minute)
+	}
+	if err != nil { // the keys that we have outlast an outage
+		i.renewAt = time.Now().Add(retryKeysAfter)
+		return i.verifier, nil
+	}
+
+	// A new verifier has no keys, and fetches them only for a token. It must have them before it replaces the old one.
+	fresh := provider.Verifier(&oidc.Config{ClientID: i.settings.Audience})
+	_, err = fresh.Verify(ctx, token)
+	switch {
+	case err == nil, noKeyFits(err), i.verifier == nil:
+		i.verifier = fresh
+		i.renewAt = time.Now().Add(keepKeysFor)
+	case keysOutOfReach(err):
+		i.renewAt = time.Now().Add(retryKeysAfter)
+	default:
+		// The token was refused on other grounds, perhaps before any key was fetched. The next token tries again.
 	}
 	return i.verifier, nil
 }
@@ -116,7 +140,7 @@ func (i *issuer) fetch(address string) ([]byte, error) {
 		return nil, errors.New("the issuer's keys are not at an https address")
 	}
 	if file := i.settings.TokenFile; file != "" {
-		token, err := os.ReadFile(file)
+		token, err := decode.ReadFile(file)
 		if err != nil {
 			return nil, fmt.Errorf("reading tokenFile: %w", err)
 		}
@@ -124,14 +148,11 @@ func (i *issuer) fetch(address string) ([]byte, error) {
 	}
 	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
 	if file := i.settings.CAFile; file != "" {
-		certificates, err := os.ReadFile(file)
+		roots, err := systemRootsWith(file)
 		if err != nil {
-			return nil, fmt.Errorf("reading caFile: %w", err)
+			return nil, err
 		}
-		transport.TLSClientConfig = &tls.Config{RootCAs: x509.NewCertPool()}
-		if !transport.TLSClientConfig.RootCAs.AppendCertsFromPEM(certificates) {
-			return nil, fmt.Errorf("caFile %s holds no PEM certificate", file)
-		}
+		transport.TLSClientConfig = &tls.Config{RootCAs: roots}
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), fetchTimeout)
 	defer cancel()
@@ -144,4 +165,21 @@ func (i *issuer) fetch(address string) ([]byte, error) {
 		return nil, fmt.Errorf("the issuer answered %s", reply.Status)
 	}
 	return io.ReadAll(io.LimitReader(reply.Body, maxAnswerBytes))
+}
+
+// systemRootsWith keeps the system's roots, because a managed cluster's issuer
+// has a public certificate even where its keys are behind the cluster's own.
+func systemRootsWith(caFile string) (*x509.CertPool, error) {
+	certificates, err := decode.ReadFile(caFile)
+	if err != nil {
+		return nil, fmt.Errorf("reading caFile: %w", err)
+	}
+	roots, err := x509.SystemCertPool()
+	if err != nil { // the file alone may be enough
+		roots = x509.NewCertPool()
+	}
+	if !roots.AppendCertsFromPEM(certificates) {
+		return nil, fmt.Errorf("caFile %s holds no PEM certificate", caFile)
+	}
+	return roots, nil
 }

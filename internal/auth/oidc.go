@@ -34,7 +34,7 @@ func (a *Authenticator) authenticateOIDC(ctx context.Context, token string) (*Ca
 		if t.Issuer != claimed {
 			continue
 		}
-		claims, err := t.issuer.verify(ctx, token)
+		claims, expires, err := t.issuer.verify(ctx, token)
 		if err != nil {
 			if !errors.Is(refusal, ErrIssuerDown) {
 				refusal = err
@@ -44,7 +44,7 @@ func (a *Authenticator) authenticateOIDC(ctx context.Context, token string) (*Ca
 		if caller == nil {
 			subject, _ := claims["sub"].(string)
 			name := cmp.Or(append(claimValues(claims, t.NameClaim), subject, t.Issuer)...)
-			caller = &Caller{Name: printable(name), Key: "oidc " + t.Issuer + " " + cmp.Or(subject, name)}
+			caller = &Caller{Name: printable(name), Key: "oidc " + t.Issuer + " " + cmp.Or(subject, name), expires: expires}
 		}
 		for _, role := range t.Roles {
 			if slices.Contains(claimValues(claims, role.Claim), role.Value) {

@@ -27,6 +27,7 @@ const Audience = "batchyard"
 type Issuer struct {
 	URL, CAFile, TokenFile string
 	Down                   atomic.Bool
+	KeysDown               atomic.Bool // its description is still served
 	Requests               atomic.Int64
 
 	t   testing.TB
@@ -48,7 +49,7 @@ func NewIssuer(t testing.TB) *Issuer {
 
 func (i *Issuer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch i.Requests.Add(1); {
-	case i.Down.Load():
+	case i.Down.Load(), i.KeysDown.Load() && r.URL.Path == "/keys":
 		w.WriteHeader(http.StatusBadGateway)
 	case r.Header.Get("Authorization") != "Bearer reader":
 		w.WriteHeader(http.StatusUnauthorized)
