@@ -66,6 +66,7 @@ func configCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			printWarnings(cmd, settings)
 			var names []string
 			for _, component := range settings.Components {
 				names = append(names, component.Name)
@@ -81,6 +82,12 @@ func configCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "config", Short: "Check a configuration, or import one from Radix", Example: check.Example + "\n" + importRadix.Example}
 	cmd.AddCommand(check, importRadix)
 	return cmd
+}
+
+func printWarnings(cmd *cobra.Command, settings *config.Config) {
+	for _, warning := range settings.Warnings() {
+		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
+	}
 }
 
 func importRadixCommand() *cobra.Command {
@@ -104,6 +111,9 @@ func importRadixCommand() *cobra.Command {
 			}
 			for _, note := range notes {
 				fmt.Fprintln(cmd.ErrOrStderr(), "note:", note)
+			}
+			if settings, err := config.Parse(converted); err == nil { // the notes tell of what is not valid
+				printWarnings(cmd, settings)
 			}
 			_, err = cmd.OutOrStdout().Write(converted)
 			return err

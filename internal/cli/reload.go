@@ -29,7 +29,18 @@ func (f *configFile) load() (*config.Config, error) {
 		return config.Dev(), nil
 	}
 	f.applied, _ = os.ReadFile(f.path) // Load reports what is wrong
-	return config.Load(f.path)
+	settings, err := config.Load(f.path)
+	if err != nil {
+		return nil, err
+	}
+	f.logWarnings(settings)
+	return settings, nil
+}
+
+func (f *configFile) logWarnings(settings *config.Config) {
+	for _, warning := range settings.Warnings() {
+		f.log.Warn("the configuration may not work as meant", "file", f.path, "warning", warning)
+	}
 }
 
 // follow keeps the replica's configuration current until ctx ends or the replica fails.
@@ -79,6 +90,7 @@ func (f *configFile) reload(ctx context.Context, replica *app.App) {
 	case err == nil:
 		f.applied, f.refusal = f.seen, ""
 		f.log.Info("reloaded the configuration", "file", f.path)
+		f.logWarnings(next)
 	case err.Error() != f.refusal:
 		f.refusal = err.Error()
 		f.log.Error("refused the new configuration; the old one stays", "file", f.path, "error", err)

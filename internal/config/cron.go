@@ -67,7 +67,7 @@ func parseSchedule(text string, location *time.Location) (cron.Schedule, error) 
 			return nil, errors.New("the shortest interval is 1s")
 		}
 	}
-	schedule, err := cron.ParseStandard(text)
+	schedule, err := cron.ParseStandard(withSundayAsZero(text))
 	if err != nil {
 		return nil, err
 	}

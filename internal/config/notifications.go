@@ -1,12 +1,18 @@
 package config
 
 import (
+	"bytes"
 	"encoding/base64"
 	"errors"
 	"fmt"
 	"os"
 	"strings"
+
+	"github.com/batchyard/batchyard/internal/decode"
 )
+
+// secretPrefix marks a secret in Standard Webhooks' form. The key follows it in base64.
+const secretPrefix = "whsec_"
 
 // Notifications say where a component's webhooks go and what signs them.
 type Notifications struct {
@@ -21,18 +27,9 @@ type Notifications struct {
 // SigningKey returns the key that signs webhooks, or nil if none is configured.
 // It reads a file anew each time, so a rotated Secret needs no reload.
 func (n Notifications) SigningKey() ([]byte, error) {
-	secret, source := n.Secret, "notifications.secret"
-	switch {
-	case n.SecretFile != "":
-		data, err := os.ReadFile(n.SecretFile)
-		if err != nil {
-			return nil, fmt.Errorf("read the webhook secret: %w", err)
-		}
-		secret, source = string(data), n.SecretFile
-	case n.SecretEnv != "":
-		secret, source = os.Getenv(n.SecretEnv), "$"+n.SecretEnv
-	case n.Secret == "":
-		return nil, nil
+	secret, source, err := n.readSecret()
+	if err != nil || source == "" {
+		return nil, err
 	}
 	key, err := signingKey(secret)
 	if err != nil {
@@ -41,11 +38,51 @@ func (n Notifications) SigningKey() ([]byte, error) {
 	return key, nil
 }
 
+// readSecret gives the secret and where it is from. With none configured, source is empty.
+func (n Notifications) readSecret() (secret, source string, err error) {
+	switch {
+	case n.SecretFile != "":
+		data, err := os.ReadFile(n.SecretFile)
+		if err != nil {
+			return "", "", fmt.Errorf("read the webhook secret: %w", err)
+		}
+		// Windows may save the file as UTF-16 or with a byte-order mark. Any other form of key is bytes, not text.
+		text, err := decode.Text(data)
+		if err == nil && bytes.HasPrefix(bytes.TrimSpace(text), []byte(secretPrefix)) {
+			data = text
+		}
+		return string(data), n.SecretFile, nil
+	case n.SecretEnv != "":
+		return os.Getenv(n.SecretEnv), "$" + n.SecretEnv, nil
+	case n.Secret != "":
+		return n.Secret, "notifications.secret", nil
+	}
+	return "", "", nil
+}
+
+// secretWarning is empty for a secret that is out of reach, since a configuration is often checked away from the server.
+func (n Notifications) secretWarning() string {
+	secret, source, err := n.readSecret()
+	secret = strings.TrimSpace(secret)
+	if err != nil || secret == "" {
+		return ""
+	}
+	if _, err := signingKey(secret); err != nil {
+		return fmt.Sprintf("the webhook secret in %s %v, so no webhook can be sent", source, err)
+	}
+	if strings.HasPrefix(secret, secretPrefix) {
+		return ""
+	}
+	// The libraries decode base64 even without the prefix, and so arrive at another key than ours.
+	return fmt.Sprintf("the webhook secret in %s does not begin with whsec_, so Standard Webhooks libraries cannot verify with it. "+
+		"Write it as whsec_ and the base64 of the same text, here and at the receiver, which keeps the key", source)
+}
+
 // signingKey takes Standard Webhooks' form, whsec_ and base64, or else the text's own bytes.
 func signingKey(secret string) ([]byte, error) {
 	secret = strings.TrimSpace(secret)
 	key := []byte(secret)
-	if encoded, found := strings.CutPrefix(secret, "whsec_"); found {
+	if encoded, found := strings.CutPrefix(secret, secretPrefix); found {
 		var err error
 		if key, err = base64.StdEncoding.DecodeString(encoded); err != nil {
 			return nil, errors.New("is not base64 after whsec_")
