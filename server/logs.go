@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -17,6 +16,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -34,6 +34,7 @@ const (
 type logReply struct {
 	*call
 	until   context.Context
+	changed <-chan struct{} // the job's batch has changed
 	follow  bool
 	lines   *int64
 	sources store.LogSources
@@ -74,6 +75,7 @@ func (l *logReply) sendPods() error {
 	batchName, _, _ := batch.ParseJobName(l.sources.JobName)
 	changed, stop := l.server.store.Watch(l.component.Name, batchName)
 	defer stop()
+	l.changed = changed
 	unsent := func(pod batch.Pod) bool { return !pod.Started.IsZero() && !slices.Contains(l.sent, pod.Name) }
 	for {
 		if i := slices.IndexFunc(l.sources.Pods, unsent); i >= 0 {
@@ -87,13 +89,17 @@ func (l *logReply) sendPods() error {
 		}
 		l.lines = nil // all that later pods write is new
 		_, _ = l.Write(nil)
-		if err := cmp.Or(l.sleep(logRest, nil), l.sleep(logPoll, changed)); err != nil {
+		if err := l.awaitChange(); err != nil {
 			return err
 		}
 		if err := l.refresh(); err != nil {
 			return err
 		}
 	}
+}
+
+func (l *logReply) awaitChange() error {
+	return cmp.Or(l.sleep(logRest, nil), l.sleep(logPoll, l.changed), context.Cause(l.until))
 }
 
 func (l *logReply) refresh() error {
@@ -106,28 +112,45 @@ func (l *logReply) refresh() error {
 
 // sendPod prefers the cluster, which has more than the tail, unless the store has all of the log.
 func (l *logReply) sendPod(pod batch.Pod) error {
-	if l.sent = append(l.sent, pod.Name); len(l.sent) > 1 {
+	l.sent = append(l.sent, pod.Name)
+	if len(l.sent) > 1 {
 		l.notice("retried in pod %s", pod.Name)
 	}
-	for began := time.Now(); ; {
+	live := l.newLiveLog(pod.Name)
+	for {
 		tail, err := l.server.store.LogTail(l.ctx, l.sources.AttemptRef, pod.Name)
 		if err != nil {
 			return err
 		}
+		inCluster := !pod.Gone && !l.sources.Released && (!tail.Whole || tail.Cut)
 		var liveErr error
-		if !pod.Gone && !l.sources.Released && (!tail.Whole || tail.Cut) {
-			var begun bool
-			if begun, liveErr = l.sendLive(pod.Name); begun || liveErr == nil {
-				return liveErr
+		if inCluster {
+			var complete bool
+			complete, liveErr = live.sendMore(!pod.Ended.IsZero() || l.sources.Ended)
+			if complete {
+				return live.text.Close()
 			}
 		}
-		over := tail.Final || l.sources.Released || liveErr == nil && l.policy.config.Logs.TailBytes == 0
-		if late := time.Since(began) > handoverTimeout; over || late && (liveErr == nil || len(tail.Text) > 0) {
-			return l.sendStored(pod.Name, tail)
-		} else if late {
-			return refuse(http.StatusServiceUnavailable, "the log of pod %s cannot be read just now: %.500v", pod.Name, liveErr)
+		if err := context.Cause(l.until); err != nil {
+			return err
 		}
-		if err := l.sleep(logRest, nil); err != nil {
+
+		switch {
+		case !inCluster || liveErr != nil:
+			var done bool
+			done, err = l.handOver(live, tail, liveErr)
+			if done {
+				return err
+			}
+			err = l.sleep(logRest, nil)
+		case live.idleReads > 1:
+			// Most likely the container has ended, and the store is about to say so.
+			err = l.awaitChange()
+		case live.reads > mostReads:
+			// A node that ends every read early must not be asked in a tight loop.
+			err = l.sleep(logRest, nil)
+		}
+		if err != nil {
 			return err
 		}
 		if err := l.refresh(); err != nil {
@@ -139,27 +162,28 @@ func (l *logReply) sendPod(pod batch.Pod) error {
 	}
 }
 
-func (l *logReply) sendLive(pod string) (begun bool, err error) {
-	ctx, cancel := context.WithCancelCause(l.until)
-	defer cancel(nil)
-	opening := time.AfterFunc(openTimeout, func() { cancel(errors.New("its node does not answer")) })
-	log, err := l.server.logs.PodLog(ctx, pod, l.component.Name, l.follow, l.lines)
-	if opening.Stop(); err != nil {
-		return false, cmp.Or(context.Cause(ctx), err)
+// handOver deals with a log that the cluster does not give. It sends the stored
+// tail or gives up, unless there is still time for either source to have more.
+func (l *logReply) handOver(live *liveLog, tail store.LogTail, liveErr error) (done bool, err error) {
+	if live.begun() && kube.LogIsGone(liveErr) {
+		liveErr = nil
 	}
-	defer log.Close()
-	if l.follow {
-		_, _ = l.Write(nil)
+	storeIsFinal := tail.Final || l.sources.Released || liveErr == nil && l.policy.config.Logs.TailBytes == 0
+	late := time.Since(live.lastContact) > handoverTimeout
+	switch {
+	case !storeIsFinal && !late:
+		return false, nil
+	case !storeIsFinal && liveErr != nil && (live.begun() || len(tail.Text) == 0):
+		return true, refuse(http.StatusServiceUnavailable, "the log of pod %s cannot be read just now: %.500v", live.pod, liveErr)
+	case live.begun():
+		return true, live.finishFromStore(tail)
+	default:
+		return true, l.sendStored(live.pod, tail, live.lines)
 	}
-	n, err := io.Copy(l, transform.NewReader(log, cleaner()))
-	if err != nil && n > 0 {
-		return true, refuse(http.StatusServiceUnavailable, "the log of pod %s broke off: %.500v", pod, err)
-	}
-	return n > 0, err
 }
 
-func (l *logReply) sendStored(pod string, tail store.LogTail) error {
-	text, all := lastLines(tail.Text, l.lines)
+func (l *logReply) sendStored(pod string, tail store.LogTail, lines *int64) error {
+	text, all := lastLines(tail.Text, lines)
 	if all && tail.Cut {
 		text = fromLineStart(text)
 		l.notice("the log is cut: only its last %d bytes were kept", len(text))

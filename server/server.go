@@ -32,8 +32,6 @@ type Options struct {
 
 // PodLogs reads a live pod's log, the one thing that the server asks of the cluster.
 type PodLogs interface {
-	// PodLog opens a container's log. tailLines is nil for all of it.
-	PodLog(ctx context.Context, pod, container string, follow bool, tailLines *int64) (io.ReadCloser, error)
 	// StampedLog opens a container's log with a timestamp before each line. tailLines is nil and since is zero for all of it.
 	StampedLog(ctx context.Context, pod, container string, follow bool, tailLines *int64, since time.Time) (io.ReadCloser, error)
 }

@@ -83,8 +83,12 @@ func hasRun(job api.JobStatus) bool {
 
 func (c *client) printLog(ctx context.Context, job api.JobStatus, f logsFlags) error {
 	if f.follow && f.attempt == 0 {
-		if _, err := c.follow(ctx, c.watchTarget(target{job: &job}), func(s standing) bool { return s.outcome != "" || hasRun(*s.job) }); err != nil {
+		s, err := c.follow(ctx, c.watchTarget(target{job: &job}), func(s standing) bool { return s.outcome != "" || hasRun(*s.job) })
+		if err != nil {
 			return err
+		}
+		if hasRun(*s.job) {
+			f.attempt = int(s.job.Attempt) // a second connection must reach the same attempt
 		}
 	}
 	params := api.GetJobLogsParams{Follow: optional(f.follow), Attempt: optional(f.attempt)}
@@ -95,6 +99,9 @@ func (c *client) printLog(ctx context.Context, job api.JobStatus, f logsFlags) e
 }
 
 func (c *client) copyLog(ctx context.Context, jobName string, params api.GetJobLogsParams) error {
+	if params.Follow != nil && *params.Follow {
+		return c.followLog(ctx, jobName, params)
+	}
 	log, err := c.open(ctx, func() (*http.Response, error) { return c.api.GetJobLogs(ctx, jobName, &params) })
 	if err != nil {
 		return err
