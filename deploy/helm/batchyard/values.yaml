@@ -11,6 +11,10 @@ database:
   # Required. An existing Secret that holds the Postgres URL, under `key`.
   secretName: ""
   key: url
+  # A key that holds the password, which the URL can then leave out. It is mounted as a file, so a new password needs no restart.
+  passwordKey: ""
+  # The Secret that has passwordKey, if it is not secretName.
+  passwordSecretName: ""
   # A schema to make and use, in place of the connection's own.
   schema: ""
 

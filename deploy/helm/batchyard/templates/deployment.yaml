@@ -1,5 +1,8 @@
 {{- /* Nothing here may depend on .Values.config: a change of configuration must not restart the pods. */ -}}
 {{- $scheme := include "batchyard.scheme" . | upper -}}
+{{- if and .Values.database.passwordSecretName (not .Values.database.passwordKey) -}}
+{{- fail "database.passwordSecretName needs database.passwordKey: the key in that Secret that holds the password" -}}
+{{- end -}}
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -46,6 +49,9 @@ spec:
             - --config=/etc/batchyard/config/batchyard.yaml
             - --listen=:{{ include "batchyard.mainPort" . }}
             - --namespace={{ .Release.Namespace }}
+            {{- if .Values.database.passwordKey }}
+            - --database-password-file=/etc/batchyard/database-password/password
+            {{- end }}
             {{- with .Values.database.schema }}
             - {{ printf "--database-schema=%s" . | quote }}
             {{- end }}
@@ -94,6 +100,10 @@ spec:
           securityContext: {{ toJson .Values.securityContext }}
           volumeMounts:
             - {name: config, mountPath: /etc/batchyard/config, readOnly: true}
+            {{- if .Values.database.passwordKey }}
+            # With a subPath, the kubelet would never update the file.
+            - {name: batchyard-database-password, mountPath: /etc/batchyard/database-password, readOnly: true}
+            {{- end }}
             {{- if .Values.tls.secretName }}
             - {name: tls, mountPath: /etc/batchyard/tls, readOnly: true}
             {{- end }}
@@ -103,6 +113,12 @@ spec:
       volumes:
         - name: config
           configMap: {name: {{ include "batchyard.name" . | quote }}}
+        {{- if .Values.database.passwordKey }}
+        - name: batchyard-database-password
+          secret:
+            secretName: {{ .Values.database.passwordSecretName | default .Values.database.secretName | quote }}
+            items: [{key: {{ .Values.database.passwordKey | quote }}, path: password}]
+        {{- end }}
         {{- with .Values.tls.secretName }}
         - name: tls
           secret: {secretName: {{ quote . }}}
