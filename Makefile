@@ -46,6 +46,7 @@ bench: build ## Measure against plain Kubernetes and Postgres
 
 lint: ## Run go vet and golangci-lint
 	go vet -tags e2e,web,upgrade ./...
+	go vet -C tools ./image
 	golangci-lint run
 
 generate: ## Regenerate api/ from openapi.yaml
