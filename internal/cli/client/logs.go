@@ -23,7 +23,7 @@ func logsCommand() *cobra.Command {
 		Use:   "logs NAME",
 		Short: "Print a job's log, or those of a batch's jobs",
 		Long:  "Print a job's log. For a batch, print each job's in turn, under its name.\n\n" + namesHelp,
-		Example: `  batchyard logs @latest --follow
+		Example: `  batchyard logs @mine --follow
   batchyard logs nightly/north --attempt 1
   batchyard logs nightly --failed --tail 20`,
 		Args: arguments(1, 1),
