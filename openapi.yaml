@@ -178,6 +178,8 @@ paths:
       responses:
         '200':
           description: The bytes that the job is given. Empty with no payload, or with `payloadSecretRef`.
+          headers:
+            X-Payload-Secret: {description: 'The job''s `payloadSecretRef` as `NAME/KEY`, if it has one.', schema: {type: string}}
           content:
             application/octet-stream:
               schema: {type: string, format: binary}
@@ -210,7 +212,7 @@ paths:
       operationId: putJobReport
       tags: [Job]
       summary: Replace the report of a job's live attempt
-      description: Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+      description: Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
       requestBody:
         required: true
         content:
@@ -480,12 +482,14 @@ paths:
       description: |
         With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
         `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
+        `selector` matches a job's event by the job's labels, and any other by the batch's.
       parameters:
         - {name: batch, in: query, description: Only this batch's events., schema: {type: string}, x-go-type-skip-optional-pointer: false}
         - {name: after, in: query, description: 'An event''s `id`, or the `X-Event-Cursor` of a read.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
         - {name: Last-Event-ID, in: header, description: 'As `after`, and wins over it.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
-        - {name: job, in: query, description: 'Only this job''s events, and the requests on and removal of its batch.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - {name: job, in: query, description: 'Only this job''s events, and those of its batch as a whole.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
         - $ref: '#/components/parameters/Selector'
+        - {name: includeGenerated, in: query, description: Let a selector match cron runs and child jobs., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
       responses:
         '200':
           description: Each message's `data` is an `Event`.
@@ -604,7 +608,7 @@ components:
     BatchIdFilter: {name: batchId, in: query, description: An exact `batchId`., schema: {type: string}, x-go-type-skip-optional-pointer: false}
     Prefix: {name: q, in: query, description: A prefix of the name or the id., schema: {type: string}, x-go-type-skip-optional-pointer: false}
     Search: {name: search, in: query, description: 'What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
-    SuspendedFilter: {name: suspended, in: query, description: 'Only what has a hold or, with `false`, only what has none.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+    SuspendedFilter: {name: suspended, in: query, description: 'Only what has a hold and has not ended or, with `false`, only the rest.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     Since: {name: since, in: query, description: 'Submitted at or after this RFC 3339 time, or within a duration such as `2h`.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
     IncludeRemoving: {name: includeRemoving, in: query, description: Include what is deleted but not yet gone., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     Limit: {name: limit, in: query, description: The page's size., schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, x-go-type-skip-optional-pointer: false}
@@ -680,7 +684,7 @@ components:
         timeLimitSeconds: {type: integer, format: int64, minimum: 1, description: How long each pod may run once it has a node. The default is 43200., x-go-type-skip-optional-pointer: false}
         backoffLimit: {type: integer, format: int32, minimum: 0, description: How many failed pods an attempt replaces. The default is 0., x-go-type-skip-optional-pointer: false}
         failurePolicy: {$ref: '#/components/schemas/FailurePolicy'}
-        safeToRestart: {type: boolean, description: Whether an autoscaler may evict the pod. The default is true for a time limit of three days or more., x-go-type-skip-optional-pointer: false}
+        safeToRestart: {type: boolean, description: 'Whether an autoscaler may evict the pod. Left unset, the podTemplate''s annotation decides, and else it is true for a time limit of three days or more.', x-go-type-skip-optional-pointer: false}
         startTimeoutSeconds:
           type: integer
           format: int64

@@ -225,6 +225,7 @@ type ClientInterface interface {
 	//
 	// With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
 	// `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
+	// `selector` matches a job's event by the job's labels, and any other by the batch's.
 	//
 	// Corresponds with GET /events (the `GetEvents` operationId).
 	GetEvents(ctx context.Context, params *GetEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -306,7 +307,7 @@ type ClientInterface interface {
 
 	// PutJobReportWithBody Replace the report of a job's live attempt
 	//
-	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -315,7 +316,7 @@ type ClientInterface interface {
 
 	// PutJobReport Replace the report of a job's live attempt
 	//
-	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -735,6 +736,7 @@ func (c *Client) GetDeleted(ctx context.Context, params *GetDeletedParams, reqEd
 //
 // With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
 // `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
+// `selector` matches a job's event by the job's labels, and any other by the batch's.
 //
 // Corresponds with GET /events (the `GetEvents` operationId).
 func (c *Client) GetEvents(ctx context.Context, params *GetEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -936,7 +938,7 @@ func (c *Client) GetJobPayload(ctx context.Context, jobName JobName, reqEditors 
 
 // PutJobReportWithBody Replace the report of a job's live attempt
 //
-// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
 //
 // Takes any type of body and a specified content type.
 //
@@ -955,7 +957,7 @@ func (c *Client) PutJobReportWithBody(ctx context.Context, jobName JobName, cont
 
 // PutJobReport Replace the report of a job's live attempt
 //
-// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -2460,6 +2462,18 @@ func NewGetEventsRequest(server string, params *GetEventsParams) (*http.Request,
 
 		}
 
+		if params.IncludeGenerated != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "includeGenerated", *params.IncludeGenerated, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
 		if encoded := queryValues.Encode(); encoded != "" {
 			rawQueryFragments = append(rawQueryFragments, encoded)
 		}
@@ -3887,6 +3901,7 @@ type ClientWithResponsesInterface interface {
 	//
 	// With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
 	// `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
+	// `selector` matches a job's event by the job's labels, and any other by the batch's.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -3984,7 +3999,7 @@ type ClientWithResponsesInterface interface {
 
 	// PutJobReportWithBodyWithResponse Replace the report of a job's live attempt
 	//
-	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -3993,7 +4008,7 @@ type ClientWithResponsesInterface interface {
 
 	// PutJobReportWithResponse Replace the report of a job's live attempt
 	//
-	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -5385,11 +5400,18 @@ func (r GetJobLogsResponse) ContentType() string {
 	return ""
 }
 
+// GetJobPayloadResponse200Headers the declared response headers of an HTTP 200 response for GetJobPayload
+type GetJobPayloadResponse200Headers struct {
+	XPayloadSecret string
+}
+
 type GetJobPayloadResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
 	// JSONDefault the response for an HTTP default `application/json` response
 	JSONDefault *Error
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetJobPayloadResponse200Headers
 }
 
 // GetJSONDefault returns the response for an HTTP default `application/json` response
@@ -6211,6 +6233,7 @@ func (c *ClientWithResponses) GetDeletedWithResponse(ctx context.Context, params
 //
 // With no cursor the stream starts now. A cursor older than the events that are kept gives 410. Messages have no
 // `event` name. The first, and one every 15 quiet seconds, has an `id` and no `data`: it only moves the cursor.
+// `selector` matches a job's event by the job's labels, and any other by the batch's.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -6380,7 +6403,7 @@ func (c *ClientWithResponses) GetJobPayloadWithResponse(ctx context.Context, job
 
 // PutJobReportWithBodyWithResponse Replace the report of a job's live attempt
 //
-// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -6395,7 +6418,7 @@ func (c *ClientWithResponses) PutJobReportWithBodyWithResponse(ctx context.Conte
 
 // PutJobReportWithResponse Replace the report of a job's live attempt
 //
-// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409.
+// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -7579,6 +7602,19 @@ func ParseGetJobPayloadResponse(rsp *http.Response) (*GetJobPayloadResponse, err
 		}
 		response.JSONDefault = &dest
 
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers GetJobPayloadResponse200Headers
+		if values := rsp.Header.Values("X-Payload-Secret"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Payload-Secret", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XPayloadSecret = value
+		}
+		response.Headers200 = &headers
 	}
 
 	return response, nil

@@ -776,7 +776,7 @@ type JobScheduleDescription struct {
 	// Runtime The kind of node to run on.
 	Runtime *Runtime `json:"runtime,omitempty"`
 
-	// SafeToRestart Whether an autoscaler may evict the pod. The default is true for a time limit of three days or more.
+	// SafeToRestart Whether an autoscaler may evict the pod. Left unset, the podTemplate's annotation decides, and else it is true for a time limit of three days or more.
 	SafeToRestart *bool `json:"safeToRestart,omitempty"`
 
 	// StartTimeoutSeconds The longest wait for a container to start; 0 is none. Unset, it is 3600 and waiting for capacity or quota does not count.
@@ -980,7 +980,7 @@ type RadixJobComponentConfig struct {
 	// Runtime The kind of node to run on.
 	Runtime *Runtime `json:"runtime,omitempty"`
 
-	// SafeToRestart Whether an autoscaler may evict the pod. The default is true for a time limit of three days or more.
+	// SafeToRestart Whether an autoscaler may evict the pod. Left unset, the podTemplate's annotation decides, and else it is true for a time limit of three days or more.
 	SafeToRestart *bool `json:"safeToRestart,omitempty"`
 
 	// StartTimeoutSeconds The longest wait for a container to start; 0 is none. Unset, it is 3600 and waiting for capacity or quota does not count.
@@ -1241,7 +1241,7 @@ type GetBatchesParams struct {
 	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.
 	Search *Search `form:"search,omitempty" json:"search,omitempty"`
 
-	// Suspended Only what has a hold or, with `false`, only what has none.
+	// Suspended Only what has a hold and has not ended or, with `false`, only the rest.
 	Suspended *SuspendedFilter `form:"suspended,omitempty" json:"suspended,omitempty"`
 }
 
@@ -1325,7 +1325,7 @@ type GetBatchJobsParams struct {
 	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.
 	Search *Search `form:"search,omitempty" json:"search,omitempty"`
 
-	// Suspended Only what has a hold or, with `false`, only what has none.
+	// Suspended Only what has a hold and has not ended or, with `false`, only the rest.
 	Suspended *SuspendedFilter `form:"suspended,omitempty" json:"suspended,omitempty"`
 }
 
@@ -1355,11 +1355,14 @@ type GetEventsParams struct {
 	// After An event's `id`, or the `X-Event-Cursor` of a read.
 	After *string `form:"after,omitempty" json:"after,omitempty"`
 
-	// Job Only this job's events, and the requests on and removal of its batch.
+	// Job Only this job's events, and those of its batch as a whole.
 	Job *string `form:"job,omitempty" json:"job,omitempty"`
 
 	// Selector A Kubernetes label selector.
 	Selector *Selector `form:"selector,omitempty" json:"selector,omitempty"`
+
+	// IncludeGenerated Let a selector match cron runs and child jobs.
+	IncludeGenerated *bool `form:"includeGenerated,omitempty" json:"includeGenerated,omitempty"`
 
 	// LastEventID As `after`, and wins over it.
 	LastEventID *string `json:"Last-Event-ID,omitempty"`
@@ -1409,7 +1412,7 @@ type GetJobsParams struct {
 	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.
 	Search *Search `form:"search,omitempty" json:"search,omitempty"`
 
-	// Suspended Only what has a hold or, with `false`, only what has none.
+	// Suspended Only what has a hold and has not ended or, with `false`, only the rest.
 	Suspended *SuspendedFilter `form:"suspended,omitempty" json:"suspended,omitempty"`
 }
 

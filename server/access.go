@@ -93,6 +93,9 @@ func (s *Server) authorise(next http.Handler) http.Handler {
 		if err == nil {
 			err = c.tidyQuery()
 		}
+		if err == nil {
+			err = c.checkUnreadBody()
+		}
 		if err != nil {
 			c.fail(err)
 			return
@@ -123,6 +126,7 @@ func (c *call) identify() (err error) {
 	case role != "":
 		address, _, _ := net.SplitHostPort(c.request.RemoteAddr)
 		c.caller = auth.NewCaller("anonymous", "address "+address, role)
+		c.anonymous = true
 		return errors.Join(c.checkHost(), c.checkOrigin())
 	case token == "":
 		return refuse(http.StatusUnauthorized, "this route needs a token: send the header Authorization: Bearer TOKEN")

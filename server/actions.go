@@ -80,7 +80,7 @@ func (s *Server) DeleteBatch(_ http.ResponseWriter, r *http.Request, batchName s
 func (s *Server) UpdateBatch(_ http.ResponseWriter, r *http.Request, batchName string) {
 	c := callOf(r)
 	var update api.BatchUpdate
-	_, mistyped, err := c.decode(&update)
+	_, mistyped, err := c.decodeChange(&update, false)
 	switch {
 	case err != nil:
 	case mistyped != nil:
@@ -102,6 +102,10 @@ func (s *Server) PutJobReport(_ http.ResponseWriter, r *http.Request, jobName st
 	if err == nil && len(text) == 0 {
 		err = invalid("body", "is empty; send {} to clear the report")
 	}
+	if err == nil && len(mistyped) == 0 && len(c.warnings) > 0 && reflect.ValueOf(report).IsZero() {
+		// Storing it would erase the last report, and keep nothing of this one.
+		err = invalid("body", `has none of progress, message, metrics and result; put numbers under "metrics"`)
+	}
 	if err == nil {
 		err = together(mistyped, batch.CheckReport(report))
 	}
@@ -115,7 +119,7 @@ func (s *Server) PutJobReport(_ http.ResponseWriter, r *http.Request, jobName st
 // RestartJob asks for a new attempt.
 func (s *Server) RestartJob(_ http.ResponseWriter, r *http.Request, jobName string, params api.RestartJobParams) {
 	c := callOf(r)
-	c.restart(params.IdempotencyKey, "job "+jobName+" is restarting", func(asks store.Call, overrides *batch.Settings) error {
+	c.restart(params.IdempotencyKey, params.Strict, "job "+jobName+" is restarting", func(asks store.Call, overrides *batch.Settings) error {
 		return s.store.RestartJob(c.ctx, asks, jobName, overrides)
 	})
 }
@@ -132,14 +136,14 @@ func (s *Server) RestartBatch(_ http.ResponseWriter, r *http.Request, batchName 
 	if len(phases) > 0 {
 		message = fmt.Sprintf("the %s jobs of batch %s are restarting", batch.PhasesInWords(phases, "and"), batchName)
 	}
-	c.restart(params.IdempotencyKey, message, func(asks store.Call, overrides *batch.Settings) error {
+	c.restart(params.IdempotencyKey, params.Strict, message, func(asks store.Call, overrides *batch.Settings) error {
 		return s.store.RestartBatch(c.ctx, asks, batchName, phases, overrides)
 	})
 }
 
-func (c *call) restart(key *string, message string, request func(store.Call, *batch.Settings) error) {
+func (c *call) restart(key *string, strict *bool, message string, request func(store.Call, *batch.Settings) error) {
 	var settings batch.Settings
-	c.once(key, &settings, func(mistyped batch.Problems) (change, error) {
+	c.once(key, strict, &settings, func(mistyped batch.Problems) (change, error) {
 		overrides, err := c.overrides(&settings, mistyped)
 		return change{
 			render: func(out *stream) error { return out.item(c.acknowledgement(message)) },

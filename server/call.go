@@ -36,6 +36,7 @@ type call struct {
 	route     string // the pattern that matched, such as /jobs/{jobName}
 	component *config.Component
 	caller    *auth.Caller
+	anonymous bool               // the caller has no token that counts
 	job       *store.TokenHolder // set when the caller is a job
 
 	bodyLimit                 decode.Limit
@@ -153,7 +154,7 @@ func (c *call) record() {
 
 // asks says who asks, for a change in the store.
 func (c *call) asks() store.Call {
-	return store.Call{Component: c.component.Name, Actor: c.caller.Name}
+	return store.Call{Component: c.component.Name, Actor: c.caller.Name, Owner: c.owner()}
 }
 
 func (c *call) view() store.View {

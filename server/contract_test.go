@@ -23,6 +23,10 @@ func TestTablesFollowTheContract(t *testing.T) {
 				t.Errorf("%s %s has no grant", method, pattern)
 			}
 			delete(ungranted, route{method, pattern})
+			input := changeInputs[route{method, pattern}]
+			if input.body != (operation.RequestBody != nil) {
+				t.Errorf("changeInputs is wrong about the body of %s %s", method, pattern)
+			}
 			for _, ref := range operation.Parameters {
 				parameter := ref.Value
 				if parameter.In != openapi3.ParameterInQuery {
@@ -32,8 +36,8 @@ func TestTablesFollowTheContract(t *testing.T) {
 				if parameter.Schema.Value.Type.Is("boolean") != slices.Contains(switches, parameter.Name) {
 					t.Errorf("switches is wrong about %s", parameter.Name)
 				}
-				if method != "GET" && !slices.Contains(takenByChanges[pattern], parameter.Name) {
-					t.Errorf("takenByChanges lacks %s for %s", parameter.Name, pattern)
+				if method != "GET" && !slices.Contains(input.parameters, parameter.Name) {
+					t.Errorf("changeInputs lacks %s for %s", parameter.Name, pattern)
 				}
 			}
 		}

@@ -44,15 +44,20 @@ func parsePlace(cursor string) (place, bool) {
 
 // GetEvents streams changes. Once it has begun, any trouble ends the stream, and the reader resumes.
 func (s *Server) GetEvents(_ http.ResponseWriter, r *http.Request, params api.GetEventsParams) {
-	c, batchName := callOf(r), strings.ToLower(orElse(params.Batch, ""))
-	start, err := c.streamStart(params, batchName)
+	c := callOf(r)
+	filter, err := parseEventFilter(params)
+	if err != nil {
+		c.fail(err)
+		return
+	}
+	start, err := c.streamStart(params, filter)
 	if err != nil {
 		c.fail(err)
 		return
 	}
 	ctx, stop := c.untilDrain()
 	defer stop()
-	follower := s.store.Follow(c.component.Name, batchName, start.after)
+	follower := s.store.Follow(c.component.Name, filter.batchName, start.after)
 	defer follower.Close()
 	changes, err := follower.Next(ctx)
 	if err = cmp.Or(context.Cause(ctx), err); err != nil {
@@ -68,7 +73,7 @@ func (s *Server) GetEvents(_ http.ResponseWriter, r *http.Request, params api.Ge
 	quiet := time.NewTicker(heartbeatEvery)
 	defer quiet.Stop()
 	for beat := false; err == nil && ctx.Err() == nil; {
-		if err = c.pushChanges(ctx, changes, start); err != nil {
+		if err = c.pushChanges(ctx, changes, start, filter); err != nil {
 			break
 		}
 		if beat { // it keeps a quiet stream's cursor from growing older than the events that are kept
@@ -92,7 +97,7 @@ func (s *Server) GetEvents(_ http.ResponseWriter, r *http.Request, params api.Ge
 	s.log.Debug("event stream ended", "request", c.id, "cause", cmp.Or(err, context.Cause(ctx)))
 }
 
-func (c *call) streamStart(params api.GetEventsParams, batchName string) (place, error) {
+func (c *call) streamStart(params api.GetEventsParams, filter eventFilter) (place, error) {
 	name, cursor := "Last-Event-ID", orElse(params.LastEventID, "")
 	if cursor == "" {
 		name, cursor = "after", orElse(params.After, "")
@@ -104,16 +109,20 @@ func (c *call) streamStart(params api.GetEventsParams, batchName string) (place,
 	if !sound {
 		return start, invalid(name, "%.100q is neither an event's id nor an X-Event-Cursor", cursor)
 	}
-	// Events outlive their batch, so one that is resumed need not exist.
-	if batchName != "" && (cursor == "" || !batch.ValidName(batchName)) {
-		return start, c.server.store.CheckBatch(c.ctx, c.component.Name, batchName)
+	// Events outlive their batch or job, so one that is resumed need not exist.
+	if filter.jobName != "" && cursor == "" {
+		_, err := c.server.store.Job(c.ctx, c.view(), filter.jobName)
+		return start, err
+	}
+	if filter.batchName != "" && (cursor == "" || !batch.ValidName(filter.batchName)) {
+		return start, c.server.store.CheckBatch(c.ctx, c.component.Name, filter.batchName)
 	}
 	return start, nil
 }
 
 func heartbeat(p place) []byte { return fmt.Appendf(nil, "id: %s\n\n", p) }
 
-func (c *call) pushChanges(ctx context.Context, changes []*store.StoredChange, start place) error {
+func (c *call) pushChanges(ctx context.Context, changes []*store.StoredChange, start place, filter eventFilter) error {
 	for _, change := range changes {
 		messages, err := change.Messages(c.server.renderChange)
 		if err != nil {
@@ -124,7 +133,10 @@ func (c *call) pushChanges(ctx context.Context, changes []*store.StoredChange, s
 			messages = messages[min(start.events, len(messages)):]
 		}
 		for _, message := range messages {
-			if err := cmp.Or(ctx.Err(), c.push(message)); err != nil {
+			if !filter.passes(message) {
+				continue
+			}
+			if err := cmp.Or(ctx.Err(), c.push(message.Text)); err != nil {
 				return err
 			}
 		}
@@ -139,11 +151,11 @@ func (c *call) push(message []byte) error {
 }
 
 // renderChange gives a message for each of the change's events.
-func (s *Server) renderChange(change *store.Change) [][]byte {
+func (s *Server) renderChange(change *store.Change) []store.Message {
 	if component := s.config().Component(change.Component); component != nil {
 		change.Batch.Status = batch.StateOf(change.Batch, component.BatchStatusRules)
 	}
-	messages := make([][]byte, len(change.Events))
+	messages := make([]store.Message, len(change.Events))
 	for i, event := range change.Events {
 		id := place{change.Position - 1, i + 1}
 		if i == len(change.Events)-1 {
@@ -153,7 +165,15 @@ func (s *Server) renderChange(change *store.Change) [][]byte {
 			ID: id.String(), Type: event.Type, Time: change.Time, Component: change.Component, Actor: change.Actor,
 			Action: event.Action, Batch: change.Batch, Job: event.Job,
 		})
-		messages[i] = fmt.Appendf(nil, "id: %s\ndata: %s\n\n", id, data)
+		messages[i] = store.Message{
+			Text:      fmt.Appendf(nil, "id: %s\ndata: %s\n\n", id, data),
+			Labels:    change.Batch.Labels,
+			Generated: change.Batch.Origin != "",
+		}
+		if event.Job != nil {
+			messages[i].JobName = event.Job.Name
+			messages[i].Labels = event.Job.Labels
+		}
 	}
 	return messages
 }

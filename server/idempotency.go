@@ -26,12 +26,12 @@ type change struct {
 
 // once decodes the body into a value, and carries out the change that plan
 // makes of it, unless an earlier request with the same key already has.
-func (c *call) once(key *string, into any, plan func(mistyped batch.Problems) (change, error)) {
+func (c *call) once(key *string, strict *bool, into any, plan func(mistyped batch.Problems) (change, error)) {
 	if key != nil && (*key == "" || !storable(*key, maxKeyBytes)) {
 		c.fail(invalid("Idempotency-Key", "must be 1 to %d bytes of UTF-8", maxKeyBytes))
 		return
 	}
-	text, mistyped, err := c.decode(into)
+	text, mistyped, err := c.decodeChange(into, orElse(strict, false))
 	if err != nil {
 		c.fail(err)
 		return

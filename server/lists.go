@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/store"
@@ -30,6 +31,7 @@ func (c *call) listing(params api.GetJobsParams) (listing, error) {
 			Since:      p.since(params.Since, c.began),
 			JobID:      orElse(params.JobID, ""), BatchID: orElse(params.BatchID, ""), Prefix: orElse(params.Q, ""),
 			IncludeRemoving: orElse(params.IncludeRemoving, false), Parent: c.parent(),
+			Search: strings.TrimSpace(orElse(params.Search, "")), Suspended: params.Suspended,
 		},
 	}
 	return l, p.err()
@@ -83,6 +85,7 @@ func (s *Server) GetBatches(_ http.ResponseWriter, r *http.Request, params api.G
 			Status: params.Status, Phase: params.Phase, Reason: params.Reason, Condition: params.Condition, Outcome: params.Outcome,
 			Selector: params.Selector, JobID: params.JobID, BatchID: params.BatchID, Q: params.Q, Since: params.Since,
 			IncludeRemoving: params.IncludeRemoving, Limit: params.Limit, Cursor: params.Cursor,
+			Search: params.Search, Suspended: params.Suspended,
 		})
 		if err != nil {
 			return err

@@ -1,17 +1,54 @@
 package server
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/batchyard/batchyard/api"
 )
 
+const (
+	// anonymousOwner is the one owner that all callers with no token share.
+	anonymousOwner = "anonymous"
+	maxOwnerBytes  = 512
+)
+
+// owner is who the call's batches and idempotency keys belong to. A job acts for the owner of its own batch.
+func (c *call) owner() string {
+	switch {
+	case c.job != nil:
+		return c.job.Owner
+	case c.anonymous:
+		return anonymousOwner
+	case storable(c.caller.Key, maxOwnerBytes):
+		return c.caller.Key
+	}
+	// An issuer may put anything into a subject, and an owner must fit an index.
+	return fmt.Sprintf("sha256 %x", sha256.Sum256([]byte(c.caller.Key)))
+}
+
 // GetMyLatest reads the caller's newest batch, or the wrapper of its newest single job.
 func (s *Server) GetMyLatest(_ http.ResponseWriter, r *http.Request) {
-	callOf(r).fail(refuse(http.StatusNotImplemented, "owners are not recorded"))
+	c := callOf(r)
+	latest, err := s.store.Latest(c.ctx, c.view(), c.owner(), c.parent())
+	if err == nil && latest == nil {
+		err = refuse(http.StatusNotFound, "%s has no batch or single job in component %s", c.caller.Name, c.component.Name)
+	}
+	c.answer(latest, err)
 }
 
 // GetDeleted finds what had an id until it was deleted.
-func (s *Server) GetDeleted(_ http.ResponseWriter, r *http.Request, _ api.GetDeletedParams) {
-	callOf(r).fail(refuse(http.StatusNotImplemented, "deleted ids are not recorded"))
+func (s *Server) GetDeleted(_ http.ResponseWriter, r *http.Request, params api.GetDeletedParams) {
+	c := callOf(r)
+	switch {
+	case strings.TrimSpace(params.ID) == "":
+		c.fail(invalid("id", "is empty"))
+	case c.job != nil:
+		// A job sees only its children, and whose child a deleted id was is not remembered.
+		c.answer([]api.Deleted{}, nil)
+	default:
+		c.answer(s.store.Deleted(c.ctx, c.component.Name, params.ID))
+	}
 }

@@ -2,7 +2,6 @@ package server
 
 import (
 	"fmt"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
-	"github.com/batchyard/batchyard/internal/decode"
 )
 
 // The query parameters of openapi.yaml.
@@ -23,17 +21,6 @@ var (
 	commaLists = []string{"status", "phase", "reason", "condition", "outcome", "selector"}
 	parameters = slices.Concat(switches, commaLists,
 		[]string{"jobId", "batchId", "q", "since", "limit", "cursor", "job", "batch", "minSucceeded", "timeout", "after", "tail", "attempt", "search", "id"})
-
-	// takenByChanges has those that a route which changes something takes.
-	takenByChanges = map[string][]string{
-		"/jobs":                        {"dryRun", "jobs", "strict"},
-		"/jobs/{jobName}/restart":      {"strict"},
-		"/jobs/{jobName}/copy":         {"jobs", "strict"},
-		"/batches":                     {"dryRun", "jobs", "strict"},
-		"/batches/{batchName}/restart": {"phase", "strict"},
-		"/batches/{batchName}/copy":    {"phase", "jobs", "strict"},
-		"/webhooks/failed/retry":       {"batch"},
-	}
 )
 
 const maxParameterBytes = 4096
@@ -87,24 +74,6 @@ func parameterNamed(key string) (name string, known bool) {
 	return key, false
 }
 
-// checkTaken keeps a change from doing more than was meant, as DELETE with
-// ?dryRun or a restart with ?phases would. Other parameters are ignored, as in Radix.
-func (c *call) checkTaken(name string, known bool) error {
-	taken := takenByChanges[c.route]
-	if c.request.Method == http.MethodGet || slices.Contains(taken, name) {
-		return nil
-	}
-	meant := decode.Nearest(name, []string{"dryRun", "phase", "selector"})
-	submits := slices.Contains(taken, "dryRun")
-	switch {
-	case slices.Contains(taken, meant):
-		return invalid(name, "is not a parameter; did you mean %s?", meant)
-	case !submits && (known || meant != ""):
-		return invalid(name, "is not a parameter of this route, so nothing was done")
-	}
-	return nil
-}
-
 func storable(text string, limit int) bool {
 	return len(text) <= limit && utf8.ValidString(text) && !strings.Contains(text, "\x00")
 }
@@ -129,6 +98,13 @@ func (p *parser) err() error {
 		return nil
 	}
 	return p.problems
+}
+
+// notBlank refuses a parameter that is given with no value, as from an unset shell variable. Left out, it means all.
+func (p *parser) notBlank(name string, value *string, all string) {
+	if value != nil && strings.TrimSpace(*value) == "" {
+		p.refuse(name, "is empty; leave it out to mean %s", all)
+	}
 }
 
 func words(list *string) []string {

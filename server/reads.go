@@ -35,10 +35,13 @@ func (s *Server) GetJobAttempts(_ http.ResponseWriter, r *http.Request, jobName 
 // GetJobPayload sends the bytes that a job is given.
 func (s *Server) GetJobPayload(_ http.ResponseWriter, r *http.Request, jobName string) {
 	c := callOf(r)
-	payload, err := s.store.Payload(c.ctx, c.component.Name, jobName)
+	payload, secret, err := s.store.Payload(c.ctx, c.component.Name, jobName)
 	if err != nil {
 		c.fail(err)
 		return
+	}
+	if secret != nil {
+		c.Header().Set("X-Payload-Secret", secret.Name+"/"+secret.Key)
 	}
 	c.send(http.StatusOK, "application/octet-stream", payload)
 }

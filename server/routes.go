@@ -85,6 +85,10 @@ func (s *Server) dispatch(_ http.ResponseWriter, r *http.Request) {
 		c.route = c.routing.RoutePattern()
 		return
 	}
+	if err := checkNames(r.URL.Path); err != nil {
+		c.fail(err)
+		return
+	}
 	if c.reaches(name) {
 		c.component = c.policy.config.Component(name)
 	}

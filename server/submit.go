@@ -24,7 +24,7 @@ func keyUnless(dryRun bool, key *string) *string {
 func (s *Server) CreateJob(_ http.ResponseWriter, r *http.Request, params api.CreateJobParams) {
 	c, options := callOf(r), submitOptions{dryRun: orElse(params.DryRun, false)}
 	var request api.JobScheduleDescription
-	c.once(keyUnless(options.dryRun, params.IdempotencyKey), &request, func(mistyped batch.Problems) (change, error) {
+	c.once(keyUnless(options.dryRun, params.IdempotencyKey), params.Strict, &request, func(mistyped batch.Problems) (change, error) {
 		submission, problems := batch.PlanJob(c.component.Revision, request)
 		return c.submit(submission, together(mistyped, problems), options)
 	})
@@ -34,7 +34,7 @@ func (s *Server) CreateJob(_ http.ResponseWriter, r *http.Request, params api.Cr
 func (s *Server) CreateBatch(_ http.ResponseWriter, r *http.Request, params api.CreateBatchParams) {
 	c, options := callOf(r), submitOptions{dryRun: orElse(params.DryRun, false), withJobs: orElse(params.Jobs, true)}
 	var request api.BatchScheduleDescription
-	c.once(keyUnless(options.dryRun, params.IdempotencyKey), &request, func(mistyped batch.Problems) (change, error) {
+	c.once(keyUnless(options.dryRun, params.IdempotencyKey), params.Strict, &request, func(mistyped batch.Problems) (change, error) {
 		submission, problems := batch.PlanBatch(c.component.Revision, request)
 		request = api.BatchScheduleDescription{} // up to 30 MB that the commit does not need
 		return c.submit(submission, together(mistyped, problems), options)
@@ -45,7 +45,7 @@ func (s *Server) CreateBatch(_ http.ResponseWriter, r *http.Request, params api.
 func (s *Server) CopyJob(_ http.ResponseWriter, r *http.Request, jobName string, params api.CopyJobParams) {
 	c := callOf(r)
 	var settings batch.Settings
-	c.once(params.IdempotencyKey, &settings, func(mistyped batch.Problems) (change, error) {
+	c.once(params.IdempotencyKey, params.Strict, &settings, func(mistyped batch.Problems) (change, error) {
 		overrides, err := c.overrides(&settings, mistyped)
 		if err != nil {
 			return change{}, err
@@ -63,7 +63,7 @@ func (s *Server) CopyJob(_ http.ResponseWriter, r *http.Request, jobName string,
 func (s *Server) CopyBatch(_ http.ResponseWriter, r *http.Request, batchName string, params api.CopyBatchParams) {
 	c := callOf(r)
 	var settings batch.Settings
-	c.once(params.IdempotencyKey, &settings, func(mistyped batch.Problems) (change, error) {
+	c.once(params.IdempotencyKey, params.Strict, &settings, func(mistyped batch.Problems) (change, error) {
 		phases, err := chosenPhases(params.Phase)
 		if err != nil {
 			return change{}, err
@@ -128,7 +128,11 @@ func (c *call) writeDraft(out *stream, draft *store.Draft, defaults batch.Settin
 		return out.job(status)
 	}
 	status := draft.Batch.Status(c.component.BatchStatusRules)
-	if status.Warnings = c.warnings; !options.withJobs {
+	status.Warnings = c.warnings
+	if options.dryRun && status.Until != "" {
+		status.Message += fmt.Sprintf(" Jobs are made until the condition holds, up to %d in all.", status.Count)
+	}
+	if !options.withJobs {
 		return out.item(status)
 	}
 	return out.batch(status, func() (err error) {

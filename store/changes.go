@@ -44,7 +44,8 @@ func (e *edit) describe(b *editedBatch, jobs []editedJob) *Change {
 		case j.Removed:
 			events = append(events, Event{Type: api.EventTypeJobRemoved, Job: &now})
 		case was.Status != now.Status || was.Phase != now.Phase || was.Reason != now.Reason || was.Attempt != now.Attempt ||
-			was.Suspended != now.Suspended || j.was.Cause != j.Cause || !reflect.DeepEqual(was.Report, now.Report) || j.Job == b.restarted:
+			was.Suspended != now.Suspended || j.was.Cause != j.Cause || !reflect.DeepEqual(was.Report, now.Report) ||
+			was.ReportError != now.ReportError || j.Job == b.restarted:
 			events = append(events, Event{Type: api.EventTypeJobChanged, Job: &now})
 		}
 	}
@@ -104,8 +105,16 @@ type StoredChange struct {
 	text                 []byte
 
 	render   sync.Once
-	messages [][]byte
+	messages []Message
 	err      error
+}
+
+// A Message is one event as streams send it, with what they filter it by.
+type Message struct {
+	Text      []byte
+	JobName   string     // empty for an event of the batch as a whole
+	Labels    api.Labels // the job's, or else the batch's
+	Generated bool       // it is of a cron run or a child job
 }
 
 func (c *StoredChange) decode() (*Change, error) {
@@ -117,7 +126,7 @@ func (c *StoredChange) decode() (*Change, error) {
 }
 
 // Messages gives what render made of the change for its first reader.
-func (c *StoredChange) Messages(render func(*Change) [][]byte) ([][]byte, error) {
+func (c *StoredChange) Messages(render func(*Change) []Message) ([]Message, error) {
 	c.render.Do(func() {
 		var change *Change
 		if change, c.err = c.decode(); c.err == nil {

@@ -27,12 +27,17 @@ type Filter struct {
 	Outcomes        []api.Outcome
 	Selector        labels.Selector
 	JobID, BatchID  string
-	Prefix          string
+	Prefix          string // of a name or an id, exactly
+	Search          string // what a person typed, less surrounding space; see search.go
+	Suspended       *bool  // held, and not ended
 	Since           time.Time
 	IncludeRemoving bool
 
 	endedAfter time.Time // or unfinished
 }
+
+// onlySuspended reports whether the filter rules out all that has ended, as it cannot be suspended.
+func (f Filter) onlySuspended() bool { return f.Suspended != nil && *f.Suspended }
 
 func allows[V comparable](allowed []V, value V) bool {
 	return len(allowed) == 0 || slices.Contains(allowed, value)
@@ -76,8 +81,11 @@ func cross(branches []string, alternatives ...string) (crossed []string) {
 	return crossed
 }
 
+// lastCharacter sorts after all others, so it closes the range of the texts that have a prefix.
+const lastCharacter = "\U0010FFFF"
+
 func (q *query) prefixed(column, prefix string) string {
-	return q.bind(fmt.Sprintf(`%[1]s <> '' AND %[1]s >= $ AND %[1]s < $`, column), prefix, prefix+"\U0010FFFF")
+	return q.bind(fmt.Sprintf(`%[1]s <> '' AND %[1]s >= $ AND %[1]s < $`, column), prefix, prefix+lastCharacter)
 }
 
 // whereBatch adds the conditions on the batch b that lists of jobs and of batches share.

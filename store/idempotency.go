@@ -13,7 +13,8 @@ const keyLifetime = 24 * time.Hour
 // A Call says who asks, and of which component.
 type Call struct {
 	Component string
-	Actor     string
+	Actor     string // a name to show
+	Owner     string // the caller's stable key, which its batches and idempotency keys belong to
 	Key       *IdempotencyKey
 	Revision  *batch.Revision // the current one, whose limits bind a restart's overrides
 }
@@ -31,37 +32,61 @@ type Replay struct{ Reply []byte }
 
 func (*Replay) Error() string { return "the request has already been carried out" }
 
+// A key belongs to its owner. But a 1.0.0 replica knows no owners and looks only under
+// the plain route, and a retry may reach it. So the first owner to use a key takes that
+// shared row, and any other gets a row of its own, under this route.
+func ownRoute(call Call) string { return call.Key.Route + "\n" + call.Owner }
+
 // Recall returns a *Replay or a Conflict if the call's key has been used, and nil if not.
 func (s *Store) Recall(ctx context.Context, call Call) error {
-	return s.read(ctx, func(t *tx) error { return recall(t, call) })
+	return s.read(ctx, func(t *tx) error { return recall(t, call, ownRoute(call), call.Key.Route) })
 }
 
-func recall(t *tx, call Call) error {
+// recall looks under the routes, the owner's own first. A row that 1.0.0 wrote has no owner, and answers anyone.
+func recall(t *tx, call Call, routes ...string) error {
 	var digest, reply []byte
-	var found error
-	err := t.each(`SELECT digest, reply FROM idempotency_keys WHERE (component, route, key) = ($1, $2, $3) AND created > $4`,
-		[]any{call.Component, call.Key.Route, call.Key.Key, t.now.Add(-keyLifetime)}, []any{&digest, &reply}, func() {
-			if found = (&Replay{reply}); !bytes.Equal(digest, call.Key.Digest) {
-				found = refuse(Conflict, "this Idempotency-Key was used for another request in the last 24 hours: use a new key")
-			}
-		})
+	used := false
+	err := t.each(`SELECT digest, reply FROM unnest($2::text[]) WITH ORDINALITY r (route, rank),
+			LATERAL (SELECT * FROM idempotency_keys k WHERE (k.component, k.route, k.key) = ($1, r.route, $3) OFFSET 0) k
+		WHERE created > $4 AND (owner = $5 OR owned IS DISTINCT FROM created) ORDER BY rank LIMIT 1`,
+		[]any{call.Component, routes, call.Key.Key, t.now.Add(-keyLifetime), call.Owner}, []any{&digest, &reply}, func() { used = true })
+	switch {
+	case err != nil || !used:
+		return err
+	case !bytes.Equal(digest, call.Key.Digest):
+		return refuse(Conflict, "this Idempotency-Key was used for another request in the last 24 hours: use a new key")
+	}
+	return &Replay{reply}
+}
+
+// useKey stores the call's key, or returns what recall does for one that has been used.
+func useKey(t *tx, call Call) error {
+	if call.Key == nil {
+		return nil
+	}
+	// This locks the shared row even if it does not take it, so concurrent uses of a key wait here for each other.
+	taken, err := storeKey(t, call, call.Key.Route)
 	if err != nil {
 		return err
 	}
-	return found
-}
-
-// useKey waits for a concurrent use of the key to commit or fail.
-func useKey(t *tx, call Call) error {
-	key := call.Key
-	if key == nil {
-		return nil
+	if taken {
+		// The owner's own row may have outlived another's hold on the shared one.
+		return recall(t, call, ownRoute(call))
 	}
-	stored, err := t.exec(`INSERT INTO idempotency_keys AS k VALUES ($1, $2, $3, $4, coalesce($5::bytea, ''), $6)
-		ON CONFLICT (component, route, key) DO UPDATE SET digest = excluded.digest, reply = excluded.reply, created = $6 WHERE k.created <= $7`,
-		call.Component, key.Route, key.Key, key.Digest, key.Reply, t.now, t.now.Add(-keyLifetime))
-	if err != nil || stored == 1 {
+	if err := recall(t, call, ownRoute(call), call.Key.Route); err != nil {
 		return err
 	}
-	return recall(t, call)
+	_, err = storeKey(t, call, ownRoute(call))
+	return err
+}
+
+// storeKey writes the key under a route, unless a row that has not expired is there.
+func storeKey(t *tx, call Call, route string) (stored bool, err error) {
+	key := call.Key
+	rows, err := t.exec(`INSERT INTO idempotency_keys AS k (component, route, key, digest, reply, created, owner, owned)
+		VALUES ($1, $2, $3, $4, coalesce($5::bytea, ''), $6, $7, $6)
+		ON CONFLICT (component, route, key) DO UPDATE
+		SET digest = excluded.digest, reply = excluded.reply, created = $6, owner = $7, owned = $6 WHERE k.created <= $8`,
+		call.Component, route, key.Key, key.Digest, key.Reply, t.now, call.Owner, t.now.Add(-keyLifetime))
+	return rows == 1, err
 }

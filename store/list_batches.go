@@ -33,6 +33,16 @@ func listBatches(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]l
 	if f.Prefix != "" {
 		branches = cross(branches, q.prefixed("b.batch_id", f.Prefix), q.prefixed("b.name", strings.ToLower(f.Prefix)))
 	}
+	if f.Suspended != nil {
+		q.where(`(b.suspended AND b.ended IS NULL) = $`, *f.Suspended)
+	}
+	if f.Search != "" {
+		found, err := q.searchBatches(t, view.Component, f.Search)
+		if err != nil {
+			return nil, err
+		}
+		branches = cross(branches, found...)
+	}
 	batches, err := batchTable.load(t, fmt.Sprintf(`FROM (SELECT * FROM (%s) u ORDER BY key DESC LIMIT %d) k JOIN batches b USING (key) ORDER BY key DESC`,
 		q.union(`SELECT b.key FROM batches b`, branches, `b.key DESC`, limit), limit), q.args...)
 
@@ -53,6 +63,9 @@ func conditionBranches(view View, f Filter) (branches []string) {
 		{api.ConditionWaiting, ""}, {api.ConditionActive, ""},
 		{api.ConditionCompleted, api.OutcomeSucceeded}, {api.ConditionCompleted, api.OutcomeFailed}, {api.ConditionCompleted, api.OutcomeStopped},
 	} {
+		if f.onlySuspended() && state.condition == api.ConditionCompleted {
+			continue
+		}
 		if allows(f.Conditions, state.condition) && allows(f.Outcomes, state.outcome) && (len(view.Rules) > 0 || allows(f.Statuses, api.State(state.condition))) {
 			branches = append(branches, fmt.Sprintf("b.condition = '%s' AND b.outcome = '%s'", state.condition, state.outcome))
 		}

@@ -75,6 +75,9 @@ func selectJobs(t *tx, component string, f Filter, after batch.JobKey, limit int
 	if f.JobID != "" {
 		q.where(`j.job_id <> '' AND j.job_id = $`, f.JobID)
 	}
+	if f.Suspended != nil {
+		q.where(`((j.held OR b.suspended) AND j.ended IS NULL) = $`, *f.Suspended)
+	}
 	q.whereBatch(f)
 	q.whereLabels("j.labels", f.Selector)
 
@@ -88,6 +91,13 @@ func selectJobs(t *tx, component string, f Filter, after batch.JobKey, limit int
 			return nil, err
 		}
 		branches = cross(branches, q.prefixed("j.job_id", f.Prefix), named)
+	}
+	if f.Search != "" {
+		found, err := q.searchJobs(t, component, f.BatchName, f.Search)
+		if err != nil {
+			return nil, err
+		}
+		branches = cross(branches, found...)
 	}
 	keys := q.union(`SELECT j.batch, j.seq FROM jobs j JOIN batches b ON b.key = j.batch`, branches, `-j.batch, j.seq`, limit)
 	return loadJobs(t, fmt.Sprintf(`FROM (SELECT * FROM (%s) u ORDER BY batch DESC, seq LIMIT %d) k JOIN jobs j USING (batch, seq)
@@ -111,7 +121,7 @@ func (q *query) phaseBranches(f Filter) (branches []string) {
 		return slices.ContainsFunc(states, func(state api.State) bool { return allows(f.Statuses, state) })
 	}
 	for _, phase := range allPhases {
-		if !allows(f.Phases, phase) {
+		if !allows(f.Phases, phase) || f.onlySuspended() && batch.Ended(phase) {
 			continue
 		}
 		branch := fmt.Sprintf("j.phase = '%s'", phase)

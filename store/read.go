@@ -100,12 +100,13 @@ func (s *Store) Attempts(ctx context.Context, view View, name string) (history [
 	return history, err
 }
 
-// Payload reads the bytes that a job is given.
-func (s *Store) Payload(ctx context.Context, component, name string) (payload []byte, err error) {
+// Payload reads the bytes that a job is given, or else the Secret that holds them.
+func (s *Store) Payload(ctx context.Context, component, name string) (payload []byte, secret *api.PayloadSecretRef, err error) {
 	err = s.readJob(ctx, component, name, func(t *tx, b *batch.Batch, j *batch.Job) error {
-		return t.each(`SELECT payload FROM specs WHERE batch = $1 AND position = $2`, []any{b.Key, j.Spec}, []any{&payload}, func() {})
+		return t.each(`SELECT payload, payload_secret FROM specs WHERE batch = $1 AND position = $2`,
+			[]any{b.Key, j.Spec}, []any{&payload, jsonTarget{&secret}}, func() {})
 	})
-	return payload, err
+	return payload, secret, err
 }
 
 // Batch reads a batch without its jobs.
@@ -157,6 +158,7 @@ func (s *Store) Results(ctx context.Context, component, name string, send func(a
 	return s.eachMember(ctx, component, name, func(b *batch.Batch, j *batch.Job, spec *batch.Spec) error {
 		status := b.JobStatus(j, nil)
 		result := api.JobResult{Name: status.Name, Index: j.Index, JobID: j.JobID, Phase: j.Phase, Reason: status.Reason, ExitCode: status.ExitCode}
+		result.ReportError = status.ReportError
 		if utf8.Valid(spec.Payload) {
 			result.Payload = string(spec.Payload)
 		} else {

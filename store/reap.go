@@ -59,11 +59,15 @@ func (l *Leader) Expire(ctx context.Context, keep time.Duration) (more bool, err
 	return more, err
 }
 
-// Trim deletes some expired idempotency keys and changes older than keep, and reports whether there may be more.
+// Trim deletes some expired idempotency keys and deleted ids, and changes older than keep, and reports whether there may be more.
 func (l *Leader) Trim(ctx context.Context, keep time.Duration) (more bool, err error) {
 	err = l.write(ctx, func(t *tx) error {
 		keys, err := t.exec(`DELETE FROM idempotency_keys WHERE ctid = ANY (ARRAY(
 			SELECT ctid FROM idempotency_keys WHERE created < $1 LIMIT $2))`, t.now.Add(-keyLifetime), reapStep)
+		if err != nil {
+			return err
+		}
+		ids, err := forgetDeletedIDs(t)
 		if err != nil {
 			return err
 		}
@@ -75,7 +79,7 @@ func (l *Leader) Trim(ctx context.Context, keep time.Duration) (more bool, err e
 			)
 			UPDATE feed SET trimmed = last.position FROM last WHERE last.position IS NOT NULL RETURNING (SELECT count(*) FROM gone)`,
 			t.now.Add(-keep), reapStep)
-		more = keys == reapStep || len(changes) > 0 && changes[0] == reapStep
+		more = keys == reapStep || ids == reapStep || len(changes) > 0 && changes[0] == reapStep
 		return err
 	})
 	return more, err

@@ -51,7 +51,7 @@ func (s snapshot) lead(url string) (*store.Store, *store.Leader) {
 func (s snapshot) history(opened *store.Store, leader *store.Leader) snapshotHistory {
 	parsed, err := config.Parse([]byte(snapshotConfig))
 	s.check(err)
-	return snapshotHistory{s, opened, leader, parsed.Components[0], store.Call{Component: "compute", Actor: "ci"}}
+	return snapshotHistory{s, opened, leader, parsed.Components[0], store.Call{Component: "compute", Actor: "ci", Owner: "token ci"}}
 }
 
 // populate leaves work in every state, some of it half done, as an upgrade finds it.
@@ -93,6 +93,8 @@ func (s snapshot) populate(url string) {
 	h.end(trial, 0)
 
 	h.submit(fmt.Sprintf(`{"batchId": "after", "after": [%q, %q], "priority": 5, "jobScheduleDescriptions": [{}]}`, finished, running))
+	h.check(h.store.DeleteBatch(ctx, h.call, h.submit(`{"batchId": "gone", "jobScheduleDescriptions": [{}]}`)))
+	h.drain(h.leader.Reap)
 	h.sequence()
 	h.check(h.leader.SetNotified(ctx, []string{"compute"}))
 	h.check(h.store.DeleteBatch(ctx, h.call, h.submit(`{"batchId": "removed", "jobScheduleDescriptions": [{}]}`)))

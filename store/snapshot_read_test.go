@@ -34,6 +34,14 @@ func (s snapshot) readAll(opened *store.Store, leader *store.Leader) map[string]
 		"installation": opened.Installation(), "counts": activity["compute"].Counts, "events": changes,
 		"single": h.readJob(singles[0]), "unreleased": h.readUnreleased(), "failedDeliveries": deliveries,
 	}
+	// A deleted id is remembered for only a day, so that of a reaped batch cannot be part of a lasting reading.
+	reading["deleted"], err = opened.Deleted(ctx, "compute", "removed")
+	s.check(err)
+	latest, err := opened.Latest(ctx, snapshotView, h.call.Owner, "")
+	s.check(err)
+	if latest != nil {
+		reading["latest"] = latest.Name
+	}
 	for _, id := range []string{"finished", "running", "until", "after", "pending"} {
 		reading[id] = h.readBatch(h.batch(id))
 	}

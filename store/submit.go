@@ -160,6 +160,7 @@ func (r *newRows) add(t *tx, key int64, one *submission) error {
 	draft := one.draft
 	b, specs := draft.Batch.Clone(), draft.submission.Specs
 	b.Key = key
+	b.Owner = one.call.Owner
 	if err := readUpstream(t, b); err != nil {
 		return err
 	}

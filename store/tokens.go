@@ -26,6 +26,7 @@ func (s *Store) JobToken(jobName string, attempt int32) string {
 type TokenHolder struct {
 	Component, JobName string
 	Attempt            int32
+	Owner              string // of its batch
 }
 
 // CheckJobToken returns nil unless the token is that of a live attempt.
@@ -40,10 +41,12 @@ func (s *Store) CheckJobToken(ctx context.Context, token string) (holder *TokenH
 		return nil, nil
 	}
 	err = s.read(ctx, func(t *tx) error {
-		var component string
-		return t.each(`SELECT b.component FROM batches b JOIN attempts a ON a.batch = b.key
+		var component, owner string
+		return t.each(`SELECT b.component, b.owner FROM batches b JOIN attempts a ON a.batch = b.key
 			WHERE b.name = $1 AND NOT b.removed AND a.seq = $2 AND a.number = $3 AND a.ended IS NULL`, []any{batchName, seq, attempt},
-			[]any{&component}, func() { holder = &TokenHolder{Component: component, JobName: parts[1], Attempt: int32(attempt)} })
+			[]any{&component, &owner}, func() {
+				holder = &TokenHolder{Component: component, JobName: parts[1], Attempt: int32(attempt), Owner: owner}
+			})
 	})
 	return holder, err
 }

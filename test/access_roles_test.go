@@ -30,7 +30,7 @@ func contractRoutes() (all []contractRoute) {
 
 // path gives a request to the route that is answered at once.
 func (r contractRoute) path(batchName, jobName string) string {
-	query := map[string]string{"wait": "?timeout=0&job=" + jobName, "getEvents": "?after=not-a-cursor"}[r.id]
+	query := map[string]string{"wait": "?timeout=0&job=" + jobName, "getEvents": "?after=not-a-cursor", "getDeleted": "?id=a"}[r.id]
 	return strings.NewReplacer("{batchName}", batchName, "{jobName}", jobName).Replace(r.pattern) + query
 }
 

@@ -19,7 +19,8 @@ type Batch struct {
 	Labels          api.Labels
 	Origin          api.Origin
 	Parent          string
-	SubmittedBy     string
+	SubmittedBy     string // a name to show
+	Owner           string // the submitter's stable key; empty for a cron run, or a batch from 1.0.0
 	SpecCount       int32
 	HasDependencies bool // some job has dependsOn
 	Tolerance       string

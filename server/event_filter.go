@@ -1,0 +1,58 @@
+package server
+
+import (
+	"net/http"
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/store"
+)
+
+// An eventFilter is what a stream is narrowed to. Its zero value lets everything through.
+type eventFilter struct {
+	batchName        string
+	jobName          string
+	selector         labels.Selector
+	includeGenerated bool
+}
+
+func parseEventFilter(params api.GetEventsParams) (eventFilter, error) {
+	var p parser
+	p.notBlank("batch", params.Batch, "every batch")
+	p.notBlank("job", params.Job, "every job")
+	p.notBlank("selector", params.Selector, "every job")
+	filter := eventFilter{
+		batchName:        strings.ToLower(orElse(params.Batch, "")),
+		jobName:          strings.ToLower(orElse(params.Job, "")),
+		selector:         p.selector(params.Selector),
+		includeGenerated: orElse(params.IncludeGenerated, false),
+	}
+	if err := p.err(); err != nil || filter.jobName == "" {
+		return filter, err
+	}
+
+	batchOfJob, _, valid := batch.ParseJobName(filter.jobName)
+	if !valid {
+		return filter, refuse(http.StatusNotFound, "%.100q is not the name of a job", *params.Job)
+	}
+	if filter.batchName != "" && filter.batchName != batchOfJob {
+		return filter, refuse(http.StatusNotFound, "job %.100q not found in batch %.100q", *params.Job, *params.Batch)
+	}
+	filter.batchName = batchOfJob
+	return filter, nil
+}
+
+// passes judges a message of a batch that the store has already let through.
+// A job's stream has the events of its batch as a whole, since these hold, stop and remove the job too.
+func (f eventFilter) passes(message store.Message) bool {
+	if f.jobName != "" && message.JobName != "" && message.JobName != f.jobName {
+		return false
+	}
+	if f.selector == nil {
+		return true
+	}
+	return f.selector.Matches(labels.Set(message.Labels)) && (f.includeGenerated || !message.Generated)
+}
