@@ -40,19 +40,30 @@ type client struct {
 	server, token, component, caFile string
 	retryFor                         time.Duration
 	format                           string
+	strict, yes                      bool
 
 	api       *api.Client
 	patient   bool // whether a server that refuses connections is waited for
 	openInput func() io.Reader
 	out, err  display.Screen // results; and progress, warnings and summaries
 	progress  *display.Progress
+
+	keyboard    io.Reader
+	interactive bool     // a person is at the keyboard
+	warnings    []string // those given so far
 }
 
 var usualFormats = []string{"table", "json", "yaml"}
 
 // connected gives cmd the flags that all client commands share, after its own, and makes run its action.
 func connected(cmd *cobra.Command, formats []string, run func(ctx context.Context, c *client, args []string) error) *cobra.Command {
-	c := &client{format: "table"}
+	new(client).bind(cmd, formats, run, func() error { return nil })
+	return cmd
+}
+
+// bind makes c the command's client. checkFlags runs before the flags are used.
+func (c *client) bind(cmd *cobra.Command, formats []string, run func(ctx context.Context, c *client, args []string) error, checkFlags func() error) {
+	c.format = "table"
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	if len(formats) > 0 {
@@ -73,6 +84,10 @@ func connected(cmd *cobra.Command, formats []string, run func(ctx context.Contex
 	}
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		c.openStreams(cmd)
+		if err := checkFlags(); err != nil {
+			return exitWith(ExitRefused, err)
+		}
 		if c.format != "table" && !slices.Contains(formats, c.format) {
 			return exitWith(ExitRefused, fmt.Errorf("unknown output format %q: use %s", c.format, strings.Join(formats, ", ")))
 		}
@@ -83,7 +98,6 @@ func connected(cmd *cobra.Command, formats []string, run func(ctx context.Contex
 		}
 		return classify(cmd.Context(), err)
 	}
-	return cmd
 }
 
 func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
@@ -94,12 +108,6 @@ func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc
 func (c *client) say(format string, args ...any) {
 	c.progress.Clear()
 	c.err.Line(format, args...)
-}
-
-func (c *client) warn(warnings []string) {
-	for _, warning := range warnings {
-		c.say("warning: %s", warning)
-	}
 }
 
 // hint suggests a next step to a person at a terminal, and spares scripts.

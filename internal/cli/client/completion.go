@@ -29,8 +29,11 @@ func (c *client) completion(offer func(ctx context.Context, c *client, typed str
 }
 
 func completeNames(ctx context.Context, c *client, typed string) (offers []cobra.Completion) {
+	if strings.HasPrefix(mine, typed) {
+		offers = append(offers, cobra.CompletionWithDesc(mine, "your newest batch or single job"))
+	}
 	if strings.HasPrefix(latest, typed) {
-		offers = append(offers, cobra.CompletionWithDesc(latest, "the newest batch or single job"))
+		offers = append(offers, cobra.CompletionWithDesc(latest, "anyone's newest batch or single job"))
 	}
 	offer := func(t target) {
 		if strings.HasPrefix(t.name(), typed) {

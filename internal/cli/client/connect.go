@@ -19,6 +19,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/cli/display"
+	"github.com/batchyard/batchyard/internal/decode"
 )
 
 const (
@@ -30,10 +31,15 @@ const (
 
 var componentPath = regexp.MustCompile(`/components/[^/]+$`)
 
-func (c *client) connect(cmd *cobra.Command) error {
+func (c *client) openStreams(cmd *cobra.Command) {
+	c.keyboard = cmd.InOrStdin()
+	c.interactive = interactive(cmd)
 	c.openInput = func() io.Reader { return interruptible(cmd.Context(), cmd.InOrStdin()) }
 	c.out, c.err = display.NewScreen(cmd.OutOrStdout()), display.NewScreen(cmd.ErrOrStderr())
 	c.progress = &display.Progress{Screen: c.err}
+}
+
+func (c *client) connect(cmd *cobra.Command) error {
 	c.patient = cmd.Flags().Changed("retry-for")
 
 	base, err := baseURL(cmp.Or(flagOrVariable(c.server, "BATCHYARD_URL"), defaultServer), flagOrVariable(c.component, "BATCHYARD_COMPONENT"))
@@ -82,6 +88,9 @@ func baseURL(server, component string) (string, error) {
 		return "", fmt.Errorf("the server's address must be a URL such as %s, not %q", defaultServer, server)
 	}
 	path := strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), "/api/v1")
+	if strings.ContainsAny(component, "./") { // it would lead to another path, and perhaps to the default component
+		return "", fmt.Errorf("%q is not the name of a component", component)
+	}
 	if component != "" {
 		path = componentPath.ReplaceAllString(path, "") + "/components/" + component
 	}
@@ -92,7 +101,7 @@ func baseURL(server, component string) (string, error) {
 func (c *client) bearerToken() (string, error) {
 	token := flagOrVariable(c.token, "BATCHYARD_TOKEN")
 	if file := os.Getenv("BATCHYARD_TOKEN_FILE"); token == "" && file != "" && c.server == "" {
-		text, err := os.ReadFile(file)
+		text, err := decode.ReadFile(file)
 		if err != nil {
 			return "", fmt.Errorf("BATCHYARD_TOKEN_FILE: %w", err)
 		}
@@ -106,7 +115,7 @@ func newTransport(caFile string) (*http.Transport, error) {
 	transport.DialContext = (&net.Dialer{Timeout: dialTimeout}).DialContext
 	transport.ResponseHeaderTimeout = replyTimeout
 	if caFile != "" {
-		certificates, err := os.ReadFile(caFile)
+		certificates, err := decode.ReadFile(caFile)
 		if err != nil {
 			return nil, err
 		}

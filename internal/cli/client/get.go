@@ -21,7 +21,7 @@ func getCommand() *cobra.Command {
 		Aliases: []string{"describe", "status"},
 		Short:   "Show a batch or a job",
 		Long:    "Show a batch with its jobs, or a job with its attempts and pods.\n\n" + namesHelp,
-		Example: `  batchyard get @latest
+		Example: `  batchyard get @mine
   batchyard get nightly/north
   batchyard get nightly -o json`,
 		Args: arguments(1, 1),
@@ -63,6 +63,7 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		{Name: "Priority", Value: number(optional(b.Priority))},
 		{Name: "Tolerates", Value: b.TolerateFailures},
 		{Name: "Until", Value: b.Until},
+		{Name: "Most jobs", Value: number(optional(b.Count))},
 		{Name: "After", Value: strings.Join(b.After, " ")},
 		{Name: "Origin", Value: joinFilled(" ", string(b.Origin), b.Parent)},
 		{Name: "Labels", Value: textPairs(b.Labels)},
@@ -121,6 +122,7 @@ func (c *client) describeJob(ctx context.Context, j api.JobStatus) error {
 	if j.Report != nil {
 		fields = append(fields, display.Field{Name: "Metrics", Value: metricPairs(j.Report.Metrics)}, display.Field{Name: "Result", Value: string(j.Report.Result)})
 	}
+	fields = append(fields, display.Field{Name: "Report error", Value: j.ReportError})
 	c.out.Fields(fields)
 	c.out.Line("")
 	c.out.Table([]string{"ATTEMPT", "PHASE", "REASON", "EXIT", "TOOK", "IMAGE"}, tableRows(attempts, func(a api.Attempt) []string {

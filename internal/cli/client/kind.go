@@ -19,18 +19,18 @@ var (
 	listOfJobs  = regexp.MustCompile(`(?i)jobScheduleDescriptions`)
 )
 
-// isBatch tells a batch's request from a job's. The server ignores unknown fields, so a
-// batch with a mistake, or the wrong file, would otherwise run as one job of defaults.
-func isBatch(body []byte) (bool, error) {
+// inspectRequest tells a batch's request from a job's, and gives the warnings that it would get. The server ignores
+// unknown fields, so a batch with a mistake, or the wrong file, would otherwise run as one job of defaults.
+func inspectRequest(body []byte) (isBatch bool, warnings []string, err error) {
 	if text, err := decode.Text(body); err == nil && len(bytes.TrimSpace(text)) == 0 {
-		return false, errors.New("there is no request in it; {} runs the component's defaults")
+		return false, nil, errors.New("there is no request in it; {} runs the component's defaults")
 	}
 	var batch api.BatchScheduleDescription
 	asBatch, batchErr := decode.Request(body, &batch)
 	batch.Labels, batch.Suspend, batch.Priority = nil, false, 0
 	if batchErr == nil && (!reflect.ValueOf(batch).IsZero() || slices.ContainsFunc(asBatch.Warnings, listOfJobs.MatchString) ||
 		slices.ContainsFunc(asBatch.Problems, func(p api.FieldError) bool { return !sharedField.MatchString(p.Field) })) {
-		return true, nil
+		return true, asBatch.Warnings, nil
 	}
 
 	// YAML with none of a batch's fields fails to be read as one, and may well be a job.
@@ -38,9 +38,9 @@ func isBatch(body []byte) (bool, error) {
 	asJob, err := decode.Request(body, &job)
 	switch {
 	case err != nil || slices.ContainsFunc(asJob.Warnings, listOfJobs.MatchString):
-		return false, cmp.Or(err, batchErr)
+		return false, nil, cmp.Or(err, batchErr)
 	case reflect.ValueOf(job).IsZero() && len(asJob.Problems) == 0 && len(asJob.Warnings) > 0:
-		return false, fmt.Errorf("it sets no field of a job or a batch: %s", strings.Join(asJob.Warnings, "; "))
+		return false, nil, fmt.Errorf("it sets no field of a job or a batch: %s", strings.Join(asJob.Warnings, "; "))
 	}
-	return false, nil
+	return false, asJob.Warnings, nil
 }

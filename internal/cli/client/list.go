@@ -27,7 +27,7 @@ func listCommand() *cobra.Command {
 		Long:    "List batches, or jobs, or components. The newest come first. Jobs are the single ones and the members of batches.",
 		Example: `  batchyard list --unfinished
   batchyard list jobs --phase Failed --since 2h
-  batchyard list --batch @latest --reason OOMKilled
+  batchyard list --batch @mine --reason OOMKilled
   batchyard list -l team=geo -o name`,
 		Args:      arguments(0, 1),
 		ValidArgs: []string{"batches", "jobs", "components"},
@@ -44,7 +44,15 @@ func listCommand() *cobra.Command {
 	flags.StringVar(&f.since, "since", "", "only what was submitted after a `time`, or within 90m, 2h or 7d")
 	flags.IntVarP(&f.limit, "limit", "n", 50, "the most entries; 0 is all")
 	cmd.MarkFlagsMutuallyExclusive("unfinished", "phase")
-	return connected(cmd, append(slices.Clone(usualFormats), "name"), func(ctx context.Context, c *client, args []string) error {
+	var filters recordedFlags
+	connected(cmd, append(slices.Clone(usualFormats), "name"), func(ctx context.Context, c *client, args []string) error {
+		// Names are listed to be handed to a command such as delete, which must not get them all because a variable was unset.
+		if c.format == "name" {
+			if err := filters.checkBlank(); err != nil {
+				return err
+			}
+			c.warn(filters.repeated())
+		}
 		if f.limit < 0 {
 			return errors.New("--limit cannot be negative")
 		}
@@ -66,6 +74,8 @@ func listCommand() *cobra.Command {
 		}
 		return fmt.Errorf("cannot list %q: list batches, jobs or components, or a batch's jobs with --batch", kind)
 	})
+	filters = recordFlags(flags)
+	return cmd
 }
 
 // lookahead asks for one entry more, to know whether the list was cut.

@@ -13,12 +13,11 @@ import (
 )
 
 const (
-	latest = "@latest"
 	// shownCandidates bounds the search for a name, and the list in its error.
 	shownCandidates = 5
 
-	namesHelp = `NAME is a name, a batchId or jobId, a unique prefix of one, or @latest. BATCH/JOB is a job of a batch, by its jobId or
-the end of its name.`
+	namesHelp = `NAME is a name, a batchId or jobId, or a unique prefix of one. @mine is your newest batch or single job, and @latest is
+anyone's. BATCH/JOB is a job of a batch, by its jobId or the end of its name.`
 )
 
 // A target is a batch or a job, as it stood when it was looked up.
@@ -49,6 +48,19 @@ func (t target) status() any {
 	return t.batch
 }
 
+// idNote gives the user's own id for the target, to follow its name. It is empty if there is none.
+func (t target) idNote() string {
+	switch {
+	case t.job != nil && t.job.JobID != "":
+		return fmt.Sprintf(" (jobId %q)", t.job.JobID)
+	case t.job == nil && t.batch.BatchID != "":
+		return fmt.Sprintf(" (batchId %q)", t.batch.BatchID)
+	}
+	return ""
+}
+
+func (t target) label() string { return t.name() + t.idNote() }
+
 // summary tells a target from others like it.
 func (t target) summary() string {
 	if t.job != nil {
@@ -65,27 +77,44 @@ type search bool
 const (
 	// The API lists single jobs among the members of batches, so one can hide behind a large batch whose name begins alike.
 	firstPage search = false
-	// exhaustive is for commands that change their target.
+	// exhaustive is for commands that change their target. It also warns of a match that may not be what was meant.
 	exhaustive search = true
 )
 
 var errNoMatch = errors.New("no batch or job matches")
 
+// A deletedError is about an id whose batch or job has been deleted.
+type deletedError struct{ api.Deleted }
+
+func (e *deletedError) Error() string {
+	return fmt.Sprintf("%q is already deleted; it was %s", e.ID, e.Name)
+}
+
 func (c *client) find(ctx context.Context, reference string, how search) (target, error) {
 	if strings.TrimSpace(reference) == "" {
 		return target{}, errors.New("the name is empty")
 	}
+	if reference == mine {
+		return c.findMine(ctx)
+	}
 	if reference == latest {
-		return c.findLatest(ctx)
+		t, err := c.findLatest(ctx)
+		if err == nil && how == exhaustive {
+			err = c.warnUnlessMine(ctx, t)
+		}
+		return t, err
 	}
 	found, err := c.findByName(ctx, reference)
 	if err == nil && len(found) == 0 {
 		found, err = c.findByFilter(ctx, api.GetBatchesParams{BatchID: &reference}, api.GetJobsParams{JobID: &reference}, how)
 	}
 	if err == nil && len(found) == 0 {
-		found, err = c.findByFilter(ctx, api.GetBatchesParams{Q: &reference}, api.GetJobsParams{Q: &reference}, how)
+		err = c.checkNotDeleted(ctx, reference)
 	}
-	if batch, member, ok := strings.Cut(reference, "/"); err == nil && len(found) == 0 && ok && batch != "" && member != "" {
+	if err == nil && len(found) == 0 {
+		found, err = c.findByPrefix(ctx, reference, how)
+	}
+	if batch, member, ok := strings.Cut(reference, "/"); err == nil && len(found) == 0 && ok && batch != "" && strings.Trim(member, " \t./") != "" {
 		found, err = c.findMember(ctx, batch, member, how)
 	}
 	switch {
@@ -106,13 +135,40 @@ func (c *client) find(ctx context.Context, reference string, how search) (target
 	return target{}, errors.New(message)
 }
 
-// findAll looks every name up before any is acted on.
+// checkNotDeleted keeps a deleted exp-1 from being taken as the start of exp-10.
+func (c *client) checkNotDeleted(ctx context.Context, id string) error {
+	deleted, err := call[[]api.Deleted](ctx, c, repeatable, func() (*http.Response, error) {
+		return c.api.GetDeleted(ctx, &api.GetDeletedParams{ID: id})
+	})
+	if len(deleted) > 0 {
+		return &deletedError{deleted[0]}
+	}
+	if unknownRoute(err) {
+		return nil // the warning about a prefix is all that an older server allows
+	}
+	return err
+}
+
+func (c *client) findByPrefix(ctx context.Context, prefix string, how search) ([]target, error) {
+	found, err := c.findByFilter(ctx, api.GetBatchesParams{Q: &prefix}, api.GetJobsParams{Q: &prefix}, how)
+	if len(found) == 1 && how == exhaustive {
+		c.warn([]string{fmt.Sprintf("%q is only the start of a name or id, and matches %s", prefix, found[0].label())})
+	}
+	return found, err
+}
+
+// findAll looks every name up before any is acted on. What is named twice comes once.
 func (c *client) findAll(ctx context.Context, references []string, how search) ([]target, error) {
-	targets := make([]target, len(references))
-	for i, reference := range references {
-		var err error
-		if targets[i], err = c.find(ctx, reference, how); err != nil {
+	var targets []target
+	seen := map[string]bool{}
+	for _, reference := range references {
+		t, err := c.find(ctx, reference, how)
+		if err != nil {
 			return nil, err
+		}
+		if !seen[t.name()] {
+			seen[t.name()] = true
+			targets = append(targets, t)
 		}
 	}
 	return targets, nil
@@ -190,23 +246,6 @@ func (c *client) findMember(ctx context.Context, batchReference, member string, 
 		return nil, nil
 	}
 	return []target{{job: &job}}, err
-}
-
-func (c *client) findLatest(ctx context.Context) (target, error) {
-	batches, err := c.batches(ctx, api.GetBatchesParams{}, 1)
-	if err != nil {
-		return target{}, err
-	}
-	jobs, err := c.jobs(ctx, "", api.GetJobsParams{}, 1)
-	switch {
-	case err != nil:
-		return target{}, err
-	case len(jobs) > 0 && jobs[0].BatchName == "" && (len(batches) == 0 || !timeOf(batches[0].Created).After(jobs[0].Submitted)):
-		return target{job: &jobs[0]}, nil
-	case len(batches) > 0:
-		return target{batch: &batches[0]}, nil
-	}
-	return target{}, errors.New("there is no " + latest + ": nothing has been submitted to this component")
 }
 
 func timeOf(t *time.Time) time.Time {

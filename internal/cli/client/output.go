@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strings"
 	"time"
@@ -128,9 +129,16 @@ func (c *client) memberTable(jobs []api.JobStatus) {
 	c.out.Table([]string{"JOB", "ID", "STATUS", "REASON", "ATTEMPT", "TOOK", "MESSAGE"}, tableRows(jobs, func(j api.JobStatus) []string {
 		return []string{
 			suffix(j.Name), j.JobID, string(j.Status), j.Reason, number(&j.Attempt), runTime(timeOf(j.Started), timeOf(j.Ended)),
-			cmp.Or(j.Message, reportText(j.Report)),
+			joinFilled(" ", cmp.Or(j.Message, reportText(j.Report)), reportErrorText(j.ReportError)),
 		}
 	}))
+}
+
+func reportErrorText(reportError string) string {
+	if reportError == "" {
+		return ""
+	}
+	return "Report error: " + reportError
 }
 
 func reportText(report *api.Report) string {
@@ -140,5 +148,13 @@ func reportText(report *api.Report) string {
 	case report.Progress == nil:
 		return report.Message
 	}
-	return joinFilled(" ", fmt.Sprintf("%.0f%%", 100**report.Progress), report.Message)
+	return joinFilled(" ", fmt.Sprintf("%d%%", percent(*report.Progress)), report.Message)
+}
+
+// percent rounds to the nearest, but keeps 100 for what is complete.
+func percent(progress float64) int {
+	if progress >= 1 {
+		return 100
+	}
+	return min(99, int(math.Round(100*progress)))
 }

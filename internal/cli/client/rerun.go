@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 
@@ -27,10 +26,7 @@ func (f *rerunFlags) register(cmd *cobra.Command) {
 	f.startFlags.register(cmd)
 }
 
-func (f *rerunFlags) prepare(ctx context.Context, c *client, reference string) (t target, settings api.RadixJobComponentConfig, err error) {
-	if f.phases == "" && f.overrides.flags.Changed("phase") {
-		return t, settings, errors.New("--phase is empty; leave it out to choose every job")
-	}
+func (f *rerunFlags) prepare(ctx context.Context, c *client, verb, reference string) (t target, settings api.RadixJobComponentConfig, err error) {
 	if settings, err = f.overrides.settings(c); err != nil {
 		return t, settings, err
 	}
@@ -43,7 +39,10 @@ func (f *rerunFlags) prepare(ctx context.Context, c *client, reference string) (
 	case f.failed:
 		f.phases = string(api.PhaseFailed)
 	}
-	return t, settings, err
+	if err != nil {
+		return t, settings, err
+	}
+	return t, settings, c.confirm(ctx, verb+" "+t.label()+"?")
 }
 
 func restartCommand() *cobra.Command {
@@ -61,25 +60,25 @@ as history. Settings given here hold from the new attempt on.
 		Args: arguments(1, 1),
 	}
 	f.register(cmd)
-	return connected(cmd, usualFormats, func(ctx context.Context, c *client, args []string) error {
-		t, settings, err := f.prepare(ctx, c, args[0])
+	return changing(cmd, func(ctx context.Context, c *client, args []string) error {
+		t, settings, err := f.prepare(ctx, c, "Restart", args[0])
 		if err != nil {
 			return err
 		}
 		status, err := start[api.Status](ctx, c, f.startFlags, func(key *string) (*http.Response, error) {
 			if t.job != nil {
-				return c.api.RestartJob(ctx, t.name(), &api.RestartJobParams{IdempotencyKey: key}, settings)
+				return c.api.RestartJob(ctx, t.name(), &api.RestartJobParams{IdempotencyKey: key, Strict: optional(c.strict)}, settings)
 			}
-			return c.api.RestartBatch(ctx, t.name(), &api.RestartBatchParams{Phase: optional(f.phases), IdempotencyKey: key}, settings)
+			return c.api.RestartBatch(ctx, t.name(), &api.RestartBatchParams{Phase: optional(f.phases), IdempotencyKey: key, Strict: optional(c.strict)}, settings)
 		})
 		if err != nil {
 			return err
 		}
 		if c.warn(status.Warnings); f.waits() {
-			c.say("%s", status.Message)
+			c.say("%s%s", status.Message, t.idNote())
 			return c.await(ctx, f.timeout, c.watchTarget(t))
 		}
-		return c.print(status, func() { c.out.Line("%s", status.Message) })
+		return c.print(status, func() { c.out.Line("%s%s", status.Message, t.idNote()) })
 	})
 }
 
@@ -95,19 +94,19 @@ func copyCommand() *cobra.Command {
 		Args: arguments(1, 1),
 	}
 	f.register(cmd)
-	return connected(cmd, usualFormats, func(ctx context.Context, c *client, args []string) error {
-		t, settings, err := f.prepare(ctx, c, args[0])
+	return changing(cmd, func(ctx context.Context, c *client, args []string) error {
+		t, settings, err := f.prepare(ctx, c, "Copy", args[0])
 		if err != nil {
 			return err
 		}
 		if name := t.name(); t.job != nil {
 			*t.job, err = start[api.JobStatus](ctx, c, f.startFlags, func(key *string) (*http.Response, error) {
-				return c.api.CopyJob(ctx, name, &api.CopyJobParams{IdempotencyKey: key}, settings)
+				return c.api.CopyJob(ctx, name, &api.CopyJobParams{IdempotencyKey: key, Strict: optional(c.strict)}, settings)
 			})
 			c.warn(t.job.Warnings)
 		} else {
 			*t.batch, err = start[api.BatchStatus](ctx, c, f.startFlags, func(key *string) (*http.Response, error) {
-				return c.api.CopyBatch(ctx, name, &api.CopyBatchParams{Phase: optional(f.phases), Jobs: new(false), IdempotencyKey: key}, settings)
+				return c.api.CopyBatch(ctx, name, &api.CopyBatchParams{Phase: optional(f.phases), Jobs: new(false), IdempotencyKey: key, Strict: optional(c.strict)}, settings)
 			})
 			c.warn(t.batch.Warnings)
 		}

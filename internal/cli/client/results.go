@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -26,7 +27,7 @@ func resultsCommand() *cobra.Command {
 gets an apostrophe in front.
 
 ` + namesHelp,
-		Example: `  batchyard results @latest
+		Example: `  batchyard results @mine
   batchyard results nightly -o csv > results.csv`,
 		Args: arguments(1, 1),
 	}, append(slices.Clone(usualFormats), "jsonl", "csv"), func(ctx context.Context, c *client, args []string) error {
@@ -41,6 +42,7 @@ gets an apostrophe in front.
 		if b := t.batch; b != nil && b.Counts.Waiting+b.Counts.Active > 0 {
 			defer c.say("warning: the batch has not ended: %s", display.Counts(b.Counts))
 		}
+		defer c.sayReportErrors(results)
 		return c.printResults(results)
 	})
 }
@@ -78,8 +80,31 @@ func (c *client) printResults(results []api.JobResult) error {
 		return nil
 	}
 	return c.print(results, func() {
-		c.out.Table([]string{"INDEX", "ID", "PHASE", "REASON", "METRICS", "RESULT"}, tableRows(results, func(r api.JobResult) []string {
-			return []string{fmt.Sprint(r.Index), r.JobID, string(r.Phase), r.Reason, metricPairs(r.Metrics), string(r.Result)}
+		header := []string{"INDEX", "ID", "PHASE", "REASON", "METRICS", "RESULT"}
+		anyReportError := slices.ContainsFunc(results, func(r api.JobResult) bool { return r.ReportError != "" })
+		if anyReportError {
+			header = append(header, "REPORT ERROR")
+		}
+		c.out.Table(header, tableRows(results, func(r api.JobResult) []string {
+			cells := []string{fmt.Sprint(r.Index), r.JobID, string(r.Phase), r.Reason, metricPairs(r.Metrics), string(r.Result), r.ReportError}
+			return cells[:len(header)]
 		}))
 	})
+}
+
+// sayReportErrors names the first few jobs whose report was not stored whole, and counts the rest.
+func (c *client) sayReportErrors(results []api.JobResult) {
+	count := 0
+	for _, result := range results {
+		if result.ReportError == "" {
+			continue
+		}
+		count++
+		if count <= shownFailures {
+			c.say("warning: the report of job %s: %s", cmp.Or(result.JobID, suffix(result.Name)), result.ReportError)
+		}
+	}
+	if count > shownFailures {
+		c.say("warning: at least %d more have a report error; `batchyard results` has them all", count-shownFailures)
+	}
 }

@@ -59,8 +59,8 @@ func TestABatchWithAMistakeIsNotTakenForAJob(t *testing.T) {
 		`{"command": ["a"], "count": 5}`:      true,
 		`{"command": ["a"], "count": "five"}`: true,
 	} {
-		if got, err := isBatch([]byte(body)); got != want || err != nil {
-			t.Errorf("isBatch(%s) = %v, %v", body, got, err)
+		if got, _, err := inspectRequest([]byte(body)); got != want || err != nil {
+			t.Errorf("inspectRequest(%s) = %v, %v", body, got, err)
 		}
 	}
 }
@@ -70,7 +70,7 @@ func TestAFileThatIsNoRequestNeverRunsTheDefaults(t *testing.T) {
 		"", "\ufeff\n", "jobScheduleDescription: [{}]", `{"tasks": [{}]}`, `{"command": `,
 		`{"suspend": true, "jobScheduleDescriptions": [` + strings.Repeat("{},", 100_000) + `{}]}`,
 	} {
-		if _, err := isBatch([]byte(body)); err == nil {
+		if _, _, err := inspectRequest([]byte(body)); err == nil {
 			t.Errorf("%.50q was accepted", body)
 		}
 	}

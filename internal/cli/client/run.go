@@ -44,7 +44,7 @@ With nothing after the "--", it runs the component's own command. Ctrl-C leaves 
 	f.registerWithoutWait(cmd)
 	cmd.MarkFlagsMutuallyExclusive("payload", "payload-file")
 	cmd.MarkFlagsMutuallyExclusive("detach", "timeout")
-	return connected(cmd, usualFormats, func(ctx context.Context, c *client, args []string) error {
+	return changing(cmd, func(ctx context.Context, c *client, args []string) error {
 		if len(args) == 0 && cmd.ArgsLenAtDash() < 0 {
 			return errors.New("the command is missing, as in: batchyard run -- echo hello")
 		}

@@ -68,12 +68,15 @@ func submitCommand() *cobra.Command {
 		Short: "Submit a job or a batch, or one job for each row of a table",
 		Long: `Submit the job or batch in a JSON or YAML file, or with "-" on standard input, and print its name.
 
-With --each, the file's one job is a template. Each row of a CSV, TSV or JSON Lines file becomes a job, with the row
-as its JSON payload, and ${row.COLUMN} is filled in in the command, arguments, variables, resources and labels.
+With --each, the file's one job is a template. Each row of a CSV, TSV, JSON Lines or .xlsx file becomes a job, with the
+row as its JSON payload, and ${row.COLUMN} is filled in in the command, arguments, variables, resources and labels.
+With --no-header the columns are ${row.1}, ${row.2} and so on. Each row runs once, unless the template gives a count.
 
 ` + exitCodesHelp,
 		Example: `  batchyard submit batch.yaml --wait
   batchyard submit job.yaml --each rows.csv --id-column site --dry-run
+  batchyard submit job.yaml --each files.txt --no-header
+  batchyard submit job.yaml --each sites.xlsx --sheet May
   echo '{"command": ["date"]}' | batchyard submit -`,
 		Args: arguments(1, 1),
 	}
@@ -81,7 +84,7 @@ as its JSON payload, and ${row.COLUMN} is filled in in the command, arguments, v
 	cmd.Flags().BoolVar(&dryRun, "dry-run", false, "check the request and show the jobs, but store nothing")
 	starting.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
-	return connected(cmd, usualFormats, func(ctx context.Context, c *client, args []string) error {
+	return changing(cmd, func(ctx context.Context, c *client, args []string) error {
 		if err := each.check(args[0]); err != nil {
 			return err
 		}
@@ -90,9 +93,13 @@ as its JSON payload, and ${row.COLUMN} is filled in in the command, arguments, v
 			return err
 		}
 		s := submission{source: fileName(args[0]), body: body}
-		if s.isBatch, err = isBatch(body); err != nil {
+		var warnings []string
+		s.isBatch, warnings, err = inspectRequest(body)
+		if err != nil {
 			return fmt.Errorf("%s: %w", s.source, err)
 		}
+		// The server would give these too, but only once it had accepted the request.
+		c.warn(warnings)
 		if each.file != "" {
 			if err := each.expand(c, &s); err != nil {
 				return err
@@ -145,15 +152,21 @@ func (c *client) readFile(path string) ([]byte, error) {
 
 func (c *client) submit(ctx context.Context, s submission, f startFlags, dryRun bool) (target, error) {
 	const anyText = "application/json" // the server goes by the bytes
+	if dryRun {
+		c.yes = true // there is nothing to ask about
+	}
+	if err := c.confirm(ctx, "Submit it anyway?"); err != nil {
+		return target{}, err
+	}
 	if !s.isBatch {
 		job, err := start[api.JobStatus](ctx, c, f, func(key *string) (*http.Response, error) {
-			return c.api.CreateJobWithBody(ctx, &api.CreateJobParams{DryRun: optional(dryRun), IdempotencyKey: key}, anyText, bytes.NewReader(s.body))
+			return c.api.CreateJobWithBody(ctx, &api.CreateJobParams{DryRun: optional(dryRun), IdempotencyKey: key, Strict: optional(c.strict)}, anyText, bytes.NewReader(s.body))
 		})
 		c.warn(job.Warnings)
 		return target{job: &job}, err
 	}
 	batch, err := start[api.BatchStatus](ctx, c, f, func(key *string) (*http.Response, error) {
-		return c.api.CreateBatchWithBody(ctx, &api.CreateBatchParams{DryRun: optional(dryRun), Jobs: &dryRun, IdempotencyKey: key}, anyText, bytes.NewReader(s.body))
+		return c.api.CreateBatchWithBody(ctx, &api.CreateBatchParams{DryRun: optional(dryRun), Jobs: &dryRun, IdempotencyKey: key, Strict: optional(c.strict)}, anyText, bytes.NewReader(s.body))
 	})
 	c.warn(batch.Warnings)
 	return target{batch: &batch}, err
@@ -184,7 +197,7 @@ func (c *client) started(ctx context.Context, t target, f startFlags) error {
 		if t.batch != nil {
 			jobs = t.batch.Counts.Total
 		}
-		c.hint("Submitted %s. To follow: batchyard wait %s", display.Count(jobs, "job"), latest)
+		c.hint("Submitted %s. To follow: batchyard wait %s", display.Count(jobs, "job"), mine)
 	})
 }
 
@@ -195,7 +208,11 @@ func (c *client) showDryRun(s submission, t target) error {
 	} else {
 		jobs = t.batch.JobStatuses
 	}
-	defer c.say("The request is valid, and makes %s. Nothing was submitted.", display.Count(len(jobs), "job"))
+	size := "makes " + display.Count(len(jobs), "job")
+	if b := t.batch; b != nil && b.Until != "" && int(b.Count) > len(jobs) {
+		size = fmt.Sprintf("starts with %s. It makes more until its condition holds, up to %d in all", display.Count(len(jobs), "job"), b.Count)
+	}
+	defer c.say("The request is valid, and %s. Nothing was submitted.", size)
 	return c.print(t.status(), func() {
 		var table [][]string
 		for i, job := range jobs {

@@ -26,12 +26,30 @@ func (c *client) conclude(ctx context.Context, w watch, s standing) error {
 	case s.job == nil && s.counts.Failed > 0:
 		c.showFailures(ctx, w, s.counts)
 	}
+	c.showReportErrors(ctx, w, s)
 	c.err.StatusLine(string(s.outcome), "%s: %s", s.outcome, w.subject)
 	c.say("  %s", s.verdict)
 	if s.counts.Failed > 0 && w.batchName != "" {
 		c.hint("Run the failed jobs again: batchyard restart --failed %s", w.batchName)
 	}
 	return c.print(s.status, func() {})
+}
+
+// showReportErrors does its best, as showFailures does. No filter finds these jobs, so it looks at
+// one page of those that have ended. A mistake in a program's report is most likely in all its jobs.
+func (c *client) showReportErrors(ctx context.Context, w watch, s standing) {
+	var jobs []api.JobStatus
+	if s.job != nil {
+		jobs = append(jobs, *s.job)
+	} else {
+		filter := api.GetJobsParams{Phase: new("Succeeded,Failed"), Selector: w.selector}
+		jobs, _ = c.jobs(ctx, w.batchName, filter, largestPage)
+	}
+	results := make([]api.JobResult, len(jobs))
+	for i, job := range jobs {
+		results[i] = api.JobResult{Name: job.Name, JobID: job.JobID, ReportError: job.ReportError}
+	}
+	c.sayReportErrors(results)
 }
 
 // showFailures does its best: the outcome stands even if the details cannot be read.

@@ -33,7 +33,7 @@ func waitCommand() *cobra.Command {
 		Aliases: []string{"watch"},
 		Short:   "Show progress until batches or jobs have ended",
 		Long:    "Show progress until batches or jobs have ended, and then why any failed.\n\n" + namesHelp + "\n\n" + exitCodesHelp,
-		Example: `  batchyard wait @latest
+		Example: `  batchyard wait @mine
   batchyard wait nightly --timeout 2h
   batchyard wait --selector team=geo --min-succeeded 80%`,
 	}
@@ -42,7 +42,7 @@ func waitCommand() *cobra.Command {
 	cmd.Flags().StringVar(&minSucceeded, "min-succeeded", "", "end as soon as a `count` or percentage of the jobs has succeeded, or never can")
 	return connected(cmd, usualFormats, func(ctx context.Context, c *client, args []string) error {
 		if (len(args) == 0) == (selector == "") {
-			return errors.New("give either a name, such as @latest, or --selector")
+			return errors.New("give either a name, such as @mine, or --selector")
 		}
 		targets, err := c.findAll(ctx, args, firstPage)
 		if err != nil {
@@ -51,7 +51,9 @@ func waitCommand() *cobra.Command {
 		var watches []watch
 		for _, t := range targets {
 			if minSucceeded != "" && t.batch != nil {
-				watches = append(watches, c.watchGoal(api.WaitParams{Batch: &t.batch.Name, MinSucceeded: &minSucceeded}))
+				w := c.watchGoal(api.WaitParams{Batch: &t.batch.Name, MinSucceeded: &minSucceeded})
+				w.growing = t.batch.Until != ""
+				watches = append(watches, w)
 			} else {
 				watches = append(watches, c.watchTarget(t))
 			}
@@ -74,6 +76,8 @@ type watch struct {
 	// batchName and selector choose its jobs, unless it is one job.
 	batchName string
 	selector  *string
+	// growing means that more jobs may be made, so the total says nothing of the time left.
+	growing bool
 	// logShown means that the user has seen the log already.
 	logShown bool
 }
@@ -95,7 +99,7 @@ func (c *client) watchTarget(t target) watch {
 			return jobStanding(job), err
 		}}
 	}
-	return watch{subject: name, batchName: name, look: func(ctx context.Context) (standing, error) {
+	return watch{subject: name, batchName: name, growing: t.batch.Until != "", look: func(ctx context.Context) (standing, error) {
 		b, err := c.batch(ctx, name, false)
 		verdict := display.Counts(b.Counts)
 		if b.Until != "" || b.TolerateFailures != "" {
@@ -201,6 +205,7 @@ func (c *client) follow(ctx context.Context, w watch, until func(standing) bool)
 		} else if stall.due(s.counts) {
 			stall.explain(ctx, c, w)
 		}
+		c.progress.OpenEnded = w.growing
 		c.progress.Update(time.Now(), s.counts, caption)
 		if err := sleep(ctx, min(slowestPoll, max(quickestPoll, time.Since(began)/60))); err != nil {
 			return s, err

@@ -5,11 +5,13 @@ import (
 	"errors"
 	"net/http"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/cli/display"
 )
 
@@ -21,29 +23,44 @@ func webhooksCommand() *cobra.Command {
 		Args:    arguments(0, 0),
 	}, usualFormats, func(ctx context.Context, c *client, _ []string) error { return c.listFailedDeliveries(ctx) })
 
-	retry := connected(&cobra.Command{
+	retry := changing(&cobra.Command{
 		Use:     "retry [NAME]",
 		Short:   "Send the failed deliveries again, or those of one batch",
 		Example: "  batchyard webhooks retry nightly",
 		Args:    arguments(0, 1),
-	}, usualFormats, func(ctx context.Context, c *client, args []string) error {
+	}, func(ctx context.Context, c *client, args []string) error {
 		var params api.RetryFailedDeliveriesParams
 		if len(args) > 0 {
-			switch t, err := c.find(ctx, args[0], firstPage); {
-			case errors.Is(err, errNoMatch):
-				params.Batch = &args[0] // deliveries outlive a deleted batch
-			case err != nil:
+			name, err := c.deliveriesOf(ctx, args[0])
+			if err != nil {
 				return err
-			default:
-				params.Batch = new(t.batchName())
 			}
+			params.Batch = &name
 		}
-		return c.acknowledge(ctx, repeatable, func() (*http.Response, error) { return c.api.RetryFailedDeliveries(ctx, &params) })
+		if err := c.confirm(ctx, "Send the deliveries again?"); err != nil {
+			return err
+		}
+		return c.acknowledge(ctx, repeatable, "", func() (*http.Response, error) { return c.api.RetryFailedDeliveries(ctx, &params) })
 	})
 
 	cmd := &cobra.Command{Use: "webhooks", Short: "List and retry webhook deliveries that failed", Example: failed.Example + "\n" + retry.Example}
 	cmd.AddCommand(failed, retry)
 	return cmd
+}
+
+// deliveriesOf names the batch that a reference stands for. Deliveries outlive their batch, so it may be deleted.
+func (c *client) deliveriesOf(ctx context.Context, reference string) (batchName string, err error) {
+	t, err := c.find(ctx, reference, exhaustive)
+	if deleted, ok := errors.AsType[*deletedError](err); ok {
+		return deleted.Name[:min(len(deleted.Name), batch.NameLength)], nil
+	}
+	switch {
+	case errors.Is(err, errNoMatch) && batch.ValidName(strings.ToLower(reference)):
+		return reference, nil
+	case err != nil:
+		return "", err
+	}
+	return t.batchName(), nil
 }
 
 func (c *client) listFailedDeliveries(ctx context.Context) error {

@@ -22,6 +22,8 @@ const (
 // Progress shows how a wait stands: as a bar that is redrawn on a terminal, and elsewhere as a line for each change.
 type Progress struct {
 	Screen Screen
+	// OpenEnded leaves out the time left, for work whose total still grows.
+	OpenEnded bool
 
 	began     time.Time
 	samples   []sample
@@ -125,6 +127,9 @@ func (p *Progress) forecast(now time.Time, counts api.Counts) string {
 		if rate < 1 {
 			rate, unit = rate*60, longer
 		}
+	}
+	if p.OpenEnded {
+		return fmt.Sprintf(" (%.1f/%s)", rate, unit)
 	}
 	return fmt.Sprintf(" (%.1f/%s, %s left)", rate, unit, Duration(max(remaining, time.Second)))
 }

@@ -38,7 +38,13 @@ func WriteResults(w io.Writer, results []api.JobResult) error {
 		own = append(own, "metrics."+name)
 	}
 	header := slices.Clone(columns)
-	for _, name := range append(own, "result", "jobName") {
+	own = append(own, "result", "jobName")
+	// The column comes last and only when needed, so that the others keep their places.
+	anyReportError := slices.ContainsFunc(results, func(result api.JobResult) bool { return result.ReportError != "" })
+	if anyReportError {
+		own = append(own, "reportError")
+	}
+	for _, name := range own {
 		for known[name] {
 			name = "job." + name
 		}
@@ -52,7 +58,11 @@ func WriteResults(w io.Writer, results []api.JobResult) error {
 		for _, column := range columns {
 			cells = append(cells, inputs[i][column])
 		}
-		writeInert(out, append(cells, outcome(result, metricNames)...))
+		cells = append(cells, outcome(result, metricNames)...)
+		if anyReportError {
+			cells = append(cells, result.ReportError)
+		}
+		writeInert(out, cells)
 	}
 	out.Flush()
 	return out.Error()

@@ -47,3 +47,15 @@ func TestFormulasAfterOtherSeparatorsAreInert(t *testing.T) {
 		}
 	}
 }
+
+func TestAReportErrorGetsTheLastColumn(t *testing.T) {
+	var got strings.Builder
+	err := WriteResults(&got, []api.JobResult{{Name: "j0", Phase: "Succeeded"}, {Name: "j1", Phase: "Succeeded", ReportError: "=x is ignored"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := "jobId,phase,reason,exitCode,result,jobName,reportError\n,Succeeded,,,,j0,\n,Succeeded,,,,j1,'=x is ignored\n"
+	if diff := cmp.Diff(want, got.String()); diff != "" {
+		t.Error(diff)
+	}
+}

@@ -1,0 +1,96 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+const (
+	latest = "@latest"
+	mine   = "@mine"
+)
+
+var errServerTooOld = errors.New("the server is too old for " + mine + ": upgrade it, or give a name")
+
+// unknownRoute reports the answer of a server from before the route was added.
+func unknownRoute(err error) bool {
+	refused, ok := errors.AsType[*refusal](err)
+	return ok && refused.Code == http.StatusNotFound && strings.HasPrefix(refused.Message, "no route ")
+}
+
+func (c *client) findLatest(ctx context.Context) (target, error) {
+	batches, err := c.batches(ctx, api.GetBatchesParams{}, 1)
+	if err != nil {
+		return target{}, err
+	}
+	jobs, err := c.jobs(ctx, "", api.GetJobsParams{}, 1)
+	switch {
+	case err != nil:
+		return target{}, err
+	case len(jobs) > 0 && jobs[0].BatchName == "" && (len(batches) == 0 || !timeOf(batches[0].Created).After(jobs[0].Submitted)):
+		return target{job: &jobs[0]}, nil
+	case len(batches) > 0:
+		return target{batch: &batches[0]}, nil
+	}
+	return target{}, errors.New("there is no " + latest + ": nothing has been submitted to this component")
+}
+
+func (c *client) myLatest(ctx context.Context) (api.BatchStatus, error) {
+	return call[api.BatchStatus](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetMyLatest(ctx) })
+}
+
+func (c *client) findMine(ctx context.Context) (target, error) {
+	b, err := c.myLatest(ctx)
+	switch {
+	case unknownRoute(err):
+		return target{}, errServerTooOld
+	case notFound(err):
+		return target{}, fmt.Errorf("there is no %s: %w", mine, err)
+	case err != nil:
+		return target{}, err
+	case b.BatchType == api.BatchTypeBatch:
+		return target{batch: &b}, nil
+	}
+	jobs, err := c.jobs(ctx, b.Name, api.GetJobsParams{}, 1)
+	if err != nil {
+		return target{}, err
+	}
+	if len(jobs) == 0 {
+		return target{}, fmt.Errorf("%s was deleted just now", mine)
+	}
+	return target{job: &jobs[0]}, nil
+}
+
+// warnUnlessMine warns if the target that @latest stands for is someone else's.
+func (c *client) warnUnlessMine(ctx context.Context, t target) error {
+	own, err := c.myLatest(ctx)
+	if err != nil && !notFound(err) {
+		return err
+	}
+	if own.Name == t.batchName() {
+		return nil
+	}
+	knowsOwners := !unknownRoute(err)
+
+	b, err := c.batch(ctx, t.batchName(), false)
+	if err != nil {
+		return err
+	}
+	warning := fmt.Sprintf("%s is %s, submitted by %s", latest, t.label(), cmp.Or(b.SubmittedBy, "someone else"))
+	if knowsOwners {
+		c.warn([]string{warning + "; " + mine + " is your own newest"})
+		return nil
+	}
+	// An older server has only the callers' names to go by.
+	me, err := call[api.Caller](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetMe(ctx) })
+	if err == nil && me.Name != b.SubmittedBy {
+		c.warn([]string{warning})
+	}
+	return err
+}
