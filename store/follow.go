@@ -62,7 +62,8 @@ type Follower struct {
 	store   *Store
 	key     watchKey
 	unwatch func()
-	checked bool // Position is known to exist
+	checked bool  // Position is known to exist
+	rewinds int64 // the feed's count when the following began
 }
 
 // Follow starts after a position. batchName may be empty. Close the follower.
@@ -70,6 +71,7 @@ func (s *Store) Follow(component, batchName string, after int64) *Follower {
 	s.feed.tail.followers.Add(1)
 	f := &Follower{Position: after, store: s, key: watchKey{component, batchName}}
 	f.Changed, f.unwatch = s.Watch(component, batchName)
+	f.rewinds = s.feed.rewinds.Load()
 	return f
 }
 
@@ -82,8 +84,12 @@ func (f *Follower) Close() {
 // Behind reports whether to call Next again without waiting for Changed.
 func (f *Follower) Behind() bool { return f.Position < f.store.Head() }
 
-// Next gives some of the changes after Position, perhaps none. It refuses as Expired a position that is not kept.
+// Next gives some of the changes after Position, perhaps none. It refuses as Expired a position that is not kept,
+// and every call once the database has lost changes.
 func (f *Follower) Next(ctx context.Context) (changes []*StoredChange, err error) {
+	if err := f.store.feed.checkNotRewound(f.rewinds); err != nil {
+		return nil, err
+	}
 	// A position from another replica may be ahead of this one's head.
 	if head := f.store.Head(); f.Position == head || f.Position > head && f.checked {
 		return nil, nil
