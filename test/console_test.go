@@ -102,6 +102,9 @@ func TestConsoleSignsInWithATokenAndOutAgain(t *testing.T) {
 	}
 	u.send(303, "POST", "/sign-out", nil)
 	u.send(303, "GET", "/", nil)
+	u.send(303, "POST", "/console/compute/submit", url.Values{"request": {heldBatch(1)}})
+	u.open("/sign-in").shows("nothing was done")
+	u.send(401, "GET", "/docs/api/v1/batches", nil, "X-Console-Script", "1")
 	u.send(200, "GET", "/", nil, "Authorization", "Bearer admin").shows("admin")
 }
 
@@ -123,6 +126,9 @@ func TestConsoleFollowsTheAPIsRoles(t *testing.T) {
 	for _, path := range []string{job + "/payload", job + "/log", batch + "/results", "/console/other/batches"} {
 		u.send(403, "GET", path, nil)
 	}
+	u.send(200, "GET", "/docs/components/compute/api/v1/batches", nil, "X-Console-Script", "1").shows(b.Name)
+	u.send(200, "GET", "//docs/api/v1/batches", nil, "X-Console-Script", "1").shows(b.Name)
+	u.send(403, "POST", "/docs/api/v1/batches/stop", nil, "X-Console-Script", "1").shows("needs the role submitter")
 	u.post("/sign-in", url.Values{"token": {"outsider"}}).shows("component-other").hides("component-compute", b.Name)
 	u.send(403, "GET", batch, nil)
 	u.send(404, "GET", "/console/other/batches/"+b.Name, nil)
@@ -145,7 +151,9 @@ func TestConsoleRefusesFormsFromOtherSites(t *testing.T) {
 			u.send(403, "POST", path, url.Values{"request": {heldBatch(1)}}, header...).shows("another site")
 		}
 	}
-	u.send(405, "GET", "/console/compute/batches/"+b.Name+"/delete", nil)
+	u.send(404, "GET", "/console/compute/batches/"+b.Name+"/delete", nil)
+	u.send(403, "POST", "/docs/api/v1/batches/stop", nil, "X-Console-Script", "1", "Sec-Fetch-Site", "cross-site").shows("another site")
+	u.send(403, "GET", "/docs/api/v1/batches", nil).hides(b.Name)
 	wantSame(t, "the batches", listedNames(t, e.Get("/batches")), []string{b.Name})
 }
 
@@ -184,7 +192,7 @@ func TestConsoleSubmitsAndActsOnBatchesAndJobs(t *testing.T) {
 	u.open("/").shows("No batches yet").hides("Sign out")
 	u.send(422, "POST", submit, url.Values{"request": {"count: lots"}}).shows("whole number", "count: lots")
 	u.send(413, "POST", submit, url.Values{"request": {strings.Repeat("x", 4<<20)}}).shows("at most")
-	u.post(submit, url.Values{"request": {"jobId: typed"}, "switch": {"job"}}).shows("jobId: typed", `name="kind" value="job"`)
+	u.post(submit, url.Values{"request": {heldBatch(1)}, "switch": {"job"}}).shows(`name="kind" value="job"`)
 	u.post(submit, url.Values{"request": {heldBatch(3)}, "check": {"true"}}).shows("would make 3 jobs")
 	wantSame(t, "batches after a check", len(listedNames(t, e.Get("/batches"))), 0)
 
@@ -192,6 +200,7 @@ func TestConsoleSubmitsAndActsOnBatchesAndJobs(t *testing.T) {
 	batch := u.post(submit, form).shows("Submitted 1 job", "did you mean maxParallel").Request.URL.Path
 	wantSame(t, "where the same form leads again", u.post(submit, form).Request.URL.Path, batch)
 	u.open(batch).hides("Submitted 1 job")
+	u.send(409, "POST", submit, url.Values{"key": {"once"}, "request": {heldBatch(2)}}).shows("already been carried out").hides("Idempotency")
 	name := strings.TrimPrefix(batch, "/console/compute/batches/")
 	u.post(batch+"/stop", nil)
 	wantSame(t, "the outcome after a stop", e.AwaitCompleted(name).Outcome, api.OutcomeStopped)

@@ -72,11 +72,12 @@ const bodyType = "application/yaml"
 
 var errNoSuchAction = refuse(http.StatusNotFound, "The console has no such action.")
 
+// actOnBatch, like actOnJob, restarts strictly: a misspelt setting would otherwise run the jobs again unchanged.
 func actOnBatch(v *visit) error {
-	return v.act("/batches", func(name string, key *string, settings *strings.Reader) (*http.Response, error) {
+	return v.act("batch", "/batches", func(name string, key *string, settings *strings.Reader) (*http.Response, error) {
 		switch client := v.api(); name {
 		case "restart-failed", "restart-stopped":
-			params := &api.RestartBatchParams{Phase: new(strings.TrimPrefix(name, "restart-")), IdempotencyKey: key}
+			params := &api.RestartBatchParams{Phase: new(strings.TrimPrefix(name, "restart-")), IdempotencyKey: key, Strict: new(true)}
 			return client.RestartBatchWithBody(v.ctx, v.name, params, bodyType, settings)
 		case "suspend":
 			return client.SuspendBatch(v.ctx, v.name)
@@ -92,10 +93,10 @@ func actOnBatch(v *visit) error {
 }
 
 func actOnJob(v *visit) error {
-	return v.act("/jobs", func(name string, key *string, settings *strings.Reader) (*http.Response, error) {
+	return v.act("job", "/jobs", func(name string, key *string, settings *strings.Reader) (*http.Response, error) {
 		switch client := v.api(); name {
 		case "restart":
-			return client.RestartJobWithBody(v.ctx, v.name, &api.RestartJobParams{IdempotencyKey: key}, bodyType, settings)
+			return client.RestartJobWithBody(v.ctx, v.name, &api.RestartJobParams{IdempotencyKey: key, Strict: new(true)}, bodyType, settings)
 		case "suspend":
 			return client.SuspendJob(v.ctx, v.name)
 		case "resume":
@@ -110,18 +111,34 @@ func actOnJob(v *visit) error {
 }
 
 // act sends the form's request, and returns to the page, or to its list once it is gone.
-func (v *visit) act(list string, send func(name string, key *string, settings *strings.Reader) (*http.Response, error)) error {
+func (v *visit) act(noun, list string, send func(name string, key *string, settings *strings.Reader) (*http.Response, error)) error {
 	if err := v.parseChange(maxActionBytes); err != nil {
 		return err
 	}
 	name, form := chi.URLParam(v.request, "action"), v.request.PostForm
 	done, err := read[api.Status](send(name, optional(form.Get("key")), strings.NewReader(form.Get("settings"))))
 	if err != nil {
-		return err
+		return explainSpentKey(err)
 	}
 	address := v.Base() + list
 	if name != "delete" {
 		address += "/" + v.name
 	}
-	return v.redirect(address, append([]string{sentence(done.Message)}, done.Warnings...)...)
+	return v.redirect(address, append([]string{confirmation(name, noun, v.name)}, done.Warnings...)...)
+}
+
+// confirmation says what was asked for. The API's "is stopping" may be untrue by the time that the next page shows.
+func confirmation(action, noun, name string) string {
+	switch action {
+	case "suspend":
+		return fmt.Sprintf("You suspended this %s.", noun)
+	case "resume":
+		return fmt.Sprintf("You resumed this %s.", noun)
+	case "delete":
+		return fmt.Sprintf("You deleted %s %s.", noun, name)
+	case "restart-failed", "restart-stopped":
+		return fmt.Sprintf("You asked to restart the %s jobs.", strings.TrimPrefix(action, "restart-"))
+	default:
+		return fmt.Sprintf("You asked to %s this %s.", action, noun)
+	}
 }

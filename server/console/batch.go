@@ -25,11 +25,11 @@ type failure struct {
 func showBatch(v *visit) error {
 	b, err := read[api.BatchStatus](v.api().GetBatch(v.ctx, v.name, &api.GetBatchParams{Jobs: new(false)}))
 	if err != nil {
-		return err
+		return v.deletedOr(err, "batch", "/batches")
 	}
 	jobs, err := readListing[api.JobStatus](v.api().GetBatchJobs(v.ctx, v.name, new(api.GetBatchJobsParams(v.jobFilter()))))
 	if err != nil {
-		return err
+		return v.deletedOr(err, "batch", "/batches")
 	}
 	return v.render(http.StatusOK, "batch", batchPage{b, batchActions(b), failuresOf(b.Counts), jobs, newTimeline(jobs.Rows, v.Now)})
 }

@@ -50,6 +50,8 @@ func Mount(router chi.Router, apiHandler http.Handler) {
 
 	r.Get("/assets/{file}", open(sendAsset))
 	r.Get("/docs", open(showReference))
+	r.Handle("/docs/api/v1/*", open(relayToAPI))
+	r.Handle("/docs/components/{component:[a-z0-9-]+}/api/v1/*", open(relayToAPI))
 	r.Get("/sign-in", open(showSignIn))
 	r.Post("/sign-in", open(signIn))
 	r.Post("/sign-out", open(signOut))
@@ -59,13 +61,18 @@ func Mount(router chi.Router, apiHandler http.Handler) {
 	r.Post(component+"/submit", signedIn(submit))
 	r.Get(component+"/batches", signedIn(showBatches))
 	r.Get(batch, signedIn(showBatch))
-	r.Get(batch+"/results", signedIn(sendResults))
+	r.Get(batch+"/results", open(sendResults))
 	r.Post(batch+"/{action}", signedIn(actOnBatch))
 	r.Get(component+"/jobs", signedIn(showJobs))
 	r.Get(job, signedIn(showJob))
-	r.Get(job+"/log", signedIn(sendLog))
-	r.Get(job+"/payload", signedIn(sendPayload))
+	r.Get(job+"/log", open(sendLog))
+	r.Get(job+"/payload", open(sendPayload))
 	r.Post(job+"/{action}", signedIn(actOnJob))
+
+	// People shorten and mistype addresses.
+	r.Get("/console", open(func(v *visit) error { return v.redirect("/") }))
+	r.Get(component, open(func(v *visit) error { return v.redirect(v.Base() + "/batches") }))
+	r.Get("/console/*", open(func(*visit) error { return refuse(http.StatusNotFound, "The console has no such page.") }))
 }
 
 func secureHeaders(next http.Handler) http.Handler {

@@ -11,8 +11,9 @@ import (
 
 // The API takes no cookies, so what a page links to or streams passes through here.
 
-// followedLines is where a followed log starts. The download has all of it.
-const followedLines = 2000
+// followedLines is where a followed log starts. The download has all of it. It is one more
+// than the page keeps (maxLines in terminal.js), which is how the page knows that a log is longer.
+const followedLines = 10_001
 
 func sendLog(v *visit) error {
 	var params api.GetJobLogsParams
@@ -45,6 +46,8 @@ func (v *visit) download(extension string) func(*http.Response, error) error {
 		header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": v.name + extension}))
 		header.Set("X-Accel-Buffering", "no")
 		v.reply.WriteHeader(http.StatusOK)
+		// A quiet log has begun too. A visitor who has left shows in the copy.
+		_ = http.NewResponseController(v.reply).Flush()
 		if _, err := io.Copy(flushing{v.reply}, response.Body); err != nil {
 			panic(http.ErrAbortHandler) // so that the browser does not take part of a file for the whole
 		}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"html/template"
+	"math"
 	"net/http"
 	"strconv"
 	"strings"
@@ -18,11 +19,11 @@ import (
 var functions = template.FuncMap{
 	"number": number, "quantity": quantity, "sentence": sentence, "indent": indent,
 	"progress": progress, "finished": finished, "standing": standing,
+	"percent": percentDone, "metric": metric, "openEnded": openEnded, "howFar": howFar,
 	"newKey": rand.Text, "statusText": http.StatusText, "lower": strings.ToLower, "split": strings.Split,
-	"list":    func(values ...any) []any { return values },
-	"odd":     func(n int) bool { return n%2 == 1 },
-	"percent": func(share *float64) string { return fmt.Sprintf("%.0f%%", 100**share) },
-	"suffix":  func(name string) string { return name[strings.LastIndex(name, "-")+1:] },
+	"list":   func(values ...any) []any { return values },
+	"odd":    func(n int) bool { return n%2 == 1 },
+	"suffix": func(name string) string { return name[strings.LastIndex(name, "-")+1:] },
 }
 
 // number groups digits in threes.
@@ -41,6 +42,24 @@ func quantity(n int, noun string) string {
 	return number(n) + " " + noun
 }
 
+// percentDone keeps 0% for work that has not begun, and 100% for work that is done.
+func percentDone(share float64) string {
+	tenths := math.Round(1000 * share)
+	switch {
+	case tenths == 0 && share > 0:
+		return "<0.1%"
+	case tenths == 1000 && share < 1:
+		return ">99.9%"
+	}
+	return strconv.FormatFloat(tenths/10, 'f', -1, 64) + "%"
+}
+
+// metric writes a number as the API does: every digit, with an exponent only for the very large and the very small.
+func metric(value float64) (string, error) {
+	text, err := json.Marshal(value)
+	return string(text), err
+}
+
 // sentence gives one of the API's messages a capital.
 func sentence(text string) string {
 	if text == "" || text[0] < 'a' || text[0] > 'z' {
@@ -56,6 +75,17 @@ func indent(value json.RawMessage) (string, error) {
 }
 
 func finished(c api.Counts) int { return c.Succeeded + c.Failed + c.Stopped }
+
+// openEnded reports whether nobody knows yet how many jobs a batch will run, and so what share of it is done.
+func openEnded(b api.BatchStatus) bool { return b.Until != "" && b.Condition != api.ConditionCompleted }
+
+// howFar says how many of a batch's jobs have finished.
+func howFar(b api.BatchStatus) string {
+	if openEnded(b) {
+		return fmt.Sprintf("%s finished, of at most %s", number(finished(b.Counts)), number(int(b.Count)))
+	}
+	return fmt.Sprintf("%s of %s finished", number(finished(b.Counts)), number(b.Counts.Total))
+}
 
 // standing is a batch's one word. Its `status` is not, since that is Completed whether or not it failed.
 func standing(b api.BatchStatus) string {

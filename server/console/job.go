@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/batchyard/batchyard/api"
@@ -25,16 +26,17 @@ type jobPage struct {
 type payload struct {
 	Text        string
 	Cut, Binary bool
+	Secret, Key string // of a payloadSecretRef
 }
 
 func showJob(v *visit) error {
 	job, err := read[api.JobStatus](v.api().GetJob(v.ctx, v.name))
 	if err != nil {
-		return err
+		return v.deletedOr(err, "job", "/jobs")
 	}
 	page := jobPage{Job: job, Actions: jobActions(job)}
 	if page.Attempts, err = read[[]api.Attempt](v.api().GetJobAttempts(v.ctx, v.name)); err != nil {
-		return err
+		return v.deletedOr(err, "job", "/jobs")
 	}
 	slices.Reverse(page.Attempts)
 	chosen := v.Query.Get("attempt")
@@ -58,6 +60,10 @@ func (v *visit) readPayload() (payload, error) {
 		return payload{}, err
 	}
 	defer response.Body.Close()
+	secret, key, inSecret := strings.Cut(response.Header.Get("X-Payload-Secret"), "/")
+	if inSecret {
+		return payload{Secret: secret, Key: key}, nil
+	}
 	data, err := io.ReadAll(response.Body)
 	if !utf8.Valid(data) || bytes.ContainsRune(data, 0) {
 		return payload{Binary: true}, err

@@ -3,6 +3,7 @@ package console
 import (
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -33,9 +34,13 @@ func showOverview(v *visit) (err error) {
 }
 
 func showBatches(v *visit) error {
+	var suspended *bool
+	if v.Query.Get("suspended") == "true" {
+		suspended = new(true)
+	}
 	batches, err := readListing[api.BatchStatus](v.api().GetBatches(v.ctx, &api.GetBatchesParams{
-		Q: v.parameter("q"), Selector: v.parameter("selector"), Since: v.parameter("since"),
-		Condition: v.parameter("condition"), Outcome: v.parameter("outcome"),
+		Search: v.search(), Selector: v.parameter("selector"), Since: v.parameter("since"),
+		Condition: v.parameter("condition"), Outcome: v.parameter("outcome"), Suspended: suspended,
 		Cursor: v.parameter("cursor"), Limit: new(pageSize), Jobs: new(false),
 	}))
 	if err != nil {
@@ -44,9 +49,12 @@ func showBatches(v *visit) error {
 	return v.render(http.StatusOK, "batches", batches)
 }
 
+// search gives what was typed into the search field. A pasted id often comes with a space.
+func (v *visit) search() *string { return optional(strings.TrimSpace(v.Query.Get("q"))) }
+
 func (v *visit) jobFilter() api.GetJobsParams {
 	return api.GetJobsParams{
-		Q: v.parameter("q"), Selector: v.parameter("selector"), Since: v.parameter("since"),
+		Search: v.search(), Selector: v.parameter("selector"), Since: v.parameter("since"),
 		Phase: v.parameter("phase"), Reason: v.parameter("reason"), Cursor: v.parameter("cursor"), Limit: new(pageSize),
 	}
 }

@@ -18,6 +18,7 @@ type referencePage struct {
 	Groups      []group
 	Schemas     ordered[*schema]
 	Error       message
+	HasSession  bool // whether Send can act as the visitor
 }
 
 type group struct {
@@ -90,8 +91,28 @@ func showReference(v *visit) error {
 		return err
 	}
 	// Anyone may read the contract, even with the database down. With one component, the menu can stay.
-	if v.identify() == nil && len(v.Caller.Roles) == 1 {
+	identified := v.identify() == nil
+	if identified && len(v.Caller.Roles) == 1 {
 		v.Component = v.Components()[0]
 	}
+	page.HasSession = identified && v.transport.token != ""
 	return v.render(http.StatusOK, "reference", page)
+}
+
+// relayToAPI passes on a request from the reference with the visitor's token, which no script can read.
+func relayToAPI(v *visit) error {
+	// CrossOriginProtection lets every GET through. Another origin's page cannot send the
+	// script's header along with cookies, and a link cannot send it at all.
+	if !v.scripted {
+		return refuse(http.StatusForbidden, "This address is only for the Send buttons of /docs. Programs call /api/v1.")
+	}
+	request := v.request.Clone(v.ctx)
+	// Routing ignores extra slashes, so /docs may not be the very start. Left in, it would lead back here.
+	_, request.URL.Path, _ = strings.Cut(request.URL.Path, "/docs")
+	_, request.URL.RawPath, _ = strings.Cut(request.URL.RawPath, "/docs")
+	if v.transport.token != "" {
+		request.Header.Set("Authorization", "Bearer "+v.transport.token)
+	}
+	v.transport.handler.ServeHTTP(v.reply, request)
+	return nil
 }

@@ -49,15 +49,29 @@ func (v *visit) render(code int, name string, page any) error {
 
 func (v *visit) fail(err error) {
 	refused := asRefusal(err)
-	if refused.Code != http.StatusUnauthorized {
+	if refused.Code != http.StatusUnauthorized || v.scripted {
 		_ = v.render(refused.Code, "error", refused)
 		return
 	}
-	address := "/sign-in"
-	if v.request.Method == http.MethodGet && v.request.URL.Path != "/" {
-		address += "?next=" + url.QueryEscape(v.request.URL.RequestURI())
+	switch {
+	case v.request.Method == http.MethodPost:
+		_ = v.redirect("/sign-in", "Your session has ended, so nothing was done.")
+	case v.request.URL.Path == "/":
+		_ = v.redirect("/sign-in")
+	default:
+		_ = v.redirect("/sign-in?next=" + url.QueryEscape(v.request.URL.RequestURI()))
 	}
-	_ = v.redirect(address)
+}
+
+type deletedPage struct{ Noun, Name, List string }
+
+// deletedOr shows an open page that its job or batch has gone, and passes on any other error.
+func (v *visit) deletedOr(err error, noun, list string) error {
+	// Without a role, it is the component that the API did not find.
+	if !v.refresh || asRefusal(err).Code != http.StatusNotFound || v.Role() == "" {
+		return err
+	}
+	return v.render(http.StatusNotFound, "deleted", deletedPage{Noun: noun, Name: v.name, List: v.Base() + list})
 }
 
 const (
@@ -70,13 +84,19 @@ func (v *visit) redirect(address string, notices ...string) error {
 	if text := strings.Join(notices, "\n"); text != "" {
 		v.setCookie(noticeCookie, base64.RawURLEncoding.EncodeToString([]byte(text[:min(len(text), maxNoticeBytes)])), 60)
 	}
+	if v.scripted {
+		// A script would follow a redirect itself, and use up the notices.
+		v.reply.Header().Set("X-Console-Location", address)
+		v.reply.WriteHeader(http.StatusNoContent)
+		return nil
+	}
 	http.Redirect(v.reply, v.request, address, http.StatusSeeOther)
 	return nil
 }
 
 func (v *visit) takeNotices() []string {
 	cookie, err := v.request.Cookie(noticeCookie)
-	if err != nil || v.refresh {
+	if err != nil || v.refresh || v.scripted {
 		return nil
 	}
 	v.setCookie(noticeCookie, "", -1)

@@ -2,7 +2,9 @@ package console
 
 import (
 	"crypto/rand"
+	"fmt"
 	"net/http"
+	"net/url"
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
@@ -30,25 +32,22 @@ type submitPage struct {
 	Request  string
 	Key      string // makes a form that is sent twice submit once
 	Problem  *refusal
-	Checked  int // how many jobs a dry run would make
+	Checked  string // how many jobs a dry run would make
 	Warnings []string
 }
 
-func showSubmit(v *visit) error {
-	return v.render(http.StatusOK, "submit", newSubmitPage(v.Query.Get("kind"), ""))
-}
+// ExampleBatch is what the page offers until something else is typed.
+func (submitPage) ExampleBatch() string { return exampleBatch }
 
-// newSubmitPage keeps what was typed, and otherwise shows the kind's example.
-func newSubmitPage(kind, typed string) submitPage {
-	page := submitPage{Single: kind == "job", Request: typed, Key: rand.Text()}
-	switch {
-	case typed != "" && typed != exampleBatch && typed != exampleJob:
-	case page.Single:
+// ExampleJob takes its place for a single job.
+func (submitPage) ExampleJob() string { return exampleJob }
+
+func showSubmit(v *visit) error {
+	page := submitPage{Single: v.Query.Get("kind") == "job", Request: exampleBatch, Key: rand.Text()}
+	if page.Single {
 		page.Request = exampleJob
-	default:
-		page.Request = exampleBatch
 	}
-	return page
+	return v.render(http.StatusOK, "submit", page)
 }
 
 func submit(v *visit) error {
@@ -56,35 +55,58 @@ func submit(v *visit) error {
 		return err
 	}
 	form := v.request.PostForm
-	page := submitPage{Single: form.Get("kind") == "job", Key: form.Get("key")}
-	page.Request = strings.ReplaceAll(form.Get("request"), "\r\n", "\n") // browsers send every line break as CRLF
 	if form.Has("switch") {
-		return v.render(http.StatusOK, "submit", newSubmitPage(form.Get("switch"), page.Request))
+		// A page that 1.0.0 served posts its tabs, and that must not submit.
+		return v.redirect(v.Base() + "/submit?kind=" + url.QueryEscape(form.Get("switch")))
 	}
+	page := submitPage{Single: form.Get("kind") == "job", Key: form.Get("key")}
+	page.Request = strings.ReplaceAll(form.Get("request"), "\r\n", "\n") // a form's line breaks may arrive as CRLF
 	dryRun := form.Has("check")
-	address, jobs, warnings, err := v.send(page, dryRun)
+	made, err := v.send(page, dryRun)
 	switch {
 	case err != nil:
-		page.Problem = asRefusal(err)
-		if page.Problem.Code == http.StatusConflict { // the key was spent on another request
-			page.Key = rand.Text()
-		}
+		page.Problem = asRefusal(explainSpentKey(err))
 		page.Warnings = page.Problem.Warnings
 		return v.render(page.Problem.Code, "submit", page)
 	case dryRun:
-		page.Checked, page.Warnings = jobs, warnings
+		page.Checked = made.size
+		page.Warnings = made.warnings
 		return v.render(http.StatusOK, "submit", page)
 	}
-	return v.redirect(address, append([]string{"Submitted " + quantity(jobs, "job") + "."}, warnings...)...)
+	return v.redirect(made.address, append([]string{"Submitted " + made.size + "."}, made.warnings...)...)
 }
 
-func (v *visit) send(page submitPage, dryRun bool) (address string, jobs int, warnings []string, err error) {
+// A submission is what a request made, or in a dry run would make.
+type submission struct {
+	address  string
+	size     string
+	warnings []string
+}
+
+func (v *visit) send(page submitPage, dryRun bool) (submission, error) {
 	body, key := strings.NewReader(page.Request), optional(page.Key)
 	if page.Single {
 		job, err := read[api.JobStatus](v.api().CreateJobWithBody(v.ctx, &api.CreateJobParams{DryRun: &dryRun, IdempotencyKey: key}, bodyType, body))
-		return v.Base() + "/jobs/" + job.Name, 1, job.Warnings, err
+		return submission{v.Base() + "/jobs/" + job.Name, quantity(1, "job"), job.Warnings}, err
 	}
 	params := &api.CreateBatchParams{DryRun: &dryRun, IdempotencyKey: key, Jobs: new(false)}
 	b, err := read[api.BatchStatus](v.api().CreateBatchWithBody(v.ctx, params, bodyType, body))
-	return v.Base() + "/batches/" + b.Name, b.Counts.Total, b.Warnings, err
+	return submission{v.Base() + "/batches/" + b.Name, batchSize(b), b.Warnings}, err
+}
+
+// batchSize gives an open-ended batch's cap, since the jobs that it starts with say little of its size.
+func batchSize(b api.BatchStatus) string {
+	if openEnded(b) {
+		return fmt.Sprintf("up to %s, until %s", quantity(int(b.Count), "job"), b.Until)
+	}
+	return quantity(b.Counts.Total, "job")
+}
+
+// explainSpentKey rewords the API's refusal of an Idempotency-Key, which a person who fills in a form never saw.
+func explainSpentKey(err error) error {
+	if asRefusal(err).Code != http.StatusConflict {
+		return err
+	}
+	return refuse(http.StatusConflict, "This form has already been carried out, as it stood before you changed it. "+
+		"Nothing more was done. Send it again to carry out the changed one as well.")
 }

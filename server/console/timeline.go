@@ -36,8 +36,12 @@ func progress(c api.Counts) (spans []span) {
 			from += width
 		}
 	}
-	// Widening the thinnest parts may have overfilled the bar.
-	scale := 100 / max(100, from)
+	// Widening the thinnest parts may have overfilled the bar, and it must not look full while a job waits.
+	room := percent(100)
+	if c.Waiting > 0 {
+		room -= thinnest
+	}
+	scale := room / max(room, from)
 	for i := range spans {
 		spans[i].X *= scale
 		spans[i].Width *= scale

@@ -25,6 +25,8 @@ func TestProgressKeepsEveryKindOfEndInSight(t *testing.T) {
 		"no jobs": {api.Counts{}, nil},
 		"half way": {api.Counts{Total: 4, Succeeded: 1, Active: 1, Waiting: 2},
 			[]string{"1 Succeeded at 0.00% for 25.00%", "1 Active at 25.00% for 25.00%"}},
+		"one of 100,000 waits": {api.Counts{Total: 100_000, Succeeded: 99_999, Waiting: 1},
+			[]string{"99,999 Succeeded at 0.00% for 99.40%"}},
 		"two in 100,000": {api.Counts{Total: 100_000, Succeeded: 99_998, Failed: 1, Stopped: 1},
 			[]string{"99,998 Succeeded at 0.00% for 98.81%", "1 Failed at 98.81% for 0.59%", "1 Stopped at 99.41% for 0.59%"}},
 	} {

@@ -4,7 +4,9 @@ import (
 	"context"
 	"io"
 	"net/http"
+	"strconv"
 	"sync"
+	"time"
 )
 
 // inProcess sends the generated client's requests straight to the API's handler, as the visitor.
@@ -14,8 +16,48 @@ type inProcess struct {
 	token   string
 }
 
-// Do returns once the reply has begun, so that a log can be followed.
+// mostThrottled is how long one request may wait for the visitor's rateLimit.
+const mostThrottled = 8 * time.Second
+
+// Do waits when the API asks it to. A page takes several requests, and under a low rateLimit
+// its last would otherwise be refused every time. A request that was refused has changed nothing.
 func (p inProcess) Do(request *http.Request) (*http.Response, error) {
+	var waited time.Duration
+	for {
+		response := p.send(request)
+		pause := retryAfter(response)
+		waited += pause
+		if pause == 0 || waited > mostThrottled {
+			return response, nil
+		}
+		response.Body.Close()
+		select {
+		case <-time.After(pause):
+		case <-request.Context().Done():
+			return nil, request.Context().Err()
+		}
+		if request.GetBody != nil {
+			body, err := request.GetBody()
+			if err != nil {
+				return nil, err
+			}
+			request = request.Clone(request.Context())
+			request.Body = body
+		}
+	}
+}
+
+// retryAfter is the pause that a 429 asks for, and 0 for any other reply.
+func retryAfter(response *http.Response) time.Duration {
+	seconds, err := strconv.Atoi(response.Header.Get("Retry-After"))
+	if err != nil || response.StatusCode != http.StatusTooManyRequests {
+		return 0
+	}
+	return time.Duration(seconds) * time.Second
+}
+
+// send returns once the reply has begun, so that a log can be followed.
+func (p inProcess) send(request *http.Request) *http.Response {
 	ctx, cancel := context.WithCancel(request.Context())
 	request = request.Clone(ctx)
 	request.Host, request.RemoteAddr = p.visitor.Host, p.visitor.RemoteAddr
@@ -41,7 +83,7 @@ func (p inProcess) Do(request *http.Request) (*http.Response, error) {
 	}()
 	response := <-reply.begun
 	response.Body = pipedBody{reader, cancel}
-	return response, nil
+	return response
 }
 
 type pipedReply struct {

@@ -25,6 +25,7 @@ type visit struct {
 	transport inProcess
 	name      string // of the batch or job in the path
 	refresh   bool   // whether an open page is updating itself
+	scripted  bool   // whether a page's script asks, and not the browser for a page to show
 
 	Component string
 	Caller    *api.Caller // nil until identified
@@ -35,7 +36,7 @@ type visit struct {
 func newVisit(w http.ResponseWriter, r *http.Request, apiHandler http.Handler) *visit {
 	return &visit{
 		reply: w, request: r, ctx: r.Context(), transport: inProcess{apiHandler, r, tokenOf(r)},
-		name: chi.URLParam(r, "name"), refresh: r.Header.Get("X-Console-Refresh") != "",
+		name: chi.URLParam(r, "name"), refresh: r.Header.Get("X-Console-Refresh") != "", scripted: r.Header.Get("X-Console-Script") != "",
 		Component: chi.URLParam(r, "component"), Query: r.URL.Query(), Now: time.Now(),
 	}
 }

@@ -5,6 +5,7 @@ package web_test
 import (
 	"context"
 	"fmt"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -22,7 +23,18 @@ type tab struct {
 
 func openTab(t *testing.T, address string) tab {
 	t.Helper()
-	ctx, closeTab := chromedp.NewContext(chromium, chromedp.WithNewBrowserContext())
+	return newTab(t, chromium, address, chromedp.WithNewBrowserContext())
+}
+
+// openSibling opens a tab that shares this one's cookies.
+func (b tab) openSibling(address string) tab {
+	b.t.Helper()
+	return newTab(b.t, b.ctx, address)
+}
+
+func newTab(t *testing.T, parent context.Context, address string, options ...chromedp.ContextOption) tab {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(parent, options...)
 	ctx, cancel := context.WithTimeout(ctx, 2*harness.Patience)
 	messages, read := chromedp.Console(ctx), make(chan struct{})
 	go func() {
@@ -68,6 +80,58 @@ func (b tab) await(selector, text string) {
 		shown, _ := b.evaluate(fmt.Sprintf(`document.readyState === "complete" ? "found " + document.querySelector(%q).textContent : ""`, selector))
 		return shown
 	}, func(shown string) bool { return shown != "" && strings.Contains(shown, text) })
+}
+
+// awaitValue waits for an expression to have the value.
+func (b tab) awaitValue(expression, want string) {
+	b.t.Helper()
+	harness.Await(b.t, fmt.Sprintf("%s to be %q", expression, want), func() string {
+		value, _ := b.evaluate(expression) // it fails while one page gives way to the next
+		return value
+	}, func(value string) bool { return value == want })
+}
+
+// awaitCount waits for a number of elements to match.
+func (b tab) awaitCount(selector string, want int) {
+	b.t.Helper()
+	b.awaitValue(fmt.Sprintf(`document.readyState === "complete" && document.querySelectorAll(%q).length`, selector), strconv.Itoa(want))
+}
+
+// lacks checks that no visible text of the page holds the text.
+func (b tab) lacks(text string) {
+	b.t.Helper()
+	shown := harness.Must(b.evaluate("document.body.innerText"))(b.t)
+	if strings.Contains(shown, text) {
+		b.t.Errorf("the page shows %q: %.2000s", text, shown)
+	}
+}
+
+// signIn fills the sign-in page, and waits for the page that it leads to.
+func (b tab) signIn() {
+	b.t.Helper()
+	b.fill("#token", token)
+	b.press("#sign-in")
+	b.await(".who", "ci")
+}
+
+type point struct{ X, Y float64 }
+
+// middle brings an element into view, and says where it is.
+func (b tab) middle(selector string) point {
+	b.t.Helper()
+	b.await(selector, "")
+	script := fmt.Sprintf(`(element => {
+		element.scrollIntoView({block: "center"});
+		const box = element.getBoundingClientRect();
+		return {X: box.x + box.width / 2, Y: box.y + box.height / 2};
+	})(document.querySelector(%q))`, selector)
+	return harness.Must(chromedp.Run(b.ctx, chromedp.Evaluate[point](script)))(b.t)
+}
+
+// click clicks with the mouse. The second click of a double-click has the count 2.
+func (b tab) click(at point, count int) {
+	b.t.Helper()
+	b.do(chromedp.MouseClickXY(at.X, at.Y, chromedp.ClickCount(count)))
 }
 
 // press works a link or a button by keyboard.

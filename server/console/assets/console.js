@@ -1,5 +1,8 @@
 // What every page has: live updates, confirmations and keys.
+import { sendFormsInPlace } from "./forms.js";
 import { keepLive } from "./live.js";
+
+sendFormsInPlace();
 
 const live = document.querySelector("main[data-live]");
 if (live) keepLive(live);
@@ -9,9 +12,27 @@ for (const link of document.querySelectorAll(".top nav > a")) {
 }
 
 document.addEventListener("click", ({ target }) => {
-  target.closest("[data-asks]")?.nextElementSibling.showModal();
+  const dialog = target.closest("[data-asks]")?.nextElementSibling;
+  dialog?.querySelector(".outcome").replaceChildren();
+  dialog?.showModal();
   if (target.closest("[data-back]")) history.back();
   if (!target.closest(".menu")) document.querySelector(".menu[open]")?.removeAttribute("open");
+});
+
+// The second click of a double-click sends nothing. By then the first may have had its reply, or have put
+// another button under the pointer: Resume in place of Suspend, or a dialog's confirmation.
+document.addEventListener("click", (event) => {
+  if (event.detail > 1 && event.target.closest("form button")) event.preventDefault();
+});
+
+// The same goes for an Enter key that is held down.
+document.addEventListener("keydown", (event) => {
+  if (event.repeat && event.key === "Enter" && !event.target.matches("textarea")) event.preventDefault();
+});
+
+// A page that the browser has kept for Back is out of date, and its forms' keys may be spent.
+addEventListener("pageshow", (event) => {
+  if (event.persisted) location.reload();
 });
 
 function focusRow(step) {

@@ -1,44 +1,110 @@
 // Keeps the page current by asking for it again. Events would not do: why a job waits changes without one,
 // and a browser allows a server only six open streams over all its tabs.
-import { followLogs } from "./log.js";
-import { morph } from "./morph.js";
+import { followLogs, reopenLogs } from "./log.js";
+import { ask, isSignedOut, onSignOut, problemOf, readPage, signInLink } from "./server.js";
+import { update } from "./update.js";
 
 const interval = 2000;
 const timeout = 30000;
 const button = document.getElementById("live");
+const staleNotice = document.getElementById("stale");
 let paused = false;
+let updated = new Date();
+let staleCause = "";
 
-function show(text, state) {
+function showState(text, tone) {
   if (button.textContent !== text) button.textContent = text;
-  button.className = state;
+  button.className = tone;
+}
+
+// showStale says why the page is out of date, and since when. It reports whether the cause is a new one.
+function showStale(state, cause, ...remedy) {
+  if (!paused) showState(state, "Failed");
+  if (cause === staleCause) return false;
+  staleCause = cause;
+  staleNotice.replaceChildren(`This page is as it was at ${updated.toLocaleTimeString()}. ${cause} `, ...remedy);
+  staleNotice.hidden = false;
+  return true;
+}
+
+function showFresh(main, page) {
+  const state = main.dataset.state;
+  update(main, page.querySelector("main"));
+  if (main.dataset.state !== state) dropConfirmation();
+  document.title = page.title;
+  updated = new Date();
+  staleCause = "";
+  staleNotice.hidden = true;
+  showState("Live", "Succeeded");
+  followLogs();
+}
+
+// The first notice confirms an action, and is out of date once the state moves on. Any others are warnings, and stay.
+function dropConfirmation() {
+  document.getElementById("confirmation")?.remove();
+  document.querySelector("#notices:not(:has(p))")?.remove();
 }
 
 async function refresh(main) {
-  const reply = await fetch(location.href, { headers: { "X-Console-Refresh": "1" }, signal: AbortSignal.timeout(timeout) });
-  if (reply.redirected) return show("Signed out: reload", "Failed");
-  if (reply.status === 404) return show("Deleted", "Failed");
-  if (!reply.ok) throw new Error(reply.statusText);
-  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const reply = await ask(location.href, { headers: { "X-Console-Refresh": "1" }, signal: AbortSignal.timeout(timeout) });
+  if (isSignedOut(reply)) {
+    const isNews = showStale("Signed out", "You are signed out.", signInLink());
+    if (isNews) reopenLogs();
+    return;
+  }
+  const page = await readPage(reply);
   if (paused) return;
-  morph(main, page.querySelector("main"));
-  document.title = page.title;
-  followLogs();
-  show("Live", "Succeeded");
+  if (reply.ok || page.querySelector("main[data-deleted]")) {
+    showFresh(main, page);
+    return;
+  }
+  const problem = problemOf(page) ?? `The server cannot be reached: ${reply.status} ${reply.statusText}`;
+  const isNews = showStale("Not updating", problem);
+  if (isNews && reply.status === 403) reopenLogs();
 }
 
+async function tryRefresh(main) {
+  try {
+    await refresh(main);
+  } catch {
+    showStale("Reconnecting", "The server cannot be reached.");
+  }
+}
+
+// rest ends early when the tab comes back into view, since the page was not updated while it was hidden.
+function rest(milliseconds) {
+  return new Promise((resolve) => {
+    const timer = setTimeout(wake, milliseconds);
+    document.addEventListener("visibilitychange", wake);
+    function wake() {
+      clearTimeout(timer);
+      document.removeEventListener("visibilitychange", wake);
+      resolve();
+    }
+  });
+}
+
+function togglePause() {
+  paused = !paused;
+  if (paused) showState("Paused", "Stopped");
+  else showState("Resuming", "Waiting");
+}
+
+// keepLive updates the page for as long as the server marks it data-live.
 export async function keepLive(main) {
   button.hidden = false;
-  button.addEventListener("click", () => {
-    paused = !paused;
-    show(paused ? "Paused" : "Live", paused ? "Stopped" : "Succeeded");
-  });
-  show("Live", "Succeeded");
+  button.addEventListener("click", togglePause);
+  onSignOut(reopenLogs);
+  showState("Live", "Succeeded");
   followLogs();
-  for (let took = 0; ; ) {
+
+  let took = 0;
+  while (main.hasAttribute("data-live")) {
     // A server that is slow to answer is asked less often.
-    await new Promise((resolve) => setTimeout(resolve, Math.min(timeout, Math.max(interval, 4 * took))));
+    await rest(Math.min(timeout, Math.max(interval, 4 * took)));
     const began = performance.now();
-    if (!paused && !document.hidden) await refresh(main).catch(() => show("Reconnecting", "Waiting"));
+    if (!paused && !document.hidden) await tryRefresh(main);
     took = performance.now() - began;
   }
+  button.hidden = true;
 }

@@ -1,60 +1,86 @@
-// Streams text into an element, always as text.
-import { selected } from "./morph.js";
+// Follows the log on a job's page, and says why whenever it is not following.
+import { ask, isSignedOut, problemOf, readPage } from "./server.js";
+import { readText, Terminal } from "./terminal.js";
 
-const maxCharacters = 1_000_000;
-const retryAfter = 5000;
-const terminalCodes = /\x1b\[[0-?]*[ -/]*[@-~]/g;
+const retryAfter = 3000;
 
-export async function streamInto(element, reply) {
-  const reader = reply.body.pipeThrough(new TextDecoderStream()).getReader();
-  let length = 0;
-  element.replaceChildren();
-  for (let chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
-    const atEnd = element.scrollHeight - element.scrollTop - element.clientHeight < 24;
-    const text = chunk.value.replace(terminalCodes, "");
-    element.append(text);
-    for (length += text.length; length > maxCharacters && element.childNodes.length > 1; element.firstChild.remove()) {
-      length -= element.firstChild.length;
-    }
-    if (atEnd && !selected(element)) element.scrollTop = element.scrollHeight;
-  }
-}
-
-// Each log element's stream: open, or finished for good.
+// The stream of each log on the page: open, resting before another try, or finished.
 const streams = new Map();
 
 export function followLogs() {
-  for (const [element, stream] of streams) {
+  for (const [view, stream] of streams) {
     // A hidden tab gives its connection back.
-    if (!element.isConnected || (document.hidden && !stream.finished)) {
-      stream.control.abort();
-      streams.delete(element);
-    }
+    if (!view.isConnected || (document.hidden && !stream.finished)) close(view);
   }
-  for (const element of document.querySelectorAll("[data-log]")) {
-    if (!streams.has(element) && !document.hidden) follow(element);
+  if (document.hidden) return;
+  for (const view of document.querySelectorAll("[data-log]")) {
+    if (!streams.has(view)) follow(view);
   }
 }
 
-async function follow(element) {
-  const stream = { control: new AbortController(), finished: false };
-  streams.set(element, stream);
-  try {
-    const reply = await fetch(element.dataset.log, { redirect: "error", signal: stream.control.signal });
-    if (reply.ok) {
-      await streamInto(element, reply);
-    } else {
-      const page = new DOMParser().parseFromString(await reply.text(), "text/html");
-      element.textContent = page.getElementById("problem")?.textContent.trim() ?? reply.statusText;
-    }
-    stream.finished = reply.ok || reply.status === 404;
-  } catch {
-    // Cut off: it is opened again below.
+// reopenLogs makes the server check again that the visitor may read what is streaming.
+export function reopenLogs() {
+  for (const [view, stream] of streams) {
+    if (!stream.finished) close(view);
   }
+  followLogs();
+}
+
+function close(view) {
+  streams.get(view).control.abort();
+  streams.delete(view);
+}
+
+async function follow(view) {
+  const stream = { control: new AbortController(), finished: false };
+  const signal = stream.control.signal;
+  streams.set(view, stream);
+
+  let outcome;
+  try {
+    outcome = await read(view, signal);
+  } catch {
+    outcome = { status: "The log broke off. Trying again…", retry: true };
+  }
+  if (signal.aborted) return;
+  showStatus(view, outcome.status);
+  stream.finished = !outcome.retry;
+  if (stream.finished) return;
+
   setTimeout(() => {
-    const over = stream.finished && !element.hasAttribute("data-running");
-    if (!over && streams.get(element) === stream) streams.delete(element);
+    if (signal.aborted) return;
+    close(view);
+    followLogs();
   }, retryAfter);
+}
+
+// read shows the log afresh, so one that is opened again has no gap and no repeats.
+// The server ends a reply cleanly only when the attempt has ended.
+async function read(view, signal) {
+  const reply = await ask(view.dataset.log, { signal });
+  if (isSignedOut(reply)) {
+    return { status: "The log has stopped, because you are signed out or your token is no longer valid.", retry: true };
+  }
+  if (!reply.ok) {
+    const problem = problemOf(await readPage(reply)) ?? `${reply.status} ${reply.statusText}`;
+    return { status: `The log has stopped. ${problem}`, retry: reply.status !== 404 };
+  }
+
+  const text = view.querySelector(".log");
+  const cutNotice = view.querySelector(".log-cut");
+  cutNotice.hidden = true;
+  const terminal = new Terminal(text, () => (cutNotice.hidden = false));
+  showStatus(view, "No output yet.");
+  await readText(reply, (part) => {
+    terminal.write(part);
+    showStatus(view, "");
+  });
+  return { status: text.textContent === "" ? "No output." : "", retry: false };
+}
+
+function showStatus(view, text) {
+  const status = view.querySelector(".log-status");
+  if (status.textContent !== text) status.textContent = text;
 }
 
 document.addEventListener("visibilitychange", followLogs);

@@ -1,5 +1,10 @@
 // Sends the reference's forms to the API, and finds its entries.
-import { streamInto } from "./log.js";
+import { indentJSON } from "./json.js";
+import { ask, onSignOut } from "./server.js";
+import { readText, Terminal } from "./terminal.js";
+
+// Whether the server knew the visitor when it made this page. Only the console takes a session's cookie.
+const hasSession = document.getElementById("main").hasAttribute("data-session");
 
 const setting = (id) => document.getElementById(id).value.trim();
 const quoted = (text) => `'${text.replaceAll("'", `'\\''`)}'`;
@@ -10,7 +15,7 @@ function requestOf(form) {
   const headers = {};
   let path = form.dataset.path;
   for (const { name, value, dataset } of form.querySelectorAll("[data-in]")) {
-    if (dataset.in === "path") path = path.replace(`{${name}}`, encodeURIComponent(value.trim()));
+    if (dataset.in === "path") path = path.replace(`{${name}}`, pathSegment(name, value));
     else if (value && dataset.in === "query") query.set(name, value);
     else if (value) headers[name] = value;
   }
@@ -21,51 +26,86 @@ function requestOf(form) {
   return { url, method: form.dataset.method, headers, body };
 }
 
+// A blank or a dot would drop out of the path: /jobs/./stop is /jobs/stop, which stops every job.
+function pathSegment(name, value) {
+  const segment = value.trim();
+  if (["", ".", ".."].includes(segment)) throw new Error(`${name} is not a name, so nothing was sent`);
+  return encodeURIComponent(segment);
+}
+
 // The command names the token's variable, so that it is safe to share.
 function commandOf({ url, method, headers, body }) {
   const words = [`curl -X ${method} ${quoted(url.href)}`];
-  if (setting("token")) words.push(`-H "Authorization: Bearer $BATCHYARD_TOKEN"`);
+  if (setting("token") || hasSession) words.push(`-H "Authorization: Bearer $BATCHYARD_TOKEN"`);
   for (const [name, value] of Object.entries(headers)) words.push(`-H ${quoted(`${name}: ${value}`)}`);
   if (body) words.push(`--data-raw ${quoted(body)}`);
   return words.join(" \\\n  ");
 }
 
+// The requests that are open under the visitor's session.
+const sessionRequests = new Set();
+
+onSignOut(() => {
+  for (const control of sessionRequests) control.abort(new Error("Stopped, because you signed out"));
+});
+
+// A token that is typed in goes straight to the API. Otherwise the console passes the request on as the visitor.
+function fetchReply({ url, method, headers, body }, control) {
+  const options = { method, headers, body, signal: control.signal };
+  if (setting("token")) return fetch(url, { ...options, headers: { ...headers, Authorization: `Bearer ${setting("token")}` } });
+  if (!hasSession) return fetch(url, options);
+  sessionRequests.add(control);
+  return ask(`/docs${url.pathname}${url.search}`, options);
+}
+
+async function showBody(form, reply) {
+  const text = form.querySelector(".log");
+  const cutNotice = form.querySelector(".log-cut");
+  const terminal = new Terminal(text, () => (cutNotice.hidden = false));
+  await readText(reply, (part) => terminal.write(part));
+  // The end of a long reply is not JSON, and is shown as it came.
+  if (cutNotice.hidden && reply.headers.get("Content-Type")?.startsWith("application/json")) {
+    text.textContent = indentJSON(text.textContent);
+    text.scrollTop = 0;
+  }
+}
+
 async function send(form) {
-  const [button, cancel, status, command, text] = [".primary", "[data-cancel]", "output", ".command", ".log"].map((part) => form.querySelector(part));
-  const request = requestOf(form);
+  const cancel = form.querySelector("[data-cancel]");
+  const status = form.querySelector("output");
+  const command = form.querySelector(".command");
+  const text = form.querySelector(".log");
   const control = new AbortController();
-  command.textContent = commandOf(request);
-  if (setting("token")) request.headers.Authorization = `Bearer ${setting("token")}`;
-  cancel.onclick = () => control.abort();
-  button.disabled = true;
-  cancel.hidden = command.hidden = text.hidden = false;
-  status.value = text.textContent = "";
+  form.setAttribute("aria-busy", "true");
+  form.querySelector(".log-cut").hidden = true;
+  cancel.onclick = () => control.abort(new Error("Stopped reading"));
+  status.value = "";
+  text.textContent = "";
+  command.textContent = "";
   try {
-    const reply = await fetch(request.url, { ...request, signal: control.signal });
+    const request = requestOf(form);
+    command.textContent = commandOf(request);
+    for (const part of [cancel, command, text]) part.hidden = false;
+    const reply = await fetchReply(request, control);
     const next = reply.headers.get("X-Next-Cursor");
     status.value = `${reply.status} ${reply.statusText}${next ? ` · next cursor ${next}` : ""}`;
     status.className = reply.ok ? "Succeeded" : "Failed";
-    await streamInto(text, reply);
-    if (reply.headers.get("Content-Type")?.startsWith("application/json")) indent(text);
+    await showBody(form, reply);
   } catch (error) {
-    if (!control.signal.aborted) Object.assign(status, { value: error.message, className: "Failed" });
+    const begun = status.value !== "";
+    const cause = control.signal.reason?.message ?? (begun ? "The reply broke off" : error.message);
+    status.value = begun ? `${status.value} · ${cause}` : cause;
+    status.className = "Failed";
   }
-  button.disabled = false;
+  sessionRequests.delete(control);
+  form.removeAttribute("aria-busy");
   cancel.hidden = true;
-}
-
-function indent(element) {
-  try {
-    element.textContent = JSON.stringify(JSON.parse(element.textContent), null, 2);
-    element.scrollTop = 0;
-  } catch {
-    // Only the end of a long reply is kept, and that is shown as it came.
-  }
 }
 
 for (const form of document.querySelectorAll("form[data-method]")) {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
+    if (form.hasAttribute("aria-busy")) return;
     const { method, path } = form.dataset;
     const losesWork = method === "DELETE" || path.endsWith("/stop") || path.endsWith("/restart");
     if (!losesWork || confirm(`${method} ${path} acts on real jobs. Send it?`)) send(form);
