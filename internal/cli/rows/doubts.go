@@ -76,10 +76,14 @@ func (t *Table) noteDoubtfulRows(body []record) {
 		t.note("line %d has text where the rows below have numbers, so it may hold units or column names, but it becomes a job like any other row", t.labelLine)
 	}
 
-	var comments, hidden []int
+	var comments, hidden, spaced []int
 	for _, r := range body {
 		if r.looksLikeComment() {
 			comments = append(comments, r.line)
+		}
+		// A lone column is mostly a list of names, in which a stray space does not show.
+		if len(r.cells) == 1 && r.cells[0] != strings.TrimSpace(r.cells[0]) {
+			spaced = append(spaced, r.line)
 		}
 		if r.hidden {
 			hidden = append(hidden, r.line)
@@ -90,6 +94,7 @@ func (t *Table) noteDoubtfulRows(body []record) {
 		t.noteLines(comments, "starts with #, but becomes a job like any other row")
 	}
 	t.noteLines(hidden, "is hidden or filtered out, but becomes a job like any other row")
+	t.noteLines(spaced, "starts or ends with a space, which its job gets too")
 
 	if len(body) > 1 {
 		last := body[len(body)-1]

@@ -91,6 +91,7 @@ func TestAFileWithNoHeaderLosesNoRowUnannounced(t *testing.T) {
 		{name: "several columns", text: "A;1\nA;1\n", options: Options{NoHeader: true, Needed: []string{"1"}}, want: []string{`{"1":"A","2":"1"}`, `{"1":"A","2":"1"}`}},
 		{name: "a cell that equals a column's name", text: "1;2,5;x\n2;3;y\n", options: Options{NoHeader: true, Needed: []string{"2"}},
 			want: []string{`{"1":"1","2":"2,5","3":"x"}`, `{"1":"2","2":"3","3":"y"}`}},
+		{name: "a space that does not show", text: "a.nc \n", options: Options{NoHeader: true}, want: []string{`{"1":"a.nc "}`}, note: "line 1 starts or ends with a space"},
 		{name: "uneven rows", text: "A,1\nB\nC,3\n", options: Options{NoHeader: true}, err: "line 2 has only 1"},
 		{name: "no flag", text: list, want: []string{`{"a.nc":"b.nc"}`}, note: "--no-header"},
 		{name: "no flag and one line", text: "a.nc\n", err: "--no-header"},

@@ -125,6 +125,9 @@ func (t *Table) Column(name string) (string, error) {
 	if nearest := decode.Nearest(name, t.Columns); nearest != "" {
 		return "", fmt.Errorf("there is no column %q; did you mean %q?", name, nearest)
 	}
+	if t.Sheet != "" {
+		return "", fmt.Errorf("the sheet %q has no column %q, only %.40q: name another with --sheet", t.Sheet, name, t.Columns)
+	}
 	return "", fmt.Errorf("there is no column %q; the columns are %.40q", name, t.Columns)
 }
 

@@ -132,6 +132,9 @@ func hasPart(archive *zip.Reader, name string) bool {
 // chooseSheet finds a sheet by its name in any case, or else the first whose tab a user sees.
 func chooseSheet(book *excelize.File, name string) (string, error) {
 	sheets := book.GetSheetList()
+	if len(sheets) == 0 {
+		return "", damaged("it has no sheets")
+	}
 	for _, sheet := range sheets {
 		visible, err := book.GetSheetVisible(sheet)
 		if err != nil {
@@ -147,17 +150,18 @@ func chooseSheet(book *excelize.File, name string) (string, error) {
 	return "", fmt.Errorf("there is no sheet %q; the sheets are %.40q", name, sheets)
 }
 
-// checkStoredCells refuses a formula that would be read as an empty cell, and notes one that failed.
+// checkStoredCells refuses a formula that would be read as an empty cell, and notes the first of each other doubt.
 func (t *Table) checkStoredCells(sheet *storedSheet) error {
-	noted := false
-	for _, cell := range sheet.Cells {
-		if cell.lacksResult() {
-			return fmt.Errorf("sheet %q: the cell %.12s has a formula with no stored value: open the workbook in a spreadsheet program and save it, which calculates it", t.Sheet, cell.Name)
-		}
-		if cell.Type == errorCell && cell.Value != nil && !noted {
-			noted = true
-			t.note("the cell %.12s holds the error %.20s, which its job gets as text", cell.Name, *cell.Value)
-		}
+	const remedy = "open the workbook in a spreadsheet program, recalculate it and save it"
+	cells := sheet.Cells
+	if at := slices.IndexFunc(cells, storedCell.lacksResult); at >= 0 {
+		return fmt.Errorf("sheet %q: the cell %.12s has a formula with no stored value: %s", t.Sheet, cells[at].Name, remedy)
+	}
+	if at := slices.IndexFunc(cells, storedCell.hasZeroResult); at >= 0 && sheet.uncalculated {
+		t.note("the cell %.12s has a formula whose value may never have been calculated, and is read as 0: %s", cells[at].Name, remedy)
+	}
+	if at := slices.IndexFunc(cells, storedCell.holdsError); at >= 0 {
+		t.note("the cell %.12s holds the error %.20s, which its job gets as text", cells[at].Name, *cells[at].Value)
 	}
 	return nil
 }

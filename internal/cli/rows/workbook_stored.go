@@ -24,6 +24,9 @@ type storedSheet struct {
 	Merged []struct {
 		Range string `xml:"ref,attr"`
 	} `xml:"mergeCells>mergeCell"`
+
+	// uncalculated is true if the workbook asks whoever opens it to calculate its formulas.
+	uncalculated bool
 }
 
 type storedCell struct {
@@ -43,6 +46,13 @@ func (c storedCell) lacksResult() bool {
 	return c.Value == nil || *c.Value == "" && c.Type != formulaTextCell
 }
 
+// hasZeroResult is true of the formulas that XlsxWriter writes, and of those that do give 0.
+func (c storedCell) hasZeroResult() bool {
+	return c.Formula != nil && c.Value != nil && *c.Value == "0"
+}
+
+func (c storedCell) holdsError() bool { return c.Type == errorCell && c.Value != nil }
+
 // readStoredSheet follows the workbook's links from a sheet's name to its part of the archive.
 func readStoredSheet(archive *zip.Reader, name string) (*storedSheet, error) {
 	bookPart, err := followLink(archive, "", func(l link) bool { return strings.HasSuffix(l.Type, "/officeDocument") })
@@ -54,6 +64,9 @@ func readStoredSheet(archive *zip.Reader, name string) (*storedSheet, error) {
 			Name   string `xml:"name,attr"`
 			LinkID string `xml:"id,attr"`
 		} `xml:"sheets>sheet"`
+		Calculation struct {
+			OnLoad bool `xml:"fullCalcOnLoad,attr"`
+		} `xml:"calcPr"`
 	}
 	if err := decodePart(archive, bookPart, &book); err != nil {
 		return nil, err
@@ -66,8 +79,11 @@ func readStoredSheet(archive *zip.Reader, name string) (*storedSheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	sheet := new(storedSheet)
-	return sheet, decodePart(archive, sheetPart, sheet)
+	sheet := &storedSheet{uncalculated: book.Calculation.OnLoad}
+	if err := decodePart(archive, sheetPart, sheet); err != nil {
+		return nil, err
+	}
+	return sheet, nil
 }
 
 type link struct {

@@ -61,6 +61,12 @@ func zipped(t *testing.T, namesAndContents ...string) []byte {
 func withCell(t *testing.T, cell string) []byte {
 	t.Helper()
 	data := saved(t, newBook(t, []any{"a", "b"}, []any{1, 2}))
+	return replaced(t, data, `<c r="B2"><v>2</v></c>`, cell)
+}
+
+// replaced edits the XML inside a workbook.
+func replaced(t *testing.T, data []byte, before, after string) []byte {
+	t.Helper()
 	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	must(t, err)
 	var parts []string
@@ -69,7 +75,7 @@ func withCell(t *testing.T, cell string) []byte {
 		must(t, err)
 		content, err := io.ReadAll(reader)
 		must(t, err)
-		parts = append(parts, file.Name, strings.Replace(string(content), `<c r="B2"><v>2</v></c>`, cell, 1))
+		parts = append(parts, file.Name, strings.Replace(string(content), before, after, 1))
 	}
 	return zipped(t, parts...)
 }
@@ -136,6 +142,26 @@ func TestAFormulaGivesItsStoredValueOrAnError(t *testing.T) {
 		`<c r="B2"><v>2</v></c><c r="C2"><v>3</v></row>`: {err: "damaged"},
 	} {
 		t.Run(cell, func(t *testing.T) { r.check(t, withCell(t, cell)) })
+	}
+}
+
+func TestAZeroThatMayStandInForAFormulasValueIsWarnedOf(t *testing.T) {
+	const zero = `<c r="B2"><f>A2*5</f><v>0</v></c>`
+	want := []string{`{"a":"1","b":"0"}`}
+	calculated := withCell(t, zero)
+	reading{want: want}.check(t, calculated)
+
+	// As XlsxWriter, and so pandas, saves it.
+	uncalculated := replaced(t, calculated, `<calcPr `, `<calcPr fullCalcOnLoad="1" `)
+	reading{want: want, note: "B2 has a formula whose value may never have been calculated"}.check(t, uncalculated)
+}
+
+func TestAMissingColumnNamesTheSheet(t *testing.T) {
+	table, err := Read(saved(t, newBook(t, []any{"About"}, []any{"this book"})), Options{})
+	must(t, err)
+	_, err = table.Column("well")
+	if err == nil || !strings.Contains(err.Error(), `"Sheet1"`) || !strings.Contains(err.Error(), "--sheet") {
+		t.Errorf("got %v", err)
 	}
 }
 
