@@ -18,6 +18,10 @@ func TestAListOfNamesNeedsNoHeader(t *testing.T) {
 	c.exits(2, "submit", template, "--each", list, "--dry-run").says("warning: ", "--no-header")
 	c.exits(2, "submit", template, "--each", list, "--no-header", "--header-line", "1", "--dry-run").says("cannot both")
 	c.exits(2, "submit", template, "--no-header", "--dry-run").says("--each, which is missing")
+
+	unused := c.file("unused.yaml", "command: [echo]")
+	c.ok("submit", unused, "--each", list, "--dry-run").says("warning: ", "--no-header")
+	c.exits(2, "submit", unused, "--each", list, "--dry-run", "--strict").says("--no-header", "--strict")
 }
 
 func TestAFilesExtensionSettlesItsDelimiter(t *testing.T) {
