@@ -80,8 +80,8 @@ jobScheduleDescriptions:
 func TestNewCLIKnowsWhatAnOldReplicaDeleted(t *testing.T) {
 	t.Parallel()
 	in := newInstallation(t, adminToken)
-	current := in.serve(*newBinary)
 	released := in.serve(*oldBinary)
+	current := in.serve(*newBinary)
 	deleted := released.SubmitBatch(`{"batchId": "exp-1", "suspend": true, "jobScheduleDescriptions": [{}]}`)
 	kept := released.SubmitBatch(`{"batchId": "exp-10", "suspend": true, "jobScheduleDescriptions": [{}]}`)
 	cli{t, *oldBinary, released}.expect(0, "", "delete", deleted.Name)

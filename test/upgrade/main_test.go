@@ -135,6 +135,19 @@ func (r *replica) terminate() {
 	}
 }
 
+// handOver terminates the leader. The bystanders are paused meanwhile, so that the successor gets the lease.
+func (in *installation) handOver(leader, successor *replica, bystanders ...*replica) {
+	in.t.Helper()
+	for _, r := range bystanders {
+		r.process.Signal(syscall.SIGSTOP)
+	}
+	leader.terminate()
+	in.awaitLeader(successor)
+	for _, r := range bystanders {
+		r.process.Signal(syscall.SIGCONT)
+	}
+}
+
 // awaitLeader waits until the replica holds the worker's lease.
 func (in *installation) awaitLeader(r *replica) {
 	t := in.t
