@@ -70,6 +70,11 @@ func TestListsDoBoundedWorkAmongAMillionFinishedJobs(t *testing.T) {
 		"rare prefix":   {Filter{Prefix: oldest}, listStart, 3, 1},
 		"common prefix": {Filter{Prefix: "batch-"}, listStart, limit, limit},
 		"common ids":    {Filter{Prefix: "job"}, listStart, limit, 0},
+		"rare search":   {Filter{Search: "JOB3-770"}, listStart, 20, 0},
+		"common search": {Filter{Search: "Job"}, listStart, limit, 0},
+		"absent search": {Filter{Search: "no such thing"}, listStart, 0, 0},
+		"short name":    {Filter{Search: oldest[len(oldest)-8:]}, listStart, 3, 1},
+		"suspended":     {Filter{Suspended: new(true)}, listStart, 0, 0},
 		"since":         {Filter{Since: time.Now().Add(-time.Hour), Phases: []api.Phase{api.PhaseWaiting}}, listStart, 5, 2},
 		"members":       {Filter{BatchName: newest, Phases: []api.Phase{api.PhaseWaiting}}, listStart, 2, -1},
 	} {

@@ -11,7 +11,7 @@ import (
 
 const (
 	// shortNameDepth bounds the search for a short name, which no index holds. It
-	// reads this many of a component's newest batches of each type and outcome.
+	// reads this many of a component's newest batches of each type, condition and outcome.
 	shortNameDepth = 20_000
 	// maxSpellings bounds how many spellings of a search, differing only in case, are looked up.
 	maxSpellings = 64
@@ -117,24 +117,27 @@ func findShortName(t *tx, component, text string, types ...api.BatchType) (match
 	if !startOfShortName.MatchString(text) {
 		return matches, nil
 	}
+	// Each branch is spelt out, as in a list, so that Postgres can tell the rare ones and reads them from their index.
+	var branches []string
+	for _, batchType := range types {
+		branches = append(branches, cross(conditionBranches(View{}, Filter{}), "b.type = '"+string(batchType)+"'")...)
+	}
+	q := new(query)
+	q.where(`b.component = $`, component)
+	newest := q.union(`SELECT b.key, b.name, b.next_seq FROM batches b`, branches, `b.key DESC`, shortNameDepth)
+
 	var key int64
 	var name string
 	var nextSeq int32
-	err = t.each(`SELECT b.key, b.name, b.next_seq
-		FROM unnest($2::text[]) t (type),
-			(VALUES ('Waiting', ''), ('Active', ''), ('Completed', 'Succeeded'), ('Completed', 'Failed'), ('Completed', 'Stopped')) s (condition, outcome),
-			LATERAL (SELECT key, name, next_seq FROM batches
-				WHERE component = $1 AND type = t.type AND condition = s.condition AND outcome = s.outcome
-				ORDER BY key DESC LIMIT $3) b`,
-		[]any{component, types, shortNameDepth}, []any{&key, &name, &nextSeq}, func() {
-			if strings.HasPrefix(name[strings.LastIndexByte(name, '-')+1:], text) {
-				matches.batches = append(matches.batches, key)
-			}
-			// A job's short name is computed from its batch's name and its sequence number.
-			_, seq, valid := batch.ParseJobName(name + "-" + text)
-			if valid && seq < nextSeq {
-				matches.jobs = append(matches.jobs, batch.JobKey{Batch: key, Seq: seq})
-			}
-		})
+	err = t.each(newest, q.args, []any{&key, &name, &nextSeq}, func() {
+		if strings.HasPrefix(name[strings.LastIndexByte(name, '-')+1:], text) {
+			matches.batches = append(matches.batches, key)
+		}
+		// A job's short name is computed from its batch's name and its sequence number.
+		_, seq, valid := batch.ParseJobName(name + "-" + text)
+		if valid && seq < nextSeq {
+			matches.jobs = append(matches.jobs, batch.JobKey{Batch: key, Seq: seq})
+		}
+	})
 	return matches, err
 }

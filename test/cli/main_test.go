@@ -16,7 +16,7 @@ import (
 )
 
 // Each test that submits has a component of its own, so that @latest and lists see only its work.
-var components = []string{"default", "restarted", "run", "failures", "rows", "names", "actions", "retries", "events", "refusals"}
+var components = []string{"default", "restarted", "run", "failures", "rows", "names", "actions", "retries", "events", "refusals", "reports"}
 
 var (
 	home string // holds the command, the configuration and dev's directory
