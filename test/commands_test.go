@@ -182,6 +182,8 @@ func TestNoCommandChangesAnythingOnASlip(t *testing.T) {
 		})
 		withFlags("--component=..").want(2, "component")
 		if rest[0] != "nightly" {
+			try("--", "").want(2)
+			try("--", " ").want(2)
 			continue
 		}
 		for _, blank := range []string{"", " ", "\t", "nightly/", "/job-of-nightly", "nightly/ "} {

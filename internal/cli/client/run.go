@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -45,7 +46,8 @@ With nothing after the "--", it runs the component's own command. Ctrl-C leaves 
 	cmd.MarkFlagsMutuallyExclusive("payload", "payload-file")
 	cmd.MarkFlagsMutuallyExclusive("detach", "timeout")
 	return changing(cmd, func(ctx context.Context, c *client, args []string) error {
-		if len(args) == 0 && cmd.ArgsLenAtDash() < 0 {
+		blank := len(args) > 0 && strings.TrimSpace(args[0]) == ""
+		if blank || len(args) == 0 && cmd.ArgsLenAtDash() < 0 {
 			return errors.New("the command is missing, as in: batchyard run -- echo hello")
 		}
 		body, err := f.request(c, args)
