@@ -63,6 +63,7 @@ func (f *devFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	warnOfBlankFlags(cmd, log)
 	file := &configFile{path: f.config, log: log}
 	settings, err := file.load()
 	if err != nil {

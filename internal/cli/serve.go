@@ -72,6 +72,7 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
+	warnOfBlankFlags(cmd, log)
 	if f.config == "" {
 		return errors.New("no configuration: give --config or set BATCHYARD_CONFIG (`batchyard dev` needs none)")
 	}

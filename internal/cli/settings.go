@@ -29,6 +29,16 @@ func flagsFromEnvironment(cmd *cobra.Command, _ []string) (err error) {
 	return err
 }
 
+// warnOfBlankFlags catches an unset shell variable, which would otherwise choose another database,
+// cluster or directory without a word. It cannot refuse: scripts pass a blank to mean the default.
+func warnOfBlankFlags(cmd *cobra.Command, log *slog.Logger) {
+	cmd.Flags().Visit(func(flag *pflag.Flag) {
+		if flag.Value.String() == "" {
+			log.Warn(fmt.Sprintf("--%s is blank, so its default is used", flag.Name))
+		}
+	})
+}
+
 type databaseFlags struct{ url, passwordFile, schema string }
 
 func (d *databaseFlags) register(flags *pflag.FlagSet) {

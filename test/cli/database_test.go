@@ -25,3 +25,10 @@ func TestServeAndMigrateTakeThePasswordFromAFile(t *testing.T) {
 	logged(serve, "serving")
 	serve.signal(syscall.SIGTERM).exited(0)
 }
+
+func TestServeWarnsOfABlankFlagBeforeItUsesTheDefault(t *testing.T) {
+	c := operator(t, "blank_flags")
+	serve := c.start("serve", "--config", c.file("config.yaml", oneComponent), "--database-url", "", "--namespace", "")
+	logged(serve, "serving")
+	serve.signal(syscall.SIGTERM).exited(0).says("--database-url is blank", "--namespace is blank")
+}
