@@ -52,6 +52,10 @@ url: {{ include "batchyard.url" . }}
     {{- if lt $listen 1024 -}}
       {{- fail (printf "component %s would listen on %d, which needs root: give it a listenPort from 1024 up" $name $listen) -}}
     {{- end -}}
+    {{- /* From Kubernetes 1.34 a feature gate can allow such a name, so there the API server decides. */ -}}
+    {{- if and (not (regexMatch "^[a-z]" $name)) (semverCompare "<1.34.0-0" $.Capabilities.KubeVersion.Version) -}}
+      {{- fail (printf "component %s cannot name its Service, which must begin with a letter: rename it, or leave out schedulerPort" $name) -}}
+    {{- end -}}
     {{- if eq $name (include "batchyard.name" $) -}}
       {{- fail (printf "component %s would share its Service's name with the main Service: set fullnameOverride" $name) -}}
     {{- end -}}
