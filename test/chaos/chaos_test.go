@@ -28,6 +28,9 @@ func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
 
 const cronEvery = 7 * time.Second
 
+// wantsMesh, as a job's argument, has the webhook add to its pods a container that never ends by itself.
+const wantsMesh = "with-mesh"
+
 // script is every job's program. Its payload says how long it works, how many
 // of its attempts fail, and how it exits on SIGTERM. A cron run has none.
 const script = `
@@ -82,15 +85,18 @@ func TestChaos(t *testing.T) {
 	t.Logf("seed %d: %d jobs and %d faults", *seed, jobs, len(faults))
 	began, records := time.Now(), filepath.Join(t.TempDir(), "records")
 	e := harness.Prepare(t, configuration(records, fmt.Sprintf(`    cron: {schedules: ["@every %s"], concurrency: Allow}`, cronEvery)))
+	e.InjectContainer(harness.Endless, func(manifest string) bool { return strings.Contains(manifest, wantsMesh) })
 	watch := newClusterWatch(e)
 	stopWatching := background(t, watch.followJobs, watch.followPods)
-	pair := startPair(t, e, watch)
-	stream, users := &eventStream{pair: pair, cursor: e.Get("/batches").Header.Get("X-Event-Cursor")}, newUsers(t, pair)
+	pair := startPair(t, e, watch, records)
+	users := pair.users
+	stream := &eventStream{pair: pair, cursor: e.Get("/batches").Header.Get("X-Event-Cursor")}
 	stopStreaming := background(t, stream.follow)
 
 	stopUsers := background(t, users.submit, users.meddle, users.read)
 	for i, fault := range faults {
 		// Half of each fault's share of the jobs comes just before it, and half while it lasts.
+		pair.submitMeshJobs()
 		pair.rest()
 		users.allow(jobs * (2*i + 1) / (2 * len(faults)))
 		pair.awaitCreate()
@@ -107,7 +113,7 @@ func TestChaos(t *testing.T) {
 	ticks := int(time.Since(began) / cronEvery)
 	t.Logf("%5.1fs the faults have stopped", time.Since(began).Seconds())
 
-	evidence := Evidence{Accepted: users.accepted(), Reads: users.reads, Jobs: awaitEnd(e), Attempts: map[string][]api.Attempt{}, Blind: pair.blind}
+	evidence := Evidence{Accepted: append(users.accepted(), pair.ownJobs...), Reads: users.reads, Jobs: awaitEnd(e), Attempts: map[string][]api.Attempt{}, Blind: pair.blind}
 	for name := range evidence.Jobs {
 		evidence.Attempts[name] = e.Attempts(name)
 	}
@@ -120,6 +126,9 @@ func TestChaos(t *testing.T) {
 
 	keepEvidence(e, evidence)
 	summarise(t, evidence, users, pair)
+	checkFailoversHappened(t, pair, faults)
+	checkEvictionsHappened(t, evidence)
+	checkInjectionsHappened(t, evidence)
 	checkEachBatchCameOnce(t, evidence.Events, ticks)
 	for _, finding := range Check(evidence) {
 		if finding.Violation() {

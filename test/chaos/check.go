@@ -106,6 +106,14 @@ func (c *checker) recorded(attempt Attempt, what string) []Record {
 	return slices.DeleteFunc(slices.Clone(c.records[attempt]), func(r Record) bool { return r.What != what })
 }
 
+// backoffLimit is how many times Kubernetes was asked to replace the attempt's failed pod.
+func (c *checker) backoffLimit(attempt Attempt) int {
+	if len(c.kubeJobs[attempt]) == 0 {
+		return 0
+	}
+	return int(c.kubeJobs[attempt][0].BackoffLimit)
+}
+
 func (c *checker) eachAttemptRunsOnce() {
 	for attempt, jobs := range c.kubeJobs {
 		if len(jobs) > 1 {
@@ -114,7 +122,7 @@ func (c *checker) eachAttemptRunsOnce() {
 	}
 	for attempt := range c.records {
 		switch starts := len(c.recorded(attempt, Started)); {
-		case starts <= 1:
+		case starts <= 1+c.backoffLimit(attempt):
 		case len(c.kubeJobs[attempt]) == 1 && len(c.pods[attempt]) >= starts:
 			c.find(SecondPod, "%s", attempt)
 		default:
@@ -207,11 +215,16 @@ func (c *checker) resultsAreTrue() {
 }
 
 func (c *checker) judge(attempt Attempt, phase api.Phase, reason string, exitCode *int32) {
-	if !ended(phase) || len(c.kubeJobs[attempt]) == 1 && len(c.recorded(attempt, Started)) > 1 {
+	retries := c.backoffLimit(attempt)
+	if !ended(phase) || len(c.kubeJobs[attempt]) == 1 && len(c.recorded(attempt, Started)) > 1+retries {
 		return
 	}
 	finished := c.recorded(attempt, Finished)
 	interrupted := slices.ContainsFunc(c.pods[attempt], func(p *Pod) bool { return p.Interrupted })
+	// A failure with retries left is not yet the attempt's result.
+	for ; retries > 0 && len(finished) > 0 && finished[0].ExitCode != 0; retries-- {
+		finished = finished[1:]
+	}
 
 	var right bool
 	switch {

@@ -31,7 +31,7 @@ func soundRun() Evidence {
 		Attempts: map[string][]api.Attempt{"job": {
 			{Attempt: 1, Name: "job", Phase: api.PhaseFailed, ExitCode: new(int32(3))}, {Attempt: 2, Name: "job-2", Phase: api.PhaseSucceeded},
 		}},
-		KubeJobs: []*KubeJob{{first, 10}, {second, 20}},
+		KubeJobs: []*KubeJob{{Attempt: first, FirstVersion: 10}, {Attempt: second, FirstVersion: 20}},
 		Pods:     []*Pod{{Attempt: first, LiveUntil: 15, Vanished: noon}, {Attempt: second, LiveUntil: 25, Vanished: noon}},
 		Records:  []Record{{first, Started, 0}, {first, Finished, 3}, {second, Started, 0}, {second, Finished, 0}},
 	}
@@ -44,6 +44,11 @@ func TestCheckerFindsEachKindOfViolation(t *testing.T) {
 	}
 	stopFirst := func(e *Evidence) { e.Attempts["job"][0].Phase, e.Attempts["job"][0].ExitCode = api.PhaseStopped, nil }
 	evictSecond := func(e *Evidence) { e.Records[3].What, e.Pods[1].Interrupted = Terminated, true }
+	allowRetry := func(e *Evidence) { e.KubeJobs[0].BackoffLimit = 1 }
+	retry := func(e *Evidence, exitCode int32) {
+		allowRetry(e)
+		e.Records = slices.Insert(e.Records, 2, Record{first, Started, 0}, Record{first, Finished, exitCode})
+	}
 	blind := func(e *Evidence) { e.Blind = []Spell{{noon.Add(-time.Second), noon.Add(time.Second)}} }
 
 	for name, c := range map[string]struct {
@@ -58,7 +63,7 @@ func TestCheckerFindsEachKindOfViolation(t *testing.T) {
 		"a job hangs":                 {func(e *Evidence) { e.Jobs["job"], e.Events = status(2, api.PhaseActive), e.Events[:2] }, NeverEnded},
 		"a Secret stays":              {func(e *Evidence) { e.Leftovers = []string{"Secret s"} }, LeftBehind},
 
-		"two Jobs for one attempt":       {func(e *Evidence) { e.KubeJobs = append(e.KubeJobs, &KubeJob{second, 30}) }, CreatedTwice},
+		"two Jobs for one attempt":       {func(e *Evidence) { e.KubeJobs = append(e.KubeJobs, &KubeJob{Attempt: second, FirstVersion: 30}) }, CreatedTwice},
 		"two containers for one attempt": {func(e *Evidence) { e.Records = append(e.Records, e.Records[2]) }, CreatedTwice},
 		"two pods of one Job":            {func(e *Evidence) { e.Records, e.Pods = append(e.Records, e.Records[2]), append(e.Pods, e.Pods[1]) }, SecondPod},
 		"a pod outlives its attempt":     {func(e *Evidence) { e.Pods[0].LiveUntil = 21 }, TwoLive},
@@ -81,6 +86,11 @@ func TestCheckerFindsEachKindOfViolation(t *testing.T) {
 		"exit 0 on SIGTERM is a success": {evictSecond, WrongResult},
 		"the same, with no replica":      {func(e *Evidence) { evictSecond(e); blind(e) }, Unseen},
 		"no replica excuses no other":    {func(e *Evidence) { e.Records[3].ExitCode = 1; blind(e) }, WrongResult},
+
+		"a retry fails too":           {func(e *Evidence) { retry(e, 3) }, ""},
+		"a retry's success is missed": {func(e *Evidence) { retry(e, 0) }, WrongResult},
+		"a retry is never made":       {allowRetry, WrongResult},
+		"a stop comes before a retry": {func(e *Evidence) { allowRetry(e); stopFirst(e) }, ""},
 
 		"an event is missing":    {func(e *Evidence) { e.Events = e.Events[:2] }, WrongEvents},
 		"an event is repeated":   {func(e *Evidence) { e.Events = append(e.Events, e.Events[2]) }, WrongEvents},

@@ -1,6 +1,7 @@
 package chaos
 
 import (
+	"fmt"
 	"net/url"
 	"slices"
 	"time"
@@ -92,7 +93,7 @@ func awaitNoLeftovers(e *harness.Env, database *pgxpool.Pool) []string {
 			"Service": harness.Must(core.Services(e.Namespace).List(ctx, metav1.ListOptions{}))(e.T),
 		} {
 			for _, object := range harness.Must(meta.ExtractList(objects))(e.T) {
-				left = append(left, kind+" "+object.(metav1.Object).GetName())
+				left = append(left, describeLeftover(kind, object.(metav1.Object)))
 			}
 		}
 		rows, _ := database.Query(ctx, `SELECT 'the removed batch ' || name FROM batches WHERE removed
@@ -101,4 +102,10 @@ func awaitNoLeftovers(e *harness.Env, database *pgxpool.Pool) []string {
 			UNION ALL SELECT 'the row of Secret ' || name FROM secrets`) // CollectRows returns the error
 		return append(left, harness.Must(pgx.CollectRows(rows, pgx.RowTo[string]))(e.T)...)
 	})
+}
+
+// describeLeftover says what may be keeping the object, since the cluster is gone when the finding is read.
+func describeLeftover(kind string, object metav1.Object) string {
+	return fmt.Sprintf("%s %s (being deleted: %t, finalizers: %v, owners: %d)",
+		kind, object.GetName(), object.GetDeletionTimestamp() != nil, object.GetFinalizers(), len(object.GetOwnerReferences()))
 }

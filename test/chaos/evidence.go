@@ -48,6 +48,7 @@ type Attempt struct {
 type KubeJob struct {
 	Attempt
 	FirstVersion uint64
+	BackoffLimit int32
 }
 
 // A Pod is what the watch saw of one pod.
@@ -55,8 +56,12 @@ type Pod struct {
 	Attempt
 	LiveUntil   uint64 // it had not ended before this version
 	Ended       bool
-	Interrupted bool // its deletion began before it ended, or in the same whole second
-	Vanished    time.Time
+	Interrupted bool // its deletion began before the job's own container ended, or in the same whole second
+	// EndedFirst means that the job's own container was seen ended while no deletion had begun.
+	EndedFirst bool
+	// HeldOpen means that an injected container was still running then.
+	HeldOpen bool
+	Vanished time.Time
 }
 
 // A Record is a line that a container wrote.

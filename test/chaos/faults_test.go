@@ -11,11 +11,10 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
-	corev1 "k8s.io/api/core/v1"
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/localstack"
+	"github.com/batchyard/batchyard/internal/localstack/pgtest"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -24,6 +23,8 @@ type fault struct {
 	short, full int // how often it strikes in each kind of run
 	strike      func(*pair)
 }
+
+const failover = "fail over to the Postgres standby"
 
 func planFaults(r *rand.Rand, full bool) (plan []fault) {
 	for _, f := range []fault{
@@ -35,6 +36,7 @@ func planFaults(r *rand.Rand, full bool) (plan []fault) {
 		{"terminate the leader", 0, 5, (*pair).terminateLeader}, // every run also ends with one
 		{"crash Postgres", 1, 3, func(p *pair) { p.restartPostgres(localstack.Crash) }},
 		{"restart Postgres", 0, 1, func(p *pair) { p.restartPostgres(localstack.Graceful) }},
+		{failover, 1, 4, (*pair).failOver},
 		{"crash the API server", 1, 2, func(p *pair) { p.restartAPIServer(localstack.Crash) }},
 		{"restart the API server", 0, 1, func(p *pair) { p.restartAPIServer(localstack.Graceful) }},
 		{"evict pods", 1, 5, (*pair).evictPods},
@@ -54,18 +56,27 @@ type pair struct {
 	t        *testing.T
 	e        *harness.Env
 	watch    *clusterWatch
+	records  string // the file that the containers write
 	random   *rand.Rand
+	postgres *localstack.ReplicatedPostgres
 	database *pgxpool.Pool
+	users    *users
 	replicas [2]atomic.Pointer[harness.Process]
 
 	leader     int
 	unrecorded int
 	takeovers  map[string][]time.Duration
 	blind      []Spell
+	ownJobs    []Accepted // submitted for the sake of a fault
 }
 
-func startPair(t *testing.T, e *harness.Env, watch *clusterWatch) *pair {
-	p := &pair{t: t, e: e, watch: watch, random: random(1), takeovers: map[string][]time.Duration{}}
+func startPair(t *testing.T, e *harness.Env, watch *clusterWatch, records string) *pair {
+	p := &pair{t: t, e: e, watch: watch, records: records, random: random(1), takeovers: map[string][]time.Duration{}}
+	p.users = newUsers(t, p)
+	p.postgres = pgtest.NewReplicated(t, localstack.Synchronous)
+	// The replicas get both hosts, and must tell the primary from the standby by themselves.
+	e.Options.DatabaseURL = p.postgres.URL
+	e.DatabaseURL = p.postgres.URL + "&target_session_attrs=primary"
 	p.database = harness.Must(pgxpool.New(t.Context(), e.DatabaseURL))(t)
 	t.Cleanup(p.database.Close)
 	p.start(0)
@@ -189,22 +200,24 @@ func (p *pair) deposeLeader() {
 }
 
 func (p *pair) restartPostgres(how localstack.Shutdown) {
-	harness.Stack.StopPostgres(how)
+	p.postgres.StopPrimary(how)
 	pause(p.t.Context(), between(p.random, 0, 3*time.Second))
-	p.must(harness.Stack.StartPostgres(context.Background()))
+	p.must(p.postgres.StartPrimary(p.t.Context()))
+	p.database.Reset()
+}
+
+// failOver leaves the replicas for a while with only the standby, which answers but takes no writes.
+func (p *pair) failOver() {
+	p.postgres.StopPrimary(localstack.Crash)
+	pause(p.t.Context(), between(p.random, time.Second, 3*time.Second))
+	p.must(p.postgres.Promote(p.t.Context()))
+	p.database.Reset()
 }
 
 func (p *pair) restartAPIServer(how localstack.Shutdown) {
 	defer p.blindSince(time.Now())
 	p.must(harness.Stack.StopAPIServer(how))
 	p.must(harness.Stack.StartAPIServer(context.Background()))
-}
-
-func (p *pair) evictPods() {
-	running := slices.DeleteFunc(p.e.Pods(""), func(pod corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning })
-	for _, pod := range running[:min(len(running), 3)] {
-		_ = p.e.Kube.CoreV1().Pods(pod.Namespace).Delete(p.t.Context(), pod.Name, metav1.DeleteOptions{}) // it may have gone by itself
-	}
 }
 
 func (p *pair) must(err error) {

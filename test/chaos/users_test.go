@@ -84,6 +84,12 @@ func describe(r *rand.Rand, id int) api.JobScheduleDescription {
 	if when := pick(r, "", "", "", "", api.RestartWhenOnFailure, api.RestartWhenOnInfrastructureFailure, api.RestartWhenAlways); when != "" {
 		d.RestartPolicy = &api.RestartPolicy{When: when, MaxRestarts: new(int32(1)), BackoffSeconds: new(r.Int32N(2))}
 	}
+	if r.IntN(4) == 0 {
+		d.Args = []string{wantsMesh}
+	}
+	if r.IntN(6) == 0 {
+		d.BackoffLimit = new(int32(1))
+	}
 	return d
 }
 

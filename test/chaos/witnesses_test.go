@@ -79,7 +79,7 @@ func (w *clusterWatch) followJobs(ctx context.Context) {
 			return
 		}
 		attempt, version := identify(&job.ObjectMeta)
-		w.jobs[job.UID] = &KubeJob{attempt, version}
+		w.jobs[job.UID] = &KubeJob{Attempt: attempt, FirstVersion: version, BackoffLimit: *job.Spec.BackoffLimit}
 		select {
 		case w.created <- struct{}{}:
 		default:
@@ -124,18 +124,36 @@ func (w *clusterWatch) seePod(object *corev1.Pod, watched bool) *Pod {
 	if watched || !pod.Ended {
 		pod.LiveUntil = version
 	}
-	if object.DeletionTimestamp != nil {
+	ownEnd, injectedRuns := containersOf(object)
+	if ownEnd != nil && object.DeletionTimestamp == nil {
+		pod.EndedFirst = true
+		pod.HeldOpen = pod.HeldOpen || injectedRuns
+	}
+	// A deletion after that only clears an injected container away.
+	if object.DeletionTimestamp != nil && !pod.EndedFirst {
 		began := object.DeletionTimestamp.Add(-time.Duration(*object.DeletionGracePeriodSeconds) * time.Second)
-		pod.Interrupted = !slices.ContainsFunc(object.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
-			return status.State.Terminated != nil && status.State.Terminated.FinishedAt.Time.Before(began)
-		})
+		pod.Interrupted = ownEnd == nil || !ownEnd.FinishedAt.Time.Before(began)
 	}
 	return pod
 }
 
+// containersOf gives the end of the job's own container, if it has ended, and whether an injected one runs.
+func containersOf(pod *corev1.Pod) (ownEnd *corev1.ContainerStateTerminated, injectedRuns bool) {
+	for _, status := range pod.Status.ContainerStatuses {
+		if status.Name == harness.InjectedContainer {
+			injectedRuns = status.State.Running != nil
+		} else {
+			ownEnd = status.State.Terminated
+		}
+	}
+	return ownEnd, injectedRuns
+}
+
 func (p *Pod) vanish() {
 	if p.Vanished.IsZero() {
-		p.Vanished, p.Interrupted, p.Ended = time.Now(), p.Interrupted || !p.Ended, true
+		p.Vanished = time.Now()
+		p.Interrupted = p.Interrupted || !p.Ended && !p.EndedFirst
+		p.Ended = true
 	}
 }
 

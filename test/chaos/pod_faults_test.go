@@ -1,0 +1,97 @@
+package chaos
+
+import (
+	"fmt"
+	"net/http"
+	"os"
+	"slices"
+	"strings"
+
+	corev1 "k8s.io/api/core/v1"
+	policyv1 "k8s.io/api/policy/v1"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+// evictPods drains three jobs of its own, so that every run has the hard cases, and
+// deletes a few of the users' pods at whatever point they have reached.
+func (p *pair) evictPods() {
+	ctx := p.t.Context()
+	pods := p.e.Kube.CoreV1().Pods(p.e.Namespace)
+	running := slices.DeleteFunc(p.e.Pods(""), func(pod corev1.Pod) bool { return pod.Status.Phase != corev1.PodRunning })
+	for _, pod := range running[:min(len(running), 3)] {
+		_ = pods.Delete(ctx, pod.Name, metav1.DeleteOptions{}) // it may have gone by itself
+	}
+
+	victims := []string{p.submitVictim(0), p.submitVictim(0, wantsMesh), p.submitVictim(143)}
+	for _, name := range victims {
+		// The leader is watching once it reports the start, and the program handles SIGTERM once it has recorded it.
+		p.awaitJob(name, "to run", func(job api.JobStatus) bool { return job.Status == api.StateRunning })
+		harness.Await(p.t, name+" to record its start", func() bool {
+			records, _ := os.ReadFile(p.records) // it may not exist yet
+			return strings.Contains(string(records), name+" 1 "+Started)
+		}, func(recorded bool) bool { return recorded })
+	}
+	for _, name := range victims {
+		p.must(pods.EvictV1(ctx, &policyv1.Eviction{ObjectMeta: metav1.ObjectMeta{Name: p.e.AwaitPod(name).Name}}))
+	}
+	// No other fault comes before the result, so nothing excuses a wrong one.
+	for _, name := range victims {
+		job := p.awaitJob(name, "to end", func(job api.JobStatus) bool { return ended(job.Phase) })
+		if job.Phase != api.PhaseFailed || job.Reason != "Evicted" {
+			p.t.Errorf("an evicted job is %s", harness.JSON(job))
+		}
+	}
+}
+
+// submitVictim submits a job that works until SIGTERM and then exits with the code, and one that depends on it.
+func (p *pair) submitVictim(exitCode int, args ...string) (name string) {
+	return p.submitOwn(
+		api.JobScheduleDescription{JobID: "victim", Payload: fmt.Sprint("3600 0 ", exitCode), Args: args},
+		api.JobScheduleDescription{JobID: "dependant", DependsOn: []string{"victim"}},
+	)["victim"]
+}
+
+// submitMeshJobs submits a job that succeeds beside an injected container, and one that fails there and is retried.
+func (p *pair) submitMeshJobs() {
+	p.submitOwn(
+		api.JobScheduleDescription{JobID: "succeeds", Payload: "1 0 0", Args: []string{wantsMesh}},
+		api.JobScheduleDescription{JobID: "fails", Payload: "1 99 0", Args: []string{wantsMesh}, BackoffLimit: new(int32(1))},
+	)
+}
+
+// submitOwn submits a batch that the users never hear of, and so leave alone. It gives the jobs' names by their ids.
+func (p *pair) submitOwn(jobs ...api.JobScheduleDescription) map[string]string {
+	key := fmt.Sprint("own-", len(p.ownJobs))
+	request := harness.Jobs(jobs...)
+	request.Labels = api.Labels{keyLabel: key}
+	var reply api.BatchStatus
+	if !p.users.insist(p.t.Context(), "/batches", key, request, &reply) {
+		p.t.Fatalf("the submit of %s was refused", key)
+	}
+	names := map[string]string{}
+	for _, job := range reply.JobStatuses {
+		names[job.JobID] = job.Name
+	}
+	for _, job := range jobs {
+		accepted := Accepted{Name: names[job.JobID]}
+		for _, id := range job.DependsOn {
+			accepted.Needs = append(accepted.Needs, names[id])
+		}
+		p.ownJobs = append(p.ownJobs, accepted)
+	}
+	return names
+}
+
+// awaitJob bears with a replica that has not yet recovered from the fault before.
+func (p *pair) awaitJob(name, what string, passes func(api.JobStatus) bool) api.JobStatus {
+	return *harness.Await(p.t, name+" "+what, func() *api.JobStatus {
+		var job api.JobStatus
+		if p.users.send(p.t.Context(), http.MethodGet, "/jobs/"+name, nil, &job, "") != http.StatusOK {
+			return nil
+		}
+		return &job
+	}, func(job *api.JobStatus) bool { return job != nil && passes(*job) })
+}
