@@ -2,6 +2,7 @@ package cli
 
 import (
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -26,6 +27,7 @@ func migrateCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		PreRunE: flagsFromEnvironment,
 		RunE: func(cmd *cobra.Command, _ []string) error {
+			warnOfBlankFlags(cmd, slog.Default())
 			options, err := database.options()
 			if err != nil {
 				return err

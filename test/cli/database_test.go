@@ -26,8 +26,9 @@ func TestServeAndMigrateTakeThePasswordFromAFile(t *testing.T) {
 	serve.signal(syscall.SIGTERM).exited(0)
 }
 
-func TestServeWarnsOfABlankFlagBeforeItUsesTheDefault(t *testing.T) {
+func TestServeAndMigrateWarnOfABlankFlag(t *testing.T) {
 	c := operator(t, "blank_flags")
+	c.ok("migrate", "--database-url", "").says("--database-url is blank")
 	serve := c.start("serve", "--config", c.file("config.yaml", oneComponent), "--database-url", "", "--namespace", "")
 	logged(serve, "serving")
 	serve.signal(syscall.SIGTERM).exited(0).says("--database-url is blank", "--namespace is blank")
