@@ -3,15 +3,13 @@ package worker
 import (
 	"context"
 	"errors"
-	"io"
+	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 
 	"github.com/batchyard/batchyard/internal/batch"
-	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -31,7 +29,7 @@ const (
 
 var errClusterDown = errors.New("the cluster cannot be used")
 
-// captures copies the ends of pods' logs to the store. Each pod's is read once:
+// captures copies the ends of pods' logs to the store. Each pod's is captured once:
 // when its attempt has ended, or else followed from before its deletion, since
 // a deleted pod's log goes as soon as its program exits.
 type captures struct {
@@ -118,6 +116,13 @@ func (t *term) logsKept(ctx context.Context, ref store.AttemptRef, attempt *batc
 	return kept
 }
 
+// endedLogsKept is logsKept for a live attempt. It leaves out any second pod whose program still runs.
+func (t *term) endedLogsKept(ctx context.Context, d decision) bool {
+	attempt := *d.job.Current
+	attempt.Pods = slices.DeleteFunc(slices.Clone(attempt.Pods), func(pod batch.Pod) bool { return pod.Ended.IsZero() })
+	return t.logsKept(ctx, d.ref, &attempt)
+}
+
 func (cs *captures) forget(ref store.AttemptRef) {
 	cs.mu.Lock()
 	defer cs.mu.Unlock()
@@ -186,32 +191,6 @@ func (cs *captures) inTurn(ctx context.Context, name string, read func(context.C
 	reading, cancel := context.WithTimeout(ctx, readTimeout)
 	defer cancel()
 	return read(reading)
-}
-
-// readLog asks for the whole log: Kubernetes can limit bytes only from its start, and a place in it lets a second try go on.
-func (t *term) readLog(ctx context.Context, c *capture, container string, pod batch.Pod, opened func()) error {
-	var read int64
-	for try, pause := 1, retryAfter/2; ; try, pause = try+1, min(2*pause, longestPause) {
-		log, err := kube.PodLogs{Pods: t.client.CoreV1().Pods(t.Namespace)}.PodLog(ctx, pod.Name, container, pod.Ended.IsZero(), nil)
-		if err == nil {
-			if pod.Ended.IsZero() { // else the pod goes as soon as it is deleted
-				opened()
-			}
-			if _, err = io.CopyN(io.Discard, log, read); err == nil {
-				var n int64
-				n, err = io.CopyBuffer(c, log, make([]byte, 4<<10))
-				read += n
-			}
-			log.Close()
-		}
-		if err == nil || c.doomed && try == doomedTries || ctx.Err() != nil || apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) || apierrors.IsForbidden(err) {
-			return err
-		}
-		if read == 0 && t.clusterDown() {
-			return errClusterDown
-		}
-		sleep(ctx, pause)
-	}
 }
 
 func (t *term) endCapture(c *capture, pod batch.Pod, err error) {

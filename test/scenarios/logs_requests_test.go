@@ -85,14 +85,61 @@ func runToSuccessAndStop(t *testing.T, hang bool, config ...string) (e *harness.
 	return e, b.JobStatuses, requests
 }
 
-func TestEachPodsLogIsRequestedOnce(t *testing.T) {
+func TestAShortLogOfAFinishedPodIsRequestedOnce(t *testing.T) {
 	t.Parallel()
-	e, jobs, requests := runToSuccessAndStop(t, false)
+	e := harness.Prepare(t, harness.Config())
+	var requests atomic.Int32
+	e.Options.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return logRequests{next, &requests, false} })
+	e.Start()
 
-	expectLog(t, e, jobs[0].Name, "", "done\n")
-	if n := requests.Load(); n != 2 {
-		t.Errorf("two pods took %d log requests", n)
-	}
+	name := e.AwaitStatus(e.SubmitJob(harness.Shell("echo done")).Name, api.StateSucceeded).Name
+	e.AwaitClean()
+
+	expectLog(t, e, name, "", "done\n")
+	want(t, "log requests", requests.Load(), 1)
+}
+
+func TestStoredLogOfAFinishedPodIsWholeAfterACut(t *testing.T) {
+	t.Parallel()
+	e := harness.Prepare(t, harness.Config())
+	link := &logLink{}
+	link.cutNextAfter.Store(3)
+	e.Options.Cluster.Wrap(link.wrap)
+	e.Start()
+
+	name := e.AwaitStatus(e.SubmitJob(harness.Shell("echo one; echo two")).Name, api.StateSucceeded).Name
+	e.AwaitClean()
+
+	expectLog(t, e, name, "", "one\ntwo\n")
+}
+
+func TestStoredLogOfAStoppedPodIsWholeAfterACut(t *testing.T) {
+	t.Parallel()
+	share := harness.NewShare(t)
+	e := harness.Prepare(t, share.Config(longGrace))
+	link := &logLink{}
+	e.Options.Cluster.Wrap(link.wrap)
+	e.Start()
+	name := e.SubmitJob(harness.Gated(`echo stopping; echo >>/share/terms; until [ -e /share/exit ]; do sleep 0.2; done; echo saved; exit 143`)).Name
+	e.AwaitStatus(name, api.StateRunning)
+	share.AwaitRuns(1)
+	e.Post("/jobs/"+name+"/stop", nil)
+	awaitSIGTERM(t, share)
+
+	link.cut(t)
+	link.cut(t) // the second finds the stream quiet
+	harness.Await(t, "a third request", link.openReplies, func(open int) bool { return open > 0 })
+	share.Touch("exit")
+
+	e.AwaitStatus(name, api.StateStopped)
+	e.AwaitClean()
+	expectLog(t, e, name, "", "stopping\nsaved\n")
+}
+
+func (l *logLink) openReplies() int {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return len(l.open)
 }
 
 func TestNoLogIsRequestedWhenNoneIsKept(t *testing.T) {
