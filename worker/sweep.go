@@ -1,12 +1,15 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
 
 	corev1 "k8s.io/api/core/v1"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/store"
@@ -14,6 +17,9 @@ import (
 
 // An attempt is committed before its objects are created. So an object that was
 // seen before the store was read, and that no attempt there accounts for, is a leftover.
+
+// collectorPatience counts the resyncs for which a leftover pod is left to Kubernetes' garbage collector.
+const collectorPatience = 2
 
 // sweep is the slow poll: it has every unreleased attempt looked at again, and deletes leftover Jobs and pods.
 func (t *term) sweep(ctx context.Context) (time.Duration, error) {
@@ -35,13 +41,23 @@ func (t *term) sweep(ctx context.Context) (time.Duration, error) {
 		}
 	}
 
+	uncollected := map[types.UID]time.Time{}
 	for _, sighting := range present {
 		attempt, known := attempts[sighting.Attempt]
 		if known && (sighting.Placeholder || sighting.JobUID == attempt.UID || attempt.UID == "" && !attempt.Ended) {
 			continue
 		}
+		if sighting.Pod != nil && !sighting.Unowned {
+			// Kubernetes collects such a pod, unless it has lost track of it.
+			since := cmp.Or(t.uncollected[sighting.UID], time.Now())
+			uncollected[sighting.UID] = since
+			if time.Since(since) < collectorPatience*t.Config().Cluster.Resync {
+				continue
+			}
+		}
 		t.noteUnswept(ctx, sighting.Name, t.deleteLeftover(ctx, sighting))
 	}
+	t.uncollected = uncollected
 	return t.Config().Cluster.Resync, nil
 }
 
@@ -65,13 +81,29 @@ func (t *term) deleteLeftover(ctx context.Context, sighting kube.Sighting) (err 
 	var found bool
 	if sighting.Job != nil {
 		found, err = t.deleteJob(ctx, sighting.Name, sighting.UID, metav1.DeletePropagationBackground)
-	} else if sighting.Pod.DeleteBy.IsZero() && sighting.Unowned {
-		found, err = deleteObject(ctx, t.client.CoreV1().Pods(t.Namespace), sighting.Name, sighting.UID, metav1.DeleteOptions{})
+	} else if sighting.Pod.DeleteBy.IsZero() {
+		found, err = t.deleteOwnerlessPod(ctx, sighting)
 	}
 	if found {
 		t.Logger.Info("deleted a leftover", "name", sighting.Name)
 	}
 	return err
+}
+
+// deleteOwnerlessPod leaves a pod alone whose Job is still there, as one that someone has taken over is.
+func (t *term) deleteOwnerlessPod(ctx context.Context, pod kube.Sighting) (found bool, err error) {
+	if !pod.Unowned {
+		reading, cancel := context.WithTimeout(ctx, requestTimeout)
+		defer cancel()
+		job, err := t.client.BatchV1().Jobs(t.Namespace).Get(reading, pod.Attempt, metav1.GetOptions{})
+		if err != nil && !apierrors.IsNotFound(err) {
+			return false, err
+		}
+		if err == nil && string(job.UID) == pod.JobUID {
+			return false, nil
+		}
+	}
+	return deleteObject(ctx, t.client.CoreV1().Pods(t.Namespace), pod.Name, pod.UID, metav1.DeleteOptions{})
 }
 
 // sideSweepEvery counts resyncs. These objects run nothing, so there is no hurry.

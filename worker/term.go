@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/workqueue"
 
 	"github.com/batchyard/batchyard/store"
@@ -35,6 +36,8 @@ type term struct {
 	secrets   secretMaker
 	observing workqueue.TypedDelayingInterface[store.AttemptRef]
 	releasing workqueue.TypedDelayingInterface[store.AttemptRef]
+
+	uncollected map[types.UID]time.Time // since when the sweep has seen each leftover pod; only it uses this
 
 	renewDue, probeDue, launchDue, sweepDue signal
 }

@@ -2,12 +2,14 @@ package scenarios_test
 
 import (
 	"maps"
+	"net/http"
 	"strings"
 	"testing"
 
 	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -159,4 +161,28 @@ func TestJobThatAnotherControllerTakesOverIsNoLongerTouched(t *testing.T) {
 	e.AwaitReaped()
 	share.Finish()
 	e.AwaitKubeComplete(name)
+}
+
+func TestPodThatTheGarbageCollectorMissesIsSwept(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config("cluster: {resync: 500ms, keepFinishedFor: 1h}"))
+	name := e.AwaitStatus(e.SubmitJob("{}").Name, api.StateSucceeded).Name
+	labels := e.AwaitPod(name).Labels
+	e.Expect(http.StatusOK, http.MethodDelete, "/jobs/"+name, nil)
+	e.AwaitReaped()
+	e.AwaitClean()
+
+	// The collector never gets to a pod whose owner is of a kind that it does not know.
+	owner := metav1.OwnerReference{
+		APIVersion: "example.com/v1",
+		Kind:       "Job",
+		Name:       name,
+		UID:        types.UID(labels[batchv1.ControllerUidLabel]),
+		Controller: new(true),
+	}
+	missed := &corev1.Pod{Spec: plainJob("").Spec.Template.Spec}
+	missed.ObjectMeta = metav1.ObjectMeta{Name: "missed", Labels: labels, OwnerReferences: []metav1.OwnerReference{owner}}
+	harness.Must(e.Kube.CoreV1().Pods(e.Namespace).Create(t.Context(), missed, metav1.CreateOptions{}))(t)
+
+	e.AwaitClean()
 }
