@@ -41,7 +41,7 @@ func (t *term) observe(ctx context.Context) {
 			if !d.LookAt.IsZero() {
 				t.observing.AddAfter(ref, time.Until(d.LookAt))
 			}
-			if d.AfterLogs && !t.logsKept(ctx, ref, d.job.Current) {
+			if d.AfterLogs && !t.endedLogsKept(ctx, d) {
 				t.observing.Done(ref)
 				t.observing.AddAfter(ref, logsPoll)
 				continue

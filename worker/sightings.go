@@ -182,7 +182,7 @@ func (s *sightings) observation(ref store.AttemptRef, uid string) (o batch.Obser
 				o.Job.Gone = seen.gone
 			}
 		}
-		warning := f.warnings[uid].Obstacle
+		warning := f.warnings[uid].Obstacle()
 		for _, seen := range f.objects {
 			if seen.Pod == nil || seen.JobUID != uid {
 				continue

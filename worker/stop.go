@@ -29,16 +29,12 @@ func (t *term) stop(ctx context.Context, d decision) error {
 }
 
 func (t *term) stopPods(ctx context.Context, d decision) error {
-	pods := d.job.Current.Pods
 	var options metav1.DeleteOptions
-	switch d.Action {
-	case batch.ActionForcePods:
+	if d.Action == batch.ActionForcePods {
 		options.GracePeriodSeconds = new(int64(0))
-	case batch.ActionDeleteLastPod:
-		pods = pods[len(pods)-1:]
 	}
-	for _, pod := range pods {
-		if pod.Gone {
+	for _, pod := range d.job.Current.Pods {
+		if pod.Gone || d.Action == batch.ActionDeleteStrandedPods && !pod.Stranded() {
 			continue
 		}
 		if _, err := deleteObject(ctx, t.client.CoreV1().Pods(t.Namespace), pod.Name, "", options); err != nil {

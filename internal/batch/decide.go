@@ -12,16 +12,20 @@ type Action int
 
 // The actions.
 const (
-	ActionNone          Action = iota
-	ActionCreate               // create the Job, or adopt it
-	ActionConfirm              // read the Job and its pods live
-	ActionOccupy               // put a placeholder under the attempt's name
-	ActionDeleteJob            // delete the Job in the foreground
-	ActionDeletePods           // delete pods whose Job is gone
-	ActionForcePods            // force-delete pods whose node does not answer
-	ActionDeleteLastPod        // delete the newest pod, so that Kubernetes replaces it
-	ActionRestoreSecret        // make the attempt's shared Secret again
+	ActionNone               Action = iota
+	ActionCreate                    // create the Job, or adopt it
+	ActionConfirm                   // read the Job and its pods live
+	ActionOccupy                    // put a placeholder under the attempt's name
+	ActionDeleteJob                 // delete the Job in the foreground
+	ActionDeletePods                // delete pods whose Job is gone
+	ActionForcePods                 // force-delete pods whose node does not answer
+	ActionDeleteStrandedPods        // delete pods that outlive their failed program, so that Kubernetes replaces them
+	ActionRestoreSecret             // make the attempt's shared Secret again
 )
+
+// eventPatience is how long a result that an event may yet overturn is held back.
+// A kubelet sends its events one at a time, so on a busy node they come after the pod's status.
+const eventPatience = 10 * time.Second
 
 // A Step is a decision's effect outside the store.
 type Step struct {
@@ -143,6 +147,10 @@ func decideCreated(b *Batch, j *Job, o Observation, m Moment) Step {
 	quiet := !slices.ContainsFunc(a.Pods, func(p Pod) bool { return !p.quiet() })
 
 	if o.Job != nil && o.Job.Verdict != "" {
+		eventsDue := o.Job.Ended.Add(eventPatience)
+		if a.lastPod().NeedsEvents() && m.Now.Before(eventsDue) {
+			return Step{LookAt: eventsDue}
+		}
 		// The Job's watch may be ahead of the pods', which hold the cause and the exit code, or of the events'.
 		if !o.Confirmed && (!quiet || !a.explains(o.Job) || a.lastPod().NeedsEvents()) {
 			return Step{Action: ActionConfirm}

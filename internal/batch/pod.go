@@ -68,6 +68,11 @@ func (p Pod) NeedsEvents() bool {
 	return p.MayEndSilently && !p.EndedFirst && !p.Interrupted() && p.CutShortBy.Reason == ""
 }
 
+// Stranded reports whether the program has ended in a pod that another container will keep running for good.
+func (p Pod) Stranded() bool {
+	return p.KeptAlive && !p.quiet() && (p.succeeded() || p.failed())
+}
+
 // CutShort records that something other than the program ended the container.
 // The pod has then failed for that cause, whatever its exit code, unless the container had ended first.
 func (p Pod) CutShort(cause Cause) Pod {

@@ -16,12 +16,8 @@ const (
 // conclusion. Either another container keeps the pod running, or one has made the pod count
 // as failed although the program succeeded, and Kubernetes would run it again.
 func (a *Attempt) needsHelpToEnd() bool {
-	last := a.lastPod()
-	if last.failed() && last.KeptAlive && !last.quiet() {
-		return true
-	}
 	return slices.ContainsFunc(a.Pods, func(p Pod) bool {
-		return p.succeeded() && (p.CountedFailed || p.KeptAlive && !p.quiet())
+		return p.Stranded() || p.succeeded() && p.CountedFailed
 	})
 }
 
@@ -34,11 +30,12 @@ func decideAfterProgram(b *Batch, j *Job, o Observation, m Moment) Step {
 		step.AfterLogs = step.Action == ActionDeleteJob
 		return step
 	}
-	if !a.lastPod().DeleteBy.IsZero() {
+	undeleted := func(p Pod) bool { return p.Stranded() && p.DeleteBy.IsZero() }
+	if !slices.ContainsFunc(a.Pods, undeleted) {
 		return Step{LookAt: a.nextOverdue(m)}
 	}
 	a.showDeleteError(o.DeleteError)
-	return Step{Action: ActionDeleteLastPod, AfterLogs: true}
+	return Step{Action: ActionDeleteStrandedPods, AfterLogs: true}
 }
 
 // decideShutdown takes the attempt out of the cluster, and ends it when its pods are gone.

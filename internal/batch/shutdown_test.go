@@ -68,6 +68,24 @@ func TestLogsAreStoredBeforeWhatOutlivesTheProgramIsDeleted(t *testing.T) {
 	}
 }
 
+// Kubernetes can start two pods at once, as when the API server crashes during a create.
+func TestAStrandedPodIsRemovedEvenIfItIsNotTheNewest(t *testing.T) {
+	older := exitedPod(3, 50)
+	older.Done = false
+	older.KeptAlive = true
+	newer := gonePod(exitedPod(3, 50))
+	newer.Name = "newer"
+	for backoffLimit, action := range map[int32]Action{1: ActionDeleteJob, 2: ActionDeleteStrandedPods} {
+		j := claimedJob(Terms{BackoffLimit: backoffLimit})
+
+		step := Decide(&Batch{}, j, seeing(ClusterJob{}, older, newer), momentAt(100))
+
+		if step.Action != action {
+			t.Errorf("with backoffLimit %d, got %+v", backoffLimit, step)
+		}
+	}
+}
+
 func TestAKnownResultOutlastsTheLossOfItsNode(t *testing.T) {
 	pod := exitedPod(3, 2)
 	pod.Done = false

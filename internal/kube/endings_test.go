@@ -92,6 +92,8 @@ func endings() []ending {
 	running := status("Running", runs, sandboxUp)
 	byKubelet := disrupted("TerminationByKubelet", 55)
 	overDisk := kubeletEvent("Evicted", "", "usage exceeds 5Mi", 49)
+	unhealthy := kubeletEvent("Unhealthy", "compute", "Liveness probe failed: no answer", 30)
+	signalled := kubeletEvent("Killing", "compute", "Stopping container compute", 50)
 	deleted := func(reason string, code int) []string {
 		phase := map[bool]string{true: "Succeeded", false: "Failed"}[code == 0]
 		return []string{running, deletedAt40 + status(phase, exits(code, 50), sandboxDown, disrupted(reason, 40))}
@@ -145,13 +147,19 @@ func endings() []ending {
 		{name: "a node that refuses the pod", job: failed, want: "Failed Evicted", words: "OutOfcpu",
 			versions: []string{`phase: Failed, reason: OutOfcpu, message: no room`}},
 
-		// The kubelet ends the job's container alone.
-		{name: "a liveness probe, and exit 0 on SIGTERM", own: probed, job: complete, want: "Failed ProbeFailed 0", words: "liveness",
-			versions: []string{running, status("Running", exits(0, 50), sandboxUp), status("Succeeded", exits(0, 50))},
-			events:   []string{kubeletEvent("Killing", "compute", "Container compute failed liveness probe", 50)}},
-		{name: "another container's probe", own: probed, job: complete, want: "Succeeded 0",
-			versions: []string{status("Succeeded", exits(0, 50))},
-			events:   []string{kubeletEvent("Killing", "proxy", "Container proxy failed liveness probe, will be restarted", 20)}},
+		// The job's container fails a check.
+		{name: "a liveness probe, and exit 0 on SIGTERM", own: probed, job: complete, want: "Failed ProbeFailed 0", words: "liveness probe. no answer",
+			versions: []string{running, status("Succeeded", exits(0, 50), sandboxDown)}, events: []string{unhealthy, signalled}},
+		{name: "a liveness probe beside another container", own: probed, want: "Active 0", action: batch.ActionDeleteJob,
+			versions: []string{beside(runs, "Running", exits(0, 50), sandboxUp)}, events: []string{unhealthy, signalled}},
+		{name: "a probe that fails and recovers", own: probed, job: complete, want: "Succeeded 0",
+			versions: []string{status("Succeeded", exits(0, 50))}, events: []string{unhealthy}},
+		{name: "a probe that failed before a drain", own: probed, job: failed, want: "Failed Evicted 143",
+			versions: deleted("EvictionByEvictionAPI", 143), events: []string{unhealthy, signalled}},
+		{name: "a signal for another container", own: probed, job: complete, want: "Succeeded 0",
+			versions: []string{status("Succeeded", exits(0, 50))}, events: []string{unhealthy, kubeletEvent("Killing", "proxy", "Stopping container proxy", 20)}},
+		{name: "a signal whose reason was dropped", own: smallDisk, job: complete, want: "Failed Evicted 0", words: "no event says why",
+			versions: []string{status("Succeeded", exits(0, 50))}, events: []string{signalled}},
 		{name: "a postStart hook", own: `lifecycle: {postStart: {sleep: {seconds: 1}}}`, job: failed, want: "Failed StartError 137", words: "postStart",
 			versions: []string{status("Running", exits(137, 50), sandboxUp), status("Failed", exits(137, 50))},
 			events:   []string{kubeletEvent("FailedPostStartHook", "compute", "PostStartHook failed", 2)}},
@@ -209,7 +217,7 @@ func endings() []ending {
 		// A container that a webhook added.
 		{name: "it outlives a success", versions: []string{beside(runs, "Running", exits(0, 50))}, want: "Active 0", words: "proxy", action: batch.ActionDeleteJob},
 		{name: "it outlives a failure", versions: []string{beside(runs, "Running", exits(3, 50))}, want: "Active 3", action: batch.ActionDeleteJob},
-		{name: "it outlives a failure with a retry left", retries: 1, want: "Active Retrying 3", action: batch.ActionDeleteLastPod,
+		{name: "it outlives a failure with a retry left", retries: 1, want: "Active Retrying 3", action: batch.ActionDeleteStrandedPods,
 			versions: []string{beside(runs, "Running", exits(3, 50))}},
 		{name: "it never starts", want: "Active 0", action: batch.ActionDeleteJob,
 			versions: []string{beside(waits("ImagePullBackOff", ""), "Pending", exits(0, 50))}},
@@ -284,6 +292,18 @@ func TestEventsAreReadLiveOnlyWhenNothingElseCanTell(t *testing.T) {
 	}
 	if len(needed) > 0 {
 		t.Errorf("no such endings: %v", needed)
+	}
+}
+
+func TestAResultThatAnEventMayOverturnIsHeldBack(t *testing.T) {
+	e := ending{own: `resources: {limits: {ephemeral-storage: 5Mi}}`, versions: []string{status("Succeeded", exits(0, 129))}}
+	job := batch.ClusterJob{UID: "job", Verdict: api.PhaseSucceeded, Ended: momentOfEnding.Now}
+	j := claimed(0)
+
+	step := batch.Decide(&batch.Batch{}, j, batch.Observation{Job: &job, Pods: e.readVersions(t), Confirmed: true}, momentOfEnding)
+
+	if !j.Live() || !step.LookAt.After(momentOfEnding.Now) {
+		t.Errorf("the job is %s, and the next step %+v", j.Phase, step)
 	}
 }
 

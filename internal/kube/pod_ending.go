@@ -41,7 +41,7 @@ func readEnd(p *batch.Pod, pod *corev1.Pod, ended *corev1.ContainerStateTerminat
 		p.Cause = cmp.Or(whyDisrupted(pod), p.Cause)
 	}
 	p.EndedFirst = endedFirst(pod, *p)
-	p.MayEndSilently = hasOwnChecks(pod) || ended.ExitCode == 0 && hasStorageLimit(pod)
+	p.MayEndSilently = hasPostStartHook(pod) || hasKillingProbe(pod) || ended.ExitCode == 0 && hasStorageLimit(pod)
 }
 
 // readLoss reads a pod that has ended with no real end of the job's container.
@@ -86,8 +86,8 @@ func endedFirst(pod *corev1.Pod, p batch.Pod) bool {
 		return false
 	case p.Cause.Reason == batch.ReasonOOMKilled:
 		return true
-	case hasOwnChecks(pod):
-		return false
+	case hasPostStartHook(pod), hasKillingProbe(pod) && len(p.Others) > 0:
+		return false // for these the kubelet kills the one container, and leaves the rest running
 	default:
 		return len(p.Others) > 0 || conditionOf(pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue
 	}
@@ -101,10 +101,14 @@ func deadlineOf(pod *corev1.Pod) time.Time {
 	return utc(pod.Status.StartTime).Add(time.Duration(*pod.Spec.ActiveDeadlineSeconds) * time.Second)
 }
 
-// hasOwnChecks reports whether the job's container has a probe or a hook for whose failure the kubelet kills it alone.
-func hasOwnChecks(pod *corev1.Pod) bool {
+func hasKillingProbe(pod *corev1.Pod) bool {
 	own := containerNamed(pod, pod.Labels[LabelComponent])
-	return own.LivenessProbe != nil || own.StartupProbe != nil || own.Lifecycle != nil && own.Lifecycle.PostStart != nil
+	return own.LivenessProbe != nil || own.StartupProbe != nil
+}
+
+func hasPostStartHook(pod *corev1.Pod) bool {
+	own := containerNamed(pod, pod.Labels[LabelComponent])
+	return own.Lifecycle != nil && own.Lifecycle.PostStart != nil
 }
 
 // hasStorageLimit reports whether the kubelet may evict the pod for its disk use.
