@@ -136,6 +136,7 @@ func TestConsoleFollowsTheAPIsRoles(t *testing.T) {
 
 	u.post("/sign-in", url.Values{"token": {"submitter"}})
 	u.open(job).shows("confidential", `id="actions"`)
+	u.send(200, "GET", job, nil, "X-Console-Refresh", "1").hides("None was sent") // as a viewer's open page asks
 	u.open(batch + "/results").shows(`"payload":"confidential"`)
 	submitted := u.post("/console/compute/submit", url.Values{"request": {heldBatch(1)}})
 	submitted.shows("by submitter")

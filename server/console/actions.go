@@ -118,13 +118,22 @@ func (v *visit) act(noun, list string, send func(name string, key *string, setti
 	name, form := chi.URLParam(v.request, "action"), v.request.PostForm
 	done, err := read[api.Status](send(name, optional(form.Get("key")), strings.NewReader(form.Get("settings"))))
 	if err != nil {
-		return explainSpentKey(err)
+		return explainRefusedAction(err, form.Get("settings"))
 	}
 	address := v.Base() + list
 	if name != "delete" {
 		address += "/" + v.name
 	}
 	return v.redirect(address, append([]string{confirmation(name, noun, v.name)}, done.Warnings...)...)
+}
+
+// explainRefusedAction adds to a refusal of a restart's settings. The likeliest slip is a variable on its own.
+func explainRefusedAction(err error, settings string) error {
+	refused := *asRefusal(explainSpentKey(err))
+	if refused.Code == http.StatusUnprocessableEntity && settings != "" {
+		refused.Advice = "Nothing was restarted. Settings are the fields of a job's request, such as command, resources and variables: {NAME: value}."
+	}
+	return &refused
 }
 
 // confirmation says what was asked for. The API's "is stopping" may be untrue by the time that the next page shows.

@@ -26,6 +26,7 @@ type jobPage struct {
 type payload struct {
 	Text        string
 	Cut, Binary bool
+	Unread      bool   // in a live update, which shows it only if the visitor has just gained the role
 	Secret, Key string // of a payloadSecretRef
 }
 
@@ -46,6 +47,7 @@ func showJob(v *visit) error {
 	}
 	page.Shown = page.Attempts[i]
 	page.Ran = ran(page.Shown.PodStatuses)
+	page.Payload.Unread = true
 	if v.CanSubmit() && !v.refresh { // a payload never changes, so an open page keeps its own
 		if page.Payload, err = v.readPayload(); err != nil {
 			return err

@@ -122,12 +122,15 @@ func (v *visit) parseForm(limit int64) error {
 }
 
 // A refusal is an error reply, the API's or the console's own.
-type refusal struct{ api.Status }
+type refusal struct {
+	api.Status
+	Advice string // shown after the API's words
+}
 
 func (r *refusal) Error() string { return r.Message }
 
 func refuse(code int, format string, args ...any) *refusal {
-	return &refusal{api.Status{Code: code, Message: fmt.Sprintf(format, args...)}}
+	return &refusal{Status: api.Status{Code: code, Message: fmt.Sprintf(format, args...)}}
 }
 
 func asRefusal(err error) *refusal {

@@ -76,6 +76,7 @@ func TestARestartWithWrongSettingsKeepsItsDialogOpen(t *testing.T) {
 				b.fill("dialog[open] textarea", test.settings)
 				b.press("dialog[open] .primary")
 				b.await("dialog[open] [role=alert]", test.problem)
+				b.await("dialog[open] [role=alert]", "Nothing was restarted")
 				b.want(`document.querySelector("dialog[open] textarea").value`, test.settings)
 			}
 			if attempt := e.Job(job).Attempt; attempt != 1 {

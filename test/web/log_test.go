@@ -40,6 +40,26 @@ func TestALogStopsAndSaysWhyWhenTheSessionEnds(t *testing.T) {
 	}
 }
 
+func TestAPageAndItsLogGoOnAfterSigningInAgain(t *testing.T) {
+	t.Parallel()
+	e := guarded(t)
+	job := runScript(e, `trap 'echo after; exit 143' TERM; echo before; sleep 3600 & wait`, api.StateRunning)
+	b := openTab(t, e.URL+jobsPage+"/"+job.Name)
+	b.signIn()
+	b.await(".log", "before")
+	other := b.openSibling(e.URL + "/")
+	other.press("#sign-out")
+	b.await("#stale:not([hidden])", "signed out")
+	b.want(`document.querySelector(".who").textContent`, "")
+	e.Post("/jobs/"+job.Name+"/stop", nil)
+
+	other.signIn()
+
+	b.await("#standing", "Stopped")
+	b.awaitValue(logText, "before\nafter\n")
+	b.lacks("signed out")
+}
+
 func TestALogThatIsCutSaysSoAndResumes(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())

@@ -1,6 +1,6 @@
 // Sends the forms that are marked data-sends without leaving the page. A form that is refused then keeps
 // what was typed, a second click sends nothing, and the browser's history holds no POST to go back to.
-import { announceSignOut, ask, isSignedOut, readPage, signInLink } from "./server.js";
+import { announceSignOut, ask, readPage, signInLink } from "./server.js";
 
 export function sendFormsInPlace() {
   document.addEventListener("submit", (event) => {
@@ -36,7 +36,12 @@ function leave(form, address) {
 }
 
 async function showReply(form, reply) {
-  if (isSignedOut(reply)) {
+  // This comes from a proxy that wants a sign-in, or from a replica of 1.0.0 that has carried the form out.
+  if (reply.type === "opaqueredirect") {
+    showProblem(form, "The reply was a redirect, so this may or may not have been done. ", signInLink(), " to see.");
+    return;
+  }
+  if (reply.status === 401) {
     showProblem(form, "Your session has ended, so nothing was done. ", signInLink(), ", then try again here.");
     return;
   }

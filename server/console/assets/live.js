@@ -17,6 +17,12 @@ function showState(text, tone) {
   button.className = tone;
 }
 
+// Another tab may sign out, or in as somebody else.
+function showCaller(text) {
+  const caller = document.querySelector(".who");
+  if (caller && caller.textContent !== text) caller.textContent = text;
+}
+
 // showStale says why the page is out of date, and since when. It reports whether the cause is a new one.
 function showStale(state, cause, ...remedy) {
   if (!paused) showState(state, "Failed");
@@ -32,6 +38,7 @@ function showFresh(main, page) {
   update(main, page.querySelector("main"));
   if (main.dataset.state !== state) dropConfirmation();
   document.title = page.title;
+  showCaller(page.querySelector(".who")?.textContent ?? "");
   updated = new Date();
   staleCause = "";
   staleNotice.hidden = true;
@@ -48,6 +55,7 @@ function dropConfirmation() {
 async function refresh(main) {
   const reply = await ask(location.href, { headers: { "X-Console-Refresh": "1" }, signal: AbortSignal.timeout(timeout) });
   if (isSignedOut(reply)) {
+    showCaller("");
     const isNews = showStale("Signed out", "You are signed out.", signInLink());
     if (isNews) reopenLogs();
     return;
