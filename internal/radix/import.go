@@ -37,6 +37,9 @@ func Import(radixconfig []byte, environment string, images map[string]string) (c
 	if err := im.file.Err(); err != nil {
 		return nil, nil, err
 	}
+	for _, doubt := range im.file.Doubts {
+		im.note("Warning: %s", doubt)
+	}
 	if err := im.choose(environment); err != nil {
 		return nil, nil, err
 	}

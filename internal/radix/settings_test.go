@@ -59,14 +59,18 @@ func TestNotesSayThatCallersMustShareTheNamespace(t *testing.T) {
 	}
 }
 
-func TestImportRefusesADecimalCommaInsideBraces(t *testing.T) {
+func TestImportNamesTheKeyThatACommaMakesInsideBraces(t *testing.T) {
+	_, _, err := Import([]byte(oneJob+"    resources: {requests: {cpu: 0,5}}\n"), "dev", nil)
+	if err == nil || !strings.Contains(err.Error(), `the comma after "0"`) {
+		t.Errorf("a resource with no amount gave %v", err)
+	}
 	for line, want := range map[string]string{
-		"resources: {requests: {cpu: 0,5}}":                                "line 6: spec.jobs[0].resources.requests.5:",
-		"volumeMounts: [{name: a, path: /a, emptyDir: {sizeLimit: 1,5G}}]": "emptyDir.5G:",
+		"variables: {SITES: north,south}":                                  "variables.south: the comma",
+		"volumeMounts: [{name: a, path: /a, emptyDir: {sizeLimit: 1,5G}}]": "emptyDir.5G: the comma",
 	} {
-		_, _, err := Import([]byte(oneJob+"    "+line+"\n"), "dev", nil)
-		if err == nil || !strings.Contains(err.Error(), want) {
-			t.Errorf("%s gave %v, want %q", line, err, want)
+		_, notes := mustImport(t, oneJob+"    "+line+"\n", "dev", nil)
+		if !strings.Contains(notes, want) {
+			t.Errorf("%s gave the notes:\n%s", line, notes)
 		}
 	}
 }

@@ -64,6 +64,8 @@ func (p Problems) Error() string {
 type File struct {
 	// Unknown lists the keys that matched no field. The caller decides whether they are errors.
 	Unknown Problems
+	// Doubts lists what is valid YAML but looks like a mistake. The caller warns of them.
+	Doubts Problems
 
 	problems Problems
 	lines    map[string]int
@@ -184,11 +186,13 @@ func (f *File) addAt(line int, path, format string, args ...any) {
 }
 
 // Err returns the recorded problems and any others as Problems, in line order, or nil.
+// Doubts alone are no error. They come with one, since they may be its cause.
 func (f *File) Err(others ...Problem) error {
 	all := slices.Concat(others, f.problems)
 	if len(all) == 0 {
 		return nil
 	}
+	all = slices.Concat(f.Doubts, all)
 	slices.SortStableFunc(all, func(a, b Problem) int { return a.Line - b.Line })
 	return all
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 )
 
-func TestACommaInsideBracesIsRefusedByTheKeyItMakes(t *testing.T) {
+func TestACommaInsideBracesIsADoubtThatNamesTheKeyItMakes(t *testing.T) {
 	for text, want := range map[string]string{
 		"values: {cpu: 0,5}":                  `line 1: values.5: the comma after "0" makes "5" a key with no value`,
 		"values: { memory: 1,5Gi }":           `"5Gi"`,
@@ -27,11 +27,28 @@ func TestACommaInsideBracesIsRefusedByTheKeyItMakes(t *testing.T) {
 		if err == nil {
 			err = file.Err()
 		}
-		if want == "" && err != nil {
-			t.Errorf("%q: %v", text, err)
+		if err != nil {
+			t.Fatalf("%q: %v", text, err)
 		}
-		if want != "" && (err == nil || !strings.Contains(err.Error(), want)) {
-			t.Errorf("%q gave %v, want %q", text, err, want)
+		doubts := file.Doubts.Error()
+		if !strings.Contains(doubts, want) || want == "" && doubts != "" {
+			t.Errorf("%q gave the doubts %q, want %q", text, doubts, want)
 		}
+	}
+}
+
+func TestAnErrorComesWithTheDoubtThatExplainsIt(t *testing.T) {
+	var target struct {
+		Volume struct {
+			Size string `json:"size"`
+		} `json:"volume"`
+	}
+	file, err := Read([]byte("volume: {size: 1,5G}"), &target)
+	if err != nil {
+		t.Fatal(err)
+	}
+	err = file.Err(file.Unknown...)
+	if err == nil || !strings.Contains(err.Error(), `the comma after "1"`) {
+		t.Errorf("got %v", err)
 	}
 }

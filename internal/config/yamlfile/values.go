@@ -157,15 +157,13 @@ func (f *File) entries(node *yaml.Node, path string, fold func(string) string, d
 	for position := 0; position < len(node.Content); position += 2 {
 		key := follow(node.Content[position])
 		value := node.Content[position+1]
-		stray := strayKey(node, position)
+		f.noteStrayKey(node, position, path)
 		f.budget -= len(key.Value) / 64
 		switch {
 		case f.budget < 0:
 			return nil
 		case key.Kind != yaml.ScalarNode:
 			f.addAt(key.Line, path, "has a key that is not text; quote a value that starts with '{'")
-		case stray != "":
-			f.addAt(key.Line, join(path, key.Value), "%s", stray)
 		case key.ShortTag() == "!!merge" && follow(value).Kind == yaml.SequenceNode:
 			sources = append(sources, follow(value).Content...)
 		case key.ShortTag() == "!!merge":
@@ -190,6 +188,16 @@ func (f *File) entries(node *yaml.Node, path string, fold func(string) string, d
 		}
 	}
 	return entries
+}
+
+// noteStrayKey is given the position of a key in a mapping's content.
+func (f *File) noteStrayKey(mapping *yaml.Node, position int, path string) {
+	explanation := strayKey(mapping, position)
+	if explanation == "" || len(f.Doubts) == maxProblems {
+		return
+	}
+	key := mapping.Content[position]
+	f.Doubts = append(f.Doubts, Problem{Line: key.Line, Path: join(path, key.Value), Message: explanation})
 }
 
 // strayKey applies decode.StrayKey to the key at that position in a mapping's content.
