@@ -12,20 +12,21 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// stop takes a live attempt's Job or pods out of the cluster. If the cluster refuses, the next observation says why.
+// stop takes a live attempt's Job or pods out of the cluster.
 func (t *term) stop(ctx context.Context, d decision) error {
-	var err error
 	if d.Action == batch.ActionDeleteJob {
-		err = t.stopJob(ctx, d.ref.Name(), types.UID(d.job.Current.UID))
-	} else {
-		err = t.stopPods(ctx, d)
+		return t.stopJob(ctx, d.ref.Name(), types.UID(d.job.Current.UID))
 	}
+	return t.stopPods(ctx, d)
+}
+
+// noteDelete keeps the cluster's answer to a delete, so that the next observation can show a refusal.
+func (t *term) noteDelete(attempt string, err error) {
 	var problem string
 	if refused, ok := errors.AsType[*apierrors.StatusError](err); ok {
 		problem = batch.CleanText(refused.Error())
 	}
-	t.sightings.with(d.ref.Name(), func(f *file) { f.deleteError = problem })
-	return err
+	t.sightings.with(attempt, func(f *file) { f.deleteError = problem })
 }
 
 func (t *term) stopPods(ctx context.Context, d decision) error {
@@ -37,7 +38,9 @@ func (t *term) stopPods(ctx context.Context, d decision) error {
 		if pod.Gone || d.Action == batch.ActionDeleteStrandedPods && !pod.Stranded() {
 			continue
 		}
-		if _, err := deleteObject(ctx, t.client.CoreV1().Pods(t.Namespace), pod.Name, "", options); err != nil {
+		_, err := deleteObject(ctx, t.client.CoreV1().Pods(t.Namespace), pod.Name, "", options)
+		t.noteDelete(d.ref.Name(), err)
+		if err != nil {
 			return err
 		}
 	}
@@ -52,10 +55,10 @@ func (t *term) stopJob(ctx context.Context, name string, uid types.UID) error {
 	if read {
 		// In the foreground, the Job stays until its pods have exited.
 		found, err := t.deleteJob(ctx, name, uid, metav1.DeletePropagationForeground)
+		t.noteDelete(name, err)
 		if err != nil {
 			// The program goes on meanwhile, so the next try needs a fresh read.
-			reread := t.confirm(ctx, name)
-			t.sightings.with(name, func(f *file) { f.readForStop = reread == nil })
+			t.sightings.with(name, func(f *file) { f.readForStop = false })
 			return err
 		}
 		if found {

@@ -60,6 +60,7 @@ func Decide(b *Batch, j *Job, o Observation, m Moment) Step {
 		step = decideUncreated(b, j, o, m)
 	} else {
 		a.absorb(o)
+		a.noteStuckPods(m.Now)
 		step = decideCreated(b, j, o, m)
 	}
 	switch {

@@ -25,6 +25,8 @@ func shutdownWait(a *Attempt, queue *Queue) string {
 	case !pod.GiveUpAt.IsZero():
 		late := fmt.Sprintf("Node %s should have ended the pod at %s. Waiting for it to confirm that%s.", pod.Node, stamp(pod.DeleteBy), atTheLatest(pod.GiveUpAt))
 		return strings.TrimSpace(late + " " + pod.KillError)
+	case pod.KillError != "":
+		return fmt.Sprintf("Waiting for node %s, which has failed to end the pod: %s", pod.Node, pod.KillError)
 	case pod.DeleteBy.IsZero() && pod.outlivesProgram():
 		return "Waiting for " + pod.stillRunning() + " to be stopped."
 	case pod.DeleteBy.IsZero():

@@ -30,15 +30,21 @@ type Pod struct {
 	CutShortBy Cause `json:"cutShortBy,omitzero"`
 	// EndedFirst means that the container is known to have ended by itself, so CutShortBy is not about it.
 	EndedFirst bool `json:"endedFirst,omitempty"`
+	// Signalled means that the kubelet began to end the container before it ended. That outweighs EndedFirst.
+	Signalled bool `json:"signalled,omitempty"`
 	// MayEndSilently means that the kubelet may have ended the container in a way that only an event tells of.
 	MayEndSilently bool `json:"mayEndSilently,omitempty"`
-	// CountedFailed means that the pod's phase is Failed, which is what the Job's controller goes by.
+	// CountedFailed means that the pod's phase is Failed or is bound to be, which is what the Job's controller goes by.
 	CountedFailed bool `json:"countedFailed,omitempty"`
 
 	// Others names the other containers that run.
 	Others []string `json:"others,omitempty"`
 	// KeptAlive means that an ordinary container beside the job's has not ended. Unlike a sidecar, nothing will stop it.
 	KeptAlive bool `json:"keptAlive,omitempty"`
+	// DoneBy is when the pod's grace period after the program's end is over. It is zero once the pod is done.
+	DoneBy time.Time `json:"doneBy,omitzero"`
+	// Stuck means that the kubelet is long past DoneBy, and still has not ended the pod.
+	Stuck bool `json:"stuck,omitempty"`
 	// Finalizers are those that others have added.
 	Finalizers []string `json:"finalizers,omitempty"`
 	// KillError is what the kubelet said when it failed to stop the pod.
@@ -68,21 +74,25 @@ func (p Pod) NeedsEvents() bool {
 	return p.MayEndSilently && !p.EndedFirst && !p.Interrupted() && p.CutShortBy.Reason == ""
 }
 
-// Stranded reports whether the program has ended in a pod that another container will keep running for good.
+// Stranded reports whether the program has ended in a pod that will not end by itself.
 func (p Pod) Stranded() bool {
-	return p.KeptAlive && !p.quiet() && (p.succeeded() || p.failed())
+	return (p.KeptAlive || p.Stuck) && !p.quiet() && (p.succeeded() || p.failed())
 }
 
 // CutShort records that something other than the program ended the container.
 // The pod has then failed for that cause, whatever its exit code, unless the container had ended first.
 func (p Pod) CutShort(cause Cause) Pod {
 	p.CutShortBy = cmp.Or(p.CutShortBy, cause)
-	hasEnded := p.Done || !p.Ended.IsZero()
-	if p.CutShortBy.Reason != "" && hasEnded && !p.EndedFirst {
+	if p.CutShortBy.Reason != "" && p.containerIsOver() && (p.Signalled || !p.EndedFirst) {
 		p.State = api.PodStateFailed
 		p.Cause = p.CutShortBy
 	}
 	return p
+}
+
+// containerIsOver is true also of a container that was lost, and so has no time of its end.
+func (p Pod) containerIsOver() bool {
+	return p.Done || p.State == api.PodStateFailed || !p.Ended.IsZero()
 }
 
 func (p Pod) quiet() bool { return p.Done || p.Gone }
@@ -91,9 +101,9 @@ func (p Pod) succeeded() bool { return p.State == api.PodStateSucceeded && !p.In
 
 func (p Pod) failed() bool { return p.State == api.PodStateFailed && !p.Interrupted() }
 
-// outlivesProgram reports whether the program has ended while other containers go on.
+// outlivesProgram reports whether the program has ended while something keeps its pod from ending.
 func (p Pod) outlivesProgram() bool {
-	return !p.Ended.IsZero() && !p.quiet() && (p.KeptAlive || len(p.Others) > 0)
+	return !p.Ended.IsZero() && !p.quiet() && (p.KeptAlive || p.Stuck || len(p.Others) > 0 || p.KillError != "")
 }
 
 // MergePod folds a later sighting of a pod into an earlier one. What a pod did
@@ -110,6 +120,7 @@ func MergePod(earlier, later Pod) Pod {
 	merged.ImageID = cmp.Or(merged.ImageID, other.ImageID)
 	merged.Report = cmp.Or(merged.Report, other.Report)
 	merged.ReportError = cmp.Or(merged.ReportError, other.ReportError)
+	merged.Signalled = earlier.Signalled || later.Signalled
 	merged.MayEndSilently = earlier.MayEndSilently || later.MayEndSilently
 
 	merged.Done = earlier.Done || later.Done
@@ -120,9 +131,12 @@ func MergePod(earlier, later Pod) Pod {
 	merged.KillError = cmp.Or(later.KillError, earlier.KillError)
 	switch {
 	case merged.Done:
-		merged.Others, merged.KeptAlive = nil, false
+		merged.Others = nil
+		merged.KeptAlive = false
+		merged.DoneBy = time.Time{}
 	case !later.Ended.IsZero():
-		merged.Others, merged.KeptAlive = later.Others, later.KeptAlive
+		merged.Others = later.Others
+		merged.KeptAlive = later.KeptAlive
 	}
 
 	merged.DeleteBy = earliest(earlier.DeleteBy, later.DeleteBy)
@@ -146,13 +160,14 @@ func knowsMore(earlier, later Pod) bool {
 	}
 }
 
+// progress ranks sightings: waiting, running, over with no end known, ended, and ended by itself.
 func progress(p Pod) int {
 	switch {
 	case p.EndedFirst:
 		return 4
 	case !p.Ended.IsZero():
 		return 3
-	case p.Done:
+	case p.containerIsOver():
 		return 2
 	case p.State != api.PodStatePending:
 		return 1
@@ -162,5 +177,5 @@ func progress(p Pod) int {
 }
 
 func endedBeforeDeletion(p Pod) bool {
-	return (p.Done || !p.Ended.IsZero()) && p.DeletionBegan.IsZero()
+	return p.containerIsOver() && p.DeletionBegan.IsZero()
 }

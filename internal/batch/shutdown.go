@@ -8,23 +8,45 @@ import (
 const (
 	// nodeSlack is how long past a pod's grace period a healthy node may take to confirm its end.
 	nodeSlack = 10 * time.Second
+	// stuckAfter is how long past its grace period a pod whose program has ended is left to the kubelet.
+	stuckAfter = time.Minute
 	// finalizerPatience is how long a Job that others' finalizers keep is watched for a pod that was just being made.
 	finalizerPatience = 5 * time.Second
 )
 
-// needsHelpToEnd reports whether the program has ended, but Kubernetes will not draw the same
-// conclusion. Either another container keeps the pod running, or one has made the pod count
-// as failed although the program succeeded, and Kubernetes would run it again.
+// noteStuckPods marks pods that the kubelet has failed to end after their program did,
+// as when it cannot tear their network down. Such a pod stays Running, even past its time limit.
+func (a *Attempt) noteStuckPods(now time.Time) {
+	for i, pod := range a.Pods {
+		a.Pods[i].Stuck = !pod.DoneBy.IsZero() && due(pod.DoneBy.Add(stuckAfter), now)
+	}
+}
+
+// needsHelpToEnd reports whether the program has ended, but Kubernetes will not draw the same conclusion.
 func (a *Attempt) needsHelpToEnd() bool {
-	return slices.ContainsFunc(a.Pods, func(p Pod) bool {
-		return p.Stranded() || p.succeeded() && p.CountedFailed
-	})
+	return slices.ContainsFunc(a.Pods, Pod.Stranded) || a.successWillBeRerun()
+}
+
+// successWillBeRerun reports whether Kubernetes takes the pod of a program that
+// succeeded for failed, because of another container, and is about to replace it.
+func (a *Attempt) successWillBeRerun() bool {
+	miscounted := slices.ContainsFunc(a.Pods, func(p Pod) bool { return p.succeeded() && p.CountedFailed })
+	return miscounted && a.Failed < a.Terms.BackoffLimit
 }
 
 // decideAfterProgram removes what outlives the program, once its log is stored. If the result is
 // fixed, that is the whole Job. Otherwise it is the failed pod, which Kubernetes then replaces.
 func decideAfterProgram(b *Batch, j *Job, o Observation, m Moment) Step {
 	a := j.Current
+	if a.successWillBeRerun() {
+		return decideShutdown(b, j, o, m) // the new pod comes in ten seconds, so this cannot wait
+	}
+	// A pod's events can be read only while it is there.
+	last := a.lastPod()
+	eventsDue := last.Ended.Add(eventPatience)
+	if last.NeedsEvents() && m.Now.Before(eventsDue) {
+		return Step{LookAt: eventsDue}
+	}
 	if a.decided() {
 		step := decideShutdown(b, j, o, m)
 		step.AfterLogs = step.Action == ActionDeleteJob
@@ -50,7 +72,7 @@ func decideShutdown(b *Batch, j *Job, o Observation, m Moment) Step {
 	} else {
 		a.showDeleteError(o.DeleteError)
 	}
-	if step != (Step{}) {
+	if step.Action != ActionNone || !step.LookAt.IsZero() {
 		return step
 	}
 	if !o.Confirmed {
@@ -60,7 +82,7 @@ func decideShutdown(b *Batch, j *Job, o Observation, m Moment) Step {
 	return Step{}
 }
 
-// nextShutdownStep gives the next action or wait of a shutdown, or the zero step if it seems to be over.
+// nextShutdownStep gives the next action or wait of a shutdown, or neither if it seems to be over.
 func nextShutdownStep(a *Attempt, o Observation, m Moment) Step {
 	jobGone := o.Job == nil || o.Job.Gone
 	if !jobGone && o.Job.DeletionBegan.IsZero() {
@@ -82,6 +104,7 @@ func nextShutdownStep(a *Attempt, o Observation, m Moment) Step {
 		case pod.quiet():
 			pod.GiveUpAt = jobWait
 		case pod.Forced && overdue(*pod, m):
+			// Nothing more can be done about it, so it counts as gone.
 		case overdue(*pod, m):
 			return Step{Action: ActionForcePods}
 		case !pod.DeleteBy.IsZero():
@@ -122,6 +145,7 @@ func (a *Attempt) showDeleteError(problem string) {
 	case problem != "":
 		a.Cause = Cause{ReasonDeleteRefused, "Kubernetes refuses to delete the job's objects, and is asked again until it does: " + problem}
 	case a.Cause.Reason != ReasonDeleteRefused:
+		// There is no refusal to take back.
 	case a.Stage == StageStarted:
 		a.Cause = Cause{}
 	default:

@@ -68,6 +68,17 @@ func TestLogsAreStoredBeforeWhatOutlivesTheProgramIsDeleted(t *testing.T) {
 	}
 }
 
+func TestASuccessThatKubernetesWouldRerunWaitsForNoLog(t *testing.T) {
+	pod := exitedPod(0, 99)
+	pod.CountedFailed = true
+
+	step := Decide(&Batch{}, claimedJob(Terms{BackoffLimit: 1}), seeing(ClusterJob{Failed: 1}, pod), momentAt(100))
+
+	if step != (Step{Action: ActionDeleteJob}) {
+		t.Errorf("got %+v", step)
+	}
+}
+
 // Kubernetes can start two pods at once, as when the API server crashes during a create.
 func TestAStrandedPodIsRemovedEvenIfItIsNotTheNewest(t *testing.T) {
 	older := exitedPod(3, 50)

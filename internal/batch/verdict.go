@@ -33,7 +33,7 @@ func judge(b *Batch, j *Job, job *ClusterJob) verdict {
 	endedAt := cmp.Or(job.Ended, last.Ended)
 	succeeded := verdict{api.PhaseSucceeded, Cause{Message: "The job succeeded."}, endedAt}
 	// A verdict on pods that the Job's own deletion killed says nothing of the work.
-	cutShort := !job.DeletionBegan.IsZero() && (job.DeletionBegan.Before(job.Ended) || last.Interrupted() && !last.DeletionBegan.Before(job.DeletionBegan))
+	killedByDeletion := !job.DeletionBegan.IsZero() && (job.DeletionBegan.Before(job.Ended) || last.Interrupted() && !last.DeletionBegan.Before(job.DeletionBegan))
 
 	switch {
 	case a.succeeded():
@@ -42,18 +42,18 @@ func judge(b *Batch, j *Job, job *ClusterJob) verdict {
 		return verdict{phase: api.PhaseFailed, cause: a.GaveUp}
 	case last.failed() && (job.Verdict == api.PhaseFailed || a.retriesSpent()):
 		return verdict{api.PhaseFailed, a.failure(), endedAt}
-	case j.Halting(b) && (job.Verdict == "" || cutShort || last.Interrupted()):
+	case j.Halting(b) && (job.Verdict == "" || killedByDeletion || last.Interrupted()):
 		return verdict{phase: api.PhaseStopped, cause: haltCause(b, j)}
-	case job.Verdict == "" || cutShort:
+	case last.failed() && last.CutShortBy.Reason != "":
+		// Kubernetes takes an exit 0 for a success, whatever signal it came of.
+		return verdict{api.PhaseFailed, last.Cause, endedAt}
+	case job.Verdict == "" || killedByDeletion:
 		return verdict{phase: api.PhaseFailed, cause: Cause{ReasonOrphaned, "Someone deleted the Kubernetes Job before it ended, so the outcome is unknown."}}
 	case last.Interrupted() && job.Cause.Reason == ReasonDeadlineExceeded:
 		// A policy gave the Job a deadline of its own, at which the Job's controller deletes the pod.
 		return verdict{api.PhaseFailed, job.Cause, endedAt}
 	case last.Interrupted():
 		return verdict{api.PhaseFailed, failureOf(last), endedAt}
-	case last.failed() && last.CutShortBy.Reason != "":
-		// Kubernetes takes an exit 0 for a success, whatever signal it came of.
-		return verdict{api.PhaseFailed, last.Cause, endedAt}
 	case job.Verdict == api.PhaseSucceeded:
 		return succeeded
 	default:

@@ -144,6 +144,8 @@ func endings() []ending {
 			versions: []string{status("Failed", exits(143, 50), byKubelet) + `, reason: Terminated, message: imminent node shutdown`}},
 		{name: "a node's shutdown after the program was seen to end", job: complete, want: "Succeeded 0",
 			versions: []string{status("Running", exits(0, 50), sandboxUp), status("Succeeded", exits(0, 50), sandboxDown, byKubelet)}},
+		{name: "an eviction whose first try fails to stop the sandbox", job: complete, want: "Failed Evicted 0", words: "5Mi", events: []string{overDisk},
+			versions: []string{status("Running", exits(0, 50), sandboxUp), status("Succeeded", exits(0, 50), sandboxDown)}},
 		{name: "a node that refuses the pod", job: failed, want: "Failed Evicted", words: "OutOfcpu",
 			versions: []string{`phase: Failed, reason: OutOfcpu, message: no room`}},
 
@@ -152,6 +154,10 @@ func endings() []ending {
 			versions: []string{running, status("Succeeded", exits(0, 50), sandboxDown)}, events: []string{unhealthy, signalled}},
 		{name: "a liveness probe beside another container", own: probed, want: "Active 0", action: batch.ActionDeleteJob,
 			versions: []string{beside(runs, "Running", exits(0, 50), sandboxUp)}, events: []string{unhealthy, signalled}},
+		{name: "a liveness probe beside a container that never starts", own: probed, job: batch.ClusterJob{Gone: true}, want: "Failed ProbeFailed 0",
+			versions: []string{beside(waits("ImagePullBackOff", ""), "Pending", exits(0, 50), sandboxUp), deletedAt40 + beside(notFound, "Failed", exits(0, 50))}, events: []string{unhealthy, signalled}},
+		{name: "an exit 0 whose events may be on their way, beside another container", own: probed, want: "Active 0",
+			versions: []string{beside(runs, "Running", exits(0, 125), sandboxUp)}},
 		{name: "a probe that fails and recovers", own: probed, job: complete, want: "Succeeded 0",
 			versions: []string{status("Succeeded", exits(0, 50))}, events: []string{unhealthy}},
 		{name: "a probe that failed before a drain", own: probed, job: failed, want: "Failed Evicted 143",
@@ -191,6 +197,9 @@ func endings() []ending {
 			versions: []string{running, status("Failed", runs, disrupted("DeletionByPodGC", 50))}},
 		{name: "a node that is deleted after the program's end", job: failed, want: "Succeeded 0",
 			versions: []string{beside(runs, "Failed", exits(0, 30), disrupted("DeletionByPodGC", 50))}},
+		{name: "a node that has just failed to end the pod", want: "Active 0", words: "cni failed",
+			versions: []string{status("Running", exits(0, 90), sandboxUp)}, events: []string{kubeletEvent("FailedKillPod", "", "cni failed", 91)}},
+		{name: "a node that never ends the pod", versions: []string{status("Running", exits(0, 10), sandboxUp)}, want: "Active 0", action: batch.ActionDeleteJob},
 		{name: "a node that does not answer", want: "Active NotReady", words: "stopped answering",
 			versions: []string{status("Running", runs, `{type: Ready, status: "False"}`, `{type: ContainersReady, status: "True"}`)}},
 
@@ -227,6 +236,10 @@ func endings() []ending {
 		{name: "it fails the pod of a success", versions: []string{beside(exits(9, 5), "Failed", exits(0, 50))}, job: failed, want: "Succeeded 0"},
 		{name: "it fails the pod of a success with a retry left", retries: 1, want: "Active 0", action: batch.ActionDeleteJob,
 			versions: []string{beside(exits(9, 5), "Failed", exits(0, 50))}},
+		{name: "it is about to fail the pod of a success with a retry left", retries: 1, want: "Active 0", action: batch.ActionDeleteJob,
+			versions: []string{beside(exits(9, 5), "Running", exits(0, 50), sandboxUp)}},
+		{name: "it outlives a container that was lost", job: batch.ClusterJob{Gone: true}, want: "Failed Evicted",
+			versions: []string{beside(runs, "Running", notFound), deletedAt40 + beside(exits(0, 50), "Failed", notFound)}},
 		{name: "it is evicted after a success", job: failed, want: "Succeeded 0",
 			versions: []string{beside(runs, "Running", exits(0, 30)), beside(exits(137, 50), "Failed", exits(0, 30), byKubelet) + `, reason: Evicted`}},
 
@@ -320,7 +333,7 @@ func withTimes(text string) string {
 	})
 }
 
-// readVersions reads each version of the pod. The events arrive with the last.
+// readVersions reads each version of the pod. The events arrive with the last, and explain all that is known by then.
 func (e ending) readVersions(t *testing.T) (versions []batch.Pod) {
 	spec := e.spec
 	if !strings.Contains(spec, "nodeName") {
@@ -336,12 +349,18 @@ func (e ending) readVersions(t *testing.T) (versions []batch.Pod) {
 			ourPod, metadata, e.own, spec, status)))
 		versions = append(versions, *SeePod("ours", &pod).Pod)
 	}
+	if len(e.events) == 0 {
+		return versions
+	}
 	var warnings Warnings
 	for _, event := range e.events {
 		warnings = warnings.With(SeeWarning(new(fromYAML[corev1.Event](t, withTimes(event)))))
 	}
-	last := &versions[len(versions)-1]
-	*last = warnings.Explain(*last, "compute")
+	known := versions[0]
+	for _, version := range versions[1:] {
+		known = batch.MergePod(known, version)
+	}
+	versions[len(versions)-1] = warnings.Explain(known, "compute")
 	return versions
 }
 

@@ -127,6 +127,8 @@ func (ws Warnings) Explain(pod batch.Pod, container string) batch.Pod {
 		pod.KillError = killError.Cause.Message
 	}
 	if kill := ws.find(WarningKill, container); cameBeforeEnd(kill, pod) {
+		// If the kubelet's first try to end a pod fails, it reports the container's end with the rest still running.
+		pod.Signalled = kill.At.Before(pod.Ended)
 		return pod.CutShort(kill.Cause)
 	}
 

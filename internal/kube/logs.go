@@ -18,16 +18,11 @@ import (
 // PodLogs reads the logs of one namespace's pods.
 type PodLogs struct{ Pods typedcorev1.PodInterface }
 
-// PodLog opens a container's log. tailLines is nil for all of it.
+// StampedLog opens a container's log, with the node's timestamp before each line. tailLines is nil
+// for all of it. Unless since is zero, the log starts with the whole second that since falls in.
 //
 // A clean end does not prove that the log is over: the API server also ends
 // its reply cleanly when it loses its link to the node.
-func (p PodLogs) PodLog(ctx context.Context, pod, container string, follow bool, tailLines *int64) (io.ReadCloser, error) {
-	return p.open(ctx, pod, &corev1.PodLogOptions{Container: container, Follow: follow, TailLines: tailLines})
-}
-
-// StampedLog is PodLog with the node's timestamp before each line. Unless since
-// is zero, the log starts with the whole second that since falls in.
 func (p PodLogs) StampedLog(ctx context.Context, pod, container string, follow bool, tailLines *int64, since time.Time) (io.ReadCloser, error) {
 	options := &corev1.PodLogOptions{Container: container, Follow: follow, TailLines: tailLines, Timestamps: true}
 	if !since.IsZero() {

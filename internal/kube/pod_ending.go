@@ -41,7 +41,21 @@ func readEnd(p *batch.Pod, pod *corev1.Pod, ended *corev1.ContainerStateTerminat
 		p.Cause = cmp.Or(whyDisrupted(pod), p.Cause)
 	}
 	p.EndedFirst = endedFirst(pod, *p)
+	if p.EndedFirst && anotherContainerFailed(pod) {
+		p.CountedFailed = true // known well before the kubelet reports the phase
+	}
+	if !p.Done {
+		grace := *cmp.Or(pod.Spec.TerminationGracePeriodSeconds, new(int64(corev1.DefaultTerminationGracePeriodSeconds)))
+		p.DoneBy = p.Ended.Add(time.Duration(grace) * time.Second)
+	}
 	p.MayEndSilently = hasPostStartHook(pod) || hasKillingProbe(pod) || ended.ExitCode == 0 && hasStorageLimit(pod)
+}
+
+func anotherContainerFailed(pod *corev1.Pod) bool {
+	return slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
+		ended := status.State.Terminated
+		return status.Name != pod.Labels[LabelComponent] && ended != nil && ended.ExitCode != 0
+	})
 }
 
 // readLoss reads a pod that has ended with no real end of the job's container.
@@ -86,7 +100,7 @@ func endedFirst(pod *corev1.Pod, p batch.Pod) bool {
 		return false
 	case p.Cause.Reason == batch.ReasonOOMKilled:
 		return true
-	case hasPostStartHook(pod), hasKillingProbe(pod) && len(p.Others) > 0:
+	case hasPostStartHook(pod), hasKillingProbe(pod) && p.KeptAlive:
 		return false // for these the kubelet kills the one container, and leaves the rest running
 	default:
 		return len(p.Others) > 0 || conditionOf(pod, corev1.PodReadyToStartContainers).Status == corev1.ConditionTrue

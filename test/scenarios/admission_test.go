@@ -112,15 +112,23 @@ func TestStoppingJobSaysThatItsDeletionIsRefused(t *testing.T) {
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config())
 	var lifted atomic.Bool
+	var deletes atomic.Int64
 	e.AddWebhook(harness.Webhook{Resource: "jobs", Deletes: true, Answer: func(string) admissionv1.AdmissionResponse {
+		deletes.Add(1)
 		return admissionv1.AdmissionResponse{Allowed: lifted.Load(), Result: &metav1.Status{Message: "change freeze"}}
 	}})
 	name := e.SubmitJob(harness.Gated("exit 143")).Name
 	share.AwaitRuns(1)
 
+	asked := time.Now()
 	e.Post("/jobs/"+name+"/stop", nil)
 
 	e.AwaitCause(name, batch.ReasonStopRequested, "refuses to delete", "change freeze")
+	tries := harness.Await(t, "more tries", deletes.Load, func(tries int64) bool { return tries >= 12 })
+	// A slow machine only lowers the rate.
+	if allowed := 6 + 2*int64(time.Since(asked).Seconds()); tries > allowed {
+		t.Errorf("%d deletes were sent in %s", tries, time.Since(asked))
+	}
 	lifted.Store(true)
 	e.AwaitEnd(name, api.StateStopped, batch.ReasonStopRequested)
 }
