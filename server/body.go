@@ -74,7 +74,7 @@ func (c *call) decode(into any) (text []byte, problems batch.Problems, err error
 	if err == nil {
 		findings, err = c.bodyLimit.Request(text, into)
 	}
-	c.warnings = findings.Warnings
+	c.warnings = append(c.warnings, findings.Warnings...)
 	var refused *refusal
 	switch {
 	case err == nil, errors.As(err, &refused):

@@ -19,11 +19,9 @@ type eventFilter struct {
 	includeGenerated bool
 }
 
+// parseEventFilter takes an empty filter as none, as lists do.
 func parseEventFilter(params api.GetEventsParams) (eventFilter, error) {
 	var p parser
-	p.notBlank("batch", params.Batch, "every batch")
-	p.notBlank("job", params.Job, "every job")
-	p.notBlank("selector", params.Selector, "every job")
 	filter := eventFilter{
 		batchName:        strings.ToLower(orElse(params.Batch, "")),
 		jobName:          strings.ToLower(orElse(params.Job, "")),

@@ -37,7 +37,7 @@ func (c *call) tidyQuery() error {
 		key, value, hasValue := strings.Cut(pair, "=")
 		key, value = unescape(key), unescape(value)
 		name, known := parameterNamed(key)
-		if err := c.checkTaken(name, known); err != nil {
+		if err := c.checkTaken(name, value, known); err != nil {
 			return err
 		}
 		switch {
@@ -98,13 +98,6 @@ func (p *parser) err() error {
 		return nil
 	}
 	return p.problems
-}
-
-// notBlank refuses a parameter that is given with no value, as from an unset shell variable. Left out, it means all.
-func (p *parser) notBlank(name string, value *string, all string) {
-	if value != nil && strings.TrimSpace(*value) == "" {
-		p.refuse(name, "is empty; leave it out to mean %s", all)
-	}
 }
 
 func words(list *string) []string {

@@ -3,6 +3,7 @@ package server
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"slices"
 	"strings"
@@ -39,33 +40,70 @@ func (c *call) input() changeInput { return changeInputs[route{c.request.Method,
 // submits tells a route that makes new work from its body alone, where a filter could narrow nothing.
 func (i changeInput) submits() bool { return slices.Contains(i.parameters, "dryRun") }
 
+// sweepingRoutes destroy or start many jobs at once, so a filter that they ignored would do harm.
+var sweepingRoutes = []route{
+	{"POST", "/jobs/stop"},
+	{"POST", "/batches/stop"},
+	{"POST", "/batches/{batchName}/stop"},
+	{"POST", "/batches/{batchName}/restart"},
+	{"POST", "/batches/{batchName}/copy"},
+	{"POST", "/batches/{batchName}/resume"},
+	{"DELETE", "/batches/{batchName}"},
+	{"POST", "/webhooks/failed/retry"},
+}
+
+func (c *call) sweeps() bool {
+	return slices.Contains(sweepingRoutes, route{c.request.Method, c.route})
+}
+
+// namesTarget reports whether the path names a batch or a job.
+func (c *call) namesTarget() bool { return strings.Contains(c.route, "{") }
+
 var (
-	// cautions are parameters that a caller sends to hold any change back, or to aim it elsewhere.
-	cautions = []string{"dryRun", "strict", "component"}
-	// filters are parameters that a caller sends to narrow a change.
+	// filters are the words by which a caller would try to narrow a change.
 	filters = []string{
-		"phase", "selector", "status", "reason", "condition", "outcome", "batch", "jobId", "batchId",
-		"name", "jobName", "batchName", "label", "filter", "prefix", "search", "since",
+		"phase", "selector", "labelSelector", "status", "reason", "condition", "outcome", "suspended", "since",
+		"job", "batch", "id", "jobId", "batchId", "name", "jobName", "batchName", "label", "filter", "prefix", "search",
 	}
+	// newerParameters were unknown to 1.0.0, so its callers may send them to any route.
+	newerParameters = []string{"strict", "suspended", "search", "id"}
 )
 
-// checkTaken refuses a parameter that a change would ignore at the caller's cost, as DELETE
-// with ?dryRun or a restart with ?phases would. known says that some route of the API takes it.
-func (c *call) checkTaken(name string, known bool) error {
+// checkTaken refuses a parameter that a change would ignore at the caller's cost, as DELETE with ?dryRun or a
+// restart with ?phases would. Where ignoring it does no harm, it warns. known says that some route takes it.
+func (c *call) checkTaken(name, value string, known bool) error {
 	input := c.input()
 	if c.request.Method == http.MethodGet || slices.Contains(input.parameters, name) {
 		return nil
 	}
-	meant := decode.Nearest(name, slices.Concat(cautions, filters))
+	misplaced := known && !slices.Contains(newerParameters, name)
+	meant := decode.Nearest(name, []string{"dryRun", "phase", "selector"})
+	if meant != "" {
+		misplaced = true
+	} else {
+		meant = decode.Misspelt(name, slices.Concat(filters, []string{"strict", "component"}))
+	}
+
 	switch {
 	case slices.Contains(input.parameters, meant):
 		return invalid(name, "is not a parameter; did you mean %s?", meant)
-	case meant == "component":
-		return invalid(name, "is not a parameter; name the component in the path, as in /components/NAME/api/v1")
-	case !input.submits() && (known || meant != ""):
+	case misplaced && !input.submits(), c.sweeps() && slices.Contains(filters, meant):
 		return invalid(name, "is not a parameter of this route, so nothing was done")
+	case meant == "component" && value != "" && value != c.component.Name && !c.namesTarget():
+		return invalid(name, "is not a parameter; name the component in the path, as in /components/NAME/api/v1")
+	case meant != "":
+		c.warnOnce(fmt.Sprintf("unknown parameter %.100s is ignored", name))
 	}
 	return nil
+}
+
+// maxQueryWarnings keeps a reply short, however long the query.
+const maxQueryWarnings = 20
+
+func (c *call) warnOnce(warning string) {
+	if len(c.warnings) < maxQueryWarnings && !slices.Contains(c.warnings, warning) {
+		c.warnings = append(c.warnings, warning)
+	}
 }
 
 // nameBefore gives, for each word that follows a name in some route, that name's
@@ -119,7 +157,7 @@ func (c *call) misplacedParameters(text []byte) (problems batch.Problems) {
 	input := c.input()
 	check := func(parameter string, values ...json.RawMessage) {
 		given := slices.ContainsFunc(values, func(value json.RawMessage) bool {
-			return !slices.Contains([]string{"", "null", "false"}, string(value))
+			return !slices.Contains([]string{"", "null", "false", `"false"`, "0"}, string(value))
 		})
 		if !given || c.request.URL.Query().Has(parameter) {
 			return
@@ -131,7 +169,7 @@ func (c *call) misplacedParameters(text []byte) (problems batch.Problems) {
 		problems = append(problems, api.FieldError{Field: parameter, Message: message})
 	}
 	check("dryRun", fields.DryRun, fields.DryRunSnake, fields.DryRunKebab)
-	if !input.submits() {
+	if c.sweeps() {
 		check("phase", fields.Phase, fields.Phases)
 		check("selector", fields.Selector)
 	}
@@ -145,15 +183,40 @@ func (c *call) checkUnreadBody() error {
 	}
 	c.bodyLimit = smallBytes
 	text, err := c.readText()
-	if strings.Contains(c.route, "{") {
-		// It changes only what its path names, so a body that cannot be read does no harm.
-		return together(c.misplacedParameters(text), nil)
+	if problems := c.misplacedParameters(text); problems != nil {
+		return problems
 	}
-	compact := string(bytes.Join(bytes.Fields(text), nil))
-	if err != nil || !slices.Contains([]string{"", "{}", "null", `""`}, compact) {
+	if c.namesTarget() {
+		return nil // it changes only what its path names, so any other body does no harm
+	}
+	text = bytes.TrimSpace(text)
+	if err != nil || mayChooseTargets(text) {
 		return invalid("body", "is not read by this route, which acts on the whole component, so nothing was done")
 	}
+	if bytes.ContainsRune(text, ':') { // it has a field
+		c.warnOnce("the body is ignored, since this route acts on the whole component")
+	}
 	return nil
+}
+
+// mayChooseTargets is false for an empty body, and for a JSON object with no list and no field named like a filter.
+func mayChooseTargets(body []byte) bool {
+	if len(body) == 0 || string(body) == `""` {
+		return false
+	}
+	var fields map[string]json.RawMessage
+	if err := json.Unmarshal(body, &fields); err != nil {
+		return true // it may be a name, or a list of them
+	}
+	for name, value := range fields {
+		meant := decode.Misspelt(name, filters)
+		// In a body, a reason says why the caller asks.
+		isFilter := meant != "" && meant != "reason" && string(value) != "null"
+		if isFilter || bytes.HasPrefix(value, []byte("[")) {
+			return true
+		}
+	}
+	return false
 }
 
 // decodeChange is decode for the body of a change. With ?strict, its warnings become problems.
@@ -165,7 +228,8 @@ func (c *call) decodeChange(into any, strict bool) (text []byte, problems batch.
 	problems = append(problems, c.misplacedParameters(text)...)
 	if strict {
 		for _, warning := range c.warnings {
-			problems = append(problems, api.FieldError{Field: "body", Message: warning + " (refused as strict)"})
+			mistake := strings.Replace(warning, " is ignored", "", 1)
+			problems = append(problems, api.FieldError{Field: "body", Message: mistake + " (refused as strict)"})
 		}
 		c.warnings = nil
 	}

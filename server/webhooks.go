@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -23,11 +24,9 @@ func (s *Server) GetFailedDeliveries(_ http.ResponseWriter, r *http.Request, par
 // RetryFailedDeliveries makes failed webhooks due at once.
 func (s *Server) RetryFailedDeliveries(_ http.ResponseWriter, r *http.Request, params api.RetryFailedDeliveriesParams) {
 	c := callOf(r)
-	var p parser
-	p.notBlank("batch", params.Batch, "every batch")
 	switch {
-	case p.err() != nil:
-		c.fail(p.err())
+	case params.Batch != nil && strings.TrimSpace(*params.Batch) == "":
+		c.fail(invalid("batch", "is empty; leave it out to mean every batch"))
 	case c.component.Notifications.Webhook == "":
 		c.fail(refuse(http.StatusConflict, "component %s has no notifications.webhook to send to", c.component.Name))
 	default:

@@ -22,6 +22,14 @@ func (r contractRoute) takes(parameter string) bool {
 	return r.operation().Parameters.GetByInAndName(openapi3.ParameterInQuery, parameter) != nil
 }
 
+// sweeps reports whether the route destroys or starts many jobs at once.
+func (r contractRoute) sweeps() bool {
+	if strings.Contains(r.pattern, "{jobName}") || r.takes("dryRun") {
+		return false
+	}
+	return r.method != http.MethodPatch && !strings.HasSuffix(r.pattern, "/suspend")
+}
+
 // bodyWith gives a valid body for the route, with more fields in front.
 func (r contractRoute) bodyWith(fields string) string {
 	valid, _ := r.body().(string)
@@ -76,9 +84,15 @@ func (r contractRoute) badParameters(t *testing.T, path string) (slips []slip) {
 		queries = append(queries, name+"s="+value, name[:len(name)-1]+"="+value, swapped+"="+value)
 	}
 
-	queries = append(queries, "component=other", "dry-rnu=true")
+	queries = append(queries, "dry-rnu=true")
+	if !strings.Contains(r.pattern, "{") {
+		queries = append(queries, "component=other")
+	}
 	if !r.takes("dryRun") {
-		queries = append(queries, "dryRun", "selector=a", "slector=a", "label=a", "name=a", "jobName=a", "batchName=a", "stauts=Failed")
+		queries = append(queries, "dryRun", "selector=a", "slector=a")
+	}
+	if r.sweeps() {
+		queries = append(queries, "label=a", "name=a", "jobName=a", "batchName=a", "stauts=Failed", "id=a", "search=a")
 	}
 	valid, _ := r.body().(string)
 	for _, query := range queries {
@@ -90,11 +104,11 @@ func (r contractRoute) badParameters(t *testing.T, path string) (slips []slip) {
 // badBodies puts parameters into the body, and misspells and repeats its fields.
 func (r contractRoute) badBodies(path string) []slip {
 	slips := []slip{{path, r.bodyWith(`"dryRun": true`)}, {path, r.bodyWith(`"dry_run": true`)}}
-	if !r.takes("dryRun") {
+	if r.sweeps() {
 		slips = append(slips, slip{path, r.bodyWith(`"phase": "Failed"`)}, slip{path, r.bodyWith(`"selector": "a"`)})
 	}
 	if r.operation().RequestBody == nil && !strings.Contains(r.pattern, "{") {
-		slips = append(slips, slip{path, `{"names": ["a"]}`}, slip{path, `name=a`})
+		slips = append(slips, slip{path, `{"names": ["a"]}`}, slip{path, `{"jobName": ""}`}, slip{path, `[]`}, slip{path, `name=a`})
 	}
 	if r.takes("strict") {
 		slips = append(slips, slip{path + "?strict", r.bodyWith(`"retries": 3`)})
@@ -143,6 +157,31 @@ func TestNoRouteChangesAnythingOnASlip(t *testing.T) {
 		}
 	}
 	wantSame(t, "the batches and jobs", everything(e.Client), before)
+}
+
+func TestExtrasThatCanDoNoHarmAreIgnoredWithAWarning(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	job := "/jobs/" + e.SubmitJob(heldJob).Name
+	for _, request := range []struct{ path, body, warning string }{
+		{"/jobs?component=compute", heldJob, "parameter component"},
+		{"/jobs?component=", heldJob, "parameter component"},
+		{"/jobs?script=a.py&nonce=1", heldJob, ""},
+		{"/jobs", `{"suspend": true, "dryRun": "false"}`, "field dryRun"},
+		{job + "/suspend?component=other&name=a", "", "parameter name"},
+		{job + "/restart", `{"phase": "Failed"}`, "field phase"},
+		{job + "/stop?strict=true", `{"phase": "Waiting"}`, "parameter strict"},
+		{"/jobs/stop?nonce=1&date=2&note=3", "null", ""},
+		{"/jobs/stop", `{"reason": "a deployment", "selector": null}`, "the body is ignored"},
+		{"/batches/stop?component=compute", "{ }", "parameter component"},
+	} {
+		reply := e.Expect(200, "POST", request.path, request.body)
+		warnings := strings.Join(harness.Decode[struct{ Warnings []string }](t, reply).Warnings, "; ")
+		if !strings.Contains(warnings, request.warning) || request.warning == "" && warnings != "" {
+			t.Errorf("%s %s: got the warnings %q, want %q", request.path, request.body, warnings, request.warning)
+		}
+	}
+	wantRefusal(t, e.Do("POST", "/jobs?strict&component=compute", heldJob), 422, "unknown parameter component (refused")
 }
 
 func TestABlankNameIsNamedAndOtherExtraSlashesWork(t *testing.T) {

@@ -1,6 +1,7 @@
 package decode
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -15,11 +16,10 @@ func Nearest(word string, known []string) string {
 	if len(word) > longestName {
 		return ""
 	}
-	fold := func(name string) string { return wordSeparators.Replace(strings.ToLower(name)) }
-	word = fold(word)
+	word = foldName(word)
 	nearest, least := "", max(2, len(word)/3)+1
 	for _, name := range known {
-		if distance := levenshtein.ComputeDistance(word, fold(name)); distance < min(least, len(word)) {
+		if distance := levenshtein.ComputeDistance(word, foldName(name)); distance < min(least, len(word)) {
 			nearest, least = name, distance
 		}
 	}
@@ -28,10 +28,43 @@ func Nearest(word string, known []string) string {
 	}
 	// A name cut short or added to: timeLimit for timeLimitSeconds.
 	for _, name := range known {
-		folded := fold(name)
+		folded := foldName(name)
 		if strings.HasPrefix(folded, word) || len(folded) >= 4 && strings.HasPrefix(word, folded) {
 			return name
 		}
 	}
 	return ""
 }
+
+// Misspelt is a stricter Nearest, for where a wrong match would refuse a request. It returns the known
+// name that word is, or is the plural of, or is one keystroke away from, or else "".
+func Misspelt(word string, known []string) string {
+	word = foldName(word)
+	for _, name := range known {
+		if slices.Contains([]string{foldName(name), foldName(name) + "s", foldName(name) + "es"}, word) {
+			return name
+		}
+	}
+	for _, name := range known {
+		if oneKeystrokeApart(word, foldName(name)) {
+			return name
+		}
+	}
+	return ""
+}
+
+// oneKeystrokeApart is true of a letter that is added, lost or wrong, and of two that are swapped.
+// A short name, or another first letter, too often makes a word of its own, as in batch and patch.
+func oneKeystrokeApart(word, name string) bool {
+	if len(name) < 4 || len(word) > len(name)+1 || !strings.HasPrefix(word, name[:1]) {
+		return false
+	}
+	for i := 1; i+1 < len(name); i++ {
+		if word == name[:i]+name[i+1:i+2]+name[i:i+1]+name[i+2:] {
+			return true
+		}
+	}
+	return levenshtein.ComputeDistance(word, name) == 1
+}
+
+func foldName(name string) string { return wordSeparators.Replace(strings.ToLower(name)) }

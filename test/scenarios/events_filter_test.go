@@ -32,6 +32,7 @@ func TestEventsAreFilteredByJobAndBySelector(t *testing.T) {
 		want  string
 	}{
 		{"job=" + strings.ToUpper(jobB), isRemoval, "ours:BatchCreated ours:Requested b:JobChanged ours:BatchChanged ours:BatchRemoved"},
+		{"job=&batch=&selector=tier=1", isLast, "a:JobChanged last:BatchCreated"},
 		{"selector=tier=1", isLast, "a:JobChanged last:BatchCreated"},
 		{"selector=team=geo,tier!=2", isLast, "ours:BatchCreated ours:Requested a:JobChanged ours:BatchChanged ours:BatchRemoved last:BatchCreated"},
 	} {
@@ -54,7 +55,7 @@ func TestEventsAreFilteredByJobAndBySelector(t *testing.T) {
 	}
 
 	for query, code := range map[string]int{
-		"job=" + jobB: 404, "job=nope&after=0": 404, "job=": 422, "batch=%20": 422, "selector=": 422, "selector=a=(": 422,
+		"job=" + jobB: 404, "job=nope&after=0": 404, "selector=a=(": 422,
 	} {
 		e.Expect(code, http.MethodGet, "/events?"+query, nil)
 	}
