@@ -172,8 +172,8 @@ func TestNoCommandChangesAnythingOnASlip(t *testing.T) {
 			option := "--" + flag.Name
 			withFlags(option+"x=1").want(2, "unknown flag")
 			if !slices.Contains(mayBeBlank, flag.Name) {
-				withFlags(option+"=").want(2, flag.Name)
-				withFlags(option+"= ").want(2, flag.Name)
+				withFlags("--strict", option+"=").want(2, flag.Name)
+				withFlags("--strict", option+"= ").want(2, flag.Name)
 			}
 			first, second := twoValues(flag, e.URL)
 			if name != "run" || flag.Name != "detach" { // it excludes --timeout
@@ -187,24 +187,56 @@ func TestNoCommandChangesAnythingOnASlip(t *testing.T) {
 			continue
 		}
 		for _, blank := range []string{"", " ", "\t", "nightly/", "/job-of-nightly", "nightly/ "} {
-			try(slices.Concat([]string{blank}, rest[1:])...).want(2)
+			// A name that matches nothing is no error to webhooks retry, since deliveries outlive their batch.
+			if name != "webhooks retry" || strings.TrimSpace(blank) == "" {
+				try(slices.Concat([]string{blank}, rest[1:])...).want(2)
+			}
 			try(slices.Concat(rest, []string{blank})...).want(2)
 		}
-		for _, misspelt := range []string{"nigthly", "@lastest", "@", "night"} {
+		for _, misspelt := range []string{"nihgtly", "@lastest", "@", "night"} {
 			try(slices.Concat([]string{"--strict", misspelt}, rest[1:])...).want(2, misspelt)
 		}
 	}
 	wantSame(t, "the batches and jobs", everything(e.Client), before)
 }
 
-func TestNamesThatFeedACommandAreNotListedByABlankFilter(t *testing.T) {
+func TestABlankFlagIsAWarningUnlessItWouldReachEveryJob(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	b := e.SubmitBatch(heldBatchWithID("nightly"))
+	before := everything(e.Client)
+	script(t, e.Client, "", "stop", "--all", "--component", "").want(2, "--component is empty")
+	script(t, e.Client, "", "restart", "nightly", "--phase", "").want(2, "--phase is empty")
+	script(t, e.Client, "", "copy", "nightly", "--phase", " ").want(2, "--phase is empty")
+	wantSame(t, "the batches and jobs", everything(e.Client), before)
+
+	script(t, e.Client, heldJob, "submit", "-", "--idempotency-key", "", "--id-column", "").want(0, "warning: --idempotency-key is empty")
+	script(t, e.Client, "", "restart", "nightly", "--image-tag", "", "--component", "compute/").want(0, "warning: --image-tag is empty")
+	script(t, e.Client, "", "delete", "nightly", "--component", "").want(0, "warning: --component is empty", b.Name+" is deleted")
+}
+
+func TestListingNamesWarnsOfABlankFilterAndStrictListsNone(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	b := e.SubmitBatch(heldBatch(1))
 	for _, filter := range []string{"--selector", "--search", "--outcome", "--batch", "--since"} {
-		script(t, e.Client, "", "list", filter, "", "-o", "name").want(2, filter+" is empty")
+		script(t, e.Client, "", "list", filter, "", "-o", "name").want(0, "warning: "+filter+" is empty", b.Name)
+		refused := script(t, e.Client, "", "list", filter, "", "-o", "name", "--strict").want(2, filter+" is empty")
+		wantSame(t, "the names", refused.stdout, "")
 	}
-	script(t, e.Client, "", "list", "--selector", "").want(0, b.Name)
+	script(t, e.Client, "", "list", "--selector", "").wantNoWarning()
+}
+
+func TestRetryingTheDeliveriesOfAnUnknownNameIsAWarning(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	webhook := "    notifications: {webhook: '" + e.URL + "/nowhere'}"
+	if err := e.App.Reload(t.Context(), harness.Parse(t, harness.Config(webhook))); err != nil {
+		t.Fatal(err)
+	}
+	var stderr strings.Builder
+	execute(t, nil, &stderr, "webhooks", "retry", "gone", "--server", e.URL, "--component", "compute").want(0)
+	wantSame(t, "the warning", stderr.String(), "warning: no batch or job matches \"gone\"\n")
 }
 
 func TestADeletedIDIsNeverTakenForAPrefix(t *testing.T) {

@@ -66,6 +66,12 @@ func stopCommand() *cobra.Command {
 		if !all {
 			return c.actOnEach(ctx, "Stop", args, onlyOnce, (*api.Client).StopBatch, (*api.Client).StopJob)
 		}
+		// With no name to miss, the default server or component would lose all its jobs.
+		for _, flag := range []string{"server", "component"} {
+			if givenBlank(cmd.Flags(), flag) {
+				return fmt.Errorf("--%s is empty; with --all, give it a value or leave it out", flag)
+			}
+		}
 		if err := c.confirm(ctx, "Stop every batch and single job?"); err != nil {
 			return err
 		}
@@ -107,7 +113,7 @@ func deleteCommand() *cobra.Command {
 		Short:   "Delete batches or single jobs, with their results and logs",
 		Long:    "Delete batches or single jobs, with their results and logs. What runs is shut down.\n\n" + namesHelp,
 		Example: `  batchyard delete nightly
-  batchyard delete $(batchyard list -l team=geo --outcome Succeeded -o name)`,
+  batchyard delete $(batchyard list -l team=geo --outcome Succeeded --strict -o name)`,
 		Args: arguments(1, -1),
 	}, func(ctx context.Context, c *client, args []string) error {
 		return c.actOnEach(ctx, "Delete", args, onlyOnce, (*api.Client).DeleteBatch, (*api.Client).DeleteJob)

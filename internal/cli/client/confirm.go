@@ -24,10 +24,7 @@ func changing(cmd *cobra.Command, run func(ctx context.Context, c *client, args 
 	flags.BoolVarP(&c.yes, "yes", "y", false, "go on after a warning without asking, as a script does")
 	var given recordedFlags
 	c.bind(cmd, usualFormats, run, func() error {
-		if err := given.checkBlank(); err != nil {
-			return err
-		}
-		c.warn(given.repeated())
+		c.warn(given.warnings())
 		return c.refuseIfStrict()
 	})
 	given = recordFlags(flags)

@@ -88,7 +88,8 @@ func baseURL(server, component string) (string, error) {
 		return "", fmt.Errorf("the server's address must be a URL such as %s, not %q", defaultServer, server)
 	}
 	path := strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), "/api/v1")
-	if strings.ContainsAny(component, "./") { // it would lead to another path, and perhaps to the default component
+	// Such a name would lead to another path, and perhaps to the default component.
+	if strings.ContainsAny(strings.TrimRight(component, "/"), "./") {
 		return "", fmt.Errorf("%q is not the name of a component", component)
 	}
 	if component != "" {

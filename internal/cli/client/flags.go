@@ -9,7 +9,7 @@ import (
 )
 
 // mayBeBlank has the flags whose empty or white value is a real one, or changes nothing that a command does.
-// Any other would count as left out, and an unset shell variable would widen the command or aim it elsewhere.
+// Any other counts as left out, so an unset shell variable may widen the command or aim it elsewhere.
 var mayBeBlank = []string{"token", "ca-file", "payload", "id", "delimiter"}
 
 // A recordedFlag remembers each value that it was given, where pflag keeps only the last.
@@ -40,14 +40,22 @@ func recordFlags(flags *pflag.FlagSet) (recorded recordedFlags) {
 	return recorded
 }
 
-func (recorded recordedFlags) checkBlank() error {
-	isBlank := func(value string) bool { return strings.TrimSpace(value) == "" }
+func isBlank(text string) bool { return strings.TrimSpace(text) == "" }
+
+// givenBlank reports whether the flag's last value, which is the one that counts, is blank.
+func givenBlank(flags *pflag.FlagSet, name string) bool {
+	return flags.Changed(name) && isBlank(flags.Lookup(name).Value.String())
+}
+
+// warnings names the flags that may be slips.
+func (recorded recordedFlags) warnings() []string {
+	var blank []string
 	for _, flag := range recorded {
 		if slices.ContainsFunc(flag.values, isBlank) && !slices.Contains(mayBeBlank, flag.name) {
-			return fmt.Errorf("--%s is empty; give it a value, or leave it out", flag.name)
+			blank = append(blank, fmt.Sprintf("--%s is empty; give it a value, or leave it out", flag.name))
 		}
 	}
-	return nil
+	return append(blank, recorded.repeated()...)
 }
 
 // repeated warns of each value that a later one replaces. It shows no values, since they may be secret.

@@ -14,7 +14,7 @@ import (
 
 type listFlags struct {
 	batch, status, phase, reason, outcome, selector, search, since string
-	unfinished                                                     bool
+	unfinished, strict                                             bool
 	limit                                                          int
 }
 
@@ -43,15 +43,17 @@ func listCommand() *cobra.Command {
 	flags.StringVarP(&f.search, "search", "q", "", "only names and ids with this `prefix`")
 	flags.StringVar(&f.since, "since", "", "only what was submitted after a `time`, or within 90m, 2h or 7d")
 	flags.IntVarP(&f.limit, "limit", "n", 50, "the most entries; 0 is all")
+	flags.BoolVar(&f.strict, "strict", false, "list nothing if a flag is empty or given twice")
 	cmd.MarkFlagsMutuallyExclusive("unfinished", "phase")
 	var filters recordedFlags
 	connected(cmd, append(slices.Clone(usualFormats), "name"), func(ctx context.Context, c *client, args []string) error {
-		// Names are listed to be handed to a command such as delete, which must not get them all because a variable was unset.
-		if c.format == "name" {
-			if err := filters.checkBlank(); err != nil {
-				return err
-			}
-			c.warn(filters.repeated())
+		// Names are listed to be handed to a command such as delete, which gets them all if a filter's variable was unset.
+		if c.format == "name" || f.strict {
+			c.strict = f.strict
+			c.warn(filters.warnings())
+		}
+		if err := c.refuseIfStrict(); err != nil {
+			return err
 		}
 		if f.limit < 0 {
 			return errors.New("--limit cannot be negative")

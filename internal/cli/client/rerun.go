@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 
@@ -27,6 +28,9 @@ func (f *rerunFlags) register(cmd *cobra.Command) {
 }
 
 func (f *rerunFlags) prepare(ctx context.Context, c *client, verb, reference string) (t target, settings api.RadixJobComponentConfig, err error) {
+	if givenBlank(f.overrides.flags, "phase") {
+		return t, settings, errors.New("--phase is empty; leave it out to choose every job")
+	}
 	if settings, err = f.overrides.settings(c); err != nil {
 		return t, settings, err
 	}

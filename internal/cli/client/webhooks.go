@@ -55,7 +55,10 @@ func (c *client) deliveriesOf(ctx context.Context, reference string) (batchName 
 		return deleted.Name[:min(len(deleted.Name), batch.NameLength)], nil
 	}
 	switch {
-	case errors.Is(err, errNoMatch) && batch.ValidName(strings.ToLower(reference)):
+	case errors.Is(err, errNoMatch):
+		if !batch.ValidName(strings.ToLower(reference)) {
+			c.warn([]string{err.Error()})
+		}
 		return reference, nil
 	case err != nil:
 		return "", err
