@@ -22,7 +22,7 @@ const (
 // Progress shows how a wait stands: as a bar that is redrawn on a terminal, and elsewhere as a line for each change.
 type Progress struct {
 	Screen Screen
-	// OpenEnded leaves out the time left, for work whose total still grows.
+	// OpenEnded leaves out the time left, for work whose total is known to grow.
 	OpenEnded bool
 
 	began     time.Time
@@ -35,13 +35,18 @@ type Progress struct {
 type sample struct {
 	at    time.Time
 	ended int
+	jobs  int // 0 under a caption, where the counts may be one job's percentages
 }
 
 func ended(c api.Counts) int { return c.Succeeded + c.Failed + c.Stopped }
 
 // Update shows the counts. A caption, such as a single job's state, is shown in place of them.
 func (p *Progress) Update(now time.Time, counts api.Counts, caption string) {
-	p.record(now, ended(counts))
+	next := sample{at: now, ended: ended(counts)}
+	if caption == "" {
+		next.jobs = counts.Total
+	}
+	p.record(next)
 	text := Safe(caption)
 	if text == "" {
 		text = fmt.Sprintf("%d/%d done: %s", ended(counts), counts.Total, Counts(counts))
@@ -99,18 +104,18 @@ func (p *Progress) bar(counts api.Counts, width int) string {
 	return bar.String() + strings.Repeat("░", width-cells)
 }
 
-func (p *Progress) record(now time.Time, ended int) {
+func (p *Progress) record(next sample) {
 	if p.began.IsZero() {
-		p.began = now
+		p.began = next.at
 	}
 	switch last := len(p.samples) - 1; {
-	case last >= 0 && ended < p.samples[last].ended: // a restart
-		p.samples = []sample{{now, ended}}
-	case last < 0 || ended > p.samples[last].ended:
-		p.samples = append(p.samples, sample{now, ended})
+	case last >= 0 && next.ended < p.samples[last].ended: // a restart
+		p.samples = []sample{next}
+	case last < 0 || next.ended > p.samples[last].ended:
+		p.samples = append(p.samples, next)
 	}
 	// Slow jobs keep enough history for a rate, however old.
-	for len(p.samples) > 10 && now.Sub(p.samples[0].at) > rateWindow {
+	for len(p.samples) > 10 && next.at.Sub(p.samples[0].at) > rateWindow {
 		p.samples = p.samples[1:]
 	}
 }
@@ -128,7 +133,9 @@ func (p *Progress) forecast(now time.Time, counts api.Counts) string {
 			rate, unit = rate*60, longer
 		}
 	}
-	if p.OpenEnded {
+	// A selector may match open-ended batches, and only its growing total shows that.
+	growing := first.jobs > 0 && counts.Total > first.jobs
+	if p.OpenEnded || growing {
 		return fmt.Sprintf(" (%.1f/%s)", rate, unit)
 	}
 	return fmt.Sprintf(" (%.1f/%s, %s left)", rate, unit, Duration(max(remaining, time.Second)))
