@@ -35,10 +35,17 @@ func (t *Table) checkGuessedHeader(header record, body []record) error {
 		return fmt.Errorf("line %d looks like a comment and line %d like the header: give --header-line %[2]d, or --header-line %[1]d if that is the header", header.line, body[0].line)
 	case commented && !slices.ContainsFunc(body[0].cells, isNumber):
 		t.note("line %d starts with #, but is taken to be the header: give --header-line if it is a comment", header.line)
-	case len(t.Columns) == 1:
-		t.note("line %d, %.40q, is taken to be the header and gets no job: give --no-header if it is a row, or --header-line %[1]d if it is the header", header.line, t.Columns[0])
+	case len(t.Columns) == 1, len(t.Columns) > 1 && looksLikeRows(header, body):
+		t.note("line %d, %.40q, is taken to be the header and gets no job: give --no-header if it is a row, or --header-line %[1]d if it is the header",
+			header.line, strings.Join(t.Columns, ", "))
 	}
 	return nil
+}
+
+// looksLikeRows reports whether nothing sets the header apart. A header has no numbers, so one below it would.
+func looksLikeRows(header record, body []record) bool {
+	hasNumber := func(r record) bool { return slices.ContainsFunc(r.cells, isNumber) }
+	return !slices.ContainsFunc(body, hasNumber) && !header.looksLikeComment()
 }
 
 // startsWithLabels reports whether the first record has no number, and has text above a column of numbers.

@@ -121,7 +121,7 @@ func TestACellMergedDownwardsHoldsForEachOfItsRows(t *testing.T) {
 	book := newBook(t, []any{"field", "well"}, []any{"Troll", "A"}, []any{nil, "B"}, []any{nil, "C"})
 	must(t, book.MergeCell("Sheet1", "A2", "A3"))
 	want := []string{`{"field":"Troll","well":"A"}`, `{"field":"Troll","well":"B"}`, `{"field":"","well":"C"}`}
-	reading{want: want}.check(t, saved(t, book))
+	reading{options: Options{HeaderLine: 1}, want: want}.check(t, saved(t, book))
 }
 
 func TestHiddenRowsBecomeJobsWithAWarning(t *testing.T) {
