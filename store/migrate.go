@@ -137,15 +137,15 @@ func applyMigrations(migrator *migrate.Migrate) error {
 	case int(version) > latestVersion():
 		return fmt.Errorf("the database has schema version %d, but this Batchyard knows only up to %d: run a newer Batchyard, or restore a backup from before the upgrade", version, latestVersion())
 	case dirty:
-		before := int(version) - 1
-		if before == 0 {
-			before = database.NilVersion
-		}
-		if err := migrator.Force(before); err != nil {
+		if err := undoDirtyMark(migrator); err != nil {
 			return fmt.Errorf("recover from an interrupted migration: %w", err)
 		}
 	}
 	if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
+		// The mark would keep the release before this one from starting on its own schema.
+		// If it cannot be undone now, the next migration does that.
+		_ = undoDirtyMark(migrator)
+
 		var failed database.Error
 		if errors.As(err, &failed) {
 			err = failed.OrigErr // without the migration's whole text
@@ -156,4 +156,17 @@ func applyMigrations(migrator *migrate.Migrate) error {
 		return fmt.Errorf("migrate the database: %w", err)
 	}
 	return nil
+}
+
+// undoDirtyMark sets the version back after a migration that did not commit. The library marks
+// the new version as dirty beforehand, and each migration clears the mark in its own transaction.
+func undoDirtyMark(migrator *migrate.Migrate) error {
+	version, dirty, err := migrator.Version()
+	if err != nil || !dirty {
+		return err
+	}
+	if version == 1 {
+		return migrator.Force(database.NilVersion)
+	}
+	return migrator.Force(int(version) - 1)
 }
