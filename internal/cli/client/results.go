@@ -101,7 +101,7 @@ func (c *client) sayReportErrors(results []api.JobResult) {
 		}
 		count++
 		if count <= shownFailures {
-			c.say("warning: the report of job %s: %s", cmp.Or(result.JobID, suffix(result.Name)), result.ReportError)
+			c.say("warning: the report of job %s: %s", cmp.Or(result.JobID, result.Name), result.ReportError)
 		}
 	}
 	if count > shownFailures {
