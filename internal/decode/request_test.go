@@ -181,6 +181,8 @@ func TestUnreadableRequestsNameTheCause(t *testing.T) {
 		{body: "```json\n{}\n```", want: "line 1 is a Markdown fence"},
 		{body: "labels:\n\ta: b", want: "line 2 is indented with a tab"},
 		{body: "batchId:\u00a0a\ncount: 1", want: "line 1 has a no-break space"},
+		{body: "batchId: ${row.a}-${row.b}\nafter: ['${row.a}']\nlabels: {w: ${row.w}}", want: "line 3 has ${row.…} inside brackets"},
+		{body: "after: [a, ${row.w}]", want: "where it needs quotes"},
 		{body: "batchId: {{id}}", want: "key at line 1"},
 		{body: "labels: {<<: 3}", want: "not a mapping"},
 		{body: gzipped(cleanJSON)[:40], want: "gzip data is damaged"},

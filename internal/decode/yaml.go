@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -72,6 +73,11 @@ func onlyDocument(data []byte) (root *yaml.Node, err error) {
 	}
 }
 
+var (
+	quotedText            = regexp.MustCompile(`"[^"]*"|'[^']*'`)
+	placeholderInBrackets = regexp.MustCompile(`(^|[^$])[\[{].*\$\{row\.`)
+)
+
 // pastingFault names what copying often leaves in YAML. The parser's own words do not, and it may be invisible.
 func pastingFault(data []byte) string {
 	number := 0
@@ -83,6 +89,8 @@ func pastingFault(data []byte) string {
 			return fmt.Sprintf("; line %d is indented with a tab", number)
 		case bytes.Contains(line, []byte(":\u00a0")), bytes.HasPrefix(bytes.TrimLeft(line, " -"), []byte("\u00a0")):
 			return fmt.Sprintf("; line %d has a no-break space", number)
+		case placeholderInBrackets.Match(quotedText.ReplaceAll(line, nil)):
+			return fmt.Sprintf(`; line %d has ${row.…} inside brackets or braces, where it needs quotes, as in ["${row.site}"]`, number)
 		}
 	}
 	return ""

@@ -91,7 +91,10 @@ func (t *Table) nameColumns(header record, body []record) ([]string, error) {
 		names[i] = strings.TrimSpace(cell)
 	}
 	firstHasValues := slices.ContainsFunc(body, func(r record) bool { return !blank(r.cells[0]) })
-	if names[0] == "" && firstHasValues && !slices.Contains(names, indexColumn) {
+	if names[0] == "" && firstHasValues {
+		if slices.Contains(names, indexColumn) {
+			return nil, fmt.Errorf("the first column has no name on line %d, and another is already called %s: name it, or in pandas save with index=False", header.line, indexColumn)
+		}
 		names[0] = indexColumn
 	}
 	for _, name := range names {

@@ -60,6 +60,11 @@ func (t *Table) chooseDelimiter(text string, options Options) (rune, error) {
 	if len(chosen) > 1 {
 		return 0, fmt.Errorf("the lines can be cut into %d cells in more than one way: give %s", chosen[0].width, delimiterFlags(chosen))
 	}
+	named := chosen[0].delimiter == extensionDelimiters[options.extension()]
+	if options.onlyFirstColumn && !named {
+		t.note("the lines are cut at %q, but the template uses only column 1: give %s if that is right, "+
+			"or else --delimiter with a character that no line holds", chosen[0].delimiter, delimiterFlags(chosen))
+	}
 	if len(widest) < len(rivals) {
 		t.note("the lines can be cut into cells in more than one way, and %q is taken as it gives the most: to be sure, give %s",
 			chosen[0].delimiter, delimiterFlags(rivals))

@@ -113,12 +113,18 @@ func (t *Table) noteDoubtfulRows(body []record) {
 	}
 }
 
-// checkIDs notes the rows that have nothing in the column of ids. It refuses
-// one that also looks like units, since two signs agree that it is no job.
+// checkIDs notes the rows whose id is missing or repeated. It refuses
+// one with no id that also looks like units, since two signs agree that it is no job.
 func (t *Table) checkIDs(column string) error {
-	var lines []int
+	var lines, repeats []int
+	seen := map[string]bool{}
 	for _, row := range t.Rows {
-		if !blank(row.Cells[column]) {
+		id := row.Cells[column]
+		if !blank(id) {
+			if seen[id] {
+				repeats = append(repeats, row.Line)
+			}
+			seen[id] = true
 			continue
 		}
 		if row.Line == t.labelLine {
@@ -127,6 +133,7 @@ func (t *Table) checkIDs(column string) error {
 		lines = append(lines, row.Line)
 	}
 	t.noteLines(lines, fmt.Sprintf("has nothing in the column %q, so its job has no jobId", column))
+	t.noteLines(repeats, fmt.Sprintf("has the same %q as an earlier row, so their jobs share a jobId", column))
 	return nil
 }
 

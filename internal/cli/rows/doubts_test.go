@@ -79,7 +79,7 @@ func TestAnUnnamedFirstColumnIsTheIndex(t *testing.T) {
 		{name: "R", text: "\"\",\"well\"\n\"0\",\"A\"\n\"1\",\"B\"\n", want: want},
 		{name: "needed, under a title", text: "Wells\n,well\n0,A\n1,B\n", options: Options{Needed: []string{"index", "well"}}, want: want, note: "line 2"},
 		{name: "empty, so skipped", text: ",well,n\n,A,1\n", want: []string{`{"well":"A","n":"1"}`}},
-		{name: "the name is taken", text: ",index\n0,A\n", err: "column 1, which the header on line 1 does not name"},
+		{name: "the name is taken", text: ",index\n0,A\n", err: "already called index"},
 		{name: "only the first", text: ",,well\n0,x,A\n", err: "column 2, which the header on line 1 does not name"},
 	})
 }
@@ -88,7 +88,9 @@ func TestAFileWithNoHeaderLosesNoRowUnannounced(t *testing.T) {
 	const list = "a.nc\nb.nc\n"
 	checkReadings(t, []reading{
 		{name: "the flag", text: list, options: Options{NoHeader: true}, want: []string{`{"1":"a.nc"}`, `{"1":"b.nc"}`}},
-		{name: "several columns", text: "A;1\nA;1\n", options: Options{NoHeader: true, Needed: []string{"1"}}, want: []string{`{"1":"A","2":"1"}`, `{"1":"A","2":"1"}`}},
+		{name: "several columns", text: "A;1\nA;1\n", options: Options{NoHeader: true}, want: []string{`{"1":"A","2":"1"}`, `{"1":"A","2":"1"}`}},
+		{name: "a list with commas", text: "Doe, J.pdf\n", options: Options{NoHeader: true, Needed: []string{"1"}}, want: []string{`{"1":"Doe","2":"J.pdf"}`}, note: "--delimiter"},
+		{name: "a list kept whole", text: "Doe, J.pdf\n", options: Options{NoHeader: true, Needed: []string{"1"}, Delimiter: '\t'}, want: []string{`{"1":"Doe, J.pdf"}`}},
 		{name: "a cell that equals a column's name", text: "1;2,5;x\n2;3;y\n", options: Options{NoHeader: true, Needed: []string{"2"}},
 			want: []string{`{"1":"1","2":"2,5","3":"x"}`, `{"1":"2","2":"3","3":"y"}`}},
 		{name: "a space that does not show", text: "a.nc \n", options: Options{NoHeader: true}, want: []string{`{"1":"a.nc "}`}, note: "line 1 starts or ends with a space"},

@@ -48,6 +48,9 @@ type Options struct {
 	Sheet string
 	// Needed are columns that the header is known to have, which helps to find it.
 	Needed []string
+
+	// onlyFirstColumn says that there is no header, and that the template uses column 1 alone.
+	onlyFirstColumn bool
 }
 
 func (o Options) extension() string {
@@ -58,6 +61,7 @@ func (o Options) extension() string {
 // workbook, which it tells apart by their content.
 func Read(data []byte, options Options) (*Table, error) {
 	if options.NoHeader {
+		options.onlyFirstColumn = slices.Equal(options.Needed, []string{"1"})
 		options.Needed = nil // they are numbers, and would match cells
 	}
 	data, err := decode.Unzip(data)
@@ -86,7 +90,7 @@ func (t *Table) readText(data []byte, options Options) error {
 		return err
 	}
 	if windows1252 {
-		t.note("the text is not UTF-8, so it is read as Windows-1252")
+		t.note("the text is not UTF-8, so it is read as Windows-1252: to be sure, save it as CSV UTF-8")
 	}
 	text := plainLines(string(data))
 	switch {

@@ -89,12 +89,13 @@ func TestARowOfUnitsWithNoIDIsRefused(t *testing.T) {
 	}
 }
 
-func TestRowsThatLackAnIDOrWillNotRunAreWarnedOf(t *testing.T) {
+func TestRowsThatLackOrRepeatAnIDOrWillNotRunAreWarnedOf(t *testing.T) {
 	for _, test := range []struct {
 		count      *int32
 		rows, want string
 	}{
 		{nil, "well,length\nA,1\n,2\n", `line 3 has nothing in the column "well"`},
+		{nil, "well,length\nA,1\nA,2\n", `line 3 has the same "well" as an earlier row`},
 		{new(int32(1)), "well,length\nA,1\nB,2\n", "only the first 1 of the 2 rows"},
 	} {
 		template, err := NewTemplate(api.BatchScheduleDescription{Count: test.count, JobScheduleDescriptions: make([]api.JobScheduleDescription, 1)}, "well")

@@ -195,3 +195,13 @@ func TestWhatIsNoReadableWorkbookIsNamed(t *testing.T) {
 		t.Run(want, func(t *testing.T) { reading{err: want}.check(t, data) })
 	}
 }
+
+func TestOnlyTheDefaultDateAndTimeFormatArrivesAsISO(t *testing.T) {
+	book := newBook(t, []any{"default", "own"}, []any{45323.5, 45323.5})
+	for cell, style := range map[string]excelize.Style{"A2": {NumFmt: 22}, "B2": {CustomNumFmt: new("d.m.yy h:mm")}} {
+		id, err := book.NewStyle(&style)
+		must(t, err)
+		must(t, book.SetCellStyle("Sheet1", cell, cell, id))
+	}
+	reading{options: Options{HeaderLine: 1}, want: []string{`{"default":"2024-02-01 12:00","own":"1.2.24 12:00"}`}}.check(t, saved(t, book))
+}
