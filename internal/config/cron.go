@@ -68,6 +68,9 @@ func parseSchedule(text string, location *time.Location) (cron.Schedule, error) 
 		}
 	}
 	schedule, err := cron.ParseStandard(withSundayAsZero(text))
+	if err != nil && strings.Contains(err.Error(), "above maximum (6)") { // the library's own days end at 6
+		return nil, errors.New("the days of the week run from 0 to 7, and both of those are Sunday")
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -42,3 +42,10 @@ func TestWrongDaysOfTheWeekAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestADayPastSundayIsToldTheTrueRange(t *testing.T) {
+	_, err := parseSchedule("0 3 * * 8", time.UTC)
+	if err == nil || !strings.Contains(err.Error(), "from 0 to 7") {
+		t.Errorf("got %v", err)
+	}
+}
