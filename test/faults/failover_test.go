@@ -85,6 +85,7 @@ func TestReplicaIsNotReadyWhileSessionsAreReadOnly(t *testing.T) {
 func TestReplicaMovesToTheNextHostWhenTheFirstFallsSilent(t *testing.T) {
 	t.Parallel()
 	r := prepare(t)
+	r.UseDefaultConnectTimeout()
 	address := harness.Must(url.Parse(r.Options.DatabaseURL))(t)
 	address.Host += "," + harness.Must(url.Parse(r.DatabaseURL))(t).Host
 	r.Options.DatabaseURL = address.String()

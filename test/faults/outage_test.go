@@ -107,7 +107,10 @@ func TestPostgresOutageGives503AndLosesNoVerdict(t *testing.T) {
 
 func TestSubmitDoesNotWaitBehindOneThatASilentDatabaseHolds(t *testing.T) {
 	t.Parallel()
-	r := start(t)
+	r := prepare(t)
+	r.UseDefaultConnectTimeout()
+	r.Start()
+	r.awaitLog("watching the cluster")
 	ctx := t.Context()
 	conn := harness.Must(pgx.Connect(ctx, r.DatabaseURL))(t)
 	defer conn.Close(ctx)

@@ -77,6 +77,14 @@ func New(t testing.TB, configYAML string) *Env {
 	return e
 }
 
+// patientConnect keeps a machine that is busy with other tests from looking like an outage of Postgres.
+const patientConnect = "&connect_timeout=30"
+
+// UseDefaultConnectTimeout is for tests of a Postgres that falls silent. Call it before Start.
+func (e *Env) UseDefaultConnectTimeout() {
+	e.Options.DatabaseURL = strings.Replace(e.Options.DatabaseURL, patientConnect, "", 1)
+}
+
 // Prepare is New without the start.
 func Prepare(t testing.TB, configYAML string) *Env {
 	t.Helper()
@@ -84,6 +92,7 @@ func Prepare(t testing.TB, configYAML string) *Env {
 		Client: Client{T: t}, Kube: Stack.Client, configYAML: configYAML,
 		Namespace: "test-" + strings.ToLower(rand.Text()[:10]), DatabaseURL: pgtest.NewDatabaseOn(t, Stack.DatabaseURL),
 	}
+	e.DatabaseURL += patientConnect
 	if err := Stack.CreateNamespace(t.Context(), e.Namespace); err != nil {
 		t.Fatal(err)
 	}
