@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -31,6 +32,9 @@ type Attempt struct {
 	Pods     []Pod
 	Report   *api.Report
 	Released bool // nothing of it is left in the cluster
+
+	// SentReportError says what was left out of the last report that the job sent over HTTP.
+	SentReportError string
 
 	Created, Started, Ended time.Time
 }
@@ -122,14 +126,14 @@ func (a *Attempt) decided() bool {
 	return a.succeeded() || a.lastPod().failed() && a.retriesSpent()
 }
 
-// reportError says what was wrong with the report file of the last pod that ended.
+// reportError says what was wrong with the report file of the last pod that ended, or else with the last report sent.
 func (a *Attempt) reportError() string {
 	for _, pod := range slices.Backward(a.Pods) {
 		if !pod.Ended.IsZero() {
-			return pod.ReportError
+			return cmp.Or(pod.ReportError, a.SentReportError)
 		}
 	}
-	return ""
+	return a.SentReportError
 }
 
 func (a *Attempt) retriesSpent() bool {

@@ -21,6 +21,9 @@ type Config struct {
 	Auth             *Auth        `json:"auth"` // nil when left out
 	CORS             CORS         `json:"cors"`
 	RateLimit        RateLimit    `json:"rateLimit"`
+
+	// Doubts are what looks like a mistake in the file's YAML. Warnings includes them.
+	Doubts []string `json:"-"`
 }
 
 // Component returns the named component, or nil.

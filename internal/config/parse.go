@@ -65,6 +65,9 @@ func Parse(data []byte) (*Config, error) {
 	if err := file.Err(file.Unknown...); err != nil {
 		return nil, err
 	}
+	for _, doubt := range file.Doubts {
+		config.Doubts = append(config.Doubts, doubt.String())
+	}
 	return config, nil
 }
 

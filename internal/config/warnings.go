@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 )
@@ -9,7 +10,7 @@ import (
 // Warnings lists what is valid, but unlikely to work as its author meant.
 // It reads the webhook secrets that are in reach, and never shows one.
 func (c *Config) Warnings() []string {
-	var warnings []string
+	warnings := slices.Clone(c.Doubts)
 	for i, component := range c.Components {
 		at := item("components", i)
 		// The chart names a schedulerPort's Service after its component. The server makes no such Service, so this is no error.
