@@ -58,6 +58,7 @@ func migrateCommand() *cobra.Command {
 }
 
 func configCommand() *cobra.Command {
+	var strict bool
 	check := &cobra.Command{
 		Use:     "check FILE",
 		Short:   "List every problem in a configuration",
@@ -69,6 +70,9 @@ func configCommand() *cobra.Command {
 				return err
 			}
 			printWarnings(cmd, settings)
+			if strict && len(settings.Warnings()) > 0 {
+				return fmt.Errorf("%s has warnings, which --strict makes errors", args[0])
+			}
 			var names []string
 			for _, component := range settings.Components {
 				names = append(names, component.Name)
@@ -80,6 +84,7 @@ func configCommand() *cobra.Command {
 			return nil
 		},
 	}
+	check.Flags().BoolVar(&strict, "strict", false, "make every warning an error")
 	importRadix := importRadixCommand()
 	cmd := &cobra.Command{Use: "config", Short: "Check a configuration, or import one from Radix", Example: check.Example + "\n" + importRadix.Example}
 	cmd.AddCommand(check, importRadix)

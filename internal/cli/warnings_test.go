@@ -25,6 +25,7 @@ func TestDoubtfulConfigurationsLoadWithAWarning(t *testing.T) {
 
 	for keys, want := range map[string]string{
 		"name: 3d-render, schedulerPort: 8000":                  "components[0].name: 3d-render cannot name a Service",
+		"name: a, variables: {SITES: north,south}":              `line 1: components[0].variables.south: the comma after`,
 		"name: 3d-render":                                       "",
 		"name: render-3d, schedulerPort: 8000":                  "",
 		"name: a, notifications: {secret: " + plain + "}":       "components[0].notifications: the webhook secret in notifications.secret does not begin with whsec_",
@@ -44,6 +45,13 @@ func TestDoubtfulConfigurationsLoadWithAWarning(t *testing.T) {
 		root.SetErr(&checked)
 		if err := root.Execute(); err != nil {
 			t.Errorf("%s: config check failed: %v", keys, err)
+		}
+		strict := newRoot()
+		strict.SetArgs([]string{"config", "check", "--strict", path})
+		strict.SetOut(new(strings.Builder))
+		strict.SetErr(new(strings.Builder))
+		if err := strict.Execute(); (err == nil) != (want == "") {
+			t.Errorf("%s: config check --strict gave %v", keys, err)
 		}
 		served := configFile{path: path, log: slog.New(slog.NewTextHandler(&logged, nil))}
 		if _, err := served.load(); err != nil {
