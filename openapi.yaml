@@ -212,7 +212,7 @@ paths:
       operationId: putJobReport
       tags: [Job]
       summary: Replace the report of a job's live attempt
-      description: Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
+      description: Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A bad value gives 422. That, or a report with no known field, leaves the stored one as it was. Unknown fields are named in `reportError`.
       requestBody:
         required: true
         content:

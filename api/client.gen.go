@@ -307,7 +307,7 @@ type ClientInterface interface {
 
 	// PutJobReportWithBody Replace the report of a job's live attempt
 	//
-	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
+	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A bad value gives 422. That, or a report with no known field, leaves the stored one as it was. Unknown fields are named in `reportError`.
 	//
 	// Takes any type of body and a specified content type.
 	//
@@ -316,7 +316,7 @@ type ClientInterface interface {
 
 	// PutJobReport Replace the report of a job's live attempt
 	//
-	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
+	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A bad value gives 422. That, or a report with no known field, leaves the stored one as it was. Unknown fields are named in `reportError`.
 	//
 	// Takes a body of the `application/json` content type.
 	//
@@ -938,7 +938,7 @@ func (c *Client) GetJobPayload(ctx context.Context, jobName JobName, reqEditors 
 
 // PutJobReportWithBody Replace the report of a job's live attempt
 //
-// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
+// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A bad value gives 422. That, or a report with no known field, leaves the stored one as it was. Unknown fields are named in `reportError`.
 //
 // Takes any type of body and a specified content type.
 //
@@ -957,7 +957,7 @@ func (c *Client) PutJobReportWithBody(ctx context.Context, jobName JobName, cont
 
 // PutJobReport Replace the report of a job's live attempt
 //
-// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
+// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A bad value gives 422. That, or a report with no known field, leaves the stored one as it was. Unknown fields are named in `reportError`.
 //
 // Takes a body of the `application/json` content type.
 //
@@ -3999,7 +3999,7 @@ type ClientWithResponsesInterface interface {
 
 	// PutJobReportWithBodyWithResponse Replace the report of a job's live attempt
 	//
-	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
+	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A bad value gives 422. That, or a report with no known field, leaves the stored one as it was. Unknown fields are named in `reportError`.
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -4008,7 +4008,7 @@ type ClientWithResponsesInterface interface {
 
 	// PutJobReportWithResponse Replace the report of a job's live attempt
 	//
-	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
+	// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A bad value gives 422. That, or a report with no known field, leaves the stored one as it was. Unknown fields are named in `reportError`.
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
@@ -6403,7 +6403,7 @@ func (c *ClientWithResponses) GetJobPayloadWithResponse(ctx context.Context, job
 
 // PutJobReportWithBodyWithResponse Replace the report of a job's live attempt
 //
-// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
+// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A bad value gives 422. That, or a report with no known field, leaves the stored one as it was. Unknown fields are named in `reportError`.
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -6418,7 +6418,7 @@ func (c *ClientWithResponses) PutJobReportWithBodyWithResponse(ctx context.Conte
 
 // PutJobReportWithResponse Replace the report of a job's live attempt
 //
-// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A report with a bad value, or with no known field, gives 422 and leaves the stored one as it was.
+// Sent by the job itself, with the token in `BATCHYARD_TOKEN_FILE`. An ended attempt gives 409. A bad value gives 422. That, or a report with no known field, leaves the stored one as it was. Unknown fields are named in `reportError`.
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"reflect"
+	"strings"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -98,21 +99,29 @@ func (s *Server) PutJobReport(_ http.ResponseWriter, r *http.Request, jobName st
 	c := callOf(r)
 	c.bodyLimit, c.routine = reportLimit, c.job != nil
 	var report api.Report
+	queryWarnings := len(c.warnings)
 	text, mistyped, err := c.decode(&report)
 	if err == nil && len(text) == 0 {
 		err = invalid("body", "is empty; send {} to clear the report")
 	}
-	if err == nil && len(mistyped) == 0 && len(c.warnings) > 0 && reflect.ValueOf(report).IsZero() {
-		// Storing it would erase the last report, and keep nothing of this one.
-		err = invalid("body", `has none of progress, message, metrics and result; put numbers under "metrics"`)
-	}
 	if err == nil {
 		err = together(mistyped, batch.CheckReport(report))
 	}
-	if err == nil {
-		attempt := orElse(c.job, store.TokenHolder{}).Attempt
-		err = s.store.PutReport(c.ctx, c.asks(), jobName, attempt, report)
+	if err != nil {
+		c.fail(err)
+		return
 	}
+
+	attempt := orElse(c.job, store.TokenHolder{}).Attempt
+	leftOut := batch.CleanText(strings.Join(c.warnings[queryWarnings:], "; "))
+	if leftOut != "" && reflect.ValueOf(report).IsZero() {
+		// Storing it would erase the last report. Refusing it could fail the job, as under `set -e`.
+		leftOut += `; a report has "progress", "message", "metrics" and "result", and named numbers go in "metrics"`
+		err = s.store.PutPartialReport(c.ctx, c.asks(), jobName, attempt, nil, leftOut)
+		c.acknowledge(err, "the report of job %s has no known field, so the last one stays", jobName)
+		return
+	}
+	err = s.store.PutPartialReport(c.ctx, c.asks(), jobName, attempt, &report, leftOut)
 	c.acknowledge(err, "the report of job %s is stored", jobName)
 }
 

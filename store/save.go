@@ -53,7 +53,7 @@ func (e *edit) settle(b *editedBatch, w *writes) error {
 				return err
 			}
 		}
-		if j.changed() || reported {
+		if j.changed() || reported || sentReportErrorOf(j.was) != sentReportErrorOf(j.Job) {
 			j.Updated = e.now
 			changed, w.jobs = append(changed, j), append(w.jobs, j.Job)
 			e.noteJob(b, j, w)

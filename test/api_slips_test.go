@@ -256,15 +256,28 @@ func TestEveryListAndMapIsNullableOrMeansTheSameWhenEmpty(t *testing.T) {
 	}
 }
 
-func TestAReportWithNoKnownFieldIsRefusedAndErasesNothing(t *testing.T) {
+func TestASentReportsUnknownFieldsAreNamedAndEraseNothing(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	name := e.AwaitStatus(e.SubmitJob(harness.Shell(harness.UntilStopped)).Name, api.StateRunning).Name
 	path := "/jobs/" + url.PathEscape(name) + "/report"
 	e.Expect(200, "PUT", path, `{"metrics": {"loss": 0.5}}`)
 
-	wantRefusal(t, e.Do("PUT", path, `{"loss": 0.1}`), 422, `under "metrics"`)
+	e.Expect(200, "PUT", path, `{"loss": 0.1}`)
+	if got := e.Job(name).ReportError; !strings.Contains(got, "unknown field loss") {
+		t.Errorf("the report error is %q", got)
+	}
 	wantRefusal(t, e.Do("PUT", path, `{"metrics": {"loss": 0.1, "done": true}}`), 422, "metrics.done")
 	wantRefusal(t, e.Do("PUT", path, `{"metrics": {"loss": NaN}}`), 422, "")
 	wantSame(t, "the report", e.Job(name).Report, &api.Report{Metrics: api.Metrics{"loss": 0.5}})
+
+	e.Expect(200, "PUT", path, `{"message": "half", "accuracy": 0.9}`)
+	mixed := e.Job(name)
+	wantSame(t, "the mixed report", mixed.Report, &api.Report{Message: "half"})
+	wantSame(t, "its error", mixed.ReportError, "unknown field accuracy is ignored")
+
+	e.Expect(200, "PUT", path, `{}`)
+	cleared := e.Job(name)
+	wantSame(t, "the cleared report", cleared.Report, &api.Report{})
+	wantSame(t, "its error", cleared.ReportError, "")
 }
