@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/jackc/pgx/v5"
 	"github.com/robfig/cron/v3"
 
 	"github.com/batchyard/batchyard/api"
@@ -45,6 +46,12 @@ func (s snapshot) lead(url string) (*store.Store, *store.Leader) {
 	if leader == nil {
 		s.Fatal("the lease is taken")
 	}
+	// Nothing renews this lease. If it ran out during a slow read, queued jobs would say NoWorker.
+	conn, err := pgx.Connect(s.Context(), url)
+	s.check(err)
+	defer conn.Close(s.Context())
+	_, err = conn.Exec(s.Context(), `UPDATE lease SET expires = now() + interval '1 hour'`)
+	s.check(err)
 	return opened, leader
 }
 
