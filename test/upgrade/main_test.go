@@ -100,8 +100,12 @@ func (in *installation) serve(binary string) *replica {
 	t.Cleanup(func() {
 		r.process.Stop(syscall.SIGKILL, harness.Patience)
 		// A loop that fails on the other version's rows may only log it and try again.
-		if bytes.Contains(r.log(), []byte(`"level":"ERROR"`)) {
-			t.Errorf("%s logged an error", binary)
+		for line := range bytes.Lines(r.log()) {
+			// The Kubernetes client logs an error if a shutdown catches it reading a reply.
+			fromClient := bytes.Contains(line, []byte(`"from":"client-go"`))
+			if bytes.Contains(line, []byte(`"level":"ERROR"`)) && !fromClient {
+				t.Errorf("%s logged an error: %s", binary, line)
+			}
 		}
 		if t.Failed() {
 			t.Logf("the log of %s:\n%s", binary, r.log())
