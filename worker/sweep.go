@@ -81,7 +81,8 @@ func (t *term) deleteLeftover(ctx context.Context, sighting kube.Sighting) (err 
 	var found bool
 	if sighting.Job != nil {
 		found, err = t.deleteJob(ctx, sighting.Name, sighting.UID, metav1.DeletePropagationBackground)
-	} else if sighting.Pod.DeleteBy.IsZero() {
+	} else if sighting.Pod.DeleteBy.IsZero() || sighting.Pod.Done {
+		// A delete takes two writes, so a crash of the API server can leave an ended pod marked and never removed.
 		found, err = t.deleteOwnerlessPod(ctx, sighting)
 	}
 	if found {
