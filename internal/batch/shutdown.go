@@ -109,6 +109,9 @@ func nextShutdownStep(a *Attempt, o Observation, m Moment) Step {
 			return Step{Action: ActionForcePods}
 		case !pod.DeleteBy.IsZero():
 			wait = earliest(wait, pod.awaitNode(m))
+			if !pod.GiveUpAt.IsZero() && !o.Confirmed { // it may be the watch that is late, and not the node
+				return Step{Action: ActionConfirm}
+			}
 		case jobWait.IsZero() && !o.Confirmed: // to a watch, a Job that is taken over looks deleted
 			return Step{Action: ActionConfirm}
 		case jobWait.IsZero():

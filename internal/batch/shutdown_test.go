@@ -55,6 +55,18 @@ func TestAStopIsLookedAtAgainWhenItsNodeIsLate(t *testing.T) {
 	}
 }
 
+func TestALatePodIsReadLive(t *testing.T) {
+	late := seeing(ClusterJob{Gone: true}, deletedAt(50, runningPod()))
+	j := claimedJob(Terms{}, stopAsked)
+
+	first := Decide(&Batch{}, j, late, momentAt(100))
+	confirmed := Decide(&Batch{}, j, readLive(late), momentAt(100))
+
+	if first.Action != ActionConfirm || confirmed != (Step{LookAt: second(140)}) {
+		t.Errorf("got %+v, and after the read %+v", first, confirmed)
+	}
+}
+
 func TestLogsAreStoredBeforeWhatOutlivesTheProgramIsDeleted(t *testing.T) {
 	pod := exitedPod(0, 50)
 	pod.Done = false
