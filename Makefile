@@ -3,6 +3,8 @@ LDFLAGS = -X github.com/batchyard/batchyard/internal/cli.version=$(VERSION)
 GENERATE = go tool -modfile=tools/go.mod oapi-codegen
 # The tests mostly wait on Kubernetes, so more can run at once than there are cores.
 TESTFLAGS ?= -parallel 12 -timeout 20m -vet off
+# The linter caches its findings with their absolute paths, so checkouts cannot share a cache.
+LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/batchyard/lint$(CURDIR)
 
 .PHONY: help build install dev demo test web e2e race chaos fuzz bench lint generate verify
 
@@ -47,7 +49,7 @@ bench: build ## Measure against plain Kubernetes and Postgres
 lint: ## Run go vet and golangci-lint
 	go vet -tags e2e,web,upgrade ./...
 	go vet -C tools ./image
-	golangci-lint run
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run
 
 generate: ## Regenerate api/ from openapi.yaml
 	for part in types server client; do $(GENERATE) -config api/$$part.codegen.yaml openapi.yaml || exit; done
