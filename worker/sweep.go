@@ -82,7 +82,6 @@ func (t *term) deleteLeftover(ctx context.Context, sighting kube.Sighting) (err 
 	if sighting.Job != nil {
 		found, err = t.deleteJob(ctx, sighting.Name, sighting.UID, metav1.DeletePropagationBackground)
 	} else if sighting.Pod.DeleteBy.IsZero() || sighting.Pod.Done {
-		// A delete takes two writes, so a crash of the API server can leave an ended pod marked and never removed.
 		found, err = t.deleteOwnerlessPod(ctx, sighting)
 	}
 	if found {
@@ -104,7 +103,12 @@ func (t *term) deleteOwnerlessPod(ctx context.Context, pod kube.Sighting) (found
 			return false, nil
 		}
 	}
-	return deleteObject(ctx, t.client.CoreV1().Pods(t.Namespace), pod.Name, pod.UID, metav1.DeleteOptions{})
+	var options metav1.DeleteOptions
+	if pod.Pod.Done {
+		// Nothing is left to wait for. This also finishes a deletion that a crash of the API server or the kubelet cut off.
+		options.GracePeriodSeconds = new(int64(0))
+	}
+	return deleteObject(ctx, t.client.CoreV1().Pods(t.Namespace), pod.Name, pod.UID, options)
 }
 
 // sideSweepEvery counts resyncs. These objects run nothing, so there is no hurry.

@@ -142,7 +142,7 @@ func decideCreated(b *Batch, j *Job, o Observation, m Moment) Step {
 		a.Released = true // what is left is not ours to delete
 		return Step{}
 	}
-	if o.Job == nil && !o.Confirmed {
+	if !o.Confirmed && (o.Job == nil || a.hasUnseenPod(o)) {
 		return Step{Action: ActionConfirm}
 	}
 	quiet := !slices.ContainsFunc(a.Pods, func(p Pod) bool { return !p.quiet() })

@@ -103,6 +103,14 @@ func (a *Attempt) absorb(o Observation) {
 	}
 }
 
+// hasUnseenPod reports whether the attempt waits on a pod that only the store knows of.
+// Such a pod went before this leader's watch began, so no event will tell of it.
+func (a *Attempt) hasUnseenPod(o Observation) bool {
+	return slices.ContainsFunc(a.Pods, func(p Pod) bool {
+		return !p.quiet() && !slices.ContainsFunc(o.Pods, named(p.Name))
+	})
+}
+
 func named(name string) func(Pod) bool {
 	return func(p Pod) bool { return p.Name == name }
 }

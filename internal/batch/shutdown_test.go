@@ -67,6 +67,37 @@ func TestALatePodIsReadLive(t *testing.T) {
 	}
 }
 
+func TestAStoredPodThatThisLeaderNeverSawIsReadLive(t *testing.T) {
+	deleting := ClusterJob{DeletionBegan: second(90)}
+	stranded := exitedPod(1, 50)
+	stranded.Done = false
+	stranded.KeptAlive = true
+
+	for _, c := range []struct {
+		name string
+		job  *Job
+		kube ClusterJob
+		pod  Pod
+	}{
+		{"a pod of a stopping job", claimedJob(Terms{}, stopAsked), deleting, deletedAt(90, runningPod())},
+		{"a pod that outlived its program", claimedJob(Terms{BackoffLimit: 1}), ClusterJob{}, deletedAt(90, stranded)},
+		{"a running pod", claimedJob(Terms{}), ClusterJob{}, runningPod()},
+	} {
+		Decide(&Batch{}, c.job, seeing(c.kube, c.pod), momentAt(100))
+
+		first := Decide(&Batch{}, c.job, seeing(c.kube), momentAt(101))
+		Decide(&Batch{}, c.job, readLive(seeing(c.kube)), momentAt(101))
+		later := Decide(&Batch{}, c.job, seeing(c.kube), momentAt(102))
+
+		if first.Action != ActionConfirm || later.Action == ActionConfirm {
+			t.Errorf("%s: got %+v, and after the read %+v", c.name, first, later)
+		}
+		if !c.job.Current.Pods[0].Gone {
+			t.Errorf("%s: the pod does not count as gone", c.name)
+		}
+	}
+}
+
 func TestLogsAreStoredBeforeWhatOutlivesTheProgramIsDeleted(t *testing.T) {
 	pod := exitedPod(0, 50)
 	pod.Done = false

@@ -8,11 +8,14 @@ import (
 	"testing"
 	"time"
 
+	batchv1 "k8s.io/api/batch/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/localstack"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -70,4 +73,38 @@ func TestLeftoverThatCannotBeDeletedWaitsForTheNextSweep(t *testing.T) {
 	if sweeps.Load() != 1 {
 		t.Errorf("it swept %d times", sweeps.Load())
 	}
+}
+
+func TestEndedPodWhoseDeletionWasCutOffIsSwept(t *testing.T) {
+	t.Parallel()
+	r := start(t, "cluster: {resync: 200ms}")
+	r.Stop()
+	ctx := t.Context()
+	pods := r.Kube.CoreV1().Pods(r.Namespace)
+	// The node exists and has no kubelet, so nobody else finishes the deletion.
+	node := "lost-" + r.Namespace
+	if err := harness.Stack.AddLostNode(ctx, node); err != nil {
+		t.Fatal(err)
+	}
+	pod := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: "left", Labels: map[string]string{
+			kube.LabelInstallation:     query[string](r.Env, "SELECT id::text FROM installation"),
+			kube.LabelJob:              "left",
+			kube.LabelAttempt:          "1",
+			batchv1.JobNameLabel:       "left",
+			batchv1.ControllerUidLabel: "gone",
+		}},
+		Spec: corev1.PodSpec{NodeName: node, Containers: []corev1.Container{{Name: "compute", Image: localstack.BusyboxImage}}},
+	}
+	harness.Must(pods.Create(ctx, pod, metav1.CreateOptions{}))(t)
+	if err := pods.Delete(ctx, pod.Name, metav1.DeleteOptions{}); err != nil {
+		t.Fatal(err)
+	}
+	ended := []byte(`{"status":{"phase":"Succeeded"}}`)
+	harness.Must(pods.Patch(ctx, pod.Name, types.MergePatchType, ended, metav1.PatchOptions{}, "status"))(t)
+
+	r.Start()
+
+	r.awaitLog("deleted a leftover")
+	r.AwaitClean()
 }

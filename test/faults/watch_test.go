@@ -56,6 +56,24 @@ func TestStopNeedsNoWatch(t *testing.T) {
 	r.AwaitClean()
 }
 
+func TestStopEndsWhenItsPodGoesBetweenTwoLeaders(t *testing.T) {
+	t.Parallel()
+	r := start(t, "        terminationGracePeriodSeconds: 3600")
+	name := r.SubmitJob(harness.Gated(":")).Name
+	r.share.AwaitRuns(1)
+	// The next leader then finds the Job without its pod, as it does when the garbage collector lags.
+	r.PatchKubeJob(name, `{"metadata":{"finalizers":["example.com/archive"]}}`)
+	r.Post("/jobs/"+name+"/stop", nil)
+	r.AwaitCause(name, batch.ReasonStopRequested, "after SIGTERM")
+	r.Stop()
+	r.share.Finish()
+	harness.Await(t, "the pod to go", func() int { return len(r.Pods(name)) }, func(left int) bool { return left == 0 })
+
+	r.Start()
+
+	r.AwaitEnd(name, api.StateStopped, batch.ReasonStopRequested)
+}
+
 func TestWatchThatIsCutAndAnswered410CatchesUp(t *testing.T) {
 	t.Parallel()
 	r := start(t)

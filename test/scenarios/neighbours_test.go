@@ -69,7 +69,6 @@ func TestAnotherContainersFailureNeitherFailsNorRerunsAJob(t *testing.T) {
 }
 
 func TestSidecarThatOutlastsTheTimeLimitChangesNoResult(t *testing.T) {
-	t.Parallel()
 	e := harness.New(t, harness.Config(`    podTemplate:
       spec:
         terminationGracePeriodSeconds: 50
@@ -80,6 +79,7 @@ func TestSidecarThatOutlastsTheTimeLimitChangesNoResult(t *testing.T) {
 
 	e.AwaitCause(name, "", "The program has ended", "stubborn")
 
+	t.Parallel() // only now, so that the long wait passes while other tests run
 	job := e.AwaitEnd(name, api.StateSucceeded, "")
 	want(t, "exit code and failures", fmt.Sprint(*job.ExitCode, job.Failed), "0 0")
 }
