@@ -11,6 +11,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/store"
 )
@@ -81,13 +82,19 @@ func (t *term) deleteLeftover(ctx context.Context, sighting kube.Sighting) (err 
 	var found bool
 	if sighting.Job != nil {
 		found, err = t.deleteJob(ctx, sighting.Name, sighting.UID, metav1.DeletePropagationBackground)
-	} else if sighting.Pod.DeleteBy.IsZero() || sighting.Pod.Done {
+	} else if needsDelete(sighting.Pod) {
 		found, err = t.deleteOwnerlessPod(ctx, sighting)
 	}
 	if found {
 		t.Logger.Info("deleted a leftover", "name", sighting.Name)
 	}
 	return err
+}
+
+// needsDelete reports whether a delete would change anything. A pod that is already being deleted needs
+// another only once it has ended, and then only if nobody's finalizer keeps it.
+func needsDelete(pod *batch.Pod) bool {
+	return pod.DeleteBy.IsZero() || pod.Done && len(pod.Finalizers) == 0
 }
 
 // deleteOwnerlessPod leaves a pod alone whose Job is still there, as one that someone has taken over is.

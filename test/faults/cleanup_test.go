@@ -75,10 +75,10 @@ func TestLeftoverThatCannotBeDeletedWaitsForTheNextSweep(t *testing.T) {
 	}
 }
 
-func TestEndedPodWhoseDeletionWasCutOffIsSwept(t *testing.T) {
-	t.Parallel()
-	r := start(t, "cluster: {resync: 200ms}")
-	r.Stop()
+// leaveEndedPod makes a pod of ours that has no Job, has ended and is marked for deletion.
+func (r rig) leaveEndedPod(finalizers ...string) {
+	t := r.T
+	t.Helper()
 	ctx := t.Context()
 	pods := r.Kube.CoreV1().Pods(r.Namespace)
 	// The node exists and has no kubelet, so nobody else finishes the deletion.
@@ -87,7 +87,7 @@ func TestEndedPodWhoseDeletionWasCutOffIsSwept(t *testing.T) {
 		t.Fatal(err)
 	}
 	pod := &corev1.Pod{
-		ObjectMeta: metav1.ObjectMeta{Name: "left", Labels: map[string]string{
+		ObjectMeta: metav1.ObjectMeta{Name: "left", Finalizers: finalizers, Labels: map[string]string{
 			kube.LabelInstallation:     query[string](r.Env, "SELECT id::text FROM installation"),
 			kube.LabelJob:              "left",
 			kube.LabelAttempt:          "1",
@@ -102,9 +102,31 @@ func TestEndedPodWhoseDeletionWasCutOffIsSwept(t *testing.T) {
 	}
 	ended := []byte(`{"status":{"phase":"Succeeded"}}`)
 	harness.Must(pods.Patch(ctx, pod.Name, types.MergePatchType, ended, metav1.PatchOptions{}, "status"))(t)
+}
+
+func TestEndedPodWhoseDeletionWasCutOffIsSwept(t *testing.T) {
+	t.Parallel()
+	r := start(t, "cluster: {resync: 200ms}")
+	r.Stop()
+	r.leaveEndedPod()
 
 	r.Start()
 
 	r.awaitLog("deleted a leftover")
 	r.AwaitClean()
+}
+
+func TestEndedPodIsLeftToSomeonesFinalizer(t *testing.T) {
+	t.Parallel()
+	r := start(t, "cluster: {resync: 100ms}")
+	r.Stop()
+	r.leaveEndedPod("example.com/audit")
+	sweeps := r.countGets(func(p string) bool { return path.Base(p) == "secrets" })
+
+	r.Start()
+
+	harness.Await(t, "some resyncs", sweeps.Load, func(n int32) bool { return n > 3 })
+	if strings.Contains(r.Log(), "deleted a leftover") {
+		t.Error("the sweep deleted a pod that only the finalizer's owner can remove")
+	}
 }
