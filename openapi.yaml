@@ -955,7 +955,7 @@ components:
         failedByReason: {type: object, additionalProperties: {type: integer}}
     Warnings:
       type: array
-      description: In a reply to a request with a body, what was accepted but looks wrong, such as an unknown field.
+      description: In a reply to a change, what was accepted but looks wrong, such as an unknown field.
       items: {type: string}
     PodStatus:
       type: object

@@ -436,7 +436,7 @@ type BatchEvent struct {
 	// Updated When it or one of its jobs last changed.
 	Updated *time.Time `json:"updated"`
 
-	// Warnings In a reply to a request with a body, what was accepted but looks wrong, such as an unknown field.
+	// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.
 	Warnings Warnings `json:"warnings,omitempty,omitzero"`
 }
 
@@ -546,7 +546,7 @@ type BatchStatus struct {
 	// Updated When it or one of its jobs last changed.
 	Updated *time.Time `json:"updated"`
 
-	// Warnings In a reply to a request with a body, what was accepted but looks wrong, such as an unknown field.
+	// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.
 	Warnings Warnings `json:"warnings,omitempty,omitzero"`
 }
 
@@ -879,7 +879,7 @@ type JobStatus struct {
 	// Updated When the job last changed.
 	Updated *time.Time `json:"updated"`
 
-	// Warnings In a reply to a request with a body, what was accepted but looks wrong, such as an unknown field.
+	// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.
 	Warnings Warnings `json:"warnings,omitempty,omitzero"`
 }
 
@@ -1084,7 +1084,7 @@ type Status struct {
 	// Status `Success` or `Failure`.
 	Status string `json:"status"`
 
-	// Warnings In a reply to a request with a body, what was accepted but looks wrong, such as an unknown field.
+	// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.
 	Warnings Warnings `json:"warnings,omitempty,omitzero"`
 }
 
@@ -1105,7 +1105,7 @@ type WaitResult struct {
 // WaitVerdict defines model for WaitVerdict.
 type WaitVerdict string
 
-// Warnings In a reply to a request with a body, what was accepted but looks wrong, such as an unknown field.
+// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.
 type Warnings = []string
 
 // WebhookEvent defines model for WebhookEvent.

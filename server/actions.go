@@ -50,7 +50,19 @@ func (s *Server) SuspendJob(_ http.ResponseWriter, r *http.Request, jobName stri
 // ResumeJob releases a job.
 func (s *Server) ResumeJob(_ http.ResponseWriter, r *http.Request, jobName string) {
 	c := callOf(r)
-	c.acknowledge(s.store.SuspendJob(c.ctx, c.asks(), jobName, false), "job %s is resumed", jobName)
+	err := s.store.SuspendJob(c.ctx, c.asks(), jobName, false)
+	if err == nil {
+		s.warnIfBatchHolds(c, jobName)
+	}
+	c.acknowledge(err, "job %s is resumed", jobName)
+}
+
+// warnIfBatchHolds says nothing if it cannot read the job, since the resume itself has been stored.
+func (s *Server) warnIfBatchHolds(c *call, jobName string) {
+	job, err := s.store.Job(c.ctx, c.view(), jobName)
+	if err == nil && job.Suspended && job.BatchName != "" {
+		c.warnOnce(fmt.Sprintf("the job stays suspended until batch %s is resumed too", job.BatchName))
+	}
 }
 
 // SuspendBatch holds a batch.

@@ -175,3 +175,17 @@ func TestSubmitsPastMaxQueuedAreRefusedUntilThereIsRoom(t *testing.T) {
 	e.Post("/jobs/stop", nil)
 	e.SubmitJob(`{"suspend": true}`)
 }
+
+func TestResumingAMemberWarnsOnlyWhileItsBatchIsSuspended(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	b := e.SubmitBatch(api.BatchScheduleDescription{Suspend: true, JobScheduleDescriptions: make([]api.JobScheduleDescription, 1)})
+	resume := func() []string {
+		return harness.Decode[api.Status](t, e.Post("/jobs/"+b.JobStatuses[0].Name+"/resume", nil)).Warnings
+	}
+
+	mustMention(t, fmt.Sprint(resume()), "until batch "+b.Name+" is resumed too")
+
+	e.Post("/batches/"+b.Name+"/resume", nil)
+	mustEqual(t, "warnings", len(resume()), 0)
+}
