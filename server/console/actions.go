@@ -34,7 +34,8 @@ func batchActions(b api.BatchStatus) (actions []action) {
 	}
 	if b.Counts.Stopped > 0 {
 		actions = append(actions, action{Name: "restart-stopped", Label: "Restart stopped", TakesSettings: true,
-			Question: fmt.Sprintf("Restart %s?", quantity(b.Counts.Stopped, "stopped job")), Effect: "Each gets a new attempt. Earlier attempts stay as history."})
+			Question: fmt.Sprintf("Restart %s?", quantity(b.Counts.Stopped, "stopped job")),
+			Effect:   "Each gets a new attempt, unless it depends on a job that stays failed. Earlier attempts stay as history."})
 	}
 	if unfinished || b.Suspended {
 		actions = append(actions, holdAction(b.Suspended))
@@ -47,13 +48,30 @@ func batchActions(b api.BatchStatus) (actions []action) {
 		Effect: fmt.Sprintf("This shuts down and removes %s, with all results and logs. It cannot be undone.", quantity(b.Counts.Total, "job"))})
 }
 
-func jobActions(job api.JobStatus) []action {
-	restart := action{Name: "restart", Label: "Restart", TakesSettings: true, Question: "Restart this job?",
-		Effect: "It gets a new attempt. Earlier attempts stay as history."}
-	if job.Phase == api.PhaseActive {
-		restart.LosesWork, restart.Effect = true, "The live attempt is shut down first, and its work in progress is lost."
+const reasonDependencyFailed = "DependencyFailed"
+
+func restartEffect(job api.JobStatus) string {
+	switch {
+	case job.Phase == api.PhaseActive:
+		return "The live attempt is shut down first, and its work in progress is lost."
+	case job.Phase == api.PhaseWaiting:
+		return "If it is still queued, it keeps its attempt and skips any backoff. If it is starting, it gets a new attempt."
+	case job.Reason == reasonDependencyFailed:
+		return "It stays stopped until what it depends on is restarted. Restarting that queues this job too."
+	default:
+		return "It gets a new attempt. Earlier attempts stay as history."
 	}
-	actions := []action{restart}
+}
+
+func jobActions(job api.JobStatus) []action {
+	actions := []action{{
+		Name:          "restart",
+		Label:         "Restart",
+		Question:      "Restart this job?",
+		Effect:        restartEffect(job),
+		LosesWork:     job.Phase == api.PhaseActive,
+		TakesSettings: true,
+	}}
 	if job.Phase == api.PhaseWaiting || job.Suspended {
 		actions = append(actions, holdAction(job.Suspended))
 	}

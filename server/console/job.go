@@ -39,6 +39,8 @@ func showJob(v *visit) error {
 	if page.Attempts, err = read[[]api.Attempt](v.api().GetJobAttempts(v.ctx, v.name)); err != nil {
 		return v.deletedOr(err, "job", "/jobs")
 	}
+	// An attempt that began between the two reads would stand beside the status of the one before.
+	page.Attempts = slices.DeleteFunc(page.Attempts, func(a api.Attempt) bool { return a.Attempt > job.Attempt })
 	slices.Reverse(page.Attempts)
 	chosen := v.Query.Get("attempt")
 	i := slices.IndexFunc(page.Attempts, func(a api.Attempt) bool { return chosen == "" || chosen == strconv.Itoa(int(a.Attempt)) })

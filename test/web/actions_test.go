@@ -162,3 +162,72 @@ func TestASubmitWhoseReplyIsLostCanBeSentAgain(t *testing.T) {
 	b.await("h1", "once")
 	wantListed(e, "/jobs", 1)
 }
+
+func TestACheckDoesNotVouchForWhatWasTypedMeanwhile(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	network := newLink(t, e)
+	b := openTab(t, network.URL+submitPage)
+	release := network.holdReplies()
+	b.press("#check")
+	network.awaitPosts(1)
+
+	b.focus("#request")
+	b.do(chromedp.KeyEvent("]"))
+	release()
+
+	b.awaitCount("form[aria-busy]", 0)
+	b.lacks("is valid")
+}
+
+func TestARestartWhoseReplyIsLostDoesNotSwallowALaterOne(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	job := submitHeldJob(e, "").Name
+	e.Post("/jobs/"+job+"/stop", nil)
+	network := newLink(t, e)
+	b := openTab(t, network.URL+jobsPage+"/"+job)
+	network.losesReplies.Store(true)
+	b.press("#restart [data-asks]")
+	b.press("dialog[open] .primary")
+	b.await("dialog[open] [role=alert]", "may or may not")
+	b.press("dialog[open] [formmethod=dialog]")
+	network.losesReplies.Store(false)
+	e.Post("/jobs/"+job+"/stop", nil)
+	b.await("#attempts", "Attempt 2")
+
+	b.press("#restart [data-asks]")
+	b.press("dialog[open] .primary")
+
+	b.await("#notices", "restart")
+	if attempt := e.Job(job).Attempt; attempt != 3 {
+		t.Errorf("the job is at attempt %d after two restarts", attempt)
+	}
+}
+
+func TestRestartPromisesNoAttemptThatItCannotGive(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	batch := e.SubmitBatch(api.BatchScheduleDescription{
+		Suspend:                 true,
+		JobScheduleDescriptions: []api.JobScheduleDescription{{JobID: "first"}, {DependsOn: []string{"first"}}},
+	})
+	b := openTab(t, e.URL+jobsPage+"/"+batch.JobStatuses[1].Name)
+	b.press("#restart [data-asks]")
+	b.await("dialog[open]", "keeps its attempt")
+
+	e.Post("/jobs/"+batch.JobStatuses[0].Name+"/stop", nil)
+
+	b.await("dialog[open]", "stays stopped")
+}
+
+func TestResumingAMemberSaysThatItsBatchStillHoldsIt(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	batch := submitHeldBatch(e, "", 1)
+	b := openTab(t, e.URL+jobsPage+"/"+batch.JobStatuses[0].Name)
+
+	b.press("#resume button")
+
+	b.await("#notices", "is resumed too")
+}

@@ -26,7 +26,10 @@ type link struct {
 	down     atomic.Bool
 	// losesReplies makes the link drop the reply to each POST, after the server has acted on it.
 	losesReplies atomic.Bool
-	held         sync.RWMutex // locked while the replies to POSTs are held back
+	// underMaintenance makes the link answer every request with a page of its own.
+	underMaintenance atomic.Bool
+	held             sync.RWMutex // locked while the replies to POSTs are held back
+	stalled          sync.RWMutex // locked while no request gets through
 }
 
 func newLink(t *testing.T, e *harness.Env) *link {
@@ -40,6 +43,11 @@ func newLink(t *testing.T, e *harness.Env) *link {
 		if l.down.Load() {
 			panic(http.ErrAbortHandler)
 		}
+		if l.underMaintenance.Load() {
+			_, _ = io.WriteString(w, "<h1>Back soon</h1>")
+			return
+		}
+		l.awaitEndOfStall()
 		if strings.HasSuffix(r.URL.Path, "/log") {
 			l.openLogs.Add(1)
 			defer l.openLogs.Add(-1)
@@ -72,6 +80,19 @@ func (l *link) holdReplies() (release func()) {
 	release = sync.OnceFunc(l.held.Unlock)
 	l.t.Cleanup(release)
 	return release
+}
+
+// stall keeps all requests from the server until they are released.
+func (l *link) stall() (release func()) {
+	l.stalled.Lock()
+	release = sync.OnceFunc(l.stalled.Unlock)
+	l.t.Cleanup(release)
+	return release
+}
+
+func (l *link) awaitEndOfStall() {
+	l.stalled.RLock()
+	defer l.stalled.RUnlock()
 }
 
 func (l *link) cut() {

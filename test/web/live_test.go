@@ -144,6 +144,35 @@ func TestAPageThatCannotUpdateSaysSoUntilItCan(t *testing.T) {
 	b.lacks("cannot be reached")
 }
 
+func TestAProxysOwnPageDoesNotCountAsAnUpdate(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	network := newLink(t, e)
+	b := openTab(t, network.URL+jobsPage)
+
+	network.underMaintenance.Store(true)
+	b.await("#stale:not([hidden])", "not from Batchyard")
+	submitHeldJob(e, "meanwhile")
+	network.underMaintenance.Store(false)
+
+	b.await("#jobs", "meanwhile")
+}
+
+func TestAPageIsNotLiveWhileItsUpdateHangs(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	network := newLink(t, e)
+	b := openTab(t, network.URL+jobsPage)
+
+	release := network.stall()
+	b.await("#stale:not([hidden])", "slow to answer")
+	b.await("#live", "Updating")
+	release()
+
+	b.await("#live", "Live")
+	b.lacks("slow to answer")
+}
+
 func TestEachAttemptShowsItsOwnCause(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())

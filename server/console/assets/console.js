@@ -1,5 +1,5 @@
 // What every page has: live updates, confirmations and keys.
-import { sendFormsInPlace } from "./forms.js";
+import { renewOldKey, sendFormsInPlace } from "./forms.js";
 import { keepLive } from "./live.js";
 
 sendFormsInPlace();
@@ -11,10 +11,16 @@ for (const link of document.querySelectorAll(".top nav > a")) {
   if (location.pathname.startsWith(link.pathname)) link.setAttribute("aria-current", "page");
 }
 
+function openDialog(dialog) {
+  const outcome = dialog.querySelector(".outcome");
+  outcome.replaceChildren();
+  renewOldKey(outcome.closest("form"));
+  dialog.showModal();
+}
+
 document.addEventListener("click", ({ target }) => {
   const dialog = target.closest("[data-asks]")?.nextElementSibling;
-  dialog?.querySelector(".outcome").replaceChildren();
-  dialog?.showModal();
+  if (dialog) openDialog(dialog);
   if (target.closest("[data-back]")) history.back();
   if (!target.closest(".menu")) document.querySelector(".menu[open]")?.removeAttribute("open");
 });

@@ -2,6 +2,9 @@
 // what was typed, a second click sends nothing, and the browser's history holds no POST to go back to.
 import { announceSignOut, ask, readPage, signInLink } from "./server.js";
 
+// For each form that has been sent, the state of the job or batch that the page showed then.
+const sentInState = new WeakMap();
+
 export function sendFormsInPlace() {
   document.addEventListener("submit", (event) => {
     const form = event.target;
@@ -11,8 +14,27 @@ export function sendFormsInPlace() {
   });
 }
 
+// renewOldKey is for a dialog that is opened anew. Its key may be spent on a request whose reply was lost.
+// If the page has moved on since then, the person means another request, which that key would swallow.
+export function renewOldKey(form) {
+  const movedOn = sentInState.has(form) && sentInState.get(form) !== shownState();
+  if (!movedOn || !form.elements.key) return;
+  form.elements.key.value = newKey();
+  sentInState.delete(form);
+}
+
+function shownState() {
+  return document.querySelector("main").dataset.state;
+}
+
+function fieldsOf(form) {
+  return new URLSearchParams(new FormData(form)).toString();
+}
+
 async function send(form, button) {
   const body = new URLSearchParams(new FormData(form, button));
+  const sentFields = fieldsOf(form);
+  sentInState.set(form, shownState());
   form.setAttribute("aria-busy", "true");
   showOutcome(form);
   try {
@@ -23,6 +45,8 @@ async function send(form, button) {
       return;
     }
     await showReply(form, reply);
+    // A check vouches only for the text that was sent.
+    if (fieldsOf(form) !== sentFields) document.getElementById("checked")?.remove();
   } catch {
     showUnknownOutcome(form);
   }

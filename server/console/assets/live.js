@@ -5,6 +5,7 @@ import { ask, isSignedOut, onSignOut, problemOf, readPage, signInLink } from "./
 import { update } from "./update.js";
 
 const interval = 2000;
+const patience = 5000;
 const timeout = 30000;
 const button = document.getElementById("live");
 const staleNotice = document.getElementById("stale");
@@ -62,21 +63,28 @@ async function refresh(main) {
   }
   const page = await readPage(reply);
   if (paused) return;
-  if (reply.ok || page.querySelector("main[data-deleted]")) {
+  if (page.querySelector("main[data-live], main[data-deleted]")) {
     showFresh(main, page);
     return;
   }
-  const problem = problemOf(page) ?? `The server cannot be reached: ${reply.status} ${reply.statusText}`;
+  const problem = problemOf(page) ?? `The server cannot be reached: the reply, with status ${reply.status}, is not from Batchyard.`;
   const isNews = showStale("Not updating", problem);
   if (isNews && reply.status === 403) reopenLogs();
 }
 
 async function tryRefresh(main) {
+  const timer = setTimeout(showSlow, patience);
   try {
     await refresh(main);
   } catch {
     showStale("Reconnecting", "The server cannot be reached.");
   }
+  clearTimeout(timer);
+}
+
+// A cause that is already shown says more than this one.
+function showSlow() {
+  if (staleCause === "") showStale("Updating", "The server is slow to answer.");
 }
 
 // rest ends early when the tab comes back into view, since the page was not updated while it was hidden.
