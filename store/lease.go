@@ -22,6 +22,10 @@ type Leader struct {
 
 // Acquire takes the lease if it is free, and returns nil if it is not.
 func (s *Store) Acquire(ctx context.Context, holder string) (leader *Leader, err error) {
+	// Where Postgres refuses this, the takeover is only slower.
+	if err := s.endAbandonedWrites(ctx); Unavailable(err) {
+		return nil, err
+	}
 	err = s.transact(ctx, s.work, beginWrite, func(t *tx) error {
 		var epoch int64
 		return t.each(`UPDATE lease SET epoch = epoch + 1, holder = $1, expires = clock_timestamp() + $2, cluster_outage = ''
@@ -31,6 +35,21 @@ func (s *Store) Acquire(ctx context.Context, holder string) (leader *Leader, err
 		return nil, err
 	}
 	return leader, nil
+}
+
+// endAbandonedWrites closes the sessions in which a frozen or cut-off leader has left fenced writes open.
+// A takeover waits for them all, and if they queue for one row, the idle limit ends only one at a time.
+// A recent write is spared, since it comes from a leader that is still at work.
+func (s *Store) endAbandonedWrites(ctx context.Context) error {
+	return s.transact(ctx, s.work, beginWrite, func(t *tx) error {
+		t.queue(`SELECT pg_terminate_backend(pid)
+			FROM pg_stat_activity JOIN pg_locks USING (pid)
+			WHERE (SELECT expires < now() FROM lease)
+				AND datname = current_database() AND usename = current_user
+				AND relation = 'lease'::regclass AND mode = 'RowShareLock'
+				AND now() - xact_start > $1`, LeaseDuration/2)
+		return nil
+	})
 }
 
 // Renew extends the lease, and tells the other replicas what is wrong with the cluster, if anything.
