@@ -7,7 +7,7 @@ COPY . .
 ARG TARGETARCH
 ARG VERSION=dev
 RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build \
-    -ldflags "-s -w -X github.com/batchyard/batchyard/internal/cli.version=$VERSION" -o /out/batchyard ./cmd/batchyard
+    -ldflags "-s -w -X github.com/batchyard/batchyard/cmd/batchyard/cli.version=$VERSION" -o /out/batchyard ./cmd/batchyard
 
 FROM scratch
 COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/ca-certificates.crt

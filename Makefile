@@ -1,5 +1,5 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null || echo dev)
-LDFLAGS = -X github.com/batchyard/batchyard/internal/cli.version=$(VERSION)
+LDFLAGS = -X github.com/batchyard/batchyard/cmd/batchyard/cli.version=$(VERSION)
 GENERATE = go tool -modfile=tools/go.mod oapi-codegen
 # The tests mostly wait on Kubernetes, so more can run at once than there are cores.
 TESTFLAGS ?= -parallel 12 -timeout 20m -vet off

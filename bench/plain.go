@@ -19,7 +19,6 @@ import (
 
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/kube"
-	"github.com/batchyard/batchyard/internal/kubeclient"
 )
 
 // As many calls at once as the worker makes.
@@ -30,7 +29,7 @@ const plainCreators, plainCleaners = 16, 8
 func (b *bench) plainJobs(namespace string, n int, manifest func(name string) *batchv1.Job) float64 {
 	cluster := rest.CopyConfig(b.stack.RESTConfig)
 	cluster.ContentType = runtime.ContentTypeProtobuf
-	client := must(kubeclient.New(cluster))
+	client := must(kube.NewClient(cluster))
 	ctx, stop := context.WithCancel(b.ctx)
 	defer stop()
 

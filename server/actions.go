@@ -8,6 +8,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/plan"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -117,7 +118,7 @@ func (s *Server) PutJobReport(_ http.ResponseWriter, r *http.Request, jobName st
 		err = invalid("body", "is empty; send {} to clear the report")
 	}
 	if err == nil {
-		err = together(mistyped, batch.CheckReport(report))
+		err = together(mistyped, plan.CheckReport(report))
 	}
 	if err != nil {
 		c.fail(err)
@@ -181,5 +182,5 @@ func (c *call) overrides(settings *batch.Settings, mistyped batch.Problems) (*ba
 	if reflect.ValueOf(*settings).IsZero() {
 		return nil, together(mistyped, nil)
 	}
-	return settings, together(mistyped, c.component.Revision.CheckOverrides(*settings))
+	return settings, together(mistyped, plan.CheckOverrides(c.component.Revision, *settings))
 }

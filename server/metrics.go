@@ -40,11 +40,11 @@ type censusCollector struct {
 
 	mu     sync.Mutex
 	taken  time.Time
-	census store.Census
+	census store.Stats
 	err    error
 }
 
-func (c *censusCollector) take() (store.Census, error) {
+func (c *censusCollector) take() (store.Stats, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.taken) > censusFreshness {
@@ -54,7 +54,7 @@ func (c *censusCollector) take() (store.Census, error) {
 		}
 		ctx, cancel := context.WithTimeout(context.Background(), censusTimeout)
 		defer cancel()
-		if c.census, c.err = c.server.store.Census(ctx, names); c.err != nil {
+		if c.census, c.err = c.server.store.Stats(ctx, names); c.err != nil {
 			c.server.log.Warn("could not read the metrics from Postgres", "error", c.err)
 		}
 		c.taken = time.Now()

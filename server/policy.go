@@ -10,8 +10,8 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 	"golang.org/x/time/rate"
 
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/auth"
-	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/config"
 )
 
@@ -22,7 +22,7 @@ const maxLimitedCallers = 10_000
 type policy struct {
 	config        *config.Config
 	authenticator *auth.Authenticator
-	limits        batch.Limits
+	limits        allocate.Limits
 	hosts         map[string]bool // names that the configuration gives this server
 	handler       http.Handler    // dispatch, behind CORS
 	limiters      *lru.Cache[string, *rate.Limiter]

@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 // The query parameters of openapi.yaml.
@@ -146,13 +146,10 @@ func (p *parser) selector(text *string) labels.Selector {
 
 // duration reads seconds, days such as 7d, or a Go duration.
 func duration(text string) (time.Duration, bool) {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		return time.Duration(days) * 24 * time.Hour, true
-	}
 	if strings.Trim(text, "0123456789.") == "" {
 		text += "s"
 	}
-	d, err := time.ParseDuration(text)
+	d, err := timing.ParseDuration(text)
 	return d, err == nil && d >= 0
 }
 

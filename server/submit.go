@@ -6,6 +6,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/plan"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -25,7 +26,7 @@ func (s *Server) CreateJob(_ http.ResponseWriter, r *http.Request, params api.Cr
 	c, options := callOf(r), submitOptions{dryRun: orElse(params.DryRun, false)}
 	var request api.JobScheduleDescription
 	c.once(keyUnless(options.dryRun, params.IdempotencyKey), params.Strict, &request, func(mistyped batch.Problems) (change, error) {
-		submission, problems := batch.PlanJob(c.component.Revision, request)
+		submission, problems := plan.Job(c.component.Revision, request)
 		return c.submit(submission, together(mistyped, problems), options)
 	})
 }
@@ -35,7 +36,7 @@ func (s *Server) CreateBatch(_ http.ResponseWriter, r *http.Request, params api.
 	c, options := callOf(r), submitOptions{dryRun: orElse(params.DryRun, false), withJobs: orElse(params.Jobs, true)}
 	var request api.BatchScheduleDescription
 	c.once(keyUnless(options.dryRun, params.IdempotencyKey), params.Strict, &request, func(mistyped batch.Problems) (change, error) {
-		submission, problems := batch.PlanBatch(c.component.Revision, request)
+		submission, problems := plan.Batch(c.component.Revision, request)
 		request = api.BatchScheduleDescription{} // up to 30 MB that the commit does not need
 		return c.submit(submission, together(mistyped, problems), options)
 	})
@@ -54,7 +55,7 @@ func (s *Server) CopyJob(_ http.ResponseWriter, r *http.Request, jobName string,
 		if err != nil {
 			return change{}, err
 		}
-		submission, problems := batch.PlanJob(c.component.Revision, request)
+		submission, problems := plan.Job(c.component.Revision, request)
 		return c.submit(submission, together(nil, problems), submitOptions{})
 	})
 }
@@ -88,7 +89,7 @@ func (s *Server) CopyBatch(_ http.ResponseWriter, r *http.Request, batchName str
 		if err != nil {
 			return change{}, err
 		}
-		submission, problems := batch.PlanBatch(c.component.Revision, request)
+		submission, problems := plan.Batch(c.component.Revision, request)
 		return c.submit(submission, together(nil, problems), submitOptions{withJobs: orElse(params.Jobs, true)})
 	})
 }

@@ -84,7 +84,7 @@ func (c *call) await(g goal) (api.WaitResult, error) {
 	deadline := c.began.Add(g.timeout)
 	for first := true; ; first = false {
 		looked := time.Now()
-		tally, err := c.server.store.Tally(c.ctx, c.component.Name, g.target)
+		tally, err := c.server.store.WaitCounts(c.ctx, c.component.Name, g.target)
 		if err != nil && (!notFound(err) || first && g.required) {
 			return api.WaitResult{}, err
 		}
@@ -108,7 +108,7 @@ func (c *call) await(g goal) (api.WaitResult, error) {
 }
 
 // judge gives the result as it stands, which is TimedOut while it is open.
-func (g goal) judge(tally store.Tally) api.WaitResult {
+func (g goal) judge(tally store.WaitCounts) api.WaitResult {
 	verdict, message := g.verdict(tally)
 	return api.WaitResult{
 		Result: verdict, Message: message, Counts: tally.Counts,
@@ -116,7 +116,7 @@ func (g goal) judge(tally store.Tally) api.WaitResult {
 	}
 }
 
-func (g goal) verdict(tally store.Tally) (api.WaitVerdict, string) {
+func (g goal) verdict(tally store.WaitCounts) (api.WaitVerdict, string) {
 	counts, b := tally.Counts, orElse(tally.Batch, api.BatchStatus{})
 	needed, possible := counts.Total, counts.Succeeded+counts.Waiting+counts.Active+tally.Unmade
 	if g.least != nil {

@@ -43,7 +43,7 @@ func TestWaitVerdict(t *testing.T) {
 	} {
 		g, err := new(call).goal(api.WaitParams{Batch: new("b"), MinSucceeded: &c.least, Required: new(!c.optional)})
 		counts := api.Counts{Total: c.succeeded + c.failed + c.unfinished, Succeeded: c.succeeded, Failed: c.failed, Waiting: c.unfinished}
-		if got, message := g.verdict(store.Tally{Counts: counts, Batch: c.batch, Settling: c.settling, Unmade: c.unmade}); err != nil || got != c.want {
+		if got, message := g.verdict(store.WaitCounts{Counts: counts, Batch: c.batch, Settling: c.settling, Unmade: c.unmade}); err != nil || got != c.want {
 			t.Errorf("%s: got %s (%s), %v; want %s", name, got, message, err, c.want)
 		}
 	}

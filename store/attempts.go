@@ -23,8 +23,8 @@ func (l *Leader) Observe(ctx context.Context, keys []batch.JobKey, decide func(*
 	})
 }
 
-// An Unreleased attempt is one that may have objects in the cluster.
-type Unreleased struct {
+// An UnreleasedAttempt attempt is one that may have objects in the cluster.
+type UnreleasedAttempt struct {
 	AttemptRef
 	UID   string
 	Ended bool
@@ -36,20 +36,20 @@ const (
 	lookUpJob   = `, LATERAL (SELECT * FROM jobs WHERE batch = a.batch AND seq = a.seq OFFSET 0) j`
 )
 
-// Unreleased lists every attempt that may have objects in the cluster.
-func (l *Leader) Unreleased(ctx context.Context) ([]Unreleased, error) {
+// UnreleasedAttempts lists every attempt that may have objects in the cluster.
+func (l *Leader) UnreleasedAttempts(ctx context.Context) ([]UnreleasedAttempt, error) {
 	return l.listAttempts(ctx, ` WHERE NOT a.released`)
 }
 
-// Wished lists the live attempts that a wish may apply to.
-func (l *Leader) Wished(ctx context.Context) ([]Unreleased, error) {
+// PendingStops lists the live attempts that a wish may apply to.
+func (l *Leader) PendingStops(ctx context.Context) ([]UnreleasedAttempt, error) {
 	return l.listAttempts(ctx, lookUpJob+` WHERE a.ended IS NULL
 		AND (b.removed OR j.removed OR j.restart OR j.stop IS NOT NULL OR a.uid = '' AND (b.suspended OR j.held OR a.reason = 'Suspended'))`)
 }
 
-func (l *Leader) listAttempts(ctx context.Context, rest string) (attempts []Unreleased, err error) {
+func (l *Leader) listAttempts(ctx context.Context, rest string) (attempts []UnreleasedAttempt, err error) {
 	err = l.read(ctx, func(t *tx) error {
-		var a Unreleased
+		var a UnreleasedAttempt
 		var batchName string
 		return t.each(`SELECT a.batch, a.seq, a.number, b.name, a.uid, a.ended IS NOT NULL FROM attempts a`+lookUpBatch+rest,
 			nil, []any{&a.Job.Batch, &a.Job.Seq, &a.Number, &batchName, &a.UID, &a.Ended}, func() {
@@ -60,8 +60,8 @@ func (l *Leader) listAttempts(ctx context.Context, rest string) (attempts []Unre
 	return attempts, err
 }
 
-// A Recipe is what an attempt's manifest is made from, beyond its job and batch.
-type Recipe struct {
+// A LaunchSpec is what an attempt's manifest is made from, beyond its job and batch.
+type LaunchSpec struct {
 	Wanted        bool // false if a wish or a takeover has come since the decision to create
 	Revision      *batch.Revision
 	Settings      batch.Settings
@@ -69,8 +69,8 @@ type Recipe struct {
 	PayloadSecret *api.PayloadSecretRef
 }
 
-// Recipe reads the wide settings of the job's current attempt.
-func (l *Leader) Recipe(ctx context.Context, b *batch.Batch, j *batch.Job) (recipe Recipe, err error) {
+// LaunchSpec reads the wide settings of the job's current attempt.
+func (l *Leader) LaunchSpec(ctx context.Context, b *batch.Batch, j *batch.Job) (recipe LaunchSpec, err error) {
 	err = l.read(ctx, func(t *tx) error {
 		t.queue(`SELECT EXISTS (SELECT FROM lease, batches b JOIN jobs j ON j.batch = b.key WHERE epoch = $1 AND b.key = $2 AND j.seq = $3
 			AND NOT (b.removed OR b.suspended OR j.removed OR j.held OR j.restart OR j.stop IS NOT NULL
@@ -85,7 +85,7 @@ func (l *Leader) Recipe(ctx context.Context, b *batch.Batch, j *batch.Job) (reci
 			return err
 		}
 		spec := outlines[specKey{b.Key, j.Spec}]
-		recipe.Settings = recipe.Revision.Effective(outlines[specKey{b.Key, defaultsPosition}].Settings, spec.Settings, j.Current.Terms.Overrides)
+		recipe.Settings = recipe.Revision.Effective(outlines[specKey{b.Key, defaultsPosition}].Settings, spec.Settings, j.Current.Policy.Overrides)
 		recipe.HasPayload, recipe.PayloadSecret = spec.payloadBytes > 0, spec.PayloadSecret
 		return nil
 	})
@@ -142,8 +142,8 @@ func refArrays(refs []AttemptRef) []any {
 	return attemptKeyArrays(attempts)
 }
 
-// Ended reads those of the attempts that have ended and are not yet released.
-func (l *Leader) Ended(ctx context.Context, refs []AttemptRef) (attempts []*batch.Attempt, err error) {
+// EndedAttempts reads those of the attempts that have ended and are not yet released.
+func (l *Leader) EndedAttempts(ctx context.Context, refs []AttemptRef) (attempts []*batch.Attempt, err error) {
 	err = l.read(ctx, func(t *tx) error {
 		attempts, err = attemptTable.load(t, `FROM unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number)
 			JOIN attempts a USING (batch, seq, number) WHERE a.ended IS NOT NULL AND NOT a.released`, refArrays(refs)...)

@@ -18,13 +18,13 @@ func TestCreateIsUnwantedIfItsOwnEditExceededTheTolerance(t *testing.T) {
 	var decided *batch.Batch
 	var created *batch.Job
 	noError(t, s.leader.Observe(ctx, []batch.JobKey{claimed[0].Job, claimed[1].Job}, func(b *batch.Batch, j *batch.Job) {
-		rejected := batch.Observation{Refusal: batch.Refusal{Final: j.Key.Seq == 0}}
+		rejected := batch.Observation{CreateFailure: batch.CreateFailure{Final: j.Key.Seq == 0}}
 		if batch.Decide(b, j, rejected, batch.Moment{Now: Now(), Epoch: s.leader.Epoch}).Action == batch.ActionCreate {
 			decided, created = b, j
 		}
 	}))
 
-	if recipe, err := s.leader.Recipe(ctx, decided, created); err != nil || recipe.Wanted {
+	if recipe, err := s.leader.LaunchSpec(ctx, decided, created); err != nil || recipe.Wanted {
 		t.Errorf("got wanted = %v and error %v", recipe.Wanted, err)
 	}
 }

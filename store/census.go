@@ -10,16 +10,16 @@ import (
 // censusLimit is where the counting of rows stops, so that a backlog cannot make it dear.
 const censusLimit = 100_000
 
-// A Census is how the installation stands. Its cost does not grow with finished or queued jobs.
-type Census struct {
-	Components    map[string]*ComponentCensus
+// A Stats is how the installation stands. Its cost does not grow with finished or queued jobs.
+type Stats struct {
+	Components    map[string]*ComponentStats
 	Led           bool // some replica holds the lease
 	ClusterUsable bool
 	Unsequenced   int // changes that are not yet events
 }
 
-// A ComponentCensus is how one component stands. A zero time means that there is none.
-type ComponentCensus struct {
+// A ComponentStats is how one component stands. A zero time means that there is none.
+type ComponentStats struct {
 	Counts api.Counts
 	Live   []LiveAttempts
 	// OldestQueued is since when the next job of the oldest batch that may launch has been queued.
@@ -36,12 +36,12 @@ type LiveAttempts struct {
 	Count  int
 }
 
-// Census reads the named components.
-func (s *Store) Census(ctx context.Context, components []string) (census Census, err error) {
+// Stats reads the named components.
+func (s *Store) Stats(ctx context.Context, components []string) (census Stats, err error) {
 	err = s.read(ctx, func(t *tx) error {
-		census = Census{Components: map[string]*ComponentCensus{}}
+		census = Stats{Components: map[string]*ComponentStats{}}
 		var name string
-		var c ComponentCensus
+		var c ComponentStats
 		deliveries := func(state string) string {
 			return `(SELECT count(*) FROM (SELECT FROM deliveries WHERE component = c.name AND abandoned = ` + state + ` LIMIT $2) d)`
 		}

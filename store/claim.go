@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"strings"
 
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
@@ -25,7 +26,7 @@ type AttemptRef struct {
 func (r AttemptRef) Name() string { return batch.AttemptName(r.JobName, r.Number) }
 
 // Claim commits an attempt for as many of each grant's jobs as are still queued.
-func (l *Leader) Claim(ctx context.Context, grants []batch.Grant) (claimed []AttemptRef, err error) {
+func (l *Leader) Claim(ctx context.Context, grants []allocate.Grant) (claimed []AttemptRef, err error) {
 	err = l.edit(ctx, func(e *edit) error {
 		claimed = nil
 		jobs, err := e.takeQueued(grants)
@@ -45,7 +46,7 @@ func (l *Leader) Claim(ctx context.Context, grants []batch.Grant) (claimed []Att
 			}
 			spec := outlines[specKey{b.Key, j.Spec}]
 			settings := revision.Effective(outlines[specKey{b.Key, defaultsPosition}].Settings, spec.Settings, j.Overrides)
-			j.Claim(revision.Terms(settings), secrets.pack(b.Component, spec.payloadBytes), l.Epoch)
+			j.Claim(revision.AttemptPolicy(settings), secrets.pack(b.Component, spec.payloadBytes), l.Epoch)
 			claimed = append(claimed, AttemptRef{j.Key, batch.JobName(b.Name, j.Key.Seq), j.Attempt})
 		}
 		e.queue(`INSERT INTO secrets SELECT unnest($1::text[])`, secrets.names)
@@ -58,7 +59,7 @@ func (l *Leader) Claim(ctx context.Context, grants []batch.Grant) (claimed []Att
 }
 
 // takeQueued loads each lane's next jobs, and closes the lanes that this empties.
-func (e *edit) takeQueued(grants []batch.Grant) (taken []*batch.Job, err error) {
+func (e *edit) takeQueued(grants []allocate.Grant) (taken []*batch.Job, err error) {
 	keys := make([]int64, len(grants))
 	for i, grant := range grants {
 		keys[i] = grant.Batch

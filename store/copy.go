@@ -50,7 +50,7 @@ func (s *Store) BatchRequest(ctx context.Context, component, name string, phases
 	}
 	request := api.BatchScheduleDescription{BatchID: b.BatchID, Labels: b.Labels, Priority: b.Priority, MaxParallel: b.MaxParallel, TolerateFailures: b.Tolerance}
 	for _, upstream := range b.After {
-		if upstream.Standing != batch.StandingMet {
+		if upstream.State != batch.DependencyMet {
 			request.After = append(request.After, upstream.Name)
 		}
 	}

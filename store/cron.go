@@ -20,8 +20,8 @@ type CronTable struct {
 	Run             *Draft
 }
 
-// A CronTurn is what came of one look at a table.
-type CronTurn struct {
+// A CronResult is what came of one look at a table.
+type CronResult struct {
 	Started bool
 	Skipped string    // why a tick started nothing
 	Next    time.Time // zero if no schedule ticks again
@@ -37,11 +37,11 @@ func (l *Leader) KeepCronOf(ctx context.Context, components []string) error {
 
 // RunCron starts the table's run if any of its schedules has ticked. The ticks
 // are committed with the run, so no crash or change of leader loses or repeats one.
-func (l *Leader) RunCron(ctx context.Context, table CronTable) (turn CronTurn, err error) {
+func (l *Leader) RunCron(ctx context.Context, table CronTable) (turn CronResult, err error) {
 	table.Run.Batch.Origin = api.OriginCron
 	err = l.write(ctx, l.store.editing(table.Run.Batch.SubmittedBy, func(e *edit) error {
 		due, next, err := takeTicks(e.tx, table)
-		if turn = (CronTurn{Next: next}); err != nil || !due {
+		if turn = (CronResult{Next: next}); err != nil || !due {
 			return err
 		}
 		turn.Skipped, err = e.startCronRun(table)

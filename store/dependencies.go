@@ -25,7 +25,7 @@ func readUpstream(t *tx, b *batch.Batch) error {
 		case err != nil:
 			return err
 		default:
-			b.Hear(upstream.Name, found.Standing(), t.now)
+			b.ApplyDependency(upstream.Name, found.DependencyState(), t.now)
 		}
 	}
 	if problems != nil {
@@ -39,14 +39,14 @@ func readUpstream(t *tx, b *batch.Batch) error {
 
 func linkUpstream(t *tx, b *batch.Batch) {
 	for _, upstream := range b.After {
-		if upstream.Standing != batch.StandingMet {
-			t.queue(`INSERT INTO batch_dependencies VALUES ($1, $2, $3, true)`, upstream.Name, b.Key, string(upstream.Standing))
+		if upstream.State != batch.DependencyMet {
+			t.queue(`INSERT INTO batch_dependencies VALUES ($1, $2, $3, true)`, upstream.Name, b.Key, string(upstream.State))
 		}
 	}
 }
 
 func (e *edit) tellDependantBatches(b *batch.Batch) {
-	e.queue(`UPDATE batch_dependencies SET standing = $2, heard = false WHERE needed = $1 AND standing <> 'Met'`, b.Name, string(b.Standing())).
+	e.queue(`UPDATE batch_dependencies SET standing = $2, heard = false WHERE needed = $1 AND standing <> 'Met'`, b.Name, string(b.DependencyState())).
 		Exec(func(tag pgconn.CommandTag) error {
 			if tag.RowsAffected() > 0 {
 				e.wake |= TopicBacklog
@@ -68,11 +68,11 @@ func (l *Leader) FollowBatchDependencies(ctx context.Context) (found bool, err e
 		}
 		var dependant int64
 		var needed string
-		var standing batch.Standing
+		var standing batch.DependencyState
 		return e.each(`UPDATE batch_dependencies SET heard = true WHERE dependant = ANY ($1) AND NOT heard RETURNING dependant, needed, standing`,
 			[]any{keys}, []any{&dependant, &needed, &standing}, func() {
 				if b := e.byKey[dependant]; !b.Removed {
-					b.Hear(needed, standing, e.now)
+					b.ApplyDependency(needed, standing, e.now)
 				}
 			})
 	})
@@ -102,9 +102,9 @@ func (l *Leader) FollowJobDependencies(ctx context.Context) (found bool, err err
 
 // tellDependants tells up to budget of the job's dependants, and returns what is left of it.
 func (e *edit) tellDependants(needed *batch.Job, budget int) (int, error) {
-	standing := needed.Standing()
+	standing := needed.DependencyState()
 	var stale []string
-	for _, other := range []batch.Standing{batch.StandingPending, batch.StandingMet, batch.StandingBroken} {
+	for _, other := range []batch.DependencyState{batch.DependencyPending, batch.DependencyMet, batch.DependencyBroken} {
 		if other != standing {
 			stale = append(stale, string(other))
 		}
@@ -114,7 +114,7 @@ func (e *edit) tellDependants(needed *batch.Job, budget int) (int, error) {
 	if err != nil {
 		return 0, err
 	}
-	needed.Untold = len(edges) == budget
+	needed.DependantsStale = len(edges) == budget
 
 	keys := make([]batch.JobKey, len(edges))
 	for i, edge := range edges {
@@ -126,7 +126,7 @@ func (e *edit) tellDependants(needed *batch.Job, budget int) (int, error) {
 	b := e.byKey[needed.Key.Batch]
 	for _, edge := range edges {
 		if dependant := b.loaded[edge.dependant]; dependant != nil {
-			dependant.Hear(b.Batch, edge.heard, standing, e.now)
+			dependant.ApplyDependency(b.Batch, edge.heard, standing, e.now)
 		}
 		edge.heard = standing
 	}

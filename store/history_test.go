@@ -11,6 +11,7 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
+	"github.com/batchyard/batchyard/internal/plan"
 	"github.com/batchyard/batchyard/test/history"
 )
 
@@ -28,7 +29,7 @@ func TestListsDoBoundedWorkAmongAMillionFinishedJobs(t *testing.T) {
 		for i := range jobs {
 			request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, api.JobScheduleDescription{JobID: "job" + strconv.Itoa(i)})
 		}
-		submission, problems := batch.PlanBatch(component.Revision, request)
+		submission, problems := plan.Batch(component.Revision, request)
 		if problems != nil {
 			t.Fatal(problems)
 		}

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
@@ -86,11 +87,11 @@ func laneArrays(batches []*batch.Batch) []any {
 
 // Contenders gives the live attempts' usage and, for each pool that the limits
 // leave room in, the lanes with the best claim: at most perPool of them.
-func (l *Leader) Contenders(ctx context.Context, limits batch.Limits, perPool int) (usage batch.Usage, lanes []batch.Lane, err error) {
+func (l *Leader) Contenders(ctx context.Context, limits allocate.Limits, perPool int) (usage allocate.Usage, lanes []allocate.Lane, err error) {
 	err = l.read(ctx, func(t *tx) error {
 		// Hops from pool to pool in the index, without visiting their lanes.
-		var pool batch.Pool
-		var pools []batch.Pool
+		var pool allocate.Pool
+		var pools []allocate.Pool
 		err := t.each(`WITH RECURSIVE pools AS (
 				(SELECT component, shape FROM lanes WHERE room > 0 ORDER BY 1, 2 LIMIT 1)
 				UNION ALL
@@ -110,21 +111,21 @@ func (l *Leader) Contenders(ctx context.Context, limits batch.Limits, perPool in
 				components, shapes = append(components, pool.Component), append(shapes, pool.Shape)
 			}
 		}
-		var lane batch.Lane
+		var lane allocate.Lane
 		return t.each(`SELECT l.*, CASE WHEN EXISTS (SELECT FROM lanes WHERE batch = l.batch AND shape <> l.shape) THEN
 				ARRAY(SELECT seq FROM jobs WHERE queued AND batch = l.batch AND shape = l.shape ORDER BY seq LIMIT least(l.room, $3)) END
 			FROM unnest($1::text[], $2::bigint[]) p (component, shape), LATERAL (
 				SELECT component, shape, batch, priority, live, turn, room FROM lanes
 				WHERE room > 0 AND component = p.component AND shape = p.shape ORDER BY priority DESC, live, turn, batch LIMIT $3) l`,
-			[]any{components, shapes, perPool}, []any{&lane.Component, &lane.Shape, &lane.Batch, &lane.Priority, &lane.Live, &lane.Turn, &lane.Room, &lane.Next},
+			[]any{components, shapes, perPool}, []any{&lane.Component, &lane.Shape, &lane.Batch, &lane.Priority, &lane.Live, &lane.LastServed, &lane.Room, &lane.Next},
 			func() { lanes = append(lanes, lane) })
 	})
 	return usage, lanes, err
 }
 
-func loadUsage(t *tx) (usage batch.Usage, err error) {
-	var pool batch.Pool
-	var load batch.Load
+func loadUsage(t *tx) (usage allocate.Usage, err error) {
+	var pool allocate.Pool
+	var load allocate.Load
 	err = t.each(`SELECT component, shape, count(*), count(*) FILTER (WHERE stage <> 'Started'),
 			count(*) FILTER (WHERE stage IN ('Refused', 'Unplaced')),
 			count(*) FILTER (WHERE stage IN ('Refused', 'Unplaced') AND reason <> 'Starting'),

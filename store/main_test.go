@@ -8,6 +8,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
+	"github.com/batchyard/batchyard/internal/plan"
 )
 
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
@@ -41,7 +42,7 @@ func openStore(t *testing.T, options Options) *Store {
 
 func draftOf(t failer, request api.BatchScheduleDescription) *Draft {
 	t.Helper()
-	submission, problems := batch.PlanBatch(testRevision, request)
+	submission, problems := plan.Batch(testRevision, request)
 	if problems != nil {
 		t.Fatalf("%v", problems)
 	}

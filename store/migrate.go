@@ -16,6 +16,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/stdlib"
 
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/migrations"
 )
 
@@ -48,7 +49,7 @@ func migrateWhenWritable(ctx context.Context, options Options) error {
 		if first {
 			cmp.Or(options.Logger, slog.Default()).Warn("waiting for Postgres to take writes", "atMost", failoverPatience.String(), "error", err)
 		}
-		if !pause(ctx, failoverPoll) {
+		if !timing.Sleep(ctx, failoverPoll) {
 			return err
 		}
 	}

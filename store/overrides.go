@@ -3,6 +3,7 @@ package store
 import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/plan"
 )
 
 // checkOverrides judges a restart's overrides together with what the jobs
@@ -18,7 +19,7 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, seq int32, phases []api
 	}
 	retags, resizes := overrides.ImageTagName != "" && overrides.Image == "", overrides.Resources != nil
 	if !retags && !resizes {
-		if problems := call.Revision.CheckRestart(revision, *overrides); problems != nil {
+		if problems := plan.CheckRestart(call.Revision, revision, *overrides); problems != nil {
 			return problems
 		}
 		return nil
@@ -41,7 +42,7 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, seq int32, phases []api
 			kept.Resources = earlier.Resources
 		}
 		if problems == nil {
-			problems = call.Revision.CheckRestart(revision, batch.Override(*overrides, kept))
+			problems = plan.CheckRestart(call.Revision, revision, batch.Override(*overrides, kept))
 		}
 	}
 	var defaults, own, earlier batch.Settings

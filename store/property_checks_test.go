@@ -158,11 +158,11 @@ func (w *world) checkCounters() {
 			if j.Live() {
 				live++
 			}
-			if j.Untold {
+			if j.DependantsStale {
 				untold++
 			}
 		}
-		w.require(reflect.DeepEqual(counts, b.Counts) && live == b.Live && untold == b.Untold,
+		w.require(reflect.DeepEqual(counts, b.Counts) && live == b.Live && untold == b.JobsWithStaleDependants,
 			"the jobs of batch %d add up to %+v, %d live and %d untold", b.Key, counts, live, untold)
 		over := counts.Waiting+counts.Active == 0 && len(b.Pending) == 0 && untold == 0
 		w.require(b.Removed || over == (b.Condition == api.ConditionCompleted), "batch %d is wrongly %s", b.Key, b.Condition)
@@ -183,10 +183,10 @@ func (w *world) checkQueue() {
 		var unmet, broken int32
 		for _, edge := range w.rows.edges {
 			if edge.batch == b.Key && edge.needed == j.Key.Seq {
-				w.require(j.Untold || edge.heard == j.Standing(), "job %d will never hear that job %v is %s", edge.dependant, j.Key, j.Standing())
+				w.require(j.DependantsStale || edge.heard == j.DependencyState(), "job %d will never hear that job %v is %s", edge.dependant, j.Key, j.DependencyState())
 			}
-			if edge.batch == b.Key && edge.dependant == j.Key.Seq && edge.heard != batch.StandingMet {
-				if unmet++; edge.heard == batch.StandingBroken {
+			if edge.batch == b.Key && edge.dependant == j.Key.Seq && edge.heard != batch.DependencyMet {
+				if unmet++; edge.heard == batch.DependencyBroken {
 					broken++
 				}
 			}
@@ -205,7 +205,7 @@ func (w *world) checkClaims(claimed []AttemptRef) {
 		live[b.Key]++
 		w.require(j.Queued() && !b.Suspended && !b.Removed, "job %v was claimed against a wish", j.Key)
 		w.require(b.MaxParallel == 0 || b.Live+live[b.Key] <= b.MaxParallel, "batch %d went over its limit", b.Key)
-		w.require(!slices.ContainsFunc(b.After, func(u batch.Upstream) bool { return u.Standing != batch.StandingMet }), "batch %d did not wait", b.Key)
+		w.require(!slices.ContainsFunc(b.After, func(u batch.Upstream) bool { return u.State != batch.DependencyMet }), "batch %d did not wait", b.Key)
 		for _, edge := range w.rows.edges {
 			if needed := w.rows.job(batch.JobKey{Batch: edge.batch, Seq: edge.needed}); needed != nil && edge.batch == b.Key && edge.dependant == j.Key.Seq {
 				w.require(needed.Phase == api.PhaseSucceeded, "job %v was claimed before job %v had succeeded", j.Key, needed.Key)

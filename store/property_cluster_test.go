@@ -105,9 +105,9 @@ func (c *cluster) create(ref AttemptRef) {
 		n.told.UnansweredAt = c.now
 		c.send(ref)
 	case c.chance(10, "refused"):
-		n.told.Refusal = batch.Refusal{Cause: batch.Cause{Reason: batch.ReasonQuotaExceeded}, Final: c.chance(3, "for good")}
+		n.told.CreateFailure = batch.CreateFailure{Cause: batch.Cause{Reason: batch.ReasonQuotaExceeded}, Final: c.chance(3, "for good")}
 	default:
-		n.told.Refusal, n.answered = batch.Refusal{}, true
+		n.told.CreateFailure, n.answered = batch.CreateFailure{}, true
 		c.land(ref)
 	}
 }

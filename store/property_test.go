@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
 )
@@ -46,7 +47,7 @@ func TestInvariantsHoldUnderRandomRequestsAndFaults(t *testing.T) {
 	})
 }
 
-var testLimits = batch.Limits{Components: map[string]batch.ComponentLimits{"compute": {MaxParallel: 5}}}
+var testLimits = allocate.Limits{Components: map[string]allocate.ComponentLimits{"compute": {MaxParallel: 5}}}
 
 // A world is one run: the store, its leader, the cluster, and what the checks remember.
 type world struct {
@@ -111,7 +112,7 @@ func (w *world) fault() {
 func (w *world) launch() {
 	usage, lanes, err := w.leader.Contenders(w.ctx, testLimits, 10)
 	noError(w.t, err)
-	grants := new(batch.Allocator).Allocate(testLimits, &usage, lanes, 10, true)
+	grants := new(allocate.Allocator).Allocate(testLimits, &usage, lanes, 10, true)
 	if len(grants) == 0 {
 		return
 	}

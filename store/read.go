@@ -7,6 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
@@ -14,43 +15,61 @@ import (
 type View struct {
 	Component string
 	Rules     []batch.StatusRule
-	Limits    batch.Limits
+	Limits    allocate.Limits
 }
 
 // queueFreshness spares each read of a queued job from counting the live attempts.
 const queueFreshness = 200 * time.Millisecond
 
+// A queueState is what holds back queued jobs, beyond their own batches.
+type queueState struct {
+	outage batch.Cause
+	usage  allocate.Usage
+}
+
 type queueCache struct {
 	mu    sync.Mutex
 	read  time.Time
-	queue batch.Queue
+	state queueState
 }
 
-func (c *queueCache) get(t *tx, limits batch.Limits) (*batch.Queue, error) {
+func (c *queueCache) get(t *tx, limits allocate.Limits) (*batch.Queue, error) {
 	c.mu.Lock()
-	queue, fresh := c.queue, time.Since(c.read) < queueFreshness
+	state := c.state
+	fresh := time.Since(c.read) < queueFreshness
 	c.mu.Unlock()
 	if !fresh {
-		var led bool
-		var outage string
-		err := t.each(`SELECT expires > now(), cluster_outage FROM lease`, nil, []any{&led, &outage}, func() {})
-		if err == nil {
-			queue.Usage, err = loadUsage(t)
-		}
-		switch queue.Outage = (batch.Cause{}); {
-		case err != nil:
+		var err error
+		state, err = loadQueueState(t)
+		if err != nil {
 			return nil, err
-		case !led:
-			queue.Outage = batch.Cause{Reason: batch.ReasonNoWorker, Message: "No replica is running the worker just now."}
-		case outage != "":
-			queue.Outage = batch.Cause{Reason: batch.ReasonClusterUnavailable, Message: "Kubernetes cannot be used: " + outage}
 		}
 		c.mu.Lock()
-		c.queue, c.read = queue, time.Now()
+		c.state = state
+		c.read = time.Now()
 		c.mu.Unlock()
 	}
-	queue.Limits = limits
-	return &queue, nil
+	limitCause := func(component string, shape int64) batch.Cause {
+		return limits.Explain(&state.usage, allocate.Pool{Component: component, Shape: shape})
+	}
+	return &batch.Queue{Outage: state.outage, LimitCause: limitCause}, nil
+}
+
+func loadQueueState(t *tx) (state queueState, err error) {
+	var led bool
+	var outage string
+	err = t.each(`SELECT expires > now(), cluster_outage FROM lease`, nil, []any{&led, &outage}, func() {})
+	if err != nil {
+		return state, err
+	}
+	switch {
+	case !led:
+		state.outage = batch.Cause{Reason: batch.ReasonNoWorker, Message: "No replica is running the worker just now."}
+	case outage != "":
+		state.outage = batch.Cause{Reason: batch.ReasonClusterUnavailable, Message: "Kubernetes cannot be used: " + outage}
+	}
+	state.usage, err = loadUsage(t)
+	return state, err
 }
 
 // queueFor gives what is needed to say why the jobs wait, or nil if none does.

@@ -51,7 +51,7 @@ var batchTable = newTable("batches", "b",
 		document("metrics", "json", func(b *batch.Batch) *map[string]batch.Metric { return &b.Metrics }),
 		plain("until_met", "boolean", func(b *batch.Batch) *bool { return &b.UntilMet }),
 		plain("new_failure", "boolean", func(b *batch.Batch) *bool { return &b.NewFailure }),
-		plain("untold", "integer", func(b *batch.Batch) *int32 { return &b.Untold }),
+		plain("untold", "integer", func(b *batch.Batch) *int32 { return &b.JobsWithStaleDependants }),
 		plain("reopened", "boolean", func(b *batch.Batch) *bool { return &b.Reopened }),
 		moment("started", func(b *batch.Batch) *time.Time { return &b.Started }),
 		moment("ended", func(b *batch.Batch) *time.Time { return &b.Ended }),
@@ -94,7 +94,7 @@ var jobTable = newTable("jobs", "j",
 		moment("updated", func(j *batch.Job) *time.Time { return &j.Updated }),
 		plain("unmet", "integer", func(j *batch.Job) *int32 { return &j.Unmet }),
 		plain("broken", "integer", func(j *batch.Job) *int32 { return &j.Broken }),
-		plain("untold", "boolean", func(j *batch.Job) *bool { return &j.Untold }),
+		plain("untold", "boolean", func(j *batch.Job) *bool { return &j.DependantsStale }),
 	},
 )
 
@@ -107,7 +107,7 @@ var attemptTable = newTable("attempts", "a",
 	[]field[batch.Attempt]{
 		plain("component", "text", func(a *batch.Attempt) *string { return &a.Component }),
 		plain("shape", "bigint", func(a *batch.Attempt) *int64 { return &a.Shape }),
-		document("terms", "json", func(a *batch.Attempt) *batch.Terms { return &a.Terms }),
+		document("terms", "json", func(a *batch.Attempt) *batch.AttemptPolicy { return &a.Policy }),
 		plain("secret", "text", func(a *batch.Attempt) *string { return &a.Secret }),
 	},
 	[]field[batch.Attempt]{
@@ -165,7 +165,7 @@ var specTable = newTable("specs", "s",
 type dependencyRow struct {
 	batch             int64
 	needed, dependant int32
-	heard             batch.Standing
+	heard             batch.DependencyState
 }
 
 var dependencyTable = newTable("job_dependencies", "d",
@@ -176,6 +176,6 @@ var dependencyTable = newTable("job_dependencies", "d",
 	},
 	nil,
 	[]field[dependencyRow]{
-		word("heard", "text", func(d *dependencyRow) *batch.Standing { return &d.heard }),
+		word("heard", "text", func(d *dependencyRow) *batch.DependencyState { return &d.heard }),
 	},
 )

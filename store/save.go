@@ -109,7 +109,7 @@ func (e *edit) noteJob(b *editedBatch, j editedJob, w *writes) {
 	if j.Live() && (j.Halting(b.Batch) && !j.was.Halting(b.was) || j.Held != j.was.Held) {
 		e.wake |= TopicWishes
 	}
-	if j.Untold || !j.NotBefore.Equal(j.was.NotBefore) {
+	if j.DependantsStale || !j.NotBefore.Equal(j.was.NotBefore) {
 		e.wake |= TopicBacklog
 	}
 	if j.Removed {
@@ -130,7 +130,7 @@ func (e *edit) noteBatch(b *editedBatch, w *writes) {
 	if b.Removed {
 		e.wake |= TopicRemoved
 	}
-	if b.Standing() != b.was.Standing() {
+	if b.DependencyState() != b.was.DependencyState() {
 		e.tellDependantBatches(b.Batch)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgconn"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
 )
@@ -32,10 +33,10 @@ func newLedStore(t *testing.T, descriptions ...api.JobScheduleDescription) ledSt
 
 func (s ledStore) claim() []AttemptRef {
 	s.t.Helper()
-	limits := batch.Limits{Components: map[string]batch.ComponentLimits{"compute": {}}}
+	limits := allocate.Limits{Components: map[string]allocate.ComponentLimits{"compute": {}}}
 	usage, lanes, err := s.leader.Contenders(s.t.Context(), limits, 10)
 	noError(s.t, err)
-	claimed, err := s.leader.Claim(s.t.Context(), new(batch.Allocator).Allocate(limits, &usage, lanes, 10, true))
+	claimed, err := s.leader.Claim(s.t.Context(), new(allocate.Allocator).Allocate(limits, &usage, lanes, 10, true))
 	noError(s.t, err)
 	return claimed
 }
@@ -99,7 +100,7 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 	old, second := s.leader, func(_ any, err error) error { return err }
 	for name, err := range map[string]error{
 		"Observe": old.Observe(ctx, []batch.JobKey{claimed[0].Job}, func(_ *batch.Batch, j *batch.Job) { j.Held = true }),
-		"Claim":   second(old.Claim(ctx, []batch.Grant{{Batch: claimed[0].Job.Batch, Jobs: 1}})),
+		"Claim":   second(old.Claim(ctx, []allocate.Grant{{Batch: claimed[0].Job.Batch, Jobs: 1}})),
 		"Release": old.Release(ctx, claimed), "ForgetSecrets": old.ForgetSecrets(ctx, nil),
 		"Sequence": second(old.Sequence(ctx)), "EndBackoffs": second(old.EndBackoffs(ctx)), "ApplyRequests": second(old.ApplyRequests(ctx)),
 		"Reap": second(old.Reap(ctx)), "Expire": second(old.Expire(ctx, 0)), "Trim": second(old.Trim(ctx, 0)),

@@ -10,6 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 // A Topic is a set of reasons to look again. Signals may be lost or repeated:
@@ -103,14 +105,14 @@ func (s *Store) broadcast(ctx context.Context) {
 		sending, cancel := context.WithTimeout(ctx, connectTimeout)
 		_, _ = s.work.Exec(sending, notifySQL, s.notice(Topic(s.signals.unsent.Swap(0)))...) // polls cover a lost one
 		cancel()
-		pause(ctx, notifyEvery)
+		timing.Sleep(ctx, notifyEvery)
 	}
 }
 
 func (s *Store) listen(ctx context.Context, options Options) {
 	for {
 		err := s.listenOnce(ctx, options)
-		if !pause(ctx, time.Second) {
+		if !timing.Sleep(ctx, time.Second) {
 			return
 		}
 		s.log.Debug("listening again for other replicas", "error", err)

@@ -11,8 +11,10 @@ import (
 	"github.com/robfig/cron/v3"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/plan"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -129,14 +131,14 @@ func (h snapshotHistory) submit(request string) (name string) {
 	h.Helper()
 	var description api.BatchScheduleDescription
 	h.check(json.Unmarshal([]byte(request), &description))
-	draft := h.draft(batch.PlanBatch(h.component.Revision, description))
+	draft := h.draft(plan.Batch(h.component.Revision, description))
 	h.check(h.store.Submit(h.Context(), h.call, draft, h.component.MaxQueued))
 	return draft.Batch.Name
 }
 
 func (h snapshotHistory) submitKeyedJob() {
 	h.call.Key = &store.IdempotencyKey{Route: "POST /jobs", Key: "once", Digest: []byte{1}, Reply: []byte(`{}`)}
-	draft := h.draft(batch.PlanJob(h.component.Revision, api.JobScheduleDescription{JobID: "single", Payload: "alone"}))
+	draft := h.draft(plan.Job(h.component.Revision, api.JobScheduleDescription{JobID: "single", Payload: "alone"}))
 	h.check(h.store.Submit(h.Context(), h.call, draft, h.component.MaxQueued))
 }
 
@@ -145,7 +147,7 @@ func (h snapshotHistory) beginCron() {
 	h.check(err)
 	_, err = h.leader.RunCron(h.Context(), store.CronTable{
 		Schedules: map[string]cron.Schedule{"@yearly": schedule}, MaxQueued: h.component.MaxQueued,
-		Run: h.draft(batch.PlanJob(h.component.Revision, api.JobScheduleDescription{})),
+		Run: h.draft(plan.Job(h.component.Revision, api.JobScheduleDescription{})),
 	})
 	h.check(err)
 }
@@ -164,11 +166,11 @@ func (h snapshotHistory) failWebhook() {
 // claim gives an attempt to every job that can have one.
 func (h snapshotHistory) claim() []store.AttemptRef {
 	h.Helper()
-	_, lanes, err := h.leader.Contenders(h.Context(), batch.Limits{Components: map[string]batch.ComponentLimits{"compute": {Weight: 1}}}, 100)
+	_, lanes, err := h.leader.Contenders(h.Context(), allocate.Limits{Components: map[string]allocate.ComponentLimits{"compute": {Weight: 1}}}, 100)
 	h.check(err)
-	var grants []batch.Grant
+	var grants []allocate.Grant
 	for _, lane := range lanes {
-		grants = append(grants, batch.Grant{Batch: lane.Batch, Shape: lane.Shape, Jobs: cmp.Or(len(lane.Next), 10)})
+		grants = append(grants, allocate.Grant{Batch: lane.Batch, Shape: lane.Shape, Jobs: cmp.Or(len(lane.Next), 10)})
 	}
 	claimed, err := h.leader.Claim(h.Context(), grants)
 	h.check(err)

@@ -106,7 +106,7 @@ func (h snapshotHistory) readJob(job api.JobStatus) map[string]any {
 
 // readUnreleased gives what the worker needs to create, follow and clear the objects in the cluster.
 func (h snapshotHistory) readUnreleased() map[string]any {
-	attempts, err := h.leader.Unreleased(h.Context())
+	attempts, err := h.leader.UnreleasedAttempts(h.Context())
 	h.check(err)
 	reading := map[string]any{}
 	for _, attempt := range attempts {
@@ -119,9 +119,9 @@ func (h snapshotHistory) readUnreleased() map[string]any {
 		var b *batch.Batch
 		var j *batch.Job
 		h.check(h.leader.Observe(h.Context(), []batch.JobKey{attempt.Job}, func(seen *batch.Batch, job *batch.Job) { b, j = seen, job }))
-		recipe, err := h.leader.Recipe(h.Context(), b, j)
+		recipe, err := h.leader.LaunchSpec(h.Context(), b, j)
 		h.check(err)
-		entry["revision"], entry["settings"], entry["terms"], entry["secret"] = recipe.Revision, recipe.Settings, j.Current.Terms, j.Current.Secret
+		entry["revision"], entry["settings"], entry["terms"], entry["secret"] = recipe.Revision, recipe.Settings, j.Current.Policy, j.Current.Secret
 		shares, err := h.leader.SecretShares(h.Context(), j.Current.Secret)
 		h.check(err)
 		for _, share := range shares {
@@ -149,7 +149,7 @@ func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
 	}
 
 	members := h.members(h.batch("running"))
-	attempts, err := leader.Unreleased(ctx)
+	attempts, err := leader.UnreleasedAttempts(ctx)
 	s.check(err)
 	for _, attempt := range attempts {
 		if attempt.JobName == members[0].Name {

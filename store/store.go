@@ -105,12 +105,3 @@ func (s *Store) Installation() string { return s.installation }
 
 // Now is the time as Postgres stores it, so that a stored time compares equal.
 func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
-
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
-	}
-}

@@ -177,7 +177,7 @@ func (r *newRows) add(t *tx, key int64, one *submission) error {
 	needed := map[int32]bool{}
 	for dependant := range specs {
 		for _, position := range specs[dependant].DependsOn {
-			edges, needed[position] = append(edges, dependencyRow{key, position, int32(dependant), batch.StandingPending}), true
+			edges, needed[position] = append(edges, dependencyRow{key, position, int32(dependant), batch.DependencyPending}), true
 		}
 	}
 	if err := r.specs.add(t, len(specs), func(i int) *specRow { return &specRow{specKey{key, int32(i)}, specs[i]} }); err != nil {

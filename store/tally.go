@@ -22,8 +22,8 @@ type Target struct {
 	Parent           string // with a selector, only what this job submitted
 }
 
-// A Tally is how a target's jobs stand.
-type Tally struct {
+// A WaitCounts is how a target's jobs stand.
+type WaitCounts struct {
 	Counts   api.Counts
 	Batch    *api.BatchStatus // if the target is a batch
 	Settling bool             // a request or a dependency has yet to reach some jobs, so the counts decide nothing
@@ -33,8 +33,8 @@ type Tally struct {
 	Scanned  time.Duration // how long a selector took the database
 }
 
-// Tally counts a target's jobs.
-func (s *Store) Tally(ctx context.Context, component string, target Target) (tally Tally, err error) {
+// WaitCounts counts a target's jobs.
+func (s *Store) WaitCounts(ctx context.Context, component string, target Target) (tally WaitCounts, err error) {
 	held := s.namedTurn
 	if target.Job == "" && target.Batch == "" {
 		held = s.selectorTurn
@@ -53,7 +53,7 @@ func (s *Store) Tally(ctx context.Context, component string, target Target) (tal
 	return tally, err
 }
 
-func (tally *Tally) ofJob(t *tx, component, name string) error {
+func (tally *WaitCounts) ofJob(t *tx, component, name string) error {
 	b, j, err := findJob(t, component, name)
 	if err != nil {
 		return err
@@ -64,25 +64,25 @@ func (tally *Tally) ofJob(t *tx, component, name string) error {
 	if j.Cause.Reason != batch.ReasonDependencyFailed {
 		return nil
 	}
-	tally.Settling = len(b.Pending) > 0 || b.Untold > 0
+	tally.Settling = len(b.Pending) > 0 || b.JobsWithStaleDependants > 0
 	return tally.noteUnheard(t, len(b.After) > 0)
 }
 
 // noteUnheard keeps jobs that an upstream batch stopped from deciding a wait
 // while news of its restart may be on its way, perhaps through other batches.
-func (tally *Tally) noteUnheard(t *tx, hasUpstream bool) error {
+func (tally *WaitCounts) noteUnheard(t *tx, hasUpstream bool) error {
 	if !hasUpstream || tally.Settling || tally.Counts.Stopped == 0 {
 		return nil
 	}
 	return t.each(`SELECT EXISTS (SELECT FROM batch_dependencies WHERE NOT heard)`, nil, []any{&tally.Settling}, func() {})
 }
 
-func (tally *Tally) ofBatch(t *tx, component, name string) error {
+func (tally *WaitCounts) ofBatch(t *tx, component, name string) error {
 	b, err := findBatch(t, component, name, "")
 	if err != nil {
 		return err
 	}
-	tally.Counts, tally.Batch, tally.Settling = b.Counts, new(b.Status(nil)), len(b.Pending) > 0 || b.Untold > 0
+	tally.Counts, tally.Batch, tally.Settling = b.Counts, new(b.Status(nil)), len(b.Pending) > 0 || b.JobsWithStaleDependants > 0
 	tally.Unmade = b.Unmade()
 	if err := tally.noteUnheard(t, len(b.After) > 0); err != nil {
 		return err
@@ -94,7 +94,7 @@ func (tally *Tally) ofBatch(t *tx, component, name string) error {
 
 const makesInstances = `b.until <> '' AND NOT b.until_met AND b.stop_reason = '' AND b.ended IS NULL`
 
-func (tally *Tally) ofSelector(t *tx, component string, target Target) error {
+func (tally *WaitCounts) ofSelector(t *tx, component string, target Target) error {
 	q := new(query)
 	q.where(`j.component = $ AND NOT j.removed`, component)
 	q.whereBatch(Filter{Parent: target.Parent})

@@ -28,7 +28,7 @@ func TestStoppedSearchCountsNoUnmadeInstances(t *testing.T) {
 	expect := func(want int) {
 		t.Helper()
 		for _, target := range []Target{{Batch: s.name}, {Selector: labels.Everything()}} {
-			if tally, err := s.Tally(t.Context(), testCall.Component, target); err != nil || tally.Unmade != want {
+			if tally, err := s.WaitCounts(t.Context(), testCall.Component, target); err != nil || tally.Unmade != want {
 				t.Errorf("%+v: got %d and %v, want %d", target, tally.Unmade, err, want)
 			}
 		}
@@ -42,7 +42,7 @@ func TestSelectorInProgressDelaysNoWaitForABatch(t *testing.T) {
 	t.Parallel()
 	s := newLedStore(t, api.JobScheduleDescription{})
 	noError(t, s.readInTurn(t.Context(), s.selectorTurn, func(selecting *tx) error {
-		_, err := s.Tally(selecting.ctx, testCall.Component, Target{Batch: s.name})
+		_, err := s.WaitCounts(selecting.ctx, testCall.Component, Target{Batch: s.name})
 		return err
 	}))
 }

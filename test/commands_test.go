@@ -14,7 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/internal/cli/client"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/client"
 	"github.com/batchyard/batchyard/test/harness"
 )
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -24,7 +25,7 @@ func (cs *captures) unhurried() bool {
 }
 
 func (cs *captures) awaitRoom(ctx context.Context, longest time.Duration) {
-	for began := time.Now(); ctx.Err() == nil && time.Since(began) < longest; sleep(ctx, 20*time.Millisecond) {
+	for began := time.Now(); ctx.Err() == nil && time.Since(began) < longest; timing.Sleep(ctx, 20*time.Millisecond) {
 		cs.mu.Lock()
 		room := cs.bytes < unsavedBytes
 		cs.mu.Unlock()

@@ -12,6 +12,7 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/logresume"
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 const (
@@ -56,7 +57,7 @@ func (t *term) readLog(ctx context.Context, c *capture, container string, pod ba
 			endedCleanly = true
 			running = running && t.containerRuns(c)
 			if running && added == 0 {
-				sleep(ctx, rereadPause)
+				timing.Sleep(ctx, rereadPause)
 			}
 			continue
 		case kube.LogIsGone(err) && endedCleanly:
@@ -71,14 +72,14 @@ func (t *term) readLog(ctx context.Context, c *capture, container string, pod ba
 		if !cursor.Started() && t.clusterDown() {
 			return errClusterDown
 		}
-		sleep(ctx, pause)
+		timing.Sleep(ctx, pause)
 		pause = min(2*pause, longestPause)
 	}
 }
 
 // containerRuns reports whether the captured pod is there, and its container has not been seen to end.
 func (t *term) containerRuns(c *capture) bool {
-	return slices.ContainsFunc(t.sightings.presentOf(c.Name()), func(seen kube.Sighting) bool {
+	return slices.ContainsFunc(t.sightings.presentOf(c.Name()), func(seen kube.ObjectState) bool {
 		return seen.Pod != nil && seen.Name == c.Pod && seen.Pod.Ended.IsZero() && !seen.Pod.Done
 	})
 }

@@ -9,6 +9,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -76,7 +77,7 @@ func (t *term) followCluster(ctx context.Context) {
 		default:
 			t.setOutage(ctx, "")
 		}
-		sleep(ctx, retryAfter/4)
+		timing.Sleep(ctx, retryAfter/4)
 		select {
 		case <-ctx.Done():
 		case <-t.probeDue:
@@ -90,7 +91,7 @@ func (t *term) connect(ctx context.Context, uid string) (stopWatches func(), err
 		return nil, err
 	}
 	// Attempts are followed before the watches start, so that no delete event passes unkept.
-	attempts, err := t.leader.Unreleased(ctx)
+	attempts, err := t.leader.UnreleasedAttempts(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("list the attempts to watch: %w", err)
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -30,7 +31,7 @@ const (
 var errLeaseShort = errors.New("the lease has not been renewed")
 
 // A refusal is an error whose cause is already known.
-type refusal batch.Refusal
+type refusal batch.CreateFailure
 
 func (r refusal) Error() string { return r.Message }
 
@@ -43,7 +44,7 @@ func (t *term) create(ctx context.Context, d decision) error {
 	if t.backingOff(d.ref) {
 		return nil
 	}
-	recipe, err := t.leader.Recipe(ctx, d.batch, d.job)
+	recipe, err := t.leader.LaunchSpec(ctx, d.batch, d.job)
 	if err != nil || !recipe.Wanted {
 		t.observing.AddAfter(d.ref, firstRetry)
 		return err
@@ -96,7 +97,7 @@ func (t *term) whileLeased(parent context.Context) (context.Context, context.Can
 			if left <= 0 {
 				return
 			}
-			sleep(ctx, left)
+			timing.Sleep(ctx, left)
 		}
 	}()
 	return ctx, cancel
@@ -122,8 +123,8 @@ func (t *term) createJob(ctx context.Context, ref store.AttemptRef, job *batchv1
 		t.noteRefusal(ref, refusal(why), mayLand && !placeholder)
 		return nil
 	}
-	t.sightings.with(ref.Name(), func(f *file) { f.refusal, f.refusals = batch.Refusal{}, 0 })
-	t.sightings.record(kube.SeeJob(t.Store.Installation(), created), false)
+	t.sightings.with(ref.Name(), func(f *file) { f.refusal, f.refusals = batch.CreateFailure{}, 0 })
+	t.sightings.record(kube.JobState(t.Store.Installation(), created), false)
 	return nil
 }
 
@@ -140,8 +141,8 @@ func (t *term) adopt(ctx context.Context, ref store.AttemptRef, occupying bool) 
 
 // readRefusal classifies a failed create. One that timed out is no outage while the
 // cluster answers other requests, so the job itself must show it.
-func (t *term) readRefusal(ref store.AttemptRef, err error) (why batch.Refusal, mayLand bool) {
-	why, mayLand = kube.ReadRefusal(err)
+func (t *term) readRefusal(ref store.AttemptRef, err error) (why batch.CreateFailure, mayLand bool) {
+	why, mayLand = kube.ReadCreateFailure(err)
 	timedOut := errors.Is(err, context.DeadlineExceeded) || apierrors.IsTimeout(err)
 	if timedOut && mayLand && !t.clusterDown() {
 		t.Logger.Warn("a create timed out", "job", ref.JobName, "attempt", ref.Number, "error", err)
@@ -155,7 +156,7 @@ func (t *term) readRefusal(ref store.AttemptRef, err error) (why batch.Refusal, 
 func (t *term) noteRefusal(ref store.AttemptRef, err error, mayLand bool) {
 	why, _ := t.readRefusal(ref, err)
 	if own := new(refusal); errors.As(err, own) {
-		why = batch.Refusal(*own)
+		why = batch.CreateFailure(*own)
 	}
 	if why.Reason == batch.ReasonClusterUnavailable {
 		t.probeDue.raise()

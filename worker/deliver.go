@@ -17,6 +17,7 @@ import (
 
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -76,7 +77,7 @@ func (t *term) courier(ctx context.Context, name string) step {
 		}
 		err = t.leader.RecordTries(ctx, due[:min(len(due), int(taken.Load()))])
 		if !answered.Load() { // a receiver that is down is not asked once for each waiting batch
-			sleep(ctx, retryAfter)
+			timing.Sleep(ctx, retryAfter)
 		}
 		return 0, err
 	}

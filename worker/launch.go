@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/allocate"
 )
 
 const (
@@ -18,7 +18,7 @@ const (
 // launcher hands free slots to queued jobs. It is the only loop that takes
 // slots, so the usage that it reads cannot grow before its claim commits.
 func (t *term) launcher() step {
-	var allocator batch.Allocator
+	var allocator allocate.Allocator
 	var lastEager time.Time
 	return func(ctx context.Context) (time.Duration, error) {
 		if t.clusterDown() {

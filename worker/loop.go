@@ -7,6 +7,7 @@ import (
 	"golang.org/x/time/rate"
 	"k8s.io/client-go/util/workqueue"
 
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -71,7 +72,7 @@ func (t *term) repeat(ctx context.Context, l loop) {
 				t.failed(ctx, l.name, err)
 			}
 			if failing = err != nil; failing {
-				sleep(ctx, retryAfter)
+				timing.Sleep(ctx, retryAfter)
 			} else if wait > 0 {
 				select {
 				case <-ctx.Done():
@@ -86,13 +87,6 @@ func (t *term) repeat(ctx context.Context, l loop) {
 			}
 		}
 	})
-}
-
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
 }
 
 // maxGroup is how many attempts share a transaction.

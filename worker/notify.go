@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -53,7 +54,7 @@ func (t *term) notify(ctx context.Context) {
 		}
 		more, err := t.leader.Notify(ctx, t.statusRules)
 		if !more {
-			sleep(ctx, notifyRest)
+			timing.Sleep(ctx, notifyRest)
 		}
 		return more, err
 	})})

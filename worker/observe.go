@@ -8,6 +8,7 @@ import (
 	"golang.org/x/sync/semaphore"
 
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -87,7 +88,7 @@ func (t *term) decideOrIsolate(ctx context.Context, group []store.AttemptRef) ma
 		t.observing.AddAfter(ref, retryAfter)
 	}
 	if store.Unavailable(err) {
-		sleep(ctx, retryAfter)
+		timing.Sleep(ctx, retryAfter)
 	}
 	return nil
 }
@@ -176,7 +177,7 @@ func (t *term) act(ctx context.Context, d decision) {
 
 // passOnWishes has the observer look at each live attempt that must stop or be held.
 func (t *term) passOnWishes(ctx context.Context) (time.Duration, error) {
-	attempts, err := t.leader.Wished(ctx)
+	attempts, err := t.leader.PendingStops(ctx)
 	for _, attempt := range attempts {
 		t.observing.Add(attempt.AttemptRef)
 	}

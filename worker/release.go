@@ -42,13 +42,13 @@ func (t *term) releaseGroup(ctx context.Context, group []store.AttemptRef) error
 	if t.clusterDown() {
 		return nil // the sweep after the outage brings them back
 	}
-	attempts, err := t.leader.Ended(ctx, group)
+	attempts, err := t.leader.EndedAttempts(ctx, group)
 	if err != nil {
 		return err
 	}
-	var kept map[store.AttemptRef]store.Kept
+	var kept map[store.AttemptRef]store.RetainedAttempt
 	if t.Config().Cluster.KeepFinishedFor > 0 {
-		if kept, err = t.leader.Kept(ctx, group); err != nil {
+		if kept, err = t.leader.RetainedAttempts(ctx, group); err != nil {
 			return err
 		}
 	}
@@ -95,13 +95,13 @@ func (t *term) releaseGroup(ctx context.Context, group []store.AttemptRef) error
 func (t *term) clear(ctx context.Context, ref store.AttemptRef, attempt *batch.Attempt, removed bool) (time.Duration, error) {
 	var serviceDeleted bool
 	t.sightings.with(ref.Name(), func(f *file) { serviceDeleted = f.serviceDeleted })
-	if attempt.Terms.HasService && !serviceDeleted {
+	if attempt.Policy.HasService && !serviceDeleted {
 		if err := t.deleteService(ctx, ref); err != nil {
 			return 0, err
 		}
 		t.sightings.with(ref.Name(), func(f *file) { f.serviceDeleted = true })
 	}
-	isJob := func(sighting kube.Sighting) bool { return sighting.Job != nil }
+	isJob := func(sighting kube.ObjectState) bool { return sighting.Job != nil }
 	occupied := slices.ContainsFunc(t.sightings.presentOf(ref.Name()), isJob)
 	if held := time.Until(attempt.NameHeldUntil); held > 0 {
 		if occupied {
@@ -116,7 +116,7 @@ func (t *term) clear(ctx context.Context, ref store.AttemptRef, attempt *batch.A
 	present := t.sightings.presentOf(ref.Name())
 	deleted := map[string]bool{}
 	if attempt.UID != "" {
-		present = append(present, kube.Sighting{ObjectMeta: metav1.ObjectMeta{Name: ref.Name(), UID: types.UID(attempt.UID)}, JobUID: attempt.UID, Job: new(batch.ClusterJob)})
+		present = append(present, kube.ObjectState{ObjectMeta: metav1.ObjectMeta{Name: ref.Name(), UID: types.UID(attempt.UID)}, JobUID: attempt.UID, Job: new(batch.ClusterJob)})
 	}
 	for _, job := range present {
 		if _, tried := deleted[job.JobUID]; isJob(job) && !tried {

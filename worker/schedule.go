@@ -11,6 +11,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/plan"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -59,7 +60,7 @@ func scheduledComponents(c *config.Config) (names []string) {
 
 // runCron starts the component's run if one is due, and says when to ask again.
 func (t *term) runCron(ctx context.Context, component *config.Component) (time.Time, error) {
-	submission, problems := batch.PlanJob(component.Revision, api.JobScheduleDescription{})
+	submission, problems := plan.Job(component.Revision, api.JobScheduleDescription{})
 	if problems != nil {
 		return time.Time{}, problems
 	}

@@ -34,7 +34,7 @@ type file struct {
 
 	confirmed    bool
 	takenBy      string // the UID of a Job that has the name and is not ours
-	refusal      batch.Refusal
+	refusal      batch.CreateFailure
 	refusals     int
 	retryAt      time.Time
 	unansweredAt time.Time
@@ -45,7 +45,7 @@ type file struct {
 }
 
 type object struct {
-	kube.Sighting
+	kube.ObjectState
 	gone bool
 }
 
@@ -86,7 +86,7 @@ func (s *sightings) forget(attempt string) {
 }
 
 // record notes one version of an object, and reports whether its attempt is followed.
-func (s *sightings) record(sighting *kube.Sighting, gone bool) (followed bool) {
+func (s *sightings) record(sighting *kube.ObjectState, gone bool) (followed bool) {
 	if sighting.Attempt == "" {
 		return false
 	}
@@ -106,13 +106,13 @@ func (s *sightings) tell(f *file) {
 }
 
 // merge takes versions in any order: a live read can be ahead of the watch. Many differ in nothing that we read.
-func (f *file) merge(sighting *kube.Sighting, gone bool) (news bool) {
+func (f *file) merge(sighting *kube.ObjectState, gone bool) (news bool) {
 	i := slices.IndexFunc(f.objects, func(o object) bool { return o.UID == sighting.UID })
 	if i < 0 {
 		f.objects = append(f.objects, object{*sighting, gone})
 		return true
 	}
-	earlier, later := f.objects[i].Sighting, *sighting
+	earlier, later := f.objects[i].ObjectState, *sighting
 	if version(&later) < version(&earlier) {
 		earlier, later = later, earlier
 	}
@@ -124,13 +124,13 @@ func (f *file) merge(sighting *kube.Sighting, gone bool) (news bool) {
 	return !reflect.DeepEqual(was, f.objects[i])
 }
 
-func version(sighting *kube.Sighting) uint64 {
+func version(sighting *kube.ObjectState) uint64 {
 	number, _ := strconv.ParseUint(sighting.ResourceVersion, 10, 64) // if not a number, the order of arrival decides
 	return number
 }
 
 // confirm notes a live read. Only what was known before it began can be missing from it.
-func (s *sightings) confirm(attempt string, known []kube.Sighting, found []*kube.Sighting) {
+func (s *sightings) confirm(attempt string, known []kube.ObjectState, found []*kube.ObjectState) {
 	s.with(attempt, func(f *file) {
 		f.confirmed, f.takenBy = true, ""
 		for _, sighting := range found {
@@ -141,7 +141,7 @@ func (s *sightings) confirm(attempt string, known []kube.Sighting, found []*kube
 			}
 		}
 		for _, sighting := range known {
-			if !slices.ContainsFunc(found, func(now *kube.Sighting) bool { return now.UID == sighting.UID && now.Attempt == attempt }) {
+			if !slices.ContainsFunc(found, func(now *kube.ObjectState) bool { return now.UID == sighting.UID && now.Attempt == attempt }) {
 				f.merge(&sighting, true)
 			}
 		}
@@ -170,7 +170,7 @@ func (s *sightings) warn(warning *kube.Warning) {
 // A live read confirms only the next observation.
 func (s *sightings) observation(ref store.AttemptRef, uid string) (o batch.Observation) {
 	s.with(ref.Name(), func(f *file) {
-		o = batch.Observation{Confirmed: f.confirmed, Occupied: f.takenBy != "", Refusal: f.refusal, UnansweredAt: f.unansweredAt}
+		o = batch.Observation{Confirmed: f.confirmed, Occupied: f.takenBy != "", CreateFailure: f.refusal, UnansweredAt: f.unansweredAt}
 		o.DeleteError = f.deleteError
 		o.TakenOver = uid != "" && uid == f.takenBy
 		f.ref, f.confirmed = ref, false
@@ -202,12 +202,12 @@ func (s *sightings) observation(ref store.AttemptRef, uid string) (o batch.Obser
 }
 
 // presentOf lists an attempt's objects that are not known to be gone.
-func (s *sightings) presentOf(attempt string) (present []kube.Sighting) {
+func (s *sightings) presentOf(attempt string) (present []kube.ObjectState) {
 	s.with(attempt, func(f *file) { present = f.appendPresent(nil) })
 	return present
 }
 
-func (s *sightings) present() (present []kube.Sighting) {
+func (s *sightings) present() (present []kube.ObjectState) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, f := range s.files {
@@ -216,10 +216,10 @@ func (s *sightings) present() (present []kube.Sighting) {
 	return present
 }
 
-func (f *file) appendPresent(present []kube.Sighting) []kube.Sighting {
+func (f *file) appendPresent(present []kube.ObjectState) []kube.ObjectState {
 	for _, seen := range f.objects {
 		if !seen.gone {
-			present = append(present, seen.Sighting)
+			present = append(present, seen.ObjectState)
 		}
 	}
 	return present

@@ -69,16 +69,16 @@ func (t *term) noteUnswept(ctx context.Context, name string, err error) {
 	}
 }
 
-func (t *term) unreleased(ctx context.Context) (map[string]store.Unreleased, error) {
-	attempts, err := t.leader.Unreleased(ctx)
-	byName := make(map[string]store.Unreleased, len(attempts))
+func (t *term) unreleased(ctx context.Context) (map[string]store.UnreleasedAttempt, error) {
+	attempts, err := t.leader.UnreleasedAttempts(ctx)
+	byName := make(map[string]store.UnreleasedAttempt, len(attempts))
 	for _, attempt := range attempts {
 		byName[attempt.Name()] = attempt
 	}
 	return byName, err
 }
 
-func (t *term) deleteLeftover(ctx context.Context, sighting kube.Sighting) (err error) {
+func (t *term) deleteLeftover(ctx context.Context, sighting kube.ObjectState) (err error) {
 	var found bool
 	if sighting.Job != nil {
 		found, err = t.deleteJob(ctx, sighting.Name, sighting.UID, metav1.DeletePropagationBackground)
@@ -98,7 +98,7 @@ func needsDelete(pod *batch.Pod) bool {
 }
 
 // deleteOwnerlessPod leaves a pod alone whose Job is still there, as one that someone has taken over is.
-func (t *term) deleteOwnerlessPod(ctx context.Context, pod kube.Sighting) (found bool, err error) {
+func (t *term) deleteOwnerlessPod(ctx context.Context, pod kube.ObjectState) (found bool, err error) {
 	if !pod.Unowned {
 		reading, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()

@@ -15,6 +15,7 @@ import (
 	"k8s.io/client-go/tools/cache"
 
 	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 // syncTimeout is ample for the first list of a very busy namespace.
@@ -48,7 +49,7 @@ func (t *term) watch(parent context.Context) (stop func(), err error) {
 		}
 		t.loops.Go(func() { informer.RunWithContext(ctx) })
 		for !registration.HasSynced() {
-			if sleep(syncing, 10*time.Millisecond); syncing.Err() != nil {
+			if timing.Sleep(syncing, 10*time.Millisecond); syncing.Err() != nil {
 				return nil, fmt.Errorf("watch %s: %w", resource, context.Cause(syncing))
 			}
 		}
@@ -74,10 +75,10 @@ func (t *term) watch(parent context.Context) (stop func(), err error) {
 }
 
 // confirmMissing reads live what earlier watches knew of and the new ones do not: no event will tell of it.
-func (t *term) confirmMissing(ctx context.Context, known []kube.Sighting, listed []any) error {
+func (t *term) confirmMissing(ctx context.Context, known []kube.ObjectState, listed []any) error {
 	present, confirmed := map[types.UID]bool{}, map[string]bool{}
 	for _, object := range listed {
-		present[object.(*kube.Sighting).UID] = true
+		present[object.(*kube.ObjectState).UID] = true
 	}
 	for _, sighting := range known {
 		if !present[sighting.UID] && !confirmed[sighting.Attempt] {
@@ -94,11 +95,11 @@ func (t *term) confirmMissing(ctx context.Context, known []kube.Sighting, listed
 func (t *term) trim(object any) (any, error) {
 	switch object := object.(type) {
 	case *batchv1.Job:
-		return kube.SeeJob(t.Store.Installation(), object), nil
+		return kube.JobState(t.Store.Installation(), object), nil
 	case *corev1.Pod:
-		return kube.SeePod(t.Store.Installation(), object), nil
+		return kube.PodState(t.Store.Installation(), object), nil
 	case *corev1.Event:
-		return kube.SeeWarning(object), nil
+		return kube.WarningOf(object), nil
 	default:
 		return object, nil
 	}
@@ -107,22 +108,22 @@ func (t *term) trim(object any) (any, error) {
 func (t *term) objectHandler() cache.ResourceEventHandler {
 	return cache.ResourceEventHandlerFuncs{
 		AddFunc: func(object any) {
-			if sighting := object.(*kube.Sighting); !t.sightings.record(sighting, false) && sighting.Job != nil {
+			if sighting := object.(*kube.ObjectState); !t.sightings.record(sighting, false) && sighting.Job != nil {
 				t.sweepDue.raise()
 			}
 		},
 		UpdateFunc: func(before, object any) {
 			// Another object took the name while the watch was cut, or someone took ours over.
-			if was, now := before.(*kube.Sighting), object.(*kube.Sighting); was.UID != now.UID || was.Attempt != now.Attempt {
+			if was, now := before.(*kube.ObjectState), object.(*kube.ObjectState); was.UID != now.UID || was.Attempt != now.Attempt {
 				t.sightings.record(was, true)
 			}
-			t.sightings.record(object.(*kube.Sighting), false)
+			t.sightings.record(object.(*kube.ObjectState), false)
 		},
 		DeleteFunc: func(object any) {
 			if missed, ok := object.(cache.DeletedFinalStateUnknown); ok {
 				object = missed.Obj
 			}
-			if sighting, ok := object.(*kube.Sighting); ok {
+			if sighting, ok := object.(*kube.ObjectState); ok {
 				t.sightings.record(sighting, true)
 			}
 		},
@@ -141,11 +142,11 @@ func (t *term) confirm(ctx context.Context, attempt string) error {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
 	known := t.sightings.presentOf(attempt)
-	var found []*kube.Sighting
+	var found []*kube.ObjectState
 
 	job, err := t.client.BatchV1().Jobs(t.Namespace).Get(ctx, attempt, metav1.GetOptions{})
 	if err == nil {
-		found = append(found, kube.SeeJob(t.Store.Installation(), job))
+		found = append(found, kube.JobState(t.Store.Installation(), job))
 	} else if !apierrors.IsNotFound(err) {
 		return fmt.Errorf("read Job %s: %w", attempt, err)
 	}
@@ -154,7 +155,7 @@ func (t *term) confirm(ctx context.Context, attempt string) error {
 		return fmt.Errorf("list the pods of Job %s: %w", attempt, err)
 	}
 	for i := range pods.Items {
-		pod := kube.SeePod(t.Store.Installation(), &pods.Items[i])
+		pod := kube.PodState(t.Store.Installation(), &pods.Items[i])
 		found = append(found, pod)
 		if pod.Pod != nil && pod.Pod.NeedsEvents() {
 			if err := t.readEvents(ctx, pod); err != nil {
@@ -167,13 +168,13 @@ func (t *term) confirm(ctx context.Context, attempt string) error {
 }
 
 // readEvents reads a pod's events live. Their watch may lag, and it leaves out those that are not warnings.
-func (t *term) readEvents(ctx context.Context, pod *kube.Sighting) error {
+func (t *term) readEvents(ctx context.Context, pod *kube.ObjectState) error {
 	events, err := t.client.CoreV1().Events(t.Namespace).List(ctx, metav1.ListOptions{FieldSelector: "involvedObject.uid=" + string(pod.UID)})
 	if err != nil {
 		return fmt.Errorf("list the events of pod %s: %w", pod.Name, err)
 	}
 	for i := range events.Items {
-		t.sightings.warn(kube.SeeWarning(&events.Items[i]))
+		t.sightings.warn(kube.WarningOf(&events.Items[i]))
 	}
 	return nil
 }

@@ -19,8 +19,9 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/batchyard/batchyard/internal/config"
-	"github.com/batchyard/batchyard/internal/kubeclient"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/metrics"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -46,7 +47,7 @@ type Options struct {
 // A Worker is one replica's candidate for the lease.
 type Worker struct {
 	Options
-	client   *kubeclient.Client
+	client   *kube.Client
 	metadata metadata.Interface
 }
 
@@ -62,7 +63,7 @@ func New(options Options) (*Worker, error) {
 
 	w := &Worker{Options: options}
 	var err error
-	if w.client, err = kubeclient.New(cluster); err == nil {
+	if w.client, err = kube.NewClient(cluster); err == nil {
 		w.metadata, err = metadata.NewForConfig(cluster)
 	}
 	if err != nil {
@@ -103,7 +104,7 @@ func (w *Worker) Run(ctx context.Context) error {
 // out in the outage, but only its holder has the verdicts that were seen meanwhile.
 func (w *Worker) yieldToHolder(ctx context.Context) {
 	for failed := time.Now(); ctx.Err() == nil && time.Since(failed) < holderGrace; {
-		if sleep(ctx, campaignEvery); w.Store.Ping(ctx) != nil {
+		if timing.Sleep(ctx, campaignEvery); w.Store.Ping(ctx) != nil {
 			failed = time.Now()
 		}
 	}

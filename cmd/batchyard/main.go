@@ -4,7 +4,7 @@ package main
 import (
 	"os"
 
-	"github.com/batchyard/batchyard/internal/cli"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli"
 )
 
 func main() { os.Exit(cli.Main(os.Args[1:])) }

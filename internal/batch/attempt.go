@@ -15,7 +15,7 @@ type Attempt struct {
 	Number    int32
 	Component string
 	Shape     int64
-	Terms     Terms
+	Policy    AttemptPolicy
 	Secret    string // the shared Secret with its token and payload
 	Epoch     int64  // the lease under which it was last prepared for creation
 
@@ -51,9 +51,9 @@ const (
 	StageStarted  Stage = "Started"
 )
 
-// Terms are the settings by which an attempt is judged. They are stored with
+// AttemptPolicy are the settings by which an attempt is judged. They are stored with
 // it, so that watching it never reads the wide description.
-type Terms struct {
+type AttemptPolicy struct {
 	Image         string             `json:"image,omitempty"`
 	Resources     *api.Resources     `json:"resources,omitempty"`
 	MaxMemory     string             `json:"maxMemory,omitempty"`
@@ -74,9 +74,9 @@ func (r *Revision) Effective(defaults, own Settings, overrides *Settings) Settin
 	return r.Resolve(requested)
 }
 
-// Terms picks an attempt's terms from its effective settings.
-func (r *Revision) Terms(s Settings) Terms {
-	return Terms{
+// AttemptPolicy picks an attempt's terms from its effective settings.
+func (r *Revision) AttemptPolicy(s Settings) AttemptPolicy {
+	return AttemptPolicy{
 		Image: s.Image, Resources: s.Resources, MaxMemory: r.MaxResources["memory"], BackoffLimit: *s.BackoffLimit,
 		FailurePolicy: s.FailurePolicy, StartTimeout: s.StartTimeoutSeconds, RestartPolicy: s.RestartPolicy,
 		HasService: len(r.Ports) > 0,
@@ -84,7 +84,7 @@ func (r *Revision) Terms(s Settings) Terms {
 }
 
 // actionOn gives what the failure policy makes of a failed pod.
-func (t Terms) actionOn(pod Pod) api.FailureAction {
+func (t AttemptPolicy) actionOn(pod Pod) api.FailureAction {
 	if t.FailurePolicy == nil || pod.ExitCode == nil || *pod.ExitCode == 0 {
 		return api.FailureActionCount
 	}
@@ -106,7 +106,7 @@ func (a *Attempt) lastPod() Pod {
 // failedByRule reports whether the last pod's exit code matches a FailJob rule, so that Kubernetes makes no other.
 func (a *Attempt) failedByRule() bool {
 	last := a.lastPod()
-	return last.State == api.PodStateFailed && a.Terms.actionOn(last) == api.FailureActionFailJob
+	return last.State == api.PodStateFailed && a.Policy.actionOn(last) == api.FailureActionFailJob
 }
 
 // failedForGood reports whether a FailJob rule rules out a restart too. The rule is about the
@@ -137,7 +137,7 @@ func (a *Attempt) reportError() string {
 }
 
 func (a *Attempt) retriesSpent() bool {
-	return a.Failed > a.Terms.BackoffLimit || a.failedByRule()
+	return a.Failed > a.Policy.BackoffLimit || a.failedByRule()
 }
 
 // runTime adds up how long the attempt's containers ran.

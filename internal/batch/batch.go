@@ -40,18 +40,18 @@ type Batch struct {
 	Cursor      int32 // jobs below this sequence number have seen all of Pending
 
 	// Observed state.
-	Condition  api.Condition
-	Outcome    api.Outcome
-	Counts     api.Counts
-	Live       int32 // attempts that hold a slot, removed jobs' too
-	NextIndex  int32
-	NextSeq    int32 // never reused, so neither is a job's name
-	After      []Upstream
-	Metrics    map[string]Metric // kept only with Until
-	UntilMet   bool
-	NewFailure bool  // a job failed since the tolerance was last judged
-	Untold     int32 // jobs whose dependants have not heard of their change
-	Reopened   bool  // one of those had succeeded, so its dependants only look ready
+	Condition               api.Condition
+	Outcome                 api.Outcome
+	Counts                  api.Counts
+	Live                    int32 // attempts that hold a slot, removed jobs' too
+	NextIndex               int32
+	NextSeq                 int32 // never reused, so neither is a job's name
+	After                   []Upstream
+	Metrics                 map[string]Metric // kept only with Until
+	UntilMet                bool
+	NewFailure              bool  // a job failed since the tolerance was last judged
+	JobsWithStaleDependants int32 // jobs whose dependants have not heard of their change
+	Reopened                bool  // one of those had succeeded, so its dependants only look ready
 
 	Created, Started, Ended, Updated, Restarted time.Time
 }
@@ -66,7 +66,7 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		HasDependencies: slices.ContainsFunc(s.Specs, func(spec Spec) bool { return len(spec.DependsOn) > 0 }),
 	}
 	for _, upstream := range s.After {
-		b.After = append(b.After, Upstream{Name: upstream, Standing: StandingPending})
+		b.After = append(b.After, Upstream{Name: upstream, State: DependencyPending})
 	}
 	if b.Until != "" {
 		return b, b.grow(min(b.Count, b.MaxParallel))
@@ -134,9 +134,9 @@ func (b *Batch) full() bool {
 
 // Recount brings the batch's counters up to date with one job's change.
 func (b *Batch) Recount(was, now *Job) {
-	if now.Needed && now.Standing() != was.Standing() {
-		now.Untold = true
-		b.Reopened = b.Reopened || was.Standing() == StandingMet
+	if now.Needed && now.DependencyState() != was.DependencyState() {
+		now.DependantsStale = true
+		b.Reopened = b.Reopened || was.DependencyState() == DependencyMet
 	}
 	if now.Phase == api.PhaseFailed && was.Phase != api.PhaseFailed && b.Tolerance != "" {
 		b.NewFailure = true
@@ -149,8 +149,8 @@ func (b *Batch) count(j *Job, step int) {
 	if j.Live() {
 		b.Live += int32(step)
 	}
-	if j.Untold {
-		b.Untold += int32(step)
+	if j.DependantsStale {
+		b.JobsWithStaleDependants += int32(step)
 	}
 	if !j.Removed {
 		CountJobs(&b.Counts, j.Phase, j.Running, j.Cause.Reason, step)

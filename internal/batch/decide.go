@@ -89,8 +89,8 @@ func (a *Attempt) noteDoubt(o Observation, m Moment) {
 func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 	a := j.Current
 	doubted, mayLand := !a.NameHeldUntil.IsZero(), m.Now.Before(a.NameHeldUntil)
-	if o.Refusal.Final && a.GaveUp.Reason == "" {
-		a.GaveUp = Cause{ReasonRejected, o.Refusal.Message}
+	if o.CreateFailure.Final && a.GaveUp.Reason == "" {
+		a.GaveUp = Cause{ReasonRejected, o.CreateFailure.Message}
 	}
 
 	switch {
@@ -127,7 +127,7 @@ func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 		return Step{}
 	}
 
-	a.followRefusal(o.Refusal, m.Now)
+	a.followRefusal(o.CreateFailure, m.Now)
 	if a.GaveUp.Reason != "" {
 		return decideUncreated(b, j, o, m)
 	}

@@ -15,7 +15,7 @@ func momentAt(n int) Moment {
 	return Moment{Now: second(n), Epoch: 1, LostNodeAfter: time.Minute, HoldNameFor: time.Minute}
 }
 
-func claimedJob(terms Terms, changes ...func(*Job)) *Job {
+func claimedJob(terms AttemptPolicy, changes ...func(*Job)) *Job {
 	j := &Job{Attempt: 1, Phase: api.PhaseWaiting}
 	j.Claim(terms, "secret", 1)
 	for _, change := range changes {
@@ -80,7 +80,7 @@ func TestDecide(t *testing.T) {
 	live, deleted := ClusterJob{}, ClusterJob{Gone: true}
 	complete := ClusterJob{Verdict: api.PhaseSucceeded, Ended: second(51)}
 	refused := func(reason string, final bool) Observation {
-		return Observation{Refusal: Refusal{Cause{reason, "no"}, final}}
+		return Observation{CreateFailure: CreateFailure{Cause{reason, "no"}, final}}
 	}
 	forced := deletedAt(5, runningPod())
 	forced.Forced = true
@@ -114,7 +114,7 @@ func TestDecide(t *testing.T) {
 		{"an invalid image is given up at once", nil, seeing(live, pendingPod(ReasonInvalidImage)), ActionDeleteJob, "Active Rejected"},
 		{"a stale sighting does not step back", given{knownPods(runningPod())}, seeing(live, pendingPod("")), ActionNone, "Active"},
 		{"a failed pod is no verdict", nil, seeing(live, exitedPod(1, 50)), ActionNone, "Active"},
-		{"a failed pod with retries left is replaced", given{func(j *Job) { j.Current.Terms.BackoffLimit = 1 }}, seeing(live, exitedPod(1, 50)), ActionNone, "Active Retrying"},
+		{"a failed pod with retries left is replaced", given{func(j *Job) { j.Current.Policy.BackoffLimit = 1 }}, seeing(live, exitedPod(1, 50)), ActionNone, "Active Retrying"},
 
 		{"a verdict that the pods explain ends the attempt", nil, seeing(complete, exitedPod(0, 50)), ActionNone, "Succeeded"},
 		{"a verdict ahead of the pods is checked", nil, seeing(complete, runningPod()), ActionConfirm, "Active Starting"},
@@ -137,7 +137,7 @@ func TestDecide(t *testing.T) {
 		{"a forced pod counts as gone", given{stopAsked}, readLive(seeing(deleted, forced)), ActionNone, "Failed Orphaned"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			j := claimedJob(Terms{}, c.given...)
+			j := claimedJob(AttemptPolicy{}, c.given...)
 			for _, round := range []string{"first", "repeated"} {
 				step := Decide(&Batch{}, j, c.seen, momentAt(100))
 				if got := phaseAndReason(j.Phase, j.Cause); step.Action != c.action || got != c.stands {
@@ -149,7 +149,7 @@ func TestDecide(t *testing.T) {
 }
 
 func TestARestartFollowsOnlyOnceThePodIsGone(t *testing.T) {
-	j := claimedJob(Terms{}, wasCreated)
+	j := claimedJob(AttemptPolicy{}, wasCreated)
 	j.RequestRestart(&Batch{}, nil, second(90))
 
 	Decide(&Batch{}, j, readLive(seeing(ClusterJob{Gone: true}, deletedAt(90, runningPod()))), momentAt(100))
@@ -182,7 +182,7 @@ func TestStartClock(t *testing.T) {
 		{"never once a container runs", new(int64(5)), seeing(ClusterJob{}, runningPod()), 0},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			j := claimedJob(Terms{StartTimeout: c.timeout})
+			j := claimedJob(AttemptPolicy{StartTimeout: c.timeout})
 			decide := func(o Observation, at int) Step { return Decide(&Batch{}, j, o, momentAt(at)) }
 			first := decide(c.seen, 0)
 			if c.deadline == 0 {
@@ -206,7 +206,7 @@ func TestStartClock(t *testing.T) {
 }
 
 func TestStartClockBeginsAnewAfterAHold(t *testing.T) {
-	j := claimedJob(Terms{StartTimeout: new(int64(5))})
+	j := claimedJob(AttemptPolicy{StartTimeout: new(int64(5))})
 	Decide(&Batch{}, j, seeing(ClusterJob{}), momentAt(0))
 	Decide(&Batch{}, j, seeing(ClusterJob{Suspended: true}), momentAt(4))
 

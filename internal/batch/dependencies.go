@@ -7,67 +7,67 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
-// A Standing is what a job or batch means to those that depend on it.
-type Standing string
+// A DependencyState is what a job or batch means to those that depend on it.
+type DependencyState string
 
 // The standings.
 const (
-	StandingPending Standing = "Pending"
-	StandingMet     Standing = "Met"
-	StandingBroken  Standing = "Broken"
+	DependencyPending DependencyState = "Pending"
+	DependencyMet     DependencyState = "Met"
+	DependencyBroken  DependencyState = "Broken"
 )
 
 // An Upstream is a batch named in `after`. Once Met, it stays so.
 type Upstream struct {
-	Name     string   `json:"name"`
-	Standing Standing `json:"standing"`
+	Name  string          `json:"name"`
+	State DependencyState `json:"standing"`
 }
 
-func standing(succeeded, over bool) Standing {
+func standing(succeeded, over bool) DependencyState {
 	switch {
 	case succeeded:
-		return StandingMet
+		return DependencyMet
 	case over:
-		return StandingBroken
+		return DependencyBroken
 	default:
-		return StandingPending
+		return DependencyPending
 	}
 }
 
-// Standing is what the job means to its dependants.
-func (j *Job) Standing() Standing {
+// DependencyState is what the job means to its dependants.
+func (j *Job) DependencyState() DependencyState {
 	return standing(j.Phase == api.PhaseSucceeded, j.Removed || Ended(j.Phase))
 }
 
-// Standing is what the batch means to those that run after it.
-func (b *Batch) Standing() Standing {
+// DependencyState is what the batch means to those that run after it.
+func (b *Batch) DependencyState() DependencyState {
 	return standing(b.Outcome == api.OutcomeSucceeded, b.Removed || b.Outcome != "")
 }
 
-// Hear tells the job that one of its dependencies went from one standing to another.
-func (j *Job) Hear(b *Batch, from, to Standing, now time.Time) {
-	tally := func(s Standing, step int32) {
-		if s != StandingMet {
+// ApplyDependency tells the job that one of its dependencies went from one standing to another.
+func (j *Job) ApplyDependency(b *Batch, from, to DependencyState, now time.Time) {
+	tally := func(s DependencyState, step int32) {
+		if s != DependencyMet {
 			j.Unmet += step
 		}
-		if s == StandingBroken {
+		if s == DependencyBroken {
 			j.Broken += step
 		}
 	}
 	tally(from, -1)
 	tally(to, +1)
-	was := j.Standing()
+	was := j.DependencyState()
 	j.followDependencies(b, now)
 	// One edit may tell its dependants and then move it back, which Recount would not see.
-	j.Untold = j.Untold || j.Needed && j.Standing() != was
+	j.DependantsStale = j.DependantsStale || j.Needed && j.DependencyState() != was
 }
 
-// Hear tells the batch how one of its upstream batches stands.
-func (b *Batch) Hear(upstream string, to Standing, now time.Time) {
+// ApplyDependency tells the batch how one of its upstream batches stands.
+func (b *Batch) ApplyDependency(upstream string, to DependencyState, now time.Time) {
 	wasBroken := b.brokenUpstream() != ""
 	for i := range b.After {
-		if b.After[i].Name == upstream && b.After[i].Standing != StandingMet {
-			b.After[i].Standing = to
+		if b.After[i].Name == upstream && b.After[i].State != DependencyMet {
+			b.After[i].State = to
 		}
 	}
 	if wasBroken != (b.brokenUpstream() != "") {
@@ -97,7 +97,7 @@ func (j *Job) followDependencies(b *Batch, now time.Time) {
 
 func (b *Batch) brokenUpstream() string {
 	for _, upstream := range b.After {
-		if upstream.Standing == StandingBroken {
+		if upstream.State == DependencyBroken {
 			return upstream.Name
 		}
 	}
@@ -107,7 +107,7 @@ func (b *Batch) brokenUpstream() string {
 // awaited names the upstream batches that have not succeeded.
 func (b *Batch) awaited() (names []string) {
 	for _, upstream := range b.After {
-		if upstream.Standing != StandingMet {
+		if upstream.State != DependencyMet {
 			names = append(names, upstream.Name)
 		}
 	}

@@ -12,8 +12,8 @@ import (
 // zero value knows of nothing that does.
 type Queue struct {
 	Outage Cause // why no attempt can start at all
-	Limits Limits
-	Usage  Usage
+	// LimitCause names the shared limit that holds back a component's jobs of one shape, if any does.
+	LimitCause func(component string, shape int64) Cause
 }
 
 // explain gives a job's status and why it has it.
@@ -62,17 +62,12 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 		return Cause{ReasonBatchMaxParallel, fmt.Sprintf("The batch is at its maxParallel of %d.", b.MaxParallel)}
 	}
 
-	pool := Pool{b.Component, j.Shape}
-	switch reason := queue.Limits.holder(&queue.Usage, pool); reason {
-	case ReasonComponentMaxParallel:
-		return Cause{reason, fmt.Sprintf("Component %s is at its maxParallel of %d.", b.Component, queue.Limits.Components[b.Component].MaxParallel)}
-	case ReasonGlobalMaxParallel:
-		return Cause{reason, fmt.Sprintf("All components together are at their maxParallel of %d.", queue.Limits.MaxParallel)}
-	case ReasonMaxStarting:
-		return Cause{reason, fmt.Sprintf("%d jobs like this one are waiting for the cluster to start them. Their reasons say why.", queue.Usage.pools[pool].Unstarted)}
-	default:
-		return Cause{ReasonQueued, "The job is queued."}
+	if queue.LimitCause != nil {
+		if cause := queue.LimitCause(b.Component, j.Shape); cause.Reason != "" {
+			return cause
+		}
 	}
+	return Cause{ReasonQueued, "The job is queued."}
 }
 
 func holdCause(b *Batch, j *Job) Cause {

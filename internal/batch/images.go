@@ -1,68 +1,21 @@
 package batch
 
 import (
-	"errors"
-	"path"
-	"regexp"
 	"strings"
-
-	"github.com/distribution/reference"
 )
 
-var tagPattern = regexp.MustCompile(`^` + reference.TagRegexp.String() + `$`)
-
-// withTag replaces an image's tag. A digest goes too, as it would win over the tag.
-func withTag(image, tag string) string {
+// WithTag replaces an image's tag. A digest goes too, as it would win over the tag.
+func WithTag(image, tag string) string {
 	if tag == "" {
 		return image
 	}
-	return repositoryOf(image) + ":" + tag
+	return RepositoryOf(image) + ":" + tag
 }
 
-func repositoryOf(image string) string {
+func RepositoryOf(image string) string {
 	image, _, _ = strings.Cut(image, "@")
 	if colon := strings.LastIndexByte(image, ':'); colon > strings.LastIndexByte(image, '/') {
 		return image[:colon]
 	}
 	return image
-}
-
-// parseImage reads a name as a kubelet does.
-func parseImage(image string) (reference.Named, error) {
-	if len(image) > 1024 {
-		return nil, errors.New("it is too long")
-	}
-	return reference.ParseNormalizedNamed(image)
-}
-
-// allowsImage reports whether a request may run a valid image.
-func (r *Revision) allowsImage(image string) bool {
-	if image == withTag(r.Settings.Image, r.Settings.ImageTagName) {
-		return true
-	}
-	if len(r.AllowedImages) == 0 {
-		if repositoryOf(image) == repositoryOf(r.Settings.Image) {
-			return true
-		}
-		asked, errAsked := parseImage(image)
-		own, errOwn := parseImage(r.Settings.Image)
-		return errAsked == nil && errOwn == nil && asked.Name() == own.Name()
-	}
-	for _, pattern := range r.AllowedImages {
-		if pattern == "*" || imageMatches(pattern, image) || imageMatches(pattern, repositoryOf(image)) {
-			return true
-		}
-	}
-	return false
-}
-
-// imageMatches lets * match any text on one side of the first slash, so that
-// a path cannot pose as the registry that a pattern names.
-func imageMatches(pattern, image string) bool {
-	flatten := func(name string) string {
-		first := strings.IndexByte(name, '/') + 1
-		return name[:first] + strings.ReplaceAll(name[first:], "/", " ")
-	}
-	matched, _ := path.Match(flatten(pattern), flatten(image)) // a malformed pattern matches nothing
-	return matched
 }

@@ -42,10 +42,10 @@ type Job struct {
 	Ended     time.Time
 	Updated   time.Time
 
-	Unmet  int32 // dependencies that have not succeeded
-	Broken int32 // those of them that ended otherwise
-	Needed bool  // other jobs depend on it
-	Untold bool  // they have not all heard of its standing
+	Unmet           int32 // dependencies that have not succeeded
+	Broken          int32 // those of them that ended otherwise
+	Needed          bool  // other jobs depend on it
+	DependantsStale bool  // they have not all heard of its standing
 
 	// Current is nil until attempt number Attempt is claimed.
 	Current *Attempt
@@ -143,10 +143,10 @@ func (j *Job) advance() {
 }
 
 // Claim commits the job to an attempt, which takes a slot.
-func (j *Job) Claim(terms Terms, secret string, epoch int64) {
+func (j *Job) Claim(terms AttemptPolicy, secret string, epoch int64) {
 	terms.Overrides = j.Overrides
 	j.Current = &Attempt{
-		Job: j.Key, Number: j.Attempt, Component: j.Component, Shape: j.Shape, Terms: terms, Secret: secret, Epoch: epoch,
+		Job: j.Key, Number: j.Attempt, Component: j.Component, Shape: j.Shape, Policy: terms, Secret: secret, Epoch: epoch,
 		Phase: api.PhaseWaiting, Stage: StageUnplaced, Cause: starting(),
 	}
 	j.Cause = j.Current.Cause

@@ -77,7 +77,7 @@ func TestJobsStartOnlyAfterWhatTheyNeedAndNoneIsLeftWaiting(t *testing.T) {
 		ready := func(seq int) (all, possible bool) {
 			all, possible = true, true
 			for _, needed := range s.specs[seq].DependsOn {
-				all, possible = all && s.jobs[needed].Standing() == StandingMet, possible && s.jobs[needed].Standing() != StandingBroken
+				all, possible = all && s.jobs[needed].DependencyState() == DependencyMet, possible && s.jobs[needed].DependencyState() != DependencyBroken
 			}
 			return all, possible
 		}

@@ -18,13 +18,13 @@ type Observation struct {
 	Occupied  bool  // a placeholder, or someone else's Job, has the attempt's name
 	TakenOver bool  // the attempt's Job is there, but has another controller or has lost our labels
 
-	Refusal      Refusal   // of the latest create
-	UnansweredAt time.Time // of the latest create that may still land
-	DeleteError  string    // why the latest delete of the Job or a pod failed
+	CreateFailure CreateFailure // of the latest create
+	UnansweredAt  time.Time     // of the latest create that may still land
+	DeleteError   string        // why the latest delete of the Job or a pod failed
 }
 
-// A Refusal is why an attempt's Job could not be created.
-type Refusal struct {
+// A CreateFailure is why an attempt's Job could not be created.
+type CreateFailure struct {
 	Cause
 	Final bool
 }
@@ -85,7 +85,7 @@ func (a *Attempt) absorb(o Observation) {
 			}
 			break
 		}
-		if pod.State == api.PodStateFailed && !pod.Interrupted() && a.Terms.actionOn(pod) != api.FailureActionIgnore {
+		if pod.State == api.PodStateFailed && !pod.Interrupted() && a.Policy.actionOn(pod) != api.FailureActionIgnore {
 			failed++
 		}
 	}

@@ -13,11 +13,11 @@ import (
 )
 
 // A container with no limit on one of these may use all that its node has.
-var elasticResources = []string{"cpu", "memory", "ephemeral-storage"}
+var ElasticResources = []string{"cpu", "memory", "ephemeral-storage"}
 
-// parseAmount reads a quantity that is not negative. It bounds the text first,
+// ParseAmount reads a quantity that is not negative. It bounds the text first,
 // because Kubernetes' parser would work out 1e-999999999 digit by digit.
-func parseAmount(text string) (resource.Quantity, bool) {
+func ParseAmount(text string) (resource.Quantity, bool) {
 	if len(text) > 32 || !strings.ContainsAny(text, "0123456789") {
 		return resource.Quantity{}, false
 	}
@@ -30,8 +30,8 @@ func parseAmount(text string) (resource.Quantity, bool) {
 
 // AmountExceeds compares two quantities. It is false if either is absent or malformed.
 func AmountExceeds(a, b string) bool {
-	left, okLeft := parseAmount(a)
-	right, okRight := parseAmount(b)
+	left, okLeft := ParseAmount(a)
+	right, okRight := ParseAmount(b)
 	return okLeft && okRight && left.Cmp(right) > 0
 }
 
@@ -54,7 +54,7 @@ func (r *Revision) resolveResources(requested *api.Resources) *api.Resources {
 	if limits["memory"] == "" && AmountExceeds(requests["memory"], own.Limits["memory"]) {
 		limits["memory"] = requests["memory"]
 	}
-	for _, name := range elasticResources {
+	for _, name := range ElasticResources {
 		ceiling := r.MaxResources[name]
 		if ceiling == "" || AmountExceeds(limits[name], "0") { // to a kubelet, 0 is no limit
 			continue
@@ -106,7 +106,7 @@ func RaiseMemory(resources *api.Resources, factor float64, ceiling api.ResourceL
 	}
 	raised, grew := mergeResources(resources, nil), false
 	for _, list := range []api.ResourceList{raised.Requests, raised.Limits} {
-		before, ok := parseAmount(list["memory"])
+		before, ok := ParseAmount(list["memory"])
 		if !ok || before.IsZero() {
 			continue
 		}

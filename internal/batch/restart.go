@@ -30,7 +30,7 @@ func (j *Job) conclude(b *Batch, now time.Time) {
 // restartByPolicy queues another attempt if the restart policy asks for one.
 func (j *Job) restartByPolicy(b *Batch, now time.Time) bool {
 	a := j.Current
-	policy := a.Terms.RestartPolicy
+	policy := a.Policy.RestartPolicy
 	if policy == nil || !policyCovers(policy.When, a) || b.UntilMet && a.Phase == api.PhaseSucceeded {
 		return false
 	}
@@ -42,10 +42,10 @@ func (j *Job) restartByPolicy(b *Batch, now time.Time) bool {
 	}
 	if a.Cause.Reason == ReasonOOMKilled && policy.MemoryFactor > 1 {
 		ceiling := api.ResourceList{}
-		if a.Terms.MaxMemory != "" {
-			ceiling["memory"] = a.Terms.MaxMemory
+		if a.Policy.MaxMemory != "" {
+			ceiling["memory"] = a.Policy.MaxMemory
 		}
-		if raised := RaiseMemory(a.Terms.Resources, policy.MemoryFactor, ceiling); raised != nil {
+		if raised := RaiseMemory(a.Policy.Resources, policy.MemoryFactor, ceiling); raised != nil {
 			j.override(&Settings{Resources: raised})
 		}
 	}

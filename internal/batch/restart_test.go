@@ -77,7 +77,7 @@ func TestMemoryGrowsOnlyAfterOOMAndOnlyToTheCap(t *testing.T) {
 	var limits []string
 	for _, reason := range []string{ReasonExitCode, ReasonOOMKilled, ReasonOOMKilled, ReasonOOMKilled, ""} {
 		s.start(0)
-		limits = append(limits, s.jobs[0].Current.Terms.Resources.Limits["memory"])
+		limits = append(limits, s.jobs[0].Current.Policy.Resources.Limits["memory"])
 		s.end(0, reason)
 	}
 	if fmt.Sprint(limits) != "[100Mi 100Mi 200Mi 300Mi 300Mi]" || s.jobs[0].Phase != api.PhaseWaiting {

@@ -60,7 +60,7 @@ func Override(over, earlier Settings) Settings {
 // Resolve lays requested settings over the component's and fills in the fallbacks.
 func (r *Revision) Resolve(requested Settings) Settings {
 	s := Override(requested, r.Settings)
-	s.Image, s.ImageTagName = withTag(s.Image, s.ImageTagName), ""
+	s.Image, s.ImageTagName = WithTag(s.Image, s.ImageTagName), ""
 	s.Node = cmp.Or(requested.Node, r.Settings.Node)
 	s.Resources = r.resolveResources(requested.Resources)
 	if s.TimeLimitSeconds == nil {

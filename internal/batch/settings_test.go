@@ -2,12 +2,10 @@ package batch
 
 import (
 	"encoding/json"
-	"reflect"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-	"pgregory.net/rapid"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -22,10 +20,6 @@ func fromJSON[T any](t testing.TB, text string) (value T) {
 	}
 	return value
 }
-
-const everySetting = `{'image':'registry.example/app:2','imageTagName':'3','command':['run'],'args':[],'variables':{'A':'1'},
-	'resources':{'limits':{'cpu':'1'}},'node':{'gpu':'v100'},'runtime':{'architecture':'arm64'},'runAsUser':7,'timeLimitSeconds':9,
-	'backoffLimit':0,'failurePolicy':{'rules':[]},'safeToRestart':false,'startTimeoutSeconds':0,'restartPolicy':{'when':'Always'}}`
 
 var anyDigest = "@sha256:" + strings.Repeat("ab", 32)
 
@@ -50,21 +44,6 @@ func TestOverrideRunsTheImageThatItNames(t *testing.T) {
 	earlier := Settings{Image: "app", ImageTagName: "broken"}
 	if got := (&Revision{}).Resolve(Override(Settings{Image: "app:fixed"}, earlier)).Image; got != "app:fixed" {
 		t.Errorf("image is %s", got)
-	}
-}
-
-func TestNoSettingIsLostOnTheWay(t *testing.T) {
-	all := fromJSON[Settings](t, everySetting)
-	for field, value := range reflect.ValueOf(all).Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if used := overrideTests[name]; value.IsZero() || used == nil || !used(&all) || used(&Settings{}) {
-			t.Errorf("%s is missing from everySetting or overrideTests", name)
-		}
-	}
-	for _, got := range []Settings{Merge(all, Settings{}), Merge(Settings{}, all), SettingsOf(Describe(Spec{Settings: all}))} {
-		if diff := cmp.Diff(all, got); diff != "" {
-			t.Error(diff)
-		}
 	}
 }
 
@@ -141,40 +120,4 @@ func TestShapeIgnoresWhatCannotBlockAStart(t *testing.T) {
 			t.Errorf("%s: want the same shape to be %v", text, same)
 		}
 	}
-}
-
-func drawSettings(t *rapid.T, label string) Settings {
-	amounts := rapid.MapOf(rapid.SampledFrom([]string{"cpu", "memory"}), rapid.SampledFrom([]string{"", "0", "2M", "3M", "5M"}))
-	s := Settings{
-		Image:            rapid.SampledFrom([]string{"", "", "", "app:2", "app" + anyDigest, "other:1"}).Draw(t, label+" image"),
-		ImageTagName:     rapid.SampledFrom([]string{"", "", "3"}).Draw(t, label+" tag"),
-		TimeLimitSeconds: rapid.Ptr(rapid.Int64Range(1, 110), true).Draw(t, label+" time"),
-	}
-	if rapid.Bool().Draw(t, label+" has resources") {
-		s.Resources = &api.Resources{Requests: amounts.Draw(t, label+" requests"), Limits: amounts.Draw(t, label+" limits")}
-	}
-	return s
-}
-
-func TestAcceptedJobsStayWithinTheComponentsLimits(t *testing.T) {
-	r := fromJSON[*Revision](t, `{'settings':{'image':'app:1','resources':{'requests':{'cpu':'1'},'limits':{'memory':'2M'}}},
-		'maxResources':{'cpu':'4M','memory':'4M'},'maxTimeLimitSeconds':100}`)
-	rapid.Check(t, func(t *rapid.T) {
-		defaults, own := drawSettings(t, "default"), drawSettings(t, "own")
-		planned, problems := PlanBatch(r, api.BatchScheduleDescription{
-			DefaultRadixJobComponentConfig: defaults, JobScheduleDescriptions: []api.JobScheduleDescription{Describe(Spec{Settings: own})},
-		})
-		if problems != nil {
-			return
-		}
-		got := r.Resolve(Merge(planned.Specs[0].Settings, planned.Defaults))
-		if repositoryOf(got.Image) != "app" || *got.TimeLimitSeconds > 100 || planned.Specs[0].Shape != ShapeOf(got) {
-			t.Fatalf("accepted %+v", got)
-		}
-		for name, ceiling := range r.MaxResources {
-			if limit := got.Resources.Limits[name]; !AmountExceeds(limit, "0") || AmountExceeds(limit, ceiling) || AmountExceeds(got.Resources.Requests[name], limit) {
-				t.Fatalf("accepted %+v", got.Resources)
-			}
-		}
-	})
 }

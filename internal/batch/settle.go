@@ -11,7 +11,7 @@ import (
 // enforces the tolerance, makes instances and sets condition and outcome.
 // until is the compiled condition, if the batch has one. New jobs are in the span.
 func (b *Batch) Settle(until *Until, now time.Time) (made Span) {
-	if b.Untold == 0 {
+	if b.JobsWithStaleDependants == 0 {
 		b.Reopened = false
 	}
 	if b.Removed {
@@ -28,7 +28,7 @@ func (b *Batch) Settle(until *Until, now time.Time) (made Span) {
 
 	was := b.Condition
 	switch {
-	case b.unfinished() == 0 && len(b.Pending) == 0 && b.Untold == 0:
+	case b.unfinished() == 0 && len(b.Pending) == 0 && b.JobsWithStaleDependants == 0:
 		b.Condition, b.Outcome = api.ConditionCompleted, b.outcome()
 		if was != api.ConditionCompleted {
 			b.Started, b.Ended = earliest(b.Started, now), now

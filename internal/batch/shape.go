@@ -30,25 +30,10 @@ func ShapeOf(resolved Settings) int64 {
 	fmt.Fprintf(hash, "%s\n%s\n%s\n%s\n%s", resolved.Image, node.Gpu, node.GpuCount, runtime.Architecture, runtime.NodeType)
 	for side, list := range []api.ResourceList{resources.Requests, resources.Limits} {
 		for _, name := range slices.Sorted(maps.Keys(list)) {
-			if amount, ok := parseAmount(list[name]); ok && !amount.IsZero() {
+			if amount, ok := ParseAmount(list[name]); ok && !amount.IsZero() {
 				fmt.Fprintf(hash, "\n%d %s %d", side, name, int(math.Ceil(8*math.Log2(amount.AsApproximateFloat64()))))
 			}
 		}
 	}
 	return int64(hash.Sum64())
-}
-
-// maxShapes bounds a batch's lanes, which each of its launches rewrites.
-const maxShapes = 32
-
-// foldShapes lets the shapes beyond a batch's first ones share as many again.
-func foldShapes(specs []Spec) {
-	kept := map[int64]bool{}
-	for i := range specs {
-		if shape := &specs[i].Shape; len(kept) < maxShapes {
-			kept[*shape] = true
-		} else if !kept[*shape] {
-			*shape &= maxShapes - 1
-		}
-	}
 }

@@ -30,7 +30,7 @@ func ParseShare(text string) (Share, error) {
 			return Share{millionths: int64(math.Round(percent * wholeShare / 100))}, nil
 		}
 	}
-	return Share{}, fmt.Errorf("%s is neither a count such as 3 nor a percentage from 0%% to 100%%", excerpt(text))
+	return Share{}, fmt.Errorf("%s is neither a count such as 3 nor a percentage from 0%% to 100%%", Excerpt(text))
 }
 
 // Floor is the share of total, rounded down. A count is itself, whatever the total.

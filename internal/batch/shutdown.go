@@ -31,7 +31,7 @@ func (a *Attempt) needsHelpToEnd() bool {
 // succeeded for failed, because of another container, and is about to replace it.
 func (a *Attempt) successWillBeRerun() bool {
 	miscounted := slices.ContainsFunc(a.Pods, func(p Pod) bool { return p.succeeded() && p.CountedFailed })
-	return miscounted && a.Failed < a.Terms.BackoffLimit
+	return miscounted && a.Failed < a.Policy.BackoffLimit
 }
 
 // decideAfterProgram removes what outlives the program, once its log is stored. If the result is

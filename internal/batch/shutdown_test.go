@@ -36,7 +36,7 @@ func TestAStoppingJobNamesWhatItWaitsForAndUntilWhen(t *testing.T) {
 		{"a create that may land", Observation{UnansweredAt: second(99)}, "or else until 2030-01-01T00:02:39Z"},
 	} {
 		b := &Batch{}
-		j := claimedJob(Terms{}, stopAsked)
+		j := claimedJob(AttemptPolicy{}, stopAsked)
 		Decide(b, j, c.seen, momentAt(100))
 		state, cause := explain(b, j, &Queue{})
 		if state != api.StateStopping || !strings.Contains(cause.Message, c.words) {
@@ -46,7 +46,7 @@ func TestAStoppingJobNamesWhatItWaitsForAndUntilWhen(t *testing.T) {
 }
 
 func TestAStopIsLookedAtAgainWhenItsNodeIsLate(t *testing.T) {
-	j := claimedJob(Terms{}, stopAsked)
+	j := claimedJob(AttemptPolicy{}, stopAsked)
 
 	step := Decide(&Batch{}, j, seeing(ClusterJob{DeletionBegan: second(90)}, deletedAt(90, runningPod())), momentAt(100))
 
@@ -57,7 +57,7 @@ func TestAStopIsLookedAtAgainWhenItsNodeIsLate(t *testing.T) {
 
 func TestALatePodIsReadLive(t *testing.T) {
 	late := seeing(ClusterJob{Gone: true}, deletedAt(50, runningPod()))
-	j := claimedJob(Terms{}, stopAsked)
+	j := claimedJob(AttemptPolicy{}, stopAsked)
 
 	first := Decide(&Batch{}, j, late, momentAt(100))
 	confirmed := Decide(&Batch{}, j, readLive(late), momentAt(100))
@@ -79,9 +79,9 @@ func TestAStoredPodThatThisLeaderNeverSawIsReadLive(t *testing.T) {
 		kube ClusterJob
 		pod  Pod
 	}{
-		{"a pod of a stopping job", claimedJob(Terms{}, stopAsked), deleting, deletedAt(90, runningPod())},
-		{"a pod that outlived its program", claimedJob(Terms{BackoffLimit: 1}), ClusterJob{}, deletedAt(90, stranded)},
-		{"a running pod", claimedJob(Terms{}), ClusterJob{}, runningPod()},
+		{"a pod of a stopping job", claimedJob(AttemptPolicy{}, stopAsked), deleting, deletedAt(90, runningPod())},
+		{"a pod that outlived its program", claimedJob(AttemptPolicy{BackoffLimit: 1}), ClusterJob{}, deletedAt(90, stranded)},
+		{"a running pod", claimedJob(AttemptPolicy{}), ClusterJob{}, runningPod()},
 	} {
 		Decide(&Batch{}, c.job, seeing(c.kube, c.pod), momentAt(100))
 
@@ -102,7 +102,7 @@ func TestLogsAreStoredBeforeWhatOutlivesTheProgramIsDeleted(t *testing.T) {
 	pod := exitedPod(0, 50)
 	pod.Done = false
 	pod.KeptAlive = true
-	j := claimedJob(Terms{})
+	j := claimedJob(AttemptPolicy{})
 
 	step := Decide(&Batch{}, j, seeing(ClusterJob{}, pod), momentAt(100))
 
@@ -115,7 +115,7 @@ func TestASuccessThatKubernetesWouldRerunWaitsForNoLog(t *testing.T) {
 	pod := exitedPod(0, 99)
 	pod.CountedFailed = true
 
-	step := Decide(&Batch{}, claimedJob(Terms{BackoffLimit: 1}), seeing(ClusterJob{Failed: 1}, pod), momentAt(100))
+	step := Decide(&Batch{}, claimedJob(AttemptPolicy{BackoffLimit: 1}), seeing(ClusterJob{Failed: 1}, pod), momentAt(100))
 
 	if step != (Step{Action: ActionDeleteJob}) {
 		t.Errorf("got %+v", step)
@@ -130,7 +130,7 @@ func TestAStrandedPodIsRemovedEvenIfItIsNotTheNewest(t *testing.T) {
 	newer := gonePod(exitedPod(3, 50))
 	newer.Name = "newer"
 	for backoffLimit, action := range map[int32]Action{1: ActionDeleteJob, 2: ActionDeleteStrandedPods} {
-		j := claimedJob(Terms{BackoffLimit: backoffLimit})
+		j := claimedJob(AttemptPolicy{BackoffLimit: backoffLimit})
 
 		step := Decide(&Batch{}, j, seeing(ClusterJob{}, older, newer), momentAt(100))
 
@@ -144,7 +144,7 @@ func TestAKnownResultOutlastsTheLossOfItsNode(t *testing.T) {
 	pod := exitedPod(3, 2)
 	pod.Done = false
 	pod.KeptAlive = true
-	j := claimedJob(Terms{})
+	j := claimedJob(AttemptPolicy{})
 	Decide(&Batch{}, j, seeing(ClusterJob{}, pod), momentAt(3))
 	pod = deletedAt(5, pod)
 
@@ -157,7 +157,7 @@ func TestAKnownResultOutlastsTheLossOfItsNode(t *testing.T) {
 }
 
 func TestAFailJobRuleDoesNotCountAnEvictionsExitCode(t *testing.T) {
-	terms := Terms{
+	terms := AttemptPolicy{
 		RestartPolicy: &api.RestartPolicy{When: api.RestartWhenOnInfrastructureFailure},
 		FailurePolicy: &api.FailurePolicy{Rules: []api.FailurePolicyRule{{
 			Action:      api.FailureActionFailJob,

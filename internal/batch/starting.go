@@ -17,7 +17,7 @@ const (
 )
 
 // followRefusal says why an attempt's Job has not been created, and gives up on it if that has lasted too long.
-func (a *Attempt) followRefusal(refusal Refusal, now time.Time) {
+func (a *Attempt) followRefusal(refusal CreateFailure, now time.Time) {
 	cause := starting()
 	// An outage is told when the job is read, so that it rewrites no rows.
 	if refusal.Reason != "" && refusal.Reason != ReasonClusterUnavailable {
@@ -32,7 +32,7 @@ func (a *Attempt) followRefusal(refusal Refusal, now time.Time) {
 	switch cause.Reason {
 	case ReasonAdmissionDenied:
 		a.StartClock = cmp.Or(a.StartClock, now)
-		patience := min(longestDenial, cmp.Or(a.Terms.startTimeout(), longestDenial))
+		patience := min(longestDenial, cmp.Or(a.Policy.startTimeout(), longestDenial))
 		if due(a.StartClock.Add(patience), now) {
 			a.GaveUp = Cause{ReasonRejected, fmt.Sprintf("The cluster denied the job for %s: %s", patience, cause.Message)}
 		}
@@ -115,7 +115,7 @@ func stageWithoutPod(cause Cause) Stage {
 	}
 }
 
-func (t Terms) startTimeout() time.Duration {
+func (t AttemptPolicy) startTimeout() time.Duration {
 	if t.StartTimeout == nil {
 		return defaultStartTimeout
 	}
@@ -127,16 +127,16 @@ func (t Terms) startTimeout() time.Duration {
 func (a *Attempt) runStartClock(waiting bool, now time.Time) time.Time {
 	reason := a.Cause.Reason
 	forCapacity := reason == ReasonUnschedulable || reason == ReasonQuotaExceeded
-	if !waiting || a.Terms.startTimeout() == 0 || reason == ReasonHeldByController || forCapacity && a.Terms.StartTimeout == nil {
+	if !waiting || a.Policy.startTimeout() == 0 || reason == ReasonHeldByController || forCapacity && a.Policy.StartTimeout == nil {
 		a.StartClock = time.Time{}
 		return time.Time{}
 	}
 	if a.StartClock.IsZero() {
 		a.StartClock = now
 	}
-	return a.StartClock.Add(a.Terms.startTimeout())
+	return a.StartClock.Add(a.Policy.startTimeout())
 }
 
 func startTimeoutCause(a *Attempt) Cause {
-	return Cause{ReasonStartTimeout, fmt.Sprintf("No container started within %s. %s: %s", a.Terms.startTimeout(), a.Cause.Reason, a.Cause.Message)}
+	return Cause{ReasonStartTimeout, fmt.Sprintf("No container started within %s. %s: %s", a.Policy.startTimeout(), a.Cause.Reason, a.Cause.Message)}
 }

@@ -31,9 +31,9 @@ func TestCauseAndStageFollowWhatIsSeen(t *testing.T) {
 		{"an exit 0 on a suspension that is over", seen{seeing(ClusterJob{Suspended: true}, cutShort), pod(cutShort), pod(cutShort)}, ReasonStarting, StageUnplaced},
 		{"an exit 0 whose replacement is refused", seen{pod(runningPod()), refused}, "FailedCreate", StageUnplaced},
 
-		{"a missing payload Secret", seen{{Refusal: Refusal{Cause: Cause{ReasonMissingSecret, "no"}}}}, ReasonMissingSecret, StageBlocked},
+		{"a missing payload Secret", seen{{CreateFailure: CreateFailure{Cause: Cause{ReasonMissingSecret, "no"}}}}, ReasonMissingSecret, StageBlocked},
 	} {
-		j := claimedJob(Terms{})
+		j := claimedJob(AttemptPolicy{})
 		for _, o := range c.seen {
 			Decide(&Batch{}, j, o, momentAt(100))
 		}
@@ -45,15 +45,15 @@ func TestCauseAndStageFollowWhatIsSeen(t *testing.T) {
 }
 
 func TestAHeldAttemptWhoseCreateMayLandIsNotUnplaced(t *testing.T) {
-	j := claimedJob(Terms{}, holdAsked, earlierEpoch)
+	j := claimedJob(AttemptPolicy{}, holdAsked, earlierEpoch)
 	if Decide(&Batch{}, j, readLive(Observation{}), momentAt(100)); j.Current.Stage != StageBlocked {
 		t.Errorf("got %s", j.Current.Stage)
 	}
 }
 
 func TestADeniedJobIsRejectedOnlyIfTheDenialLasts(t *testing.T) {
-	denied := Observation{Refusal: Refusal{Cause: Cause{ReasonAdmissionDenied, "change freeze"}}}
-	noSecret := Observation{Refusal: Refusal{Cause: Cause{ReasonMissingSecret, "no"}}}
+	denied := Observation{CreateFailure: CreateFailure{Cause: Cause{ReasonAdmissionDenied, "change freeze"}}}
+	noSecret := Observation{CreateFailure: CreateFailure{Cause: Cause{ReasonMissingSecret, "no"}}}
 	for _, c := range []struct {
 		name     string
 		timeout  *int64
@@ -64,7 +64,7 @@ func TestADeniedJobIsRejectedOnlyIfTheDenialLasts(t *testing.T) {
 		{"with a longer one", new(int64(900)), 300},
 		{"with none", new(int64(0)), 300},
 	} {
-		j := claimedJob(Terms{StartTimeout: c.timeout})
+		j := claimedJob(AttemptPolicy{StartTimeout: c.timeout})
 		standsAt := func(at int, o Observation) string {
 			Decide(&Batch{}, j, o, momentAt(at))
 			return phaseAndReason(j.Phase, j.Cause)

@@ -88,7 +88,7 @@ func (b *Batch) Attempts(j *Job, stored []*Attempt, queue *Queue) []api.Attempt 
 func (a *Attempt) status(jobName string) api.Attempt {
 	status := api.Attempt{
 		Attempt: a.Number, Phase: a.Phase, Reason: a.Cause.Reason, Message: a.Cause.Message,
-		Image: a.Terms.Image, Resources: a.Terms.Resources,
+		Image: a.Policy.Image, Resources: a.Policy.Resources,
 		Created: whole(a.Created), Started: whole(a.Started), Ended: whole(a.Ended),
 		Failed: a.Failed, ExitCode: a.ExitCode, Report: a.Report, ReportError: a.reportError(), PodStatuses: a.podStatuses(),
 	}
@@ -104,7 +104,7 @@ func (a *Attempt) podStatuses() (statuses []api.PodStatus) {
 			Name: pod.Name, PodIndex: new(int64(i)), Node: pod.Node, ReplicaStatus: api.ReplicaStatus{Status: pod.State},
 			Reason: pod.Shown.Reason, StatusMessage: pod.Shown.Message, RestartCount: pod.RestartCount,
 			Created: whole(pod.Created), StartTime: whole(pod.Started), ContainerStarted: whole(pod.Started), EndTime: whole(pod.Ended),
-			Image: a.Terms.Image, ImageID: pod.ImageID,
+			Image: a.Policy.Image, ImageID: pod.ImageID,
 		}
 		if pod.ExitCode != nil {
 			status.ExitCode = *pod.ExitCode

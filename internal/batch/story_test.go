@@ -18,7 +18,7 @@ type story struct {
 	jobs  []*Job // by sequence number
 	specs []Spec
 	until *Until
-	heard map[[2]int32]Standing // by needed job and dependant
+	heard map[[2]int32]DependencyState // by needed job and dependant
 	now   time.Time
 	lazy  bool // requests and dependencies move only when the test says so
 
@@ -26,6 +26,9 @@ type story struct {
 }
 
 var storyRevision = &Revision{Component: "compute", Settings: Settings{Image: "app:1"}, MaxResources: api.ResourceList{"memory": "300Mi"}}
+
+// PlanBatch is plan.Batch. That package imports this one, so plan_test.go hands it in from outside.
+var PlanBatch func(*Revision, api.BatchScheduleDescription) (*Submission, Problems)
 
 // beginStory submits a batch. A request with no descriptions gets one.
 func beginStory(t rapid.TB, request string) *story {
@@ -40,7 +43,7 @@ func beginStory(t rapid.TB, request string) *story {
 	if problems != nil {
 		t.Fatal(problems)
 	}
-	s := &story{t: t, specs: submission.Specs, heard: map[[2]int32]Standing{}, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
+	s := &story{t: t, specs: submission.Specs, heard: map[[2]int32]DependencyState{}, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
 	if d.Until != "" {
 		s.until, _ = CompileUntil(d.Until)
 	}
@@ -49,7 +52,7 @@ func beginStory(t rapid.TB, request string) *story {
 	s.makeJobs(span)
 	for dependant, spec := range s.specs {
 		for _, needed := range spec.DependsOn {
-			s.heard[[2]int32{needed, int32(dependant)}], s.jobs[needed].Needed = StandingPending, true
+			s.heard[[2]int32{needed, int32(dependant)}], s.jobs[needed].Needed = DependencyPending, true
 		}
 	}
 	return s
@@ -85,7 +88,7 @@ func (s *story) edit(change func()) {
 // catchUp does all of the worker's backlog.
 func (s *story) catchUp() {
 	defer func(lazy bool) { s.lazy = lazy }(s.lazy)
-	for s.lazy = true; len(s.b.Pending) > 0 || s.b.Untold > 0; {
+	for s.lazy = true; len(s.b.Pending) > 0 || s.b.JobsWithStaleDependants > 0; {
 		s.carryRequests(len(s.jobs))
 		s.tell(s.seqs()...)
 	}
@@ -114,17 +117,17 @@ func (s *story) tell(seqs ...int) {
 	s.edit(func() {
 		var untold []*Job
 		for _, seq := range seqs {
-			if s.jobs[seq].Untold {
+			if s.jobs[seq].DependantsStale {
 				untold = append(untold, s.load(seq))
 			}
 		}
 		for _, needed := range untold {
-			needed.Untold = false
+			needed.DependantsStale = false
 			for dependant := range s.jobs {
 				edge := [2]int32{needed.Key.Seq, int32(dependant)}
-				if heard, ok := s.heard[edge]; ok && heard != needed.Standing() {
-					s.load(dependant).Hear(s.b, heard, needed.Standing(), s.now)
-					s.heard[edge] = needed.Standing()
+				if heard, ok := s.heard[edge]; ok && heard != needed.DependencyState() {
+					s.load(dependant).ApplyDependency(s.b, heard, needed.DependencyState(), s.now)
+					s.heard[edge] = needed.DependencyState()
 				}
 			}
 		}
@@ -139,7 +142,7 @@ func (s *story) claim(seq int) {
 	}
 	s.edit(func() {
 		j := s.load(seq)
-		j.Claim(storyRevision.Terms(storyRevision.Effective(Settings{}, s.specs[j.Spec].Settings, j.Overrides)), "secret", 1)
+		j.Claim(storyRevision.AttemptPolicy(storyRevision.Effective(Settings{}, s.specs[j.Spec].Settings, j.Overrides)), "secret", 1)
 	})
 }
 
@@ -218,7 +221,7 @@ func (s *story) play(steps string) *story {
 		case verb == "wait":
 			s.pass(time.Duration(seq) * time.Second)
 		case verb == "upstream":
-			s.edit(func() { s.b.Hear(s.b.After[0].Name, Standing(argument), s.now) })
+			s.edit(func() { s.b.ApplyDependency(s.b.After[0].Name, DependencyState(argument), s.now) })
 		case seq >= 0:
 			s.edit(func() { s.askJob(verb, s.load(seq)) })
 		default:

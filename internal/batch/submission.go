@@ -2,6 +2,13 @@ package batch
 
 import "github.com/batchyard/batchyard/api"
 
+const (
+	// MaxJobs is the most jobs in one batch.
+	MaxJobs = 100_000
+	// MaxPayloadBytes leaves a payload room in a Secret, which holds 1 MiB.
+	MaxPayloadBytes = 1_000_000
+)
+
 // Settings are the per-job settings, at any level: component, batch or job.
 type Settings = api.RadixJobComponentConfig
 

@@ -54,7 +54,7 @@ type Until struct {
 
 // CompileUntil checks and compiles a CEL condition.
 func CompileUntil(expr string) (*Until, error) {
-	if fault := textFault(expr, maxUntilBytes); fault != "" {
+	if fault := TextFault(expr, maxUntilBytes); fault != "" {
 		return nil, errors.New(fault)
 	}
 	env, err := untilEnvironment()
@@ -121,7 +121,7 @@ func metricsRead(tree *ast.AST) ([]string, error) {
 			return nil, errors.New(`read a metric as metrics.NAME.min or metrics["NAME"].min`)
 		}
 		if _, statistic := memberOf(metric); !slices.Contains(statistics, statistic) {
-			return nil, fmt.Errorf("the metric %s must be followed by one of .%s", excerpt(name), strings.Join(statistics, ", ."))
+			return nil, fmt.Errorf("the metric %s must be followed by one of .%s", Excerpt(name), strings.Join(statistics, ", ."))
 		}
 		names = append(names, name)
 	}

@@ -50,7 +50,7 @@ func TestJudge(t *testing.T) {
 		{"we gave up, but it had succeeded", timedOut, nil, exitedPod(0, 50), "Succeeded"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			v := judge(&Batch{}, claimedJob(Terms{}, knownPods(c.pod), c.given), c.job)
+			v := judge(&Batch{}, claimedJob(AttemptPolicy{}, knownPods(c.pod), c.given), c.job)
 			if got := phaseAndReason(v.phase, v.cause); got != c.want {
 				t.Errorf("got %q, want %q", got, c.want)
 			}

@@ -14,6 +14,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/plan"
 )
 
 const (
@@ -152,7 +153,7 @@ func (c checker) revision(at string, entry *componentEntry, nodeLabels batch.Nod
 	c.unreservedLabels(at+".jobLabels", r.JobLabels)
 	c.podTemplate(at+".podTemplate", r)
 	c.required(at+".image", r.Settings.Image)
-	for _, problem := range r.Check() {
+	for _, problem := range plan.CheckComponent(r) {
 		c.Add(at+"."+problem.Field, "%s", problem.Message)
 	}
 	return r

@@ -15,6 +15,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/config/yamlfile"
+	"github.com/batchyard/batchyard/internal/plan"
 )
 
 const minimal = "components:\n- name: compute\n  image: registry.example/compute:1\n"
@@ -238,7 +239,7 @@ func TestSigningKeyComesFromItsSource(t *testing.T) {
 
 func TestDevRunsAnyImageAndCommand(t *testing.T) {
 	job := api.JobScheduleDescription{Image: "registry.example/any:1", Command: []string{"true"}}
-	if _, problems := batch.PlanJob(Dev().Component("default").Revision, job); problems != nil {
+	if _, problems := plan.Job(Dev().Component("default").Revision, job); problems != nil {
 		t.Error(problems)
 	}
 }
@@ -255,7 +256,7 @@ func FuzzParse(f *testing.F) {
 			return
 		}
 		for _, component := range config.Components {
-			if _, problems := batch.PlanJob(component.Revision, api.JobScheduleDescription{}); problems != nil {
+			if _, problems := plan.Job(component.Revision, api.JobScheduleDescription{}); problems != nil {
 				t.Fatalf("accepted a component that refuses its own default job: %v", problems)
 			}
 		}

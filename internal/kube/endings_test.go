@@ -347,14 +347,14 @@ func (e ending) readVersions(t *testing.T) (versions []batch.Pod) {
 		pod := fromYAML[corev1.Pod](t, withTimes(fmt.Sprintf(
 			"metadata: {name: pod, %s, %s}\nspec: {activeDeadlineSeconds: 100, containers: [{name: compute, %s}], %s}\nstatus: {startTime: @0, %s}",
 			ourPod, metadata, e.own, spec, status)))
-		versions = append(versions, *SeePod("ours", &pod).Pod)
+		versions = append(versions, *PodState("ours", &pod).Pod)
 	}
 	if len(e.events) == 0 {
 		return versions
 	}
 	var warnings Warnings
 	for _, event := range e.events {
-		warnings = warnings.With(SeeWarning(new(fromYAML[corev1.Event](t, withTimes(event)))))
+		warnings = warnings.With(WarningOf(new(fromYAML[corev1.Event](t, withTimes(event)))))
 	}
 	known := versions[0]
 	for _, version := range versions[1:] {
@@ -366,7 +366,7 @@ func (e ending) readVersions(t *testing.T) (versions []batch.Pod) {
 
 func claimed(retries int32) *batch.Job {
 	j := &batch.Job{Attempt: 1, Phase: api.PhaseWaiting}
-	j.Claim(batch.Terms{BackoffLimit: retries}, "shared", 0)
+	j.Claim(batch.AttemptPolicy{BackoffLimit: retries}, "shared", 0)
 	return j
 }
 

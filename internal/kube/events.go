@@ -43,8 +43,8 @@ var (
 	containerPath = regexp.MustCompile(`^spec\.\w+\{(.+)\}$`)
 )
 
-// SeeWarning reads an event.
-func SeeWarning(event *corev1.Event) *Warning {
+// WarningOf reads an event.
+func WarningOf(event *corev1.Event) *Warning {
 	w := &Warning{ObjectMeta: identity(&event.ObjectMeta), At: utc(&event.LastTimestamp)}
 	w.Kind, w.Cause = readEvent(event)
 	if w.Cause.Reason == "" {

@@ -1,4 +1,4 @@
-package kube
+package kube_test
 
 import (
 	"context"
@@ -15,7 +15,9 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/localstack"
+	"github.com/batchyard/batchyard/internal/plan"
 )
 
 func TestKubernetesAcceptsTheManifests(t *testing.T) {
@@ -50,26 +52,26 @@ func TestKubernetesAcceptsTheManifests(t *testing.T) {
 		return err
 	}
 
-	l := sampleLaunch(t, richRevision, richSettings)
-	if err := admit(manifestOf(t, l)); err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
+	l := kube.SampleLaunch(t, kube.RichRevision, kube.RichSettings)
+	if err := admit(kube.ManifestOf(t, l)); err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
 		t.Fatalf("the namespace should refuse a pod that is not restricted, but: %v", err)
 	}
 	l.Revision.Restricted, l.Attempt = true, 10
-	must(nil, admit(manifestOf(t, l)))
+	must(nil, admit(kube.ManifestOf(t, l)))
 	l.HasPayload, l.Attempt = false, 9_999_999
-	must(nil, admit(manifestOf(t, l)))
-	must(nil, admit(Placeholder("here", "jobs", sampleJob, 1, "compute")))
-	must(core.Services("jobs").Create(ctx, Service(l), create))
-	must(core.Secrets("jobs").Create(ctx, Secret("here", "jobs", "shared", map[string][]byte{
-		TokenKey(l.attemptName()): []byte("token"), PayloadKey(l.attemptName()): make([]byte, batch.MaxPayloadBytes),
+	must(nil, admit(kube.ManifestOf(t, l)))
+	must(nil, admit(kube.Placeholder("here", "jobs", kube.SampleJob, 1, "compute")))
+	must(core.Services("jobs").Create(ctx, kube.Service(l), create))
+	must(core.Secrets("jobs").Create(ctx, kube.Secret("here", "jobs", "shared", map[string][]byte{
+		kube.TokenKey(kube.AttemptNameOf(l)): []byte("token"), kube.PayloadKey(kube.AttemptNameOf(l)): make([]byte, batch.MaxPayloadBytes),
 	}), create))
 
 	// The largest requests that planning lets through must fit the cluster's store.
 	for i, value := range []string{"", strings.Repeat("$", 1000)} {
-		l := sampleLaunch(t, "restricted: true", "")
+		l := kube.SampleLaunch(t, "restricted: true", "")
 		l.Attempt = int32(20 + i)
 		l.Settings = l.Revision.Resolve(batch.Settings{Variables: mostVariables(l.Revision, value), TimeLimitSeconds: new(int64(math.MaxInt32))})
-		must(nil, admit(manifestOf(t, l)))
+		must(nil, admit(kube.ManifestOf(t, l)))
 	}
 }
 
@@ -80,7 +82,7 @@ func mostVariables(r *batch.Revision, value string) api.EnvVars {
 		for i := range step {
 			variables["V"+strconv.Itoa(start+i)] = value
 		}
-		if r.CheckOverrides(batch.Settings{Variables: variables}) != nil {
+		if plan.CheckOverrides(r, batch.Settings{Variables: variables}) != nil {
 			for i := range step {
 				delete(variables, "V"+strconv.Itoa(start+i))
 			}

@@ -31,13 +31,13 @@ func obstacle(reason, message string) batch.Cause {
 	return cause(reason, message)
 }
 
-// ReadRefusal classifies a failed create. mayLand means that the object may
+// ReadCreateFailure classifies a failed create. mayLand means that the object may
 // have been stored all the same, or may be yet.
-func ReadRefusal(err error) (refusal batch.Refusal, mayLand bool) {
+func ReadCreateFailure(err error) (refusal batch.CreateFailure, mayLand bool) {
 	var answer apierrors.APIStatus
 	if !errors.As(err, &answer) {
 		var network *net.OpError
-		return batch.Refusal{Cause: cause(batch.ReasonClusterUnavailable, err.Error())}, !errors.As(err, &network) || network.Op != "dial"
+		return batch.CreateFailure{Cause: cause(batch.ReasonClusterUnavailable, err.Error())}, !errors.As(err, &network) || network.Op != "dial"
 	}
 	status := answer.Status()
 	refusal.Cause = obstacle(batch.ReasonCreateFailed, err.Error())

@@ -42,7 +42,7 @@ func TestReadRefusal(t *testing.T) {
 		{answer(422, "spec.template.spec.hostname: Invalid value \x00\xff"), batch.ReasonCreateFailed, true, false},
 		{answer(413, "too large"), batch.ReasonCreateFailed, true, false},
 	} {
-		got, mayLand := ReadRefusal(c.err)
+		got, mayLand := ReadCreateFailure(c.err)
 		if got.Reason != c.reason || got.Final != c.final || mayLand != c.mayLand || got.Message == "" || strings.Contains(got.Message, "\x00") {
 			t.Errorf("%q reads as %+v, may land: %v", c.err, got, mayLand)
 		}

@@ -12,6 +12,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/decode"
+	"github.com/batchyard/batchyard/internal/plan"
 )
 
 // The kubelet keeps the end of a termination message up to the first of these,
@@ -75,7 +76,7 @@ func readReport(text string) (_ *api.Report, problem string) {
 	if err != nil {
 		return nil, err.Error() + "."
 	}
-	report, invalid := batch.ValidPartOf(written)
+	report, invalid := plan.ValidPartOf(written)
 
 	var problems []string
 	all := append(batch.Problems(findings.Problems), invalid...)

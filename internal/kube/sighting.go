@@ -13,8 +13,8 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// A Sighting is the little that we keep of one version of a Job or a pod.
-type Sighting struct {
+// A ObjectState is the little that we keep of one version of a Job or a pod.
+type ObjectState struct {
 	metav1.ObjectMeta // name, namespace, UID and version only
 
 	Attempt     string // the name of its attempt; empty if the object is not ours
@@ -39,9 +39,9 @@ func LabelledAttempt(installation string, labels map[string]string) string {
 	return batch.AttemptName(labels[LabelJob], int32(number))
 }
 
-// SeeJob reads a Job. Labels can be copied, so ours also has its attempt's name and no controller.
-func SeeJob(installation string, job *batchv1.Job) *Sighting {
-	s := &Sighting{ObjectMeta: identity(&job.ObjectMeta), JobUID: string(job.UID)}
+// JobState reads a Job. Labels can be copied, so ours also has its attempt's name and no controller.
+func JobState(installation string, job *batchv1.Job) *ObjectState {
+	s := &ObjectState{ObjectMeta: identity(&job.ObjectMeta), JobUID: string(job.UID)}
 	if LabelledAttempt(installation, job.Labels) != job.Name || metav1.GetControllerOfNoCopy(job) != nil {
 		return s
 	}
@@ -68,9 +68,9 @@ func SeeJob(installation string, job *batchv1.Job) *Sighting {
 	return s
 }
 
-// SeePod reads a pod. Ours was made by a Job with its attempt's name.
-func SeePod(installation string, pod *corev1.Pod) *Sighting {
-	s := &Sighting{ObjectMeta: identity(&pod.ObjectMeta), JobUID: pod.Labels[batchv1.ControllerUidLabel]}
+// PodState reads a pod. Ours was made by a Job with its attempt's name.
+func PodState(installation string, pod *corev1.Pod) *ObjectState {
+	s := &ObjectState{ObjectMeta: identity(&pod.ObjectMeta), JobUID: pod.Labels[batchv1.ControllerUidLabel]}
 	attempt, owner := LabelledAttempt(installation, pod.Labels), metav1.GetControllerOfNoCopy(pod)
 	if attempt == "" || pod.Labels[batchv1.JobNameLabel] != attempt || owner != nil && string(owner.UID) != s.JobUID {
 		return s

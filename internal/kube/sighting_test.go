@@ -28,7 +28,7 @@ func TestOnlyOurOwnObjectsBelongToAnAttempt(t *testing.T) {
 		`name: j-2, labels: {` + strings.Replace(ourLabels, "ours", "theirs", 1) + `}`:  "",
 		`name: j-2`: "",
 	} {
-		if got := SeeJob("ours", new(fromYAML[batchv1.Job](t, "metadata: {"+metadata+"}"))).Attempt; got != want {
+		if got := JobState("ours", new(fromYAML[batchv1.Job](t, "metadata: {"+metadata+"}"))).Attempt; got != want {
 			t.Errorf("the Job {%s} belongs to %q", metadata, got)
 		}
 	}
@@ -38,7 +38,7 @@ func TestOnlyOurOwnObjectsBelongToAnAttempt(t *testing.T) {
 		ourPod + ", " + ownedByCron: " false",
 		strings.Replace(ourPod, "job-name: j-2", "job-name: copy", 1) + ", " + ownedByJob: " false",
 	} {
-		if s := SeePod("ours", new(fromYAML[corev1.Pod](t, "metadata: {"+metadata+"}"))); fmt.Sprint(s.Attempt, " ", s.Unowned) != want {
+		if s := PodState("ours", new(fromYAML[corev1.Pod](t, "metadata: {"+metadata+"}"))); fmt.Sprint(s.Attempt, " ", s.Unowned) != want {
 			t.Errorf("the pod {%s} belongs to %q, unowned: %v", metadata, s.Attempt, s.Unowned)
 		}
 	}
@@ -61,7 +61,7 @@ func TestSeeJob(t *testing.T) {
 		{`spec: {managedBy: kueue.x-k8s.io/multikueue}`, "", false, true},
 		{`spec: {managedBy: kubernetes.io/job-controller}`, "", false, false},
 	} {
-		job := SeeJob("ours", new(fromYAML[batchv1.Job](t, "metadata: {name: j-2, labels: {"+ourLabels+"}}\n"+c.rest))).Job
+		job := JobState("ours", new(fromYAML[batchv1.Job](t, "metadata: {name: j-2, labels: {"+ourLabels+"}}\n"+c.rest))).Job
 		ended := job.Ended.Equal(time.Date(2030, 1, 1, 0, 0, 50, 0, time.UTC))
 		if job.Verdict != c.verdict || job.HadPod != c.hadPod || job.Suspended != c.suspended || ended != (c.verdict != "") {
 			t.Errorf("%s reads as %+v", c.rest, job)
@@ -101,7 +101,7 @@ func TestSeePodSaysWhy(t *testing.T) {
 		{`phase: Failed, conditions: [{type: DisruptionTarget, status: "True", reason: DeletionByPodGC}], ` + podState(`running: {}`), "Failed Orphaned", "lost"},
 		{`phase: Failed, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2}}}]`, "Failed InitContainerFailed", "setup exited with code 2"},
 	} {
-		pod := SeePod("ours", new(fromYAML[corev1.Pod](t, "metadata: {"+ourPod+"}\nstatus: {"+c.status+"}\n"+
+		pod := PodState("ours", new(fromYAML[corev1.Pod](t, "metadata: {"+ourPod+"}\nstatus: {"+c.status+"}\n"+
 			"spec: {activeDeadlineSeconds: 5, containers: [{name: compute, resources: {limits: {memory: 32Mi}}}]}"))).Pod
 		if string(pod.State)+" "+pod.Cause.Reason != c.want || !strings.Contains(pod.Cause.Message, c.words) {
 			t.Errorf("{%s} reads as %s, %+v", c.status, pod.State, pod.Cause)
@@ -125,7 +125,7 @@ func TestSeePodTellsWhetherDeletionCameFirst(t *testing.T) {
 		{"00:52", 0, drained, true}, // the node's own last delete moves the deletion's time
 	} {
 		metadata := fmt.Sprintf(`metadata: {%s, deletionTimestamp: "2030-01-01T00:%sZ", deletionGracePeriodSeconds: %d}`, ourPod, c.deadline, c.grace)
-		pod := SeePod("ours", new(fromYAML[corev1.Pod](t, metadata+"\nstatus: {phase: Succeeded, "+c.conditions+podExit("exitCode: 0")+"}"))).Pod
+		pod := PodState("ours", new(fromYAML[corev1.Pod](t, metadata+"\nstatus: {phase: Succeeded, "+c.conditions+podExit("exitCode: 0")+"}"))).Pod
 		if pod.Interrupted() != c.interrupted {
 			t.Errorf("%+v reads as %+v", c, pod)
 		}
@@ -141,7 +141,7 @@ func TestSeePodSaysWhyARunningPodIsNotReady(t *testing.T) {
 		{"on a lost node", "", `"False"`, `"True"`, "node far"},
 		{"behind a gate", "", `"False", message: gate is shut`, `"True"`, "gate is shut"},
 	} {
-		pod := SeePod("ours", new(fromYAML[corev1.Pod](t, fmt.Sprintf("metadata: {%s}\nspec: {nodeName: far, containers: [{name: compute, %s}]}\n"+
+		pod := PodState("ours", new(fromYAML[corev1.Pod](t, fmt.Sprintf("metadata: {%s}\nspec: {nodeName: far, containers: [{name: compute, %s}]}\n"+
 			"status: {conditions: [{type: Ready, status: %s}, {type: ContainersReady, status: %s}], %s}",
 			ourPod, c.container, c.ready, c.containersReady, podState(`running: {}`))))).Pod
 		if (pod.Unready == "") != (c.words == "") || !strings.Contains(pod.Unready, c.words) {

@@ -15,7 +15,7 @@ import (
 	"k8s.io/client-go/rest"
 	"k8s.io/client-go/tools/clientcmd"
 
-	"github.com/batchyard/batchyard/internal/kubeclient"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/localstack/kubelet"
 )
 
@@ -61,7 +61,7 @@ type Stack struct {
 	// RESTConfig is the kubeconfig's, with no client-side rate limit. Copy it before changing it.
 	RESTConfig *rest.Config
 	// Client is made from RESTConfig.
-	Client *kubeclient.Client
+	Client *kube.Client
 
 	workspace    *workspace
 	postgres     *Postgres
@@ -146,7 +146,7 @@ func (s *Stack) connect(kubeconfig string) (err error) {
 	s.RESTConfig.QPS = -1
 	config := rest.CopyConfig(s.RESTConfig)
 	config.ContentType, config.UserAgent = runtime.ContentTypeProtobuf, "localstack"
-	s.Client, err = kubeclient.New(config)
+	s.Client, err = kube.NewClient(config)
 	return err
 }
 

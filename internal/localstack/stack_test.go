@@ -18,7 +18,7 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/rest"
 
-	"github.com/batchyard/batchyard/internal/kubeclient"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/localstack"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
 )
@@ -51,7 +51,7 @@ func TestPostgresAndAPIServerNeedCredentials(t *testing.T) {
 	address.User = url.UserPassword(address.User.Username(), "wrong")
 	wantError(t, execute(t.Context(), address.String(), "SELECT 1"), "password authentication failed")
 
-	anonymous, err := kubeclient.New(rest.AnonymousClientConfig(shared.RESTConfig))
+	anonymous, err := kube.NewClient(rest.AnonymousClientConfig(shared.RESTConfig))
 	check(t, err)
 	if _, err := anonymous.CoreV1().Pods("").List(t.Context(), metav1.ListOptions{}); !apierrors.IsUnauthorized(err) {
 		t.Errorf("an anonymous request got %v", err)

@@ -53,14 +53,6 @@ func configuration(records string, more ...string) string {
 // random gives each activity its own sequence, so that timing changes no other's choices.
 func random(activity uint64) *rand.Rand { return rand.New(rand.NewPCG(*seed, activity)) }
 
-func pause(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-	return ctx.Err() == nil
-}
-
 func between(r *rand.Rand, least, most time.Duration) time.Duration {
 	return least + time.Duration(r.Int64N(int64(most-least)))
 }

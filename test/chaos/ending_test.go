@@ -13,6 +13,7 @@ import (
 	"k8s.io/apimachinery/pkg/runtime"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -20,7 +21,7 @@ import (
 // those that remain. The checker then names each.
 func awaitNone(e *harness.Env, left func() []string) []string {
 	var before []string
-	for deadline := time.Now().Add(harness.Patience); ; pause(e.T.Context(), 500*time.Millisecond) {
+	for deadline := time.Now().Add(harness.Patience); ; timing.Sleep(e.T.Context(), 500*time.Millisecond) {
 		now := slices.Sorted(slices.Values(left()))
 		if len(now) < len(before) {
 			deadline = time.Now().Add(harness.Patience)

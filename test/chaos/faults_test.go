@@ -15,6 +15,7 @@ import (
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/localstack"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -112,7 +113,7 @@ func (p *pair) rest() {
 			p.t.Fatalf("replica %d exited by itself, with code %d", replica.PID(), replica.Wait())
 		}
 	}
-	pause(p.t.Context(), between(p.random, 0, time.Second))
+	timing.Sleep(p.t.Context(), between(p.random, 0, time.Second))
 	p.leader = harness.Await(p.t, "a leader", p.holder, func(i int) bool { return i >= 0 })
 }
 
@@ -186,7 +187,7 @@ func (p *pair) freeze(i int) {
 	replica := p.replicas[i].Load()
 	replica.Freeze()
 	defer replica.Thaw()
-	pause(p.t.Context(), between(p.random, 200*time.Millisecond, 2*time.Second))
+	timing.Sleep(p.t.Context(), between(p.random, 200*time.Millisecond, 2*time.Second))
 }
 
 // deposeLeader thaws the leader, with all that it was about to do, while its successor is at work.
@@ -196,12 +197,12 @@ func (p *pair) deposeLeader() {
 	defer leader.Thaw()
 	p.countUnrecorded()
 	p.awaitTakeover("SIGSTOP", leader, since)
-	pause(p.t.Context(), between(p.random, 0, time.Second))
+	timing.Sleep(p.t.Context(), between(p.random, 0, time.Second))
 }
 
 func (p *pair) restartPostgres(how localstack.Shutdown) {
 	p.postgres.StopPrimary(how)
-	pause(p.t.Context(), between(p.random, 0, 3*time.Second))
+	timing.Sleep(p.t.Context(), between(p.random, 0, 3*time.Second))
 	p.must(p.postgres.StartPrimary(p.t.Context()))
 	p.database.Reset()
 }
@@ -209,7 +210,7 @@ func (p *pair) restartPostgres(how localstack.Shutdown) {
 // failOver leaves the replicas for a while with only the standby, which answers but takes no writes.
 func (p *pair) failOver() {
 	p.postgres.StopPrimary(localstack.Crash)
-	pause(p.t.Context(), between(p.random, time.Second, 3*time.Second))
+	timing.Sleep(p.t.Context(), between(p.random, time.Second, 3*time.Second))
 	p.must(p.postgres.Promote(p.t.Context()))
 	p.database.Reset()
 }

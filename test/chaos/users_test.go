@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -118,8 +119,8 @@ func (u *users) allow(jobs int) { u.quota.Store(max(int64(jobs), u.submitted.Loa
 
 func (u *users) submit(ctx context.Context) {
 	r := random(2)
-	for n := 0; pause(ctx, between(r, 50*time.Millisecond, 400*time.Millisecond)); n++ {
-		for u.submitted.Load() >= u.quota.Load() && pause(ctx, 20*time.Millisecond) {
+	for n := 0; timing.Sleep(ctx, between(r, 50*time.Millisecond, 400*time.Millisecond)); n++ {
+		for u.submitted.Load() >= u.quota.Load() && timing.Sleep(ctx, 20*time.Millisecond) {
 		}
 		if key := strconv.Itoa(n); r.IntN(3) == 0 {
 			u.submitJob(ctx, key, describe(r, 0))
@@ -133,7 +134,7 @@ func (u *users) submit(ctx context.Context) {
 func (u *users) insist(ctx context.Context, path, key string, body, reply any) (accepted bool) {
 	for {
 		code := u.send(ctx, http.MethodPost, path, body, reply, key)
-		if code != 0 && code < 500 || !pause(ctx, 100*time.Millisecond) {
+		if code != 0 && code < 500 || !timing.Sleep(ctx, 100*time.Millisecond) {
 			return code == http.StatusOK
 		}
 	}
@@ -193,7 +194,7 @@ func (u *users) accepted() (jobs []Accepted) {
 // meddle sends each request once. One that gets no answer may or may not have happened.
 func (u *users) meddle(ctx context.Context) {
 	r := random(3)
-	for pause(ctx, between(r, 100*time.Millisecond, time.Second)) {
+	for timing.Sleep(ctx, between(r, 100*time.Millisecond, time.Second)) {
 		s, member, onBatch := u.recent(r.IntN), r.IntN(100), r.IntN(4) == 0
 		action := pick(r, "stop", "stop", "stop", "stop", "restart", "restart", "restart", "restart", "restart?phase=Failed,Stopped",
 			"suspend", "suspend", "resume", "resume", "scale", "scale", "delete")
@@ -228,7 +229,7 @@ func (u *users) meddle(ctx context.Context) {
 // read makes one read after another, so each must show at least what the one before did.
 func (u *users) read(ctx context.Context) {
 	r := random(4)
-	for pause(ctx, 200*time.Millisecond) {
+	for timing.Sleep(ctx, 200*time.Millisecond) {
 		var job api.JobStatus
 		var batch api.BatchStatus
 		switch s := u.recent(r.IntN); {

@@ -24,6 +24,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -47,7 +48,7 @@ type watchable[List runtime.Object] interface {
 // follow lists and watches. Unlike an informer it does not back off, so it is
 // back before the replicas are when the API server restarts.
 func follow[List runtime.Object](ctx context.Context, source watchable[List], listed func([]runtime.Object), changed func(watch.Event)) {
-	for ; ctx.Err() == nil; pause(ctx, 100*time.Millisecond) {
+	for ; ctx.Err() == nil; timing.Sleep(ctx, 100*time.Millisecond) {
 		list, err := source.List(ctx, metav1.ListOptions{})
 		if err != nil {
 			continue
@@ -177,7 +178,7 @@ type eventStream struct {
 }
 
 func (s *eventStream) follow(ctx context.Context) {
-	for ; ctx.Err() == nil; pause(ctx, 100*time.Millisecond) {
+	for ; ctx.Err() == nil; timing.Sleep(ctx, 100*time.Millisecond) {
 		s.read(ctx)
 	}
 }

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/batchyard/batchyard/internal/cli"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli"
 )
 
 // Each test that submits has a component of its own, so that @latest and lists see only its work.

@@ -9,7 +9,8 @@ import (
 	"testing"
 
 	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/internal/app"
+	"github.com/batchyard/batchyard/cmd/batchyard/app"
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/test/harness"
@@ -70,9 +71,9 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 	query[int](r.Env, "UPDATE lease SET expires = '-infinity' RETURNING epoch")
 	r.Start()
 	name := r.AwaitStatus(r.SubmitJob(harness.Gated("exit 143")).Name, api.StateRunning).Name
-	ref := harness.Must(old.Unreleased(ctx))(t)[0].AttemptRef
+	ref := harness.Must(old.UnreleasedAttempts(ctx))(t)[0].AttemptRef
 
-	_, claim := old.Claim(ctx, []batch.Grant{{Batch: ref.Job.Batch, Jobs: 1}})
+	_, claim := old.Claim(ctx, []allocate.Grant{{Batch: ref.Job.Batch, Jobs: 1}})
 	_, reap := old.Reap(ctx)
 	for write, err := range map[string]error{
 		"claim": claim, "reap": reap, "renew": old.Renew(ctx, ""), "resign": old.Resign(ctx), "release": old.Release(ctx, []store.AttemptRef{ref}),

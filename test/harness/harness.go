@@ -16,9 +16,9 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/batchyard/batchyard/internal/app"
+	"github.com/batchyard/batchyard/cmd/batchyard/app"
 	"github.com/batchyard/batchyard/internal/config"
-	"github.com/batchyard/batchyard/internal/kubeclient"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/localstack"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
 )
@@ -60,7 +60,7 @@ type Env struct {
 	Client
 	Namespace   string
 	DatabaseURL string
-	Kube        *kubeclient.Client // an administrator's
+	Kube        *kube.Client // an administrator's
 	// Options are what Start uses. Change them between Stop and Start.
 	Options app.Options
 	App     *app.App // nil while stopped

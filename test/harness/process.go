@@ -15,7 +15,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/batchyard/batchyard/internal/app"
+	"github.com/batchyard/batchyard/cmd/batchyard/app"
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/localstack/child"
 )

@@ -13,7 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/batchyard/batchyard/internal/cli/client"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/client"
 	"github.com/batchyard/batchyard/test/harness"
 )
 

@@ -11,11 +11,12 @@ import (
 	"time"
 
 	"go.yaml.in/yaml/v4"
+
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 var (
 	leadingZero  = regexp.MustCompile(`^[-+]?0[\d_]+$`)
-	leadingDays  = regexp.MustCompile(`^(\d{1,5})d(\d.*)?$`)
 	hugeExponent = regexp.MustCompile(`[eE][-+]?\d{3}`)
 )
 
@@ -70,12 +71,7 @@ func unmarshal(target json.Unmarshaler, text string) error {
 }
 
 func setDuration(target *time.Duration, text string) error {
-	spelt := text
-	if match := leadingDays.FindStringSubmatch(text); match != nil {
-		days, _ := strconv.Atoi(match[1]) // the pattern admits only digits
-		spelt = strconv.Itoa(24*days) + "h" + match[2]
-	}
-	duration, err := time.ParseDuration(spelt)
+	duration, err := timing.ParseDuration(text)
 	if err != nil {
 		return fmt.Errorf("must be a time with a unit, such as 90s, 10m, 12h or 30d, not %.100q", text)
 	}

@@ -14,7 +14,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/batchyard/batchyard/internal/kubeclient"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/localstack/child"
 )
 
@@ -32,7 +32,7 @@ type Config struct {
 	Name     string
 	Dir      string
 	Programs Programs
-	Client   *kubeclient.Client
+	Client   *kube.Client
 	// APIServer is the API server's address on the host.
 	APIServer string
 	// Kubeconfig must name APIServiceIP as its server.

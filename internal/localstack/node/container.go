@@ -14,6 +14,8 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 const (
@@ -94,7 +96,7 @@ func (c *container) supervise() {
 		c.pod.update(func() {
 			c.status.State, c.status.LastTerminationState = waiting("CrashLoopBackOff", "back-off "+delay.String()+" restarting the container"), ended
 		})
-		if !sleep(c.stopping, delay) {
+		if !timing.Sleep(c.stopping, delay) {
 			c.setState(ended)
 			return
 		}
@@ -130,7 +132,7 @@ func (c *container) awaitCommand() (command, bool) {
 			c.setState(waiting("CreateContainerConfigError", reported))
 			c.pod.warn("Failed", "Error: "+reported)
 		}
-		sleep(c.stopping, retryInterval)
+		timing.Sleep(c.stopping, retryInterval)
 	}
 	return command{}, false
 }

@@ -8,6 +8,8 @@ import (
 	"io"
 	"os"
 	"time"
+
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 // A log file is the container's output with this stamp before each line.
@@ -153,7 +155,7 @@ func (f follower) Read(buffer []byte) (int, error) {
 			return n, err
 		}
 		f.idle()
-		if !sleep(f.ctx, followInterval) {
+		if !timing.Sleep(f.ctx, followInterval) {
 			return 0, io.EOF
 		}
 	}

@@ -16,7 +16,8 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/batchyard/batchyard/internal/kubeclient"
+	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 // Name is also the address at which the API server asks the node for logs.
@@ -31,14 +32,14 @@ const (
 
 // Node is a running node.
 type Node struct {
-	client *kubeclient.Client
+	client *kube.Client
 	log    *slog.Logger
 	ctx    context.Context // ends with Stop
 	cancel context.CancelFunc
 	tasks  sync.WaitGroup
 }
 
-func newNode(client *kubeclient.Client, log *slog.Logger) *Node {
+func newNode(client *kube.Client, log *slog.Logger) *Node {
 	n := &Node{client: client, log: log}
 	n.ctx, n.cancel = context.WithCancel(context.Background())
 	return n
@@ -68,7 +69,7 @@ func (n *Node) register(ctx context.Context, logPort int) error {
 		}
 	}
 	n.tasks.Go(func() {
-		for sleep(n.ctx, heartbeatInterval) {
+		for timing.Sleep(n.ctx, heartbeatInterval) {
 			n.retry(n.ctx, "report the node's status", func() error { return n.heartbeat(n.ctx, readySince, logPort) })
 		}
 	})
@@ -141,19 +142,9 @@ func (n *Node) retry(ctx context.Context, what string, request func() error) {
 			return
 		}
 		n.log.Warn(what, "error", err)
-		if apierrors.IsInvalid(err) || !sleep(ctx, retryInterval) {
+		if apierrors.IsInvalid(err) || !timing.Sleep(ctx, retryInterval) {
 			return
 		}
-	}
-}
-
-// sleep reports whether the time passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
 	}
 }
 

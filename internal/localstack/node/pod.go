@@ -13,6 +13,8 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 // The kubelet allows this long between SIGTERM and SIGKILL, whatever was asked for.
@@ -201,7 +203,7 @@ func (p *podRun) mountVolumes() bool {
 			p.update(func() {})
 			p.warn("FailedMount", reported)
 		}
-		sleep(p.stopping, retryInterval)
+		timing.Sleep(p.stopping, retryInterval)
 	}
 	return false
 }

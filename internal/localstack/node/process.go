@@ -13,12 +13,12 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
 
-	"github.com/batchyard/batchyard/internal/kubeclient"
+	"github.com/batchyard/batchyard/internal/kube"
 )
 
 // Config is what a node needs. The instant node uses only the first four fields.
 type Config struct {
-	Client *kubeclient.Client
+	Client *kube.Client
 	Log    *slog.Logger
 	// The API server asks for logs on Listener, which the node takes over.
 	Listener net.Listener

@@ -1,0 +1,128 @@
+package client
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/pflag"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
+)
+
+type eachFlags struct {
+	flags                     *pflag.FlagSet
+	file, idColumn, delimiter string
+	sheet                     string
+	headerLine                int
+	noHeader                  bool
+}
+
+func (f *eachFlags) register(flags *pflag.FlagSet) {
+	f.flags = flags
+	flags.StringVar(&f.file, "each", "", "make one job for each row of this CSV, TSV, JSON Lines or .xlsx `file`")
+	flags.StringVar(&f.idColumn, "id-column", "", "the `column` that gives each job its jobId")
+	flags.StringVar(&f.delimiter, "delimiter", "", "the `character` between cells, or \"tab\" (default guessed)")
+	flags.IntVar(&f.headerLine, "header-line", 0, "the `line` that names the columns (default guessed)")
+	flags.BoolVar(&f.noHeader, "no-header", false, "every line is a row, and the columns are 1, 2 and so on")
+	flags.StringVar(&f.sheet, "sheet", "", "the `name` of the workbook's sheet (default the first)")
+}
+
+func (f *eachFlags) check(template string) error {
+	if f.delimiter == "tab" || f.delimiter == `\t` {
+		f.delimiter = "\t"
+	}
+	switch {
+	case f.file == "" && f.flags.Changed("each"):
+		return errors.New("--each needs a file")
+	case f.file == "" && (f.idColumn != "" || f.delimiter != "" || f.headerLine != 0 || f.noHeader || f.sheet != ""):
+		return errors.New("--id-column, --delimiter, --header-line, --no-header and --sheet describe the file of --each, which is missing")
+	case f.noHeader && f.headerLine != 0:
+		return errors.New("--no-header and --header-line cannot both be given")
+	case f.file == "-" && template == "-":
+		return errors.New("the template and the rows cannot both come from standard input")
+	case len([]rune(f.delimiter)) > 1:
+		return fmt.Errorf(`--delimiter must be one character or "tab", not %q`, f.delimiter)
+	}
+	return nil
+}
+
+// expand replaces a template with the batch that its rows make.
+func (f *eachFlags) expand(c *client, s *submission) error {
+	template, err := f.template(c, *s)
+	if err != nil {
+		return fmt.Errorf("%s: %w", s.source, err)
+	}
+	data, err := c.readFile(f.file)
+	if err != nil {
+		return err
+	}
+	options := rows.Options{FileName: f.file, HeaderLine: f.headerLine, NoHeader: f.noHeader, Sheet: f.sheet, Needed: template.Columns()}
+	if f.delimiter != "" {
+		options.Delimiter = []rune(f.delimiter)[0]
+	}
+	source := &rowSource{name: fileName(f.file)}
+	if source.table, err = rows.Read(data, options); err != nil {
+		return fmt.Errorf("%s: %w", source.name, err)
+	}
+	batch, err := template.Batch(source.table)
+	// The notes come first even after an error, which they may explain.
+	for _, note := range source.table.Notes {
+		c.warn([]string{source.name + ": " + note})
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", source.name, err)
+	}
+	read := display.Count(len(source.table.Rows), "row")
+	if source.table.Sheet != "" {
+		read += fmt.Sprintf(" of the sheet %q", source.table.Sheet)
+	}
+	c.say("Read %s with the columns %.200s", read, strings.Join(source.table.Columns, ", "))
+	s.isBatch, s.rows = true, source
+	s.body, err = json.Marshal(batch)
+	return err
+}
+
+func (f *eachFlags) template(c *client, s submission) (*rows.Template, error) {
+	var batch api.BatchScheduleDescription
+	if s.isBatch {
+		if err := c.decodeRequest(s.body, &batch); err != nil {
+			return nil, err
+		}
+		return rows.NewTemplate(batch, f.idColumn)
+	}
+	var job api.JobScheduleDescription
+	if err := c.decodeRequest(s.body, &job); err != nil {
+		return nil, err
+	}
+	// What a single job says of itself as a whole now holds for the batch.
+	batch.Priority, batch.Suspend, job.Priority, job.Suspend = job.Priority, job.Suspend, 0, false
+	batch.JobScheduleDescriptions = []api.JobScheduleDescription{job}
+	return rows.NewTemplate(batch, f.idColumn)
+}
+
+// A rowSource is the file that a batch's jobs came from.
+type rowSource struct {
+	name  string
+	table *rows.Table
+}
+
+var jobPath = regexp.MustCompile(`^jobScheduleDescriptions\[(\d+)\]\.?`)
+
+// locate names each problem by its row's line, since the user never saw the batch that was sent.
+func (r *rowSource) locate(problems []api.FieldError) {
+	for i, problem := range problems {
+		match := jobPath.FindStringSubmatch(problem.Field)
+		if match == nil {
+			continue
+		}
+		if index, err := strconv.Atoi(match[1]); err == nil && index < len(r.table.Rows) {
+			problems[i].Field = joinFilled(": ", fmt.Sprintf("line %d of %s", r.table.Rows[index].Line, r.name), problem.Field[len(match[0]):])
+		}
+	}
+}

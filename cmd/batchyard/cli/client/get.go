@@ -1,0 +1,138 @@
+package client
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
+)
+
+const shownMembers = 20
+
+func getCommand() *cobra.Command {
+	return connected(&cobra.Command{
+		Use:     "get NAME",
+		Aliases: []string{"describe", "status"},
+		Short:   "Show a batch or a job",
+		Long:    "Show a batch with its jobs, or a job with its attempts and pods.\n\n" + namesHelp,
+		Example: `  batchyard get @mine
+  batchyard get nightly/north
+  batchyard get nightly -o json`,
+		Args: arguments(1, 1),
+	}, usualFormats, func(ctx context.Context, c *client, args []string) error {
+		t, err := c.find(ctx, args[0], firstPage)
+		switch {
+		case err != nil:
+			return err
+		case c.format == "table" && t.job != nil:
+			return c.describeJob(ctx, *t.job)
+		case c.format == "table":
+			return c.describeBatch(ctx, *t.batch)
+		case t.batch != nil:
+			if *t.batch, err = c.batch(ctx, t.name(), true); err != nil {
+				return err
+			}
+		}
+		return c.print(t.status(), nil)
+	})
+}
+
+func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
+	members, err := c.tellingMembers(ctx, b)
+	if err != nil {
+		return err
+	}
+	c.out.Fields([]display.Field{
+		{Name: "Batch", Value: b.Name},
+		{Name: "Id", Value: b.BatchID},
+		{Name: "Status", Value: batchState(b)},
+		{Name: "Reason", Value: b.Reason},
+		{Name: "Message", Value: b.Message},
+		{Name: "Jobs", Value: display.Counts(b.Counts)},
+		{Name: "Failures", Value: pairs(b.Counts.FailedByReason, strconv.Itoa)},
+		{Name: "Submitted", Value: joinFilled(" by ", moment(timeOf(b.Created)), b.SubmittedBy)},
+		{Name: "Ended", Value: moment(timeOf(b.Ended))},
+		{Name: "Took", Value: runTime(timeOf(b.Started), timeOf(b.Ended))},
+		{Name: "Max parallel", Value: number(optional(b.MaxParallel))},
+		{Name: "Priority", Value: number(optional(b.Priority))},
+		{Name: "Tolerates", Value: b.TolerateFailures},
+		{Name: "Until", Value: b.Until},
+		{Name: "Most jobs", Value: number(optional(b.Count))},
+		{Name: "After", Value: strings.Join(b.After, " ")},
+		{Name: "Origin", Value: joinFilled(" ", string(b.Origin), b.Parent)},
+		{Name: "Labels", Value: textPairs(b.Labels)},
+		{Name: "Revision", Value: b.DeploymentName},
+	})
+	if len(members) > 0 {
+		c.out.Line("")
+		c.memberTable(members)
+	}
+	if more := b.Counts.Total - len(members); more > 0 {
+		c.out.Line("and %d more: batchyard list --batch %s", more, b.Name)
+	}
+	return nil
+}
+
+// tellingMembers gives all of a small batch's jobs, and of a large one those that most need a look.
+func (c *client) tellingMembers(ctx context.Context, b api.BatchStatus) (members []api.JobStatus, err error) {
+	if b.Counts.Total <= shownMembers {
+		return c.jobs(ctx, b.Name, api.GetJobsParams{}, shownMembers)
+	}
+	for _, phases := range []string{"Failed", "Active", "Waiting,Stopped,Succeeded"} {
+		if len(members) == shownMembers {
+			break
+		}
+		jobs, err := c.jobs(ctx, b.Name, api.GetJobsParams{Phase: &phases}, shownMembers-len(members))
+		if err != nil {
+			return nil, err
+		}
+		members = append(members, jobs...)
+	}
+	return members, nil
+}
+
+func (c *client) describeJob(ctx context.Context, j api.JobStatus) error {
+	attempts, err := call[[]api.Attempt](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetJobAttempts(ctx, j.Name) })
+	if err != nil {
+		return err
+	}
+	fields := []display.Field{
+		{Name: "Job", Value: j.Name},
+		{Name: "Id", Value: j.JobID},
+		{Name: "Batch", Value: j.BatchName},
+		{Name: "Status", Value: string(j.Status)},
+		{Name: "Reason", Value: j.Reason},
+		{Name: "Message", Value: j.Message},
+		{Name: "Suspended", Value: yes(j.Suspended)},
+		{Name: "Exit code", Value: number(j.ExitCode)},
+		{Name: "Submitted", Value: moment(j.Submitted)},
+		{Name: "Started", Value: moment(timeOf(j.Started))},
+		{Name: "Ended", Value: moment(timeOf(j.Ended))},
+		{Name: "Next attempt", Value: moment(j.NextAttempt)},
+		{Name: "Origin", Value: joinFilled(" ", string(j.Origin), j.Parent)},
+		{Name: "Labels", Value: textPairs(j.Labels)},
+		{Name: "Report", Value: reportText(j.Report)},
+	}
+	if j.Report != nil {
+		fields = append(fields, display.Field{Name: "Metrics", Value: metricPairs(j.Report.Metrics)}, display.Field{Name: "Result", Value: string(j.Report.Result)})
+	}
+	fields = append(fields, display.Field{Name: "Report error", Value: j.ReportError})
+	c.out.Fields(fields)
+	c.out.Line("")
+	c.out.Table([]string{"ATTEMPT", "PHASE", "REASON", "EXIT", "TOOK", "IMAGE"}, tableRows(attempts, func(a api.Attempt) []string {
+		return []string{fmt.Sprint(a.Attempt), string(a.Phase), a.Reason, number(a.ExitCode), runTime(a.Started, a.Ended), a.Image}
+	}))
+	if pods := j.PodStatuses; len(pods) > 0 {
+		c.out.Line("")
+		c.out.Table([]string{"POD", "STATUS", "REASON", "NODE"}, tableRows(pods, func(p api.PodStatus) []string {
+			return []string{p.Name, string(p.ReplicaStatus.Status), p.Reason, p.Node}
+		}))
+	}
+	return nil
+}

@@ -1,0 +1,119 @@
+package client
+
+import (
+	"context"
+	"hash/crc32"
+	"io"
+	"net/http"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/logresume"
+	"github.com/batchyard/batchyard/internal/timing"
+)
+
+// A logFollower prints one attempt's log until the attempt ends, over as many connections as that takes.
+// An ingress cuts a stream that is quiet for a minute or so, and a replica cuts its streams when it shuts down.
+type logFollower struct {
+	client  *client
+	jobName string
+	params  api.GetJobLogsParams
+
+	printed logresume.Bookmark
+	// The API cannot start a log in the middle, so a new stream begins with this much that is printed already.
+	repeatedBytes    int64
+	repeatedChecksum uint32
+	printErr         error
+}
+
+func (c *client) followLog(ctx context.Context, jobName string, params api.GetJobLogsParams) error {
+	f := &logFollower{client: c, jobName: jobName, params: params, printed: logresume.Bookmark{Tailed: params.Tail != nil}}
+	for {
+		broke, err := f.printStream(ctx)
+		if err != nil {
+			return err
+		}
+		// Some proxies end a stream that they cut as if it were whole.
+		ended, err := f.attemptEnded(ctx)
+		if !broke && (ended || notFound(err)) {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		if !timing.Sleep(ctx, reconnectPause) {
+			return ctx.Err()
+		}
+		if err := f.catchUp(ctx); err != nil || ended {
+			return err
+		}
+	}
+}
+
+// printStream prints one connection's worth. It fails only where connecting again is of no use.
+func (f *logFollower) printStream(ctx context.Context) (broke bool, err error) {
+	c := f.client
+	log, err := c.open(ctx, func() (*http.Response, error) { return c.api.GetJobLogs(ctx, f.jobName, &f.params) })
+	if err != nil {
+		return false, err
+	}
+	defer log.Close()
+
+	repeated := crc32.NewIEEE()
+	_, readErr := io.CopyN(repeated, log, f.repeatedBytes)
+	if readErr != nil || repeated.Sum32() != f.repeatedChecksum {
+		return true, nil
+	}
+	_, readErr = io.Copy(f, log)
+	return readErr != nil, f.printErr
+}
+
+// Write prints text, and keeps a failure to print apart from a failure to read.
+func (f *logFollower) Write(text []byte) (int, error) {
+	_, f.printErr = io.MultiWriter(f.client.out, &f.printed).Write(text)
+	return len(text), f.printErr
+}
+
+func (f *logFollower) attemptEnded(ctx context.Context) (bool, error) {
+	job, err := f.client.job(ctx, f.jobName)
+	if err != nil {
+		return false, err
+	}
+	superseded := f.params.Attempt != nil && int(job.Attempt) > *f.params.Attempt
+	return superseded || jobEnded(job), nil
+}
+
+// catchUp reads the log as it stands, and prints what came after the break.
+func (f *logFollower) catchUp(ctx context.Context) error {
+	c := f.client
+	var log []byte
+	send := func() (*http.Response, error) {
+		return c.api.GetJobLogs(ctx, f.jobName, &api.GetJobLogsParams{Attempt: f.params.Attempt})
+	}
+	err := c.exchange(ctx, repeatable, send, func(reply *http.Response) (err error) {
+		defer reply.Body.Close()
+		log, err = io.ReadAll(reply.Body)
+		if err != nil {
+			return c.lost(err)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+
+	rest, match := f.printed.Rest(log)
+	if match != logresume.Certain {
+		c.say("warning: the connection was lost, and some of the log may be missing or repeated here")
+	}
+	if _, err := c.out.Write(rest); err != nil {
+		return err
+	}
+
+	// From here on the place is known from the log's start, whatever the first stream began with.
+	f.params.Tail = nil
+	f.printed = logresume.Bookmark{}
+	_, _ = f.printed.Write(log)
+	f.repeatedBytes = int64(len(log))
+	f.repeatedChecksum = crc32.ChecksumIEEE(log)
+	return nil
+}

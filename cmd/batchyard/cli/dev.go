@@ -1,0 +1,220 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"github.com/gofrs/flock"
+	"github.com/spf13/cobra"
+
+	"github.com/batchyard/batchyard/cmd/batchyard/app"
+	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/localstack"
+)
+
+type devFlags struct {
+	dir, config, listen, node, kubeconfig string
+	noServer                              bool
+	log                                   logFlags
+}
+
+func devCommand() *cobra.Command {
+	var f devFlags
+	cmd := &cobra.Command{
+		Use:   "dev",
+		Short: "Run Postgres, Kubernetes and the server on this machine",
+		Long: `Start Postgres, a real Kubernetes control plane, one node and the server, all on loopback, until Ctrl-C.
+Programs that are not on PATH are installed into your cache with micromamba, mamba or conda.
+
+The process node ignores images: it runs each job's command on this machine, with your rights.
+
+State stays in the directory from one run to the next. While all is up, the file "env" there holds DATABASE_URL,
+KUBECONFIG and BATCHYARD_URL.`,
+		Example: `  batchyard dev
+  batchyard dev --config batchyard.yaml
+  batchyard dev --dir /tmp/second --listen 127.0.0.1:8081   # beside the first
+  sudo batchyard dev --node kubelet                         # real containers`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error { return unlessInterrupted(cmd.Context(), f.run(cmd)) },
+	}
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.StringVar(&f.dir, "dir", "", "`directory` for all state (default batchyard/dev in your cache directory)")
+	flags.StringVar(&f.config, "config", "", "configuration `file` (default one component that runs any command)")
+	flags.StringVar(&f.listen, "listen", defaultListen, "loopback `address` to serve on; port 0 picks a free one")
+	flags.StringVar(&f.node, "node", string(localstack.NodeProcess), "`kind` of node: process, kubelet (Linux, root) or instant (runs nothing)")
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "run jobs on the existing cluster in this `file`; $KUBECONFIG is never read")
+	flags.BoolVar(&f.noServer, "no-server", false, "start all but the server")
+	f.log.register(flags, "warn", "text")
+	cmd.MarkFlagsMutuallyExclusive("node", "kubeconfig")
+	_ = cmd.MarkFlagDirname("dir") // fails only for an unknown flag
+	_ = cmd.RegisterFlagCompletionFunc("node", cobra.FixedCompletions([]string{"process", "kubelet", "instant"}, cobra.ShellCompDirectiveNoFileComp))
+	return cmd
+}
+
+func (f *devFlags) run(cmd *cobra.Command) error {
+	log, err := f.log.install(cmd.ErrOrStderr())
+	if err != nil {
+		return err
+	}
+	warnOfBlankFlags(cmd, log)
+	file := &configFile{path: f.config, log: log}
+	settings, err := file.load()
+	if err != nil {
+		return err
+	}
+	if !f.noServer {
+		if err := checkDevAddresses(f.listen, settings); err != nil {
+			return err
+		}
+	}
+	release, err := f.claimDir()
+	if err != nil {
+		return err
+	}
+	defer release()
+
+	stack, err := localstack.Start(cmd.Context(), localstack.Options{
+		Dir: f.dir, Node: localstack.NodeKind(f.node), Kubeconfig: f.kubeconfig, Progress: cmd.ErrOrStderr(),
+	})
+	if err != nil {
+		return err
+	}
+	defer stack.Stop()
+	ctx, cancel := context.WithCancel(cmd.Context())
+	defer cancel()
+	go func() {
+		select {
+		case <-stack.Died():
+			cancel()
+		case <-ctx.Done():
+		}
+	}()
+
+	var replica *app.App
+	if !f.noServer {
+		replica, err = app.Start(ctx, app.Options{
+			Config: settings, DatabaseURL: stack.DatabaseURL, Cluster: stack.RESTConfig, Namespace: stack.Namespace,
+			Listen: f.listen, JobAddress: stack.ForwardFromPods, Logger: log,
+		})
+		if err != nil {
+			return cmp.Or(stack.Err(), err)
+		}
+		defer replica.Stop()
+	}
+	f.announce(cmd.OutOrStdout(), stack, replica, settings)
+	if err := f.writeEnv(stack, replica); err != nil {
+		return err
+	}
+	if replica != nil {
+		err = file.follow(ctx, replica, nil)
+	} else {
+		<-ctx.Done()
+	}
+	fmt.Fprintln(cmd.ErrOrStderr(), "Stopping")
+	return cmp.Or(stack.Err(), err)
+}
+
+// checkDevAddresses finds a bad or busy address before the slow start.
+func checkDevAddresses(listen string, settings *config.Config) error {
+	host, _, err := net.SplitHostPort(listen)
+	if err != nil {
+		return fmt.Errorf("--listen must be host:port, such as %s: %w", defaultListen, err)
+	}
+	if host != "localhost" && !net.ParseIP(host).IsLoopback() {
+		return fmt.Errorf("dev runs commands on this machine, so it listens on loopback only, not on %s: use `batchyard serve` for that", listen)
+	}
+	if err := checkFree(listen); err != nil {
+		return fmt.Errorf("%w: choose another address with --listen (a second dev needs its own --dir too)", err)
+	}
+	for _, component := range settings.Components {
+		if component.ListenPort == 0 {
+			continue
+		}
+		if err := checkFree(net.JoinHostPort(host, strconv.Itoa(component.ListenPort))); err != nil {
+			return fmt.Errorf("the schedulerPort of component %s: %w", component.Name, err)
+		}
+	}
+	return nil
+}
+
+func checkFree(address string) error {
+	socket, err := net.Listen("tcp", address)
+	if err != nil {
+		return err
+	}
+	return socket.Close()
+}
+
+func (f *devFlags) envFile() string { return filepath.Join(f.dir, "env") }
+
+// claimDir locks the env file, and removes one that a killed run left: its presence means that all is up.
+func (f *devFlags) claimDir() (release func(), err error) {
+	if f.dir == "" {
+		cache, err := os.UserCacheDir()
+		if err != nil {
+			return nil, fmt.Errorf("give --dir: %w", err)
+		}
+		f.dir = filepath.Join(cache, "batchyard", "dev")
+	}
+	if err := os.MkdirAll(f.dir, 0o700); err != nil {
+		return nil, fmt.Errorf("create the state directory: %w", err)
+	}
+	lock := flock.New(f.envFile() + ".lock")
+	if locked, err := lock.TryLock(); err != nil {
+		return nil, fmt.Errorf("lock %s: %w", f.dir, err)
+	} else if !locked {
+		return nil, fmt.Errorf("%s is in use by another `batchyard dev`: stop that one, or choose another --dir", f.dir)
+	}
+	os.Remove(f.envFile())
+	return func() {
+		os.Remove(f.envFile())
+		lock.Close()
+	}, nil
+}
+
+func (f *devFlags) writeEnv(stack *localstack.Stack, replica *app.App) error {
+	text := "DATABASE_URL=" + stack.DatabaseURL + "\nKUBECONFIG=" + stack.Kubeconfig + "\n"
+	if replica != nil {
+		text += "BATCHYARD_URL=" + replica.URL() + "\n"
+	}
+	if err := os.WriteFile(f.envFile()+".new", []byte(text), 0o600); err != nil {
+		return err
+	}
+	return os.Rename(f.envFile()+".new", f.envFile())
+}
+
+func (f *devFlags) announce(w io.Writer, stack *localstack.Stack, replica *app.App, settings *config.Config) {
+	if replica == nil {
+		fmt.Fprintf(w, "\nPostgres and Kubernetes are up. Their addresses are in %s\n", f.envFile())
+	} else {
+		url := replica.URL()
+		fmt.Fprintf(w, "\nBatchyard is up.\n\n  Console   %s/\n  API docs  %s/docs\n  State     %s\n", url, url, f.dir)
+		var curlToken, flags string
+		if replica.Address() != defaultListen {
+			flags = " --server " + url
+		}
+		if settings.Auth != nil && !settings.Auth.Disabled {
+			curlToken = ` -H "Authorization: Bearer $BATCHYARD_TOKEN"`
+		}
+		fmt.Fprintf(w, "\nSubmit a job from another terminal:\n\n  curl %s/api/v1/jobs%s -d '{\"command\": [\"echo\", \"hello\"]}'\n  batchyard run%s -- echo hello\n",
+			url, curlToken, flags)
+	}
+	switch {
+	case f.kubeconfig != "":
+		fmt.Fprintf(w, "\nJobs run in namespace %s of the cluster at %s.\n", stack.Namespace, stack.RESTConfig.Host)
+	case f.node == string(localstack.NodeInstant):
+		fmt.Fprintln(w, "\nThe instant node runs nothing: every job succeeds at once.")
+	case f.node == string(localstack.NodeKubelet):
+		fmt.Fprintf(w, "\nThe kubelet node runs real containers but pulls no images. It has %s.\n", localstack.BusyboxImage)
+	default:
+		fmt.Fprintln(w, "\nThe process node ignores images and runs commands on this machine, with your rights.")
+	}
+	fmt.Fprintln(w, "Press Ctrl-C to stop.")
+}

@@ -1,0 +1,43 @@
+package cli
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/spf13/cobra"
+)
+
+func TestEveryCommandHasExamplesThatParseAndIsInTheManual(t *testing.T) {
+	manual, err := os.ReadFile("../../../docs/cli.md")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var check func(*cobra.Command)
+	check = func(cmd *cobra.Command) {
+		if cmd.Example == "" {
+			t.Errorf("%s has no example", cmd.CommandPath())
+		}
+		for line := range strings.Lines(strings.ReplaceAll(cmd.Example, "\\\n", "")) {
+			_, example, _ := strings.Cut(line, "batchyard ")
+			example, _, _ = strings.Cut(example, "$(")
+			shown, args, err := newRoot().Find(strings.Fields(example))
+			if err == nil {
+				err = shown.ParseFlags(args)
+			}
+			if err != nil {
+				t.Errorf("%s: %v", strings.TrimSpace(line), err)
+			}
+		}
+		if cmd.Name() == "completion" {
+			return // cobra writes the help of its shells
+		}
+		if name := strings.TrimPrefix(cmd.CommandPath(), "batchyard "); cmd.HasParent() && !strings.Contains(string(manual), "`"+name) {
+			t.Errorf("docs/cli.md does not mention %s", name)
+		}
+		for _, child := range cmd.Commands() {
+			check(child)
+		}
+	}
+	check(newRoot())
+}

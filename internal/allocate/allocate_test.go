@@ -1,0 +1,152 @@
+package allocate
+
+import (
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+)
+
+func TestAllocate(t *testing.T) {
+	a, b, big := Pool{"a", 1}, Pool{"b", 1}, Pool{"a", 2}
+	at := func(second int64) time.Time { return time.Unix(second, 0) }
+	for name, c := range map[string]struct {
+		limits Limits
+		usage  map[Pool]Load
+		lanes  []Lane
+		most   int
+		eager  bool
+		want   map[int64]int
+	}{
+		"higher priority takes every slot": {
+			lanes: []Lane{{Pool: a, Batch: 1, Room: 9}, {Pool: a, Batch: 2, Room: 9, Priority: 1, LastServed: at(9)}},
+			most:  4, want: map[int64]int{2: 4},
+		},
+		"equal batches share evenly": {
+			lanes: []Lane{{Pool: a, Batch: 1, Room: 9}, {Pool: a, Batch: 2, Room: 9}},
+			most:  6, want: map[int64]int{1: 3, 2: 3},
+		},
+		"one job behind a large batch gets the next slot": {
+			limits: Limits{MaxParallel: 10}, usage: map[Pool]Load{a: {Live: 9}},
+			lanes: []Lane{{Pool: a, Batch: 1, Room: 500, Live: 9, LastServed: at(1)}, {Pool: a, Batch: 2, Room: 1, LastServed: at(2)}},
+			most:  9, want: map[int64]int{2: 1},
+		},
+		"the batch that has waited longest wins a tie": {
+			lanes: []Lane{{Pool: a, Batch: 1, Room: 9, LastServed: at(2)}, {Pool: a, Batch: 2, Room: 9, LastServed: at(1)}},
+			most:  1, want: map[int64]int{2: 1},
+		},
+		"components share by weight, whatever their priorities": {
+			limits: Limits{Components: map[string]ComponentLimits{"a": {Weight: 3}, "b": {Weight: 1}}},
+			lanes:  []Lane{{Pool: a, Batch: 1, Room: 99}, {Pool: b, Batch: 2, Room: 99, Priority: 5}},
+			most:   8, want: map[int64]int{1: 6, 2: 2},
+		},
+		"a full component leaves its share to others": {
+			limits: Limits{Components: map[string]ComponentLimits{"a": {MaxParallel: 2, Weight: 9}}}, usage: map[Pool]Load{a: {Live: 2}},
+			lanes: []Lane{{Pool: a, Batch: 1, Room: 99}, {Pool: b, Batch: 2, Room: 99}},
+			most:  5, want: map[int64]int{2: 5},
+		},
+		"a batch's lanes share its room": {
+			lanes: []Lane{{Pool: a, Batch: 1, Room: 3}, {Pool: big, Batch: 1, Room: 3}},
+			most:  9, want: map[int64]int{1: 3},
+		},
+		"unschedulable jobs leave half of the slots to others": {
+			limits: Limits{MaxParallel: 8}, usage: map[Pool]Load{big: {Live: 4, Unstarted: 4, Unplaced: 4, Stuck: 4}},
+			lanes: []Lane{{Pool: big, Batch: 1, Room: 99, Priority: 9}, {Pool: a, Batch: 2, Room: 1}},
+			most:  9, want: map[int64]int{2: 1},
+		},
+		"a slot is kept for a higher priority whose pods are being placed": {
+			limits: Limits{MaxParallel: 2}, usage: map[Pool]Load{big: {Live: 1, Unstarted: 1, Unplaced: 1}},
+			lanes: []Lane{{Pool: big, Batch: 1, Room: 99, Priority: 9}, {Pool: a, Batch: 2, Room: 1}},
+			most:  9, want: map[int64]int{},
+		},
+		"a pool that the cluster refuses gets no more": {
+			usage: map[Pool]Load{big: {Live: 10, Unstarted: 10, Unplaced: 10, Stuck: 10, Refused: 10}},
+			lanes: []Lane{{Pool: big, Batch: 1, Room: 99}, {Pool: a, Batch: 2, Room: 2}},
+			most:  9, want: map[int64]int{2: 2},
+		},
+		"a little room under maxStarting waits for more": {
+			limits: Limits{MaxStarting: 100}, usage: map[Pool]Load{a: {Live: 98, Unstarted: 98}},
+			lanes: []Lane{{Pool: a, Batch: 1, Room: 99}}, most: 9, want: map[int64]int{},
+		},
+		"but not for long": {
+			limits: Limits{MaxStarting: 100}, usage: map[Pool]Load{a: {Live: 98, Unstarted: 98}}, eager: true,
+			lanes: []Lane{{Pool: a, Batch: 1, Room: 99}}, most: 9, want: map[int64]int{1: 2},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var usage Usage
+			for pool, load := range c.usage {
+				usage.Add(pool, load)
+			}
+			got := map[int64]int{}
+			for _, grant := range new(Allocator).Allocate(c.limits, &usage, c.lanes, c.most, c.eager) {
+				got[grant.Batch] += grant.Jobs
+			}
+			if diff := cmp.Diff(c.want, got); diff != "" {
+				t.Errorf("slots by batch (-want +got):\n%s", diff)
+			}
+		})
+	}
+}
+
+func TestABatchsLanesKeepRequestOrderUnlessOneIsStuck(t *testing.T) {
+	first, second := Pool{"a", 1}, Pool{"a", 2}
+	lanes := []Lane{{Pool: first, Batch: 1, Room: 3, Next: []int32{1, 4, 5}}, {Pool: second, Batch: 1, Room: 3, Next: []int32{0, 2, 3}}}
+	var usage Usage
+	if diff := cmp.Diff([]Grant{{1, 1, 1}, {1, 2, 2}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
+		t.Error(diff)
+	}
+	usage.Add(second, Load{Stuck: 1})
+	if diff := cmp.Diff([]Grant{{1, 1, 3}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestManyUnschedulableShapesLeaveSlotsFree(t *testing.T) {
+	limits, usage := Limits{MaxParallel: 200}, new(Usage)
+	for shape := range int64(20) {
+		pool := Pool{"a", shape}
+		jobs := new(Allocator).Allocate(limits, usage, []Lane{{Pool: pool, Room: 500}}, 500, true)[0].Jobs
+		usage.Add(pool, Load{Stuck: jobs})
+	}
+	if free := 200 - usage.total.Live; free < 20 {
+		t.Errorf("only %d slots are free", free)
+	}
+}
+
+func TestComponentsTakeTurnsAtASingleSlot(t *testing.T) {
+	var allocator Allocator
+	var order []int64
+	for range 4 {
+		lanes := []Lane{{Pool: Pool{"a", 1}, Batch: 1, Room: 9}, {Pool: Pool{"b", 1}, Batch: 2, Room: 9}}
+		order = append(order, allocator.Allocate(Limits{MaxParallel: 1}, new(Usage), lanes, 9, true)[0].Batch)
+	}
+	if diff := cmp.Diff([]int64{1, 2, 1, 2}, order); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestAllocationNeverPassesALimit(t *testing.T) {
+	for seed := range 300 {
+		small := func(salt int) int { return rapid.IntRange(0, 12).Example(seed*100 + salt) }
+		limits := Limits{MaxParallel: small(0), MaxStarting: small(1), Components: map[string]ComponentLimits{
+			"a": {MaxParallel: small(2), Weight: small(3)}, "b": {MaxParallel: small(4), Weight: small(5)},
+		}}
+		var lanes []Lane
+		for i := range 6 {
+			lanes = append(lanes, Lane{Pool: Pool{[]string{"a", "b"}[i%2], int64(i % 3)}, Batch: int64(i), Room: small(10 + i), Priority: int32(small(20 + i))})
+		}
+		var usage Usage
+		total, byComponent := 0, map[string]int{}
+		for _, grant := range new(Allocator).Allocate(limits, &usage, lanes, 50, true) {
+			lane := lanes[grant.Batch]
+			total += grant.Jobs
+			byComponent[lane.Component] += grant.Jobs
+			if grant.Jobs > lane.Room || reached(grant.Jobs-1, limits.MaxStarting) ||
+				reached(total-1, limits.MaxParallel) || reached(byComponent[lane.Component]-1, limits.Components[lane.Component].MaxParallel) {
+				t.Fatalf("seed %d: %+v passes %+v or %+v", seed, grant, limits, lane)
+			}
+		}
+	}
+}
