@@ -150,7 +150,7 @@ func checkWritable(ctx context.Context, conn *pgx.Conn) error {
 func (s *Store) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	return s.requests.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+	return s.requestPool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 		err := checkWritable(ctx, conn.Conn())
 		if err != nil {
 			_ = conn.Conn().Close(ctx) // or it would fail every later Ping too

@@ -157,7 +157,7 @@ func TestARefusedConnectionCostsNoWorkingOne(t *testing.T) {
 	_, admin := emptyDatabase(t)
 	user, address := newOwner(t, admin, "secret")
 	s := openStore(t, Options{URL: address + "&password=secret"})
-	held, err := s.requests.Acquire(t.Context())
+	held, err := s.requestPool.Acquire(t.Context())
 	noError(t, err)
 	session := held.Conn()
 	execute(t, admin, `ALTER ROLE %s CONNECTION LIMIT 0`, user)

@@ -20,7 +20,7 @@ func readUpstream(t *tx, b *batch.Batch) error {
 	for i, upstream := range b.After {
 		found, err := findBatch(t, b.Component, upstream.Name, "FOR SHARE")
 		switch {
-		case refused(err, NotFound):
+		case isRefusal(err, NotFound):
 			problems = append(problems, api.FieldError{Field: fmt.Sprintf("after[%d]", i), Message: err.Error()})
 		case err != nil:
 			return err

@@ -83,7 +83,7 @@ func hasCode(err error, code string) bool {
 	return errors.As(err, &answer) && answer.Code == code
 }
 
-func refused(err error, kind RefusalKind) bool {
+func isRefusal(err error, kind RefusalKind) bool {
 	var refusal *Refusal
 	return errors.As(err, &refusal) && refusal.Kind == kind
 }

@@ -135,7 +135,7 @@ func awaitEnd(t *testing.T, follower *Follower) {
 		default:
 			return errors.New("it was not woken")
 		}
-		if _, err := follower.Next(t.Context()); !refused(err, Expired) {
+		if _, err := follower.Next(t.Context()); !isRefusal(err, Expired) {
 			return fmt.Errorf("got %q", []error{err})
 		}
 		return nil
@@ -174,7 +174,7 @@ func TestFailoverThatLosesCommitsEndsStreamsAndWebhooksGoOn(t *testing.T) {
 	awaitEnd(t, follower)
 	resumed := s.Follow(testCall.Component, "", follower.Position)
 	defer resumed.Close()
-	if _, err := resumed.Next(ctx); !refused(err, Expired) {
+	if _, err := resumed.Next(ctx); !isRefusal(err, Expired) {
 		t.Errorf("resuming at a lost position gave %v", err)
 	}
 	afresh := s.Follow(testCall.Component, "", s.Head())

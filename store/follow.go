@@ -105,7 +105,7 @@ func (f *Follower) Next(ctx context.Context) (changes []*StoredChange, err error
 }
 
 func (f *Follower) catchUp(ctx context.Context) (changes []*StoredChange, reached int64, err error) {
-	err = f.store.readInTurn(ctx, f.store.catchUpTurn, func(t *tx) (err error) {
+	err = f.store.readInSlot(ctx, f.store.catchUpSlot, func(t *tx) (err error) {
 		changes, reached, err = changeQuery{f.Position, []string{f.key.component}, f.key.batchName, changesPage}.load(t)
 		return err
 	})

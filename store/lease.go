@@ -26,7 +26,7 @@ func (s *Store) Acquire(ctx context.Context, holder string) (leader *Leader, err
 	if err := s.endAbandonedWrites(ctx); Unavailable(err) {
 		return nil, err
 	}
-	err = s.transact(ctx, s.work, beginWrite, func(t *tx) error {
+	err = s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
 		var epoch int64
 		return t.each(`UPDATE lease SET epoch = epoch + 1, holder = $1, expires = clock_timestamp() + $2, cluster_outage = ''
 			WHERE expires < now() RETURNING epoch`, []any{holder, LeaseDuration}, []any{&epoch}, func() { leader = &Leader{store: s, Epoch: epoch, holder: holder} })
@@ -41,7 +41,7 @@ func (s *Store) Acquire(ctx context.Context, holder string) (leader *Leader, err
 // A takeover waits for them all, and if they queue for one row, the idle limit ends only one at a time.
 // A recent write is spared, since it comes from a leader that is still at work.
 func (s *Store) endAbandonedWrites(ctx context.Context) error {
-	return s.transact(ctx, s.work, beginWrite, func(t *tx) error {
+	return s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
 		t.queue(`SELECT pg_terminate_backend(pid)
 			FROM pg_stat_activity JOIN pg_locks USING (pid)
 			WHERE (SELECT expires < now() FROM lease)
@@ -54,7 +54,7 @@ func (s *Store) endAbandonedWrites(ctx context.Context) error {
 
 // Renew extends the lease, and tells the other replicas what is wrong with the cluster, if anything.
 func (l *Leader) Renew(ctx context.Context, clusterOutage string) error {
-	tag, err := l.store.work.Exec(ctx, `UPDATE lease SET expires = now() + $2, cluster_outage = $3 WHERE epoch = $1 AND holder = $4`,
+	tag, err := l.store.workerPool.Exec(ctx, `UPDATE lease SET expires = now() + $2, cluster_outage = $3 WHERE epoch = $1 AND holder = $4`,
 		l.Epoch, LeaseDuration, clusterOutage, l.holder)
 	if err == nil && tag.RowsAffected() == 0 {
 		return ErrDeposed
@@ -72,12 +72,12 @@ func (l *Leader) Resign(ctx context.Context) error {
 }
 
 func (l *Leader) read(ctx context.Context, body func(*tx) error) error {
-	return l.store.transact(ctx, l.store.work, beginRead, body)
+	return l.store.transact(ctx, l.store.workerPool, beginRead, body)
 }
 
 // write fences a transaction: its first statement pins the epoch until it ends.
 func (l *Leader) write(ctx context.Context, body func(*tx) error) error {
-	return l.store.transact(ctx, l.store.work, beginWrite, func(t *tx) error {
+	return l.store.transact(ctx, l.store.workerPool, beginWrite, func(t *tx) error {
 		t.queue(`SELECT FROM lease WHERE epoch = $1 AND holder = $2 FOR KEY SHARE`, l.Epoch, l.holder).Query(func(rows pgx.Rows) error {
 			if !rows.Next() && rows.Err() == nil {
 				return ErrDeposed
@@ -104,7 +104,7 @@ func (e *WrongCluster) Error() string {
 // BindCluster records the namespace that the database belongs to on first use,
 // and returns a *WrongCluster for any other. uid is the namespace's, which tells clusters apart.
 func (s *Store) BindCluster(ctx context.Context, namespace, uid string) error {
-	return s.transact(ctx, s.work, beginWrite, func(t *tx) error {
+	return s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
 		t.queue(`UPDATE installation SET cluster = $1, namespace = $2 WHERE cluster = ''`, uid, namespace)
 		var boundUID, bound string
 		err := t.each(`SELECT cluster, namespace FROM installation`, nil, []any{&boundUID, &bound}, func() {})

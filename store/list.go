@@ -109,7 +109,7 @@ func (s *Store) RecentBatches(ctx context.Context, view View, f Filter, send fun
 // Members streams all of a batch's jobs, in request order. A batch that is deleted meanwhile just ends early.
 func (s *Store) Members(ctx context.Context, view View, b api.BatchStatus, send func(api.JobStatus) error) error {
 	err := stream(ctx, s, s.listJobs, view, Filter{BatchName: b.Name, IncludeRemoving: b.Removing}, true, send)
-	if refused(err, NotFound) {
+	if isRefusal(err, NotFound) {
 		return nil
 	}
 	return err

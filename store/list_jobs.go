@@ -148,7 +148,7 @@ func (q *query) namedJobs(t *tx, component, prefix string) (string, error) {
 		return q.prefixed("b.name", prefix), nil
 	}
 	b, err := findBatch(t, component, prefix[:batch.NameLength], "")
-	if refused(err, NotFound) {
+	if isRefusal(err, NotFound) {
 		return "false", nil
 	} else if err != nil {
 		return "", err

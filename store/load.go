@@ -98,7 +98,7 @@ func findJob(t *tx, component, name string) (*batch.Batch, *batch.Job, error) {
 }
 
 func asJobError(err error, component, name string) error {
-	if refused(err, NotFound) {
+	if isRefusal(err, NotFound) {
 		return noSuchJob(component, name)
 	}
 	return err

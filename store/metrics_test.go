@@ -19,7 +19,7 @@ func TestSumRecoversFromAHugeValue(t *testing.T) {
 			report(1, loss)
 		}
 		var sum float64
-		noError(t, s.requests.QueryRow(ctx, `SELECT (metrics->'loss'->>'sum')::float8 FROM batches WHERE name = $1`, s.name).Scan(&sum))
+		noError(t, s.requestPool.QueryRow(ctx, `SELECT (metrics->'loss'->>'sum')::float8 FROM batches WHERE name = $1`, s.name).Scan(&sum))
 		if sum != 0.75 {
 			t.Errorf("after %v the sum is %v, want 0.75", losses, sum)
 		}

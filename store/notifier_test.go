@@ -19,7 +19,7 @@ func TestReaperAndTrimWaitForTheNotifier(t *testing.T) {
 		must(s.leader.Reap(ctx))
 		must(s.leader.Trim(ctx, -batch.WebhookPatience))
 		var got string
-		noError(t, s.requests.QueryRow(ctx, `SELECT format('%s jobs, %s changes, %s deliveries',
+		noError(t, s.requestPool.QueryRow(ctx, `SELECT format('%s jobs, %s changes, %s deliveries',
 			(SELECT count(*) FROM jobs), (SELECT count(*) FROM changes), (SELECT count(*) FROM deliveries))`).Scan(&got))
 		if got != want {
 			t.Fatalf("got %s, want %s", got, want)

@@ -27,12 +27,12 @@ func submitWithKey(t *testing.T, s *Store, owner, key, reply string) string {
 func useKeyAsReleased(t *testing.T, s *Store, key, reply string) (got string) {
 	t.Helper()
 	expiry := Now().Add(-keyLifetime)
-	_, err := s.requests.Exec(t.Context(), `INSERT INTO idempotency_keys AS k VALUES ($1, $2, $3, $4, coalesce($5::bytea, ''), $6)
+	_, err := s.requestPool.Exec(t.Context(), `INSERT INTO idempotency_keys AS k VALUES ($1, $2, $3, $4, coalesce($5::bytea, ''), $6)
 		ON CONFLICT (component, route, key) DO UPDATE SET digest = excluded.digest, reply = excluded.reply, created = $6 WHERE k.created <= $7`,
 		"compute", "/batches", key, []byte{1}, []byte(reply), Now(), expiry)
 	noError(t, err)
 	var stored []byte
-	noError(t, s.requests.QueryRow(t.Context(), `SELECT reply FROM idempotency_keys WHERE (component, route, key) = ($1, $2, $3) AND created > $4`,
+	noError(t, s.requestPool.QueryRow(t.Context(), `SELECT reply FROM idempotency_keys WHERE (component, route, key) = ($1, $2, $3) AND created > $4`,
 		"compute", "/batches", key, expiry).Scan(&stored))
 	return string(stored)
 }
@@ -48,7 +48,7 @@ func TestAKeyIsUsedOnceByEachOwnerAcrossVersions(t *testing.T) {
 	}
 	expireSharedRow := func(key string) {
 		t.Helper()
-		_, err := s.requests.Exec(t.Context(), `UPDATE idempotency_keys SET created = created - interval '25 hours', owned = owned - interval '25 hours'
+		_, err := s.requestPool.Exec(t.Context(), `UPDATE idempotency_keys SET created = created - interval '25 hours', owned = owned - interval '25 hours'
 			WHERE route = '/batches' AND key = $1`, key)
 		noError(t, err)
 	}
@@ -110,7 +110,7 @@ func TestDeletedIDsAreRememberedForADay(t *testing.T) {
 	_, err = s.leader.Trim(ctx, 0)
 	noError(t, err)
 	var left int
-	noError(t, s.requests.QueryRow(ctx, `SELECT count(*) FROM deleted_ids`).Scan(&left))
+	noError(t, s.requestPool.QueryRow(ctx, `SELECT count(*) FROM deleted_ids`).Scan(&left))
 	if left != 0 {
 		t.Errorf("%d expired ids were left", left)
 	}

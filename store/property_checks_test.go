@@ -51,7 +51,7 @@ func (w *world) read() snapshot {
 		EXISTS (SELECT FROM batch_dependencies WHERE NOT heard) FROM component_counts`), []any{&c[0], &c[1], &c[2], &c[3], &c[4], &c[5], &s.unheard}, func() {})
 	each(queries.Queue(`SELECT id, change FROM outbox WHERE id > $1 ORDER BY id`, s.outbox), []any{&s.outbox, jsonTarget{&change}},
 		func() { s.changes, change = append(s.changes, change), Change{} })
-	noError(w.t, w.store.requests.SendBatch(w.ctx, &queries).Close())
+	noError(w.t, w.store.requestPool.SendBatch(w.ctx, &queries).Close())
 
 	for _, a := range attempts {
 		j := s.job(a.Job)

@@ -65,14 +65,14 @@ type world struct {
 
 func newWorld(t *rapid.T, s *Store) *world {
 	w := &world{t: t, ctx: t.Context(), store: s, promises: newPromises(), heard: newHeard(), cluster: newCluster(t)}
-	_, err := s.requests.Exec(w.ctx, `TRUNCATE batches, specs, jobs, lanes, secrets, job_dependencies, component_counts, outbox CASCADE`)
+	_, err := s.requestPool.Exec(w.ctx, `TRUNCATE batches, specs, jobs, lanes, secrets, job_dependencies, component_counts, outbox CASCADE`)
 	noError(t, err)
 	w.takeOver()
 	return w
 }
 
 func (w *world) takeOver() {
-	_, err := w.store.requests.Exec(w.ctx, `UPDATE lease SET expires = '-infinity'`)
+	_, err := w.store.requestPool.Exec(w.ctx, `UPDATE lease SET expires = '-infinity'`)
 	noError(w.t, err)
 	w.leader, err = w.store.Acquire(w.ctx, "test")
 	noError(w.t, err)
@@ -252,7 +252,7 @@ func (w *world) deleteEverything() {
 	w.work("some rows are never reaped", func() bool { return len(w.rows.batches) == 0 })
 
 	var rows int
-	noError(w.t, w.store.requests.QueryRow(w.ctx, `SELECT count(*) FROM (SELECT FROM jobs UNION ALL SELECT FROM specs UNION ALL SELECT FROM lanes
+	noError(w.t, w.store.requestPool.QueryRow(w.ctx, `SELECT count(*) FROM (SELECT FROM jobs UNION ALL SELECT FROM specs UNION ALL SELECT FROM lanes
 		UNION ALL SELECT FROM job_dependencies UNION ALL SELECT FROM batch_dependencies UNION ALL SELECT FROM metrics) left_behind`).Scan(&rows))
 	if left := slices.Collect(maps.Keys(w.cluster.present())); rows > 0 || len(left) > 0 {
 		w.t.Fatalf("%d rows and the Jobs %v are left behind", rows, left)

@@ -79,7 +79,7 @@ func (s *Store) queueFor(t *tx, view View, jobs ...*batch.Job) (*batch.Queue, er
 	}
 	for _, j := range jobs {
 		if !batch.Ended(j.Phase) {
-			return s.queue.get(t, view.Limits)
+			return s.queueCache.get(t, view.Limits)
 		}
 	}
 	return nil, nil

@@ -42,7 +42,7 @@ func (s ledStore) claim() []AttemptRef {
 }
 
 func (s ledStore) run(sql string) error {
-	_, err := s.requests.Exec(s.t.Context(), sql)
+	_, err := s.requestPool.Exec(s.t.Context(), sql)
 	return err
 }
 
@@ -111,7 +111,7 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 		}
 	}
 	var untouched bool
-	noError(t, s.requests.QueryRow(ctx, `SELECT NOT held AND head = 0 AND expires > '-infinity' FROM jobs, feed, lease`).Scan(&untouched))
+	noError(t, s.requestPool.QueryRow(ctx, `SELECT NOT held AND head = 0 AND expires > '-infinity' FROM jobs, feed, lease`).Scan(&untouched))
 	if !untouched {
 		t.Error("a deposed leader's write was committed")
 	}

@@ -103,7 +103,7 @@ func (s *Store) broadcast(ctx context.Context) {
 		case <-s.signals.due:
 		}
 		sending, cancel := context.WithTimeout(ctx, connectTimeout)
-		_, _ = s.work.Exec(sending, notifySQL, s.notice(Topic(s.signals.unsent.Swap(0)))...) // polls cover a lost one
+		_, _ = s.workerPool.Exec(sending, notifySQL, s.notice(Topic(s.signals.unsent.Swap(0)))...) // polls cover a lost one
 		cancel()
 		timing.Sleep(ctx, notifyEvery)
 	}

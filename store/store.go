@@ -28,9 +28,9 @@ type Options struct {
 
 // A Store is one replica's access to the database.
 type Store struct {
-	requests, work *pgxpool.Pool
-	log            *slog.Logger
-	metrics        *metrics.Metrics
+	requestPool, workerPool *pgxpool.Pool
+	log                     *slog.Logger
+	metrics                 *metrics.Metrics
 
 	installation string
 	tokenKey     []byte
@@ -39,12 +39,12 @@ type Store struct {
 	feed        *feed
 	submissions chan *submission
 	submitters  atomic.Int32 // in a group, or waiting for the next
-	queue       queueCache
+	queueCache  queueCache
 	revisions   sync.Map // by name; they never change
 	conditions  conditionCache
 
 	// A broad selector is slow, and so is a stream that is far behind, so each has a turn of its own.
-	namedTurn, selectorTurn, catchUpTurn turn
+	namedWaitSlot, selectorWaitSlot, catchUpSlot readSlot
 
 	stop       context.CancelFunc
 	stopped    <-chan struct{}
@@ -62,25 +62,25 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	}
 	s := &Store{
 		log: options.Logger, metrics: cmp.Or(options.Metrics, metrics.New()), signals: newSignals(), feed: newFeed(),
-		submissions: make(chan *submission), namedTurn: make(turn, 1), selectorTurn: make(turn, 1), catchUpTurn: make(turn, 1),
+		submissions: make(chan *submission), namedWaitSlot: make(readSlot, 1), selectorWaitSlot: make(readSlot, 1), catchUpSlot: make(readSlot, 1),
 	}
 	if s.log == nil {
 		s.log = slog.Default()
 	}
 	workConfig := config.Copy()
 	workConfig.MaxConns, workConfig.MinConns = workerConnections, 0
-	if s.requests, err = pgxpool.NewWithConfig(ctx, config); err != nil {
+	if s.requestPool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
 		return nil, err
 	}
-	if s.work, err = pgxpool.NewWithConfig(ctx, workConfig); err != nil {
-		s.requests.Close()
+	if s.workerPool, err = pgxpool.NewWithConfig(ctx, workConfig); err != nil {
+		s.requestPool.Close()
 		return nil, err
 	}
 
 	life, stop := context.WithCancel(context.Background())
 	s.stop, s.stopped = stop, life.Done()
 	var head int64
-	if err := s.requests.QueryRow(ctx, `SELECT id, token_key, head FROM installation, feed`).Scan(&s.installation, &s.tokenKey, &head); err != nil {
+	if err := s.requestPool.QueryRow(ctx, `SELECT id, token_key, head FROM installation, feed`).Scan(&s.installation, &s.tokenKey, &head); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("read the installation: %w", err)
 	}
@@ -96,8 +96,8 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 func (s *Store) Close() {
 	s.stop()
 	s.background.Wait()
-	s.requests.Close()
-	s.work.Close()
+	s.requestPool.Close()
+	s.workerPool.Close()
 }
 
 // Installation is the id that marks this database's objects in the cluster.

@@ -35,11 +35,11 @@ type WaitCounts struct {
 
 // WaitCounts counts a target's jobs.
 func (s *Store) WaitCounts(ctx context.Context, component string, target Target) (tally WaitCounts, err error) {
-	held := s.namedTurn
+	held := s.namedWaitSlot
 	if target.Job == "" && target.Batch == "" {
-		held = s.selectorTurn
+		held = s.selectorWaitSlot
 	}
-	err = s.readInTurn(ctx, held, func(t *tx) error {
+	err = s.readInSlot(ctx, held, func(t *tx) error {
 		switch {
 		case target.Job != "":
 			return tally.ofJob(t, component, target.Job)

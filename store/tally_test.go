@@ -41,7 +41,7 @@ func TestStoppedSearchCountsNoUnmadeInstances(t *testing.T) {
 func TestSelectorInProgressDelaysNoWaitForABatch(t *testing.T) {
 	t.Parallel()
 	s := newLedStore(t, api.JobScheduleDescription{})
-	noError(t, s.readInTurn(t.Context(), s.selectorTurn, func(selecting *tx) error {
+	noError(t, s.readInSlot(t.Context(), s.selectorWaitSlot, func(selecting *tx) error {
 		_, err := s.WaitCounts(selecting.ctx, testCall.Component, Target{Batch: s.name})
 		return err
 	}))

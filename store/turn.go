@@ -2,10 +2,10 @@ package store
 
 import "context"
 
-// A turn is held by one read at a time, so that any number of waits and streams use one connection.
-type turn chan struct{}
+// A readSlot is held by one read at a time, so that any number of waits and streams use one connection.
+type readSlot chan struct{}
 
-func (s *Store) readInTurn(ctx context.Context, held turn, body func(*tx) error) error {
+func (s *Store) readInSlot(ctx context.Context, held readSlot, body func(*tx) error) error {
 	select {
 	case held <- struct{}{}:
 		defer func() { <-held }()
@@ -17,7 +17,7 @@ func (s *Store) readInTurn(ctx context.Context, held turn, body func(*tx) error)
 
 // CheckBatch refuses a batch that does not exist. It takes its turn with the waits.
 func (s *Store) CheckBatch(ctx context.Context, component, name string) error {
-	return s.readInTurn(ctx, s.namedTurn, func(t *tx) error {
+	return s.readInSlot(ctx, s.namedWaitSlot, func(t *tx) error {
 		_, err := findBatch(t, component, name, "")
 		return err
 	})

@@ -75,11 +75,11 @@ func (t *tx) exec(sql string, args ...any) (int, error) {
 }
 
 func (s *Store) read(ctx context.Context, body func(*tx) error) error {
-	return s.transact(ctx, s.requests, beginRead, body)
+	return s.transact(ctx, s.requestPool, beginRead, body)
 }
 
 func (s *Store) write(ctx context.Context, body func(*tx) error) error {
-	return s.transact(ctx, s.requests, beginWrite, body)
+	return s.transact(ctx, s.requestPool, beginWrite, body)
 }
 
 // transact may run body more than once.
