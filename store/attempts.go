@@ -77,7 +77,7 @@ func (l *Leader) LaunchSpec(ctx context.Context, b *batch.Batch, j *batch.Job) (
 				OR b.until_met AND j.attempt = 1 OR b.last_request > $4))`,
 			l.Epoch, b.Key, j.Key.Seq, j.Applied). // not b.LastRequest: the edit that decided may have ended with a request
 			QueryRow(func(row pgx.Row) error { return row.Scan(&recipe.Wanted) })
-		outlines, err := loadOutlines(t, []*batch.Job{j})
+		outlines, err := loadSpecSummaries(t, []*batch.Job{j})
 		if err != nil {
 			return err
 		}

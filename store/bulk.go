@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// copyFrom is the number of rows from which COPY beats one INSERT of arrays.
-const copyFrom = 500
+// minCopyRows is the number of rows from which COPY beats one INSERT of arrays.
+const minCopyRows = 500
 
 // A bulk gathers rows to insert, and streams long runs of them with COPY.
 type bulk[T any] struct {
@@ -20,7 +20,7 @@ type bulk[T any] struct {
 }
 
 func (b *bulk[T]) add(t *tx, n int, row func(int) *T) error {
-	if n < copyFrom {
+	if n < minCopyRows {
 		for i := range n {
 			b.rows = append(b.rows, row(i))
 		}

@@ -30,10 +30,10 @@ func TestCopyStoresWhatInsertDoes(t *testing.T) {
 
 func compareWrites[T any](t *testing.T, s *Store, table *table[T], row func(int) *T) {
 	var digests []string
-	for _, step := range []int{copyFrom, copyFrom / 2} {
+	for _, step := range []int{minCopyRows, minCopyRows / 2} {
 		noError(t, s.write(t.Context(), func(tx *tx) error {
 			rows := bulk[T]{table: table}
-			for from := 0; from < copyFrom; from += step {
+			for from := 0; from < minCopyRows; from += step {
 				noError(t, rows.add(tx, step, func(i int) *T { return row(from + i) }))
 			}
 			rows.finish(tx)

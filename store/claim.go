@@ -33,7 +33,7 @@ func (l *Leader) Claim(ctx context.Context, grants []allocate.Grant) (claimed []
 		if err != nil || len(jobs) == 0 {
 			return err
 		}
-		outlines, err := loadOutlines(e.tx, jobs)
+		outlines, err := loadSpecSummaries(e.tx, jobs)
 		if err != nil {
 			return err
 		}

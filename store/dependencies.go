@@ -45,7 +45,7 @@ func linkUpstream(t *tx, b *batch.Batch) {
 	}
 }
 
-func (e *edit) tellDependantBatches(b *batch.Batch) {
+func (e *edit) markDependantBatchesStale(b *batch.Batch) {
 	e.queue(`UPDATE batch_dependencies SET standing = $2, heard = false WHERE needed = $1 AND standing <> 'Met'`, b.Name, string(b.DependencyState())).
 		Exec(func(tag pgconn.CommandTag) error {
 			if tag.RowsAffected() > 0 {
@@ -93,15 +93,15 @@ func (l *Leader) FollowJobDependencies(ctx context.Context) (found bool, err err
 			if err != nil || budget == 0 {
 				break
 			}
-			budget, err = e.tellDependants(j, budget)
+			budget, err = e.updateDependants(j, budget)
 		}
 		return err
 	})
 	return found, err
 }
 
-// tellDependants tells up to budget of the job's dependants, and returns what is left of it.
-func (e *edit) tellDependants(needed *batch.Job, budget int) (int, error) {
+// updateDependants tells up to budget of the job's dependants, and returns what is left of it.
+func (e *edit) updateDependants(needed *batch.Job, budget int) (int, error) {
 	standing := needed.DependencyState()
 	var stale []string
 	for _, other := range []batch.DependencyState{batch.DependencyPending, batch.DependencyMet, batch.DependencyBroken} {
@@ -126,9 +126,9 @@ func (e *edit) tellDependants(needed *batch.Job, budget int) (int, error) {
 	b := e.byKey[needed.Key.Batch]
 	for _, edge := range edges {
 		if dependant := b.loaded[edge.dependant]; dependant != nil {
-			dependant.ApplyDependency(b.Batch, edge.heard, standing, e.now)
+			dependant.ApplyDependency(b.Batch, edge.applied, standing, e.now)
 		}
-		edge.heard = standing
+		edge.applied = standing
 	}
 	dependencyTable.update(e.tx, edges)
 	return budget - len(edges), nil

@@ -20,8 +20,8 @@ type edit struct {
 	actor   string
 	batches []*editedBatch
 	byKey   map[int64]*editedBatch
-	// lastLook, if set, may refuse the edit once its rows are written and before its counts are.
-	lastLook func() error
+	// finalCheck, if set, may refuse the edit once its rows are written and before its counts are.
+	finalCheck func() error
 }
 
 type editedBatch struct {

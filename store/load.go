@@ -104,31 +104,31 @@ func asJobError(err error, component, name string) error {
 	return err
 }
 
-// An outline is a spec whose payload is only measured.
-type outline struct {
+// An specSummary is a spec whose payload is only measured.
+type specSummary struct {
 	batch.Spec
 	payloadBytes int
 }
 
-// loadOutlines reads the jobs' specs and their batches' defaults.
-func loadOutlines(t *tx, jobs []*batch.Job) (map[specKey]outline, error) {
+// loadSpecSummaries reads the jobs' specs and their batches' defaults.
+func loadSpecSummaries(t *tx, jobs []*batch.Job) (map[specKey]specSummary, error) {
 	var keys []batch.JobKey
-	outlines := map[specKey]outline{}
+	outlines := map[specKey]specSummary{}
 	for _, j := range jobs {
 		for _, position := range []int32{j.Spec, defaultsPosition} {
 			if _, asked := outlines[specKey{j.Key.Batch, position}]; !asked {
-				outlines[specKey{j.Key.Batch, position}] = outline{}
+				outlines[specKey{j.Key.Batch, position}] = specSummary{}
 				keys = append(keys, batch.JobKey{Batch: j.Key.Batch, Seq: position})
 			}
 		}
 	}
 	var key specKey
-	var row outline
+	var row specSummary
 	err := t.each(`SELECT batch, position, job_id, labels, settings, payload_secret, depends_on, suspend, shape, coalesce(length(payload), 0)
 		FROM unnest($1::bigint[], $2::integer[]) k (batch, position) JOIN specs USING (batch, position)`, keyArrays(keys),
 		[]any{&key.batch, &key.position, &row.JobID, jsonTarget{&row.Labels}, jsonTarget{&row.Settings}, jsonTarget{&row.PayloadSecret},
 			jsonTarget{&row.DependsOn}, &row.Suspend, &row.Shape, &row.payloadBytes},
-		func() { outlines[key], row = row, outline{} })
+		func() { outlines[key], row = row, specSummary{} })
 	return outlines, err
 }
 

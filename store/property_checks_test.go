@@ -183,10 +183,10 @@ func (w *world) checkQueue() {
 		var unmet, broken int32
 		for _, edge := range w.rows.edges {
 			if edge.batch == b.Key && edge.needed == j.Key.Seq {
-				w.require(j.DependantsStale || edge.heard == j.DependencyState(), "job %d will never hear that job %v is %s", edge.dependant, j.Key, j.DependencyState())
+				w.require(j.DependantsStale || edge.applied == j.DependencyState(), "job %d will never hear that job %v is %s", edge.dependant, j.Key, j.DependencyState())
 			}
-			if edge.batch == b.Key && edge.dependant == j.Key.Seq && edge.heard != batch.DependencyMet {
-				if unmet++; edge.heard == batch.DependencyBroken {
+			if edge.batch == b.Key && edge.dependant == j.Key.Seq && edge.applied != batch.DependencyMet {
+				if unmet++; edge.applied == batch.DependencyBroken {
 					broken++
 				}
 			}
@@ -278,7 +278,7 @@ func (w *world) checkRestartsHappened() {
 	}
 }
 
-// heard is the state that the events alone give.
+// applied is the state that the events alone give.
 type heard struct {
 	batches map[string]api.BatchStatus
 	jobs    map[string]api.JobStatus

@@ -237,7 +237,7 @@ func (s *Store) UpdateBatch(ctx context.Context, call Call, name string, update 
 			}
 			return checkQueue(b.Component, waiting[0], int(span.Len), maxQueued)
 		}
-		e.lastLook = func() error {
+		e.finalCheck = func() error {
 			e.queue(lockQueue, b.Component)
 			return fits()
 		}

@@ -33,8 +33,8 @@ func (e *edit) save() error {
 	attemptTable.insert(e.tx, w.claimed)
 	w.lanes.write(e.tx)
 	writeChanges(e.tx, w.changes)
-	if e.lastLook != nil {
-		if err := e.lastLook(); err != nil {
+	if e.finalCheck != nil {
+		if err := e.finalCheck(); err != nil {
 			return err
 		}
 	}
@@ -131,7 +131,7 @@ func (e *edit) noteBatch(b *editedBatch, w *writes) {
 		e.wake |= TopicRemoved
 	}
 	if b.DependencyState() != b.was.DependencyState() {
-		e.tellDependantBatches(b.Batch)
+		e.markDependantBatchesStale(b.Batch)
 	}
 }
 
@@ -144,7 +144,7 @@ func (e *edit) makeJobs(b *batch.Batch, span batch.Span, w *writes) error {
 	for i := range samples {
 		samples[i] = &batch.Job{Key: batch.JobKey{Batch: b.Key}, Spec: b.SpecAt(span, int32(i))}
 	}
-	outlines, err := loadOutlines(e.tx, samples)
+	outlines, err := loadSpecSummaries(e.tx, samples)
 	if err != nil {
 		return err
 	}

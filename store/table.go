@@ -38,13 +38,13 @@ func plain[T, V any](name, sqlType string, at func(*T) *V) field[T] {
 	return encoded(name, sqlType, func(row *T) any { return at(row) }, func(row *T) V { return *at(row) })
 }
 
-// word is a column of a string type. sqlType is text or an enum.
-func word[T any, V ~string](name, sqlType string, at func(*T) *V) field[T] {
+// enum is a column of a string type. sqlType is text or an enum.
+func enum[T any, V ~string](name, sqlType string, at func(*T) *V) field[T] {
 	return encoded(name, "text[]::"+sqlType, func(row *T) any { return at(row) }, func(row *T) string { return string(*at(row)) })
 }
 
-// moment stores the zero time as NULL.
-func moment[T any](name string, at func(*T) *time.Time) field[T] {
+// timestamp stores the zero time as NULL.
+func timestamp[T any](name string, at func(*T) *time.Time) field[T] {
 	return encoded(name, "timestamptz", func(row *T) any { return (*timeTarget)(at(row)) },
 		func(row *T) pgtype.Timestamptz { return pgtype.Timestamptz{Time: *at(row), Valid: !at(row).IsZero()} })
 }

@@ -76,11 +76,11 @@ func (e *edit) replaceMetrics(b *batch.Batch, j *batch.Job) error {
 	if err != nil {
 		return err
 	}
-	return e.mendSums(b)
+	return e.recomputeImpreciseSums(b)
 }
 
-// mendSums adds up afresh each sum that has held a value which dwarfs all that remain.
-func (e *edit) mendSums(b *batch.Batch) error {
+// recomputeImpreciseSums adds up afresh each sum that has held a value which dwarfs all that remain.
+func (e *edit) recomputeImpreciseSums(b *batch.Batch) error {
 	for name, metric := range b.Metrics {
 		largest := max(-metric.Min, metric.Max)
 		if metric.Peak = max(metric.Peak, largest); metric.Peak/dwarfing > largest {
