@@ -21,19 +21,26 @@ func NewClient(config *rest.Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	var c Client
-	if c.core, err = corev1.NewForConfigAndClient(config, shared); err != nil {
+	core, err := corev1.NewForConfigAndClient(config, shared)
+	if err != nil {
 		return nil, err
 	}
-	if c.batch, err = batchv1.NewForConfigAndClient(config, shared); err != nil {
+	batch, err := batchv1.NewForConfigAndClient(config, shared)
+	if err != nil {
 		return nil, err
 	}
-	if c.discovery, err = discoveryv1.NewForConfigAndClient(config, shared); err != nil {
+	discovery, err := discoveryv1.NewForConfigAndClient(config, shared)
+	if err != nil {
 		return nil, err
 	}
-	return &c, nil
+	return &Client{core: core, batch: batch, discovery: discovery}, nil
 }
 
-func (c *Client) CoreV1() corev1.CoreV1Interface                { return c.core }
-func (c *Client) BatchV1() batchv1.BatchV1Interface             { return c.batch }
+// CoreV1 gives the client for pods, Secrets, Services, events and the rest of the core group.
+func (c *Client) CoreV1() corev1.CoreV1Interface { return c.core }
+
+// BatchV1 gives the client for Jobs.
+func (c *Client) BatchV1() batchv1.BatchV1Interface { return c.batch }
+
+// DiscoveryV1 gives the client for EndpointSlices.
 func (c *Client) DiscoveryV1() discoveryv1.DiscoveryV1Interface { return c.discovery }

@@ -14,16 +14,17 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// A Warning is what we keep of an event about a Job or a pod. Some causes are told nowhere else.
+// A Warning is what Batchyard needs to know of an event about a Job or a pod.
+// Some causes, such as a volume that cannot be mounted, show in no object's status.
 type Warning struct {
-	metav1.ObjectMeta // identity only
+	metav1.ObjectMeta // the event's name, namespace, UID and resource version only
 
 	About     string // the object's UID; empty if the event explains nothing
-	AboutName string
+	AboutName string // the object's name
 	Container string // empty if it is about the whole object
 	Kind      WarningKind
 	Cause     batch.Cause
-	At        time.Time
+	At        time.Time // when it first happened, for a kill or a signal; otherwise when it last happened
 }
 
 // A WarningKind says what an event explains.
@@ -33,14 +34,20 @@ type WarningKind int
 const (
 	WarningObstacle  WarningKind = iota // why a pod is not made, or does not start
 	WarningKill                         // why the kubelet ended a container or a whole pod
-	WarningSignal                       // that it did, for a reason that the event may not give
+	WarningSignal                       // the kubelet signalled a container to stop, and may not say why
 	WarningProbe                        // a failure of a probe that can get a container killed
 	WarningKillError                    // why the kubelet could not end a pod
 )
 
+// firstCounts reports whether the first event of this kind matters, and not the latest. A kill or a
+// signal counts only if it came before the container's end, and a repeat of it can come afterwards.
+func (k WarningKind) firstCounts() bool {
+	return k == WarningKill || k == WarningSignal
+}
+
 var (
 	failedProbe   = regexp.MustCompile(`^(Liveness|Startup) probe failed:?`)
-	containerPath = regexp.MustCompile(`^spec\.\w+\{(.+)\}$`)
+	containerPath = regexp.MustCompile(`^spec\.\w+\{(.+)\}$`) // such as spec.containers{compute}
 )
 
 // WarningOf reads an event.
@@ -50,8 +57,8 @@ func WarningOf(event *corev1.Event) *Warning {
 	if w.Cause.Reason == "" {
 		return w
 	}
-	if w.Kind == WarningKill || w.Kind == WarningSignal {
-		w.At = utc(&event.FirstTimestamp) // a repeat can come after the container's end
+	if w.Kind.firstCounts() {
+		w.At = utc(&event.FirstTimestamp)
 	}
 	w.About = string(event.InvolvedObject.UID)
 	w.AboutName = event.InvolvedObject.Name
@@ -78,10 +85,12 @@ func readEvent(event *corev1.Event) (WarningKind, batch.Cause) {
 	case "Killing":
 		return WarningSignal, cause(batch.ReasonEvicted, "The kubelet ended the program, and no event says why.")
 	case "Unhealthy":
-		probe := failedProbe.FindStringSubmatch(event.Message)
-		if probe != nil {
-			output := event.Message[len(probe[0]):]
-			return WarningProbe, cause(batch.ReasonProbeFailed, "The kubelet ended the program because it failed its "+strings.ToLower(probe[1])+" probe."+output)
+		match := failedProbe.FindStringSubmatch(event.Message)
+		if match != nil {
+			probe := strings.ToLower(match[1])
+			output := event.Message[len(match[0]):]
+			message := "The kubelet ended the program because it failed its " + probe + " probe." + output
+			return WarningProbe, cause(batch.ReasonProbeFailed, message)
 		}
 	case "FailedKillPod":
 		return WarningKillError, cause(event.Reason, event.Message)
@@ -92,42 +101,58 @@ func readEvent(event *corev1.Event) (WarningKind, batch.Cause) {
 // Warnings are the events about one object that still matter: one of each kind for each container.
 type Warnings []*Warning
 
-// With adds an event. They may come in any order, and more than once.
+// With adds an event. Events may come in any order, and more than once.
 func (ws Warnings) With(w *Warning) Warnings {
-	i := slices.IndexFunc(ws, func(known *Warning) bool { return known.Kind == w.Kind && known.Container == w.Container })
+	i := slices.IndexFunc(ws, func(known *Warning) bool {
+		return known.Kind == w.Kind && known.Container == w.Container
+	})
 	if i < 0 {
 		return append(ws, w)
 	}
-	firstCounts := w.Kind == WarningKill || w.Kind == WarningSignal
-	if w.At.Before(ws[i].At) == firstCounts {
+	if w.supersedes(ws[i]) {
 		ws[i] = w
 	}
 	return ws
 }
 
-// Obstacle gives the latest word on why the object makes no progress, or nil.
+// supersedes reports whether w takes the place of a known warning of the same kind.
+func (w *Warning) supersedes(known *Warning) bool {
+	isEarlier := w.At.Before(known.At)
+	if w.Kind.firstCounts() {
+		return isEarlier
+	}
+	return !isEarlier
+}
+
+// Obstacle gives the latest event that says why the object makes no progress, or nil.
 func (ws Warnings) Obstacle() *Warning { return ws.find(WarningObstacle, "") }
 
 // find gives the event of a kind that is about the container or its whole pod, or nil.
 func (ws Warnings) find(kind WarningKind, container string) *Warning {
 	for _, w := range ws {
-		if w.Kind == kind && (w.Container == "" || w.Container == container) {
+		applies := w.Container == "" || w.Container == container
+		if w.Kind == kind && applies {
 			return w
 		}
 	}
 	return nil
 }
 
-// Explain adds to a pod what its events say. container names the job's own.
+// Explain adds to a pod what its events say. container is the name of the job's container.
 func (ws Warnings) Explain(pod batch.Pod, container string) batch.Pod {
-	if obstacle := ws.Obstacle(); obstacle != nil && pod.State == api.PodStatePending {
+	obstacle := ws.Obstacle()
+	if obstacle != nil && pod.State == api.PodStatePending {
 		pod.Cause = cmp.Or(pod.Cause, obstacle.Cause)
 	}
-	if killError := ws.find(WarningKillError, container); killError != nil {
+	killError := ws.find(WarningKillError, container)
+	if killError != nil {
 		pod.KillError = killError.Cause.Message
 	}
-	if kill := ws.find(WarningKill, container); cameBeforeEnd(kill, pod) {
-		// If the kubelet's first try to end a pod fails, it reports the container's end with the rest still running.
+
+	kill := ws.find(WarningKill, container)
+	if cameBeforeEnd(kill, pod) {
+		// If the kubelet's first try to end a pod fails, it reports the container's end while the sandbox
+		// still runs. That looks as if the container had ended by itself, and Signalled overrules it.
 		pod.Signalled = kill.At.Before(pod.Ended)
 		return pod.CutShort(kill.Cause)
 	}
@@ -137,10 +162,15 @@ func (ws Warnings) Explain(pod batch.Pod, container string) batch.Pod {
 	if !pod.NeedsEvents() || !cameBeforeEnd(signal, pod) {
 		return pod
 	}
-	return pod.CutShort(cmp.Or(ws.find(WarningProbe, container), signal).Cause)
+	probe := ws.find(WarningProbe, container)
+	if probe != nil {
+		return pod.CutShort(probe.Cause)
+	}
+	return pod.CutShort(signal.Cause)
 }
 
-// cameBeforeEnd compares two times of the node's clock. The kubelet records an event before it sends the signal.
+// cameBeforeEnd reports whether there is an event, and it came no later than the container's end. Both times
+// are whole seconds on the node's clock. A tie counts, because the kubelet records the event before it signals.
 func cameBeforeEnd(w *Warning, pod batch.Pod) bool {
 	switch {
 	case w == nil:

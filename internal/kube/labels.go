@@ -3,8 +3,6 @@ package kube
 import (
 	"strconv"
 	"strings"
-
-	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // The labels by which we know our own objects.
@@ -36,8 +34,10 @@ func ReservedLabel(key string) bool {
 	return strings.HasPrefix(key, "batchyard.io/") || strings.HasPrefix(key, "batch.kubernetes.io/")
 }
 
-// labels gives the attempt's labels over a component's, of which later ones win.
+// labels gives our own labels for the attempt, together with those configured for its component.
+// A later map overrides an earlier one, but none can set a reserved label.
 func (l *Launch) labels(configured ...map[string]string) map[string]string {
+	jobSuffix := l.JobName[strings.LastIndexByte(l.JobName, '-')+1:]
 	labels := map[string]string{
 		LabelInstallation:   l.Installation,
 		LabelComponent:      l.Revision.Component,
@@ -46,7 +46,7 @@ func (l *Launch) labels(configured ...map[string]string) map[string]string {
 		LabelAttempt:        strconv.Itoa(int(l.Attempt)),
 		labelRadixComponent: l.Revision.Component,
 		labelRadixBatch:     l.BatchName,
-		labelRadixJob:       l.JobName[strings.LastIndexByte(l.JobName, '-')+1:],
+		labelRadixJob:       jobSuffix,
 	}
 	for _, layer := range configured {
 		for key, value := range layer {
@@ -57,5 +57,3 @@ func (l *Launch) labels(configured ...map[string]string) map[string]string {
 	}
 	return labels
 }
-
-func (l *Launch) attemptName() string { return batch.AttemptName(l.JobName, l.Attempt) }

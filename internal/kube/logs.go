@@ -23,12 +23,23 @@ type PodLogs struct{ Pods typedcorev1.PodInterface }
 //
 // A clean end does not prove that the log is over: the API server also ends
 // its reply cleanly when it loses its link to the node.
-func (p PodLogs) StampedLog(ctx context.Context, pod, container string, follow bool, tailLines *int64, since time.Time) (io.ReadCloser, error) {
+func (p PodLogs) StampedLog(
+	ctx context.Context, pod, container string, follow bool, tailLines *int64, since time.Time,
+) (io.ReadCloser, error) {
 	options := &corev1.PodLogOptions{Container: container, Follow: follow, TailLines: tailLines, Timestamps: true}
 	if !since.IsZero() {
 		options.SinceTime = &metav1.Time{Time: since}
 	}
-	return p.open(ctx, pod, options)
+	log, err := p.Pods.GetLogs(pod, options).Stream(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return readCloser{Reader: withoutKubeletErrors(log), Closer: log}, nil
+}
+
+type readCloser struct {
+	io.Reader
+	io.Closer
 }
 
 // LogIsGone reports whether reading a log failed because its pod or container has been removed.
@@ -37,53 +48,60 @@ func LogIsGone(err error) bool {
 	return apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) || errors.Is(err, errLogRemoved)
 }
 
-func (p PodLogs) open(ctx context.Context, pod string, options *corev1.PodLogOptions) (io.ReadCloser, error) {
-	log, err := p.Pods.GetLogs(pod, options).Stream(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return struct {
-		io.Reader
-		io.Closer
-	}{withoutKubeletErrors(log), log}, nil
-}
-
 var errLogRemoved = errors.New("the node no longer has the container's log")
 
-// A kubelet has sent status 200 before it reads a log, so it tells of trouble in a last line with no line break.
+// The kubelet sends status 200 before it reads a log. If it then meets an error, it can only append
+// the error's text to the log, as a last line with no line break. kubeletErrors maps the words with
+// which such a text starts to the error that our reader returns in its place.
 var kubeletErrors = map[string]error{
 	"rpc error: code = NotFound desc = ":     nil, // a followed container has ended and been removed
 	"unable to retrieve container logs for ": errLogRemoved,
 	"failed to create fsnotify watcher: ":    errors.New("the node has run out of inotify instances"),
 }
 
+// longestKubeletError is how many bytes at the end of a log are searched for an error's text.
 const longestKubeletError = 512
 
-// withoutKubeletErrors keeps the kubelet's words from passing for the program's.
+// withoutKubeletErrors removes an error's text from the end of a log, so that it is not taken for the program's output.
 func withoutKubeletErrors(log io.Reader) io.Reader {
 	return transform.NewReader(log, kubeletErrorFilter{})
 }
 
 type kubeletErrorFilter struct{ transform.NopResetter }
 
-// Transform holds back an unfinished line for as long as it may be the kubelet's.
+// Transform holds back an unfinished line for as long as it may be the kubelet's error.
+// If a line break follows, the line was the program's after all, and is passed on.
 func (kubeletErrorFilter) Transform(dst, src []byte, atEOF bool) (written, read int, err error) {
+	outputEnd, kubeletErr := findKubeletError(src, atEOF)
+	written = copy(dst, src[:outputEnd])
+	switch {
+	case written < outputEnd:
+		return written, written, transform.ErrShortDst
+	case outputEnd < len(src) && !atEOF:
+		return written, written, transform.ErrShortSrc
+	case kubeletErr != nil:
+		return written, written, kubeletErr
+	default:
+		return written, len(src), nil
+	}
+}
+
+// findKubeletError searches the unfinished last line of src. Everything before outputEnd is
+// certainly the program's output. err is what the rest means if the log ends there.
+func findKubeletError(src []byte, atEOF bool) (outputEnd int, err error) {
 	lineStart := max(bytes.LastIndexByte(src, '\n')+1, len(src)-longestKubeletError)
-	line, sure := string(src[lineStart:]), len(src)
+	line := string(src[lineStart:])
+	outputEnd = len(src)
 	for words, meaning := range kubeletErrors {
-		if i := strings.Index(line, words); i >= 0 {
-			sure, err = lineStart+i, meaning
-		} else if !atEOF && strings.HasPrefix(words, line) {
-			sure = lineStart
+		i := strings.Index(line, words)
+		switch {
+		case i >= 0:
+			outputEnd = lineStart + i
+			err = meaning
+		case !atEOF && strings.HasPrefix(words, line):
+			// The rest of the words may come with the next read.
+			outputEnd = lineStart
 		}
 	}
-	switch written = copy(dst, src[:sure]); {
-	case written < sure:
-		return written, written, transform.ErrShortDst
-	case sure < len(src) && !atEOF:
-		return written, written, transform.ErrShortSrc
-	case err != nil:
-		return written, written, err
-	}
-	return written, len(src), nil
+	return outputEnd, err
 }

@@ -17,15 +17,26 @@ import (
 
 // A Launch is all that one attempt's manifests are made from.
 type Launch struct {
-	Installation, Namespace   string
-	BatchName, JobName, JobID string
-	Index, Attempt            int32
-	Revision                  *batch.Revision
-	Settings                  batch.Settings // resolved
-	Secret                    string         // the shared Secret with the attempt's token and payload
-	HasPayload                bool           // whether Secret holds a payload for it
-	PayloadSecret             *api.PayloadSecretRef
-	URL                       string
+	Installation  string // the id that marks this installation's objects
+	Namespace     string
+	BatchName     string
+	JobName       string
+	JobID         string // the id that the submitter gave the job, if any
+	Index         int32  // the job's position in its batch
+	Attempt       int32
+	Revision      *batch.Revision
+	Settings      batch.Settings        // the job's settings, already resolved against Revision
+	Secret        string                // the name of the shared Secret with the attempt's token and payload
+	HasPayload    bool                  // whether Secret holds a payload for this attempt
+	PayloadSecret *api.PayloadSecretRef // the submitter's own Secret, if the payload is there instead
+	URL           string                // where the job can reach Batchyard
+}
+
+func (l *Launch) attemptName() string { return batch.AttemptName(l.JobName, l.Attempt) }
+
+// objectMeta gives the metadata of the attempt's Job or Service.
+func (l *Launch) objectMeta(name string) metav1.ObjectMeta {
+	return metav1.ObjectMeta{Name: name, Namespace: l.Namespace, Labels: l.labels(l.Revision.JobLabels)}
 }
 
 // Job makes an attempt's Kubernetes Job. An error means that it can never be made.
@@ -39,10 +50,10 @@ func Job(l Launch) (*batchv1.Job, error) {
 		backoffLimit = *l.Settings.BackoffLimit
 	}
 	return &batchv1.Job{
-		ObjectMeta: metav1.ObjectMeta{Name: l.attemptName(), Namespace: l.Namespace, Labels: l.labels(l.Revision.JobLabels)},
+		ObjectMeta: l.objectMeta(l.attemptName()),
 		Spec: batchv1.JobSpec{
 			BackoffLimit: &backoffLimit,
-			// Otherwise a pod's replacement starts while it is still shutting down.
+			// By default, Kubernetes starts a pod's replacement while the old pod is still shutting down.
 			PodReplacementPolicy: new(batchv1.Failed),
 			PodFailurePolicy:     podFailurePolicy(l.Settings.FailurePolicy, l.Revision.Component),
 			Template:             template,
@@ -50,6 +61,7 @@ func Job(l Launch) (*batchv1.Job, error) {
 	}, nil
 }
 
+// podFailurePolicy applies a job's rules to the exit codes of its own container only.
 func podFailurePolicy(policy *api.FailurePolicy, container string) *batchv1.PodFailurePolicy {
 	if policy == nil || len(policy.Rules) == 0 {
 		return nil
@@ -61,7 +73,7 @@ func podFailurePolicy(policy *api.FailurePolicy, container string) *batchv1.PodF
 			OnExitCodes: &batchv1.PodFailurePolicyOnExitCodesRequirement{
 				ContainerName: &container,
 				Operator:      batchv1.PodFailurePolicyOnExitCodesOperator(rule.OnExitCodes.Operator),
-				Values:        slices.Sorted(slices.Values(rule.OnExitCodes.Values)), // Kubernetes takes no other order
+				Values:        slices.Sorted(slices.Values(rule.OnExitCodes.Values)), // Kubernetes wants them sorted
 			},
 		}
 	}
@@ -76,10 +88,15 @@ func Service(l Launch) *corev1.Service {
 	}
 	ports := make([]corev1.ServicePort, len(l.Revision.Ports))
 	for i, port := range l.Revision.Ports {
-		ports[i] = corev1.ServicePort{Name: port.Name, Protocol: corev1.ProtocolTCP, Port: port.Port, TargetPort: intstr.FromInt32(port.Port)}
+		ports[i] = corev1.ServicePort{
+			Name:       port.Name,
+			Protocol:   corev1.ProtocolTCP,
+			Port:       port.Port,
+			TargetPort: intstr.FromInt32(port.Port),
+		}
 	}
 	return &corev1.Service{
-		ObjectMeta: metav1.ObjectMeta{Name: l.JobName, Namespace: l.Namespace, Labels: l.labels(l.Revision.JobLabels)},
+		ObjectMeta: l.objectMeta(l.JobName),
 		Spec: corev1.ServiceSpec{
 			Type:     corev1.ServiceTypeClusterIP,
 			Selector: map[string]string{LabelInstallation: l.Installation, LabelJob: l.JobName},
@@ -88,14 +105,16 @@ func Service(l Launch) *corev1.Service {
 	}
 }
 
-// Placeholder makes a Job that occupies an attempt's name, so that a create
-// still on its way cannot start it. Even if resumed, it makes no pod.
+// Placeholder makes a Job that occupies an attempt's name. A create that went unanswered may still reach
+// the cluster after the attempt has ended; it then finds the name taken and starts nothing. The placeholder
+// is suspended, and its parallelism is 0, so it makes no pod even if another controller resumes it.
 func Placeholder(installation, namespace, jobName string, attempt int32, container string) *batchv1.Job {
 	pod := corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever,
 		Containers:    []corev1.Container{{Name: container, Image: "localhost/batchyard-placeholder:never-run"}},
 	}
 	secure(&pod, true)
+	batchName := jobName[:max(strings.LastIndexByte(jobName, '-'), 0)]
 	return &batchv1.Job{
 		ObjectMeta: metav1.ObjectMeta{
 			Name:      batch.AttemptName(jobName, attempt),
@@ -103,7 +122,7 @@ func Placeholder(installation, namespace, jobName string, attempt int32, contain
 			Labels: map[string]string{
 				LabelInstallation: installation,
 				LabelComponent:    container,
-				LabelBatch:        jobName[:max(strings.LastIndexByte(jobName, '-'), 0)],
+				LabelBatch:        batchName,
 				LabelJob:          jobName,
 				LabelAttempt:      strconv.Itoa(int(attempt)),
 				LabelPlaceholder:  "true",
@@ -119,14 +138,17 @@ func Placeholder(installation, namespace, jobName string, attempt int32, contain
 	}
 }
 
-// Secret makes a Secret that several attempts share. Being immutable spares
-// each kubelet a watch on it.
+// Secret makes a Secret that several attempts share. It is immutable, so that kubelets need not watch it.
 func Secret(installation, namespace, name string, data map[string][]byte) *corev1.Secret {
 	return &corev1.Secret{
-		ObjectMeta: metav1.ObjectMeta{Name: name, Namespace: namespace, Labels: map[string]string{LabelInstallation: installation}},
-		Type:       corev1.SecretTypeOpaque,
-		Immutable:  new(true),
-		Data:       data,
+		ObjectMeta: metav1.ObjectMeta{
+			Name:      name,
+			Namespace: namespace,
+			Labels:    map[string]string{LabelInstallation: installation},
+		},
+		Type:      corev1.SecretTypeOpaque,
+		Immutable: new(true),
+		Data:      data,
 	}
 }
 

@@ -27,7 +27,8 @@ func TestKubernetesAcceptsTheManifests(t *testing.T) {
 		t.Fatal(err)
 	}
 	t.Cleanup(stack.Stop)
-	core, create := stack.Client.CoreV1(), metav1.CreateOptions{}
+	core := stack.Client.CoreV1()
+	create := metav1.CreateOptions{}
 	must := func(_ any, err error) {
 		t.Helper()
 		if err != nil {
@@ -56,9 +57,11 @@ func TestKubernetesAcceptsTheManifests(t *testing.T) {
 	if err := admit(kube.ManifestOf(t, l)); err == nil || !strings.Contains(err.Error(), "violates PodSecurity") {
 		t.Fatalf("the namespace should refuse a pod that is not restricted, but: %v", err)
 	}
-	l.Revision.Restricted, l.Attempt = true, 10
+	l.Revision.Restricted = true
+	l.Attempt = 10
 	must(nil, admit(kube.ManifestOf(t, l)))
-	l.HasPayload, l.Attempt = false, 9_999_999
+	l.HasPayload = false
+	l.Attempt = 9_999_999
 	must(nil, admit(kube.ManifestOf(t, l)))
 	must(nil, admit(kube.Placeholder("here", "jobs", kube.SampleJob, 1, "compute")))
 	must(core.Services("jobs").Create(ctx, kube.Service(l), create))

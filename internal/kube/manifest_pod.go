@@ -15,18 +15,22 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// podTemplate lays the job over its component's podTemplate.
+// podTemplate starts from a copy of the component's podTemplate, and applies the job's settings to it.
 func (l *Launch) podTemplate() (corev1.PodTemplateSpec, error) {
 	var template corev1.PodTemplateSpec
 	if l.Revision.PodTemplate != nil {
 		l.Revision.PodTemplate.DeepCopyInto(&template)
 	}
-	template.ObjectMeta = metav1.ObjectMeta{Labels: l.labels(template.Labels, l.Revision.JobLabels), Annotations: template.Annotations}
-	tellAutoscalers(&template.ObjectMeta, l.Settings.SafeToRestart)
+	template.ObjectMeta = metav1.ObjectMeta{
+		Labels:      l.labels(template.Labels, l.Revision.JobLabels),
+		Annotations: template.Annotations,
+	}
+	annotateForAutoscalers(&template.ObjectMeta, l.Settings.SafeToRestart)
 
 	pod := &template.Spec
 	pod.RestartPolicy = corev1.RestartPolicyNever
-	// On the pod, the clock starts when it has a node; on the Job, time in the queue would count.
+	// The time limit goes on the pod, whose clock starts when it has a node.
+	// On the Job, the time spent waiting for a node would count too.
 	if limit := l.Settings.TimeLimitSeconds; limit != nil {
 		pod.ActiveDeadlineSeconds = new(*limit)
 	}
@@ -41,9 +45,10 @@ func (l *Launch) podTemplate() (corev1.PodTemplateSpec, error) {
 	return template, nil
 }
 
-// tellAutoscalers says whether the pod may be evicted, in the words of Cluster Autoscaler and of Karpenter.
-// If safe is nil the podTemplate decides: what it tells one autoscaler stands, and is passed on to the other.
-func tellAutoscalers(pod *metav1.ObjectMeta, safe *bool) {
+// annotateForAutoscalers says whether the pod may be evicted. Cluster Autoscaler reads safe-to-evict, and
+// Karpenter reads do-not-disrupt. If safe is nil the podTemplate decides: an annotation that it sets for
+// one autoscaler stays as it is, and is translated for the other.
+func annotateForAutoscalers(pod *metav1.ObjectMeta, safe *bool) {
 	safeToEvict := pod.Annotations[batch.AnnotationSafeToEvict]
 	doNotDisrupt := pod.Annotations[batch.AnnotationDoNotDisrupt]
 	switch {
@@ -60,8 +65,8 @@ func tellAutoscalers(pod *metav1.ObjectMeta, safe *bool) {
 	}
 }
 
-// isolateJobContainer leaves the pod with the job's container alone. The others
-// become native sidecars, which Kubernetes stops when that one ends.
+// isolateJobContainer makes the job's container the pod's only ordinary container, and returns it. The others
+// become native sidecars, which Kubernetes stops when the job's container ends, so that they cannot keep the pod alive.
 func isolateJobContainer(pod *corev1.PodSpec, name string) *corev1.Container {
 	own := corev1.Container{Name: name}
 	for _, container := range pod.Containers {
@@ -76,38 +81,56 @@ func isolateJobContainer(pod *corev1.PodSpec, name string) *corev1.Container {
 	return &pod.Containers[0]
 }
 
-func (l *Launch) fillContainer(container *corev1.Container) (err error) {
-	s := l.Settings
-	container.Image = s.Image
-	container.ImagePullPolicy = cmp.Or(container.ImagePullPolicy, pullPolicy(s.Image))
-	if s.Command != nil {
-		container.Command = slices.Clone(s.Command)
+// fillContainer applies the job's settings to its container.
+func (l *Launch) fillContainer(container *corev1.Container) error {
+	settings := l.Settings
+	container.Image = settings.Image
+	container.ImagePullPolicy = cmp.Or(container.ImagePullPolicy, pullPolicy(settings.Image))
+	if settings.Command != nil {
+		container.Command = slices.Clone(settings.Command)
 	}
-	if s.Args != nil {
-		container.Args = slices.Clone(s.Args)
+	if settings.Args != nil {
+		container.Args = slices.Clone(settings.Args)
 	}
-	// The message is the job's report, so a log must not stand in for it.
+	// The termination message is read as the job's report, so the kubelet must not fall back to the log for it.
 	container.TerminationMessagePolicy = corev1.TerminationMessageReadFile
 	container.TerminationMessagePath = cmp.Or(container.TerminationMessagePath, corev1.TerminationMessagePathDefault)
-	if s.RunAsUser != nil {
+	if settings.RunAsUser != nil {
 		container.SecurityContext = cmp.Or(container.SecurityContext, &corev1.SecurityContext{})
-		container.SecurityContext.RunAsUser = new(*s.RunAsUser)
+		container.SecurityContext.RunAsUser = new(*settings.RunAsUser)
 	}
 	for _, port := range l.Revision.Ports {
-		container.Ports = slices.DeleteFunc(container.Ports, func(p corev1.ContainerPort) bool { return p.Name == port.Name })
-		container.Ports = append(container.Ports, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Port, Protocol: corev1.ProtocolTCP})
+		setPort(container, corev1.ContainerPort{Name: port.Name, ContainerPort: port.Port, Protocol: corev1.ProtocolTCP})
 	}
-	if s.Resources == nil {
-		return nil
-	}
-	if container.Resources.Requests, err = quantities(s.Resources.Requests); err != nil {
-		return err
-	}
-	container.Resources.Limits, err = quantities(s.Resources.Limits)
-	return err
+	return setResources(container, settings.Resources)
 }
 
-// pullPolicy follows a moving tag, unless a pull cannot work or cannot bring anything new.
+// setPort adds a port to the container, in place of any that has its name.
+func setPort(container *corev1.Container, port corev1.ContainerPort) {
+	container.Ports = slices.DeleteFunc(container.Ports, func(p corev1.ContainerPort) bool { return p.Name == port.Name })
+	container.Ports = append(container.Ports, port)
+}
+
+// setResources replaces the container's requests and limits, unless resources is nil.
+func setResources(container *corev1.Container, resources *api.Resources) error {
+	if resources == nil {
+		return nil
+	}
+	requests, err := quantities(resources.Requests)
+	if err != nil {
+		return err
+	}
+	limits, err := quantities(resources.Limits)
+	if err != nil {
+		return err
+	}
+	container.Resources.Requests = requests
+	container.Resources.Limits = limits
+	return nil
+}
+
+// pullPolicy has an image pulled every time, because its tag may have moved. There are two exceptions:
+// an image under localhost/ has no registry to be pulled from, and one named by its digest cannot change.
 func pullPolicy(image string) corev1.PullPolicy {
 	if strings.HasPrefix(image, "localhost/") || strings.Contains(image, "@") {
 		return corev1.PullIfNotPresent
@@ -128,40 +151,4 @@ func quantities(list api.ResourceList) (corev1.ResourceList, error) {
 		parsed[corev1.ResourceName(name)] = quantity
 	}
 	return parsed, nil
-}
-
-// secure closes what the podTemplate has not opened on purpose.
-func secure(pod *corev1.PodSpec, restricted bool) {
-	pod.AutomountServiceAccountToken = cmp.Or(pod.AutomountServiceAccountToken, new(false))
-	// With a Service for each job, links would grow every job's environment without bound.
-	pod.EnableServiceLinks = cmp.Or(pod.EnableServiceLinks, new(false))
-	pod.SecurityContext = cmp.Or(pod.SecurityContext, &corev1.PodSecurityContext{})
-	if pod.OS != nil && pod.OS.Name == corev1.Windows {
-		return // the API server refuses Linux's settings here
-	}
-	if pod.SecurityContext.SeccompProfile == nil {
-		pod.SecurityContext.SeccompProfile = &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault}
-	}
-	if restricted {
-		pod.SecurityContext.RunAsNonRoot = new(true)
-	}
-	for _, containers := range [][]corev1.Container{pod.InitContainers, pod.Containers} {
-		for i := range containers {
-			containers[i].SecurityContext = cmp.Or(containers[i].SecurityContext, &corev1.SecurityContext{})
-			secureContainer(containers[i].SecurityContext, restricted)
-		}
-	}
-}
-
-func secureContainer(security *corev1.SecurityContext, restricted bool) {
-	// Kubernetes refuses to deny escalation to a container that has it anyway.
-	privileged := security.Privileged != nil && *security.Privileged ||
-		security.Capabilities != nil && slices.Contains(security.Capabilities.Add, "CAP_SYS_ADMIN")
-	if security.AllowPrivilegeEscalation == nil && !privileged {
-		security.AllowPrivilegeEscalation = new(false)
-	}
-	if restricted {
-		security.Capabilities = cmp.Or(security.Capabilities, &corev1.Capabilities{})
-		security.Capabilities.Drop = []corev1.Capability{"ALL"}
-	}
 }

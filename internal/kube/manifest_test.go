@@ -54,11 +54,23 @@ func fromYAML[T any](t testing.TB, text string) (value T) {
 func sampleLaunch(t testing.TB, revision, settings string) Launch {
 	t.Helper()
 	r := fromYAML[batch.Revision](t, revision)
-	r.Component, r.PayloadPath, r.Settings.Image = "compute", "/batchyard/input", "registry.example/app:1"
+	r.Component = "compute"
+	r.PayloadPath = "/batchyard/input"
+	r.Settings.Image = "registry.example/app:1"
 	r.NodeLabels = batch.NodeLabels{Architecture: "arch", NodeType: "type", GPU: "gpu", GPUResource: "nvidia.com/gpu"}
 	return Launch{
-		Installation: "here", Namespace: "jobs", BatchName: sampleBatch, JobName: sampleJob, JobID: "a b/$(c)", Index: 4, Attempt: 2,
-		Revision: &r, Settings: r.Resolve(fromYAML[batch.Settings](t, settings)), Secret: "shared", HasPayload: true, URL: "http://batchyard",
+		Installation: "here",
+		Namespace:    "jobs",
+		BatchName:    sampleBatch,
+		JobName:      sampleJob,
+		JobID:        "a b/$(c)",
+		Index:        4,
+		Attempt:      2,
+		Revision:     &r,
+		Settings:     r.Resolve(fromYAML[batch.Settings](t, settings)),
+		Secret:       "shared",
+		HasPayload:   true,
+		URL:          "http://batchyard",
 	}
 }
 
@@ -135,14 +147,23 @@ spec:
 func TestPodTemplateLiesUnderneath(t *testing.T) {
 	l := sampleLaunch(t, richRevision, richSettings)
 	job := manifestOf(t, l)
-	pod, labels := job.Spec.Template.Spec, job.Spec.Template.Labels
-	own, rule := pod.Containers[0], job.Spec.PodFailurePolicy.Rules[0].OnExitCodes
+	pod := job.Spec.Template.Spec
+	labels := job.Spec.Template.Labels
+	own := pod.Containers[0]
+	sidecar := pod.InitContainers[0]
+	rule := job.Spec.PodFailurePolicy.Rules[0].OnExitCodes
 	for name, pair := range map[string][2]any{
-		"labels":  {[]string{"geo", "low", sampleJob, "", ""}, []string{labels["team"], labels["tier"], labels[LabelJob], labels[LabelPlaceholder], labels["job-name"]}},
+		"labels": {
+			[]string{"geo", "low", sampleJob, "", ""},
+			[]string{labels["team"], labels["tier"], labels[LabelJob], labels[LabelPlaceholder], labels["job-name"]},
+		},
 		"process": {[][]string{{"base"}, {}}, [][]string{own.Command, own.Args}},
-		"sidecar": {[]any{1, corev1.ContainerRestartPolicyAlways, false}, []any{len(pod.Containers), *pod.InitContainers[0].RestartPolicy, *pod.InitContainers[0].SecurityContext.AllowPrivilegeEscalation}},
-		"rule":    {[]any{"compute", []int32{3, 9}}, []any{*rule.ContainerName, rule.Values}},
-		"user":    {int64(1000), *own.SecurityContext.RunAsUser},
+		"sidecar": {
+			[]any{1, corev1.ContainerRestartPolicyAlways, false},
+			[]any{len(pod.Containers), *sidecar.RestartPolicy, *sidecar.SecurityContext.AllowPrivilegeEscalation},
+		},
+		"rule": {[]any{"compute", []int32{3, 9}}, []any{*rule.ContainerName, rule.Values}},
+		"user": {int64(1000), *own.SecurityContext.RunAsUser},
 		"variables": {[]corev1.EnvVar{
 			{Name: "RADIX_COMPONENT", Value: "compute"},
 			{Name: "RADIX_PORTS", Value: "(9000 9090)"},
@@ -151,7 +172,10 @@ func TestPodTemplateLiesUnderneath(t *testing.T) {
 			{Name: "PASSWORD", Value: "$$(OUT)$$$$"},
 			{Name: "RADIX_JOB_NAME", Value: "mine"},
 		}, own.Env[9:]},
-		"service":         {[]string{sampleJob, "2", sampleJob}, []string{Service(l).Name, Service(l).Labels[LabelAttempt], Service(l).Spec.Selector[LabelJob]}},
+		"service": {
+			[]string{sampleJob, "2", sampleJob},
+			[]string{Service(l).Name, Service(l).Labels[LabelAttempt], Service(l).Spec.Selector[LabelJob]},
+		},
 		"untouched input": {sampleLaunch(t, richRevision, richSettings), l},
 	} {
 		if diff := cmp.Diff(pair[0], pair[1]); diff != "" {
@@ -188,7 +212,9 @@ func TestImagesArePulledUnlessThatIsPointless(t *testing.T) {
 		{"", "image: localhost:5000/app:1", "Always"},
 		{"podTemplate: {spec: {containers: [{name: compute, imagePullPolicy: Never}]}}", "", "Never"},
 	} {
-		if got := manifestOf(t, sampleLaunch(t, test.revision, test.settings)).Spec.Template.Spec.Containers[0].ImagePullPolicy; string(got) != test.want {
+		job := manifestOf(t, sampleLaunch(t, test.revision, test.settings))
+		got := job.Spec.Template.Spec.Containers[0].ImagePullPolicy
+		if string(got) != test.want {
 			t.Errorf("%+v: got %s", test, got)
 		}
 	}
@@ -202,7 +228,8 @@ func TestPlacementTakesNodeTypeThenGPUThenArchitecture(t *testing.T) {
 	}{
 		{"{runtime: {}, node: {}}", "{}", 0},
 		{"{runtime: {architecture: arm64}, node: {gpu: v100, gpuCount: '0'}}", "nodeSelector: {arch: arm64}", 0},
-		{"{runtime: {architecture: amd64, nodeType: big}, node: {gpu: v100}}", "{nodeSelector: {type: big}, tolerations: [{key: type, operator: Equal, value: big, effect: NoSchedule}]}", 0},
+		{"{runtime: {architecture: amd64, nodeType: big}, node: {gpu: v100}}",
+			"{nodeSelector: {type: big}, tolerations: [{key: type, operator: Equal, value: big, effect: NoSchedule}]}", 0},
 		{"{runtime: {architecture: amd64}, node: {gpuCount: '2'}}", gpuTolerations, 2},
 		{"node: {gpu: 'v100, -k80'}", gpuTolerations + `
 affinity:
@@ -211,7 +238,8 @@ affinity:
       nodeSelectorTerms: [{matchExpressions: [{key: gpu, operator: In, values: [v100]}, {key: gpu, operator: NotIn, values: [k80]}]}]`, 1},
 	} {
 		pod := manifestOf(t, sampleLaunch(t, "", test.settings)).Spec.Template.Spec
-		got, gpus := corev1.PodSpec{NodeSelector: pod.NodeSelector, Tolerations: pod.Tolerations, Affinity: pod.Affinity}, pod.Containers[0].Resources.Limits["nvidia.com/gpu"]
+		got := corev1.PodSpec{NodeSelector: pod.NodeSelector, Tolerations: pod.Tolerations, Affinity: pod.Affinity}
+		gpus := pod.Containers[0].Resources.Limits["nvidia.com/gpu"]
 		if diff := cmp.Diff(fromYAML[corev1.PodSpec](t, test.want), got); diff != "" || gpus.Value() != test.gpus {
 			t.Errorf("%s: %d GPUs\n%s", test.settings, gpus.Value(), diff)
 		}
@@ -225,7 +253,7 @@ func BenchmarkJob(b *testing.B) {
 	}
 }
 
-func TestAutoscalersHearSafeToRestartOrElseTheTemplate(t *testing.T) {
+func TestAutoscalerAnnotationsFollowSafeToRestartOrElseTheTemplate(t *testing.T) {
 	for _, c := range []struct{ name, annotations, settings, safeToEvict, doNotDisrupt string }{
 		{"the default", ``, `{}`, "false", "true"},
 		{"the default for a long job", ``, `timeLimitSeconds: 259200`, "true", ""},

@@ -11,8 +11,10 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// readPod says what one version of a pod shows of the job's own container.
+// readPod says what one version of a pod shows of the job's container. It knows nothing of
+// other versions or of events: batch.MergePod and [Warnings.Explain] add those.
 func readPod(pod *corev1.Pod) batch.Pod {
+	// 1. Read what is true of the pod as a whole.
 	own := ownStatus(pod)
 	p := batch.Pod{
 		Name:          pod.Name,
@@ -23,17 +25,18 @@ func readPod(pod *corev1.Pod) batch.Pod {
 		CountedFailed: pod.Status.Phase == corev1.PodFailed,
 		ImageID:       batch.CleanText(own.ImageID),
 		RestartCount:  own.RestartCount,
-		Finalizers:    othersFinalizers(pod.Finalizers),
+		Finalizers:    foreignFinalizers(pod.Finalizers),
 	}
 	readDeletion(&p, pod)
 	if !p.Done {
 		readOtherContainers(&p, pod)
 	}
 
+	// 2. Read the job's container, which has exited, is lost, runs or waits.
 	ended := own.State.Terminated
 	switch {
 	case ended != nil && !isLost(ended):
-		readEnd(&p, pod, ended)
+		readExit(&p, pod, ended)
 	case ended != nil || p.Done:
 		readLoss(&p, pod, own)
 	case own.State.Running != nil:
@@ -45,6 +48,7 @@ func readPod(pod *corev1.Pod) batch.Pod {
 		p.Shown, p.Cause = whyPending(pod, own)
 	}
 
+	// 3. If the kubelet ended the pod, that overrules the exit code. pod_ending.go says why.
 	p = p.CutShort(whyCutShort(pod, p))
 	if p.State == api.PodStateFailed && !p.EndedFirst {
 		p.Shown = cmp.Or(cause(pod.Status.Reason, pod.Status.Message), p.Shown)
@@ -52,25 +56,35 @@ func readPod(pod *corev1.Pod) batch.Pod {
 	return p
 }
 
+// readDeletion works out when a pod's deletion began. Kubernetes does not record that:
+// deletionTimestamp is the time at which the grace period runs out.
 func readDeletion(p *batch.Pod, pod *corev1.Pod) {
 	if pod.DeletionTimestamp == nil {
 		return
 	}
-	grace := *cmp.Or(pod.DeletionGracePeriodSeconds, new(int64))
+	var grace time.Duration
+	if pod.DeletionGracePeriodSeconds != nil {
+		grace = time.Duration(*pod.DeletionGracePeriodSeconds) * time.Second
+	}
 	p.DeleteBy = utc(pod.DeletionTimestamp)
 	p.Forced = grace == 0
-	p.DeletionBegan = p.DeleteBy.Add(-time.Duration(grace) * time.Second)
+	p.DeletionBegan = p.DeleteBy.Add(-grace)
 
-	// The node's last delete moves that time past the container's end. An eviction's own time stays.
+	// Once the containers have stopped, the kubelet deletes the pod again with no grace period. In that
+	// version of the pod, the deletion seems to have begun after the container's end. The time of an
+	// eviction's condition does not move, so it is used if it is earlier.
 	disruption := conditionOf(pod, corev1.DisruptionTarget)
 	evictedAt := utc(&disruption.LastTransitionTime)
-	if disruption.Status == corev1.ConditionTrue && !evictedAt.IsZero() && evictedAt.Before(p.DeletionBegan) {
+	wasEvicted := disruption.Status == corev1.ConditionTrue && !evictedAt.IsZero()
+	if wasEvicted && evictedAt.Before(p.DeletionBegan) {
 		p.DeletionBegan = evictedAt
 	}
 }
 
+// readOtherContainers records which other containers run, and whether one of them keeps the pod alive.
+// A sidecar never does, because the kubelet stops it. An ordinary container that a webhook added can.
 func readOtherContainers(p *batch.Pod, pod *corev1.Pod) {
-	own := pod.Labels[LabelComponent]
+	own := ownName(pod)
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		if status.Name != own && status.State.Running != nil {
 			p.Others = append(p.Others, status.Name)
@@ -79,39 +93,4 @@ func readOtherContainers(p *batch.Pod, pod *corev1.Pod) {
 	p.KeptAlive = slices.ContainsFunc(pod.Status.ContainerStatuses, func(status corev1.ContainerStatus) bool {
 		return status.Name != own && status.State.Terminated == nil
 	})
-}
-
-func ownStatus(pod *corev1.Pod) corev1.ContainerStatus {
-	for _, status := range pod.Status.ContainerStatuses {
-		if status.Name == pod.Labels[LabelComponent] {
-			return status
-		}
-	}
-	return corev1.ContainerStatus{}
-}
-
-// containerNamed gives the zero container if the pod has none of that name.
-func containerNamed(pod *corev1.Pod, name string) *corev1.Container {
-	for _, containers := range [][]corev1.Container{pod.Spec.Containers, pod.Spec.InitContainers} {
-		for i := range containers {
-			if containers[i].Name == name {
-				return &containers[i]
-			}
-		}
-	}
-	return &corev1.Container{}
-}
-
-func isSidecar(initContainer *corev1.Container) bool {
-	return initContainer.RestartPolicy != nil && *initContainer.RestartPolicy == corev1.ContainerRestartPolicyAlways
-}
-
-// conditionOf gives the zero condition if the pod has none of that type.
-func conditionOf(pod *corev1.Pod, kind corev1.PodConditionType) corev1.PodCondition {
-	for _, condition := range pod.Status.Conditions {
-		if condition.Type == kind {
-			return condition
-		}
-	}
-	return corev1.PodCondition{}
 }

@@ -11,10 +11,12 @@ import (
 )
 
 // cannotRun matches how runc, crun, CRI-O and containerd say that a container has no command that can be run.
-// The other causes of a CreateContainerError, such as a runtime that timed out, may pass.
-var cannotRun = regexp.MustCompile(`exec: \\*"|executable file .*not found|open executable|exists but it is not executable|no command specified`)
+// The other causes of a CreateContainerError, such as a runtime that timed out, may go away by themselves.
+var cannotRun = regexp.MustCompile(
+	`exec: \\*"|executable file .*not found|open executable|exists but it is not executable|no command specified`)
 
-// whyPending gives Kubernetes' own words, and our cause if they say what the job's container waits for.
+// whyPending says why the job's container has not started. shown is Kubernetes' own reason and message.
+// why is our reading of them, and is empty while the pod is starting normally.
 func whyPending(pod *corev1.Pod, own corev1.ContainerStatus) (shown, why batch.Cause) {
 	if pod.Spec.NodeName == "" {
 		shown, why = whyUnplaced(pod)
@@ -22,30 +24,40 @@ func whyPending(pod *corev1.Pod, own corev1.ContainerStatus) (shown, why batch.C
 			return shown, why
 		}
 	}
-	for _, status := range append(slices.Clone(pod.Status.InitContainerStatuses), own) {
+	inStartOrder := append(slices.Clone(pod.Status.InitContainerStatuses), own)
+	for _, status := range inStartOrder {
 		waiting := status.State.Waiting
 		if waiting == nil {
 			continue
 		}
 		shown = cause(waiting.Reason, waiting.Message)
-		unrunnable := waiting.Reason == "CreateContainerError" && cannotRun.MatchString(waiting.Message)
-		switch {
-		case unrunnable && status.Name == own.Name:
-			return shown, startError(waiting.Message)
-		case unrunnable:
-			return shown, cause(batch.ReasonInitFailed, "Container "+status.Name+" could not be started: "+waiting.Message)
-		}
 		switch waiting.Reason {
 		case "", "ContainerCreating", "PodInitializing":
-		case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "RegistryUnavailable":
-			return shown, cause(batch.ReasonImagePull, cmp.Or(waiting.Message, "The image "+status.Image+" cannot be pulled."))
-		default:
-			return shown, obstacle(waiting.Reason, cmp.Or(waiting.Message, "Container "+status.Name+" cannot start."))
+			continue // every container passes through these
 		}
+		return shown, whyBlocked(status, status.Name == own.Name)
 	}
 	return shown, whyUninitialized(pod)
 }
 
+// whyBlocked gives the cause for a container that waits because something has gone wrong.
+func whyBlocked(status corev1.ContainerStatus, isOwn bool) batch.Cause {
+	waiting := status.State.Waiting
+	if waiting.Reason == "CreateContainerError" && cannotRun.MatchString(waiting.Message) {
+		if isOwn {
+			return startError(waiting.Message)
+		}
+		return cause(batch.ReasonInitFailed, "Container "+status.Name+" could not be started: "+waiting.Message)
+	}
+	switch waiting.Reason {
+	case "ErrImagePull", "ImagePullBackOff", "ErrImageNeverPull", "RegistryUnavailable":
+		return cause(batch.ReasonImagePull, cmp.Or(waiting.Message, "The image "+status.Image+" cannot be pulled."))
+	default:
+		return obstacle(waiting.Reason, cmp.Or(waiting.Message, "Container "+status.Name+" cannot start."))
+	}
+}
+
+// whyUnplaced is whyPending for a pod that has no node.
 func whyUnplaced(pod *corev1.Pod) (shown, why batch.Cause) {
 	scheduled := conditionOf(pod, corev1.PodScheduled)
 	scheduler := cmp.Or(pod.Spec.SchedulerName, corev1.DefaultSchedulerName)
@@ -56,7 +68,8 @@ func whyUnplaced(pod *corev1.Pod) (shown, why batch.Cause) {
 		return shown, cause(batch.ReasonHeldByController, message)
 	case scheduled.Status == corev1.ConditionFalse:
 		return shown, cause(batch.ReasonUnschedulable, message)
-	case scheduler != corev1.DefaultSchedulerName: // if it is not installed, nothing else will say so
+	case scheduler != corev1.DefaultSchedulerName:
+		// If that scheduler is not installed, no condition or event will ever say why the pod waits.
 		return shown, cause(batch.ReasonStarting, "Waiting for scheduler "+scheduler+" to place the pod.")
 	default:
 		return shown, batch.Cause{}
@@ -81,15 +94,18 @@ func whyUninitialized(pod *corev1.Pod) batch.Cause {
 	return batch.Cause{}
 }
 
-// whyUnready passes over containers with no probe: they are unready only as they start and end.
+// whyUnready says why a pod is not ready although the job's container runs. It is empty if nothing is wrong.
 func whyUnready(pod *corev1.Pod) string {
 	ready := conditionOf(pod, corev1.PodReady)
-	switch {
-	case ready.Status == corev1.ConditionTrue, pod.Status.Reason == batch.ReasonDeadlineExceeded:
+	if ready.Status == corev1.ConditionTrue || pod.Status.Reason == batch.ReasonDeadlineExceeded {
 		return ""
-	case conditionOf(pod, corev1.ContainersReady).Status == corev1.ConditionTrue: // a readiness gate, or the node controller's doing
-		return batch.CleanText("The pod is not ready: " + cmp.Or(ready.Message, "node "+pod.Spec.NodeName+" may have stopped answering."))
 	}
+	// If all containers are ready, then a readiness gate is shut, or the node controller has lost touch with the node.
+	if conditionOf(pod, corev1.ContainersReady).Status == corev1.ConditionTrue {
+		why := cmp.Or(ready.Message, "node "+pod.Spec.NodeName+" may have stopped answering.")
+		return batch.CleanText("The pod is not ready: " + why)
+	}
+	// A container with no probe is unready only for a moment as it starts and ends, which is not worth reporting.
 	for _, status := range slices.Concat(pod.Status.InitContainerStatuses, pod.Status.ContainerStatuses) {
 		container := containerNamed(pod, status.Name)
 		probed := container.ReadinessProbe != nil || container.StartupProbe != nil

@@ -15,34 +15,24 @@ import (
 	"github.com/batchyard/batchyard/internal/plan"
 )
 
-// The kubelet keeps the end of a termination message up to the first of these,
-// and then its start up to the container's equal share of the second.
+// The kubelet cuts a termination message twice. First it keeps the last maxMessageBytes of the file.
+// Of that it keeps the start, up to the container's equal share of maxPodMessagesBytes.
 const (
 	maxMessageBytes     = 4 << 10
 	maxPodMessagesBytes = 12 << 10
 )
 
-// nonFinite matches a JSON string, which is skipped, or the words that Python, awk and printf write for a number that JSON lacks.
-var nonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-+]?\b(?i:nan|infinity|inf)\b`)
+const byteOrderMark = "\uFEFF"
 
-// readTerminationMessage reads what a program left in its report file. Plain text is no
-// report, and is only shown. Of a report, all that is valid is kept, and problem says what was not.
+// stringOrNonFinite matches the words that Python, awk and printf write for numbers that JSON lacks, such as NaN.
+// It also matches whole JSON strings, so that such a word inside a string is not matched by itself.
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-+]?\b(?i:nan|infinity|inf)\b`)
+
+// readTerminationMessage reads what a program left in its report file. report holds all that is valid,
+// problem says what was not, and shown is the text to show for the pod. Plain text is not a report and
+// not a problem: it is only shown.
 func readTerminationMessage(pod *corev1.Pod, message string) (report *api.Report, problem, shown string) {
-	text := strings.TrimSpace(strings.TrimPrefix(message, "\uFEFF"))
-	switch {
-	case strings.HasPrefix(text, "{"):
-		report, problem = readReport(text)
-	case strings.HasPrefix(text, "[") && json.Valid([]byte(text)):
-		problem = "The report must be a JSON object, not a list."
-	}
-
-	limit := messageLimit(pod)
-	wasCut := len(message) >= limit && !json.Valid([]byte(text))
-	if wasCut && (strings.HasPrefix(text, "{") || strings.HasSuffix(text, "}")) {
-		report = nil
-		problem = fmt.Sprintf("The report file is longer than the %d bytes that Kubernetes keeps. Make it shorter, or send it with PUT.", limit)
-	}
-
+	report, problem = findReport(message, messageLimit(pod))
 	switch {
 	case report != nil:
 		shown = report.Message
@@ -54,23 +44,36 @@ func readTerminationMessage(pod *corev1.Pod, message string) (report *api.Report
 	return report, batch.CleanText(problem), shown
 }
 
+// messageLimit gives the number of bytes that the kubelet keeps of each termination message in the pod.
 func messageLimit(pod *corev1.Pod) int {
 	containers := len(pod.Spec.Containers) + len(pod.Spec.InitContainers) + len(pod.Spec.EphemeralContainers)
 	return min(maxMessageBytes, maxPodMessagesBytes/max(containers, 1))
 }
 
-// readReport gives a nil report if nothing of it could be kept.
-func readReport(text string) (_ *api.Report, problem string) {
-	// As text, a NaN spoils only its own field.
-	var quoted []string
-	text = nonFinite.ReplaceAllStringFunc(text, func(match string) string {
-		if strings.HasPrefix(match, `"`) {
-			return match
-		}
-		quoted = append(quoted, match)
-		return `"` + match + `"`
-	})
+// findReport decides whether a termination message was meant as a report, and reads it if so.
+func findReport(message string, limit int) (report *api.Report, problem string) {
+	text := strings.TrimSpace(strings.TrimPrefix(message, byteOrderMark))
 
+	// The kubelet may have kept either end of a report that was too long.
+	looksLikeReport := strings.HasPrefix(text, "{") || strings.HasSuffix(text, "}")
+	wasCut := len(message) >= limit && !json.Valid([]byte(text))
+	switch {
+	case looksLikeReport && wasCut:
+		const tooLong = "The report file is longer than the %d bytes that Kubernetes keeps. Make it shorter, or send it with PUT."
+		return nil, fmt.Sprintf(tooLong, limit)
+	case strings.HasPrefix(text, "{"):
+		return readReport(text)
+	case strings.HasPrefix(text, "[") && json.Valid([]byte(text)):
+		return nil, "The report must be a JSON object, not a list."
+	default:
+		return nil, ""
+	}
+}
+
+// readReport gives the valid fields of a report, and says what is wrong with the others.
+// The report is nil if there is a problem and no field is valid.
+func readReport(text string) (_ *api.Report, problem string) {
+	text, nonFinite := quoteNonFinite(text)
 	var written api.Report
 	findings, err := decode.Request([]byte(text), &written)
 	if err != nil {
@@ -79,11 +82,11 @@ func readReport(text string) (_ *api.Report, problem string) {
 	report, invalid := plan.ValidPartOf(written)
 
 	var problems []string
-	all := append(batch.Problems(findings.Problems), invalid...)
-	if len(all) > 0 {
-		problems = append(problems, all.Error())
+	fieldProblems := append(batch.Problems(findings.Problems), invalid...)
+	if len(fieldProblems) > 0 {
+		problems = append(problems, fieldProblems.Error())
 	}
-	for _, word := range quoted {
+	for _, word := range nonFinite {
 		if bytes.Contains(report.Result, []byte(`"`+word+`"`)) {
 			problems = append(problems, "result: JSON has no "+word+", so it is stored as text")
 			break
@@ -101,8 +104,22 @@ func readReport(text string) (_ *api.Report, problem string) {
 	if len(findings.Warnings) > 0 {
 		problem += ` A report has "progress", "message", "metrics" and "result"; named numbers go in "metrics".`
 	}
-	if report.Progress == nil && report.Message == "" && report.Metrics == nil && report.Result == nil {
+	nothingValid := report.Progress == nil && report.Message == "" && report.Metrics == nil && report.Result == nil
+	if nothingValid {
 		return nil, problem
 	}
 	return &report, problem
+}
+
+// quoteNonFinite puts quotes around each bare NaN or Infinity, and lists the words that it quoted.
+// Left bare, one such word would make the whole report invalid JSON. As a string it spoils only its own field.
+func quoteNonFinite(text string) (quoted string, words []string) {
+	quoted = stringOrNonFinite.ReplaceAllStringFunc(text, func(match string) string {
+		if strings.HasPrefix(match, `"`) {
+			return match
+		}
+		words = append(words, match)
+		return `"` + match + `"`
+	})
+	return quoted, words
 }

@@ -14,7 +14,7 @@ func TestAReportKeepsAllThatIsValid(t *testing.T) {
 	for _, c := range []struct {
 		name, file string
 		containers int
-		kept       string
+		stored     string
 		problem    string
 	}{
 		{"a whole report", `{"progress": 1, "metrics": {"loss": 0.1}}` + "\n", 1, `{"metrics":{"loss":0.1},"progress":1}`, ""},
@@ -40,9 +40,9 @@ func TestAReportKeepsAllThatIsValid(t *testing.T) {
 	} {
 		pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: make([]corev1.Container, c.containers)}}
 		report, problem, _ := readTerminationMessage(pod, c.file)
-		kept, _ := json.Marshal(report)
-		if string(kept) != c.kept || !strings.Contains(problem, c.problem) || (problem == "") != (c.problem == "") {
-			t.Errorf("%s: kept %s and said %q; want %s and %q", c.name, kept, problem, c.kept, c.problem)
+		stored, _ := json.Marshal(report)
+		if string(stored) != c.stored || !strings.Contains(problem, c.problem) || (problem == "") != (c.problem == "") {
+			t.Errorf("%s: kept %s and said %q; want %s and %q", c.name, stored, problem, c.stored, c.problem)
 		}
 	}
 }

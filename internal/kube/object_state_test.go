@@ -28,7 +28,9 @@ func TestOnlyOurOwnObjectsBelongToAnAttempt(t *testing.T) {
 		`name: j-2, labels: {` + strings.Replace(ourLabels, "ours", "theirs", 1) + `}`:  "",
 		`name: j-2`: "",
 	} {
-		if got := JobState("ours", new(fromYAML[batchv1.Job](t, "metadata: {"+metadata+"}"))).Attempt; got != want {
+		job := fromYAML[batchv1.Job](t, "metadata: {"+metadata+"}")
+		got := JobState("ours", &job).Attempt
+		if got != want {
 			t.Errorf("the Job {%s} belongs to %q", metadata, got)
 		}
 	}
@@ -38,13 +40,15 @@ func TestOnlyOurOwnObjectsBelongToAnAttempt(t *testing.T) {
 		ourPod + ", " + ownedByCron: " false",
 		strings.Replace(ourPod, "job-name: j-2", "job-name: copy", 1) + ", " + ownedByJob: " false",
 	} {
-		if s := PodState("ours", new(fromYAML[corev1.Pod](t, "metadata: {"+metadata+"}"))); fmt.Sprint(s.Attempt, " ", s.Unowned) != want {
+		pod := fromYAML[corev1.Pod](t, "metadata: {"+metadata+"}")
+		s := PodState("ours", &pod)
+		if fmt.Sprint(s.Attempt, " ", s.Unowned) != want {
 			t.Errorf("the pod {%s} belongs to %q, unowned: %v", metadata, s.Attempt, s.Unowned)
 		}
 	}
 }
 
-func TestSeeJob(t *testing.T) {
+func TestJobStateShowsVerdictPodsAndSuspension(t *testing.T) {
 	const at = `"2030-01-01T00:00:50Z"`
 	for _, c := range []struct {
 		rest              string
@@ -69,36 +73,36 @@ func TestSeeJob(t *testing.T) {
 	}
 }
 
-func podState(state string) string {
+func containerState(state string) string {
 	return `containerStatuses: [{name: sidecar, state: {running: {}}}, {name: compute, state: {` + state + `}}]`
 }
 
-func podExit(fields string) string {
-	return podState(`terminated: {finishedAt: "2030-01-01T00:00:50Z", ` + fields + `}`)
+func containerExit(fields string) string {
+	return containerState(`terminated: {finishedAt: "2030-01-01T00:00:50Z", ` + fields + `}`)
 }
 
-func TestSeePodSaysWhy(t *testing.T) {
+func TestPodStateSaysWhyAPodWaitsOrFailed(t *testing.T) {
 	for _, c := range []struct{ status, want, words string }{
 		{`phase: Pending`, "Pending ", ""},
-		{podState(`waiting: {reason: ContainerCreating}`), "Pending ", ""},
+		{containerState(`waiting: {reason: ContainerCreating}`), "Pending ", ""},
 		{`conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: Insufficient cpu}]`, "Pending Unschedulable", "Insufficient cpu"},
 		{`conditions: [{type: PodScheduled, status: "False", reason: SchedulingGated, message: gated}]`, "Pending HeldByController", "gated"},
-		{podState(`waiting: {reason: ErrImagePull, message: not found}`), "Pending ImagePullBackOff", "not found"},
-		{podState(`waiting: {reason: InvalidImageName}`), "Pending InvalidImageName", "cannot start"},
-		{podState(`waiting: {reason: CreateContainerConfigError, message: 'secret "login" not found'}`), "Pending MissingSecret", "login"},
-		{podState(`waiting: {reason: CreateContainerConfigError, message: runs as root}`), "Pending CreateContainerConfigError", "root"},
+		{containerState(`waiting: {reason: ErrImagePull, message: not found}`), "Pending ImagePullBackOff", "not found"},
+		{containerState(`waiting: {reason: InvalidImageName}`), "Pending InvalidImageName", "cannot start"},
+		{containerState(`waiting: {reason: CreateContainerConfigError, message: 'secret "login" not found'}`), "Pending MissingSecret", "login"},
+		{containerState(`waiting: {reason: CreateContainerConfigError, message: runs as root}`), "Pending CreateContainerConfigError", "root"},
 		{`initContainerStatuses: [{name: setup, image: tools, state: {waiting: {reason: ImagePullBackOff}}}]`, "Pending ImagePullBackOff", "tools"},
-		{podState(`running: {}`), "Running ", ""},
+		{containerState(`running: {}`), "Running ", ""},
 
-		{`phase: Running, ` + podExit(`exitCode: 0`), "Succeeded ", ""},
-		{`phase: Failed, ` + podExit(`exitCode: 3, message: "bad\0input"`), "Failed NonZeroExitCode", "code 3. bad\uFFFDinput"},
-		{`phase: Failed, ` + podExit(`exitCode: 1, message: '{"progress":'`), "Failed NonZeroExitCode", "report was not stored"},
-		{`phase: Failed, ` + podExit(`exitCode: 137, reason: OOMKilled`), "Failed OOMKilled", "32Mi"},
-		{`phase: Failed, ` + podExit(`exitCode: 128, reason: StartError, message: no such file`), "Failed StartError", "no such file"},
-		{`phase: Failed, reason: DeadlineExceeded, ` + podExit(`exitCode: 0, reason: Completed`), "Failed DeadlineExceeded", "5 seconds"},
-		{`phase: Failed, reason: Evicted, message: low on disk, ` + podExit(`exitCode: 137, reason: ContainerStatusUnknown`), "Failed Evicted", "low on disk"},
+		{`phase: Running, ` + containerExit(`exitCode: 0`), "Succeeded ", ""},
+		{`phase: Failed, ` + containerExit(`exitCode: 3, message: "bad\0input"`), "Failed NonZeroExitCode", "code 3. bad\uFFFDinput"},
+		{`phase: Failed, ` + containerExit(`exitCode: 1, message: '{"progress":'`), "Failed NonZeroExitCode", "report was not stored"},
+		{`phase: Failed, ` + containerExit(`exitCode: 137, reason: OOMKilled`), "Failed OOMKilled", "32Mi"},
+		{`phase: Failed, ` + containerExit(`exitCode: 128, reason: StartError, message: no such file`), "Failed StartError", "no such file"},
+		{`phase: Failed, reason: DeadlineExceeded, ` + containerExit(`exitCode: 0, reason: Completed`), "Failed DeadlineExceeded", "5 seconds"},
+		{`phase: Failed, reason: Evicted, message: low on disk, ` + containerExit(`exitCode: 137, reason: ContainerStatusUnknown`), "Failed Evicted", "low on disk"},
 		{`phase: Failed, reason: OutOfcpu, message: no room`, "Failed Evicted", "OutOfcpu"},
-		{`phase: Failed, conditions: [{type: DisruptionTarget, status: "True", reason: DeletionByPodGC}], ` + podState(`running: {}`), "Failed Orphaned", "lost"},
+		{`phase: Failed, conditions: [{type: DisruptionTarget, status: "True", reason: DeletionByPodGC}], ` + containerState(`running: {}`), "Failed Orphaned", "lost"},
 		{`phase: Failed, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2}}}]`, "Failed InitContainerFailed", "setup exited with code 2"},
 	} {
 		pod := PodState("ours", new(fromYAML[corev1.Pod](t, "metadata: {"+ourPod+"}\nstatus: {"+c.status+"}\n"+
@@ -110,7 +114,7 @@ func TestSeePodSaysWhy(t *testing.T) {
 }
 
 // The container exits 0 at second 50.
-func TestSeePodTellsWhetherDeletionCameFirst(t *testing.T) {
+func TestPodStateTellsWhetherDeletionCameFirst(t *testing.T) {
 	const drained = `conditions: [{type: DisruptionTarget, status: "True", lastTransitionTime: "2030-01-01T00:00:40Z"}], `
 	for _, c := range []struct {
 		deadline    string
@@ -125,14 +129,14 @@ func TestSeePodTellsWhetherDeletionCameFirst(t *testing.T) {
 		{"00:52", 0, drained, true}, // the node's own last delete moves the deletion's time
 	} {
 		metadata := fmt.Sprintf(`metadata: {%s, deletionTimestamp: "2030-01-01T00:%sZ", deletionGracePeriodSeconds: %d}`, ourPod, c.deadline, c.grace)
-		pod := PodState("ours", new(fromYAML[corev1.Pod](t, metadata+"\nstatus: {phase: Succeeded, "+c.conditions+podExit("exitCode: 0")+"}"))).Pod
+		pod := PodState("ours", new(fromYAML[corev1.Pod](t, metadata+"\nstatus: {phase: Succeeded, "+c.conditions+containerExit("exitCode: 0")+"}"))).Pod
 		if pod.Interrupted() != c.interrupted {
 			t.Errorf("%+v reads as %+v", c, pod)
 		}
 	}
 }
 
-func TestSeePodSaysWhyARunningPodIsNotReady(t *testing.T) {
+func TestPodStateSaysWhyARunningPodIsNotReady(t *testing.T) {
 	const probe = `readinessProbe: {tcpSocket: {port: 80}}`
 	for _, c := range []struct{ name, container, ready, containersReady, words string }{
 		{"ready", probe, `"True"`, `"True"`, ""},
@@ -143,7 +147,7 @@ func TestSeePodSaysWhyARunningPodIsNotReady(t *testing.T) {
 	} {
 		pod := PodState("ours", new(fromYAML[corev1.Pod](t, fmt.Sprintf("metadata: {%s}\nspec: {nodeName: far, containers: [{name: compute, %s}]}\n"+
 			"status: {conditions: [{type: Ready, status: %s}, {type: ContainersReady, status: %s}], %s}",
-			ourPod, c.container, c.ready, c.containersReady, podState(`running: {}`))))).Pod
+			ourPod, c.container, c.ready, c.containersReady, containerState(`running: {}`))))).Pod
 		if (pod.Unready == "") != (c.words == "") || !strings.Contains(pod.Unready, c.words) {
 			t.Errorf("a pod that is %s says %q", c.name, pod.Unready)
 		}

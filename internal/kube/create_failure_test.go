@@ -15,7 +15,7 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-func TestReadRefusal(t *testing.T) {
+func TestCreateFailureSaysWhyAndWhetherTheCreateMayLand(t *testing.T) {
 	answer := func(code int32, message string) error {
 		return fmt.Errorf("create: %w", &apierrors.StatusError{ErrStatus: metav1.Status{Code: code, Message: message}})
 	}
