@@ -144,8 +144,8 @@ func (p *parser) selector(text *string) labels.Selector {
 	return selector
 }
 
-// duration reads seconds, days such as 7d, or a Go duration.
-func duration(text string) (time.Duration, bool) {
+// parseDuration reads seconds, days such as 7d, or a Go duration.
+func parseDuration(text string) (time.Duration, bool) {
 	if strings.Trim(text, "0123456789.") == "" {
 		text += "s"
 	}
@@ -162,7 +162,7 @@ func (p *parser) since(text *string, now time.Time) time.Time {
 		return moment
 	}
 	// A bare number could be seconds ago, a year or a Unix time.
-	within, ok := duration(*text)
+	within, ok := parseDuration(*text)
 	if !ok || strings.Trim(*text, "0123456789.") == "" {
 		p.refuse("since", "%.100q is neither a time such as 2026-05-01T09:00:00Z nor a duration such as 2h", *text)
 	}
