@@ -1,7 +1,6 @@
 package server
 
 import (
-	"context"
 	"errors"
 	"io"
 	"net/http"
@@ -9,164 +8,169 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/sync/semaphore"
-
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/decode"
 )
 
-const (
-	// Large bodies share two budgets, always taken in this order so that none deadlock.
-	textBudget    = 2 * decode.MaxBody // for their bytes
-	decodedBudget = 4 * decode.MaxBody // for what is made of them
-	// smallBytes is about what a connection costs anyway. Less never waits.
-	smallBytes = 64 << 10
-	// reportLimit keeps a job's token, which every pod has, from holding memory that submits need.
-	reportLimit = smallBytes
+// readTimeout is how long a client may take to send a whole body.
+const readTimeout = 2 * time.Minute
 
-	budgetTimeout = 30 * time.Second
-	readTimeout   = 2 * time.Minute
-)
-
-// A budget is memory that requests reserve, and wait for when it is spent.
-type budget struct {
-	free *semaphore.Weighted
-	size int64
-}
-
-func newBudget(size int64) budget { return budget{semaphore.NewWeighted(size), size} }
-
-// A reservation is what one request holds of a budget.
-type reservation struct {
-	budget budget
-	held   int64
-}
-
-func (r *reservation) take(ctx context.Context, from budget, bytes int64) error {
-	if bytes <= smallBytes {
-		return nil
-	}
-	bytes = min(bytes, from.size)
-	ctx, cancel := context.WithTimeout(ctx, budgetTimeout)
-	defer cancel()
-	if from.free.Acquire(ctx, bytes) != nil {
-		return refuse(http.StatusTooManyRequests, "other large requests are using the memory set aside for request bodies")
-	}
-	r.budget, r.held = from, bytes
-	return nil
-}
-
-func (r *reservation) shrink(to int64) {
-	if r.held > to {
-		r.budget.free.Release(r.held - to)
-		r.held = to
-	}
-}
-
-// decode reads the request's body into a value. Its type errors come back as
-// problems, to be refused together with those that validation finds.
-func (c *call) decode(into any) (text []byte, problems batch.Problems, err error) {
+// decode reads the request's body into a value, and also returns its text.
+//
+// A field of the wrong type is not an error. It is left unset and listed in mistyped,
+// so that the caller can refuse it together with the problems that validation finds.
+func (c *call) decode(into any) (text []byte, mistyped batch.Problems, err error) {
 	text, err = c.readText()
-	if err == nil {
-		err = c.decodedMemory.take(c.ctx, c.server.decodedBudget, c.bodyLimit.Footprint(text))
+	if err != nil {
+		return nil, nil, bodyError(err)
 	}
-	var findings decode.Findings
-	if err == nil {
-		findings, err = c.bodyLimit.Request(text, into)
+	if err := c.decodedMemory.take(c.ctx, c.server.decodedBudget, c.bodyLimit.Footprint(text)); err != nil {
+		return nil, nil, err
 	}
+	findings, err := c.bodyLimit.Request(text, into)
 	c.warnings = append(c.warnings, findings.Warnings...)
-	var refused *refusal
-	switch {
-	case err == nil, errors.As(err, &refused):
-	case errors.Is(err, decode.ErrTooLarge):
-		err = refuse(http.StatusRequestEntityTooLarge, "%v", err)
-	default:
-		err = invalid("body", "%v", err)
+	if err != nil {
+		return nil, nil, bodyError(err)
 	}
-	return text, findings.Problems, err
+	return text, findings.Problems, nil
 }
 
+// bodyError gives an error of the decode package its HTTP status.
+func bodyError(err error) error {
+	if _, hasStatus := errors.AsType[*httpError](err); hasStatus {
+		return err
+	}
+	if errors.Is(err, decode.ErrTooLarge) {
+		return refuse(http.StatusRequestEntityTooLarge, "%v", err)
+	}
+	return invalid("body", "%v", err)
+}
+
+// readText gives the body unzipped and as UTF-8.
 func (c *call) readText() ([]byte, error) {
-	switch encoding := strings.ToLower(c.request.Header.Get("Content-Encoding")); encoding {
-	case "", "identity", "gzip", "x-gzip", "utf-8", "utf8": // some clients name their charset here
-	default:
-		return nil, refuse(http.StatusUnsupportedMediaType, "the Content-Encoding %.100q is not supported; use gzip or none", encoding)
+	if err := checkContentEncoding(c.request); err != nil {
+		return nil, err
 	}
 	data, err := c.readBytes()
-	if err == nil {
-		data, err = c.bodyLimit.Unzip(data)
+	if err != nil {
+		return nil, err
 	}
-	if err == nil {
-		_ = c.control.SetReadDeadline(time.Time{}) // a writer with no deadlines has none to lift
-		data, err = decode.Text(data)
+	data, err = c.bodyLimit.Unzip(data)
+	if err != nil {
+		c.textMemory.shrink(0)
+		return nil, err
 	}
-	c.textMemory.shrink(int64(cap(data)))
-	return data, err
+	_ = c.control.SetReadDeadline(time.Time{}) // a writer with no deadlines has none to lift
+	text, err := decode.Text(data)
+	// readBytes had to reserve for the largest size that the body could turn out to have.
+	c.textMemory.shrink(int64(cap(text)))
+	return text, err
 }
 
-// readBytes reads a small body at once, and a large one when there is room for it.
-func (c *call) readBytes() ([]byte, error) {
-	size, limit := c.request.ContentLength, int64(c.bodyLimit)
-	switch {
-	case size == 0:
-		return nil, nil
-	case size > limit:
-		return nil, c.bodyLimit.Exceeded()
-	case size < 0:
-		size = limit + 1 // one more shows that it is too large
+// checkContentEncoding refuses a compression that we cannot undo. Gzip is recognised from the bytes, not from this header.
+func checkContentEncoding(r *http.Request) error {
+	encoding := strings.ToLower(r.Header.Get("Content-Encoding"))
+	switch encoding {
+	case "", "identity", "gzip", "x-gzip":
+		return nil
+	case "utf-8", "utf8": // some clients name their charset here
+		return nil
+	default:
+		return refuse(http.StatusUnsupportedMediaType, "the Content-Encoding %.100q is not supported; use gzip or none", encoding)
 	}
-	head := make([]byte, min(size, smallBytes))
+}
+
+// readBytes reads the body as it was sent. It reads up to smallBytes at once, which shows whether
+// the body is small and whether it is zipped. It reads the rest only when it has reserved memory for it.
+func (c *call) readBytes() ([]byte, error) {
+	limit := int64(c.bodyLimit)
+	maxSize := c.request.ContentLength
+	switch {
+	case maxSize == 0:
+		return nil, nil
+	case maxSize > limit:
+		return nil, c.bodyLimit.Exceeded()
+	case maxSize < 0:
+		// The length is not known. Reading one byte beyond the limit is enough to show that it is too large.
+		maxSize = limit + 1
+	}
+
+	head := make([]byte, min(maxSize, smallBytes))
 	n, err := c.fill(head)
 	if err != nil {
 		return nil, err
 	}
 	if n < len(head) {
-		size = int64(n)
+		maxSize = int64(n)
 	}
-	needed := size
+
+	needed := maxSize
 	if decode.Zipped(head) {
-		needed += limit
+		needed += limit // it may unzip to any size up to the limit
 	}
-	if err := c.textMemory.take(c.ctx, c.server.textBudget, needed); err != nil || size == int64(n) {
-		return head[:n], err
+	if err := c.textMemory.take(c.ctx, c.server.textBudget, needed); err != nil {
+		return nil, err
 	}
-	data := head
-	for n == len(data) && int64(n) < size {
-		grown := size
-		if c.request.ContentLength < 0 && 4*int64(n) < limit {
-			grown = 4 * int64(n)
+	if int64(n) == maxSize {
+		return head[:n], nil
+	}
+	data, err := c.readRest(head, maxSize)
+	if err != nil {
+		c.textMemory.shrink(0)
+	}
+	return data, err
+}
+
+// readRest adds the rest of the body to its start, up to maxSize bytes in all. If the length is known, it allocates
+// once. If not, the buffer grows in steps, so that a modest body does not allocate as much as the largest would.
+func (c *call) readRest(data []byte, maxSize int64) ([]byte, error) {
+	const growth = 4
+	for int64(len(data)) < maxSize {
+		filled := len(data)
+		size := maxSize
+		if c.request.ContentLength < 0 && growth*int64(filled) < int64(c.bodyLimit) {
+			size = growth * int64(filled)
 		}
-		data = append(make([]byte, 0, grown), data...)[:grown]
-		more, err := c.fill(data[n:])
-		if n += more; err != nil {
+		buffer := make([]byte, size)
+		copy(buffer, data)
+		data = buffer
+
+		n, err := c.fill(data[filled:])
+		if err != nil {
 			return nil, err
 		}
+		if filled+n < len(data) {
+			return data[:filled+n], nil
+		}
 	}
-	return data[:n], nil
+	return data, nil
 }
 
-// fill reads until buffer is full or the body ends, under the deadline that begin set.
-func (c *call) fill(buffer []byte) (n int, err error) {
-	for n < len(buffer) && err == nil { // io.ReadFull cannot tell a short body from a broken one
-		var more int
-		more, err = c.request.Body.Read(buffer[n:])
-		n += more
+// fill reads until the buffer is full or the body ends, under the deadline that begin set.
+// io.ReadFull would not do, because it gives the same error for a short body as for one that broke off.
+func (c *call) fill(buffer []byte) (int, error) {
+	filled := 0
+	for filled < len(buffer) {
+		n, err := c.request.Body.Read(buffer[filled:])
+		filled += n
+		switch {
+		case errors.Is(err, io.EOF):
+			return filled, nil
+		case errors.Is(err, os.ErrDeadlineExceeded):
+			return filled, refuse(http.StatusRequestTimeout, "the body did not arrive within %v", readTimeout)
+		case err != nil:
+			return filled, refuse(http.StatusBadRequest, "the body broke off: %v", err)
+		}
 	}
-	switch {
-	case err == nil, errors.Is(err, io.EOF):
-		return n, nil
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return n, refuse(http.StatusRequestTimeout, "the body did not arrive within %v", readTimeout)
-	}
-	return n, refuse(http.StatusBadRequest, "the body broke off: %v", err)
+	return filled, nil
 }
 
-// together joins a body's type errors and the problems that validation found,
-// less those which only follow from a mistyped value being left unset.
-func together(mistyped, found batch.Problems) error {
+// joinProblems makes one error of a body's type errors and the problems that validation found, or gives nil for none.
+// It drops a problem in a mistyped field, which only follows from that field having been left unset.
+func joinProblems(mistyped, found batch.Problems) error {
 	all := mistyped
 	for _, problem := range found {
-		if len(all) < batch.MaxProblems && !within(problem.Field, mistyped) {
+		if len(all) < batch.MaxProblems && !insideAny(problem.Field, mistyped) {
 			all = append(all, problem)
 		}
 	}
@@ -176,9 +180,14 @@ func together(mistyped, found batch.Problems) error {
 	return all
 }
 
-func within(field string, problems batch.Problems) bool {
+// insideAny reports whether a field is one of those that have problems, or is part of one, as a.b and a[0] are of a.
+func insideAny(field string, problems batch.Problems) bool {
 	for _, problem := range problems {
-		if rest, ok := strings.CutPrefix(field, problem.Field); ok && (rest == "" || rest[0] == '.' || rest[0] == '[') {
+		rest, hasPrefix := strings.CutPrefix(field, problem.Field)
+		if !hasPrefix {
+			continue
+		}
+		if rest == "" || rest[0] == '.' || rest[0] == '[' {
 			return true
 		}
 	}

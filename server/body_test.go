@@ -36,9 +36,14 @@ func TestBodiesOfAnyLengthAreReadWholeAndReleased(t *testing.T) {
 	s := serverWithoutStore()
 	const wrapping = len(`{"payload":""}`)
 	for _, size := range []int{wrapping, smallBytes - 1, smallBytes, smallBytes + 1, 4 * smallBytes, 5 * smallBytes} {
-		for form, body := range map[string]io.Reader{"with a length": withPayload(size - wrapping), "chunked": io.MultiReader(withPayload(size - wrapping))} {
+		bodies := map[string]io.Reader{
+			"with a length": withPayload(size - wrapping),
+			"chunked":       io.MultiReader(withPayload(size - wrapping)),
+		}
+		for form, body := range bodies {
 			c, job, err := decodeBody(t.Context(), s, body)
-			if c.finish(); err != nil || len(job.Payload) != size-wrapping {
+			c.finish()
+			if err != nil || len(job.Payload) != size-wrapping {
 				t.Errorf("%d bytes %s: got a payload of %d, %v", size, form, len(job.Payload), err)
 			}
 		}
@@ -59,7 +64,7 @@ func TestLargeBodiesWaitForMemoryAndSmallOnesDoNot(t *testing.T) {
 	giveUp()
 	unread := withPayload(900_000)
 	c, _, err := decodeBody(impatient, s, unread)
-	if err == nil || c.judge(err).code != http.StatusTooManyRequests || unread.Len() < 900_000-smallBytes {
+	if err == nil || c.asHTTPError(err).code != http.StatusTooManyRequests || unread.Len() < 900_000-smallBytes {
 		t.Errorf("a second large body: got %v with %d bytes unread", err, unread.Len())
 	}
 	if _, _, err := decodeBody(impatient, s, withPayload(1000)); err != nil {
@@ -101,10 +106,12 @@ func TestASlowBodyHasOneDeadline(t *testing.T) {
 				}
 			}
 		}()
-		c := serverWithoutStore().begin(connected{httptest.NewRecorder(), receiver}, httptest.NewRequest(http.MethodPost, "/", receiver), "")
+		reply := connected{ResponseRecorder: httptest.NewRecorder(), connection: receiver}
+		c := serverWithoutStore().begin(reply, httptest.NewRequest(http.MethodPost, "/", receiver), "")
 		defer c.finish()
 		_, _, err := c.decode(new(api.JobScheduleDescription))
-		if took := time.Since(c.began); err == nil || c.judge(err).code != http.StatusRequestTimeout || took != readTimeout {
+		took := time.Since(c.began)
+		if err == nil || c.asHTTPError(err).code != http.StatusRequestTimeout || took != readTimeout {
 			t.Errorf("got %v after %v", err, took)
 		}
 	})

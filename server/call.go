@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"log/slog"
 	"math/rand/v2"
 	"net/http"
 	"regexp"
@@ -20,53 +19,65 @@ import (
 	"github.com/batchyard/batchyard/store"
 )
 
-// A call is one request and its reply.
+// A call is one request and its reply. It is also the http.ResponseWriter that the handlers write to.
 type call struct {
 	http.ResponseWriter
+
+	// These are set when the request arrives.
 	control *http.ResponseController
 	server  *Server
 	policy  *policy
 	request *http.Request
 	ctx     context.Context
 	routing *chi.Context
-	id      string
+	id      string // the X-Request-Id
 	began   time.Time
+	portOf  string // the component whose schedulerPort it came in on; empty on the main address
 
-	portOf    string // the component whose schedulerPort it came in on
+	// These are set by dispatch and authorise.
 	route     string // the pattern that matched, such as /jobs/{jobName}
 	component *config.Component
 	caller    *auth.Caller
-	anonymous bool               // the caller has no token that counts
+	anonymous bool               // the caller has no token, or is better off without the one that it sent
 	job       *store.TokenHolder // set when the caller is a job
 
-	bodyLimit                 decode.Limit
-	textMemory, decodedMemory reservation
-	warnings                  []string
-	submitted                 string // the name of the batch that it made
-	routine                   bool   // a dry run or a job's own report, logged as a read is
+	// These concern the query and the body.
+	bodyLimit     decode.Limit
+	textMemory    reservation
+	decodedMemory reservation
+	warnings      []string // go into the reply
 
-	status int // 0 until the reply begins
-	fault  error
+	// These go into the log.
+	submitted string // the name of the batch that the request made
+	routine   bool   // it is a dry run or a job's own report, and is logged at the level of a read
+	status    int    // 0 until the reply begins
+	fault     error  // what went wrong, if it was not the caller's doing
 }
 
 type callKey struct{}
 
+// callOf gives the call that begin made for a request.
 func callOf(r *http.Request) *call { return r.Context().Value(callKey{}).(*call) }
 
-var soundRequestID = regexp.MustCompile(`^[\w.:/=+-]{1,128}$`)
-
+// begin makes the call for a request. The caller must defer its finish method.
 func (s *Server) begin(w http.ResponseWriter, r *http.Request, portOf string) *call {
 	c := &call{
-		ResponseWriter: w, control: http.NewResponseController(w), server: s, policy: s.currentPolicy(),
-		routing: chi.NewRouteContext(), id: r.Header.Get("X-Request-Id"), began: time.Now(), portOf: portOf, bodyLimit: decode.MaxBody,
+		ResponseWriter: w,
+		control:        http.NewResponseController(w),
+		server:         s,
+		policy:         s.currentPolicy(),
+		routing:        chi.NewRouteContext(),
+		id:             requestID(r),
+		began:          time.Now(),
+		portOf:         portOf,
+		bodyLimit:      decode.MaxBody,
 	}
-	if c.id == "" || !soundRequestID.MatchString(c.id) {
-		c.id = strconv.FormatUint(rand.Uint64(), 36)
-	}
-	c.ctx = context.WithValue(context.WithValue(r.Context(), chi.RouteCtxKey, c.routing), callKey{}, c)
+	c.ctx = context.WithValue(r.Context(), chi.RouteCtxKey, c.routing)
+	c.ctx = context.WithValue(c.ctx, callKey{}, c)
 	c.request = r.WithContext(c.ctx)
 	if r.ContentLength != 0 {
-		// One deadline for the whole body, even one that we never read: net/http does, before it replies.
+		// The whole body gets one deadline. Even a body that we ignore needs it,
+		// because net/http reads what is left of one before it sends the reply.
 		_ = c.control.SetReadDeadline(c.began.Add(readTimeout))
 	}
 	header := w.Header()
@@ -76,13 +87,29 @@ func (s *Server) begin(w http.ResponseWriter, r *http.Request, portOf string) *c
 	return c
 }
 
+var validRequestID = regexp.MustCompile(`^[\w.:/=+-]{1,128}$`)
+
+// requestID takes the client's id if it is safe to put in a log and a header, and otherwise makes one up.
+func requestID(r *http.Request) string {
+	id := r.Header.Get("X-Request-Id")
+	if id != "" && validRequestID.MatchString(id) {
+		return id
+	}
+	return strconv.FormatUint(rand.Uint64(), 36)
+}
+
+// replyBegun reports whether the status has been sent, after which an error can no longer be.
+func (c *call) replyBegun() bool { return c.status != 0 }
+
+// WriteHeader notes the status for the log.
 func (c *call) WriteHeader(code int) {
 	c.status = code
 	c.ResponseWriter.WriteHeader(code)
 }
 
+// Write gives each write its own deadline.
 func (c *call) Write(data []byte) (int, error) {
-	if c.status == 0 {
+	if !c.replyBegun() {
 		c.status = http.StatusOK
 	}
 	_ = c.control.SetWriteDeadline(time.Now().Add(writeTimeout)) // a writer with no deadlines cannot stall
@@ -98,65 +125,28 @@ func (c *call) Flush() {
 // Unwrap lets an http.ResponseController reach the connection.
 func (c *call) Unwrap() http.ResponseWriter { return c.ResponseWriter }
 
-// finish must be deferred: it turns a panic into a 500.
+// finish ends the call. It must be deferred, because it turns a panic into a 500.
 func (c *call) finish() {
 	c.textMemory.shrink(0)
 	c.decodedMemory.shrink(0)
 	defer c.record()
-	cause := recover()
-	if err, _ := cause.(error); errors.Is(err, http.ErrAbortHandler) {
-		panic(cause)
-	} else if cause != nil {
-		c.fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-	}
-}
 
-// record counts and logs the call, with neither its body, its query nor its token.
-func (c *call) record() {
-	c.server.metrics.Request(c.request.Method, c.route, c.status, time.Since(c.began))
-	level := slog.LevelDebug
-	switch {
-	case c.fault != nil && c.status == http.StatusServiceUnavailable:
-		level = slog.LevelWarn
-	case c.fault != nil:
-		level = slog.LevelError
-	case c.status >= http.StatusBadRequest, c.caller != nil && c.request.Method != http.MethodGet && !c.routine:
-		level = slog.LevelInfo
-	}
-	if !c.server.log.Enabled(c.ctx, level) {
+	cause := recover()
+	if cause == nil {
 		return
 	}
-	attributes := []slog.Attr{
-		slog.String("request", c.id), slog.String("method", c.request.Method), slog.Int("status", c.status), slog.Duration("took", time.Since(c.began)),
+	if err, ok := cause.(error); ok && errors.Is(err, http.ErrAbortHandler) {
+		panic(cause) // this is how fail asks net/http to cut a reply off
 	}
-	add := func(key, value string) {
-		if value != "" {
-			attributes = append(attributes, slog.String(key, fmt.Sprintf("%.200s", value)))
-		}
-	}
-	if add("route", c.route); c.route == "" {
-		add("path", c.request.URL.Path)
-	}
-	if c.component != nil {
-		add("component", c.component.Name)
-	}
-	if c.caller != nil {
-		add("caller", c.caller.Name)
-	}
-	add("batch", c.routing.URLParam("batchName"))
-	add("job", c.routing.URLParam("jobName"))
-	add("submitted", c.submitted)
-	if c.fault != nil {
-		attributes = append(attributes, slog.Any("error", c.fault))
-	}
-	c.server.log.LogAttrs(c.ctx, level, "request", attributes...)
+	c.fail(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
 }
 
-// asks says who asks, for a change in the store.
-func (c *call) asks() store.Call {
+// storeCall tells the store who asks for a change.
+func (c *call) storeCall() store.Call {
 	return store.Call{Component: c.component.Name, Actor: c.caller.Name, Owner: c.owner()}
 }
 
+// view gives the store the parts of the configuration that a read's statuses depend on.
 func (c *call) view() store.View {
 	return store.View{Component: c.component.Name, Rules: c.component.BatchStatusRules, Limits: c.policy.limits}
 }

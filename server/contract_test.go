@@ -16,7 +16,8 @@ func TestTablesFollowTheContract(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	ungranted, named := maps.Clone(grants), map[string]bool{}
+	ungranted := maps.Clone(grants)
+	named := map[string]bool{}
 	for pattern, item := range contract.Paths.Map() {
 		for method, operation := range item.Operations() {
 			if ungranted[route{method, pattern}].role == "" {
@@ -33,8 +34,8 @@ func TestTablesFollowTheContract(t *testing.T) {
 					continue
 				}
 				named[parameter.Name] = true
-				if parameter.Schema.Value.Type.Is("boolean") != slices.Contains(switches, parameter.Name) {
-					t.Errorf("switches is wrong about %s", parameter.Name)
+				if parameter.Schema.Value.Type.Is("boolean") != slices.Contains(booleanParameters, parameter.Name) {
+					t.Errorf("booleanParameters is wrong about %s", parameter.Name)
 				}
 				if method != "GET" && !slices.Contains(input.parameters, parameter.Name) {
 					t.Errorf("changeInputs lacks %s for %s", parameter.Name, pattern)
@@ -45,7 +46,7 @@ func TestTablesFollowTheContract(t *testing.T) {
 	if len(ungranted) > 0 {
 		t.Errorf("grants for routes that do not exist: %v", ungranted)
 	}
-	if diff := cmp.Diff(slices.Sorted(maps.Keys(named)), slices.Sorted(slices.Values(parameters))); diff != "" {
+	if diff := cmp.Diff(slices.Sorted(maps.Keys(named)), slices.Sorted(slices.Values(allParameters))); diff != "" {
 		t.Errorf("parameters differ from the contract's:\n%s", diff)
 	}
 }

@@ -15,30 +15,35 @@ import (
 )
 
 const (
-	// statusClientLeft is never seen by a client, only in logs.
+	// statusClientLeft is nginx's code for a client that hung up. It appears only in logs and metrics.
 	statusClientLeft = 499
-	// retrySeconds suits an outage, which is often a failover. A full queue takes longer.
-	retrySeconds     = 2
+	// retrySeconds is the usual Retry-After. It suits an outage, which is often a short failover.
+	retrySeconds = 2
+	// queueFullSeconds is the Retry-After for a full queue, which takes longer to clear.
 	queueFullSeconds = 10
-	maxMessageBytes  = 4096
+	// maxMessageBytes cuts short a message that lists many problems or quotes long input.
+	maxMessageBytes = 4096
 )
 
 var errDraining = refuse(http.StatusServiceUnavailable, "this replica is shutting down; ask again")
 
-// A refusal is an error with its HTTP status.
-type refusal struct {
+// An httpError is an error together with the HTTP reply that reports it.
+type httpError struct {
 	code       int
 	message    string
 	details    []api.FieldError
-	retryAfter int
+	retryAfter int   // in seconds; it is sent only with 429 and 503
+	fault      error // for the log and not the client; nil if the caller is to blame
 }
 
-func (r *refusal) Error() string { return r.message }
+func (e *httpError) Error() string { return e.message }
 
-func refuse(code int, format string, args ...any) *refusal {
-	return &refusal{code: code, message: fmt.Sprintf(format, args...), retryAfter: retrySeconds}
+// refuse makes the error that answers a request with an HTTP status and a message.
+func refuse(code int, format string, args ...any) *httpError {
+	return &httpError{code: code, message: fmt.Sprintf(format, args...), retryAfter: retrySeconds}
 }
 
+// invalid makes the 422 for one field or parameter.
 func invalid(field, format string, args ...any) error {
 	return batch.Problems{{Field: field, Message: fmt.Sprintf(format, args...)}}
 }
@@ -53,52 +58,67 @@ var refusalCodes = map[store.RefusalKind]int{
 }
 
 func notFound(err error) bool {
-	var refused *store.Refusal
-	return errors.As(err, &refused) && refused.Kind == store.NotFound
+	refused, ok := errors.AsType[*store.Refusal](err)
+	return ok && refused.Kind == store.NotFound
 }
 
-// judge says how to answer err, and keeps for the log what is not the caller's doing.
-func (c *call) judge(err error) *refusal {
-	if own, ok := errors.AsType[*refusal](err); ok {
+// asHTTPError chooses the reply for any error.
+func (c *call) asHTTPError(err error) *httpError {
+	if own, ok := errors.AsType[*httpError](err); ok {
 		return own
 	}
 	if problems, ok := errors.AsType[batch.Problems](err); ok {
-		return &refusal{code: http.StatusUnprocessableEntity, message: problems.Error(), details: problems}
+		return &httpError{code: http.StatusUnprocessableEntity, message: problems.Error(), details: problems}
 	}
-	if stored, ok := errors.AsType[*store.Refusal](err); ok {
-		return &refusal{code: refusalCodes[stored.Kind], message: stored.Message, retryAfter: queueFullSeconds}
+	if refused, ok := errors.AsType[*store.Refusal](err); ok {
+		return &httpError{code: refusalCodes[refused.Kind], message: refused.Message, retryAfter: queueFullSeconds}
 	}
 	if c.ctx.Err() != nil {
 		return refuse(statusClientLeft, "the client closed the connection")
 	}
-	switch c.fault = err; {
+
+	// The rest are not the caller's doing. Their text goes to the log and stays out of the reply.
+	failure := &httpError{code: http.StatusServiceUnavailable, retryAfter: retrySeconds, fault: err}
+	switch {
 	case errors.Is(err, auth.ErrIssuerDown):
-		return refuse(http.StatusServiceUnavailable, "%v", auth.ErrIssuerDown)
+		failure.message = auth.ErrIssuerDown.Error()
 	case store.Unavailable(err):
-		return refuse(http.StatusServiceUnavailable, "the database is not available; try again, with the same Idempotency-Key if you sent one")
+		failure.message = "the database is not available; try again, with the same Idempotency-Key if you sent one"
+	default:
+		failure.code = http.StatusInternalServerError
+		failure.message = "something went wrong; the server's log has the cause under request " + c.id
 	}
-	return refuse(http.StatusInternalServerError, "something went wrong; the server's log has the cause under request %s", c.id)
+	return failure
 }
 
-// fail answers with an error. A reply that has begun is cut off, so that no client takes it for whole.
+// fail answers with an error. If the reply has already begun, it panics to make
+// net/http cut the connection, so that no client mistakes part of a reply for the whole.
 func (c *call) fail(err error) {
-	r := c.judge(err)
-	if c.status != 0 {
+	failure := c.asHTTPError(err)
+	if failure.fault != nil {
+		c.fault = failure.fault
+	}
+	if c.replyBegun() {
 		panic(http.ErrAbortHandler)
 	}
-	switch r.code {
+	switch failure.code {
 	case http.StatusUnauthorized:
 		c.Header().Set("WWW-Authenticate", "Bearer")
 	case http.StatusTooManyRequests, http.StatusServiceUnavailable:
-		c.Header().Set("Retry-After", strconv.Itoa(r.retryAfter))
+		c.Header().Set("Retry-After", strconv.Itoa(failure.retryAfter))
 	}
 	body, _ := json.Marshal(api.Status{ // every field has a JSON form
-		Status: "Failure", Code: r.code, Reason: reasonOf(r.code), Message: r.message[:min(len(r.message), maxMessageBytes)],
-		Details: r.details, Warnings: c.warnings,
+		Status:   "Failure",
+		Code:     failure.code,
+		Reason:   reasonOf(failure.code),
+		Message:  failure.message[:min(len(failure.message), maxMessageBytes)],
+		Details:  failure.details,
+		Warnings: c.warnings,
 	})
-	c.send(r.code, jsonType, body)
+	c.send(failure.code, jsonType, body)
 }
 
+// reasonOf gives the one-word reason of an error reply, such as NotFound.
 func reasonOf(code int) string {
 	switch code {
 	case http.StatusUnprocessableEntity:

@@ -28,8 +28,11 @@ func parseEventFilter(params api.GetEventsParams) (eventFilter, error) {
 		selector:         p.selector(params.Selector),
 		includeGenerated: orElse(params.IncludeGenerated, false),
 	}
-	if err := p.err(); err != nil || filter.jobName == "" {
+	if err := p.err(); err != nil {
 		return filter, err
+	}
+	if filter.jobName == "" {
+		return filter, nil
 	}
 
 	batchOfJob, _, valid := batch.ParseJobName(filter.jobName)
@@ -43,7 +46,7 @@ func parseEventFilter(params api.GetEventsParams) (eventFilter, error) {
 	return filter, nil
 }
 
-// passes judges a message of a batch that the store has already let through.
+// passes reports whether a message belongs in the stream. The store has already filtered by batchName.
 // A job's stream has the events of its batch as a whole, since these hold, stop and remove the job too.
 func (f eventFilter) passes(message store.Message) bool {
 	if f.jobName != "" && message.JobName != "" && message.JobName != f.jobName {
@@ -52,5 +55,8 @@ func (f eventFilter) passes(message store.Message) bool {
 	if f.selector == nil {
 		return true
 	}
-	return f.selector.Matches(labels.Set(message.Labels)) && (f.includeGenerated || !message.Generated)
+	if message.Generated && !f.includeGenerated {
+		return false
+	}
+	return f.selector.Matches(labels.Set(message.Labels))
 }

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
@@ -22,24 +20,12 @@ const (
 	eventTimeout = 10 * time.Second
 )
 
-// A place is a point in the feed: after a whole change, and after some events of the next.
-type place struct {
-	after  int64
-	events int
-}
-
-func (p place) String() string {
-	if p.events == 0 {
-		return eventCursor(p.after)
-	}
-	return fmt.Sprintf("%d.%d", p.after, p.events)
-}
-
-func parsePlace(cursor string) (place, bool) {
-	position, events, _ := strings.Cut(cursor, ".")
-	after, positionErr := strconv.ParseUint(position, 10, 62)
-	seen, eventsErr := strconv.ParseUint(cmp.Or(events, "0"), 10, 30)
-	return place{int64(after), int(seen)}, positionErr == nil && eventsErr == nil
+// An eventStream sends server-sent events to one reader.
+type eventStream struct {
+	*call
+	follower *store.Follower
+	start    streamCursor
+	filter   eventFilter
 }
 
 // GetEvents streams changes. Once it has begun, any trouble ends the stream, and the reader resumes.
@@ -55,12 +41,14 @@ func (s *Server) GetEvents(_ http.ResponseWriter, r *http.Request, params api.Ge
 		c.fail(err)
 		return
 	}
-	ctx, stop := c.untilDrain()
+	ctx, stop := c.streamContext()
 	defer stop()
 	follower := s.store.Follow(c.component.Name, filter.batchName, start.after)
 	defer follower.Close()
+
+	// The first read comes before the reply begins, so that a cursor which has expired still gets its 410.
 	changes, err := follower.Next(ctx)
-	if err = cmp.Or(context.Cause(ctx), err); err != nil {
+	if err := cmp.Or(context.Cause(ctx), err); err != nil {
 		c.fail(err)
 		return
 	}
@@ -69,74 +57,118 @@ func (s *Server) GetEvents(_ http.ResponseWriter, r *http.Request, params api.Ge
 	c.beginStream("text/event-stream")
 	s.metrics.EventStreams.Inc()
 	defer s.metrics.EventStreams.Dec()
-	err = c.push(heartbeat(start))
-	quiet := time.NewTicker(heartbeatEvery)
-	defer quiet.Stop()
-	for beat := false; err == nil && ctx.Err() == nil; {
-		if err = c.pushChanges(ctx, changes, start, filter); err != nil {
-			break
-		}
-		if beat { // it keeps a quiet stream's cursor from growing older than the events that are kept
-			reached := place{after: follower.Position}
-			if reached.after == start.after {
-				reached = start
-			}
-			_ = c.push(heartbeat(reached)) // a failed write ends ctx
-		}
-		c.Flush()
-		if beat = false; !follower.Behind() {
-			select {
-			case <-ctx.Done():
-			case <-follower.Changed:
-			case <-quiet.C:
-				beat = true
-			}
-		}
-		changes, err = follower.Next(ctx)
-	}
+	stream := eventStream{call: c, follower: follower, start: start, filter: filter}
+	err = stream.run(ctx, changes)
 	s.log.Debug("event stream ended", "request", c.id, "cause", cmp.Or(err, context.Cause(ctx)))
 }
 
-func (c *call) streamStart(params api.GetEventsParams, filter eventFilter) (place, error) {
-	name, cursor := "Last-Event-ID", orElse(params.LastEventID, "")
-	if cursor == "" {
-		name, cursor = "after", orElse(params.After, "")
+// streamStart finds where a stream begins: at the reader's cursor, or else after the newest change.
+func (c *call) streamStart(params api.GetEventsParams, filter eventFilter) (streamCursor, error) {
+	// A browser that reconnects repeats its first address, and adds the header. So the header wins.
+	source := "Last-Event-ID"
+	text := orElse(params.LastEventID, "")
+	if text == "" {
+		source = "after"
+		text = orElse(params.After, "")
 	}
-	start, sound := place{after: c.server.store.Head()}, true
-	if cursor != "" {
-		start, sound = parsePlace(cursor)
+	if text == "" {
+		start := streamCursor{after: c.server.store.Head()}
+		return start, c.checkStreamTarget(filter)
 	}
-	if !sound {
-		return start, invalid(name, "%.100q is neither an event's id nor an X-Event-Cursor", cursor)
+
+	start, ok := parseStreamCursor(text)
+	if !ok {
+		return start, invalid(source, "%.100q is neither an event's id nor an X-Event-Cursor", text)
 	}
-	// Events outlive their batch or job, so one that is resumed need not exist.
-	if filter.jobName != "" && cursor == "" {
-		_, err := c.server.store.Job(c.ctx, c.view(), filter.jobName)
-		return start, err
-	}
-	if filter.batchName != "" && (cursor == "" || !batch.ValidName(filter.batchName)) {
+	// Events outlive their batch or job, so a stream that is resumed needs only a name that could have existed.
+	if filter.batchName != "" && !batch.ValidName(filter.batchName) {
 		return start, c.server.store.CheckBatch(c.ctx, c.component.Name, filter.batchName)
 	}
 	return start, nil
 }
 
-func heartbeat(p place) []byte { return fmt.Appendf(nil, "id: %s\n\n", p) }
+// checkStreamTarget refuses a stream of a job or a batch that does not exist.
+func (c *call) checkStreamTarget(filter eventFilter) error {
+	switch {
+	case filter.jobName != "":
+		_, err := c.server.store.Job(c.ctx, c.view(), filter.jobName)
+		return err
+	case filter.batchName != "":
+		return c.server.store.CheckBatch(c.ctx, c.component.Name, filter.batchName)
+	default:
+		return nil
+	}
+}
 
-func (c *call) pushChanges(ctx context.Context, changes []*store.StoredChange, start place, filter eventFilter) error {
-	for _, change := range changes {
-		messages, err := change.Messages(c.server.renderChange)
-		if err != nil {
-			c.fault = err
+// run sends the changes that have been read already, and then follows the feed until ctx ends or something fails.
+func (s *eventStream) run(ctx context.Context, changes []*store.StoredChange) error {
+	if err := s.sendHeartbeat(s.start); err != nil {
+		return err
+	}
+	heartbeats := time.NewTicker(heartbeatEvery)
+	defer heartbeats.Stop()
+
+	heartbeatDue := false
+	for ctx.Err() == nil {
+		if err := s.sendChanges(ctx, changes); err != nil {
 			return err
 		}
-		if change.Position == start.after+1 {
-			messages = messages[min(start.events, len(messages)):]
+		if heartbeatDue {
+			_ = s.sendHeartbeat(s.reached()) // a failed write ends ctx
+		}
+		s.Flush()
+
+		heartbeatDue = false
+		if !s.follower.Behind() {
+			select {
+			case <-ctx.Done():
+			case <-s.follower.Changed:
+			case <-heartbeats.C:
+				heartbeatDue = true
+			}
+		}
+		var err error
+		changes, err = s.follower.Next(ctx)
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// reached is the point up to which the feed has been read, whether or not the filter let anything through.
+func (s *eventStream) reached() streamCursor {
+	if s.follower.Position == s.start.after {
+		return s.start // it may lie part of the way through the next change
+	}
+	return streamCursor{after: s.follower.Position}
+}
+
+// sendHeartbeat sends an id with no event. Besides keeping the connection open, it moves the
+// reader's cursor on. The cursor of a quiet stream would otherwise grow too old to resume from.
+func (s *eventStream) sendHeartbeat(at streamCursor) error {
+	return s.sendMessage(fmt.Appendf(nil, "id: %s\n\n", at))
+}
+
+func (s *eventStream) sendChanges(ctx context.Context, changes []*store.StoredChange) error {
+	for _, change := range changes {
+		messages, err := change.Messages(s.server.renderChange)
+		if err != nil {
+			s.fault = err
+			return err
+		}
+		if change.Position == s.start.after+1 {
+			// The reader has already had some events of this change.
+			messages = messages[min(s.start.events, len(messages)):]
 		}
 		for _, message := range messages {
-			if !filter.passes(message) {
+			if !s.filter.passes(message) {
 				continue
 			}
-			if err := cmp.Or(ctx.Err(), c.push(message.Text)); err != nil {
+			if err := ctx.Err(); err != nil {
+				return err
+			}
+			if err := s.sendMessage(message.Text); err != nil {
 				return err
 			}
 		}
@@ -144,9 +176,10 @@ func (c *call) pushChanges(ctx context.Context, changes []*store.StoredChange, s
 	return nil
 }
 
-func (c *call) push(message []byte) error {
-	_ = c.control.SetWriteDeadline(time.Now().Add(eventTimeout)) // a writer with no deadlines cannot stall
-	_, err := c.ResponseWriter.Write(message)
+// sendMessage bypasses call.Write, which would set the longer writeTimeout.
+func (s *eventStream) sendMessage(message []byte) error {
+	_ = s.control.SetWriteDeadline(time.Now().Add(eventTimeout)) // a writer with no deadlines cannot stall
+	_, err := s.ResponseWriter.Write(message)
 	return err
 }
 
@@ -157,13 +190,19 @@ func (s *Server) renderChange(change *store.Change) []store.Message {
 	}
 	messages := make([]store.Message, len(change.Events))
 	for i, event := range change.Events {
-		id := place{change.Position - 1, i + 1}
+		id := streamCursor{after: change.Position - 1, events: i + 1}
 		if i == len(change.Events)-1 {
-			id = place{after: change.Position}
+			id = streamCursor{after: change.Position}
 		}
 		data, _ := json.Marshal(api.Event{ // all of it came from JSON
-			ID: id.String(), Type: event.Type, Time: change.Time, Component: change.Component, Actor: change.Actor,
-			Action: event.Action, Batch: change.Batch, Job: event.Job,
+			ID:        id.String(),
+			Type:      event.Type,
+			Time:      change.Time,
+			Component: change.Component,
+			Actor:     change.Actor,
+			Action:    event.Action,
+			Batch:     change.Batch,
+			Job:       event.Job,
 		})
 		messages[i] = store.Message{
 			Text:      fmt.Appendf(nil, "id: %s\ndata: %s\n\n", id, data),

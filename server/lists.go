@@ -8,33 +8,47 @@ import (
 	"github.com/batchyard/batchyard/store"
 )
 
-// A listing is what a list's parameters ask for.
-type listing struct {
+// A listRequest is the checked parameters of a list of jobs or batches.
+type listRequest struct {
 	filter store.Filter
-	paged  bool
+	paged  bool // without any parameter, a list is the recent items in one reply
 	cursor string
 	limit  int
 }
 
-func (c *call) listing(params api.GetJobsParams) (listing, error) {
+var (
+	allStates = []api.State{
+		api.StateWaiting, api.StateActive, api.StateRunning, api.StateSucceeded,
+		api.StateFailed, api.StateStopping, api.StateStopped, api.StateCompleted,
+	}
+	allConditions = []api.Condition{api.ConditionWaiting, api.ConditionActive, api.ConditionCompleted}
+	allOutcomes   = []api.Outcome{api.OutcomeSucceeded, api.OutcomeFailed, api.OutcomeStopped}
+)
+
+func (c *call) parseList(params api.GetJobsParams) (listRequest, error) {
 	var p parser
-	l := listing{
-		paged: params != api.GetJobsParams{}, cursor: orElse(params.Cursor, ""), limit: p.limit(params.Limit),
+	list := listRequest{
+		paged:  params != api.GetJobsParams{},
+		cursor: orElse(params.Cursor, ""),
+		limit:  p.limit(params.Limit),
 		filter: store.Filter{
-			Statuses: oneOf(&p, "status", params.Status, api.StateWaiting, api.StateActive, api.StateRunning, api.StateSucceeded,
-				api.StateFailed, api.StateStopping, api.StateStopped, api.StateCompleted),
-			Phases:     p.phases(params.Phase),
-			Reasons:    words(params.Reason),
-			Conditions: oneOf(&p, "condition", params.Condition, api.ConditionWaiting, api.ConditionActive, api.ConditionCompleted),
-			Outcomes:   oneOf(&p, "outcome", params.Outcome, api.OutcomeSucceeded, api.OutcomeFailed, api.OutcomeStopped),
-			Selector:   p.selector(params.Selector),
-			Since:      p.since(params.Since, c.began),
-			JobID:      orElse(params.JobID, ""), BatchID: orElse(params.BatchID, ""), Prefix: orElse(params.Q, ""),
-			IncludeRemoving: orElse(params.IncludeRemoving, false), Parent: c.parent(),
-			Search: strings.TrimSpace(orElse(params.Search, "")), Suspended: params.Suspended,
+			Statuses:        parseWords(&p, "status", params.Status, allStates),
+			Phases:          p.phases(params.Phase),
+			Reasons:         words(params.Reason),
+			Conditions:      parseWords(&p, "condition", params.Condition, allConditions),
+			Outcomes:        parseWords(&p, "outcome", params.Outcome, allOutcomes),
+			Selector:        p.selector(params.Selector),
+			Since:           p.since(params.Since, c.began),
+			JobID:           orElse(params.JobID, ""),
+			BatchID:         orElse(params.BatchID, ""),
+			Prefix:          orElse(params.Q, ""),
+			IncludeRemoving: orElse(params.IncludeRemoving, false),
+			Parent:          c.parent(),
+			Search:          strings.TrimSpace(orElse(params.Search, "")),
+			Suspended:       params.Suspended,
 		},
 	}
-	return l, p.err()
+	return list, p.err()
 }
 
 // linkNext points to the page at a cursor, if there is one.
@@ -60,54 +74,76 @@ func (s *Server) GetBatchJobs(_ http.ResponseWriter, r *http.Request, batchName 
 }
 
 func (c *call) listJobs(params api.GetJobsParams, batchName string) {
-	c.replyList(func(out *stream) error {
-		l, err := c.listing(params)
-		if l.filter.BatchName = batchName; err != nil {
-			return err
+	list, err := c.parseList(params)
+	if err != nil {
+		c.fail(err)
+		return
+	}
+	list.filter.BatchName = batchName
+	c.replyList(func(out *jsonStream) error {
+		if !list.paged {
+			return c.server.store.RecentJobs(c.ctx, c.view(), list.filter, out.job)
 		}
-		if !l.paged {
-			return c.server.store.RecentJobs(c.ctx, c.view(), l.filter, out.job)
-		}
-		jobs, next, err := c.server.store.Jobs(c.ctx, c.view(), l.filter, l.cursor, l.limit)
+		jobs, next, err := c.server.store.Jobs(c.ctx, c.view(), list.filter, list.cursor, list.limit)
 		if err != nil {
 			return err
 		}
 		c.linkNext(next)
-		return each(jobs, out.job)
+		return sendEach(jobs, out.job)
 	})
 }
 
 // GetBatches lists batches, without those that wrap single jobs.
 func (s *Server) GetBatches(_ http.ResponseWriter, r *http.Request, params api.GetBatchesParams) {
 	c := callOf(r)
-	c.replyList(func(out *stream) error {
-		l, err := c.listing(api.GetJobsParams{
-			Status: params.Status, Phase: params.Phase, Reason: params.Reason, Condition: params.Condition, Outcome: params.Outcome,
-			Selector: params.Selector, JobID: params.JobID, BatchID: params.BatchID, Q: params.Q, Since: params.Since,
-			IncludeRemoving: params.IncludeRemoving, Limit: params.Limit, Cursor: params.Cursor,
-			Search: params.Search, Suspended: params.Suspended,
-		})
-		if err != nil {
-			return err
-		}
+	list, err := c.parseList(sharedListParams(params))
+	if err != nil {
+		c.fail(err)
+		return
+	}
+	c.replyList(func(out *jsonStream) error {
 		send := func(status api.BatchStatus) error { return c.writeBatch(out, status, params.Jobs) }
-		if !l.paged {
-			return s.store.RecentBatches(c.ctx, c.view(), l.filter, send)
+		if !list.paged {
+			return s.store.RecentBatches(c.ctx, c.view(), list.filter, send)
 		}
-		batches, next, err := s.store.Batches(c.ctx, c.view(), l.filter, l.cursor, l.limit)
+		batches, next, err := s.store.Batches(c.ctx, c.view(), list.filter, list.cursor, list.limit)
 		if err != nil {
 			return err
 		}
 		c.linkNext(next)
-		return each(batches, send)
+		return sendEach(batches, send)
 	})
 }
 
-func (c *call) replyList(fill func(*stream) error) {
-	c.reply(jsonType, func(out *stream) error { return out.list(func() error { return fill(out) }) })
+// sharedListParams picks the parameters that a list of batches has in common with a list of jobs: all but ?jobs.
+func sharedListParams(params api.GetBatchesParams) api.GetJobsParams {
+	return api.GetJobsParams{
+		Status:          params.Status,
+		Phase:           params.Phase,
+		Reason:          params.Reason,
+		Condition:       params.Condition,
+		Outcome:         params.Outcome,
+		Selector:        params.Selector,
+		JobID:           params.JobID,
+		BatchID:         params.BatchID,
+		Q:               params.Q,
+		Since:           params.Since,
+		IncludeRemoving: params.IncludeRemoving,
+		Limit:           params.Limit,
+		Cursor:          params.Cursor,
+		Search:          params.Search,
+		Suspended:       params.Suspended,
+	}
 }
 
-func each[V any](values []V, send func(V) error) error {
+// replyList answers with a JSON list of the items that fill writes.
+func (c *call) replyList(fill func(*jsonStream) error) {
+	c.reply(jsonType, func(out *jsonStream) error {
+		return out.list(func() error { return fill(out) })
+	})
+}
+
+func sendEach[V any](values []V, send func(V) error) error {
 	for _, value := range values {
 		if err := send(value); err != nil {
 			return err

@@ -1,11 +1,8 @@
 package server
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"slices"
 	"time"
@@ -22,64 +19,91 @@ import (
 
 const (
 	logType = "text/plain; charset=utf-8"
-	// logRest spaces a reader's looks at the store, and logPoll makes them independent of events.
-	logRest = 200 * time.Millisecond
+	// logPause is the least time between a reader's looks at the store.
+	logPause = 200 * time.Millisecond
+	// logPoll is the longest that a reader waits for an event before it looks anyway.
 	logPoll = 2 * time.Second
 	// handoverTimeout is how long a log may be neither in the cluster nor in the store.
 	handoverTimeout = 5 * time.Second
-	openTimeout     = 10 * time.Second
+
+	gapNotice        = "the log is cut: some of it may be missing here"
+	missingEndNotice = "the log is cut: its end may be missing"
 )
 
 // A logReply sends one attempt's log, a pod at a time.
+//
+// A pod's log has two sources. The cluster has all of it for as long as the pod exists (logs_live.go), and the store
+// has the tail that the worker captured (logs_stored.go). A pod can go while its log is being sent, so a reply may
+// begin from the cluster and finish from the store.
 type logReply struct {
 	*call
-	until   context.Context
-	changed <-chan struct{} // the job's batch has changed
-	follow  bool
-	lines   *int64
-	sources store.LogSources
-	sent    []string // pods
-	midLine bool
+	streamCtx context.Context // ends when the reply must
+	changed   <-chan struct{} // signals that the job's batch has changed
+	follow    bool
+	tailLines *int64           // how many of its last lines to send; nil is all
+	sources   store.LogSources // the attempt and its pods, as last read
+	sentPods  []string
+	midLine   bool // the last byte sent was not a line break
 }
 
 // GetJobLogs sends an attempt's log. A reply that cannot be finished is cut off.
 func (s *Server) GetJobLogs(_ http.ResponseWriter, r *http.Request, jobName string, params api.GetJobLogsParams) {
-	l := &logReply{call: callOf(r), follow: orElse(params.Follow, false)}
+	c := callOf(r)
+	l, err := c.newLogReply(jobName, params)
+	if err != nil {
+		c.fail(err)
+		return
+	}
+	ctx, stop := c.streamContext()
+	defer stop()
+	l.streamCtx = ctx
+
+	err = l.sendPods()
+	// A job that is deleted during the reply has no more log, so the reply is complete.
+	deletedMeanwhile := c.replyBegun() && notFound(err)
+	switch {
+	case err != nil && !deletedMeanwhile:
+		c.fail(err)
+	case !c.replyBegun():
+		c.send(http.StatusOK, logType, nil)
+	}
+}
+
+// newLogReply checks the parameters and finds the attempt.
+func (c *call) newLogReply(jobName string, params api.GetJobLogsParams) (*logReply, error) {
 	var p parser
-	if params.Tail != nil {
-		if l.lines = new(int64(*params.Tail)); *l.lines < 0 {
-			p.refuse("tail", "must be 0 or more, not %d", *l.lines)
-		}
+	if orElse(params.Tail, 0) < 0 {
+		p.refuse("tail", "must be 0 or more, not %d", *params.Tail)
 	}
 	if orElse(params.Attempt, 1) < 1 {
 		p.refuse("attempt", "must be 1 or more, not %d", *params.Attempt)
 	}
-	err := p.err()
-	if err == nil {
-		l.sources, err = s.store.LogSources(l.ctx, l.component.Name, jobName, orElse(params.Attempt, 0), l.follow)
+	if err := p.err(); err != nil {
+		return nil, err
 	}
-	if err == nil {
-		var stop func()
-		l.until, stop = l.untilDrain()
-		defer stop()
-		err = l.sendPods()
+
+	follow := orElse(params.Follow, false)
+	sources, err := c.server.store.LogSources(c.ctx, c.component.Name, jobName, orElse(params.Attempt, 0), follow)
+	if err != nil {
+		return nil, err
 	}
-	if err != nil && (l.status == 0 || !notFound(err)) { // a job that is deleted meanwhile has no more to say
-		l.fail(err)
-	} else if l.status == 0 {
-		l.send(http.StatusOK, logType, nil)
+	l := &logReply{call: c, follow: follow, sources: sources}
+	if params.Tail != nil {
+		l.tailLines = new(int64(*params.Tail))
 	}
+	return l, nil
 }
 
+// sendPods sends the log of each pod that has started. When following, it waits for more pods until the attempt ends.
 func (l *logReply) sendPods() error {
 	batchName, _, _ := batch.ParseJobName(l.sources.JobName)
 	changed, stop := l.server.store.Watch(l.component.Name, batchName)
 	defer stop()
 	l.changed = changed
-	unsent := func(pod batch.Pod) bool { return !pod.Started.IsZero() && !slices.Contains(l.sent, pod.Name) }
+
 	for {
-		if i := slices.IndexFunc(l.sources.Pods, unsent); i >= 0 {
-			if err := l.sendPod(l.sources.Pods[i]); err != nil {
+		if pod, ok := l.nextPod(); ok {
+			if err := l.sendPod(pod); err != nil {
 				return err
 			}
 			continue
@@ -87,8 +111,8 @@ func (l *logReply) sendPods() error {
 		if !l.follow || l.sources.Ended {
 			return nil
 		}
-		l.lines = nil // all that later pods write is new
-		_, _ = l.Write(nil)
+		l.tailLines = nil // all that later pods write is new
+		l.sendHeader()
 		if err := l.awaitChange(); err != nil {
 			return err
 		}
@@ -98,136 +122,133 @@ func (l *logReply) sendPods() error {
 	}
 }
 
-func (l *logReply) awaitChange() error {
-	return cmp.Or(l.sleep(logRest, nil), l.sleep(logPoll, l.changed), context.Cause(l.until))
+// nextPod finds the first pod that has started and whose log has not been sent.
+func (l *logReply) nextPod() (batch.Pod, bool) {
+	for _, pod := range l.sources.Pods {
+		if !pod.Started.IsZero() && !slices.Contains(l.sentPods, pod.Name) {
+			return pod, true
+		}
+	}
+	return batch.Pod{}, false
 }
 
+// awaitChange waits until the job's batch changes, or until it is time to look anyway.
+func (l *logReply) awaitChange() error {
+	if err := l.sleep(logPause, nil); err != nil {
+		return err
+	}
+	if err := l.sleep(logPoll, l.changed); err != nil {
+		return err
+	}
+	return context.Cause(l.streamCtx)
+}
+
+// refresh reads the attempt and its pods again.
 func (l *logReply) refresh() error {
 	sources, err := l.server.store.LogSources(l.ctx, l.component.Name, l.sources.JobName, int(l.sources.Number), false)
-	if err == nil {
-		l.sources = sources
+	if err != nil {
+		return err
 	}
-	return err
+	l.sources = sources
+	return nil
 }
 
-// sendPod prefers the cluster, which has more than the tail, unless the store has all of the log.
+// sendPod sends one pod's log, trying again with fresh news of the pod until it has all been sent.
 func (l *logReply) sendPod(pod batch.Pod) error {
-	l.sent = append(l.sent, pod.Name)
-	if len(l.sent) > 1 {
+	l.sentPods = append(l.sentPods, pod.Name)
+	if len(l.sentPods) > 1 {
 		l.notice("retried in pod %s", pod.Name)
 	}
 	live := l.newLiveLog(pod.Name)
 	for {
-		tail, err := l.server.store.LogTail(l.ctx, l.sources.AttemptRef, pod.Name)
-		if err != nil {
-			return err
-		}
-		inCluster := !pod.Gone && !l.sources.Released && (!tail.Whole || tail.Cut)
-		var liveErr error
-		if inCluster {
-			var complete bool
-			complete, liveErr = live.sendMore(!pod.Ended.IsZero() || l.sources.Ended)
-			if complete {
-				return live.text.Close()
-			}
-		}
-		if err := context.Cause(l.until); err != nil {
-			return err
-		}
-
-		switch {
-		case !inCluster || liveErr != nil:
-			var done bool
-			done, err = l.handOver(live, tail, liveErr)
-			if done {
-				return err
-			}
-			err = l.sleep(logRest, nil)
-		case live.idleReads > 1:
-			// Most likely the container has ended, and the store is about to say so.
-			err = l.awaitChange()
-		case live.reads > mostReads:
-			// A node that ends every read early must not be asked in a tight loop.
-			err = l.sleep(logRest, nil)
-		}
-		if err != nil {
+		done, err := l.trySendPod(pod, live)
+		if done || err != nil {
 			return err
 		}
 		if err := l.refresh(); err != nil {
 			return err
 		}
-		if i := slices.IndexFunc(l.sources.Pods, func(now batch.Pod) bool { return now.Name == pod.Name }); i >= 0 {
+		i := slices.IndexFunc(l.sources.Pods, func(fresh batch.Pod) bool { return fresh.Name == pod.Name })
+		if i >= 0 {
 			pod = l.sources.Pods[i]
 		}
 	}
 }
 
-// handOver deals with a log that the cluster does not give. It sends the stored
-// tail or gives up, unless there is still time for either source to have more.
-func (l *logReply) handOver(live *liveLog, tail store.LogTail, liveErr error) (done bool, err error) {
-	if live.begun() && kube.LogIsGone(liveErr) {
-		liveErr = nil
+// trySendPod sends what can be had of a pod's log at present. If more may come, it pauses before it returns.
+// It prefers the cluster, which has more than the tail, unless the store has the log from its start to its end.
+func (l *logReply) trySendPod(pod batch.Pod, live *liveLog) (done bool, err error) {
+	tail, err := l.server.store.LogTail(l.ctx, l.sources.AttemptRef, pod.Name)
+	if err != nil {
+		return false, err
 	}
-	storeIsFinal := tail.Final || l.sources.Released || liveErr == nil && l.policy.config.Logs.TailBytes == 0
-	late := time.Since(live.lastContact) > handoverTimeout
+	podExists := !pod.Gone && !l.sources.Released
+	storeHasAll := tail.Whole && !tail.Cut
+	useCluster := podExists && !storeHasAll
+
+	var liveErr error
+	if useCluster {
+		containerEnded := !pod.Ended.IsZero() || l.sources.Ended
+		var complete bool
+		complete, liveErr = live.sendMore(containerEnded)
+		if complete {
+			return true, live.text.Close()
+		}
+	}
+	if err := context.Cause(l.streamCtx); err != nil {
+		return false, err
+	}
+
 	switch {
-	case !storeIsFinal && !late:
+	case !useCluster || liveErr != nil:
+		return l.handOver(live, tail, liveErr)
+	case live.idleReads > 1:
+		// Most likely the container has ended, and the store is about to say so.
+		return false, l.awaitChange()
+	case live.reads > maxReads:
+		// A node that ends every read early must not be asked in a tight loop.
+		return false, l.sleep(logPause, nil)
+	default:
 		return false, nil
-	case !storeIsFinal && liveErr != nil && (live.begun() || len(tail.Text) == 0):
-		return true, refuse(http.StatusServiceUnavailable, "the log of pod %s cannot be read just now: %.500v", live.pod, liveErr)
-	case live.begun():
+	}
+}
+
+// handOver turns to the store for a log that the cluster does not give.
+//
+// The worker may still be capturing the tail, or the node may come back. So unless the store's
+// copy is final, this pauses and asks for another try, until handoverTimeout has passed.
+func (l *logReply) handOver(live *liveLog, tail store.LogTail, liveErr error) (done bool, err error) {
+	// It is no fault that a pod goes while its log is being read.
+	wentWhileRead := live.begun() && kube.LogIsGone(liveErr)
+	clusterFailed := liveErr != nil && !wentWhileRead
+	captureIsOff := l.policy.config.Logs.TailBytes == 0
+	storeIsFinal := tail.Final || l.sources.Released || (captureIsOff && !clusterFailed)
+
+	if !storeIsFinal {
+		if time.Since(live.lastContact) <= handoverTimeout {
+			return false, l.sleep(logPause, nil)
+		}
+		// An unfinished capture is better than nothing, but cannot complete a reply that has begun from the cluster.
+		storeCanStandIn := !live.begun() && len(tail.Text) > 0
+		if clusterFailed && !storeCanStandIn {
+			return true, refuse(http.StatusServiceUnavailable,
+				"the log of pod %s cannot be read just now: %.500v", live.pod, liveErr)
+		}
+	}
+	if live.begun() {
 		return true, live.finishFromStore(tail)
-	default:
-		return true, l.sendStored(live.pod, tail, live.lines)
 	}
+	return true, l.sendStored(live.pod, tail, live.tailLines)
 }
 
-func (l *logReply) sendStored(pod string, tail store.LogTail, lines *int64) error {
-	text, all := lastLines(tail.Text, lines)
-	if all && tail.Cut {
-		text = fromLineStart(text)
-		l.notice("the log is cut: only its last %d bytes were kept", len(text))
-	}
-	if _, err := io.Copy(l, transform.NewReader(bytes.NewReader(text), cleaner())); err != nil {
-		return err
-	}
-	switch {
-	case tail.Whole:
-	case len(tail.Text) == 0:
-		l.notice("the log of pod %s was not captured", pod)
-	default:
-		l.notice("the log is cut: its end may be missing")
-	}
-	return nil
-}
-
-// cleaner replaces NUL and, as runes.Map always does, bytes that are not UTF-8.
-func cleaner() transform.Transformer {
-	return runes.Map(func(r rune) rune { return cmp.Or(r, utf8.RuneError) })
-}
-
-// lastLines gives the last n lines, and reports whether that is all of the text.
-func lastLines(text []byte, n *int64) (_ []byte, all bool) {
-	if n == nil {
-		return text, true
-	}
-	start := len(text)
-	for left := *n; left > 0 && start > 0; left-- {
-		start = bytes.LastIndexByte(text[:start-1], '\n') + 1
-	}
-	return text[start:], start == 0
-}
-
-// fromLineStart drops the rest of the line that a cut fell in or, if that is much, of the character.
-func fromLineStart(text []byte) []byte {
-	const longestDropped = 1 << 10
-	if i := bytes.IndexByte(text[:min(len(text)/2, longestDropped)], '\n'); i >= 0 {
-		return text[i+1:]
-	}
-	for i := 1; i < utf8.UTFMax && len(text) > 0 && !utf8.RuneStart(text[0]); i++ {
-		text = text[1:]
-	}
-	return text
+// textCleaner replaces NUL and, as runes.Map always does, bytes that are not UTF-8.
+func textCleaner() transform.Transformer {
+	return runes.Map(func(r rune) rune {
+		if r == 0 {
+			return utf8.RuneError
+		}
+		return r
+	})
 }
 
 // notice writes a line of our own.
@@ -239,9 +260,14 @@ func (l *logReply) notice(format string, args ...any) {
 	_, _ = fmt.Fprintf(l, format, args...) // a client that has left shows in the request's context
 }
 
-// Write begins the reply, even with no text.
+// sendHeader begins the reply, so that a follower knows that it is connected before there is any text.
+func (l *logReply) sendHeader() {
+	_, _ = l.Write(nil) // a client that has left shows in the request's context
+}
+
+// Write sends text, and begins the reply if need be.
 func (l *logReply) Write(text []byte) (int, error) {
-	if l.status == 0 {
+	if !l.replyBegun() {
 		l.beginStream(logType)
 	}
 	if len(text) > 0 {

@@ -15,12 +15,12 @@ import (
 )
 
 const (
-	// mostReads bounds the reads for a reply that does not follow, since a busy program always has more.
-	mostReads = 3
-	// A read that stayed open this long had contact with the node, even if it was quiet and then broke.
-	soundReadTime = time.Second
-
-	gapNotice = "the log is cut: some of it may be missing here"
+	// maxReads bounds the reads for a reply that does not follow, since a busy program always has more.
+	maxReads = 3
+	// contactReadTime is how long a read must stay open to count as contact with the node, if it gave nothing and broke.
+	contactReadTime = time.Second
+	// openTimeout is how long a node may take to begin its answer.
+	openTimeout = 10 * time.Second
 )
 
 // A liveLog sends one pod's log from the cluster.
@@ -29,51 +29,58 @@ const (
 // the container had ended. So no single read proves that the log is whole:
 // a liveLog reads again from where it was, until a read adds nothing.
 type liveLog struct {
-	reply *logReply
-	pod   string
-	lines *int64 // the tail that is still to be sent; nil is all
+	reply     *logReply
+	pod       string
+	tailLines *int64 // the tail that is still to be sent; nil is all
 
 	cursor   logresume.Cursor   // the place in the cluster's copy
 	bookmark logresume.Bookmark // the same place in the store's copy
 	text     io.WriteCloser     // lasts over all reads, since a cut can split a character
 
 	reads       int
-	idleReads   int  // how many of the last reads added nothing
-	endedClean  bool // nothing has gone wrong since the last read's clean end
-	lastContact time.Time
+	idleReads   int       // how many of the last reads added nothing
+	endedClean  bool      // nothing has gone wrong since the last read's clean end
+	lastContact time.Time // with the node; handoverTimeout runs from it
 }
 
 func (l *logReply) newLiveLog(pod string) *liveLog {
-	return &liveLog{reply: l, pod: pod, lines: l.lines, text: transform.NewWriter(l, cleaner()), lastContact: time.Now()}
+	return &liveLog{
+		reply:       l,
+		pod:         pod,
+		tailLines:   l.tailLines,
+		text:        transform.NewWriter(l, textCleaner()),
+		lastContact: time.Now(),
+	}
 }
 
 // begun reports whether the reply has a place in the log, from which it must go on.
 func (v *liveLog) begun() bool { return v.cursor.Started() }
 
 // sendMore reads the log once, and reports whether all of it has been sent.
-// containerEnded must have been learnt before the call.
+// containerEnded must have been learnt before the call, or the container could write more after the read.
 func (v *liveLog) sendMore(containerEnded bool) (complete bool, err error) {
 	follow := v.reply.follow
-	if follow && v.lines != nil && *v.lines == 0 {
+	if follow && v.tailLines != nil && *v.tailLines == 0 {
 		// A tail of no lines gives no place to resume from, so read the last line and drop it.
-		v.lines = new(int64(1))
+		v.tailLines = new(int64(1))
 		if err := v.read(io.Discard, false); err != nil {
-			v.lines = new(int64(0))
+			v.tailLines = new(int64(0))
 			return false, err
 		}
-		v.lines = nil
+		v.tailLines = nil
 	}
 	if err := v.read(v.text, follow); err != nil {
 		return false, err
 	}
 
+	// The end is confirmed once a second or later read has added nothing.
 	confirmed := v.reads > 1 && v.idleReads > 0
 	if follow {
-		v.lines = nil // all that comes from now on is new
+		v.tailLines = nil // all that comes from now on is new
 		return confirmed && containerEnded, nil
 	}
-	wholeTail := v.lines != nil && v.cursor.Lines() >= *v.lines
-	return confirmed || wholeTail || v.reads >= mostReads, nil
+	wholeTail := v.tailLines != nil && v.cursor.Lines() >= *v.tailLines
+	return confirmed || wholeTail || v.reads >= maxReads, nil
 }
 
 // read copies what one request gives beyond the cursor.
@@ -81,13 +88,14 @@ func (v *liveLog) read(to io.Writer, follow bool) error {
 	l := v.reply
 	var tailLines *int64
 	if !v.begun() {
-		tailLines = v.lines
+		tailLines = v.tailLines
 		v.cursor.Tailed = tailLines != nil
 		v.bookmark.Tailed = tailLines != nil
 	}
 
-	ctx, cancel := context.WithCancelCause(l.until)
+	ctx, cancel := context.WithCancelCause(l.streamCtx)
 	defer cancel(nil)
+	// The time limit is only for opening the log. Once open, a followed log may be quiet for any length of time.
 	opening := time.AfterFunc(openTimeout, func() { cancel(errors.New("its node does not answer")) })
 	log, err := l.server.logs.StampedLog(ctx, v.pod, l.component.Name, follow, tailLines, v.cursor.Since())
 	opening.Stop()
@@ -97,21 +105,29 @@ func (v *liveLog) read(to io.Writer, follow bool) error {
 	}
 	defer log.Close()
 	if follow {
-		_, _ = l.Write(nil)
+		l.sendHeader()
 	}
 
 	opened := time.Now()
 	added, err := v.cursor.Copy(io.MultiWriter(to, &v.bookmark), log, func() { l.notice(gapNotice) })
-	v.endedClean = err == nil || v.endedClean && added == 0 && kube.LogIsGone(err)
+	v.noteRead(added > 0, time.Since(opened), err)
+	return err
+}
+
+// noteRead records how a read went.
+func (v *liveLog) noteRead(addedText bool, took time.Duration, err error) {
+	// Finding the log gone, with nothing new in it, casts no doubt on an earlier clean end.
+	stillClean := v.endedClean && !addedText && kube.LogIsGone(err)
+	v.endedClean = err == nil || stillClean
 	v.reads++
-	v.idleReads++
-	if added > 0 {
+	if addedText {
 		v.idleReads = 0
+	} else {
+		v.idleReads++
 	}
-	if err == nil || added > 0 || time.Since(opened) > soundReadTime {
+	if err == nil || addedText || took > contactReadTime {
 		v.lastContact = time.Now()
 	}
-	return err
 }
 
 // finishFromStore sends what the stored tail has beyond the place that the live log reached.
@@ -133,7 +149,7 @@ func (v *liveLog) finishFromStore(tail store.LogTail) error {
 		return err
 	}
 	if !tail.Whole && (len(rest) > 0 || !v.endedClean) {
-		v.reply.notice("the log is cut: its end may be missing")
+		v.reply.notice(missingEndNotice)
 	}
 	return nil
 }

@@ -15,18 +15,23 @@ import (
 )
 
 const (
-	// censusFreshness bounds what scrapes, which need no token, can cost the database.
-	censusFreshness = 2 * time.Second
-	// censusTimeout leaves a scrape time to tell of an outage.
-	censusTimeout = 4 * time.Second
+	// statsMaxAge is how long one read of the database serves all scrapes.
+	// Scrapes need no token, so without it anyone could load the database.
+	statsMaxAge = 2 * time.Second
+	// statsTimeout is short enough for a scrape to report an outage before the scraper gives up.
+	statsTimeout = 4 * time.Second
 )
 
+// metricsRoute serves this replica's own counters together with the gauges from Postgres.
 func (s *Server) metricsRoute() http.HandlerFunc {
 	stored := prometheus.NewRegistry()
-	stored.MustRegister(&censusCollector{server: s})
-	scrape := promhttp.HandlerFor(prometheus.Gatherers{s.metrics.Registry, stored}, promhttp.HandlerOpts{DisableCompression: true})
+	stored.MustRegister(&statsCollector{server: s})
+	sources := prometheus.Gatherers{s.metrics.Registry, stored}
+	scrape := promhttp.HandlerFor(sources, promhttp.HandlerOpts{DisableCompression: true})
 	return func(w http.ResponseWriter, r *http.Request) {
-		if c := callOf(r); c.portOf != "" { // a component's port shows nothing of the others
+		c := callOf(r)
+		if c.portOf != "" {
+			// The metrics cover every component, and one component's port must show nothing of the others.
 			c.fail(refuse(http.StatusNotFound, "metrics are served on the main address only"))
 			return
 		}
@@ -34,74 +39,120 @@ func (s *Server) metricsRoute() http.HandlerFunc {
 	}
 }
 
-// A censusCollector gives the gauges that come from Postgres, and so are the same on every replica.
-type censusCollector struct {
+// A statsCollector gives the gauges that come from Postgres, and so are the same on every replica.
+type statsCollector struct {
 	server *Server
 
-	mu     sync.Mutex
-	taken  time.Time
-	census store.Stats
+	mu     sync.Mutex // guards the result of the last read, below
+	readAt time.Time
+	stats  store.Stats
 	err    error
 }
 
-func (c *censusCollector) take() (store.Stats, error) {
+// readIfStale gives the last read's result, or reads again if that is older than statsMaxAge.
+func (c *statsCollector) readIfStale() (store.Stats, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if time.Since(c.taken) > censusFreshness {
-		var names []string
-		for _, component := range c.server.config().Components {
-			names = append(names, component.Name)
-		}
-		ctx, cancel := context.WithTimeout(context.Background(), censusTimeout)
-		defer cancel()
-		if c.census, c.err = c.server.store.Stats(ctx, names); c.err != nil {
-			c.server.log.Warn("could not read the metrics from Postgres", "error", c.err)
-		}
-		c.taken = time.Now()
+	if time.Since(c.readAt) <= statsMaxAge {
+		return c.stats, c.err
 	}
-	return c.census, c.err
+
+	var names []string
+	for _, component := range c.server.config().Components {
+		names = append(names, component.Name)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), statsTimeout)
+	defer cancel()
+	c.stats, c.err = c.server.store.Stats(ctx, names)
+	if c.err != nil {
+		c.server.log.Warn("could not read the metrics from Postgres", "error", c.err)
+	}
+	c.readAt = time.Now()
+	return c.stats, c.err
 }
 
 // Describe sends nothing, which lets the gauges come and go with the database.
-func (c *censusCollector) Describe(chan<- *prometheus.Desc) {}
+func (c *statsCollector) Describe(chan<- *prometheus.Desc) {}
 
-func (c *censusCollector) Collect(out chan<- prometheus.Metric) {
-	gauge := func(name, help string, value float64, labels prometheus.Labels) {
-		out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, value)
-	}
-	census, err := c.take()
-	gauge("batchyard_postgres_up", "1 if this replica can read the database.", oneIf(err == nil), nil)
+// Collect sends the gauges for one scrape.
+func (c *statsCollector) Collect(scrape chan<- prometheus.Metric) {
+	out := gaugeWriter(scrape)
+	stats, err := c.readIfStale()
+	out.gauge("batchyard_postgres_up", "1 if this replica can read the database.", oneIf(err == nil), nil)
 	if err != nil {
 		return
 	}
-	gauge("batchyard_lease_held", "1 if some replica holds the worker's lease.", oneIf(census.Led), nil)
-	gauge("batchyard_kubernetes_up", "1 if the worker could use Kubernetes when it last said.", oneIf(census.ClusterUsable), nil)
-	gauge("batchyard_event_backlog", "Committed changes that are not yet in the event stream.", float64(census.Unsequenced), nil)
+	out.gauge("batchyard_lease_held", "1 if some replica holds the worker's lease.", oneIf(stats.Led), nil)
+	out.gauge("batchyard_kubernetes_up", "1 if the worker could use Kubernetes when it last said.",
+		oneIf(stats.ClusterUsable), nil)
+	out.gauge("batchyard_event_backlog", "Committed changes that are not yet in the event stream.",
+		float64(stats.Unsequenced), nil)
 
-	for name, component := range census.Components {
-		counts, own := component.Counts, prometheus.Labels{"component": name}
-		for phase, n := range map[api.Phase]int{
-			api.PhaseWaiting: counts.Waiting, api.PhaseActive: counts.Active,
-			api.PhaseSucceeded: counts.Succeeded, api.PhaseFailed: counts.Failed, api.PhaseStopped: counts.Stopped,
-		} {
-			gauge("batchyard_jobs", "Jobs that the API shows.", float64(n), prometheus.Labels{"component": name, "phase": string(phase)})
-		}
-		queued, live := counts.Waiting, map[store.LiveAttempts]int{}
-		for _, attempts := range component.Live {
-			if live[store.LiveAttempts{Phase: attempts.Phase, Reason: metrics.Reason(attempts.Reason)}] += attempts.Count; attempts.Phase == api.PhaseWaiting {
-				queued -= attempts.Count
-			}
-		}
-		for kind, n := range live {
-			gauge("batchyard_live_attempts", "Attempts that hold a slot. One that runs has no reason.", float64(n),
-				prometheus.Labels{"component": name, "phase": string(kind.Phase), "reason": kind.Reason})
-		}
-		gauge("batchyard_queue_depth", "Waiting jobs that hold no slot.", float64(max(queued, 0)), own)
-		gauge("batchyard_queue_oldest_wait_seconds", "How long the next job of the oldest batch that may launch has been queued.", age(component.OldestQueued), own)
-		gauge("batchyard_webhooks_pending", "Webhooks that are yet to arrive.", float64(component.PendingDeliveries), own)
-		gauge("batchyard_webhooks_abandoned", "Webhooks that failed for a day.", float64(component.AbandonedDeliveries), own)
-		gauge("batchyard_webhook_lag_seconds", "The age of the oldest pending webhook.", age(component.OldestDelivery), own)
+	for name, component := range stats.Components {
+		out.jobsByPhase(name, component.Counts)
+		out.liveAttempts(name, component.Live)
+
+		labels := prometheus.Labels{"component": name}
+		out.gauge("batchyard_queue_depth", "Waiting jobs that hold no slot.",
+			float64(queueDepth(component.Counts, component.Live)), labels)
+		out.gauge("batchyard_queue_oldest_wait_seconds",
+			"How long the next job of the oldest batch that may launch has been queued.",
+			secondsSince(component.OldestQueued), labels)
+		out.gauge("batchyard_webhooks_pending", "Webhooks that are yet to arrive.",
+			float64(component.PendingDeliveries), labels)
+		out.gauge("batchyard_webhooks_abandoned", "Webhooks that failed for a day.",
+			float64(component.AbandonedDeliveries), labels)
+		out.gauge("batchyard_webhook_lag_seconds", "The age of the oldest pending webhook.",
+			secondsSince(component.OldestDelivery), labels)
 	}
+}
+
+// A gaugeWriter sends gauges to one scrape.
+type gaugeWriter chan<- prometheus.Metric
+
+func (out gaugeWriter) gauge(name, help string, value float64, labels prometheus.Labels) {
+	out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, value)
+}
+
+func (out gaugeWriter) jobsByPhase(component string, counts api.Counts) {
+	byPhase := map[api.Phase]int{
+		api.PhaseWaiting:   counts.Waiting,
+		api.PhaseActive:    counts.Active,
+		api.PhaseSucceeded: counts.Succeeded,
+		api.PhaseFailed:    counts.Failed,
+		api.PhaseStopped:   counts.Stopped,
+	}
+	for phase, n := range byPhase {
+		labels := prometheus.Labels{"component": component, "phase": string(phase)}
+		out.gauge("batchyard_jobs", "Jobs that the API shows.", float64(n), labels)
+	}
+}
+
+func (out gaugeWriter) liveAttempts(component string, live []store.LiveAttempts) {
+	// Several reasons can share the label Other, and a scrape may hold each set of labels only once.
+	type kind struct {
+		phase  api.Phase
+		reason string
+	}
+	byKind := map[kind]int{}
+	for _, attempts := range live {
+		byKind[kind{phase: attempts.Phase, reason: metrics.Reason(attempts.Reason)}] += attempts.Count
+	}
+	for k, n := range byKind {
+		labels := prometheus.Labels{"component": component, "phase": string(k.phase), "reason": k.reason}
+		out.gauge("batchyard_live_attempts", "Attempts that hold a slot. One that runs has no reason.", float64(n), labels)
+	}
+}
+
+// queueDepth counts the waiting jobs that have no attempt. The other waiting jobs hold a slot, and are starting.
+func queueDepth(counts api.Counts, live []store.LiveAttempts) int {
+	queued := counts.Waiting
+	for _, attempts := range live {
+		if attempts.Phase == api.PhaseWaiting {
+			queued -= attempts.Count
+		}
+	}
+	return max(queued, 0)
 }
 
 func oneIf(holds bool) float64 {
@@ -111,7 +162,8 @@ func oneIf(holds bool) float64 {
 	return 0
 }
 
-func age(since time.Time) float64 {
+// secondsSince gives 0 for the zero time, which means that nothing is waiting.
+func secondsSince(since time.Time) float64 {
 	if since.IsZero() {
 		return 0
 	}

@@ -18,8 +18,10 @@ func (s *Server) GetJob(_ http.ResponseWriter, r *http.Request, jobName string) 
 
 // GetBatchJob reads a member by its full name or its suffix.
 func (s *Server) GetBatchJob(_ http.ResponseWriter, r *http.Request, batchName, jobName string) {
-	c, fullName := callOf(r), store.MemberName(batchName, jobName)
-	if owner, _, ok := batch.ParseJobName(fullName); !ok || !strings.EqualFold(owner, batchName) {
+	c := callOf(r)
+	fullName := store.MemberName(batchName, jobName)
+	batchOfJob, _, ok := batch.ParseJobName(fullName)
+	if !ok || !strings.EqualFold(batchOfJob, batchName) {
 		c.fail(refuse(http.StatusNotFound, "job %.100q not found in batch %.100q", jobName, batchName))
 		return
 	}
@@ -49,7 +51,7 @@ func (s *Server) GetJobPayload(_ http.ResponseWriter, r *http.Request, jobName s
 // GetBatch reads a batch, or the wrapper of a single job.
 func (s *Server) GetBatch(_ http.ResponseWriter, r *http.Request, batchName string, params api.GetBatchParams) {
 	c := callOf(r)
-	c.reply(jsonType, func(out *stream) error {
+	c.reply(jsonType, func(out *jsonStream) error {
 		status, err := s.store.Batch(c.ctx, c.view(), batchName)
 		if err != nil {
 			return err
@@ -58,7 +60,8 @@ func (s *Server) GetBatch(_ http.ResponseWriter, r *http.Request, batchName stri
 	})
 }
 
-func (c *call) writeBatch(out *stream, status api.BatchStatus, withJobs *bool) error {
+// writeBatch writes a batch with its jobs, unless ?jobs=false. It reads them from the store as it goes.
+func (c *call) writeBatch(out *jsonStream, status api.BatchStatus, withJobs *bool) error {
 	if !orElse(withJobs, true) {
 		return out.item(status)
 	}
@@ -68,27 +71,54 @@ func (c *call) writeBatch(out *stream, status api.BatchStatus, withJobs *bool) e
 // GetBatchResults streams a line for each job.
 func (s *Server) GetBatchResults(_ http.ResponseWriter, r *http.Request, batchName string) {
 	c := callOf(r)
-	c.reply("application/x-ndjson", func(out *stream) error {
-		return s.store.Results(c.ctx, c.component.Name, batchName, func(result api.JobResult) error { return out.line(result) })
+	c.reply("application/x-ndjson", func(out *jsonStream) error {
+		return s.store.Results(c.ctx, c.component.Name, batchName, func(result api.JobResult) error {
+			return out.line(result)
+		})
 	})
+}
+
+// GetDeleted finds what had an id until it was deleted.
+func (s *Server) GetDeleted(_ http.ResponseWriter, r *http.Request, params api.GetDeletedParams) {
+	c := callOf(r)
+	switch {
+	case strings.TrimSpace(params.ID) == "":
+		c.fail(invalid("id", "is empty"))
+	case c.job != nil:
+		// A job sees only its children, and the store does not remember the parent of what it has deleted.
+		c.answer([]api.Deleted{}, nil)
+	default:
+		c.answer(s.store.Deleted(c.ctx, c.component.Name, params.ID))
+	}
 }
 
 // GetComponents lists the components that the caller may view.
 func (s *Server) GetComponents(_ http.ResponseWriter, r *http.Request) {
 	c := callOf(r)
 	activity, err := s.store.Activity(c.ctx)
+	if err != nil {
+		c.fail(err)
+		return
+	}
 	components := []api.Component{}
 	for _, component := range c.policy.config.Components {
-		if name := component.Name; c.reaches(name) && auth.Covers(c.caller.RoleIn(name), api.RoleViewer) {
-			components = append(components, api.Component{
-				Name: name, Default: name == c.policy.config.DefaultComponent, Revision: component.RevisionName,
-				Image:       component.Revision.Resolve(batch.Settings{}).Image,
-				MaxParallel: component.MaxParallel, MaxQueued: component.MaxQueued, Weight: component.Weight,
-				Counts: activity[name].Counts, FinishedPerMinute: activity[name].FinishedPerMinute,
-			})
+		name := component.Name
+		if !c.reaches(name) || !auth.Covers(c.caller.RoleIn(name), api.RoleViewer) {
+			continue
 		}
+		components = append(components, api.Component{
+			Name:              name,
+			Default:           name == c.policy.config.DefaultComponent,
+			Revision:          component.RevisionName,
+			Image:             component.Revision.Resolve(batch.Settings{}).Image,
+			MaxParallel:       component.MaxParallel,
+			MaxQueued:         component.MaxQueued,
+			Weight:            component.Weight,
+			Counts:            activity[name].Counts,
+			FinishedPerMinute: activity[name].FinishedPerMinute,
+		})
 	}
-	c.answer(components, err)
+	c.answer(components, nil)
 }
 
 // GetMe tells callers who we take them for.

@@ -14,44 +14,56 @@ import (
 	"github.com/batchyard/batchyard/server/console"
 )
 
+// methods are those that some route takes.
 var methods = []string{http.MethodGet, http.MethodPost, http.MethodPut, http.MethodPatch, http.MethodDelete}
 
+// apiRoutes are those of openapi.yaml, with paths relative to /api/v1.
 func (s *Server) apiRoutes() *chi.Mux {
 	mux := newMux()
 	api.HandlerWithOptions(s, api.ChiServerOptions{BaseRouter: mux.With(s.authorise), ErrorHandlerFunc: badParameter})
 	return mux
 }
 
-// siteRoutes are those outside /api/v1. They need no token, so they show no batch or job but through the API.
+// siteRoutes are those outside /api/v1. They need no token, so they may show a batch or a job only by calling the API.
 func (s *Server) siteRoutes() *chi.Mux {
 	mux := newMux()
-	mux.Get("/healthz", func(_ http.ResponseWriter, r *http.Request) { callOf(r).acknowledge(nil, "alive") })
-	mux.Get("/readyz", func(_ http.ResponseWriter, r *http.Request) {
-		select {
-		case <-s.draining:
-			callOf(r).fail(errDraining)
-		default:
-			callOf(r).acknowledge(s.store.Ping(r.Context()), "ready")
-		}
-	})
+	mux.Get("/healthz", getHealth)
+	mux.Get("/readyz", s.getReadiness)
 	mux.Get("/metrics", s.metricsRoute())
-	mux.Get("/openapi.yaml", func(_ http.ResponseWriter, r *http.Request) {
-		callOf(r).send(http.StatusOK, "application/yaml; charset=utf-8", batchyard.OpenAPI)
-	})
-	// The console's own calls come in at the same address as its visitor did.
+	mux.Get("/openapi.yaml", getContract)
+	// The console calls the API as if at the address that its visitor used.
+	// Otherwise the console on one component's port would reach the other components.
 	console.Mount(mux, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.ComponentHandler(callOf(r).portOf).ServeHTTP(w, r)
 	}))
 	return mux
 }
 
+func getHealth(_ http.ResponseWriter, r *http.Request) {
+	callOf(r).acknowledge(nil, "alive")
+}
+
+func (s *Server) getReadiness(_ http.ResponseWriter, r *http.Request) {
+	c := callOf(r)
+	select {
+	case <-s.draining:
+		c.fail(errDraining)
+	default:
+		err := s.store.Ping(r.Context())
+		c.acknowledge(err, "ready")
+	}
+}
+
+func getContract(_ http.ResponseWriter, r *http.Request) {
+	callOf(r).send(http.StatusOK, "application/yaml; charset=utf-8", batchyard.OpenAPI)
+}
+
+// newMux makes a router whose 404 and 405 replies have the same JSON form as every other error.
 func newMux() *chi.Mux {
 	mux := chi.NewMux()
 	noRoute := func(_ http.ResponseWriter, r *http.Request) {
 		c := callOf(r)
-		allowed := strings.Join(slices.DeleteFunc(slices.Clone(methods), func(method string) bool {
-			return !mux.Match(chi.NewRouteContext(), method, c.routing.RoutePath)
-		}), ", ")
+		allowed := strings.Join(allowedMethods(mux, c.routing.RoutePath), ", ")
 		if allowed == "" {
 			c.fail(refuse(http.StatusNotFound, "no route is at %.200q; /openapi.yaml lists them", r.URL.Path))
 			return
@@ -64,36 +76,63 @@ func newMux() *chi.Mux {
 	return mux
 }
 
-// dispatch finds the component that a request is for, and passes on the rest of its path.
-func (s *Server) dispatch(_ http.ResponseWriter, r *http.Request) {
-	c, path := callOf(r), tidyPath(r.URL.Path)
-	name, rest := cmp.Or(c.portOf, c.policy.config.DefaultComponent), path
-	if named, ok := strings.CutPrefix(path, "/components/"); ok {
-		name, _, _ = strings.Cut(named, "/")
-		rest = named[len(name):]
+func allowedMethods(mux *chi.Mux, path string) []string {
+	var allowed []string
+	for _, method := range methods {
+		if mux.Match(chi.NewRouteContext(), method, path) {
+			allowed = append(allowed, method)
+		}
 	}
-	rest, inAPI := strings.CutPrefix(rest, "/api/v1")
-	if !inAPI || !strings.HasPrefix(rest, "/") {
-		if c.routing.RoutePath = path; r.Method == http.MethodHead {
-			c.routing.RouteMethod = http.MethodGet
-		}
-		if err := c.checkHost(); err != nil {
-			c.fail(err)
-			return
-		}
-		s.site.ServeHTTP(c, r)
-		c.route = c.routing.RoutePattern()
+	return allowed
+}
+
+// dispatch passes a request to the API's router, or else to the site's.
+func (s *Server) dispatch(_ http.ResponseWriter, r *http.Request) {
+	c := callOf(r)
+	path := tidyPath(r.URL.Path)
+	component, rest := splitComponent(path, cmp.Or(c.portOf, c.policy.config.DefaultComponent))
+	routePath, inAPI := strings.CutPrefix(rest, "/api/v1")
+	if inAPI && strings.HasPrefix(routePath, "/") {
+		s.serveAPI(c, r, component, routePath)
 		return
 	}
-	if err := checkNames(r.URL.Path); err != nil {
+	s.serveSite(c, r, path)
+}
+
+// splitComponent takes /components/NAME off the front of a path. A path without it is for the fallback component.
+func splitComponent(path, fallback string) (component, rest string) {
+	named, ok := strings.CutPrefix(path, "/components/")
+	if !ok {
+		return fallback, path
+	}
+	component, _, _ = strings.Cut(named, "/")
+	return component, named[len(component):]
+}
+
+func (s *Server) serveAPI(c *call, r *http.Request, component, routePath string) {
+	if err := checkBlankNames(r.URL.Path); err != nil {
 		c.fail(err)
 		return
 	}
-	if c.reaches(name) {
-		c.component = c.policy.config.Component(name)
+	// An unknown component is left nil. It is refused later, once the caller has been identified.
+	if c.reaches(component) {
+		c.component = c.policy.config.Component(component)
 	}
-	c.routing.RoutePath = rest
+	c.routing.RoutePath = routePath
 	s.api.ServeHTTP(c, r)
+}
+
+func (s *Server) serveSite(c *call, r *http.Request, path string) {
+	c.routing.RoutePath = path
+	if r.Method == http.MethodHead {
+		c.routing.RouteMethod = http.MethodGet
+	}
+	if err := c.checkHost(); err != nil {
+		c.fail(err)
+		return
+	}
+	s.site.ServeHTTP(c, r)
+	c.route = c.routing.RoutePattern()
 }
 
 // reaches reports whether the address that the call came in on serves a component.
@@ -107,6 +146,7 @@ func tidyPath(path string) string {
 	return cmp.Or(strings.TrimSuffix(path, "/"), "/")
 }
 
+// badParameter answers a request whose parameters the generated code could not parse, in the API's own words.
 func badParameter(_ http.ResponseWriter, r *http.Request, err error) {
 	c := callOf(r)
 	if repeated, ok := errors.AsType[*api.TooManyValuesForParamError](err); ok {
@@ -119,14 +159,16 @@ func badParameter(_ http.ResponseWriter, r *http.Request, err error) {
 		return
 	}
 	name := malformed.ParamName
-	switch values := r.URL.Query()[name]; {
-	case c.routing.URLParam(name) != "":
-		c.fail(refuse(http.StatusNotFound, "%.100q is not the name of a job or a batch", c.routing.URLParam(name)))
+	inPath := c.routing.URLParam(name)
+	values := r.URL.Query()[name]
+	switch {
+	case inPath != "":
+		c.fail(refuse(http.StatusNotFound, "%.100q is not the name of a job or a batch", inPath))
 	case len(values) == 0:
 		c.fail(invalid(name, "must not be empty"))
 	case len(values) > 1:
 		c.fail(invalid(name, "is given more than once"))
-	case slices.Contains(switches, name):
+	case slices.Contains(booleanParameters, name):
 		c.fail(invalid(name, "must be true or false, not %.100q", values[0]))
 	default:
 		c.fail(invalid(name, "must be a whole number, not %.100q", values[0]))

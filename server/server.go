@@ -1,5 +1,15 @@
 // Package server is Batchyard's HTTP side: it decodes, authorises, calls the
 // store and encodes. It is part of the program and not a library.
+//
+// A request to the API passes through these steps:
+//
+//  1. Server.begin (call.go) wraps it in a call, which holds all that is known about it.
+//  2. Server.dispatch (routes.go) finds the component from the address and the path.
+//  3. The router that is generated from openapi.yaml finds the route.
+//  4. Server.authorise (access.go) identifies the caller, looks the route up in grants and checks the query.
+//  5. The generated code parses the parameters, and calls the Server method that is named after the operation.
+//  6. That method reads any body (body.go), calls the store, and replies (reply.go) or fails (errors.go).
+//  7. call.finish gives back the body's memory, and counts and logs the request.
 package server
 
 import (
@@ -32,7 +42,8 @@ type Options struct {
 
 // PodLogs reads a live pod's log, the one thing that the server asks of the cluster.
 type PodLogs interface {
-	// StampedLog opens a container's log with a timestamp before each line. tailLines is nil and since is zero for all of it.
+	// StampedLog opens a container's log with a timestamp before each line.
+	// To get all of it, pass nil for tailLines and the zero time for since.
 	StampedLog(ctx context.Context, pod, container string, follow bool, tailLines *int64, since time.Time) (io.ReadCloser, error)
 }
 
@@ -44,10 +55,12 @@ type Server struct {
 	logs    PodLogs
 	metrics *metrics.Metrics
 
-	api, site *chi.Mux
-	policy    atomic.Pointer[policy]
+	api    *chi.Mux               // the routes of openapi.yaml
+	site   *chi.Mux               // health, metrics and the console
+	policy atomic.Pointer[policy] // read it through currentPolicy
 
-	textBudget, decodedBudget budget
+	textBudget    budget // memory for the bytes of large bodies
+	decodedBudget budget // memory for what they are decoded into
 
 	draining  chan struct{} // closed by Drain; long polls and streams end on it
 	drainOnce sync.Once
@@ -56,12 +69,18 @@ type Server struct {
 // New makes a Server. It starts no goroutine.
 func New(options Options) *Server {
 	s := &Server{
-		store: options.Store, config: options.Config, log: cmp.Or(options.Logger, slog.Default()), logs: options.Logs,
-		metrics:    cmp.Or(options.Metrics, metrics.New()),
-		textBudget: newBudget(textBudget), decodedBudget: newBudget(decodedBudget), draining: make(chan struct{}),
+		store:         options.Store,
+		config:        options.Config,
+		log:           cmp.Or(options.Logger, slog.Default()),
+		logs:          options.Logs,
+		metrics:       cmp.Or(options.Metrics, metrics.New()),
+		textBudget:    newBudget(textBudget),
+		decodedBudget: newBudget(decodedBudget),
+		draining:      make(chan struct{}),
 	}
 	s.policy.Store(new(policy))
-	s.api, s.site = s.apiRoutes(), s.siteRoutes()
+	s.api = s.apiRoutes()
+	s.site = s.siteRoutes()
 	return s
 }
 

@@ -7,24 +7,26 @@ import (
 	"time"
 )
 
-// Waits, event streams and followed logs last, so they must end when the server drains or the caller loses access.
+// Waits, event streams and followed logs stay open for a long time.
+// This file ends them when the server drains or the caller loses access.
 
 const (
 	// lastWriteTimeout keeps a reader that has stalled from holding up a shutdown.
 	lastWriteTimeout = time.Second
-	// accessPoll is how long a stream can outlast its token.
+	// accessPoll is how often a stream's access is checked, and so how long it can outlast its token.
 	accessPoll = time.Second
 )
 
-// beginStream sends the header of a reply whose parts must not wait for each other.
+// beginStream sends the header of a reply that proxies must pass on piece by piece.
 func (c *call) beginStream(contentType string) {
 	c.Header().Set("Content-Type", contentType)
 	c.Header().Set("X-Accel-Buffering", "no") // for nginx
 	c.WriteHeader(http.StatusOK)
 }
 
-// untilDrain gives a context that also ends when the server drains or the caller loses access. Its cause says which.
-func (c *call) untilDrain() (_ context.Context, stop func()) {
+// streamContext gives a context that also ends when the server drains or the caller loses access. Its cause says which.
+// The handler must call stop before it returns, since the goroutine that watches for these uses the connection.
+func (c *call) streamContext() (_ context.Context, stop func()) {
 	ctx, cancel := context.WithCancelCause(c.ctx)
 	access := c.newAccessCheck()
 	done := make(chan struct{})
@@ -59,7 +61,8 @@ func (c *call) awaitInterruption(ctx context.Context, access *accessCheck) error
 	}
 }
 
-// sleep ends early on wake, and with an error if the client leaves, the server drains or the caller has lost access.
+// sleep waits for d, or for a signal on wake, which may be nil.
+// It fails if the client leaves, the server drains or the caller has lost access.
 func (c *call) sleep(d time.Duration, wake <-chan struct{}) error {
 	select {
 	case <-time.After(d):
@@ -84,14 +87,15 @@ func (c *call) accessIsStale() bool {
 // It works on a call of its own, so that it can run beside the handler.
 type accessCheck struct {
 	original *call
-	header   http.Header
+	header   http.Header // a copy of the reply's, which the handler may go on changing
 }
 
 func (c *call) newAccessCheck() *accessCheck {
 	return &accessCheck{original: c, header: c.Header().Clone()}
 }
 
-// run gives the refusal that the request would get. An outage of Postgres or of an issuer revokes nothing.
+// run gives the refusal that the request would get if it came in again.
+// An outage of Postgres or of an issuer is not a refusal, so it ends no stream.
 func (a *accessCheck) run() error {
 	c := a.original
 	// A job's token ends with its attempt, which only the store knows.
@@ -100,14 +104,25 @@ func (a *accessCheck) run() error {
 	}
 	policy := c.server.currentPolicy()
 	again := &call{
-		ResponseWriter: headerOnly{header: a.header}, server: c.server, policy: policy, request: c.request, ctx: c.ctx,
-		routing: c.routing, portOf: c.portOf, route: c.route, component: policy.config.Component(c.component.Name),
+		ResponseWriter: headerOnly{header: a.header},
+		server:         c.server,
+		policy:         policy,
+		request:        c.request,
+		ctx:            c.ctx,
+		routing:        c.routing,
+		portOf:         c.portOf,
+		route:          c.route,
+		component:      policy.config.Component(c.component.Name),
 	}
-	err := again.identify()
-	if err == nil {
-		err = again.permit(grants[route{c.request.Method, c.route}])
+	if err := again.identify(); err != nil {
+		return onlyIfRefused(err)
 	}
-	if refused, ok := errors.AsType[*refusal](err); ok {
+	return onlyIfRefused(again.permit())
+}
+
+// onlyIfRefused passes on an error that refuses the caller, and drops any other.
+func onlyIfRefused(err error) error {
+	if refused, ok := errors.AsType[*httpError](err); ok {
 		return refused
 	}
 	return nil

@@ -4,15 +4,13 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
-	"strings"
-
-	"github.com/batchyard/batchyard/api"
 )
 
 const (
 	// anonymousOwner is the one owner that all callers with no token share.
 	anonymousOwner = "anonymous"
-	maxOwnerBytes  = 512
+	// maxOwnerBytes keeps an owner short enough for an index. A longer key is replaced by its hash.
+	maxOwnerBytes = 512
 )
 
 // owner is who the call's batches and idempotency keys belong to. A job acts for the owner of its own batch.
@@ -33,22 +31,12 @@ func (c *call) owner() string {
 func (s *Server) GetMyLatest(_ http.ResponseWriter, r *http.Request) {
 	c := callOf(r)
 	latest, err := s.store.Latest(c.ctx, c.view(), c.owner(), c.parent())
-	if err == nil && latest == nil {
-		err = refuse(http.StatusNotFound, "%s has no batch or single job in component %s", c.caller.Name, c.component.Name)
-	}
-	c.answer(latest, err)
-}
-
-// GetDeleted finds what had an id until it was deleted.
-func (s *Server) GetDeleted(_ http.ResponseWriter, r *http.Request, params api.GetDeletedParams) {
-	c := callOf(r)
 	switch {
-	case strings.TrimSpace(params.ID) == "":
-		c.fail(invalid("id", "is empty"))
-	case c.job != nil:
-		// A job sees only its children, and whose child a deleted id was is not remembered.
-		c.answer([]api.Deleted{}, nil)
+	case err != nil:
+		c.fail(err)
+	case latest == nil:
+		c.fail(refuse(http.StatusNotFound, "%s has no batch or single job in component %s", c.caller.Name, c.component.Name))
 	default:
-		c.answer(s.store.Deleted(c.ctx, c.component.Name, params.ID))
+		c.answer(latest, nil)
 	}
 }

@@ -13,35 +13,38 @@ import (
 	"github.com/batchyard/batchyard/internal/decode"
 )
 
-// The API ignores what it does not know, as Radix does. This file has the exceptions:
-// mistakes that would make a request do more than was meant.
+// The API ignores parameters and fields that it does not know, as Radix does. This file has the exceptions:
+// mistakes that would make a request do more than was meant. For example, POST /jobs/stop?selector=team=geo
+// would ignore the selector and stop every job, so it is refused.
 
 // A changeInput is what a route that changes something reads, besides its path.
 type changeInput struct {
-	parameters []string
+	parameters []string // of the query
 	body       bool
 }
 
-// changeInputs has the routes that read anything.
+// changeInputs lists every route that changes something and reads a query or a body.
+// TestTablesFollowTheContract checks it against openapi.yaml.
 var changeInputs = map[route]changeInput{
-	{"POST", "/jobs"}:                        {[]string{"dryRun", "jobs", "strict"}, true},
-	{"POST", "/jobs/{jobName}/restart"}:      {[]string{"strict"}, true},
-	{"POST", "/jobs/{jobName}/copy"}:         {[]string{"jobs", "strict"}, true},
-	{"PUT", "/jobs/{jobName}/report"}:        {nil, true},
-	{"POST", "/batches"}:                     {[]string{"dryRun", "jobs", "strict"}, true},
-	{"PATCH", "/batches/{batchName}"}:        {nil, true},
-	{"POST", "/batches/{batchName}/restart"}: {[]string{"phase", "strict"}, true},
-	{"POST", "/batches/{batchName}/copy"}:    {[]string{"phase", "jobs", "strict"}, true},
-	{"POST", "/webhooks/failed/retry"}:       {[]string{"batch"}, false},
+	{"POST", "/jobs"}:                        {parameters: []string{"dryRun", "jobs", "strict"}, body: true},
+	{"POST", "/jobs/{jobName}/restart"}:      {parameters: []string{"strict"}, body: true},
+	{"POST", "/jobs/{jobName}/copy"}:         {parameters: []string{"jobs", "strict"}, body: true},
+	{"PUT", "/jobs/{jobName}/report"}:        {body: true},
+	{"POST", "/batches"}:                     {parameters: []string{"dryRun", "jobs", "strict"}, body: true},
+	{"PATCH", "/batches/{batchName}"}:        {body: true},
+	{"POST", "/batches/{batchName}/restart"}: {parameters: []string{"phase", "strict"}, body: true},
+	{"POST", "/batches/{batchName}/copy"}:    {parameters: []string{"phase", "jobs", "strict"}, body: true},
+	{"POST", "/webhooks/failed/retry"}:       {parameters: []string{"batch"}},
 }
 
-func (c *call) input() changeInput { return changeInputs[route{c.request.Method, c.route}] }
+func (c *call) changeInput() changeInput { return changeInputs[route{c.request.Method, c.route}] }
 
-// submits tells a route that makes new work from its body alone, where a filter could narrow nothing.
-func (i changeInput) submits() bool { return slices.Contains(i.parameters, "dryRun") }
+// isSubmit reports whether the route makes new work from its body alone, so that a filter could narrow nothing.
+// Only those routes take dryRun.
+func (i changeInput) isSubmit() bool { return slices.Contains(i.parameters, "dryRun") }
 
-// sweepingRoutes destroy or start many jobs at once, so a filter that they ignored would do harm.
-var sweepingRoutes = []route{
+// bulkRoutes stop, delete or start many jobs at once, so a filter that they ignored would do harm.
+var bulkRoutes = []route{
 	{"POST", "/jobs/stop"},
 	{"POST", "/batches/stop"},
 	{"POST", "/batches/{batchName}/stop"},
@@ -52,16 +55,16 @@ var sweepingRoutes = []route{
 	{"POST", "/webhooks/failed/retry"},
 }
 
-func (c *call) sweeps() bool {
-	return slices.Contains(sweepingRoutes, route{c.request.Method, c.route})
+func (c *call) isBulkChange() bool {
+	return slices.Contains(bulkRoutes, route{c.request.Method, c.route})
 }
 
 // namesTarget reports whether the path names a batch or a job.
 func (c *call) namesTarget() bool { return strings.Contains(c.route, "{") }
 
 var (
-	// filters are the words by which a caller would try to narrow a change.
-	filters = []string{
+	// filterNames are the words by which a caller would try to narrow a change.
+	filterNames = []string{
 		"phase", "selector", "labelSelector", "status", "reason", "condition", "outcome", "suspended", "since",
 		"job", "batch", "id", "jobId", "batchId", "name", "jobName", "batchName", "label", "filter", "prefix", "search",
 	}
@@ -69,27 +72,28 @@ var (
 	newerParameters = []string{"strict", "suspended", "search", "id"}
 )
 
-// checkTaken refuses a parameter that a change would ignore at the caller's cost, as DELETE with ?dryRun or a
-// restart with ?phases would. Where ignoring it does no harm, it warns. known says that some route takes it.
-func (c *call) checkTaken(name, value string, known bool) error {
-	input := c.input()
+// checkIgnoredParameter deals with a query parameter that the route of a change does not take.
+// It refuses one that would be ignored at the caller's cost, as on DELETE with ?dryRun or a restart with ?phases.
+// Where ignoring it does no harm, it may warn. known says whether some other route takes the parameter.
+func (c *call) checkIgnoredParameter(name, value string, known bool) error {
+	input := c.changeInput()
 	if c.request.Method == http.MethodGet || slices.Contains(input.parameters, name) {
 		return nil
 	}
-	misplaced := known && !slices.Contains(newerParameters, name)
+
+	// The three names that are the most dangerous to ignore are matched more loosely than the rest.
 	meant := decode.Nearest(name, []string{"dryRun", "phase", "selector"})
-	if meant != "" {
-		misplaced = true
-	} else {
-		meant = decode.Misspelt(name, slices.Concat(filters, []string{"strict", "component"}))
+	belongsElsewhere := meant != "" || (known && !slices.Contains(newerParameters, name))
+	if meant == "" {
+		meant = decode.Misspelt(name, slices.Concat(filterNames, []string{"strict", "component"}))
 	}
 
 	switch {
 	case slices.Contains(input.parameters, meant):
 		return invalid(name, "is not a parameter; did you mean %s?", meant)
-	case misplaced && !input.submits(), c.sweeps() && slices.Contains(filters, meant):
+	case belongsElsewhere && !input.isSubmit(), c.isBulkChange() && slices.Contains(filterNames, meant):
 		return invalid(name, "is not a parameter of this route, so nothing was done")
-	case meant == "component" && value != "" && value != c.component.Name && !c.namesTarget():
+	case meant == "component" && c.wouldActOnWrongComponent(value):
 		return invalid(name, "is not a parameter; name the component in the path, as in /components/NAME/api/v1")
 	case meant != "":
 		c.warnOnce(fmt.Sprintf("unknown parameter %.100s is ignored", name))
@@ -97,18 +101,25 @@ func (c *call) checkTaken(name, value string, known bool) error {
 	return nil
 }
 
+// wouldActOnWrongComponent reports whether ignoring ?component= would change a component that was not meant.
+// A path that names a batch or a job is safe, because the name is not found in any other component.
+func (c *call) wouldActOnWrongComponent(wanted string) bool {
+	return wanted != "" && wanted != c.component.Name && !c.namesTarget()
+}
+
 // maxQueryWarnings keeps a reply short, however long the query.
 const maxQueryWarnings = 20
 
+// warnOnce adds a warning to the reply, unless it is there already.
 func (c *call) warnOnce(warning string) {
 	if len(c.warnings) < maxQueryWarnings && !slices.Contains(c.warnings, warning) {
 		c.warnings = append(c.warnings, warning)
 	}
 }
 
-// nameBefore gives, for each word that follows a name in some route, that name's
-// parameter. Its keys are the segments on both sides, as in "jobs//stop".
-var nameBefore = func() map[string]string {
+// nameBetween gives the path parameter that belongs between two segments of some route.
+// For example, /jobs/{jobName}/stop gives "jobName" for the key "jobs//stop".
+var nameBetween = func() map[string]string {
 	names := map[string]string{}
 	for r := range grants {
 		segments := strings.Split(r.pattern, "/")
@@ -121,9 +132,9 @@ var nameBefore = func() map[string]string {
 	return names
 }()
 
-// checkNames refuses a path in which a name is blank, as when a script's variable is
+// checkBlankNames refuses a path in which a name is blank, as when a script's variable is
 // empty. With its slashes tidied, /jobs//stop would be the route that stops every job.
-func checkNames(path string) error {
+func checkBlankNames(path string) error {
 	previous := ""
 	gap := false
 	for segment := range strings.SplitSeq(path, "/") {
@@ -131,7 +142,7 @@ func checkNames(path string) error {
 			gap = true
 			continue
 		}
-		parameter := nameBefore[previous+"//"+segment]
+		parameter := nameBetween[previous+"//"+segment]
 		if gap && parameter != "" {
 			return invalid(parameter, "is blank in the path, between %s and %s, so nothing was done", previous, segment)
 		}
@@ -141,8 +152,8 @@ func checkNames(path string) error {
 	return nil
 }
 
-// misplacedParameters finds the fields of a body that are meant to limit the change, and would be ignored there.
-func (c *call) misplacedParameters(text []byte) (problems batch.Problems) {
+// misplacedParameters finds the fields of a body that are meant to limit the change, but count only in the query.
+func (c *call) misplacedParameters(text []byte) batch.Problems {
 	var fields struct {
 		DryRun      json.RawMessage `json:"dryRun"`
 		DryRunSnake json.RawMessage `json:"dry_run"`
@@ -154,35 +165,38 @@ func (c *call) misplacedParameters(text []byte) (problems batch.Problems) {
 	if _, err := c.bodyLimit.Request(text, &fields); err != nil {
 		return nil // it has none of these
 	}
-	input := c.input()
-	check := func(parameter string, values ...json.RawMessage) {
-		given := slices.ContainsFunc(values, func(value json.RawMessage) bool {
-			return !slices.Contains([]string{"", "null", "false", `"false"`, "0"}, string(value))
-		})
-		if !given || c.request.URL.Query().Has(parameter) {
+	var problems batch.Problems
+	check := func(parameter string, spellings ...json.RawMessage) {
+		if !slices.ContainsFunc(spellings, isSet) || c.request.URL.Query().Has(parameter) {
 			return
 		}
 		message := "is not taken by this route, so nothing was done"
-		if slices.Contains(input.parameters, parameter) {
+		if slices.Contains(c.changeInput().parameters, parameter) {
 			message = "belongs in the query, as in ?" + parameter + "=…, so nothing was done"
 		}
 		problems = append(problems, api.FieldError{Field: parameter, Message: message})
 	}
 	check("dryRun", fields.DryRun, fields.DryRunSnake, fields.DryRunKebab)
-	if c.sweeps() {
+	if c.isBulkChange() {
 		check("phase", fields.Phase, fields.Phases)
 		check("selector", fields.Selector)
 	}
 	return problems
 }
 
-// checkUnreadBody looks at a body that was sent to a change which takes none.
+// isSet reports whether a field is present with a value that asks for something.
+func isSet(value json.RawMessage) bool {
+	return !slices.Contains([]string{"", "null", "false", `"false"`, "0"}, string(value))
+}
+
+// checkUnreadBody deals with a body that was sent to a change which takes none.
+// It refuses one that looks like an attempt to say which jobs to change.
 func (c *call) checkUnreadBody() error {
-	if c.request.Method == http.MethodGet || c.request.ContentLength == 0 || c.input().body {
+	if c.request.Method == http.MethodGet || c.request.ContentLength == 0 || c.changeInput().body {
 		return nil
 	}
 	c.bodyLimit = smallBytes
-	text, err := c.readText()
+	text, readErr := c.readText()
 	if problems := c.misplacedParameters(text); problems != nil {
 		return problems
 	}
@@ -190,7 +204,7 @@ func (c *call) checkUnreadBody() error {
 		return nil // it changes only what its path names, so any other body does no harm
 	}
 	text = bytes.TrimSpace(text)
-	if err != nil || mayChooseTargets(text) {
+	if readErr != nil || mayChooseTargets(text) {
 		return invalid("body", "is not read by this route, which acts on the whole component, so nothing was done")
 	}
 	if bytes.ContainsRune(text, ':') { // it has a field
@@ -209,8 +223,8 @@ func mayChooseTargets(body []byte) bool {
 		return true // it may be a name, or a list of them
 	}
 	for name, value := range fields {
-		meant := decode.Misspelt(name, filters)
-		// In a body, a reason says why the caller asks.
+		meant := decode.Misspelt(name, filterNames)
+		// In a body, "reason" is more likely to be a note of why the caller asks than a filter.
 		isFilter := meant != "" && meant != "reason" && string(value) != "null"
 		if isFilter || bytes.HasPrefix(value, []byte("[")) {
 			return true
@@ -222,8 +236,12 @@ func mayChooseTargets(body []byte) bool {
 // decodeChange is decode for the body of a change. With ?strict, its warnings become problems.
 func (c *call) decodeChange(into any, strict bool) (text []byte, problems batch.Problems, err error) {
 	text, problems, err = c.decode(into)
-	if err != nil || len(c.warnings) == 0 {
-		return text, problems, err
+	if err != nil {
+		return nil, nil, err
+	}
+	// A misplaced parameter is an unknown field, which gives a warning. So most bodies need no second pass.
+	if len(c.warnings) == 0 {
+		return text, problems, nil
 	}
 	problems = append(problems, c.misplacedParameters(text)...)
 	if strict {
