@@ -27,18 +27,28 @@ func showBatch(v *visit) error {
 	if err != nil {
 		return v.deletedOr(err, "batch", "/batches")
 	}
-	jobs, err := readListing[api.JobStatus](v.api().GetBatchJobs(v.ctx, v.name, new(api.GetBatchJobsParams(v.jobFilter()))))
+	filter := api.GetBatchJobsParams(v.jobFilter())
+	jobs, err := readListing[api.JobStatus](v.api().GetBatchJobs(v.ctx, v.name, &filter))
 	if err != nil {
 		return v.deletedOr(err, "batch", "/batches")
 	}
-	return v.render(http.StatusOK, "batch", batchPage{b, batchActions(b), failuresOf(b.Counts), jobs, newTimeline(jobs.Rows, v.Now)})
+	return v.render(http.StatusOK, "batch", batchPage{
+		Batch:    b,
+		Actions:  batchActions(b),
+		Failures: failuresOf(b.Counts),
+		Jobs:     jobs,
+		Timeline: newTimeline(jobs.Rows, v.Now),
+	})
 }
 
 // failuresOf puts the commonest first.
-func failuresOf(counts api.Counts) (failures []failure) {
+func failuresOf(counts api.Counts) []failure {
+	var failures []failure
 	for reason, jobs := range counts.FailedByReason {
-		failures = append(failures, failure{reason, jobs})
+		failures = append(failures, failure{Reason: reason, Jobs: jobs})
 	}
-	slices.SortFunc(failures, func(a, b failure) int { return cmp.Or(b.Jobs-a.Jobs, cmp.Compare(a.Reason, b.Reason)) })
+	slices.SortFunc(failures, func(a, b failure) int {
+		return cmp.Or(cmp.Compare(b.Jobs, a.Jobs), cmp.Compare(a.Reason, b.Reason))
+	})
 	return failures
 }

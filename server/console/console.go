@@ -15,33 +15,38 @@ import (
 //go:embed templates assets
 var files embed.FS
 
+// contentPolicy lets a page use only the console's own files, so that text from a job can never run as a script.
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
+// Names go into the API's paths, where a dot would lead to another route. So these patterns admit none.
+const (
+	componentPath = "/console/{component:[a-z0-9-]+}"
+	batchPath     = componentPath + "/batches/{name:[A-Za-z0-9-]+}"
+	jobPath       = componentPath + "/jobs/{name:[A-Za-z0-9-]+}"
+)
+
 // Mount adds the console's routes. apiHandler serves /api/v1 and /components/{name}/api/v1.
 func Mount(router chi.Router, apiHandler http.Handler) {
-	open := func(show func(*visit) error) http.HandlerFunc {
+	// open serves a page without first asking who the visitor is. The API still checks each call that it makes.
+	open := func(serve func(*visit) error) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			v := newVisit(w, r, apiHandler)
-			if err := show(v); err != nil {
+			if err := serve(v); err != nil {
 				v.fail(err)
 			}
 		}
 	}
-	signedIn := func(show func(*visit) error) http.HandlerFunc {
+	// signedIn serves a page that needs the visitor's name and roles.
+	signedIn := func(serve func(*visit) error) http.HandlerFunc {
 		return open(func(v *visit) error {
 			if err := v.identify(); err != nil {
 				return err
 			}
-			return show(v)
+			return serve(v)
 		})
 	}
-	const (
-		// Names go into the API's paths, where a dot would lead to another route.
-		component = "/console/{component:[a-z0-9-]+}"
-		batch     = component + "/batches/{name:[A-Za-z0-9-]+}"
-		job       = component + "/jobs/{name:[A-Za-z0-9-]+}"
-	)
+
 	forgeries := http.NewCrossOriginProtection()
 	forgeries.SetDenyHandler(open(func(*visit) error {
 		return refuse(http.StatusForbidden, "A page of another site sent this form, so nothing was done.")
@@ -57,22 +62,24 @@ func Mount(router chi.Router, apiHandler http.Handler) {
 	r.Post("/sign-out", open(signOut))
 
 	r.Get("/", signedIn(showOverview))
-	r.Get(component+"/submit", signedIn(showSubmit))
-	r.Post(component+"/submit", signedIn(submit))
-	r.Get(component+"/batches", signedIn(showBatches))
-	r.Get(batch, signedIn(showBatch))
-	r.Get(batch+"/results", open(sendResults))
-	r.Post(batch+"/{action}", signedIn(actOnBatch))
-	r.Get(component+"/jobs", signedIn(showJobs))
-	r.Get(job, signedIn(showJob))
-	r.Get(job+"/log", open(sendLog))
-	r.Get(job+"/payload", open(sendPayload))
-	r.Post(job+"/{action}", signedIn(actOnJob))
+	r.Get(componentPath+"/submit", signedIn(showSubmit))
+	r.Post(componentPath+"/submit", signedIn(submit))
+	r.Get(componentPath+"/batches", signedIn(showBatches))
+	r.Get(batchPath, signedIn(showBatch))
+	r.Get(batchPath+"/results", open(sendResults))
+	r.Post(batchPath+"/{action}", signedIn(actOnBatch))
+	r.Get(componentPath+"/jobs", signedIn(showJobs))
+	r.Get(jobPath, signedIn(showJob))
+	r.Get(jobPath+"/log", open(sendLog))
+	r.Get(jobPath+"/payload", open(sendPayload))
+	r.Post(jobPath+"/{action}", signedIn(actOnJob))
 
 	// People shorten and mistype addresses.
 	r.Get("/console", open(func(v *visit) error { return v.redirect("/") }))
-	r.Get(component, open(func(v *visit) error { return v.redirect(v.Base() + "/batches") }))
-	r.Get("/console/*", open(func(*visit) error { return refuse(http.StatusNotFound, "The console has no such page.") }))
+	r.Get(componentPath, open(func(v *visit) error { return v.redirect(v.Base() + "/batches") }))
+	r.Get("/console/*", open(func(*visit) error {
+		return refuse(http.StatusNotFound, "The console has no such page.")
+	}))
 }
 
 func secureHeaders(next http.Handler) http.Handler {
@@ -83,6 +90,8 @@ func secureHeaders(next http.Handler) http.Handler {
 	})
 }
 
+// sendAsset serves a script, a style sheet or an image.
+// Browsers check its ETag on each use, so that they never run an old script after an upgrade.
 func sendAsset(v *visit) error {
 	name := "assets/" + chi.URLParam(v.request, "file")
 	content, err := fs.ReadFile(files, name)

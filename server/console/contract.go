@@ -3,7 +3,7 @@ package console
 import (
 	"path"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 )
 
 // A contract is what the reference shows of openapi.yaml. Unlike OpenAPI libraries, it keeps the file's order.
@@ -62,6 +62,7 @@ type schema struct {
 	Example                   any
 }
 
+// A reference is the value of a $ref, such as #/components/schemas/JobStatus.
 type reference string
 
 // Name is the key under `components` that the reference points to.
@@ -75,6 +76,7 @@ func resolve[V any](value V, ref reference, shared map[string]V) V {
 	return shared[ref.Name()]
 }
 
+// An ordered is a YAML mapping that keeps the order of its keys.
 type ordered[V any] []entry[V]
 
 type entry[V any] struct {
@@ -82,13 +84,17 @@ type entry[V any] struct {
 	Value V
 }
 
+// UnmarshalYAML reads a mapping node, whose content alternates between keys and values.
 func (o *ordered[V]) UnmarshalYAML(mapping *yaml.Node) error {
-	*o = make(ordered[V], len(mapping.Content)/2)
-	for i := range *o {
-		(*o)[i].Name = mapping.Content[2*i].Value
-		if err := mapping.Content[2*i+1].Decode(&(*o)[i].Value); err != nil {
+	entries := make(ordered[V], len(mapping.Content)/2)
+	for i := range entries {
+		key := mapping.Content[2*i]
+		value := mapping.Content[2*i+1]
+		entries[i].Name = key.Value
+		if err := value.Decode(&entries[i].Value); err != nil {
 			return err
 		}
 	}
+	*o = entries
 	return nil
 }

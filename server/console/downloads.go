@@ -21,43 +21,53 @@ func sendLog(v *visit) error {
 		params.Attempt = &attempt
 	}
 	if v.Query.Has("follow") {
-		params.Follow, params.Tail = new(true), new(followedLines)
+		params.Follow = new(true)
+		params.Tail = new(followedLines)
 	}
-	return v.download(".log")(v.api().GetJobLogs(v.ctx, v.name, &params))
+	response, err := checkOK(v.api().GetJobLogs(v.ctx, v.name, &params))
+	if err != nil {
+		return err
+	}
+	return v.download(response, ".log")
 }
 
 func sendPayload(v *visit) error {
-	return v.download(".payload")(v.api().GetJobPayload(v.ctx, v.name))
+	response, err := checkOK(v.api().GetJobPayload(v.ctx, v.name))
+	if err != nil {
+		return err
+	}
+	return v.download(response, ".payload")
 }
 
 func sendResults(v *visit) error {
-	return v.download(".jsonl")(v.api().GetBatchResults(v.ctx, v.name))
-}
-
-// download relays a reply as it arrives, as a file that no browser renders.
-func (v *visit) download(extension string) func(*http.Response, error) error {
-	return func(response *http.Response, err error) error {
-		if response, err = accepted(response, err); err != nil {
-			return err
-		}
-		defer response.Body.Close()
-		header := v.reply.Header()
-		header.Set("Content-Type", response.Header.Get("Content-Type"))
-		header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": v.name + extension}))
-		header.Set("X-Accel-Buffering", "no")
-		v.reply.WriteHeader(http.StatusOK)
-		// A quiet log has begun too. A visitor who has left shows in the copy.
-		_ = http.NewResponseController(v.reply).Flush()
-		if _, err := io.Copy(flushing{v.reply}, response.Body); err != nil {
-			panic(http.ErrAbortHandler) // so that the browser does not take part of a file for the whole
-		}
-		return nil
+	response, err := checkOK(v.api().GetBatchResults(v.ctx, v.name))
+	if err != nil {
+		return err
 	}
+	return v.download(response, ".jsonl")
 }
 
-type flushing struct{ http.ResponseWriter }
+// download relays a reply as it arrives, and closes it. It is sent as an attachment,
+// so that no browser renders a job's output as a page of the console.
+func (v *visit) download(response *http.Response, extension string) error {
+	defer response.Body.Close()
+	header := v.reply.Header()
+	header.Set("Content-Type", response.Header.Get("Content-Type"))
+	header.Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": v.name + extension}))
+	header.Set("X-Accel-Buffering", "no") // for nginx
+	v.reply.WriteHeader(http.StatusOK)
+	// The header goes out at once, so that a page knows that it is following a log which has no output yet.
+	_ = http.NewResponseController(v.reply).Flush() // if the visitor has left, the copy fails too
+	if _, err := io.Copy(flushingWriter{v.reply}, response.Body); err != nil {
+		panic(http.ErrAbortHandler) // so that the browser does not take part of a file for the whole
+	}
+	return nil
+}
 
-func (f flushing) Write(data []byte) (int, error) {
+// A flushingWriter sends each write to the visitor at once.
+type flushingWriter struct{ http.ResponseWriter }
+
+func (f flushingWriter) Write(data []byte) (int, error) {
 	n, err := f.ResponseWriter.Write(data)
 	if err != nil {
 		return n, err

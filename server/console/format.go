@@ -16,15 +16,29 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
+// functions are what the templates can call, besides the methods of a view.
 var functions = template.FuncMap{
-	"number": number, "quantity": quantity, "sentence": sentence, "indent": indent,
-	"progress": progress, "finished": finished, "standing": standing,
-	"percent": percentDone, "metric": metric, "openEnded": openEnded, "howFar": howFar,
-	"newKey": rand.Text, "statusText": http.StatusText, "lower": strings.ToLower, "split": strings.Split,
-	"list":   func(values ...any) []any { return values },
-	"odd":    func(n int) bool { return n%2 == 1 },
-	"suffix": func(name string) string { return name[strings.LastIndex(name, "-")+1:] },
+	"number":     number,
+	"quantity":   quantity,
+	"sentence":   sentence,
+	"indent":     indent,
+	"progress":   progress,
+	"finished":   finished,
+	"badgeText":  badgeText,
+	"percent":    percentDone,
+	"metric":     metric,
+	"openEnded":  openEnded,
+	"howFar":     howFar,
+	"newKey":     rand.Text,
+	"statusText": http.StatusText,
+	"split":      strings.Split,
+	"suffix":     suffix,
+	"list":       func(values ...any) []any { return values },
+	"odd":        func(n int) bool { return n%2 == 1 },
 }
+
+// suffix gives the last part of a batch's or a job's name, which serves as its short id.
+func suffix(name string) string { return name[strings.LastIndex(name, "-")+1:] }
 
 // number groups digits in threes.
 func number(n int) string {
@@ -35,6 +49,7 @@ func number(n int) string {
 	return text
 }
 
+// quantity gives "1 job" or "1,000 jobs".
 func quantity(n int, noun string) string {
 	if n != 1 {
 		noun += "s"
@@ -87,17 +102,18 @@ func howFar(b api.BatchStatus) string {
 	return fmt.Sprintf("%s of %s finished", number(finished(b.Counts)), number(b.Counts.Total))
 }
 
-// standing is a batch's one word. Its `status` is not, since that is Completed whether or not it failed.
-func standing(b api.BatchStatus) string {
+// badgeText sums a batch up in one word. Its `status` would not do, since that is Completed whether or not it failed.
+func badgeText(b api.BatchStatus) string {
 	if b.Suspended && b.Outcome == "" {
 		return "Suspended"
 	}
 	return cmp.Or(string(b.Outcome), string(b.Condition))
 }
 
-// duration keeps the two largest units.
+// duration writes a length of time in its two largest units, as in "3h 20m".
 func duration(d time.Duration) string {
-	switch seconds := max(0, int(d.Seconds())); {
+	seconds := max(0, int(d.Seconds()))
+	switch {
 	case seconds < 60:
 		return fmt.Sprintf("%ds", seconds)
 	case seconds < 3600:
@@ -109,7 +125,7 @@ func duration(d time.Duration) string {
 	}
 }
 
-// timeOf reads either of the API's kinds of optional time.
+// timeOf reads an optional time, which the API has both as a *time.Time and as a time.Time that may be zero.
 func timeOf(value any) time.Time {
 	if pointer, ok := value.(*time.Time); ok && pointer != nil {
 		return *pointer
@@ -126,6 +142,7 @@ func (v *visit) Took(start, end any) string {
 	return duration(cmp.Or(timeOf(end), v.Now).Sub(timeOf(start)))
 }
 
+// A moment is a time as a page shows it: "5m ago", with the exact time as a tooltip.
 type moment struct{ Exact, Relative string }
 
 // When describes a time, or gives nil for none.
@@ -134,9 +151,10 @@ func (v *visit) When(value any) *moment {
 	if at.IsZero() {
 		return nil
 	}
-	relative, _, _ := strings.Cut(duration(v.Now.Sub(at).Abs()), " ")
+	exact := at.Format(time.RFC3339)
+	largestUnit, _, _ := strings.Cut(duration(v.Now.Sub(at).Abs()), " ")
 	if at.After(v.Now.Add(time.Second)) {
-		return &moment{at.Format(time.RFC3339), "in " + relative}
+		return &moment{Exact: exact, Relative: "in " + largestUnit}
 	}
-	return &moment{at.Format(time.RFC3339), relative + " ago"}
+	return &moment{Exact: exact, Relative: largestUnit + " ago"}
 }

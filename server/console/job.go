@@ -23,10 +23,11 @@ type jobPage struct {
 	Payload  payload
 }
 
+// A payload is what a job's page shows of its payload.
 type payload struct {
 	Text        string
 	Cut, Binary bool
-	Unread      bool   // in a live update, which shows it only if the visitor has just gained the role
+	Unread      bool   // it was not fetched; the page says so if the visitor gains the role while it is open
 	Secret, Key string // of a payloadSecretRef
 }
 
@@ -35,31 +36,48 @@ func showJob(v *visit) error {
 	if err != nil {
 		return v.deletedOr(err, "job", "/jobs")
 	}
-	page := jobPage{Job: job, Actions: jobActions(job)}
-	if page.Attempts, err = read[[]api.Attempt](v.api().GetJobAttempts(v.ctx, v.name)); err != nil {
+	attempts, err := read[[]api.Attempt](v.api().GetJobAttempts(v.ctx, v.name))
+	if err != nil {
 		return v.deletedOr(err, "job", "/jobs")
 	}
-	// An attempt that began between the two reads would stand beside the status of the one before.
-	page.Attempts = slices.DeleteFunc(page.Attempts, func(a api.Attempt) bool { return a.Attempt > job.Attempt })
-	slices.Reverse(page.Attempts)
-	chosen := v.Query.Get("attempt")
-	i := slices.IndexFunc(page.Attempts, func(a api.Attempt) bool { return chosen == "" || chosen == strconv.Itoa(int(a.Attempt)) })
-	if i < 0 {
-		return refuse(http.StatusNotFound, "The job has no attempt %.20q.", chosen)
+	// An attempt that began between the two reads is left out. It would be shown with the status of the one before.
+	attempts = slices.DeleteFunc(attempts, func(a api.Attempt) bool { return a.Attempt > job.Attempt })
+	slices.Reverse(attempts)
+	shown, err := chooseAttempt(attempts, v.Query.Get("attempt"))
+	if err != nil {
+		return err
 	}
-	page.Shown = page.Attempts[i]
-	page.Ran = ran(page.Shown.PodStatuses)
-	page.Payload.Unread = true
-	if v.CanSubmit() && !v.refresh { // a payload never changes, so an open page keeps its own
-		if page.Payload, err = v.readPayload(); err != nil {
+
+	page := jobPage{
+		Job:      job,
+		Actions:  jobActions(job),
+		Attempts: attempts,
+		Shown:    shown,
+		Ran:      anyStarted(shown.PodStatuses),
+		Payload:  payload{Unread: true},
+	}
+	// A payload never changes, so a live update does not read it again.
+	if v.CanSubmit() && !v.refresh {
+		page.Payload, err = v.readPayload()
+		if err != nil {
 			return err
 		}
 	}
 	return v.render(http.StatusOK, "job", page)
 }
 
+// chooseAttempt finds the attempt with a number, or the first in the list if the number is empty.
+func chooseAttempt(attempts []api.Attempt, number string) (api.Attempt, error) {
+	for _, attempt := range attempts {
+		if number == "" || number == strconv.Itoa(int(attempt.Attempt)) {
+			return attempt, nil
+		}
+	}
+	return api.Attempt{}, refuse(http.StatusNotFound, "The job has no attempt %.20q.", number)
+}
+
 func (v *visit) readPayload() (payload, error) {
-	response, err := accepted(v.api().GetJobPayload(v.ctx, v.name))
+	response, err := checkOK(v.api().GetJobPayload(v.ctx, v.name))
 	if err != nil {
 		return payload{}, err
 	}
@@ -69,9 +87,12 @@ func (v *visit) readPayload() (payload, error) {
 		return payload{Secret: secret, Key: key}, nil
 	}
 	data, err := io.ReadAll(response.Body)
+	if err != nil {
+		return payload{}, err
+	}
 	if !utf8.Valid(data) || bytes.ContainsRune(data, 0) {
-		return payload{Binary: true}, err
+		return payload{Binary: true}, nil
 	}
 	shown := bytes.ToValidUTF8(data[:min(len(data), shownPayloadBytes)], nil)
-	return payload{Text: string(shown), Cut: len(shown) < len(data)}, err
+	return payload{Text: string(shown), Cut: len(shown) < len(data)}, nil
 }

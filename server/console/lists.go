@@ -2,35 +2,48 @@ package console
 
 import (
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
 )
 
-// pageSize bounds every table, and so the timeline, whatever a batch's size.
-const pageSize = 50
-
-const recentBatches = 8
+const (
+	// pageSize bounds every table, and so the timeline, whatever a batch's size.
+	pageSize = 50
+	// recentBatches is how many batches the overview shows.
+	recentBatches = 8
+)
 
 type overviewPage struct {
 	Components []api.Component
 	Recent     listing[api.BatchStatus]
 }
 
-func showOverview(v *visit) (err error) {
-	var page overviewPage
-	if page.Components, err = read[[]api.Component](v.api().GetComponents(v.ctx)); err != nil {
+func showOverview(v *visit) error {
+	components, err := read[[]api.Component](v.api().GetComponents(v.ctx))
+	if err != nil {
 		return err
 	}
-	if len(page.Components) > 0 {
-		v.Component = page.Components[max(0, slices.IndexFunc(page.Components, func(c api.Component) bool { return c.Default }))].Name
-		page.Recent, err = readListing[api.BatchStatus](v.api().GetBatches(v.ctx, &api.GetBatchesParams{Limit: new(recentBatches), Jobs: new(false)}))
+	page := overviewPage{Components: components}
+	if len(components) > 0 {
+		v.Component = defaultOrFirst(components)
+		params := &api.GetBatchesParams{Limit: new(recentBatches), Jobs: new(false)}
+		page.Recent, err = readListing[api.BatchStatus](v.api().GetBatches(v.ctx, params))
 		if err != nil {
 			return err
 		}
 	}
 	return v.render(http.StatusOK, "overview", page)
+}
+
+// defaultOrFirst names the default component, or the first if the visitor may not see the default.
+func defaultOrFirst(components []api.Component) string {
+	for _, component := range components {
+		if component.Default {
+			return component.Name
+		}
+	}
+	return components[0].Name
 }
 
 func showBatches(v *visit) error {
@@ -39,9 +52,15 @@ func showBatches(v *visit) error {
 		suspended = new(true)
 	}
 	batches, err := readListing[api.BatchStatus](v.api().GetBatches(v.ctx, &api.GetBatchesParams{
-		Search: v.search(), Selector: v.parameter("selector"), Since: v.parameter("since"),
-		Condition: v.parameter("condition"), Outcome: v.parameter("outcome"), Suspended: suspended,
-		Cursor: v.parameter("cursor"), Limit: new(pageSize), Jobs: new(false),
+		Search:    v.search(),
+		Selector:  v.parameter("selector"),
+		Since:     v.parameter("since"),
+		Condition: v.parameter("condition"),
+		Outcome:   v.parameter("outcome"),
+		Suspended: suspended,
+		Cursor:    v.parameter("cursor"),
+		Limit:     new(pageSize),
+		Jobs:      new(false),
 	}))
 	if err != nil {
 		return err
@@ -54,8 +73,13 @@ func (v *visit) search() *string { return optional(strings.TrimSpace(v.Query.Get
 
 func (v *visit) jobFilter() api.GetJobsParams {
 	return api.GetJobsParams{
-		Search: v.search(), Selector: v.parameter("selector"), Since: v.parameter("since"),
-		Phase: v.parameter("phase"), Reason: v.parameter("reason"), Cursor: v.parameter("cursor"), Limit: new(pageSize),
+		Search:   v.search(),
+		Selector: v.parameter("selector"),
+		Since:    v.parameter("since"),
+		Phase:    v.parameter("phase"),
+		Reason:   v.parameter("reason"),
+		Cursor:   v.parameter("cursor"),
+		Limit:    new(pageSize),
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"sync"
 
-	"go.yaml.in/yaml/v3"
+	"go.yaml.in/yaml/v4"
 
 	"github.com/batchyard/batchyard"
 )
@@ -21,6 +21,7 @@ type referencePage struct {
 	HasSession  bool // whether Send can act as the visitor
 }
 
+// A group is the routes that share one of the contract's tags.
 type group struct {
 	Name, Description string
 	Routes            []route
@@ -33,39 +34,60 @@ type route struct {
 	Reply        message
 }
 
+// loadReference reads openapi.yaml when the reference is first shown.
 var loadReference = sync.OnceValues(func() (referencePage, error) {
 	var c contract
 	if err := yaml.Unmarshal(batchyard.OpenAPI, &c); err != nil {
 		return referencePage{}, fmt.Errorf("openapi.yaml: %w", err)
 	}
-	page := referencePage{Description: c.Info.Description, Schemas: c.Components.Schemas, Error: c.Components.Responses["Error"]}
-	routes := c.routes()
-	for _, tag := range c.Tags {
-		page.Groups = append(page.Groups, group{tag.Name, tag.Description,
-			slices.DeleteFunc(slices.Clone(routes), func(r route) bool { return !slices.Contains(r.Tags, tag.Name) })})
-	}
-	return page, nil
+	return referencePage{
+		Description: c.Info.Description,
+		Groups:      c.groups(),
+		Schemas:     c.Components.Schemas,
+		Error:       c.Components.Responses["Error"],
+	}, nil
 })
 
-func (c *contract) routes() (routes []route) {
+func (c *contract) groups() []group {
+	routes := c.routes()
+	var groups []group
+	for _, tag := range c.Tags {
+		g := group{Name: tag.Name, Description: tag.Description}
+		for _, r := range routes {
+			if slices.Contains(r.Tags, tag.Name) {
+				g.Routes = append(g.Routes, r)
+			}
+		}
+		groups = append(groups, g)
+	}
+	return groups
+}
+
+// methodOrder is the order in which the reference shows the operations of one path.
+var methodOrder = []string{http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete}
+
+func (c *contract) routes() []route {
+	var routes []route
 	for _, item := range c.Paths {
-		for _, method := range []string{http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete} {
-			o, ok := item.Value.Operations[strings.ToLower(method)]
-			if !ok {
-				continue
+		for _, method := range methodOrder {
+			if op, ok := item.Value.Operations[strings.ToLower(method)]; ok {
+				op.Parameters = slices.Concat(item.Value.Parameters, op.Parameters)
+				routes = append(routes, c.resolveRoute(method, item.Name, op))
 			}
-			o.Parameters = slices.Concat(item.Value.Parameters, o.Parameters)
-			for i, p := range o.Parameters {
-				o.Parameters[i] = resolve(p, p.Ref, c.Components.Parameters)
-			}
-			if body := o.RequestBody; body != nil {
-				o.RequestBody = new(resolve(*body, body.Ref, c.Components.RequestBodies))
-			}
-			reply := o.Responses["200"]
-			routes = append(routes, route{o, method, item.Name, resolve(reply, reply.Ref, c.Components.Responses)})
 		}
 	}
 	return routes
+}
+
+func (c *contract) resolveRoute(method, path string, op operation) route {
+	for i, p := range op.Parameters {
+		op.Parameters[i] = resolve(p, p.Ref, c.Components.Parameters)
+	}
+	if body := op.RequestBody; body != nil {
+		op.RequestBody = new(resolve(*body, body.Ref, c.Components.RequestBodies))
+	}
+	reply := op.Responses["200"]
+	return route{operation: op, Method: method, Path: path, Reply: resolve(reply, reply.Ref, c.Components.Responses)}
 }
 
 // Example is the message's example as JSON, or "".
@@ -90,8 +112,10 @@ func showReference(v *visit) error {
 	if err != nil {
 		return err
 	}
-	// Anyone may read the contract, even with the database down. With one component, the menu can stay.
-	identified := v.identify() == nil
+	// Anyone may read the contract, even with the database down, so it is no error if the visitor is unknown.
+	err = v.identify()
+	identified := err == nil
+	// The menu's links need a component, which is known only if the visitor has just one.
 	if identified && len(v.Caller.Roles) == 1 {
 		v.Component = v.Components()[0]
 	}

@@ -15,8 +15,9 @@ const (
 
 // tokenOf prefers the header, which a proxy that signs people in may set.
 func tokenOf(r *http.Request) string {
-	if scheme, token, _ := strings.Cut(r.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		return token
+	scheme, credentials, _ := strings.Cut(r.Header.Get("Authorization"), " ")
+	if strings.EqualFold(scheme, "Bearer") {
+		return credentials
 	}
 	cookie, err := r.Cookie(tokenCookie)
 	if err != nil {
@@ -29,17 +30,24 @@ func tokenOf(r *http.Request) string {
 // SignedIn reports whether there is a session to end.
 func (v *visit) SignedIn() bool { return len(v.request.CookiesNamed(tokenCookie)) > 0 }
 
+// setCookie sets a cookie that scripts cannot read. With 0 seconds, it lasts until the browser closes.
 func (v *visit) setCookie(name, value string, seconds int) {
 	http.SetCookie(v.reply, &http.Cookie{
-		Name: name, Value: value, Path: "/", MaxAge: seconds, HttpOnly: true,
+		Name:     name,
+		Value:    value,
+		Path:     "/",
+		MaxAge:   seconds,
+		HttpOnly: true,
 		SameSite: http.SameSiteLaxMode, // a link from a chat or an alert still opens signed in
 		Secure:   v.request.TLS != nil || v.request.Header.Get("X-Forwarded-Proto") == "https",
 	})
 }
 
+func (v *visit) deleteCookie(name string) { v.setCookie(name, "", -1) }
+
 type signInPage struct {
 	Next    string
-	Problem *refusal
+	Problem *errorReply
 }
 
 func showSignIn(v *visit) error {
@@ -54,29 +62,35 @@ func signIn(v *visit) error {
 		return err
 	}
 	next := v.request.PostFormValue("next")
-	v.transport.token = strings.TrimPrefix(strings.TrimSpace(v.request.PostFormValue("token")), "Bearer ")
-	stored := url.QueryEscape(v.transport.token)
-	var err error
-	switch {
-	case stored == "":
-		err = refuse(http.StatusUnprocessableEntity, "Paste a token.")
-	case len(stored) > maxTokenBytes:
-		err = refuse(http.StatusUnprocessableEntity, "The token is longer than the %d bytes that a cookie holds.", maxTokenBytes)
-	default:
-		err = v.identify()
+	token := strings.TrimPrefix(strings.TrimSpace(v.request.PostFormValue("token")), "Bearer ")
+	if err := v.startSession(token); err != nil {
+		problem := asErrorReply(err)
+		return v.render(problem.Code, "sign-in", signInPage{Next: next, Problem: problem})
 	}
-	if err != nil {
-		refused := asRefusal(err)
-		return v.render(refused.Code, "sign-in", signInPage{next, refused})
-	}
-	v.setCookie(tokenCookie, stored, 0)
 	if !consolePage.MatchString(next) {
 		next = "/"
 	}
 	return v.redirect(next)
 }
 
+// startSession puts a token in the cookie, if the API accepts it.
+func (v *visit) startSession(token string) error {
+	escaped := url.QueryEscape(token)
+	if escaped == "" {
+		return refuse(http.StatusUnprocessableEntity, "Paste a token.")
+	}
+	if len(escaped) > maxTokenBytes {
+		return refuse(http.StatusUnprocessableEntity, "The token is longer than the %d bytes that a cookie holds.", maxTokenBytes)
+	}
+	v.transport.token = token
+	if err := v.identify(); err != nil {
+		return err
+	}
+	v.setCookie(tokenCookie, escaped, 0)
+	return nil
+}
+
 func signOut(v *visit) error {
-	v.setCookie(tokenCookie, "", -1)
+	v.deleteCookie(tokenCookie)
 	return v.redirect("/sign-in")
 }

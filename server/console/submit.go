@@ -28,10 +28,10 @@ payload: Hello from the north
 )
 
 type submitPage struct {
-	Single   bool
+	Single   bool // whether the request is for a single job, and not a batch
 	Request  string
 	Key      string // makes a form that is sent twice submit once
-	Problem  *refusal
+	Problem  *errorReply
 	Checked  string // how many jobs a dry run would make
 	Warnings []string
 }
@@ -56,16 +56,16 @@ func submit(v *visit) error {
 	}
 	form := v.request.PostForm
 	if form.Has("switch") {
-		// A page that 1.0.0 served posts its tabs, and that must not submit.
+		// On a page that release 1.0.0 served, a click on a tab posts the form. That must not submit the request.
 		return v.redirect(v.Base() + "/submit?kind=" + url.QueryEscape(form.Get("switch")))
 	}
 	page := submitPage{Single: form.Get("kind") == "job", Key: form.Get("key")}
 	page.Request = strings.ReplaceAll(form.Get("request"), "\r\n", "\n") // a form's line breaks may arrive as CRLF
 	dryRun := form.Has("check")
-	made, err := v.send(page, dryRun)
+	made, err := v.sendSubmit(page, dryRun)
 	switch {
 	case err != nil:
-		page.Problem = asRefusal(explainSpentKey(err))
+		page.Problem = asErrorReply(explainSpentKey(err))
 		page.Warnings = page.Problem.Warnings
 		return v.render(page.Problem.Code, "submit", page)
 	case dryRun:
@@ -73,7 +73,8 @@ func submit(v *visit) error {
 		page.Warnings = made.warnings
 		return v.render(http.StatusOK, "submit", page)
 	}
-	return v.redirect(made.address, append([]string{"Submitted " + made.size + "."}, made.warnings...)...)
+	notices := append([]string{"Submitted " + made.size + "."}, made.warnings...)
+	return v.redirect(made.address, notices...)
 }
 
 // A submission is what a request made, or in a dry run would make.
@@ -83,15 +84,18 @@ type submission struct {
 	warnings []string
 }
 
-func (v *visit) send(page submitPage, dryRun bool) (submission, error) {
-	body, key := strings.NewReader(page.Request), optional(page.Key)
+// sendSubmit passes the form's text to the API as it is. The API is the only one to decode it.
+func (v *visit) sendSubmit(page submitPage, dryRun bool) (submission, error) {
+	body := strings.NewReader(page.Request)
+	key := optional(page.Key)
 	if page.Single {
-		job, err := read[api.JobStatus](v.api().CreateJobWithBody(v.ctx, &api.CreateJobParams{DryRun: &dryRun, IdempotencyKey: key}, bodyType, body))
-		return submission{v.Base() + "/jobs/" + job.Name, quantity(1, "job"), job.Warnings}, err
+		params := &api.CreateJobParams{DryRun: &dryRun, IdempotencyKey: key}
+		job, err := read[api.JobStatus](v.api().CreateJobWithBody(v.ctx, params, bodyType, body))
+		return submission{address: v.Base() + "/jobs/" + job.Name, size: quantity(1, "job"), warnings: job.Warnings}, err
 	}
 	params := &api.CreateBatchParams{DryRun: &dryRun, IdempotencyKey: key, Jobs: new(false)}
 	b, err := read[api.BatchStatus](v.api().CreateBatchWithBody(v.ctx, params, bodyType, body))
-	return submission{v.Base() + "/batches/" + b.Name, batchSize(b), b.Warnings}, err
+	return submission{address: v.Base() + "/batches/" + b.Name, size: batchSize(b), warnings: b.Warnings}, err
 }
 
 // batchSize gives an open-ended batch's cap, since the jobs that it starts with say little of its size.
@@ -104,7 +108,7 @@ func batchSize(b api.BatchStatus) string {
 
 // explainSpentKey rewords the API's refusal of an Idempotency-Key, which a person who fills in a form never saw.
 func explainSpentKey(err error) error {
-	if asRefusal(err).Code != http.StatusConflict {
+	if asErrorReply(err).Code != http.StatusConflict {
 		return err
 	}
 	return refuse(http.StatusConflict, "This form has already been carried out, as it stood before you changed it. "+

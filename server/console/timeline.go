@@ -2,84 +2,56 @@ package console
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
 
-// A span is part of a bar. Bars are SVG, whose attributes a strict content policy allows where it forbids styles.
-type span struct {
-	Class, Title string
-	X, Width     percent
-}
-
-type percent float64
-
-func (p percent) String() string { return fmt.Sprintf("%.2f%%", float64(p)) }
-
-// thinnest keeps one failure in 100,000, or a second in a day, in sight.
-const thinnest percent = 0.6
-
-// progress divides a bar among a batch's jobs. What is left is waiting.
-func progress(c api.Counts) (spans []span) {
-	parts := []struct {
-		phase api.Phase
-		jobs  int
-	}{{api.PhaseSucceeded, c.Succeeded}, {api.PhaseFailed, c.Failed}, {api.PhaseStopped, c.Stopped}, {api.PhaseActive, c.Active}}
-	var from percent
-	for _, part := range parts {
-		if part.jobs > 0 {
-			width := max(thinnest, 100*percent(part.jobs)/percent(c.Total))
-			spans = append(spans, span{string(part.phase), number(part.jobs) + " " + string(part.phase), from, width})
-			from += width
-		}
-	}
-	// Widening the thinnest parts may have overfilled the bar, and it must not look full while a job waits.
-	room := percent(100)
-	if c.Waiting > 0 {
-		room -= thinnest
-	}
-	scale := room / max(room, from)
-	for i := range spans {
-		spans[i].X *= scale
-		spans[i].Width *= scale
-	}
-	return spans
-}
-
 // A timeline puts one page of jobs on a common axis.
-type timeline struct{ submitted, from, to, now time.Time }
+type timeline struct {
+	submitted time.Time // the axis is labelled with the time since this
+	from, to  time.Time // the ends of the axis
+	now       time.Time
+}
 
-// moments are when a job's current attempt was queued, created, running and over. A stage that it never reached has no length.
-type moments struct{ queued, created, running, over time.Time }
+// stageTimes are when a job's current attempt entered each stage.
+// A stage that it never reached begins when the attempt is over, and so has no length.
+type stageTimes struct {
+	queued, created, running time.Time
+	over                     time.Time // the present, if the attempt has not ended
+}
 
-func momentsOf(job api.JobStatus, now time.Time) moments {
-	m := moments{over: cmp.Or(timeOf(job.Ended), now)}
+func stageTimesOf(job api.JobStatus, now time.Time) stageTimes {
+	over := cmp.Or(timeOf(job.Ended), now)
+	created := cmp.Or(timeOf(job.Created), over)
 	restarted, _ := time.Parse(time.RFC3339, job.Restart) // empty unless it was restarted
-	m.created = cmp.Or(timeOf(job.Created), m.over)
-	m.queued = earlier(later(job.Submitted, restarted), m.created)
-	m.running = m.over
+	queued := earlier(later(job.Submitted, restarted), created)
+	running := over
 	for _, pod := range job.PodStatuses {
 		if !pod.StartTime.IsZero() {
-			m.running = earlier(m.running, pod.StartTime)
+			running = earlier(running, pod.StartTime)
 		}
 	}
-	return m
+	return stageTimes{queued: queued, created: created, running: running, over: over}
 }
 
-func ran(pods []api.PodStatus) bool {
+func anyStarted(pods []api.PodStatus) bool {
 	return slices.ContainsFunc(pods, func(pod api.PodStatus) bool { return !pod.StartTime.IsZero() })
 }
 
 func newTimeline(jobs []api.JobStatus, now time.Time) timeline {
-	t, firstCreated := timeline{from: now, now: now}, now
+	t := timeline{from: now, now: now}
+	firstCreated := now
 	for _, job := range jobs {
-		m := momentsOf(job, now)
-		t.submitted, t.from, t.to, firstCreated = job.Submitted, earlier(t.from, m.queued), later(t.to, m.over), earlier(firstCreated, m.created)
+		stages := stageTimesOf(job, now)
+		t.submitted = job.Submitted
+		t.from = earlier(t.from, stages.queued)
+		t.to = later(t.to, stages.over)
+		firstCreated = earlier(firstCreated, stages.created)
 	}
-	// Deep in a large batch, the wait would leave no room for the work.
+	// Jobs late in a large batch are queued for far longer than they run, which would squeeze their work into a sliver.
+	// So the time before the first of them was created gets at most a fifth of the axis.
 	if work := t.to.Sub(firstCreated); work > 0 {
 		t.from = later(t.from, firstCreated.Add(-work/4))
 	}
@@ -93,24 +65,32 @@ func (t timeline) Ticks() []string {
 	return []string{label(t.from), label(t.from.Add(t.to.Sub(t.from) / 2)), label(t.to)}
 }
 
-// Spans draws a job.
-func (t timeline) Spans(job api.JobStatus) (spans []span) {
-	place := func(at time.Time) percent {
-		return min(100, max(0, 100*percent(at.Sub(t.from))/percent(t.to.Sub(t.from))))
-	}
-	add := func(class, stage string, from, to time.Time) {
-		width := max(thinnest, place(to)-place(from))
-		spans = append(spans, span{class, stage + " " + duration(to.Sub(from)), min(place(from), 100-width), width})
-	}
-	m := momentsOf(job, t.now)
-	add("queued", "Queued", m.queued, m.created)
+// Spans draws the stages that a job has reached.
+func (t timeline) Spans(job api.JobStatus) []span {
+	stages := stageTimesOf(job, t.now)
+	spans := []span{t.span("queued", "Queued", stages.queued, stages.created)}
 	if job.Created != nil {
-		add("starting", "Starting", m.created, m.running)
+		spans = append(spans, t.span("starting", "Starting", stages.created, stages.running))
 	}
-	if ran(job.PodStatuses) {
-		add(string(job.Phase), "Running", m.running, m.over)
+	if anyStarted(job.PodStatuses) {
+		spans = append(spans, t.span(string(job.Phase), "Running", stages.running, stages.over))
 	}
 	return spans
+}
+
+func (t timeline) span(class, stage string, from, to time.Time) span {
+	width := max(thinnest, t.position(to)-t.position(from))
+	return span{
+		Class: class,
+		Title: stage + " " + duration(to.Sub(from)),
+		X:     min(t.position(from), 100-width),
+		Width: width,
+	}
+}
+
+// position gives a time's place on the axis, or the nearer end if it lies outside.
+func (t timeline) position(at time.Time) percent {
+	return min(100, max(0, 100*percent(at.Sub(t.from))/percent(t.to.Sub(t.from))))
 }
 
 func earlier(a, b time.Time) time.Time {

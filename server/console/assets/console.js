@@ -43,13 +43,19 @@ addEventListener("pageshow", (event) => {
 
 function focusRow(step) {
   const rows = [...document.querySelectorAll("a.row")];
-  rows[Math.max(0, rows.indexOf(document.activeElement) + step)]?.focus();
+  const current = rows.indexOf(document.activeElement);
+  rows[Math.max(0, current + step)]?.focus();
 }
 
-const keys = { "/": () => document.getElementById("q")?.focus(), j: () => focusRow(1), k: () => focusRow(-1) };
+const keys = {
+  "/": () => document.getElementById("q")?.focus(),
+  j: () => focusRow(1),
+  k: () => focusRow(-1),
+};
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.target.closest("input, select, textarea, dialog")) return;
+  const hasModifier = event.ctrlKey || event.metaKey || event.altKey;
+  if (hasModifier || event.target.closest("input, select, textarea, dialog")) return;
   if (Object.hasOwn(keys, event.key)) {
     event.preventDefault();
     keys[event.key]();

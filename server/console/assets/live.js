@@ -4,9 +4,10 @@ import { followLogs, reopenLogs } from "./log.js";
 import { ask, isSignedOut, onSignOut, problemOf, readPage, signInLink } from "./server.js";
 import { update } from "./update.js";
 
-const interval = 2000;
-const patience = 5000;
-const timeout = 30000;
+const interval = 2000; // the least time between updates, in milliseconds
+const slowAfter = 5000; // when the page says that an update is slow
+const timeout = 30000; // when an update is given up
+
 const button = document.getElementById("live");
 const staleNotice = document.getElementById("stale");
 let paused = false;
@@ -67,13 +68,14 @@ async function refresh(main) {
     showFresh(main, page);
     return;
   }
-  const problem = problemOf(page) ?? `The server cannot be reached: the reply, with status ${reply.status}, is not from Batchyard.`;
+  const foreignReply = `The server cannot be reached: the reply, with status ${reply.status}, is not from Batchyard.`;
+  const problem = problemOf(page) ?? foreignReply;
   const isNews = showStale("Not updating", problem);
   if (isNews && reply.status === 403) reopenLogs();
 }
 
 async function tryRefresh(main) {
-  const timer = setTimeout(showSlow, patience);
+  const timer = setTimeout(showSlow, slowAfter);
   try {
     await refresh(main);
   } catch {
@@ -87,8 +89,8 @@ function showSlow() {
   if (staleCause === "") showStale("Updating", "The server is slow to answer.");
 }
 
-// rest ends early when the tab comes back into view, since the page was not updated while it was hidden.
-function rest(milliseconds) {
+// sleep ends early when the tab comes back into view, since the page was not updated while it was hidden.
+function sleep(milliseconds) {
   return new Promise((resolve) => {
     const timer = setTimeout(wake, milliseconds);
     document.addEventListener("visibilitychange", wake);
@@ -117,7 +119,7 @@ export async function keepLive(main) {
   let took = 0;
   while (main.hasAttribute("data-live")) {
     // A server that is slow to answer is asked less often.
-    await rest(Math.min(timeout, Math.max(interval, 4 * took)));
+    await sleep(Math.min(timeout, Math.max(interval, 4 * took)));
     const began = performance.now();
     if (!paused && !document.hidden) await tryRefresh(main);
     took = performance.now() - began;

@@ -4,7 +4,7 @@ import { readText, Terminal } from "./terminal.js";
 
 const retryAfter = 3000;
 
-// The stream of each log on the page: open, resting before another try, or finished.
+// The stream of each log on the page: open, waiting for another try, or finished.
 const streams = new Map();
 
 export function followLogs() {

@@ -21,7 +21,8 @@ function requestOf(form) {
   }
   const body = form.querySelector("textarea")?.value;
   if (body) headers["Content-Type"] = "application/json";
-  const url = new URL(`${component && `/components/${encodeURIComponent(component)}`}/api/v1${path}`, location.origin);
+  const prefix = component ? `/components/${encodeURIComponent(component)}` : "";
+  const url = new URL(`${prefix}/api/v1${path}`, location.origin);
   url.search = query;
   return { url, method: form.dataset.method, headers, body };
 }
@@ -52,7 +53,8 @@ onSignOut(() => {
 // A token that is typed in goes straight to the API. Otherwise the console passes the request on as the visitor.
 function fetchReply({ url, method, headers, body }, control) {
   const options = { method, headers, body, signal: control.signal };
-  if (setting("token")) return fetch(url, { ...options, headers: { ...headers, Authorization: `Bearer ${setting("token")}` } });
+  const token = setting("token");
+  if (token) return fetch(url, { ...options, headers: { ...headers, Authorization: `Bearer ${token}` } });
   if (!hasSession) return fetch(url, options);
   sessionRequests.add(control);
   return ask(`/docs${url.pathname}${url.search}`, options);
@@ -108,7 +110,11 @@ for (const form of document.querySelectorAll("form[data-method]")) {
     if (form.hasAttribute("aria-busy")) return;
     const { method, path } = form.dataset;
     const losesWork = method === "DELETE" || path.endsWith("/stop") || path.endsWith("/restart");
-    if (!losesWork || confirm(`${method} ${path} acts on real jobs. Send it?`)) send(form);
+    if (losesWork) {
+      const confirmed = confirm(`${method} ${path} acts on real jobs. Send it?`);
+      if (!confirmed) return;
+    }
+    send(form);
   });
 }
 
