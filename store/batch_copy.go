@@ -8,90 +8,131 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
+// To copy a job or a batch, the server has the store rebuild a request from what is stored, and then
+// submits that like any other. So a copy is checked against the current configuration, and runs under it.
+
 // JobRequest rebuilds a request that runs the job again as a single job, with
 // overrides (which may be nil) on top. Holds and dependencies are left out.
-func (s *Store) JobRequest(ctx context.Context, component, name string, overrides *batch.Settings) (request api.JobScheduleDescription, err error) {
-	err = s.readJob(ctx, component, name, func(t *tx, b *batch.Batch, j *batch.Job) error {
-		rows, err := specTable.load(t, `FROM specs s WHERE batch = $1 AND position IN ($2, $3) ORDER BY position DESC`, b.Key, j.Spec, defaultsPosition)
+func (s *Store) JobRequest(
+	ctx context.Context, component, name string, overrides *batch.Settings,
+) (api.JobScheduleDescription, error) {
+	var request api.JobScheduleDescription
+	err := s.readJob(ctx, component, name, func(t *tx, b *batch.Batch, j *batch.Job) error {
+		// The job's own description comes first, and then the batch's defaults if it has any.
+		rows, err := specTable.load(t, `
+			FROM specs s
+			WHERE batch = $1 AND position IN ($2, $3)
+			ORDER BY position DESC`,
+			b.Key, j.Spec, defaultsPosition)
 		if err != nil {
 			return err
 		}
 		spec := rows[0].Spec
-		if spec.Labels = j.Labels; len(rows) > 1 {
+		spec.Labels = j.Labels // which include the batch's
+		if len(rows) > 1 {
 			spec.Settings = batch.Merge(spec.Settings, rows[1].Settings)
 		}
-		request = describeAgain(spec, overrides)
+		request = describeCopy(spec, overrides)
 		request.Priority = b.Priority
 		return nil
 	})
 	return request, err
 }
 
-func describeAgain(spec batch.Spec, overrides *batch.Settings) api.JobScheduleDescription {
-	if spec.Suspend = false; overrides != nil {
-		spec.Settings = batch.Override(*overrides, spec.Settings)
-	}
-	return batch.Describe(spec)
-}
-
 // BatchRequest rebuilds a batch's request. With phases it lists only the jobs
-// now in those, and keeps only the dependencies among them.
-func (s *Store) BatchRequest(ctx context.Context, component, name string, phases []api.Phase, overrides *batch.Settings) (api.BatchScheduleDescription, error) {
-	var b *batch.Batch
-	var rows []*specRow
-	err := s.read(ctx, func(t *tx) (err error) {
-		if b, err = findBatch(t, component, name, ""); err == nil {
-			rows, err = specTable.load(t, `FROM specs s WHERE batch = $1 ORDER BY position`, b.Key)
-		}
-		return err
-	})
+// that are in those phases, and keeps only the dependencies among them.
+func (s *Store) BatchRequest(
+	ctx context.Context, component, name string, phases []api.Phase, overrides *batch.Settings,
+) (api.BatchScheduleDescription, error) {
+	b, specs, err := s.readBatchWithSpecs(ctx, component, name)
 	if err != nil {
 		return api.BatchScheduleDescription{}, err
 	}
-	request := api.BatchScheduleDescription{BatchID: b.BatchID, Labels: b.Labels, Priority: b.Priority, MaxParallel: b.MaxParallel, TolerateFailures: b.Tolerance}
+	request := api.BatchScheduleDescription{
+		BatchID:          b.BatchID,
+		Labels:           b.Labels,
+		Priority:         b.Priority,
+		MaxParallel:      b.MaxParallel,
+		TolerateFailures: b.Tolerance,
+	}
 	for _, upstream := range b.After {
 		if upstream.State != batch.DependencyMet {
 			request.After = append(request.After, upstream.Name)
 		}
 	}
-	if rows[0].position == defaultsPosition {
-		request.DefaultRadixJobComponentConfig, rows = rows[0].Settings, rows[1:]
+	if specs[0].position == defaultsPosition {
+		request.DefaultRadixJobComponentConfig = specs[0].Settings
+		specs = specs[1:] // from here on, a description's position is its index
 	}
 	if overrides != nil && overrides.Image != "" {
 		request.DefaultRadixJobComponentConfig.ImageTagName = "" // it would replace the new image's tag
 	}
 
-	chosen := rows
+	// A whole batch is asked for as it was the first time: by its descriptions, and how many jobs to make of them.
 	if len(phases) == 0 && !b.HasDependencies {
-		request.Count, request.Until = &b.Count, b.Until
-	} else {
-		chosen = nil
-		err := s.eachMember(ctx, component, name, func(_ *batch.Batch, j *batch.Job, _ *batch.Spec) error {
-			if len(phases) == 0 || slices.Contains(phases, j.Phase) {
-				chosen = append(chosen, rows[j.Spec])
-			}
-			return nil
-		})
-		if err != nil {
-			return request, err
-		}
-		if len(chosen) == 0 {
-			return request, refuse(Invalid, "batch %s has no %s job to copy", b.Name, batch.PhasesInWords(phases, "or"))
-		}
+		request.Count = &b.Count
+		request.Until = b.Until
+		request.JobScheduleDescriptions = describeCopies(specs, specs, overrides)
+		return request, nil
 	}
 
-	kept := make([]bool, len(rows))
-	for _, row := range chosen {
-		kept[row.position] = true
+	// Otherwise each job that is copied gets a description of its own.
+	var chosen []*specRow
+	err = s.eachMember(ctx, component, name, func(_ *batch.Batch, j *batch.Job, _ *batch.Spec) error {
+		if len(phases) == 0 || slices.Contains(phases, j.Phase) {
+			chosen = append(chosen, specs[j.Spec])
+		}
+		return nil
+	})
+	if err != nil {
+		return request, err
 	}
-	for _, row := range chosen {
-		description := describeAgain(row.Spec, overrides)
-		for _, position := range row.DependsOn {
-			if kept[position] {
-				description.DependsOn = append(description.DependsOn, rows[position].JobID)
+	if len(chosen) == 0 {
+		return request, refuse(Invalid, "batch %s has no %s job to copy", b.Name, batch.PhasesInWords(phases, "or"))
+	}
+	request.JobScheduleDescriptions = describeCopies(chosen, specs, overrides)
+	return request, nil
+}
+
+// readBatchWithSpecs reads a batch and all its descriptions, in order. The defaults, if it has any, come first.
+func (s *Store) readBatchWithSpecs(ctx context.Context, component, name string) (*batch.Batch, []*specRow, error) {
+	var b *batch.Batch
+	var specs []*specRow
+	err := s.read(ctx, func(t *tx) (err error) {
+		b, err = findBatch(t, component, name, "")
+		if err != nil {
+			return err
+		}
+		specs, err = specTable.load(t, `FROM specs s WHERE batch = $1 ORDER BY position`, b.Key)
+		return err
+	})
+	return b, specs, err
+}
+
+// describeCopies describes those that were chosen of all a batch's descriptions, with the dependencies among them.
+func describeCopies(chosen, all []*specRow, overrides *batch.Settings) []api.JobScheduleDescription {
+	isChosen := make([]bool, len(all))
+	for _, spec := range chosen {
+		isChosen[spec.position] = true
+	}
+	var descriptions []api.JobScheduleDescription
+	for _, spec := range chosen {
+		description := describeCopy(spec.Spec, overrides)
+		for _, position := range spec.DependsOn {
+			if isChosen[position] {
+				description.DependsOn = append(description.DependsOn, all[position].JobID)
 			}
 		}
-		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, description)
+		descriptions = append(descriptions, description)
 	}
-	return request, nil
+	return descriptions
+}
+
+// describeCopy turns a stored description back into a request's, without its hold and with the overrides on top.
+func describeCopy(spec batch.Spec, overrides *batch.Settings) api.JobScheduleDescription {
+	spec.Suspend = false
+	if overrides != nil {
+		spec.Settings = batch.Override(*overrides, spec.Settings)
+	}
+	return batch.Describe(spec)
 }

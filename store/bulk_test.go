@@ -17,17 +17,26 @@ func TestCopyStoresWhatInsertDoes(t *testing.T) {
 	compareWrites(t, s, jobTable, func(i int) *batch.Job {
 		j := &batch.Job{Key: batch.JobKey{Batch: 1 << 40, Seq: int32(i)}, Phase: api.PhaseWaiting, Updated: now}
 		if i%2 == 1 {
-			j.JobID, j.Labels, j.Shape, j.Held = "tab\t\\N ø", api.Labels{"a": `"b"`}, -7, true
-			j.Phase, j.Ended, j.Stop = api.PhaseStopped, time.Date(1999, 1, 2, 3, 4, 5, 6000, time.UTC), batch.Cause{Reason: "R"}
+			j.JobID = "tab\t\\N ø"
+			j.Labels = api.Labels{"a": `"b"`}
+			j.Shape = -7
+			j.Held = true
+			j.Phase = api.PhaseStopped
+			j.Ended = time.Date(1999, 1, 2, 3, 4, 5, 6000, time.UTC)
+			j.Stop = batch.Cause{Reason: "R"}
 		}
 		return j
 	})
 	payloads := [][]byte{nil, {}, {0, 255, '\n'}, []byte(strings.Repeat("longer than one read ", 4000))}
 	compareWrites(t, s, specTable, func(i int) *specRow {
-		return &specRow{specKey{1, int32(i - 1)}, batch.Spec{Payload: payloads[i%len(payloads)], DependsOn: make([]int32, i%2)}}
+		return &specRow{
+			specKey: specKey{batch: 1, position: int32(i - 1)},
+			Spec:    batch.Spec{Payload: payloads[i%len(payloads)], DependsOn: make([]int32, i%2)},
+		}
 	})
 }
 
+// compareWrites stores the same rows as one run, which takes COPY, and as two shorter ones, which take INSERT.
 func compareWrites[T any](t *testing.T, s *Store, table *table[T], row func(int) *T) {
 	var digests []string
 	for _, step := range []int{minCopyRows, minCopyRows / 2} {
@@ -37,7 +46,8 @@ func compareWrites[T any](t *testing.T, s *Store, table *table[T], row func(int)
 				noError(t, rows.add(tx, step, func(i int) *T { return row(from + i) }))
 			}
 			rows.finish(tx)
-			digest, err := column[string](tx, `WITH gone AS (DELETE FROM `+table.name+` r RETURNING md5(r::text) AS row)
+			digest, err := column[string](tx, `
+				WITH gone AS (DELETE FROM `+table.name+` r RETURNING md5(r::text) AS row)
 				SELECT count(*) || ' rows ' || md5(string_agg(row, '' ORDER BY row)) FROM gone`)
 			digests = append(digests, digest...)
 			return err

@@ -2,55 +2,19 @@ package store
 
 import (
 	"context"
-	"crypto/rand"
-	"strings"
+	"maps"
 
 	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// A node fetches the whole Secret for each of its pods, so a shared one stays small.
-const (
-	maxSecretBytes    = 256 << 10
-	maxSecretAttempts = 100
-)
-
-// An AttemptRef finds an attempt both in the store and in the cluster.
-type AttemptRef struct {
-	Job     batch.JobKey
-	JobName string
-	Number  int32
-}
-
-// Name is that of the attempt's Kubernetes Job.
-func (r AttemptRef) Name() string { return batch.AttemptName(r.JobName, r.Number) }
-
-// Claim commits an attempt for as many of each grant's jobs as are still queued.
-func (l *Leader) Claim(ctx context.Context, grants []allocate.Grant) (claimed []AttemptRef, err error) {
-	err = l.edit(ctx, func(e *edit) error {
-		claimed = nil
-		jobs, err := e.takeQueued(grants)
-		if err != nil || len(jobs) == 0 {
-			return err
-		}
-		outlines, err := loadSpecSummaries(e.tx, jobs)
-		if err != nil {
-			return err
-		}
-		var secrets secretPacker
-		for _, j := range jobs {
-			b := e.byKey[j.Key.Batch]
-			revision, err := l.store.revision(e.tx, b.Revision)
-			if err != nil {
-				return err
-			}
-			spec := outlines[specKey{b.Key, j.Spec}]
-			settings := revision.Effective(outlines[specKey{b.Key, defaultsPosition}].Settings, spec.Settings, j.Overrides)
-			j.Claim(revision.AttemptPolicy(settings), secrets.pack(b.Component, spec.payloadBytes), l.Epoch)
-			claimed = append(claimed, AttemptRef{j.Key, batch.JobName(b.Name, j.Key.Seq), j.Attempt})
-		}
-		e.queue(`INSERT INTO secrets SELECT unnest($1::text[])`, secrets.names)
-		return nil
+// Claim commits an attempt for as many of each grant's jobs as are still queued. From then on the
+// attempt holds a slot, and the worker may create its Kubernetes Job.
+func (l *Leader) Claim(ctx context.Context, grants []allocate.Grant) ([]AttemptRef, error) {
+	var claimed []AttemptRef
+	err := l.edit(ctx, func(e *edit) (err error) {
+		claimed, err = e.claim(grants, l.Epoch)
+		return err
 	})
 	if err != nil {
 		return nil, err
@@ -58,8 +22,38 @@ func (l *Leader) Claim(ctx context.Context, grants []allocate.Grant) (claimed []
 	return claimed, nil
 }
 
-// takeQueued loads each lane's next jobs, and closes the lanes that this empties.
-func (e *edit) takeQueued(grants []allocate.Grant) (taken []*batch.Job, err error) {
+func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error) {
+	jobs, err := e.takeQueued(grants)
+	if err != nil || len(jobs) == 0 {
+		return nil, err
+	}
+	specs, err := loadSpecSummaries(e.tx, jobs)
+	if err != nil {
+		return nil, err
+	}
+
+	var claimed []AttemptRef
+	var secrets secretPacker
+	for _, j := range jobs {
+		b := e.byKey[j.Key.Batch]
+		revision, err := e.store.revision(e.tx, b.Revision)
+		if err != nil {
+			return nil, err
+		}
+		settings := specs.effectiveSettings(revision, j, j.Overrides)
+		secret := secrets.pack(b.Component, specs.of(j).payloadBytes)
+		j.Claim(revision.AttemptPolicy(settings), secret, epoch)
+		claimed = append(claimed, AttemptRef{Job: j.Key, JobName: batch.JobName(b.Name, j.Key.Seq), Number: j.Attempt})
+	}
+	e.queue(`INSERT INTO secrets SELECT unnest($1::text[])`, secrets.names)
+	return claimed, nil
+}
+
+// takeQueued loads the next jobs of each granted lane, and closes the lanes that this empties.
+//
+// It reads one job more than it takes from each lane. A lane that yields that extra job stays open,
+// and any other is empty. So no second query is needed to tell.
+func (e *edit) takeQueued(grants []allocate.Grant) ([]*batch.Job, error) {
 	keys := make([]int64, len(grants))
 	for i, grant := range grants {
 		keys[i] = grant.Batch
@@ -68,67 +62,49 @@ func (e *edit) takeQueued(grants []allocate.Grant) (taken []*batch.Job, err erro
 		return nil, err
 	}
 
-	// The batch may have changed since the grant. One job more than is taken shows whether any are left.
 	var batches, shapes []int64
-	var wanted []int32
-	left, granted := map[laneKey]int32{}, map[int64]int32{}
+	var limits []int32
+	toTake := map[laneKey]int32{}
+	grantedToBatch := map[int64]int32{}
 	for _, grant := range grants {
-		if b := e.byKey[grant.Batch]; b != nil && room(b.Batch) > granted[b.Key] {
-			n := min(int32(grant.Jobs), room(b.Batch)-granted[b.Key])
-			granted[b.Key] += n
-			left[laneKey{b.Key, grant.Shape}] = n
-			batches, shapes, wanted = append(batches, b.Key), append(shapes, grant.Shape), append(wanted, n+1)
+		// The grant was made without a lock, so the batch may since have gone, or have less room.
+		b := e.byKey[grant.Batch]
+		if b == nil {
+			continue
 		}
+		free := room(b.Batch) - grantedToBatch[b.Key]
+		if free <= 0 {
+			continue
+		}
+		n := min(int32(grant.Jobs), free)
+		grantedToBatch[b.Key] += n
+		toTake[laneKey{batch: b.Key, shape: grant.Shape}] = n
+		batches = append(batches, b.Key)
+		shapes = append(shapes, grant.Shape)
+		limits = append(limits, n+1)
 	}
-	jobs, err := e.load(`FROM unnest($1::bigint[], $2::bigint[], $3::integer[]) g (batch, shape, n),
-		LATERAL (SELECT * FROM jobs WHERE queued AND batch = g.batch AND shape = g.shape ORDER BY seq LIMIT g.n) j`, batches, shapes, wanted)
+	jobs, err := e.load(`
+		FROM unnest($1::bigint[], $2::bigint[], $3::integer[]) g (batch, shape, n),
+		LATERAL (
+			SELECT * FROM jobs
+			WHERE queued AND batch = g.batch AND shape = g.shape
+			ORDER BY seq
+			LIMIT g.n) j`,
+		batches, shapes, limits)
+	if err != nil {
+		return nil, err
+	}
+
+	var taken []*batch.Job
 	for _, j := range jobs {
-		if lane := (laneKey{j.Key.Batch, j.Shape}); left[lane] > 0 {
-			taken = append(taken, j)
-			left[lane]--
-		} else {
-			delete(left, lane)
+		lane := laneKey{batch: j.Key.Batch, shape: j.Shape}
+		if toTake[lane] == 0 {
+			delete(toTake, lane) // this is the extra job, so the lane stays open
+			continue
 		}
+		toTake[lane]--
+		taken = append(taken, j)
 	}
-	batches, shapes = nil, nil
-	for lane := range left {
-		batches, shapes = append(batches, lane.batch), append(shapes, lane.shape)
-	}
-	if len(left) > 0 {
-		e.queue(`DELETE FROM lanes l USING unnest($1::bigint[], $2::bigint[]) k (batch, shape) WHERE (l.batch, l.shape) = (k.batch, k.shape)`, batches, shapes)
-	}
-	return taken, err
-}
-
-const secretPrefix = "batchyard-"
-
-// IsSecretName reports whether a claim could have given a shared Secret this name.
-func IsSecretName(name string) bool {
-	random, ok := strings.CutPrefix(name, secretPrefix)
-	return ok && len(random) >= 26 && strings.Trim(random, "abcdefghijklmnopqrstuvwxyz234567") == ""
-}
-
-// A secretPacker fills shared Secrets. Components never share one.
-type secretPacker struct {
-	names []string
-	open  map[string]*openSecret
-}
-
-type openSecret struct {
-	name            string
-	bytes, attempts int
-}
-
-func (p *secretPacker) pack(component string, payloadBytes int) string {
-	secret := p.open[component]
-	if secret == nil || secret.attempts == maxSecretAttempts || secret.bytes+payloadBytes > maxSecretBytes {
-		secret = &openSecret{name: secretPrefix + strings.ToLower(rand.Text())}
-		if p.names = append(p.names, secret.name); p.open == nil {
-			p.open = map[string]*openSecret{}
-		}
-		p.open[component] = secret
-	}
-	secret.bytes += payloadBytes
-	secret.attempts++
-	return secret.name
+	closeLanes(e.tx, maps.Keys(toTake))
+	return taken, nil
 }

@@ -7,18 +7,20 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// A claimed job lets news of its dependencies pass. If a hold then took its
-// claim away, it would wait in the queue for a job that had already failed.
+// A job that is claimed is not stopped when one of its dependencies fails. If a hold
+// then took its claim away, it would wait in the queue for a job that had already failed.
 func TestHeldAttemptEndsIfItsDependencyFailedAfterTheClaim(t *testing.T) {
 	t.Parallel()
 	s := newLedStore(t, api.JobScheduleDescription{JobID: "needed"}, api.JobScheduleDescription{DependsOn: []string{"needed"}})
-	ctx, needed, dependant := t.Context(), batch.JobName(s.name, 0), batch.JobName(s.name, 1)
+	ctx := t.Context()
+	needed := batch.JobName(s.name, 0)
+	dependant := batch.JobName(s.name, 1)
 	observe := func(ref AttemptRef, o batch.Observation) {
 		noError(t, s.leader.Observe(ctx, []batch.JobKey{ref.Job}, func(b *batch.Batch, j *batch.Job) {
 			batch.Decide(b, j, o, batch.Moment{Now: Now(), Epoch: s.leader.Epoch})
 		}))
 	}
-	tell := func() {
+	followDependencies := func() {
 		_, err := s.leader.FollowJobDependencies(ctx)
 		noError(t, err)
 	}
@@ -30,17 +32,17 @@ func TestHeldAttemptEndsIfItsDependencyFailedAfterTheClaim(t *testing.T) {
 		}
 	}
 	observe(s.claim()[0], batch.Observation{Job: &batch.ClusterJob{UID: "uid", Verdict: api.PhaseSucceeded}, Confirmed: true})
-	tell()
+	followDependencies()
 	claimed := s.claim()[0]
 	noError(t, s.SuspendJob(ctx, testCall, dependant, true))
 	noError(t, s.RestartJob(ctx, testCall, needed, nil))
 	noError(t, s.StopJob(ctx, testCall, needed))
-	tell()
+	followDependencies()
 
 	observe(claimed, batch.Observation{})
 	expect(api.PhaseStopped, batch.ReasonDependencyFailed)
 
 	noError(t, s.RestartJob(ctx, testCall, needed, nil))
-	tell()
+	followDependencies()
 	expect(api.PhaseWaiting, batch.ReasonSuspended)
 }

@@ -1,78 +1,105 @@
 package store
 
 import (
-	"encoding/json"
-	"fmt"
 	"strings"
-	"sync"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-const byJobKeys = `FROM unnest($1::bigint[], $2::integer[]) k (batch, seq) JOIN jobs j USING (batch, seq)`
+// These select many rows by their keys, which are sent as one array for each column of the key.
+const (
+	// byJobKeys takes the arguments from keyArrays.
+	byJobKeys = `
+		FROM unnest($1::bigint[], $2::integer[]) k (batch, seq)
+		JOIN jobs j USING (batch, seq)`
+	// byAttemptKeys takes the arguments from refArrays.
+	byAttemptKeys = `
+		FROM unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number)
+		JOIN attempts a USING (batch, seq, number)`
+)
 
-func keyArrays(keys []batch.JobKey) []any {
-	batches, seqs := make([]int64, len(keys)), make([]int32, len(keys))
+func splitJobKeys(keys []batch.JobKey) (batches []int64, seqs []int32) {
+	batches = make([]int64, len(keys))
+	seqs = make([]int32, len(keys))
 	for i, key := range keys {
-		batches[i], seqs[i] = key.Batch, key.Seq
+		batches[i] = key.Batch
+		seqs[i] = key.Seq
 	}
+	return batches, seqs
+}
+
+// keyArrays gives the columns batch and seq of some jobs, as a statement's arguments.
+func keyArrays(keys []batch.JobKey) []any {
+	batches, seqs := splitJobKeys(keys)
 	return []any{batches, seqs}
 }
 
-func attemptKeyArrays(attempts []*batch.Attempt) []any {
-	keys, numbers := make([]batch.JobKey, len(attempts)), make([]int32, len(attempts))
-	for i, a := range attempts {
-		keys[i], numbers[i] = a.Job, a.Number
+// refArrays gives the columns batch, seq and number of some attempts, as a statement's arguments.
+func refArrays(refs []AttemptRef) []any {
+	batches := make([]int64, len(refs))
+	seqs := make([]int32, len(refs))
+	numbers := make([]int32, len(refs))
+	for i, ref := range refs {
+		batches[i] = ref.Job.Batch
+		seqs[i] = ref.Job.Seq
+		numbers[i] = ref.Number
 	}
-	return append(keyArrays(keys), numbers)
+	return []any{batches, seqs, numbers}
 }
 
-// loadJobs reads jobs with their current attempts.
+// jobKeys runs a query that selects batch and seq.
+func jobKeys(t *tx, sql string, args ...any) ([]batch.JobKey, error) {
+	var key batch.JobKey
+	var keys []batch.JobKey
+	err := t.each(sql, args, []any{&key.Batch, &key.Seq}, func() {
+		keys = append(keys, key)
+	})
+	return keys, err
+}
+
+// loadJobs reads jobs with their current attempts. rest is the statement from FROM on, and calls the jobs j.
 func loadJobs(t *tx, rest string, args ...any) ([]*batch.Job, error) {
 	jobs, err := jobTable.load(t, rest, args...)
 	if err != nil {
 		return nil, err
 	}
-	var wanted []*batch.Attempt
+	var current []AttemptRef
 	byKey := map[batch.JobKey]*batch.Job{}
 	for _, j := range jobs {
-		// A waiting job has a stored reason only once it is claimed.
+		// A waiting job has a stored reason only once it is claimed, so any other has no attempt to look for.
 		if j.Phase != api.PhaseWaiting || j.Cause.Reason != "" {
-			wanted, byKey[j.Key] = append(wanted, &batch.Attempt{Job: j.Key, Number: j.Attempt}), j
+			current = append(current, AttemptRef{Job: j.Key, Number: j.Attempt})
+			byKey[j.Key] = j
 		}
 	}
-	if len(wanted) == 0 {
+	if len(current) == 0 {
 		return jobs, nil
 	}
-	attempts, err := attemptTable.load(t, `FROM unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number)
-		JOIN attempts a USING (batch, seq, number)`, attemptKeyArrays(wanted)...)
+	attempts, err := attemptTable.load(t, byAttemptKeys, refArrays(current)...)
+	if err != nil {
+		return nil, err
+	}
 	for _, a := range attempts {
 		byKey[a.Job].Current = a
 	}
-	return jobs, err
+	return jobs, nil
 }
 
 // findBatch reads a batch that the API still shows. lock is empty or a locking clause.
 func findBatch(t *tx, component, name, lock string) (*batch.Batch, error) {
-	if lower := strings.ToLower(name); batch.ValidName(lower) {
-		found, err := batchTable.load(t, `FROM batches b WHERE name = $1 `+lock, lower)
-		if err != nil {
-			return nil, err
-		}
-		if len(found) == 1 && found[0].Component == component && !found[0].Removed {
-			return found[0], nil
-		}
+	lower := strings.ToLower(name)
+	if !batch.ValidName(lower) {
+		return nil, noSuchBatch(component, name)
 	}
-	return nil, noSuchBatch(component, name)
-}
-
-func noSuchBatch(component, name string) error {
-	return refuse(NotFound, "batch %q not found in component %s", name, component)
-}
-
-func noSuchJob(component, name string) error {
-	return refuse(NotFound, "job %q not found in component %s", name, component)
+	found, err := batchTable.load(t, `FROM batches b WHERE name = $1 `+lock, lower)
+	if err != nil {
+		return nil, err
+	}
+	if len(found) == 0 || found[0].Component != component || found[0].Removed {
+		return nil, noSuchBatch(component, name)
+	}
+	return found[0], nil
 }
 
 // findJob reads a job that the API still shows, caught up with its batch's requests.
@@ -89,92 +116,29 @@ func findJob(t *tx, component, name string) (*batch.Batch, *batch.Job, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, j := range jobs {
-		if b.CatchUp(j); !j.Removed {
-			return b, j, nil
-		}
+	if len(jobs) == 0 {
+		return nil, nil, noSuchJob(component, name)
 	}
-	return nil, nil, noSuchJob(component, name)
+	j := jobs[0]
+	b.CatchUp(j)
+	if j.Removed {
+		return nil, nil, noSuchJob(component, name)
+	}
+	return b, j, nil
 }
 
+func noSuchBatch(component, name string) error {
+	return refuse(NotFound, "batch %q not found in component %s", name, component)
+}
+
+func noSuchJob(component, name string) error {
+	return refuse(NotFound, "job %q not found in component %s", name, component)
+}
+
+// asJobError reports a missing batch as a missing job, which is what the caller asked for.
 func asJobError(err error, component, name string) error {
 	if isRefusal(err, NotFound) {
 		return noSuchJob(component, name)
 	}
 	return err
-}
-
-// An specSummary is a spec whose payload is only measured.
-type specSummary struct {
-	batch.Spec
-	payloadBytes int
-}
-
-// loadSpecSummaries reads the jobs' specs and their batches' defaults.
-func loadSpecSummaries(t *tx, jobs []*batch.Job) (map[specKey]specSummary, error) {
-	var keys []batch.JobKey
-	outlines := map[specKey]specSummary{}
-	for _, j := range jobs {
-		for _, position := range []int32{j.Spec, defaultsPosition} {
-			if _, asked := outlines[specKey{j.Key.Batch, position}]; !asked {
-				outlines[specKey{j.Key.Batch, position}] = specSummary{}
-				keys = append(keys, batch.JobKey{Batch: j.Key.Batch, Seq: position})
-			}
-		}
-	}
-	var key specKey
-	var row specSummary
-	err := t.each(`SELECT batch, position, job_id, labels, settings, payload_secret, depends_on, suspend, shape, coalesce(length(payload), 0)
-		FROM unnest($1::bigint[], $2::integer[]) k (batch, position) JOIN specs USING (batch, position)`, keyArrays(keys),
-		[]any{&key.batch, &key.position, &row.JobID, jsonTarget{&row.Labels}, jsonTarget{&row.Settings}, jsonTarget{&row.PayloadSecret},
-			jsonTarget{&row.DependsOn}, &row.Suspend, &row.Shape, &row.payloadBytes},
-		func() { outlines[key], row = row, specSummary{} })
-	return outlines, err
-}
-
-func (s *Store) revision(t *tx, name string) (*batch.Revision, error) {
-	if known, ok := s.revisions.Load(name); ok {
-		return known.(*batch.Revision), nil
-	}
-	texts, err := column[string](t, `SELECT revision::text FROM revisions WHERE name = $1`, name)
-	if err != nil {
-		return nil, err
-	}
-	revision := new(batch.Revision)
-	if len(texts) == 0 {
-		return nil, fmt.Errorf("revision %s is missing from the database", name)
-	}
-	if err := json.Unmarshal([]byte(texts[0]), revision); err != nil {
-		return nil, fmt.Errorf("read revision %s: %w", name, err)
-	}
-	s.revisions.Store(name, revision)
-	return revision, nil
-}
-
-// A conditionCache saves compiling a batch's `until` at each of its changes.
-type conditionCache struct {
-	mu       sync.Mutex
-	compiled map[string]*batch.Until
-}
-
-const maxCachedConditions = 256
-
-func (c *conditionCache) get(text string) (*batch.Until, error) {
-	if text == "" {
-		return nil, nil
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if until, ok := c.compiled[text]; ok {
-		return until, nil
-	}
-	until, err := batch.CompileUntil(text)
-	if err != nil {
-		return nil, fmt.Errorf("compile the stored condition %q: %w", text, err)
-	}
-	if c.compiled == nil || len(c.compiled) >= maxCachedConditions {
-		c.compiled = map[string]*batch.Until{}
-	}
-	c.compiled[text] = until
-	return until, nil
 }

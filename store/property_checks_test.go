@@ -3,127 +3,11 @@ package store
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
-	"strings"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
-
-// A snapshot is every row, as stored.
-type snapshot struct {
-	batches  []*batch.Batch
-	jobs     []*batch.Job
-	refs     []AttemptRef
-	attempts map[AttemptRef]*batch.Attempt
-	edges    []*dependencyRow
-	lanes    map[laneKey]bool // those with room
-	counts   [6]int
-	unheard  bool // some batch has yet to hear of an upstream batch
-	changes  []Change
-	outbox   int64
-}
-
-// read takes one round trip, since it follows every step. Nothing writes meanwhile.
-func (w *world) read() snapshot {
-	s := snapshot{attempts: map[AttemptRef]*batch.Attempt{}, lanes: map[laneKey]bool{}, outbox: w.rows.outbox}
-	var queries pgx.Batch
-	var attempts []*batch.Attempt
-	queueLoad(&queries, batchTable, `FROM batches b ORDER BY key`, &s.batches)
-	queueLoad(&queries, jobTable, `FROM jobs j ORDER BY batch, seq`, &s.jobs)
-	queueLoad(&queries, dependencyTable, `FROM job_dependencies d`, &s.edges)
-	queueLoad(&queries, attemptTable, `FROM attempts a ORDER BY batch, seq, number`, &attempts)
-
-	each := func(query *pgx.QueuedQuery, targets []any, visit func()) {
-		query.Query(func(rows pgx.Rows) error {
-			_, err := pgx.ForEachRow(rows, targets, func() error { visit(); return nil })
-			return err
-		})
-	}
-	var lane laneKey
-	var change Change
-	c := &s.counts
-	each(queries.Queue(`SELECT batch, shape FROM lanes WHERE room > 0`), []any{&lane.batch, &lane.shape}, func() { s.lanes[lane] = true })
-	each(queries.Queue(`SELECT sum(waiting)::int, sum(active)::int, sum(running)::int, sum(succeeded)::int, sum(failed)::int, sum(stopped)::int,
-		EXISTS (SELECT FROM batch_dependencies WHERE NOT heard) FROM component_counts`), []any{&c[0], &c[1], &c[2], &c[3], &c[4], &c[5], &s.unheard}, func() {})
-	each(queries.Queue(`SELECT id, change FROM outbox WHERE id > $1 ORDER BY id`, s.outbox), []any{&s.outbox, jsonTarget{&change}},
-		func() { s.changes, change = append(s.changes, change), Change{} })
-	noError(w.t, w.store.requestPool.SendBatch(w.ctx, &queries).Close())
-
-	for _, a := range attempts {
-		j := s.job(a.Job)
-		ref := AttemptRef{a.Job, s.name(j), a.Number}
-		if s.refs, s.attempts[ref] = append(s.refs, ref), a; a.Number == j.Attempt {
-			j.Current = a
-		}
-	}
-	return s
-}
-
-func queueLoad[T any](queries *pgx.Batch, from *table[T], rest string, into *[]*T) {
-	queries.Queue("SELECT " + from.columns + " " + rest).Query(func(rows pgx.Rows) (err error) {
-		*into, err = pgx.CollectRows(rows, func(source pgx.CollectableRow) (*T, error) {
-			row, targets := new(T), []any{}
-			for _, f := range from.all {
-				if f.target != nil {
-					targets = append(targets, f.target(row))
-				}
-			}
-			return row, source.Scan(targets...)
-		})
-		return err
-	})
-}
-
-func (s snapshot) batch(j *batch.Job) *batch.Batch {
-	return s.batches[slices.IndexFunc(s.batches, func(b *batch.Batch) bool { return b.Key == j.Key.Batch })]
-}
-
-func (s snapshot) job(key batch.JobKey) *batch.Job {
-	if i := slices.IndexFunc(s.jobs, func(j *batch.Job) bool { return j.Key == key }); i >= 0 {
-		return s.jobs[i]
-	}
-	return nil
-}
-
-func (s snapshot) name(j *batch.Job) string { return batch.JobName(s.batch(j).Name, j.Key.Seq) }
-
-func (s snapshot) live() []AttemptRef {
-	return slices.DeleteFunc(slices.Clone(s.refs), func(ref AttemptRef) bool { return batch.Ended(s.attempts[ref].Phase) })
-}
-
-// shown gives the jobs as the API does: caught up with their batch's requests.
-func (s snapshot) shown() (jobs []*batch.Job) {
-	for _, stored := range s.jobs {
-		j, b := stored.Clone(), s.batch(stored)
-		if b.CatchUp(j); !j.Removed && !b.Removed {
-			jobs = append(jobs, j)
-		}
-	}
-	return jobs
-}
-
-func (s snapshot) String() string {
-	var text strings.Builder
-	for _, b := range s.batches {
-		fmt.Fprintf(&text, "%s\n", brief{b})
-	}
-	for _, j := range s.jobs {
-		fmt.Fprintf(&text, "  %s\n", brief{j})
-	}
-	fmt.Fprintln(&text, s.lanes, s.counts, s.outbox)
-	return text.String()
-}
-
-var emptyField = regexp.MustCompile(`"\w+":(""|0|false|null|\{\}|"0001-[^"]*"),`)
-
-// brief prints a value without its empty fields.
-type brief struct{ value any }
-
-func (b brief) String() string { return string(emptyField.ReplaceAll(marshal(b.value), nil)) }
 
 func (w *world) require(holds bool, format string, args ...any) {
 	w.t.Helper()
@@ -132,6 +16,7 @@ func (w *world) require(holds bool, format string, args ...any) {
 	}
 }
 
+// check reads the rows afresh, and checks every invariant against them.
 func (w *world) check() {
 	before := w.rows
 	w.rows = w.read()
@@ -147,7 +32,7 @@ func (w *world) checkCounters() {
 	component := countDeltas{}
 	for _, b := range w.rows.batches {
 		var counts api.Counts
-		var live, untold int32
+		var live, stale int32
 		for _, j := range w.rows.jobs {
 			if j.Key.Batch != b.Key {
 				continue
@@ -159,14 +44,15 @@ func (w *world) checkCounters() {
 				live++
 			}
 			if j.DependantsStale {
-				untold++
+				stale++
 			}
 		}
-		w.require(reflect.DeepEqual(counts, b.Counts) && live == b.Live && untold == b.JobsWithStaleDependants,
-			"the jobs of batch %d add up to %+v, %d live and %d untold", b.Key, counts, live, untold)
-		over := counts.Waiting+counts.Active == 0 && len(b.Pending) == 0 && untold == 0
+		w.require(reflect.DeepEqual(counts, b.Counts) && live == b.Live && stale == b.JobsWithStaleDependants,
+			"the jobs of batch %d add up to %+v, %d live and %d with stale dependants", b.Key, counts, live, stale)
+		over := counts.Waiting+counts.Active == 0 && len(b.Pending) == 0 && stale == 0
 		w.require(b.Removed || over == (b.Condition == api.ConditionCompleted), "batch %d is wrongly %s", b.Key, b.Condition)
-		w.require(b.Removed || b.Until != "" || len(b.Pending) > 0 || counts.Total == int(b.Count), "batch %d has lost or gained jobs", b.Key)
+		totalMayDiffer := b.Removed || b.Until != "" || len(b.Pending) > 0
+		w.require(totalMayDiffer || counts.Total == int(b.Count), "batch %d has lost or gained jobs", b.Key)
 		component.add(b, +1)
 	}
 	w.require(component["compute"] == w.rows.counts, "the batches add up to %v", component)
@@ -176,24 +62,34 @@ func (w *world) checkQueue() {
 	w.require(len(w.rows.live()) <= testLimits.Components["compute"].MaxParallel, "the component is over its limit")
 	for _, j := range w.rows.jobs {
 		b := w.rows.batch(j)
-		w.require(!j.Queued() || !b.Launchable() || w.rows.lanes[laneKey{b.Key, j.Shape}], "job %v is queued and has no open lane", j.Key)
+		hasLane := w.rows.lanes[laneKey{batch: b.Key, shape: j.Shape}]
+		w.require(!j.Queued() || !b.Launchable() || hasLane, "job %v is queued and has no open lane", j.Key)
 		status := b.JobStatus(j, nil)
 		w.require(status.Reason != "" || j.Running || j.Phase == api.PhaseSucceeded, "job %v does not say why", j.Key)
+		w.checkDependencies(j)
+	}
+}
 
-		var unmet, broken int32
-		for _, edge := range w.rows.edges {
-			if edge.batch == b.Key && edge.needed == j.Key.Seq {
-				w.require(j.DependantsStale || edge.applied == j.DependencyState(), "job %d will never hear that job %v is %s", edge.dependant, j.Key, j.DependencyState())
-			}
-			if edge.batch == b.Key && edge.dependant == j.Key.Seq && edge.applied != batch.DependencyMet {
-				if unmet++; edge.applied == batch.DependencyBroken {
-					broken++
-				}
+func (w *world) checkDependencies(j *batch.Job) {
+	var unmet, broken int32
+	for _, dependency := range w.rows.dependencies {
+		if dependency.batch != j.Key.Batch {
+			continue
+		}
+		if dependency.needed == j.Key.Seq {
+			w.require(j.DependantsStale || dependency.applied == j.DependencyState(),
+				"job %d will never learn that job %v is %s", dependency.dependant, j.Key, j.DependencyState())
+		}
+		if dependency.dependant == j.Key.Seq && dependency.applied != batch.DependencyMet {
+			unmet++
+			if dependency.applied == batch.DependencyBroken {
+				broken++
 			}
 		}
-		w.require(j.Broken == 0 || j.Phase != api.PhaseWaiting || j.Live() || j.Removed, "job %v waits for a dependency that has failed", j.Key)
-		w.require(unmet == j.Unmet && broken == j.Broken, "job %v has heard of %d unmet and %d broken dependencies", j.Key, unmet, broken)
 	}
+	w.require(j.Broken == 0 || j.Phase != api.PhaseWaiting || j.Live() || j.Removed,
+		"job %v waits for a dependency that has failed", j.Key)
+	w.require(unmet == j.Unmet && broken == j.Broken, "job %v has %d unmet and %d broken dependencies", j.Key, unmet, broken)
 }
 
 // checkClaims judges a claim by the rows from just before it.
@@ -203,11 +99,15 @@ func (w *world) checkClaims(claimed []AttemptRef) {
 		j := w.rows.job(ref.Job)
 		b := w.rows.batch(j)
 		live[b.Key]++
-		w.require(j.Queued() && !b.Suspended && !b.Removed, "job %v was claimed against a wish", j.Key)
+		w.require(j.Queued() && !b.Suspended && !b.Removed, "job %v was claimed although it may not start", j.Key)
 		w.require(b.MaxParallel == 0 || b.Live+live[b.Key] <= b.MaxParallel, "batch %d went over its limit", b.Key)
-		w.require(!slices.ContainsFunc(b.After, func(u batch.Upstream) bool { return u.State != batch.DependencyMet }), "batch %d did not wait", b.Key)
-		for _, edge := range w.rows.edges {
-			if needed := w.rows.job(batch.JobKey{Batch: edge.batch, Seq: edge.needed}); needed != nil && edge.batch == b.Key && edge.dependant == j.Key.Seq {
+		unmet := func(u batch.Upstream) bool { return u.State != batch.DependencyMet }
+		w.require(!slices.ContainsFunc(b.After, unmet), "batch %d did not wait", b.Key)
+		for _, dependency := range w.rows.dependencies {
+			if dependency.batch != b.Key || dependency.dependant != j.Key.Seq {
+				continue
+			}
+			if needed := w.rows.job(batch.JobKey{Batch: b.Key, Seq: dependency.needed}); needed != nil {
 				w.require(needed.Phase == api.PhaseSucceeded, "job %v was claimed before job %v had succeeded", j.Key, needed.Key)
 			}
 		}
@@ -216,7 +116,8 @@ func (w *world) checkClaims(claimed []AttemptRef) {
 
 func (w *world) checkHistory(before snapshot) {
 	for ref, was := range before.attempts {
-		j, now := w.rows.job(ref.Job), w.rows.attempts[ref]
+		j := w.rows.job(ref.Job)
+		now := w.rows.attempts[ref]
 		switch {
 		case j == nil: // reaped
 		case now == nil:
@@ -231,9 +132,10 @@ func (w *world) checkHistory(before snapshot) {
 	}
 	for _, j := range w.rows.jobs {
 		w.require(j.Current == nil || j.Current.Phase == j.Phase, "job %v differs from its attempt", j.Key)
-		w.require(j.Live() || j.Phase != api.PhaseActive && !j.Running && !j.Restart && j.Stop.Reason == "", "job %v waits for an attempt that is not live", j.Key)
+		needsAttempt := j.Phase == api.PhaseActive || j.Running || j.Restart || j.Stop.Reason != ""
+		w.require(j.Live() || !needsAttempt, "job %v waits for an attempt that is not live", j.Key)
 		for number := int32(1); number < j.Attempt; number++ {
-			past := w.rows.attempts[AttemptRef{j.Key, w.rows.name(j), number}]
+			past := w.rows.attempts[AttemptRef{Job: j.Key, JobName: w.rows.name(j), Number: number}]
 			w.require(past != nil && batch.Ended(past.Phase), "attempt %d of job %v is missing or still live", number, j.Key)
 		}
 	}
@@ -251,22 +153,27 @@ func (w *world) checkCluster() {
 			n = &jobName{}
 		}
 		// What a pod did is lost if it comes and goes while no replica watches.
-		if !batch.Ended(a.Phase) || n.podForgotten && !slices.ContainsFunc(a.Pods, func(p batch.Pod) bool { return p.ExitCode != nil }) {
+		exitSeen := slices.ContainsFunc(a.Pods, func(p batch.Pod) bool { return p.ExitCode != nil })
+		exitLost := n.podForgotten && !exitSeen
+		if !batch.Ended(a.Phase) || exitLost {
 			continue
 		}
 		succeeded := n.ownExit != nil && *n.ownExit == 0
-		w.require(succeeded == (a.Phase == api.PhaseSucceeded) && (n.ownExit == nil || succeeded || a.Phase == api.PhaseFailed),
+		failed := n.ownExit != nil && !succeeded
+		w.require(succeeded == (a.Phase == api.PhaseSucceeded) && (!failed || a.Phase == api.PhaseFailed),
 			"%s is %s (%s), but its pod went through %s", ref.Name(), a.Phase, a.Cause.Reason, brief{n.pods})
 	}
 }
 
 func (w *world) checkPromises() {
 	for name := range w.promises.batches {
-		w.require(slices.ContainsFunc(w.rows.batches, func(b *batch.Batch) bool { return b.Name == name && !b.Removed }), "batch %s is lost", name)
+		shown := slices.ContainsFunc(w.rows.batches, func(b *batch.Batch) bool { return b.Name == name && !b.Removed })
+		w.require(shown, "batch %s is lost", name)
 	}
 	for _, j := range w.rows.shown() {
 		if last, stopped := w.promises.stopped[j.Key]; stopped {
-			w.require(j.Attempt == last && (batch.Ended(j.Phase) || j.Stop.Reason != ""), "job %v goes on after its stop", j.Key)
+			endedOrEnding := batch.Ended(j.Phase) || j.Stop.Reason != ""
+			w.require(j.Attempt == last && endedOrEnding, "job %v goes on after its stop", j.Key)
 		}
 	}
 }
@@ -274,38 +181,45 @@ func (w *world) checkPromises() {
 func (w *world) checkRestartsHappened() {
 	for _, j := range w.rows.shown() {
 		// Exceeding the tolerance is a later stop.
-		w.require(j.Attempt > w.promises.restarted[j.Key] || w.rows.batch(j).Tolerance != "", "job %v never got its restart", j.Key)
+		mayBeStopped := w.rows.batch(j).Tolerance != ""
+		w.require(j.Attempt > w.promises.restarted[j.Key] || mayBeStopped, "job %v never got its restart", j.Key)
 	}
 }
 
-// applied is the state that the events alone give.
-type heard struct {
+// An eventState is what a reader of the events alone would believe.
+type eventState struct {
 	batches map[string]api.BatchStatus
 	jobs    map[string]api.JobStatus
 }
 
-func newHeard() heard { return heard{map[string]api.BatchStatus{}, map[string]api.JobStatus{}} }
+func newEventState() eventState {
+	return eventState{batches: map[string]api.BatchStatus{}, jobs: map[string]api.JobStatus{}}
+}
 
 func (w *world) checkEvents() {
 	for _, change := range w.rows.changes {
-		w.heard.batches[change.Batch.Name] = change.Batch
+		w.events.batches[change.Batch.Name] = change.Batch
 		for _, event := range change.Events {
 			if event.Job != nil {
-				w.heard.jobs[event.Job.Name] = *event.Job
+				w.events.jobs[event.Job.Name] = *event.Job
 			}
 		}
 	}
 	for _, b := range w.rows.batches {
-		told := w.heard.batches[b.Name]
-		w.require(told.Removing == b.Removed && (b.Removed || told.Condition == b.Condition && told.Outcome == b.Outcome &&
-			told.Suspended == b.Suspended && reflect.DeepEqual(told.Counts, b.Counts)), "the events say that batch %d is %s", b.Key, brief{told})
+		status := w.events.batches[b.Name]
+		sameState := status.Condition == b.Condition && status.Outcome == b.Outcome &&
+			status.Suspended == b.Suspended && reflect.DeepEqual(status.Counts, b.Counts)
+		agrees := status.Removing == b.Removed && (b.Removed || sameState)
+		w.require(agrees, "the events say that batch %d is %s", b.Key, brief{status})
 	}
 	for _, j := range w.rows.jobs {
-		told, ok := w.heard.jobs[w.rows.name(j)]
+		status, ok := w.events.jobs[w.rows.name(j)]
 		if !ok {
-			told = api.JobStatus{Phase: api.PhaseWaiting, Attempt: 1}
+			status = api.JobStatus{Phase: api.PhaseWaiting, Attempt: 1}
 		}
-		w.require(w.rows.batch(j).Removed || told.Removing == j.Removed && (j.Removed || told.Phase == j.Phase && told.Attempt == j.Attempt &&
-			(!batch.Ended(j.Phase) || told.Reason == j.Cause.Reason)), "the events say that job %v is %s", j.Key, brief{told})
+		sameReason := !batch.Ended(j.Phase) || status.Reason == j.Cause.Reason
+		sameState := status.Phase == j.Phase && status.Attempt == j.Attempt && sameReason
+		agrees := status.Removing == j.Removed && (j.Removed || sameState)
+		w.require(w.rows.batch(j).Removed || agrees, "the events say that job %v is %s", j.Key, brief{status})
 	}
 }

@@ -10,9 +10,10 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
+// holdNameFor is how long a create that went unanswered may take to land.
 const holdNameFor = time.Minute
 
-// A cluster models Kubernetes, and what the worker has heard from it. Its clock
+// A cluster models Kubernetes, and what the worker has seen of it. Its clock
 // is in the past, so that the store finds every backoff due.
 type cluster struct {
 	t     *rapid.T
@@ -33,8 +34,8 @@ type jobName struct {
 
 	// The worker's memory, which a takeover empties.
 	jobForgotten, podForgotten bool
-	answered                   bool // the reply to a create is a sighting too
-	told                       batch.Observation
+	answered                   bool              // the reply to a create shows the Job, even before the watch does
+	fromActions                batch.Observation // what the worker's own actions have found out
 }
 
 func (n *jobName) job() batch.ClusterJob { return n.jobs[len(n.jobs)-1] }
@@ -44,7 +45,9 @@ func (n *jobName) hasPod() bool          { return len(n.pods) > 0 && !n.pod().Go
 
 // mayRun reports whether a container runs, or may yet.
 func (n *jobName) mayRun() bool {
-	return n.hasPod() && !n.pod().Done || n.hasJob() && len(n.pods) == 0 && n.job().DeletionBegan.IsZero()
+	podUnfinished := n.hasPod() && !n.pod().Done
+	podToCome := n.hasJob() && len(n.pods) == 0 && n.job().DeletionBegan.IsZero()
+	return podUnfinished || podToCome
 }
 
 func newCluster(t *rapid.T) *cluster {
@@ -58,13 +61,19 @@ func (c *cluster) tick() time.Time {
 
 // chance is true about once in so many times, and never once the faults have stopped.
 func (c *cluster) chance(in int, label string) bool {
-	// rapid favours small numbers, and shrinks towards 0.
-	return !c.calm && int(rapid.Uint32().Draw(c.t, label)*2654435761>>16)%in == in-1
+	if c.calm {
+		return false
+	}
+	// rapid favours small numbers, so the draw is hashed. It shrinks towards 0, which still means "no".
+	hashed := rapid.Uint32().Draw(c.t, label) * 2654435761 >> 16
+	return int(hashed)%in == in-1
 }
 
-func (c *cluster) name(ref AttemptRef) *jobName {
+// ensureName gives the history of the attempt's name, and begins one if there is none.
+func (c *cluster) ensureName(ref AttemptRef) *jobName {
 	if c.names[ref] == nil {
-		c.names[ref], c.order = &jobName{}, append(c.order, ref)
+		c.names[ref] = &jobName{}
+		c.order = append(c.order, ref)
 	}
 	return c.names[ref]
 }
@@ -80,40 +89,46 @@ func (c *cluster) present() map[AttemptRef]*jobName {
 }
 
 func (c *cluster) act(ref AttemptRef, action batch.Action) {
-	switch n := c.name(ref); action {
+	n := c.ensureName(ref)
+	switch action {
 	case batch.ActionCreate:
 		c.create(ref)
 	case batch.ActionOccupy:
 		n.placeholder = n.placeholder || !n.hasJob()
-		n.told.Confirmed = n.hasJob()
+		n.fromActions.Confirmed = n.hasJob()
 	case batch.ActionDeleteJob:
 		c.deleteJob(ref)
-		n.told.Confirmed = !n.hasJob()
+		n.fromActions.Confirmed = !n.hasJob()
 	case batch.ActionDeletePods:
 		c.deletePod(n)
 		fallthrough
 	default:
-		n.told.Confirmed = true
+		n.fromActions.Confirmed = true
 	}
 }
 
 func (c *cluster) create(ref AttemptRef) {
-	switch n := c.name(ref); {
+	n := c.ensureName(ref)
+	switch {
 	case n.hasJob() || n.placeholder:
-		n.told.Confirmed = true
+		n.fromActions.Confirmed = true
 	case c.chance(6, "unanswered"):
-		n.told.UnansweredAt = c.now
+		n.fromActions.UnansweredAt = c.now
 		c.send(ref)
 	case c.chance(10, "refused"):
-		n.told.CreateFailure = batch.CreateFailure{Cause: batch.Cause{Reason: batch.ReasonQuotaExceeded}, Final: c.chance(3, "for good")}
+		n.fromActions.CreateFailure = batch.CreateFailure{
+			Cause: batch.Cause{Reason: batch.ReasonQuotaExceeded},
+			Final: c.chance(3, "for good"),
+		}
 	default:
-		n.told.CreateFailure, n.answered = batch.CreateFailure{}, true
+		n.fromActions.CreateFailure = batch.CreateFailure{}
+		n.answered = true
 		c.land(ref)
 	}
 }
 
 // send puts a create on its way. It may land at any time until the name's hold would end, or never.
-func (c *cluster) send(ref AttemptRef) { c.name(ref).lateUntil = c.now.Add(holdNameFor) }
+func (c *cluster) send(ref AttemptRef) { c.ensureName(ref).lateUntil = c.now.Add(holdNameFor) }
 
 func (c *cluster) landLateCreates() {
 	for _, ref := range c.order {
@@ -125,7 +140,7 @@ func (c *cluster) landLateCreates() {
 }
 
 func (c *cluster) land(ref AttemptRef) {
-	n := c.name(ref)
+	n := c.ensureName(ref)
 	if len(n.jobs) > 0 {
 		c.t.Fatalf("%s was created twice", ref.Name())
 	}
@@ -133,14 +148,15 @@ func (c *cluster) land(ref AttemptRef) {
 }
 
 func (c *cluster) deleteJob(ref AttemptRef) {
-	n := c.name(ref)
+	n := c.ensureName(ref)
 	if !n.hasJob() || !n.job().DeletionBegan.IsZero() {
 		return
 	}
 	job := n.job()
 	job.DeletionBegan = c.tick()
+	n.jobs = append(n.jobs, job)
 	// Nothing holds a name between its Job's deletion and its placeholder, which is a known limit.
-	n.jobs, n.lateUntil = append(n.jobs, job), time.Time{}
+	n.lateUntil = time.Time{}
 }
 
 func (c *cluster) deletePod(n *jobName) {
@@ -153,36 +169,53 @@ func (c *cluster) deletePod(n *jobName) {
 }
 
 func (c *cluster) evictOne() {
-	running := slices.DeleteFunc(slices.Clone(c.order), func(ref AttemptRef) bool { return !c.names[ref].hasPod() || c.names[ref].pod().Done })
+	running := slices.DeleteFunc(slices.Clone(c.order), func(ref AttemptRef) bool {
+		return !c.names[ref].hasPod() || c.names[ref].pod().Done
+	})
 	if len(running) > 0 {
-		c.deletePod(c.names[running[rapid.IntRange(0, len(running)-1).Draw(c.t, "evicted")]])
+		evicted := rapid.IntRange(0, len(running)-1).Draw(c.t, "evicted")
+		c.deletePod(c.names[running[evicted]])
 	}
 }
 
+// moveSome takes each Job a random number of steps on, or exactly one when the cluster is calm.
 func (c *cluster) moveSome() {
 	for _, ref := range c.order {
-		for n := c.names[ref]; (n.hasJob() || n.hasPod()) && !c.chance(4, "stands still") && c.move(ref, n) && !c.calm; {
+		n := c.names[ref]
+		for n.hasJob() || n.hasPod() {
+			if c.chance(4, "stands still") {
+				break
+			}
+			moved := c.move(ref, n)
+			if !moved || c.calm {
+				break
+			}
 		}
 	}
 }
 
 // move plays the Job controller, the node and the garbage collector, one step at a time.
 func (c *cluster) move(ref AttemptRef, n *jobName) (moved bool) {
-	job, deleting := n.job(), !n.job().DeletionBegan.IsZero()
+	job := n.job()
+	deleting := !job.DeletionBegan.IsZero()
 	switch {
 	case deleting && !n.hasPod():
 		job.Gone = true
 	case len(n.pods) == 0:
-		job.HadPod, job.Started = true, c.now
+		job.HadPod = true
+		job.Started = c.now
 		n.pods = append(n.pods, batch.Pod{Name: ref.Name() + "-pod", State: api.PodStatePending, Created: c.now})
 	case deleting && n.pod().DeleteBy.IsZero():
 		c.deletePod(n)
 	case !n.pod().Done:
 		c.runPod(n)
 	case job.Verdict == "" && !deleting:
-		job.Verdict, job.Ended = api.PhaseSucceeded, c.now
+		job.Verdict = api.PhaseSucceeded
+		job.Ended = c.now
 		if n.pod().State == api.PodStateFailed {
-			job.Verdict, job.Failed, job.Cause = api.PhaseFailed, 1, batch.Cause{Reason: "BackoffLimitExceeded"}
+			job.Verdict = api.PhaseFailed
+			job.Failed = 1
+			job.Cause = batch.Cause{Reason: "BackoffLimitExceeded"}
 		}
 	case n.hasPod() && !n.pod().DeleteBy.IsZero():
 		pod := n.pod()
@@ -196,16 +229,25 @@ func (c *cluster) move(ref AttemptRef, n *jobName) (moved bool) {
 }
 
 func (c *cluster) runPod(n *jobName) {
-	pod, interrupted := n.pod(), !n.pod().DeleteBy.IsZero()
+	pod := n.pod()
+	interrupted := !pod.DeleteBy.IsZero()
 	switch {
 	case pod.State == api.PodStatePending && interrupted:
-		pod.State, pod.Done = api.PodStateFailed, true
+		pod.State = api.PodStateFailed
+		pod.Done = true
 	case pod.State == api.PodStatePending:
-		pod.State, pod.Node, pod.Started = api.PodStateRunning, "node", c.now
+		pod.State = api.PodStateRunning
+		pod.Node = "node"
+		pod.Started = c.now
 	default:
-		pod.State, pod.Done, pod.Ended, pod.ExitCode = api.PodStateSucceeded, true, c.tick(), new(int32(0))
+		pod.State = api.PodStateSucceeded
+		pod.Done = true
+		pod.Ended = c.tick()
+		pod.ExitCode = new(int32(0))
 		if c.chance(3, "fails") {
-			pod.State, pod.ExitCode, pod.Cause = api.PodStateFailed, new(int32(3)), batch.Cause{Reason: batch.ReasonExitCode}
+			pod.State = api.PodStateFailed
+			pod.ExitCode = new(int32(3))
+			pod.Cause = batch.Cause{Reason: batch.ReasonExitCode}
 		}
 		if !interrupted {
 			n.ownExit = pod.ExitCode
@@ -214,22 +256,26 @@ func (c *cluster) runPod(n *jobName) {
 	n.pods = append(n.pods, pod)
 }
 
-// observation gives any earlier version of the Job and of its pod, or none, unless a live read went into it.
-func (c *cluster) observation(ref AttemptRef) batch.Observation {
-	n := c.name(ref)
-	o := n.told
-	o.Occupied, n.told.Confirmed = n.placeholder, false
+// takeObservation gives any earlier version of the Job and of its pod, or none, unless
+// a live read went into it. A live read counts for one observation only.
+func (c *cluster) takeObservation(ref AttemptRef) batch.Observation {
+	n := c.ensureName(ref)
+	o := n.fromActions
+	o.Occupied = n.placeholder
+	n.fromActions.Confirmed = false
 	version := func(versions int, label string) int {
 		if o.Confirmed || !c.chance(3, label+" is late") {
 			return versions - 1
 		}
 		return rapid.IntRange(-1, versions-1).Draw(c.t, label)
 	}
-	if at := version(len(n.jobs), "the Job"); (at >= 0 || n.answered) && !n.jobForgotten {
-		o.Job = new(n.jobs[max(at, 0)])
+	jobVersion := version(len(n.jobs), "the Job")
+	if (jobVersion >= 0 || n.answered) && !n.jobForgotten {
+		o.Job = new(n.jobs[max(jobVersion, 0)])
 	}
-	if at := version(len(n.pods), "the pod"); at >= 0 && !n.podForgotten {
-		o.Pods = []batch.Pod{n.pods[at]}
+	podVersion := version(len(n.pods), "the pod")
+	if podVersion >= 0 && !n.podForgotten {
+		o.Pods = []batch.Pod{n.pods[podVersion]}
 		if o.Confirmed { // the watch has delivered every version by the time that the pod is known to be gone
 			o.Pods[0] = n.pods[0]
 			for _, later := range n.pods {
@@ -240,18 +286,24 @@ func (c *cluster) observation(ref AttemptRef) batch.Observation {
 	return o
 }
 
+// forgetWhatIsGone plays a takeover: the new leader's watches show only the objects that still exist.
 func (c *cluster) forgetWhatIsGone() {
 	for _, n := range c.names {
-		n.jobForgotten, n.podForgotten = len(n.jobs) > 0 && !n.hasJob(), len(n.pods) > 0 && !n.hasPod()
-		n.told, n.answered = batch.Observation{}, false
+		n.jobForgotten = len(n.jobs) > 0 && !n.hasJob()
+		n.podForgotten = len(n.pods) > 0 && !n.hasPod()
+		n.fromActions = batch.Observation{}
+		n.answered = false
 	}
 }
 
-func (c *cluster) handBack(ref AttemptRef) { c.name(ref).told = batch.Observation{} }
+// handBack forgets what was found out about an attempt whose claim was withdrawn.
+func (c *cluster) handBack(ref AttemptRef) { c.ensureName(ref).fromActions = batch.Observation{} }
 
+// clear removes all that is left under the attempt's name.
 func (c *cluster) clear(ref AttemptRef) {
-	n := c.name(ref)
-	if n.placeholder = false; n.hasJob() {
+	n := c.ensureName(ref)
+	n.placeholder = false
+	if n.hasJob() {
 		n.jobs = append(n.jobs, batch.ClusterJob{Gone: true})
 	}
 	if n.hasPod() {

@@ -11,6 +11,7 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
+// mostBatches keeps a run small enough for its requests to meet on the same jobs.
 const mostBatches = 3
 
 // promises are what acknowledged requests entitle their callers to.
@@ -21,7 +22,11 @@ type promises struct {
 }
 
 func newPromises() promises {
-	return promises{map[string]bool{}, map[batch.JobKey]int32{}, map[batch.JobKey]int32{}}
+	return promises{
+		batches:   map[string]bool{},
+		stopped:   map[batch.JobKey]int32{},
+		restarted: map[batch.JobKey]int32{},
+	}
 }
 
 func (p promises) stop(j *batch.Job) {
@@ -33,7 +38,8 @@ func (p promises) stop(j *batch.Job) {
 
 func (p promises) restart(j *batch.Job) {
 	delete(p.stopped, j.Key)
-	if j.Live() || batch.Ended(j.Phase) && j.Cause.Reason != batch.ReasonDependencyFailed {
+	canRunAgain := batch.Ended(j.Phase) && j.Cause.Reason != batch.ReasonDependencyFailed
+	if j.Live() || canRunAgain {
 		p.restarted[j.Key] = j.Attempt
 	}
 }
@@ -45,7 +51,8 @@ func oneOf[V any](t *rapid.T, label string, values ...V) V {
 func (w *world) submit() {
 	t := w.t
 	request := api.BatchScheduleDescription{
-		MaxParallel: oneOf[int32](t, "maxParallel", 0, 0, 1, 2), Suspend: w.cluster.chance(8, "suspend"),
+		MaxParallel:      oneOf[int32](t, "maxParallel", 0, 0, 1, 2),
+		Suspend:          w.cluster.chance(8, "suspend"),
 		TolerateFailures: oneOf(t, "tolerateFailures", "", "", "0", "1", "50%"),
 	}
 	kind := oneOf(t, "kind", "plain", "dependsOn", "until", "dependsOn", "count")
@@ -58,7 +65,8 @@ func (w *world) submit() {
 		order := rapid.Permutation([]int{0, 1, 2, 3, 4}[:size]).Draw(t, "order")
 		for at, dependant := range order {
 			for _, needed := range order[:at] {
-				if d := &request.JobScheduleDescriptions[dependant]; rapid.Bool().Draw(t, "depends") {
+				if rapid.Bool().Draw(t, "depends") {
+					d := &request.JobScheduleDescriptions[dependant]
 					d.DependsOn = append(d.DependsOn, fmt.Sprint(needed))
 				}
 			}
@@ -81,11 +89,15 @@ func (w *world) submit() {
 
 func (w *world) description(position int) api.JobScheduleDescription {
 	d := api.JobScheduleDescription{JobID: fmt.Sprint(position), Suspend: w.cluster.chance(10, "held")}
-	if when := oneOf(w.t, "restartPolicy", "", "", api.RestartWhenOnFailure, api.RestartWhenOnInfrastructureFailure, api.RestartWhenAlways); when != "" {
-		d.RestartPolicy = &api.RestartPolicy{When: when, MaxRestarts: new(int32(1)), BackoffSeconds: new(oneOf[int32](w.t, "backoff", 0, 5))}
+	when := oneOf(w.t, "restartPolicy",
+		"", "", api.RestartWhenOnFailure, api.RestartWhenOnInfrastructureFailure, api.RestartWhenAlways)
+	if when != "" {
+		backoff := oneOf[int32](w.t, "backoff", 0, 5)
+		d.RestartPolicy = &api.RestartPolicy{When: when, MaxRestarts: new(int32(1)), BackoffSeconds: &backoff}
 	}
 	if w.cluster.chance(4, "another shape") {
-		d.Resources, d.StartTimeoutSeconds = &api.Resources{Requests: api.ResourceList{"cpu": "2"}}, new(int64(20))
+		d.Resources = &api.Resources{Requests: api.ResourceList{"cpu": "2"}}
+		d.StartTimeoutSeconds = new(int64(20))
 	}
 	return d
 }
@@ -93,7 +105,8 @@ func (w *world) description(position int) api.JobScheduleDescription {
 // request sends one request. A refused one must change nothing.
 func (w *world) request() {
 	jobs := w.rows.shown()
-	if len(jobs) == 0 || len(w.promises.batches) < mostBatches && w.cluster.chance(4, "submit") {
+	roomForMore := len(w.promises.batches) < mostBatches
+	if len(jobs) == 0 || (roomForMore && w.cluster.chance(4, "submit")) {
 		w.submit()
 		return
 	}
@@ -111,7 +124,9 @@ func (w *world) request() {
 	if !errors.As(err, new(*Refusal)) && !errors.As(err, new(batch.Problems)) {
 		w.t.Fatalf("%v", err)
 	}
-	if before, after := w.rows.String(), w.read().String(); before != after {
+	before := w.rows.String()
+	after := w.read().String()
+	if before != after {
 		w.t.Fatalf("the refusal %q changed\n%s\ninto\n%s", err, before, after)
 	}
 }
@@ -124,14 +139,16 @@ func (w *world) requestOnJob(j *batch.Job) error {
 		return w.store.RestartJob(w.ctx, testCall, name, nil)
 	case "resize":
 		w.promises.restart(j)
-		return w.store.RestartJob(w.ctx, testCall, name, &batch.Settings{Resources: &api.Resources{Requests: api.ResourceList{"memory": "1Gi"}}})
+		resources := &api.Resources{Requests: api.ResourceList{"memory": "1Gi"}}
+		return w.store.RestartJob(w.ctx, testCall, name, &batch.Settings{Resources: resources})
 	case "stop":
 		w.promises.stop(j)
 		return w.store.StopJob(w.ctx, testCall, name)
 	case "suspend":
 		return w.store.SuspendJob(w.ctx, testCall, name, !j.Held)
 	default:
-		return w.store.PutReport(w.ctx, testCall, name, 0, api.Report{Metrics: api.Metrics{"loss": oneOf(w.t, "loss", 1, 0.25)}})
+		metrics := api.Metrics{"loss": oneOf(w.t, "loss", 1, 0.25)}
+		return w.store.PutReport(w.ctx, testCall, name, 0, api.Report{Metrics: metrics})
 	}
 }
 
@@ -140,17 +157,19 @@ func (w *world) requestOnBatch(b *batch.Batch, members []*batch.Job) error {
 	gradually := func(ask func(*edit, *editedBatch)) error {
 		return w.store.request(w.ctx, testCall, func(e *edit) error {
 			locked, err := e.lockNamed(b.Component, b.Name)
-			if err == nil {
-				ask(e, locked)
+			if err != nil {
+				return err
 			}
-			return err
+			ask(e, locked)
+			return nil
 		})
 	}
 	gradual := rapid.Bool().Draw(w.t, "gradual")
 
 	switch oneOf(w.t, "request", "restart", "suspend", "scale", "stop", "limit", "delete") {
 	case "restart":
-		phases := oneOf(w.t, "phases", nil, []api.Phase{api.PhaseFailed, api.PhaseStopped}, []api.Phase{api.PhaseSucceeded}, []api.Phase{api.PhaseActive})
+		phases := oneOf(w.t, "phases",
+			nil, []api.Phase{api.PhaseFailed, api.PhaseStopped}, []api.Phase{api.PhaseSucceeded}, []api.Phase{api.PhaseActive})
 		for _, j := range members {
 			if phases == nil || slices.Contains(phases, j.Phase) {
 				w.promises.restart(j)
@@ -165,7 +184,7 @@ func (w *world) requestOnBatch(b *batch.Batch, members []*batch.Job) error {
 			w.promises.stop(j)
 		}
 		if gradual && b.Condition != api.ConditionCompleted {
-			return gradually((*edit).stop)
+			return gradually(func(e *edit, b *editedBatch) { e.stopBatch(b, batch.StopRequested()) })
 		}
 		return w.store.StopBatch(w.ctx, testCall, b.Name)
 	case "suspend":
@@ -177,7 +196,8 @@ func (w *world) requestOnBatch(b *batch.Batch, members []*batch.Job) error {
 		}
 		return w.store.UpdateBatch(w.ctx, testCall, b.Name, update, 0)
 	case "limit":
-		return w.store.UpdateBatch(w.ctx, testCall, b.Name, api.BatchUpdate{MaxParallel: new(rapid.Int32Range(0, 3).Draw(w.t, "maxParallel"))}, 0)
+		update := api.BatchUpdate{MaxParallel: new(rapid.Int32Range(0, 3).Draw(w.t, "maxParallel"))}
+		return w.store.UpdateBatch(w.ctx, testCall, b.Name, update, 0)
 	default:
 		delete(w.promises.batches, b.Name)
 		return w.store.DeleteBatch(w.ctx, testCall, b.Name)

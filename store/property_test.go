@@ -58,19 +58,21 @@ type world struct {
 	cluster *cluster
 	due     map[AttemptRef]batch.Action // decided and not yet carried out
 
-	rows     snapshot
+	rows     snapshot // as of the last check
 	promises promises
-	heard    heard
+	events   eventState
 }
 
 func newWorld(t *rapid.T, s *Store) *world {
-	w := &world{t: t, ctx: t.Context(), store: s, promises: newPromises(), heard: newHeard(), cluster: newCluster(t)}
-	_, err := s.requestPool.Exec(w.ctx, `TRUNCATE batches, specs, jobs, lanes, secrets, job_dependencies, component_counts, outbox CASCADE`)
+	w := &world{t: t, ctx: t.Context(), store: s, promises: newPromises(), events: newEventState(), cluster: newCluster(t)}
+	_, err := s.requestPool.Exec(w.ctx, `
+		TRUNCATE batches, specs, jobs, lanes, secrets, job_dependencies, component_counts, outbox CASCADE`)
 	noError(t, err)
 	w.takeOver()
 	return w
 }
 
+// takeOver makes a new leader, which knows nothing of the last one's decisions.
 func (w *world) takeOver() {
 	_, err := w.store.requestPool.Exec(w.ctx, `UPDATE lease SET expires = '-infinity'`)
 	noError(w.t, err)
@@ -109,6 +111,7 @@ func (w *world) fault() {
 	}
 }
 
+// launch shares out the free slots and claims attempts for them.
 func (w *world) launch() {
 	usage, lanes, err := w.leader.Contenders(w.ctx, testLimits, 10)
 	noError(w.t, err)
@@ -135,21 +138,28 @@ func (w *world) observe() {
 		}
 		if action := w.due[ref]; action != batch.ActionNone {
 			delete(w.due, ref)
-			if w.cluster.act(ref, action); w.cluster.chance(3, "not yet observed") {
+			w.cluster.act(ref, action)
+			if w.cluster.chance(3, "not yet observed") {
 				continue
 			}
 		}
-		keys, observations[ref.Job] = append(keys, ref.Job), w.cluster.observation(ref)
+		keys = append(keys, ref.Job)
+		observations[ref.Job] = w.cluster.takeObservation(ref)
 	}
 	if len(keys) == 0 {
 		return
 	}
-	moment := batch.Moment{Now: w.cluster.tick(), Epoch: w.leader.Epoch, HoldNameFor: holdNameFor, LostNodeAfter: 1000 * time.Hour}
+	moment := batch.Moment{
+		Now:           w.cluster.tick(),
+		Epoch:         w.leader.Epoch,
+		HoldNameFor:   holdNameFor,
+		LostNodeAfter: 1000 * time.Hour,
+	}
 	noError(w.t, w.leader.Observe(w.ctx, keys, func(b *batch.Batch, j *batch.Job) {
-		ref := AttemptRef{j.Key, batch.JobName(b.Name, j.Key.Seq), j.Attempt}
+		ref := AttemptRef{Job: j.Key, JobName: batch.JobName(b.Name, j.Key.Seq), Number: j.Attempt}
 		w.due[ref] = batch.Decide(b, j, observations[j.Key], moment).Action
 		if w.due[ref] == batch.ActionCreate && (j.Halting(b) || j.Held || b.Suspended) {
-			w.t.Fatalf("%s is to be created against a wish", ref.Name())
+			w.t.Fatalf("%s is to be created although it is stopped or held", ref.Name())
 		}
 		if j.Current == nil && j.Attempt == ref.Number {
 			w.cluster.handBack(ref)
@@ -167,27 +177,39 @@ func (w *world) runAWhile() {
 	}
 }
 
-func (w *world) backlogLoops() (loops []func()) {
-	for _, loop := range []func(context.Context) (bool, error){
-		w.leader.FollowJobDependencies, w.leader.ApplyRequests, w.leader.FollowBatchDependencies, w.leader.Reap,
-		func(ctx context.Context) (bool, error) { _, err := w.leader.EndBackoffs(ctx); return false, err },
-	} {
-		loops = append(loops, func() { _, err := loop(w.ctx); noError(w.t, err) })
+// backlogLoops gives one step of each of the loops that neither launch nor observe.
+func (w *world) backlogLoops() []func() {
+	return []func(){
+		stepOf(w, w.leader.FollowJobDependencies),
+		stepOf(w, w.leader.ApplyRequests),
+		stepOf(w, w.leader.FollowBatchDependencies),
+		stepOf(w, w.leader.Reap),
+		stepOf(w, w.leader.EndBackoffs),
+		w.release,
 	}
-	return append(loops, w.release)
 }
 
+func stepOf[R any](w *world, loop func(context.Context) (R, error)) func() {
+	return func() {
+		_, err := loop(w.ctx)
+		noError(w.t, err)
+	}
+}
+
+// release clears ended attempts out of the cluster, but keeps a name occupied while a late create may land.
 func (w *world) release() {
 	var cleared []AttemptRef
 	for _, ref := range w.rows.refs {
-		switch a := w.rows.attempts[ref]; {
-		case a.Released || a.Ended.IsZero():
-		case w.cluster.now.Before(a.NameHeldUntil):
-			w.cluster.act(ref, batch.ActionOccupy)
-		default:
-			w.cluster.clear(ref)
-			cleared = append(cleared, ref)
+		a := w.rows.attempts[ref]
+		if a.Released || a.Ended.IsZero() {
+			continue
 		}
+		if w.cluster.now.Before(a.NameHeldUntil) {
+			w.cluster.act(ref, batch.ActionOccupy)
+			continue
+		}
+		w.cluster.clear(ref)
+		cleared = append(cleared, ref)
 	}
 	if len(cleared) > 0 {
 		noError(w.t, w.leader.Release(w.ctx, cleared))
@@ -218,6 +240,7 @@ func (w *world) work(what string, done func() bool) {
 	}
 }
 
+// calmDown lifts every hold, and checks that every batch completes once the faults stop.
 func (w *world) calmDown() {
 	for _, b := range w.rows.batches {
 		if b.Suspended && !b.Removed {
@@ -235,16 +258,19 @@ func (w *world) calmDown() {
 	}
 	w.check()
 	w.work("some batch never completes", func() bool {
-		if resumeJobs() {
+		resumed := resumeJobs()
+		if resumed {
 			w.check()
 		}
-		return !w.rows.unheard && !slices.ContainsFunc(w.rows.batches, func(b *batch.Batch) bool {
-			return b.Condition != api.ConditionCompleted && !b.Removed || b.Live > 0
+		return !w.rows.upstreamStale && !slices.ContainsFunc(w.rows.batches, func(b *batch.Batch) bool {
+			unfinished := b.Condition != api.ConditionCompleted && !b.Removed
+			return unfinished || b.Live > 0
 		})
 	})
 	w.checkRestartsHappened()
 }
 
+// deleteEverything checks that deleted batches leave nothing in the store or the cluster.
 func (w *world) deleteEverything() {
 	noError(w.t, w.store.RemoveComponent(w.ctx, testCall))
 	clear(w.promises.batches)
@@ -252,9 +278,17 @@ func (w *world) deleteEverything() {
 	w.work("some rows are never reaped", func() bool { return len(w.rows.batches) == 0 })
 
 	var rows int
-	noError(w.t, w.store.requestPool.QueryRow(w.ctx, `SELECT count(*) FROM (SELECT FROM jobs UNION ALL SELECT FROM specs UNION ALL SELECT FROM lanes
-		UNION ALL SELECT FROM job_dependencies UNION ALL SELECT FROM batch_dependencies UNION ALL SELECT FROM metrics) left_behind`).Scan(&rows))
-	if left := slices.Collect(maps.Keys(w.cluster.present())); rows > 0 || len(left) > 0 {
+	const countRows = `
+		SELECT count(*) FROM (
+			SELECT FROM jobs
+			UNION ALL SELECT FROM specs
+			UNION ALL SELECT FROM lanes
+			UNION ALL SELECT FROM job_dependencies
+			UNION ALL SELECT FROM batch_dependencies
+			UNION ALL SELECT FROM metrics) left_behind`
+	noError(w.t, w.store.requestPool.QueryRow(w.ctx, countRows).Scan(&rows))
+	left := slices.Collect(maps.Keys(w.cluster.present()))
+	if rows > 0 || len(left) > 0 {
 		w.t.Fatalf("%d rows and the Jobs %v are left behind", rows, left)
 	}
 }

@@ -1,11 +1,34 @@
 package store
 
 import (
+	"context"
 	"encoding/json"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
+
+// PutReport replaces the report of the job's live attempt. An attempt of 0 is whichever is live.
+func (s *Store) PutReport(ctx context.Context, call Call, name string, attempt int32, report api.Report) error {
+	return s.PutPartialReport(ctx, call, name, attempt, &report, "")
+}
+
+// PutPartialReport is PutReport with the reason why something was left out. A nil report keeps the last one.
+func (s *Store) PutPartialReport(
+	ctx context.Context, call Call, name string, attempt int32, report *api.Report, leftOut string,
+) error {
+	return s.onJob(ctx, call, name, func(_ *edit, _ *editedBatch, j *batch.Job) error {
+		otherAttempt := attempt != 0 && attempt != j.Attempt
+		if !j.Live() || otherAttempt {
+			return refuse(Conflict, "job %s has no live attempt to report on", name)
+		}
+		if report != nil {
+			j.Current.Report = report
+		}
+		j.Current.SentReportError = leftOut
+		return nil
+	})
+}
 
 // A storedReport is the JSON in an attempt's report column. The error lives there, and not in a column
 // of its own, so that a 1.0.0 replica which replaces the report leaves no stale error behind.
@@ -14,6 +37,7 @@ type storedReport struct {
 	Error string `json:"error,omitempty"`
 }
 
+// reportColumn stores an attempt's Report and SentReportError together, and NULL if it has neither.
 func reportColumn() field[batch.Attempt] {
 	target := func(a *batch.Attempt) any { return reportTarget{a} }
 	encode := func(a *batch.Attempt) []byte {
@@ -25,6 +49,7 @@ func reportColumn() field[batch.Attempt] {
 	return encoded("report", "json", target, encode)
 }
 
+// A reportTarget scans a storedReport into an attempt.
 type reportTarget struct{ attempt *batch.Attempt }
 
 func (t reportTarget) ScanBytes(text []byte) error {
@@ -43,6 +68,19 @@ func (t reportTarget) ScanBytes(text []byte) error {
 	return nil
 }
 
+// reportOf gives the report of the job's current attempt, or else of the one that this edit has left behind.
+func reportOf(j *batch.Job) *api.Report {
+	switch {
+	case j.Current != nil:
+		return j.Current.Report
+	case len(j.Past) > 0:
+		return j.Past[0].Report
+	default:
+		return nil
+	}
+}
+
+// sentReportErrorOf says what was left out of the last report that the job's current attempt sent.
 func sentReportErrorOf(j *batch.Job) string {
 	if j.Current == nil {
 		return ""

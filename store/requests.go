@@ -2,11 +2,25 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
+
+// A request changes what is desired of a batch or a job, in one edit. It never calls the cluster: the
+// worker does what follows from it. This file has what all requests share, and those that need no file
+// of their own. The others are in stop.go, restart.go and report.go.
+
+// A Call says who asks, and of which component.
+type Call struct {
+	Component string
+	Actor     string          // a name to show
+	Owner     string          // the caller's stable key, which its batches and idempotency keys belong to
+	Key       *IdempotencyKey // optional
+	Revision  *batch.Revision // the current one, whose limits bind a restart's overrides
+}
 
 // The actions that events name.
 const (
@@ -17,6 +31,7 @@ const (
 	actionUpdate  = "Update"
 )
 
+// request runs an edit for a caller, unless the call's idempotency key has been used.
 func (s *Store) request(ctx context.Context, call Call, body func(*edit) error) error {
 	return s.write(ctx, s.editing(call.Actor, func(e *edit) error {
 		if err := useKey(e.tx, call); err != nil {
@@ -26,7 +41,8 @@ func (s *Store) request(ctx context.Context, call Call, body func(*edit) error) 
 	}))
 }
 
-// onBatch applies a batch-wide request to the first jobs at once. The worker carries it to the rest.
+// onBatch runs a request on one batch. What it asks of all the batch's jobs
+// reaches the first chunk of them at once, and the worker carries it to the rest.
 func (s *Store) onBatch(ctx context.Context, call Call, name string, apply func(*edit, *editedBatch) error) error {
 	return s.request(ctx, call, func(e *edit) error {
 		b, err := e.lockNamed(call.Component, name)
@@ -40,6 +56,7 @@ func (s *Store) onBatch(ctx context.Context, call Call, name string, apply func(
 	})
 }
 
+// onJob runs a request on one job, which may be a single job or a member of a batch.
 func (s *Store) onJob(ctx context.Context, call Call, name string, apply func(*edit, *editedBatch, *batch.Job) error) error {
 	batchName, _, ok := batch.ParseJobName(name)
 	if !ok {
@@ -50,7 +67,7 @@ func (s *Store) onJob(ctx context.Context, call Call, name string, apply func(*e
 		if err != nil {
 			return asJobError(err, call.Component, name)
 		}
-		j, err := e.member(b, name)
+		j, err := e.loadMember(b, name)
 		if err != nil {
 			return err
 		}
@@ -58,17 +75,53 @@ func (s *Store) onJob(ctx context.Context, call Call, name string, apply func(*e
 	})
 }
 
-func (e *edit) member(b *editedBatch, name string) (*batch.Job, error) {
-	if batchName, seq, ok := batch.ParseJobName(name); ok && batchName == b.Name {
-		jobs, err := e.load(`FROM jobs j WHERE batch = $1 AND seq = $2`, b.Key, seq)
+// onEach runs a request on each of the component's batches that match a condition, whose arguments start
+// at $2. It commits a chunk of batches at a time, so after an error the earlier chunks stay changed.
+func (s *Store) onEach(ctx context.Context, call Call, apply func(*edit, *editedBatch), where string, args ...any) error {
+	sql := `SELECT key FROM batches WHERE component = $1 AND NOT removed AND ` + where
+	args = append([]any{call.Component}, args...)
+	var keys []int64
+	err := s.read(ctx, func(t *tx) (err error) {
+		keys, err = column[int64](t, sql, args...)
+		return err
+	})
+	if err != nil {
+		return err
+	}
+
+	for some := range slices.Chunk(keys, chunk) {
+		err := s.request(ctx, call, func(e *edit) error {
+			if err := e.lock(some); err != nil {
+				return err
+			}
+			for _, b := range e.batches {
+				if !b.Removed { // it may have been deleted since the keys were read
+					apply(e, b)
+				}
+			}
+			return e.applyRequests()
+		})
 		if err != nil {
-			return nil, err
-		}
-		if len(jobs) == 1 && !jobs[0].Removed {
-			return jobs[0], nil
+			return err
 		}
 	}
-	return nil, noSuchJob(b.Component, name)
+	return nil
+}
+
+// loadMember loads a job of a locked batch by its full name, and refuses one that the API does not show.
+func (e *edit) loadMember(b *editedBatch, name string) (*batch.Job, error) {
+	batchName, seq, ok := batch.ParseJobName(name)
+	if !ok || batchName != b.Name {
+		return nil, noSuchJob(b.Component, name)
+	}
+	jobs, err := e.load(`FROM jobs j WHERE batch = $1 AND seq = $2`, b.Key, seq)
+	if err != nil {
+		return nil, err
+	}
+	if len(jobs) == 0 || jobs[0].Removed {
+		return nil, noSuchJob(b.Component, name)
+	}
+	return jobs[0], nil
 }
 
 // MemberName gives the full name of a batch's job from either its full name or its suffix.
@@ -79,125 +132,11 @@ func MemberName(batchName, jobName string) string {
 	return batchName + "-" + jobName
 }
 
-// StopJob stops a single job or a member.
-func (s *Store) StopJob(ctx context.Context, call Call, name string) error {
-	return s.onJob(ctx, call, name, stopJob)
-}
-
-// StopMember stops a job of the named batch. As in Radix, a completed batch is refused before the job is looked for.
-func (s *Store) StopMember(ctx context.Context, call Call, batchName, jobName string) error {
-	return s.onBatch(ctx, call, batchName, func(e *edit, b *editedBatch) error {
-		if err := stoppable(b); err != nil {
-			return err
-		}
-		j, err := e.member(b, MemberName(b.Name, jobName))
-		if err != nil {
-			return err
-		}
-		return stopJob(e, b, j)
-	})
-}
-
-func stopJob(e *edit, b *editedBatch, j *batch.Job) error {
-	if batch.Ended(j.Phase) {
-		return refuse(AlreadyEnded, "job %s cannot be stopped: it has already ended as %s", batch.JobName(b.Name, j.Key.Seq), j.Phase)
-	}
-	j.RequestStop(batch.StopRequested(), e.now)
-	return nil
-}
-
-func stoppable(b *editedBatch) error {
-	if b.Condition == api.ConditionCompleted {
-		return refuse(AlreadyEnded, "batch %s is Completed, so nothing in it can be stopped", b.Name)
-	}
-	return nil
-}
-
-// StopBatch stops a batch's unfinished jobs.
-func (s *Store) StopBatch(ctx context.Context, call Call, name string) error {
-	return s.onBatch(ctx, call, name, func(e *edit, b *editedBatch) error {
-		if b.Type == api.BatchTypeJob {
-			return refuse(NotFound, "%s wraps a single job: stop the job itself", b.Name)
-		}
-		if err := stoppable(b); err != nil {
-			return err
-		}
-		e.stop(b)
-		return nil
-	})
-}
-
-func (e *edit) stop(b *editedBatch) {
-	b.action = actionStop
-	b.RequestStop(batch.StopRequested(), e.now)
-}
-
-// StopAll stops the component's unfinished single jobs, or its unfinished batches.
-func (s *Store) StopAll(ctx context.Context, call Call, kind api.BatchType) error {
-	return s.onEach(ctx, call, func(e *edit, b *editedBatch) {
-		if b.Condition != api.ConditionCompleted {
-			e.stop(b)
-		}
-	}, `type = $2 AND condition IN ('Waiting', 'Active')`, string(kind))
-}
-
-// RemoveComponent gives all of a component's batches the desired state Remove.
-func (s *Store) RemoveComponent(ctx context.Context, call Call) error {
-	return s.onEach(ctx, call, func(_ *edit, b *editedBatch) { b.Remove() }, `true`)
-}
-
-// onEach applies a request to the component's matching batches, a chunk of them at a time.
-func (s *Store) onEach(ctx context.Context, call Call, apply func(*edit, *editedBatch), where string, args ...any) error {
-	var keys []int64
-	err := s.read(ctx, func(t *tx) (err error) {
-		keys, err = column[int64](t, `SELECT key FROM batches WHERE component = $1 AND NOT removed AND `+where, append([]any{call.Component}, args...)...)
-		return err
-	})
-	for ; err == nil && len(keys) > 0; keys = keys[min(chunk, len(keys)):] {
-		err = s.request(ctx, call, func(e *edit) error {
-			if err := e.lock(keys[:min(chunk, len(keys))]); err != nil {
-				return err
-			}
-			for _, b := range e.batches {
-				if !b.Removed {
-					apply(e, b)
-				}
-			}
-			return e.applyRequests()
-		})
-	}
-	return err
-}
-
-// RestartJob asks for a new attempt. overrides may be nil.
-func (s *Store) RestartJob(ctx context.Context, call Call, name string, overrides *batch.Settings) error {
-	return s.onJob(ctx, call, name, func(e *edit, b *editedBatch, j *batch.Job) error {
-		if err := e.checkOverrides(call, b, j.Key.Seq, nil, overrides); err != nil {
-			return err
-		}
-		b.restarted = j
-		j.RequestRestart(b.Batch, overrides, e.now)
-		return nil
-	})
-}
-
-// RestartBatch asks for a new attempt of each job in one of the phases, or of every job if there are none.
-func (s *Store) RestartBatch(ctx context.Context, call Call, name string, phases []api.Phase, overrides *batch.Settings) error {
-	return s.onBatch(ctx, call, name, func(e *edit, b *editedBatch) error {
-		if err := e.checkOverrides(call, b, -1, phases, overrides); err != nil {
-			return err
-		}
-		b.action = actionRestart
-		b.RequestRestart(phases, overrides, e.now)
-		return nil
-	})
-}
-
-// SuspendJob sets or lifts a job's hold.
+// SuspendJob sets or lifts a job's hold. A single job's hold is kept on the batch around it.
 func (s *Store) SuspendJob(ctx context.Context, call Call, name string, suspend bool) error {
 	return s.onJob(ctx, call, name, func(_ *edit, b *editedBatch, j *batch.Job) error {
 		if b.Type == api.BatchTypeJob {
-			b.suspend(suspend)
+			b.setSuspended(suspend)
 		} else {
 			j.Held = suspend
 		}
@@ -208,46 +147,40 @@ func (s *Store) SuspendJob(ctx context.Context, call Call, name string, suspend 
 // SuspendBatch sets or lifts a batch's hold.
 func (s *Store) SuspendBatch(ctx context.Context, call Call, name string, suspend bool) error {
 	return s.onBatch(ctx, call, name, func(_ *edit, b *editedBatch) error {
-		b.suspend(suspend)
+		b.setSuspended(suspend)
 		return nil
 	})
 }
 
-func (b *editedBatch) suspend(suspend bool) {
-	if b.Suspended, b.action = suspend, actionResume; suspend {
+func (b *editedBatch) setSuspended(suspended bool) {
+	b.Suspended = suspended
+	if suspended {
 		b.action = actionSuspend
+	} else {
+		b.action = actionResume
 	}
 }
 
 // UpdateBatch applies a PATCH. Bad values are returned as batch.Problems.
 func (s *Store) UpdateBatch(ctx context.Context, call Call, name string, update api.BatchUpdate, maxQueued int) error {
 	return s.onBatch(ctx, call, name, func(e *edit, b *editedBatch) error {
-		span, problems := b.Update(update, e.now)
+		added, problems := b.Update(update, e.now)
 		if problems != nil {
 			return problems
 		}
-		b.action, b.made = actionUpdate, append(b.made, span)
-		if span.Len == 0 {
+		b.action = actionUpdate
+		if added.Len == 0 {
 			return nil
 		}
-		fits := func() error {
-			waiting, err := column[int](e.tx, countWaiting, b.Component)
-			if err != nil {
-				return err
-			}
-			return checkQueue(b.Component, waiting[0], int(span.Len), maxQueued)
-		}
-		e.finalCheck = func() error {
-			e.queue(lockQueue, b.Component)
-			return fits()
-		}
-		return fits()
+		b.newJobs = append(b.newJobs, added)
+		return e.checkScaleUp(b.Component, int(added.Len), maxQueued)
 	})
 }
 
-// DeleteJob gives a single job the desired state Remove.
+// DeleteJob deletes a single job, as DeleteBatch does a batch.
 func (s *Store) DeleteJob(ctx context.Context, call Call, name string) error {
-	if !strings.Contains(name, "-") { // Radix refuses these as invalid, on this route alone
+	// Radix refuses such a name as invalid on this route alone.
+	if !strings.Contains(name, "-") {
 		return refuse(Invalid, "%.100q is not a job's name", name)
 	}
 	return s.onJob(ctx, call, name, func(_ *edit, b *editedBatch, _ *batch.Job) error {
@@ -259,7 +192,8 @@ func (s *Store) DeleteJob(ctx context.Context, call Call, name string) error {
 	})
 }
 
-// DeleteBatch gives a batch the desired state Remove.
+// DeleteBatch takes a batch out of the API at once. The worker then shuts
+// its attempts down, and deletes its rows when the cluster has let go of them.
 func (s *Store) DeleteBatch(ctx context.Context, call Call, name string) error {
 	return s.onBatch(ctx, call, name, func(_ *edit, b *editedBatch) error {
 		b.Remove()
@@ -267,21 +201,8 @@ func (s *Store) DeleteBatch(ctx context.Context, call Call, name string) error {
 	})
 }
 
-// PutReport replaces the report of the job's live attempt. An attempt of 0 is whichever is live.
-func (s *Store) PutReport(ctx context.Context, call Call, name string, attempt int32, report api.Report) error {
-	return s.PutPartialReport(ctx, call, name, attempt, &report, "")
-}
-
-// PutPartialReport is PutReport with the reason why something was left out. A nil report keeps the last one.
-func (s *Store) PutPartialReport(ctx context.Context, call Call, name string, attempt int32, report *api.Report, leftOut string) error {
-	return s.onJob(ctx, call, name, func(_ *edit, _ *editedBatch, j *batch.Job) error {
-		if !j.Live() || attempt != 0 && attempt != j.Attempt {
-			return refuse(Conflict, "job %s has no live attempt to report on", name)
-		}
-		if report != nil {
-			j.Current.Report = report
-		}
-		j.Current.SentReportError = leftOut
-		return nil
-	})
+// RemoveComponent deletes all of a component's batches.
+func (s *Store) RemoveComponent(ctx context.Context, call Call) error {
+	remove := func(_ *edit, b *editedBatch) { b.Remove() }
+	return s.onEach(ctx, call, remove, `true`)
 }

@@ -7,8 +7,13 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// Each table lists its key, the columns that never change, and those that do.
+// This file maps columns to Go fields. Each table has three lists: its key, the columns that never
+// change, and those that do. A new column needs a migration and one line here, which serves reads,
+// inserts, updates and COPY. fields.go has the kinds of column.
+//
+// A few columns are named differently from their fields, because released versions read them.
 
+// batchTable has a row for each batch, and one around each single job. Its row lock guards the batch's jobs too.
 var batchTable = newTable("batches", "b",
 	[]field[batch.Batch]{
 		plain("key", "bigint", func(b *batch.Batch) *int64 { return &b.Key }),
@@ -42,7 +47,7 @@ var batchTable = newTable("batches", "b",
 		plain("request_cursor", "integer", func(b *batch.Batch) *int32 { return &b.Cursor }),
 		enum("condition", "text", func(b *batch.Batch) *api.Condition { return &b.Condition }),
 		enum("outcome", "text", func(b *batch.Batch) *api.Outcome { return &b.Outcome }),
-		encoded("reason", "text", nil, (*batch.Batch).Reason),
+		derived("reason", "text", (*batch.Batch).Reason),
 		document("counts", "json", func(b *batch.Batch) *api.Counts { return &b.Counts }),
 		plain("live", "integer", func(b *batch.Batch) *int32 { return &b.Live }),
 		plain("next_index", "integer", func(b *batch.Batch) *int32 { return &b.NextIndex }),
@@ -60,6 +65,7 @@ var batchTable = newTable("batches", "b",
 	},
 )
 
+// jobTable has a narrow row for each job. What the job is to run is in specTable.
 var jobTable = newTable("jobs", "j",
 	[]field[batch.Job]{
 		plain("batch", "bigint", func(j *batch.Job) *int64 { return &j.Key.Batch }),
@@ -84,7 +90,7 @@ var jobTable = newTable("jobs", "j",
 		plain("applied", "bigint", func(j *batch.Job) *int64 { return &j.Applied }),
 		plain("attempt", "integer", func(j *batch.Job) *int32 { return &j.Attempt }),
 		enum("phase", "phase", func(j *batch.Job) *api.Phase { return &j.Phase }),
-		encoded("queued", "boolean", nil, (*batch.Job).Queued),
+		derived("queued", "boolean", (*batch.Job).Queued),
 		plain("running", "boolean", func(j *batch.Job) *bool { return &j.Running }),
 		plain("reason", "text", func(j *batch.Job) *string { return &j.Cause.Reason }),
 		plain("message", "text", func(j *batch.Job) *string { return &j.Cause.Message }),
@@ -98,6 +104,7 @@ var jobTable = newTable("jobs", "j",
 	},
 )
 
+// attemptTable has a row for each attempt, from its claim on.
 var attemptTable = newTable("attempts", "a",
 	[]field[batch.Attempt]{
 		plain("batch", "bigint", func(a *batch.Attempt) *int64 { return &a.Job.Batch }),
@@ -134,16 +141,19 @@ var attemptTable = newTable("attempts", "a",
 // defaultsPosition is where a batch's default settings are kept among its specs.
 const defaultsPosition = -1
 
+// A specKey identifies a description by its position in its batch's request.
 type specKey struct {
 	batch    int64
 	position int32
 }
 
+// A specRow is one job description as submitted. Several jobs may run the same one.
 type specRow struct {
 	specKey
 	batch.Spec
 }
 
+// specTable has the descriptions, which are wide and never change.
 var specTable = newTable("specs", "s",
 	[]field[specRow]{
 		plain("batch", "bigint", func(s *specRow) *int64 { return &s.batch }),
@@ -162,12 +172,15 @@ var specTable = newTable("specs", "s",
 	nil,
 )
 
+// A dependencyRow says that one job of a batch depends on another. Both are given by sequence number.
 type dependencyRow struct {
 	batch             int64
 	needed, dependant int32
-	applied           batch.DependencyState
+	// applied is the state of the needed job that the dependant has counted. It lags behind the real one.
+	applied batch.DependencyState
 }
 
+// dependencyTable has a row for each entry of a job's dependsOn.
 var dependencyTable = newTable("job_dependencies", "d",
 	[]field[dependencyRow]{
 		plain("batch", "bigint", func(d *dependencyRow) *int64 { return &d.batch }),

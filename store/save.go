@@ -2,35 +2,40 @@ package store
 
 import (
 	"reflect"
+	"slices"
 
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// writes gathers an edit's rows, so that each table gets one statement.
+// writes gathers what an edit has to write, so that each table gets one statement however many rows change.
 type writes struct {
-	batches                      []*batch.Batch
-	jobs                         []*batch.Job
-	claimed, observed, unclaimed []*batch.Attempt
-	lanes                        laneWrites
-	counts                       countDeltas
-	changes                      []*Change
+	batches []*batch.Batch
+	jobs    []*batch.Job
+
+	newAttempts       []*batch.Attempt
+	changedAttempts   []*batch.Attempt
+	withdrawnAttempts []AttemptRef // claims that were given back before anything was created
+
+	lanes   laneWrites
+	counts  countDeltas
+	changes []*Change
 }
 
+// save is the last step of every edit. It finds what has changed, and queues the statements that store it.
 func (e *edit) save() error {
 	w := writes{counts: countDeltas{}}
 	for _, b := range e.batches {
-		if err := e.settle(b, &w); err != nil {
+		if err := e.collectBatch(b, &w); err != nil {
 			return err
 		}
 	}
+
 	batchTable.update(e.tx, w.batches)
 	jobTable.update(e.tx, w.jobs)
-	attemptTable.update(e.tx, w.observed)
-	if len(w.unclaimed) > 0 {
-		e.queue(`DELETE FROM attempts a USING unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number)
-			WHERE (a.batch, a.seq, a.number) = (k.batch, k.seq, k.number)`, attemptKeyArrays(w.unclaimed)...)
-	}
-	attemptTable.insert(e.tx, w.claimed)
+	// A job may have only one live attempt, so old attempts end or go before new ones come.
+	attemptTable.update(e.tx, w.changedAttempts)
+	deleteAttempts(e.tx, w.withdrawnAttempts)
+	attemptTable.insert(e.tx, w.newAttempts)
 	w.lanes.write(e.tx)
 	writeChanges(e.tx, w.changes)
 	if e.finalCheck != nil {
@@ -42,119 +47,170 @@ func (e *edit) save() error {
 	return nil
 }
 
-func (e *edit) settle(b *editedBatch, w *writes) error {
-	var changed []editedJob
-	for _, j := range b.jobs {
-		b.Recount(j.was, j.Job)
-		w.addAttempts(j)
-		reported := !reflect.DeepEqual(reportOf(j.was), reportOf(j.Job))
-		if b.Until != "" && (reported || j.Removed != j.was.Removed) {
-			if err := e.replaceMetrics(b.Batch, j.Job); err != nil {
-				return err
-			}
-		}
-		if j.changed() || reported || sentReportErrorOf(j.was) != sentReportErrorOf(j.Job) {
-			j.Updated = e.now
-			changed, w.jobs = append(changed, j), append(w.jobs, j.Job)
-			e.noteJob(b, j, w)
-		}
+func deleteAttempts(t *tx, refs []AttemptRef) {
+	if len(refs) == 0 {
+		return
+	}
+	t.queue(`
+		DELETE FROM attempts a
+		USING unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number)
+		WHERE (a.batch, a.seq, a.number) = (k.batch, k.seq, k.number)`,
+		refArrays(refs)...)
+}
+
+// collectBatch draws the consequences of the changes to one batch and its jobs, and adds them to w.
+func (e *edit) collectBatch(b *editedBatch, w *writes) error {
+	changedJobs, err := e.collectJobs(b, w)
+	if err != nil {
+		return err
 	}
 
+	// With its counts up to date, the batch may complete, exceed its tolerance, or make more instances.
 	until, err := e.store.conditions.get(b.Until)
 	if err != nil {
 		return err
 	}
-	b.made = append(b.made, b.Settle(until, e.now))
-	if len(changed) > 0 || b.action != "" || !reflect.DeepEqual(b.Batch, b.was) {
+	instances := b.Settle(until, e.now)
+	b.newJobs = append(b.newJobs, instances)
+
+	if len(changedJobs) > 0 || b.action != "" || !reflect.DeepEqual(b.Batch, b.was) {
 		b.Updated = e.now
 		w.batches = append(w.batches, b.Batch)
 	}
-	for _, span := range b.made {
-		if err := e.makeJobs(b.Batch, span, w); err != nil {
+	for _, span := range b.newJobs {
+		if err := e.insertJobs(b.Batch, span, w); err != nil {
 			return err
 		}
 	}
-	e.noteBatch(b, w)
-	if change := e.describe(b, changed); change != nil {
+	w.lanes.follow(b.was, b.Batch)
+	w.counts.add(b.was, -1)
+	w.counts.add(b.Batch, +1)
+	e.wake |= b.topicsToWake()
+	if b.DependencyState() != b.was.DependencyState() {
+		e.markDependantBatchesStale(b.Batch)
+	}
+	if change := e.describe(b, changedJobs); change != nil {
 		w.changes = append(w.changes, change)
 	}
 	return nil
 }
 
-// addAttempts writes whichever of the job's attempts this edit made, changed or withdrew.
+// collectJobs brings the batch's counts and metrics up to date with its
+// loaded jobs, adds their rows to w, and returns the jobs that have changed.
+func (e *edit) collectJobs(b *editedBatch, w *writes) ([]editedJob, error) {
+	var changed []editedJob
+	for _, j := range b.jobs {
+		b.Recount(j.was, j.Job)
+		w.addAttempts(j)
+
+		reportChanged := !reflect.DeepEqual(reportOf(j.was), reportOf(j.Job))
+		metricsChanged := reportChanged || j.Removed != j.was.Removed
+		if b.Until != "" && metricsChanged {
+			if err := e.replaceMetrics(b.Batch, j.Job); err != nil {
+				return nil, err
+			}
+		}
+
+		// A report is stored with the attempt, but readers see it as a change to the job.
+		reportErrorChanged := sentReportErrorOf(j.was) != sentReportErrorOf(j.Job)
+		if !j.changed() && !reportChanged && !reportErrorChanged {
+			continue
+		}
+		j.Updated = e.now
+		changed = append(changed, j)
+		w.jobs = append(w.jobs, j.Job)
+		if j.joinedLane() {
+			w.lanes.open(b.Batch, j.Shape)
+		}
+		e.wake |= j.topicsToWake(b)
+	}
+	return changed, nil
+}
+
+// addAttempts adds whichever of the job's attempts this edit has made, changed or withdrawn.
 func (w *writes) addAttempts(j editedJob) {
 	stored := j.was.Current
 	attempts := j.Past
 	if j.Current != nil {
-		attempts = append(attempts[:len(attempts):len(attempts)], j.Current)
+		attempts = append(slices.Clip(attempts), j.Current)
 	}
 	if stored != nil && len(attempts) == 0 {
-		w.unclaimed = append(w.unclaimed, stored)
+		w.withdrawnAttempts = append(w.withdrawnAttempts, AttemptRef{Job: stored.Job, Number: stored.Number})
 	}
 	for _, a := range attempts {
 		switch {
 		case stored == nil || stored.Number != a.Number:
-			w.claimed = append(w.claimed, a)
+			w.newAttempts = append(w.newAttempts, a)
 		case !reflect.DeepEqual(a, stored):
-			w.observed = append(w.observed, a)
+			w.changedAttempts = append(w.changedAttempts, a)
 		}
 	}
 }
 
-// noteJob opens a lane for a job that joined the queue, and wakes the loops that its change concerns.
-func (e *edit) noteJob(b *editedBatch, j editedJob, w *writes) {
-	if j.Queued() && (!j.was.Queued() || j.Shape != j.was.Shape) {
-		w.lanes.open(b.Batch, j.Shape)
+// joinedLane reports whether the job has entered the queue, or has moved within it to another shape.
+func (j editedJob) joinedLane() bool {
+	return j.Queued() && (!j.was.Queued() || j.Shape != j.was.Shape)
+}
+
+// topicsToWake says which of the worker's loops the job's change gives work to.
+func (j editedJob) topicsToWake(b *editedBatch) Topic {
+	var topics Topic
+	beganHalting := j.Halting(b.Batch) && !j.was.Halting(b.was)
+	holdChanged := j.Held != j.was.Held
+	if j.Live() && (beganHalting || holdChanged) {
+		topics |= TopicWishes
 	}
-	if j.Live() && (j.Halting(b.Batch) && !j.was.Halting(b.was) || j.Held != j.was.Held) {
-		e.wake |= TopicWishes
-	}
-	if j.DependantsStale || !j.NotBefore.Equal(j.was.NotBefore) {
-		e.wake |= TopicBacklog
+	backoffChanged := !j.NotBefore.Equal(j.was.NotBefore)
+	if j.DependantsStale || backoffChanged {
+		topics |= TopicBacklog
 	}
 	if j.Removed {
-		e.wake |= TopicRemoved
+		topics |= TopicRemoved
 	}
+	return topics
 }
 
-func (e *edit) noteBatch(b *editedBatch, w *writes) {
-	w.lanes.follow(b.was, b.Batch)
-	w.counts.add(b.was, -1)
-	w.counts.add(b.Batch, +1)
-	if b.Live > 0 && (b.Removed != b.was.Removed || b.Suspended != b.was.Suspended) {
-		e.wake |= TopicWishes
+// topicsToWake says which of the worker's loops the batch's change gives work to.
+func (b *editedBatch) topicsToWake() Topic {
+	var topics Topic
+	desiredStateChanged := b.Removed != b.was.Removed || b.Suspended != b.was.Suspended
+	if b.Live > 0 && desiredStateChanged {
+		topics |= TopicWishes
 	}
 	if len(b.Pending) > 0 {
-		e.wake |= TopicBacklog
+		topics |= TopicBacklog
 	}
 	if b.Removed {
-		e.wake |= TopicRemoved
+		topics |= TopicRemoved
 	}
-	if b.DependencyState() != b.was.DependencyState() {
-		e.markDependantBatchesStale(b.Batch)
-	}
+	return topics
 }
 
-// makeJobs inserts the jobs of a scale-up or of `until`.
-func (e *edit) makeJobs(b *batch.Batch, span batch.Span, w *writes) error {
+// insertJobs stores the new jobs of a scale-up or of `until`.
+func (e *edit) insertJobs(b *batch.Batch, span batch.Span, w *writes) error {
 	if span.Len == 0 {
 		return nil
 	}
-	samples := make([]*batch.Job, min(span.Len, b.SpecCount))
-	for i := range samples {
-		samples[i] = &batch.Job{Key: batch.JobKey{Batch: b.Key}, Spec: b.SpecAt(span, int32(i))}
+	// New jobs cycle through the batch's descriptions, so one cycle names all that have to be read.
+	firstCycle := make([]*batch.Job, min(span.Len, b.SpecCount))
+	for i := range firstCycle {
+		firstCycle[i] = &batch.Job{Key: batch.JobKey{Batch: b.Key}, Spec: b.SpecAt(span, int32(i))}
 	}
-	outlines, err := loadSpecSummaries(e.tx, samples)
+	specs, err := loadSpecSummaries(e.tx, firstCycle)
 	if err != nil {
 		return err
 	}
+
 	jobs := bulk[batch.Job]{table: jobTable}
 	err = jobs.add(e.tx, int(span.Len), func(i int) *batch.Job {
-		spec := outlines[specKey{b.Key, b.SpecAt(span, int32(i))}].Spec
+		spec := specs[specKey{batch: b.Key, position: b.SpecAt(span, int32(i))}].Spec
 		j := b.NewJob(span, int32(i), &spec)
 		w.lanes.open(b, j.Shape)
 		return &j
 	})
+	if err != nil {
+		return err
+	}
 	jobs.finish(e.tx)
-	return err
+	return nil
 }

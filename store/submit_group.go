@@ -5,56 +5,59 @@ import (
 	"time"
 )
 
-// Small submissions share a transaction, and so its flush to disk.
+// Most of the cost of a small submit is its transaction, and above all the flush to disk. So one
+// goroutine commits the small submits, and those that arrive during one commit share the next.
 const (
-	maxGroup     = 128
+	// maxGroup is how many submissions share one transaction at most.
+	maxGroup = 128
+	// maxGroupJobs is the size of the largest submission that joins a group.
 	maxGroupJobs = 20
 	// groupTimeout is short because every small submit waits behind the group in flight.
 	groupTimeout = 10 * time.Second
+	// maxWaitForGroup is how long a submission waits to join a group before it goes alone.
+	// The group ahead of it may be stuck on a connection that has gone silent.
+	maxWaitForGroup = beginTimeout / 2
 	// maxLinger bounds the wait for a fuller group.
 	maxLinger = 2 * time.Millisecond
 )
 
-// commitSubmissions commits together all that arrived during the commit before.
+// canJoinGroup reports whether the submission is unlikely to delay or fail others. An idempotency
+// key and an upstream batch each need locks, and each can end in a refusal that rolls everything back.
+func (sub *submission) canJoinGroup() bool {
+	size := max(sub.draft.Len(), len(sub.draft.submission.Specs))
+	return sub.call.Key == nil && len(sub.draft.Batch.After) == 0 && size <= maxGroupJobs
+}
+
+// commitSubmissions commits one group after another, until the store is closed.
 func (s *Store) commitSubmissions(ctx context.Context) {
-	var expected int
+	var expected int // how many callers were submitting at the last commit
 	for {
 		var group []*submission
 		select {
 		case <-ctx.Done():
 			return
 		case first := <-s.submissions:
-			group = s.gather(s.linger(append(group, first), expected))
+			group = append(group, first)
 		}
-		var committing bool
-		writing, cancel := context.WithTimeout(ctx, groupTimeout)
-		err := s.write(writing, func(t *tx) error {
-			err := insertBatches(t, group)
-			committing = err == nil
-			return err
-		})
-		cancel()
+		group = s.waitForMore(group, expected)
+		group = s.addWaiting(group)
+
+		reachedCommit, err := s.commitGroup(ctx, group)
 		if Unavailable(err) {
-			group = s.gather(group) // those who waited behind it need not wait as long again
+			// Those who waited behind this group share its error, and need not wait as long again for their own.
+			group = s.addWaiting(group)
 		}
+		// This is counted before the answers go out, since a caller that has its answer no longer counts.
 		expected = min(int(s.submitters.Load()), maxGroup)
-		for _, one := range group {
-			switch {
-			case err == nil:
-				one.done <- one.refusal
-			case committing || Unavailable(err) || len(group) == 1:
-				one.done <- err
-			default: // nothing was stored, and one bad submission must not fail the others
-				one.done <- s.submitAlone(ctx, one)
-			}
-		}
+		s.answerGroup(ctx, group, reachedCommit, err)
 	}
 }
 
-// linger waits a moment for as many submitters as there were at the last commit. A group's
-// fixed cost is that of a dozen jobs, and busy clients would otherwise settle into two half groups.
-func (s *Store) linger(group []*submission, expected int) []*submission {
-	for timeout := time.After(maxLinger); len(group) < expected; {
+// waitForMore waits a moment for the group to reach the expected size. A group's fixed cost is that of a
+// dozen jobs, and busy clients would otherwise settle into two half groups. A lone caller never waits.
+func (s *Store) waitForMore(group []*submission, expected int) []*submission {
+	timeout := time.After(maxLinger)
+	for len(group) < expected {
 		select {
 		case next := <-s.submissions:
 			group = append(group, next)
@@ -65,7 +68,8 @@ func (s *Store) linger(group []*submission, expected int) []*submission {
 	return group
 }
 
-func (s *Store) gather(group []*submission) []*submission {
+// addWaiting adds the submissions that are ready, without waiting for any.
+func (s *Store) addWaiting(group []*submission) []*submission {
 	for len(group) < maxGroup {
 		select {
 		case next := <-s.submissions:
@@ -75,4 +79,32 @@ func (s *Store) gather(group []*submission) []*submission {
 		}
 	}
 	return group
+}
+
+// commitGroup stores the group in one transaction. If it fails with reachedCommit
+// set, the error came from the COMMIT itself, and the group may have been stored.
+func (s *Store) commitGroup(ctx context.Context, group []*submission) (reachedCommit bool, err error) {
+	ctx, cancel := context.WithTimeout(ctx, groupTimeout)
+	defer cancel()
+	err = s.write(ctx, func(t *tx) error {
+		err := insertBatches(t, group)
+		reachedCommit = err == nil
+		return err
+	})
+	return reachedCommit, err
+}
+
+// answerGroup gives each submission its result. One bad submission must not fail the others,
+// so after a failure each is tried alone, provided that nothing was stored and Postgres is there.
+func (s *Store) answerGroup(ctx context.Context, group []*submission, reachedCommit bool, err error) {
+	for _, sub := range group {
+		switch {
+		case err == nil:
+			sub.done <- sub.refusal
+		case reachedCommit || Unavailable(err) || len(group) == 1:
+			sub.done <- err
+		default:
+			sub.done <- s.submitAlone(ctx, sub)
+		}
+	}
 }

@@ -1,152 +1,105 @@
 package store
 
 import (
-	"encoding/json"
 	"fmt"
-	"reflect"
+	"slices"
 	"strings"
-	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/jackc/pgx/v5/pgtype"
 )
 
-// A field ties a column to a part of T, once, for reads, inserts and updates.
-type field[T any] struct {
-	name, arrayType string
-	target          func(*T) any // nil if the column is only written
-	appendBinary    func([]byte, *T) []byte
-	values          func([]*T) any
-}
-
-func encoded[T, V any](name, sqlType string, target func(*T) any, encode func(*T) V) field[T] {
-	appendValue := binaryForm[V](sqlType)
-	return field[T]{
-		name: name, arrayType: sqlType + "[]", target: target,
-		appendBinary: func(out []byte, row *T) []byte { return appendValue(out, encode(row)) },
-		values: func(rows []*T) any {
-			values := make(pgtype.FlatArray[V], len(rows)) // spares pgx its reflection
-			for i, row := range rows {
-				values[i] = encode(row)
-			}
-			return values
-		},
-	}
-}
-
-func plain[T, V any](name, sqlType string, at func(*T) *V) field[T] {
-	return encoded(name, sqlType, func(row *T) any { return at(row) }, func(row *T) V { return *at(row) })
-}
-
-// enum is a column of a string type. sqlType is text or an enum.
-func enum[T any, V ~string](name, sqlType string, at func(*T) *V) field[T] {
-	return encoded(name, "text[]::"+sqlType, func(row *T) any { return at(row) }, func(row *T) string { return string(*at(row)) })
-}
-
-// timestamp stores the zero time as NULL.
-func timestamp[T any](name string, at func(*T) *time.Time) field[T] {
-	return encoded(name, "timestamptz", func(row *T) any { return (*timeTarget)(at(row)) },
-		func(row *T) pgtype.Timestamptz { return pgtype.Timestamptz{Time: *at(row), Valid: !at(row).IsZero()} })
-}
-
-type timeTarget time.Time
-
-func (t *timeTarget) ScanTimestamptz(value pgtype.Timestamptz) error {
-	*t = timeTarget(value.Time.UTC())
-	return nil
-}
-
-// document stores a value as JSON, and an empty one as NULL.
-func document[T, V any](name, sqlType string, at func(*T) *V) field[T] {
-	return encoded(name, sqlType, func(row *T) any { return jsonTarget{at(row)} }, func(row *T) []byte {
-		value := reflect.ValueOf(at(row)).Elem()
-		if kind := value.Kind(); value.IsZero() || (kind == reflect.Map || kind == reflect.Slice) && value.Len() == 0 {
-			return nil
-		}
-		return marshal(at(row))
-	})
-}
-
-func marshal(value any) []byte {
-	text, err := json.Marshal(value)
-	if err != nil {
-		panic(fmt.Sprintf("store a %T: %v", value, err)) // validation admits nothing without a JSON form
-	}
-	return text
-}
-
-type jsonTarget struct{ into any }
-
-func (t jsonTarget) ScanBytes(text []byte) error {
-	if text == nil {
-		return nil
-	}
-	return json.Unmarshal(text, t.into)
-}
-
-// A table holds the set-based statements for rows of T.
+// A table holds the statements that read and write rows of T, all built from one list of fields.
+//
+// A write sends each column as one array, and unnest turns the arrays back into rows. So one prepared
+// statement serves any number of rows. For a table with the key k and the changing column v:
+//
+//	INSERT INTO example (k, v) SELECT * FROM unnest($1::bigint[], $2::text[])
+//	UPDATE example t SET v = u.v FROM unnest($1::bigint[], $2::text[]) u (k, v) WHERE t.k = u.k
 type table[T any] struct {
-	name                 string
-	all, updated         []field[T]
-	columns              string // what load reads, under the alias
-	insertSQL, updateSQL string
+	name    string
+	all     []field[T] // what an insert sends
+	updated []field[T] // what an update sends: the key, and the columns that can change
+	columns string     // what load selects, under the table's alias
+
+	insertSQL, updateSQL, copySQL string
 }
 
+// newTable declares a table by its key, the columns that never change after the insert, and those that do.
 func newTable[T any](name, alias string, key, fixed, changing []field[T]) *table[T] {
-	list := func(fields []field[T], separator string, format func(int, field[T]) string) string {
-		var parts []string
-		for i, f := range fields {
-			if part := format(i, f); part != "" {
-				parts = append(parts, part)
-			}
-		}
-		return strings.Join(parts, separator)
-	}
-	named := func(format string) func(int, field[T]) string {
-		return func(_ int, f field[T]) string { return fmt.Sprintf(format, f.name) }
-	}
-	array := func(i int, f field[T]) string { return fmt.Sprintf("$%d::%s", i+1, f.arrayType) }
+	all := slices.Concat(key, fixed, changing)
+	updated := slices.Concat(key, changing)
+	readable := slices.DeleteFunc(slices.Clone(all), func(f field[T]) bool { return f.target == nil })
 
-	t := &table[T]{name: name}
-	t.all = append(append(append(t.all, key...), fixed...), changing...)
-	t.updated = append(append(t.updated, key...), changing...)
-	t.columns = list(t.all, ", ", func(_ int, f field[T]) string {
-		if f.target == nil {
-			return ""
-		}
-		return alias + "." + f.name
-	})
-	t.insertSQL = fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM unnest(%s)", name, list(t.all, ", ", named("%s")), list(t.all, ", ", array))
-	t.updateSQL = fmt.Sprintf("UPDATE %s t SET %s FROM unnest(%s) u (%s) WHERE %s", name, list(changing, ", ", named("%[1]s = u.%[1]s")),
-		list(t.updated, ", ", array), list(t.updated, ", ", named("%s")), list(key, " AND ", named("t.%[1]s = u.%[1]s")))
-	return t
+	allNames := joinColumns(all, "%s", ", ")
+	updatedNames := joinColumns(updated, "%s", ", ")
+	assignments := joinColumns(changing, "%[1]s = u.%[1]s", ", ")
+	sameKey := joinColumns(key, "t.%[1]s = u.%[1]s", " AND ")
+	return &table[T]{
+		name:      name,
+		all:       all,
+		updated:   updated,
+		columns:   joinColumns(readable, alias+".%s", ", "),
+		copySQL:   fmt.Sprintf("COPY %s (%s) FROM STDIN BINARY", name, allNames),
+		insertSQL: fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM unnest(%s)", name, allNames, arrayParameters(all)),
+		updateSQL: fmt.Sprintf("UPDATE %s t SET %s FROM unnest(%s) u (%s) WHERE %s",
+			name, assignments, arrayParameters(updated), updatedNames, sameKey),
+	}
 }
 
-// load selects the table's columns. rest is the statement from FROM on, and must use the table's alias.
-func (tb *table[T]) load(t *tx, rest string, args ...any) (loaded []*T, err error) {
-	t.queue("SELECT "+tb.columns+" "+rest, args...).Query(func(rows pgx.Rows) error {
-		targets := make([]any, 0, len(tb.all))
-		for rows.Next() {
-			row := new(T)
-			targets = targets[:0]
-			for _, f := range tb.all {
-				if f.target != nil {
-					targets = append(targets, f.target(row))
-				}
-			}
-			if err := rows.Scan(targets...); err != nil {
-				return err
-			}
-			loaded = append(loaded, row)
-		}
-		return rows.Err()
+// joinColumns puts each field's name through the format, and joins the results.
+func joinColumns[T any](fields []field[T], format, separator string) string {
+	parts := make([]string, len(fields))
+	for i, f := range fields {
+		parts[i] = fmt.Sprintf(format, f.name)
+	}
+	return strings.Join(parts, separator)
+}
+
+// arrayParameters gives a parameter for each field, as in "$1::bigint[], $2::text[]".
+func arrayParameters[T any](fields []field[T]) string {
+	parts := make([]string, len(fields))
+	for i, f := range fields {
+		parts[i] = fmt.Sprintf("$%d::%s", i+1, f.arrayType)
+	}
+	return strings.Join(parts, ", ")
+}
+
+// load selects whole rows. rest is the statement from FROM on, and must use the table's alias.
+func (tb *table[T]) load(t *tx, rest string, args ...any) ([]*T, error) {
+	var loaded []*T
+	query := t.queue("SELECT "+tb.columns+" "+rest, args...)
+	query.Query(func(rows pgx.Rows) (err error) {
+		loaded, err = tb.scan(rows)
+		return err
 	})
-	err = t.flush()
+	err := t.flush()
 	return loaded, err
 }
 
+// scan reads the result of a query that selects the table's columns.
+func (tb *table[T]) scan(rows pgx.Rows) ([]*T, error) {
+	var scanned []*T
+	targets := make([]any, 0, len(tb.all))
+	for rows.Next() {
+		row := new(T)
+		targets = targets[:0]
+		for _, f := range tb.all {
+			if f.target != nil {
+				targets = append(targets, f.target(row))
+			}
+		}
+		if err := rows.Scan(targets...); err != nil {
+			return scanned, err
+		}
+		scanned = append(scanned, row)
+	}
+	return scanned, rows.Err()
+}
+
+// insert queues one statement that adds the rows, if there are any.
 func (tb *table[T]) insert(t *tx, rows []*T) { queueArrays(t, tb.insertSQL, tb.all, rows) }
 
+// update queues one statement that rewrites the rows' changing columns, if there are any rows.
 func (tb *table[T]) update(t *tx, rows []*T) { queueArrays(t, tb.updateSQL, tb.updated, rows) }
 
 func queueArrays[T any](t *tx, sql string, fields []field[T], rows []*T) {

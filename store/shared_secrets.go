@@ -1,0 +1,118 @@
+package store
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// Attempts that are claimed together share Kubernetes Secrets for their tokens and payloads, which
+// saves a create and a delete for each. A node fetches the whole Secret for each of its pods, so a
+// shared one stays small.
+const (
+	maxSecretBytes    = 256 << 10
+	maxSecretAttempts = 100
+)
+
+// A shared Secret's name is a prefix followed by rand.Text in lower case.
+const (
+	secretPrefix       = "batchyard-"
+	secretAlphabet     = "abcdefghijklmnopqrstuvwxyz234567"
+	minSecretSuffixLen = 26
+)
+
+// IsSecretName reports whether a claim could have given a shared Secret this name.
+func IsSecretName(name string) bool {
+	random, ok := strings.CutPrefix(name, secretPrefix)
+	return ok && len(random) >= minSecretSuffixLen && strings.Trim(random, secretAlphabet) == ""
+}
+
+// A secretPacker assigns the attempts of one claim to shared Secrets. Components never share one.
+type secretPacker struct {
+	names []string               // of every Secret that it has begun
+	open  map[string]*openSecret // the one that is being filled, by component
+}
+
+// An openSecret counts what has been put in a Secret so far.
+type openSecret struct {
+	name            string
+	bytes, attempts int
+}
+
+// pack finds room for one attempt, and returns the name of its Secret.
+func (p *secretPacker) pack(component string, payloadBytes int) string {
+	secret := p.open[component]
+	if secret == nil || !secret.hasRoomFor(payloadBytes) {
+		secret = p.begin(component)
+	}
+	secret.bytes += payloadBytes
+	secret.attempts++
+	return secret.name
+}
+
+func (p *secretPacker) begin(component string) *openSecret {
+	if p.open == nil {
+		p.open = map[string]*openSecret{}
+	}
+	secret := &openSecret{name: secretPrefix + strings.ToLower(rand.Text())}
+	p.open[component] = secret
+	p.names = append(p.names, secret.name)
+	return secret
+}
+
+func (s *openSecret) hasRoomFor(payloadBytes int) bool {
+	return s.attempts < maxSecretAttempts && s.bytes+payloadBytes <= maxSecretBytes
+}
+
+// A SecretShare is one attempt's part of a shared Secret.
+type SecretShare struct {
+	AttemptName string
+	Token       string
+	Payload     []byte
+}
+
+// SecretShares gives a shared Secret's contents, for those of its attempts that are live.
+func (l *Leader) SecretShares(ctx context.Context, name string) ([]SecretShare, error) {
+	const sql = `
+		SELECT b.name, a.seq, a.number, (SELECT payload FROM specs WHERE batch = j.batch AND position = j.spec)
+		FROM attempts a` + lookUpBatch + lookUpJob + `
+		WHERE a.ended IS NULL AND a.secret = $1`
+	var shares []SecretShare
+	err := l.read(ctx, func(t *tx) error {
+		var batchName string
+		var seq, number int32
+		var payload []byte
+		return t.each(sql, []any{name}, []any{&batchName, &seq, &number, &payload}, func() {
+			jobName := batch.JobName(batchName, seq)
+			shares = append(shares, SecretShare{
+				AttemptName: batch.AttemptName(jobName, number),
+				Token:       l.store.JobToken(jobName, number),
+				Payload:     payload,
+			})
+		})
+	})
+	return shares, err
+}
+
+// Secrets lists the shared Secrets that live attempts use, and those that none does.
+func (l *Leader) Secrets(ctx context.Context) (used, unused []string, err error) {
+	err = l.read(ctx, func(t *tx) (err error) {
+		used, err = column[string](t, `SELECT DISTINCT secret FROM attempts WHERE ended IS NULL`)
+		if err != nil {
+			return err
+		}
+		unused, err = column[string](t, `SELECT name FROM secrets EXCEPT SELECT unnest($1::text[])`, used)
+		return err
+	})
+	return used, unused, err
+}
+
+// ForgetSecrets records that the Secrets have left the cluster.
+func (l *Leader) ForgetSecrets(ctx context.Context, names []string) error {
+	return l.write(ctx, func(t *tx) error {
+		t.queue(`DELETE FROM secrets WHERE name = ANY ($1)`, names)
+		return nil
+	})
+}

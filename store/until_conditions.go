@@ -1,0 +1,38 @@
+package store
+
+import (
+	"fmt"
+	"sync"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// maxCachedConditions bounds the cache, since every caller may send a condition of its own.
+const maxCachedConditions = 256
+
+// A conditionCache saves compiling a batch's `until` at each of its edits. Its zero value is ready for use.
+type conditionCache struct {
+	setUp    sync.Once
+	compiled *lru.Cache[string, *batch.Until]
+}
+
+// get gives the compiled form of a condition, or nil for a batch that has none.
+func (c *conditionCache) get(text string) (*batch.Until, error) {
+	if text == "" {
+		return nil, nil
+	}
+	c.setUp.Do(func() {
+		c.compiled, _ = lru.New[string, *batch.Until](maxCachedConditions) // fails only for a size below 1
+	})
+	if until, ok := c.compiled.Get(text); ok {
+		return until, nil
+	}
+	until, err := batch.CompileUntil(text)
+	if err != nil {
+		return nil, fmt.Errorf("compile the stored condition %q: %w", text, err)
+	}
+	c.compiled.Add(text, until)
+	return until, nil
+}
