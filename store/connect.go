@@ -21,7 +21,7 @@ const (
 	// pingTimeout bounds the pool's test of an idle connection, so that a caller
 	// gets past those to a server that has vanished without closing them.
 	pingTimeout = time.Second
-	// The worker has its own connections, so that a flood of requests cannot cost it the lease.
+	// The sizes of the two pools. The worker has its own, so that a flood of requests cannot cost it the lease.
 	requestConnections = 10
 	workerConnections  = 8
 )
@@ -54,9 +54,29 @@ func poolConfig(options Options) (*pgxpool.Config, error) {
 		return nil
 	}
 	config.PrepareConn = func(ctx context.Context, conn *pgx.Conn) (keep bool, err error) {
-		return checkStillSuitable(ctx, conn) == nil, nil
+		// With no error, the pool closes an unsuitable connection and tries another.
+		unsuitable := checkStillSuitable(ctx, conn)
+		return unsuitable == nil, nil
 	}
 	return config, nil
+}
+
+// openPools makes the requests' pool with the given settings, and the worker's with its own size.
+func openPools(ctx context.Context, config *pgxpool.Config) (requestPool, workerPool *pgxpool.Pool, err error) {
+	workerConfig := config.Copy()
+	workerConfig.MaxConns = workerConnections
+	workerConfig.MinConns = 0
+
+	requestPool, err = pgxpool.NewWithConfig(ctx, config)
+	if err != nil {
+		return nil, nil, err
+	}
+	workerPool, err = pgxpool.NewWithConfig(ctx, workerConfig)
+	if err != nil {
+		requestPool.Close()
+		return nil, nil, err
+	}
+	return requestPool, workerPool, nil
 }
 
 // connect opens a connection outside the pools.
@@ -72,18 +92,18 @@ func connect(ctx context.Context, options Options) (*pgx.Conn, error) {
 	return conn, nil
 }
 
-// readSettings is called for each new connection, since passwords and certificates
-// rotate. Parsing the URL reads the files that it names, such as sslcert and passfile.
+// readSettings gives the settings of a connection. It is called for each new one, since passwords and
+// certificates rotate. Parsing the URL reads the files that it names, such as sslcert and passfile.
 func readSettings(options Options) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(options.URL)
 	if err != nil {
-		return nil, &settingsError{fmt.Errorf("database URL: %w", err)}
+		return nil, &settingsError{cause: fmt.Errorf("database URL: %w", err)}
 	}
 	conn := config.ConnConfig
 	if options.PasswordFile != "" {
 		conn.Password, err = readPassword(options.PasswordFile)
 		if err != nil {
-			return nil, &settingsError{err}
+			return nil, &settingsError{cause: err}
 		}
 	}
 	if conn.ConnectTimeout == 0 {
@@ -95,18 +115,31 @@ func readSettings(options Options) (*pgxpool.Config, error) {
 	if options.Schema != "" {
 		conn.RuntimeParams["search_path"] = pgx.Identifier{options.Schema}.Sanitize()
 	}
+	requireWritableByDefault(conn, options.URL)
+	closeOnReadOnlyError(conn)
+	return config, nil
+}
 
-	// pgx gives no validator for target_session_attrs=any, whether that was chosen or is its default.
-	choseAny := strings.Contains(options.URL, "target_session_attrs") || os.Getenv("PGTARGETSESSIONATTRS") != ""
-	if conn.ValidateConnect == nil && !choseAny {
+// requireWritableByDefault makes target_session_attrs=read-write the default,
+// so that of a URL's several hosts the primary is chosen.
+func requireWritableByDefault(conn *pgx.ConnConfig, url string) {
+	// pgx sets no validator for target_session_attrs=any, whether the operator chose that or it is pgx's default.
+	chosen := strings.Contains(url, "target_session_attrs") || os.Getenv("PGTARGETSESSIONATTRS") != ""
+	if conn.ValidateConnect == nil && !chosen {
 		conn.ValidateConnect = pgconn.ValidateConnectTargetSessionAttrsReadWrite
 	}
-	// A session that refuses a write may do so for as long as it lives, when a new one would not.
-	survives := conn.OnPgError
-	conn.OnPgError = func(session *pgconn.PgConn, answer *pgconn.PgError) bool {
-		return !readOnly(answer) && survives(session, answer)
+}
+
+// closeOnReadOnlyError has pgx close a session that rejects a write. It may do so
+// for as long as it lives, when a new one would not.
+func closeOnReadOnlyError(conn *pgx.ConnConfig) {
+	staysOpenByDefault := conn.OnPgError
+	conn.OnPgError = func(session *pgconn.PgConn, pgErr *pgconn.PgError) (staysOpen bool) {
+		if readOnly(pgErr) {
+			return false
+		}
+		return staysOpenByDefault(session, pgErr)
 	}
-	return config, nil
 }
 
 // readPassword drops the line ending that editors and `echo` add. Spaces may be part of a password.
@@ -127,7 +160,9 @@ func readPassword(path string) (string, error) {
 // a change with its next reply, so a healthy session costs no round trip.
 func checkStillSuitable(ctx context.Context, conn *pgx.Conn) error {
 	session := conn.PgConn()
-	if session.ParameterStatus("default_transaction_read_only") != "on" && session.ParameterStatus("in_hot_standby") != "on" {
+	readOnlyByDefault := session.ParameterStatus("default_transaction_read_only") == "on"
+	onStandby := session.ParameterStatus("in_hot_standby") == "on"
+	if !readOnlyByDefault && !onStandby {
 		return nil
 	}
 	validate := conn.Config().ValidateConnect
@@ -137,7 +172,7 @@ func checkStillSuitable(ctx context.Context, conn *pgx.Conn) error {
 	return validate(ctx, session)
 }
 
-// checkWritable asks the server, whatever target_session_attrs says.
+// checkWritable asks the server whether the session takes writes, whatever target_session_attrs says.
 func checkWritable(ctx context.Context, conn *pgx.Conn) error {
 	err := pgconn.ValidateConnectTargetSessionAttrsReadWrite(ctx, conn.PgConn())
 	if errors.Is(err, pgconn.ErrReadOnlyConnection) {

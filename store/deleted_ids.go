@@ -11,14 +11,22 @@ import (
 // deletedIDLifetime is how long the id of a deleted batch or job is remembered.
 const deletedIDLifetime = 24 * time.Hour
 
-// A removed batch or job keeps its row until the cluster has let go of it. Triggers then move its id to deleted_ids.
+// findDeleted looks in three places. A removed batch or job keeps its row while anything
+// of it is in the cluster. When the row is deleted, a trigger copies its id to deleted_ids.
 const findDeleted = `
-	(SELECT name, NULL::integer FROM batches WHERE component = $1 AND batch_id <> '' AND batch_id = $2 AND removed LIMIT 1)
+	(SELECT name, NULL::integer
+		FROM batches
+		WHERE component = $1 AND batch_id <> '' AND batch_id = $2 AND removed
+		LIMIT 1)
 	UNION ALL
-	(SELECT b.name, j.seq FROM jobs j JOIN batches b ON b.key = j.batch
-		WHERE j.component = $1 AND j.job_id <> '' AND j.job_id = $2 AND (j.removed OR b.removed) LIMIT 1)
+	(SELECT b.name, j.seq
+		FROM jobs j JOIN batches b ON b.key = j.batch
+		WHERE j.component = $1 AND j.job_id <> '' AND j.job_id = $2 AND (j.removed OR b.removed)
+		LIMIT 1)
 	UNION ALL
-	(SELECT batch_name, seq FROM deleted_ids WHERE component = $1 AND id = $2 AND deleted > $3)
+	(SELECT batch_name, seq
+		FROM deleted_ids
+		WHERE component = $1 AND id = $2 AND deleted > $3)
 	LIMIT 1`
 
 // Deleted gives one batch or job that had the id and was deleted in the last day, or none.
@@ -26,7 +34,7 @@ func (s *Store) Deleted(ctx context.Context, component, id string) ([]api.Delete
 	found := []api.Deleted{}
 	err := s.read(ctx, func(t *tx) error {
 		var name string
-		var seq *int32
+		var seq *int32 // nil for a batch
 		return t.each(findDeleted, []any{component, id, t.now.Add(-deletedIDLifetime)}, []any{&name, &seq}, func() {
 			if seq != nil {
 				name = batch.JobName(name, *seq)
@@ -35,10 +43,4 @@ func (s *Store) Deleted(ctx context.Context, component, id string) ([]api.Delete
 		})
 	})
 	return found, err
-}
-
-// forgetDeletedIDs deletes some of those that have expired, and counts them.
-func forgetDeletedIDs(t *tx) (int, error) {
-	return t.exec(`DELETE FROM deleted_ids WHERE ctid = ANY (ARRAY(
-		SELECT ctid FROM deleted_ids WHERE deleted < $1 LIMIT $2))`, t.now.Add(-deletedIDLifetime), reapStep)
 }

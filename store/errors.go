@@ -26,14 +26,21 @@ type RefusalKind int
 const (
 	NotFound     RefusalKind = iota + 1
 	AlreadyEnded             // a stop of what has ended
-	Invalid
-	Conflict
-	QueueFull
-	Expired // a position before the changes that are kept
+	Invalid                  // the request itself is wrong
+	Conflict                 // the request does not fit the current state
+	QueueFull                // the component would have too many queued jobs
+	Expired                  // an event cursor is outside the stored changes
 )
 
+// refuse makes a *Refusal.
 func refuse(kind RefusalKind, format string, args ...any) error {
 	return &Refusal{Kind: kind, Message: fmt.Sprintf(format, args...)}
+}
+
+// isRefusal reports whether err is a *Refusal of the kind.
+func isRefusal(err error, kind RefusalKind) bool {
+	refusal, ok := errors.AsType[*Refusal](err)
+	return ok && refusal.Kind == kind
 }
 
 // ErrDeposed means that another replica has taken the lease.
@@ -44,46 +51,71 @@ var errClosed = errors.New("the store is closed")
 // Unavailable reports whether err means that Postgres could not be reached, took
 // no writes or was too busy, so that the same call may succeed later.
 func Unavailable(err error) bool {
-	var connect *pgconn.ConnectError
-	var settings *settingsError
-	var answer *pgconn.PgError
-	var network net.Error
-	switch {
-	case errors.As(err, &connect), errors.As(err, &settings), readOnly(err):
-		return true
-	case errors.As(err, &answer):
-		// Connection, resources, operator intervention; an idle transaction ended.
-		class := answer.Code[:2]
-		return class == "08" || class == "53" || class == "57" || answer.Code == "25P03"
-	case err == nil:
+	if err == nil {
 		return false
-	default:
-		return errors.As(err, &network) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, io.EOF) || errors.Is(err, errClosed) ||
-			errors.Is(err, context.DeadlineExceeded) || pgconn.SafeToRetry(err) || strings.Contains(err.Error(), "conn closed")
 	}
+	if couldNotConnect(err) || readOnly(err) {
+		return true
+	}
+	if pgErr, ok := errors.AsType[*pgconn.PgError](err); ok {
+		return isOutageCode(pgErr.Code)
+	}
+	return connectionFailed(err)
 }
 
-// readOnly reports whether a session refused a write, or was turned down because it would.
+func couldNotConnect(err error) bool {
+	var connectErr *pgconn.ConnectError
+	var settingsErr *settingsError
+	return errors.As(err, &connectErr) || errors.As(err, &settingsErr)
+}
+
+// connectionFailed reports whether a call got no answer from Postgres.
+func connectionFailed(err error) bool {
+	var networkErr net.Error
+	return errors.As(err, &networkErr) ||
+		errors.Is(err, io.ErrUnexpectedEOF) ||
+		errors.Is(err, io.EOF) ||
+		errors.Is(err, errClosed) ||
+		errors.Is(err, context.DeadlineExceeded) ||
+		pgconn.SafeToRetry(err) ||
+		strings.Contains(err.Error(), "conn closed")
+}
+
+// readOnly reports whether a session rejected a write, or was not used because it would.
 func readOnly(err error) bool {
-	return hasCode(err, codeReadOnlyTransaction) || errors.Is(err, pgconn.ErrReadOnlyConnection) || errors.Is(err, pgconn.ErrStandbyConnection)
+	return hasCode(err, codeReadOnlyTransaction) ||
+		errors.Is(err, pgconn.ErrReadOnlyConnection) ||
+		errors.Is(err, pgconn.ErrStandbyConnection)
 }
-
-func deadlocked(err error) bool { return hasCode(err, codeDeadlock) }
 
 // Some of Postgres' error codes.
 const (
 	codeReadOnlyTransaction = "25006"
+	codeIdleInTransaction   = "25P03"
 	codeDeadlock            = "40P01"
 	codeDuplicateTable      = "42P07"
 	codeCannotConnectNow    = "57P03"
 )
 
-func hasCode(err error, code string) bool {
-	var answer *pgconn.PgError
-	return errors.As(err, &answer) && answer.Code == code
+// Some classes of error code. A code's class is its first two characters.
+const (
+	classConnectionException   = "08"
+	classInsufficientResources = "53"
+	classOperatorIntervention  = "57" // includes shutdowns and statement time-outs
+)
+
+// isOutageCode reports whether an error code is about the server's state, and not about the statement.
+func isOutageCode(code string) bool {
+	switch code[:2] {
+	case classConnectionException, classInsufficientResources, classOperatorIntervention:
+		return true
+	default:
+		return code == codeIdleInTransaction
+	}
 }
 
-func isRefusal(err error, kind RefusalKind) bool {
-	var refusal *Refusal
-	return errors.As(err, &refusal) && refusal.Kind == kind
+// hasCode reports whether Postgres answered with the error code.
+func hasCode(err error, code string) bool {
+	pgErr, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && pgErr.Code == code
 }

@@ -15,18 +15,20 @@ import (
 const JobTokenPrefix = "byj."
 
 // JobToken derives an attempt's token, so that none has to be stored.
+// It is "byj.JOB.ATTEMPT.SIGNATURE", signed with the installation's key.
 func (s *Store) JobToken(jobName string, attempt int32) string {
-	claim := fmt.Sprintf("%s%s.%d", JobTokenPrefix, jobName, attempt)
+	signed := fmt.Sprintf("%s%s.%d", JobTokenPrefix, jobName, attempt)
 	mac := hmac.New(sha256.New, s.tokenKey)
-	mac.Write([]byte(claim))
-	return fmt.Sprintf("%s.%x", claim, mac.Sum(nil))
+	mac.Write([]byte(signed))
+	return fmt.Sprintf("%s.%x", signed, mac.Sum(nil))
 }
 
 // A TokenHolder is the attempt that a job's token was made for.
 type TokenHolder struct {
-	Component, JobName string
-	Attempt            int32
-	Owner              string // of its batch
+	Component string
+	JobName   string
+	Attempt   int32
+	Owner     string // of its batch
 }
 
 // CheckJobToken returns nil unless the token is that of a live attempt.
@@ -35,18 +37,26 @@ func (s *Store) CheckJobToken(ctx context.Context, token string) (holder *TokenH
 	if len(parts) != 4 {
 		return nil, nil
 	}
-	attempt, _ := strconv.ParseInt(parts[2], 10, 32) // a bad number fails the comparison
-	batchName, seq, ok := batch.ParseJobName(parts[1])
-	if !ok || !hmac.Equal([]byte(token), []byte(s.JobToken(parts[1], int32(attempt)))) {
+	jobName := parts[1]
+	attempt, _ := strconv.ParseInt(parts[2], 10, 32) // a bad number fails the comparison below
+	batchName, seq, ok := batch.ParseJobName(jobName)
+	if !ok {
 		return nil, nil
 	}
+	genuine := s.JobToken(jobName, int32(attempt))
+	if !hmac.Equal([]byte(token), []byte(genuine)) {
+		return nil, nil
+	}
+
+	const sql = `
+		SELECT b.component, b.owner
+		FROM batches b JOIN attempts a ON a.batch = b.key
+		WHERE b.name = $1 AND NOT b.removed AND a.seq = $2 AND a.number = $3 AND a.ended IS NULL`
 	err = s.read(ctx, func(t *tx) error {
 		var component, owner string
-		return t.each(`SELECT b.component, b.owner FROM batches b JOIN attempts a ON a.batch = b.key
-			WHERE b.name = $1 AND NOT b.removed AND a.seq = $2 AND a.number = $3 AND a.ended IS NULL`, []any{batchName, seq, attempt},
-			[]any{&component, &owner}, func() {
-				holder = &TokenHolder{Component: component, JobName: parts[1], Attempt: int32(attempt), Owner: owner}
-			})
+		return t.each(sql, []any{batchName, seq, attempt}, []any{&component, &owner}, func() {
+			holder = &TokenHolder{Component: component, JobName: jobName, Attempt: int32(attempt), Owner: owner}
+		})
 	})
 	return holder, err
 }

@@ -2,14 +2,23 @@ package store
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 )
 
-// LeaseDuration leaves a successor five seconds to be at work within fifteen of a crash.
+// The table lease has one row, and the replica that holds it runs the worker. A takeover raises the row's epoch.
+// Each of a leader's writes is fenced: it begins by locking that row, if it still has the leader's epoch. The epoch
+// is the row's key, so a takeover must wait for the writes in flight, and a write that begins after a takeover
+// finds no row and fails. A renewal leaves the key alone, so it does not wait for those locks.
+
+// LeaseDuration is how long the lease lasts unless it is renewed. It leaves a
+// successor five seconds to be at work within fifteen of a crash.
 const LeaseDuration = 10 * time.Second
+
+// abandonedWriteAge is how long a fenced write must have been open for a takeover to end it.
+// A younger one comes from a leader that is still at work.
+const abandonedWriteAge = LeaseDuration / 2
 
 // A Leader is the holder of one epoch of the lease. Its writes fail with
 // ErrDeposed once another replica has taken over.
@@ -21,15 +30,23 @@ type Leader struct {
 }
 
 // Acquire takes the lease if it is free, and returns nil if it is not.
-func (s *Store) Acquire(ctx context.Context, holder string) (leader *Leader, err error) {
-	// Where Postgres refuses this, the takeover is only slower.
+func (s *Store) Acquire(ctx context.Context, holder string) (*Leader, error) {
+	// Postgres may not allow us to end sessions. The takeover is then only slower.
 	if err := s.endAbandonedWrites(ctx); Unavailable(err) {
 		return nil, err
 	}
-	err = s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
+
+	const sql = `
+		UPDATE lease
+		SET epoch = epoch + 1, holder = $1, expires = clock_timestamp() + $2, cluster_outage = ''
+		WHERE expires < now()
+		RETURNING epoch`
+	var leader *Leader
+	err := s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
 		var epoch int64
-		return t.each(`UPDATE lease SET epoch = epoch + 1, holder = $1, expires = clock_timestamp() + $2, cluster_outage = ''
-			WHERE expires < now() RETURNING epoch`, []any{holder, LeaseDuration}, []any{&epoch}, func() { leader = &Leader{store: s, Epoch: epoch, holder: holder} })
+		return t.each(sql, []any{holder, LeaseDuration}, []any{&epoch}, func() {
+			leader = &Leader{store: s, Epoch: epoch, holder: holder}
+		})
 	})
 	if err != nil {
 		return nil, err
@@ -39,89 +56,72 @@ func (s *Store) Acquire(ctx context.Context, holder string) (leader *Leader, err
 
 // endAbandonedWrites closes the sessions in which a frozen or cut-off leader has left fenced writes open.
 // A takeover waits for them all, and if they queue for one row, the idle limit ends only one at a time.
-// A recent write is spared, since it comes from a leader that is still at work.
 func (s *Store) endAbandonedWrites(ctx context.Context) error {
 	return s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
-		t.queue(`SELECT pg_terminate_backend(pid)
+		t.queue(`
+			SELECT pg_terminate_backend(pid)
 			FROM pg_stat_activity JOIN pg_locks USING (pid)
 			WHERE (SELECT expires < now() FROM lease)
 				AND datname = current_database() AND usename = current_user
 				AND relation = 'lease'::regclass AND mode = 'RowShareLock'
-				AND now() - xact_start > $1`, LeaseDuration/2)
+				AND now() - xact_start > $1`,
+			abandonedWriteAge)
 		return nil
 	})
 }
 
 // Renew extends the lease, and tells the other replicas what is wrong with the cluster, if anything.
 func (l *Leader) Renew(ctx context.Context, clusterOutage string) error {
-	tag, err := l.store.workerPool.Exec(ctx, `UPDATE lease SET expires = now() + $2, cluster_outage = $3 WHERE epoch = $1 AND holder = $4`,
+	tag, err := l.store.workerPool.Exec(ctx, `
+		UPDATE lease SET expires = now() + $2, cluster_outage = $3
+		WHERE epoch = $1 AND holder = $4`,
 		l.Epoch, LeaseDuration, clusterOutage, l.holder)
-	if err == nil && tag.RowsAffected() == 0 {
+	if err != nil {
+		return err
+	}
+	if tag.RowsAffected() == 0 {
 		return ErrDeposed
 	}
-	return err
+	return nil
 }
 
 // Resign frees the lease for another replica at once.
 func (l *Leader) Resign(ctx context.Context) error {
 	return l.write(ctx, func(t *tx) error {
 		t.queue(`UPDATE lease SET expires = '-infinity'`)
-		t.queue(notifySQL, l.store.notice(TopicLease)...)
+		// The store may be closed before it would broadcast a topic, so this one goes with the commit.
+		t.queue(notifySQL, l.store.notifyArgs(TopicLease)...)
 		return nil
 	})
 }
 
+// read runs a read on the worker's connections. It is not fenced.
 func (l *Leader) read(ctx context.Context, body func(*tx) error) error {
 	return l.store.transact(ctx, l.store.workerPool, beginRead, body)
 }
 
-// write fences a transaction: its first statement pins the epoch until it ends.
+// write runs a fenced transaction. The fence is sent together with body's first statement,
+// and its failure comes back as that statement's error.
 func (l *Leader) write(ctx context.Context, body func(*tx) error) error {
 	return l.store.transact(ctx, l.store.workerPool, beginWrite, func(t *tx) error {
-		t.queue(`SELECT FROM lease WHERE epoch = $1 AND holder = $2 FOR KEY SHARE`, l.Epoch, l.holder).Query(func(rows pgx.Rows) error {
-			if !rows.Next() && rows.Err() == nil {
-				return ErrDeposed
-			}
-			return rows.Err()
-		})
+		fence := t.queue(`SELECT FROM lease WHERE epoch = $1 AND holder = $2 FOR KEY SHARE`, l.Epoch, l.holder)
+		fence.Query(deposedUnlessFound)
 		return body(t)
 	})
 }
 
+func deposedUnlessFound(rows pgx.Rows) error {
+	found := rows.Next()
+	if err := rows.Err(); err != nil {
+		return err
+	}
+	if !found {
+		return ErrDeposed
+	}
+	return nil
+}
+
+// edit runs a fenced edit.
 func (l *Leader) edit(ctx context.Context, body func(*edit) error) error {
 	return l.write(ctx, l.store.editing("", body))
-}
-
-// A WrongCluster error means that the database belongs to another cluster or namespace.
-type WrongCluster struct{ Recorded, Found string }
-
-func (e *WrongCluster) Error() string {
-	return fmt.Sprintf("this database belongs to namespace %s, but this replica is pointed at %s. "+
-		"Fix --kubeconfig or --namespace; or, to move the database there on purpose, stop every replica and run `batchyard migrate --move-cluster`",
-		e.Recorded, e.Found)
-}
-
-// BindCluster records the namespace that the database belongs to on first use,
-// and returns a *WrongCluster for any other. uid is the namespace's, which tells clusters apart.
-func (s *Store) BindCluster(ctx context.Context, namespace, uid string) error {
-	return s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
-		t.queue(`UPDATE installation SET cluster = $1, namespace = $2 WHERE cluster = ''`, uid, namespace)
-		var boundUID, bound string
-		err := t.each(`SELECT cluster, namespace FROM installation`, nil, []any{&boundUID, &bound}, func() {})
-		if err == nil && (boundUID != uid || bound != namespace) {
-			return &WrongCluster{Recorded: fmt.Sprintf("%s (uid %s)", bound, boundUID), Found: fmt.Sprintf("%s (uid %s)", namespace, uid)}
-		}
-		return err
-	})
-}
-
-// UnbindCluster lets the next replica bind the database to its own cluster.
-func (s *Store) UnbindCluster(ctx context.Context) error {
-	return s.write(ctx, func(t *tx) error {
-		moved, err := t.exec(`UPDATE installation SET cluster = '', namespace = '' WHERE (SELECT expires < now() FROM lease)`)
-		if err == nil && moved == 0 {
-			return refuse(Conflict, "a replica is still working: stop every replica, wait %s, and try again", LeaseDuration)
-		}
-		return err
-	})
 }

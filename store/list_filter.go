@@ -1,11 +1,8 @@
 package store
 
 import (
-	"encoding/base64"
-	"fmt"
 	"math"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -13,7 +10,6 @@ import (
 	"k8s.io/apimachinery/pkg/selection"
 
 	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // A Filter narrows a list. Its zero value lets everything through. Its text must be UTF-8 without NUL.
@@ -26,66 +22,28 @@ type Filter struct {
 	Conditions      []api.Condition
 	Outcomes        []api.Outcome
 	Selector        labels.Selector
-	JobID, BatchID  string
-	Prefix          string // of a name or an id, exactly
-	Search          string // what a person typed, less surrounding space; see search.go
-	Suspended       *bool  // held, and not ended
-	Since           time.Time
-	IncludeRemoving bool
+	JobID           string
+	BatchID         string
+	Prefix          string    // of a name or an id, exactly
+	Search          string    // what a person typed, less surrounding space; see list_search.go
+	Suspended       *bool     // held, and not ended
+	Since           time.Time // only what belongs to batches submitted since then
+	IncludeRemoving bool      // also what was deleted, but still has its rows
 
-	endedAfter time.Time // or unfinished
+	endedAfter time.Time // only what ended after this, or is unfinished
 }
 
 // onlySuspended reports whether the filter rules out all that has ended, as it cannot be suspended.
 func (f Filter) onlySuspended() bool { return f.Suspended != nil && *f.Suspended }
 
+// allowsAnyStatus reports whether the filter lets at least one of the statuses through.
+func (f Filter) allowsAnyStatus(statuses ...api.State) bool {
+	return slices.ContainsFunc(statuses, func(status api.State) bool { return allows(f.Statuses, status) })
+}
+
+// allows reports whether one of a filter's lists lets the value through. An empty list allows all.
 func allows[V comparable](allowed []V, value V) bool {
 	return len(allowed) == 0 || slices.Contains(allowed, value)
-}
-
-// A query collects the conditions and arguments of a list's statement.
-type query struct {
-	conditions []string
-	args       []any
-}
-
-// bind replaces each $ in sql with the number of the next value.
-func (q *query) bind(sql string, values ...any) string {
-	parts := strings.Split(sql, "$")
-	for i, value := range values {
-		q.args = append(q.args, value)
-		parts[i+1] = strconv.Itoa(len(q.args)) + parts[i+1]
-	}
-	return strings.Join(parts, "$")
-}
-
-func (q *query) where(sql string, values ...any) {
-	q.conditions = append(q.conditions, q.bind(sql, values...))
-}
-
-// union selects the first rows of each branch, which an index yields in order, and then the first of all.
-func (q *query) union(selection string, branches []string, order string, limit int) string {
-	parts := make([]string, len(branches))
-	for i, branch := range branches {
-		parts[i] = fmt.Sprintf("(%s WHERE %s AND %s ORDER BY %s LIMIT %d)", selection, strings.Join(q.conditions, " AND "), branch, order, limit)
-	}
-	return strings.Join(parts, " UNION ")
-}
-
-func cross(branches []string, alternatives ...string) (crossed []string) {
-	for _, branch := range branches {
-		for _, alternative := range alternatives {
-			crossed = append(crossed, branch+" AND "+alternative)
-		}
-	}
-	return crossed
-}
-
-// lastCharacter sorts after all others, so it closes the range of the texts that have a prefix.
-const lastCharacter = "\U0010FFFF"
-
-func (q *query) prefixed(column, prefix string) string {
-	return q.bind(fmt.Sprintf(`%[1]s <> '' AND %[1]s >= $ AND %[1]s < $`, column), prefix, prefix+lastCharacter)
 }
 
 // whereBatch adds the conditions on the batch b that lists of jobs and of batches share.
@@ -110,36 +68,20 @@ func (q *query) whereBatch(f Filter) {
 	}
 }
 
-// clockSlack is how far submission times may be out of step with batch keys.
-const clockSlack = 5 * time.Minute
-
-// lowestKey gives a batch key below which the filter's times rule everything
-// out, so that a last page need not walk the whole history.
-func lowestKey(t *tx, component string, f Filter) (int64, error) {
-	var keys []int64
-	var err error
-	switch {
-	case !f.Since.IsZero():
-		keys, err = column[int64](t, `SELECT key FROM batches WHERE created >= $1 ORDER BY created LIMIT 1`, f.Since.Add(-clockSlack))
-	case !f.endedAfter.IsZero():
-		keys, err = column[int64](t, `SELECT key FROM batches WHERE ended > $2 AND NOT removed AND component = $1
-			UNION ALL SELECT key FROM batches WHERE component = $1 AND type IN ('batch', 'job') AND condition IN ('Waiting', 'Active')
-			ORDER BY 1 LIMIT 1`, component, f.endedAfter)
-	default:
-		return 0, nil
-	}
-	return slices.Min(append(keys, math.MaxInt64)), err
-}
-
+// whereLabels adds the conditions of a Kubernetes label selector, on a jsonb column that is NULL for no labels.
 func (q *query) whereLabels(column string, selector labels.Selector) {
 	if selector == nil {
 		return
 	}
+	// A label that is not a whole number gives NULL, and so matches no comparison.
+	asNumber := `substring(` + column + ` ->> $::text FROM '^[0-9]+\Z')::numeric`
 	requirements, _ := selector.Requirements()
 	for _, r := range requirements {
-		key, values := r.Key(), r.ValuesUnsorted()
+		key := r.Key()
+		values := r.ValuesUnsorted()
 		switch r.Operator() {
 		case selection.Equals, selection.DoubleEquals, selection.In:
+			// Containment is what the index on labels can answer.
 			matches := make([]string, len(values))
 			for i, value := range values {
 				matches[i] = q.bind(column+` @> $`, marshal(map[string]string{key: value}))
@@ -151,30 +93,42 @@ func (q *query) whereLabels(column string, selector labels.Selector) {
 			q.where(column+` ? $`, key)
 		case selection.DoesNotExist:
 			q.where(`NOT coalesce(`+column+` ? $, false)`, key)
-		case selection.GreaterThan, selection.LessThan:
-			operator := map[selection.Operator]string{selection.GreaterThan: ">", selection.LessThan: "<"}[r.Operator()]
-			q.where(`substring(`+column+` ->> $::text FROM '^[0-9]+\Z')::numeric `+operator+` $::text::numeric`, key, values[0])
+		case selection.GreaterThan:
+			q.where(asNumber+` > $::text::numeric`, key, values[0])
+		case selection.LessThan:
+			q.where(asNumber+` < $::text::numeric`, key, values[0])
 		}
 	}
 }
 
-// listStart comes before every entry.
-var listStart = batch.JobKey{Batch: math.MaxInt64, Seq: -1}
+// clockSlack is how far submission times may be out of step with batch keys.
+const clockSlack = 5 * time.Minute
 
-func encodeCursor(key batch.JobKey) string {
-	return base64.RawURLEncoding.EncodeToString(fmt.Appendf(nil, "%d %d", key.Batch, key.Seq))
-}
-
-func decodeCursor(cursor string) (key batch.JobKey, err error) {
-	if cursor == "" {
-		return listStart, nil
+// lowestKey gives a batch key below which the filter's times rule everything out, so that a last page
+// need not walk the whole history. It is 0 if the filter has no time, and above all keys if nothing can match.
+func lowestKey(t *tx, component string, f Filter) (int64, error) {
+	lowest := int64(math.MaxInt64)
+	switch {
+	case !f.Since.IsZero():
+		err := t.scanRow(`
+			SELECT key FROM batches
+			WHERE created >= $1
+			ORDER BY created
+			LIMIT 1`,
+			[]any{f.Since.Add(-clockSlack)}, &lowest)
+		return lowest, err
+	case !f.endedAfter.IsZero():
+		err := t.scanRow(`
+			SELECT key FROM batches
+			WHERE ended > $2 AND NOT removed AND component = $1
+			UNION ALL
+			SELECT key FROM batches
+			WHERE component = $1 AND type IN ('batch', 'job') AND condition IN ('Waiting', 'Active')
+			ORDER BY 1
+			LIMIT 1`,
+			[]any{component, f.endedAfter}, &lowest)
+		return lowest, err
+	default:
+		return 0, nil
 	}
-	text, err := base64.RawURLEncoding.DecodeString(cursor)
-	if err == nil {
-		_, err = fmt.Sscan(string(text), &key.Batch, &key.Seq)
-	}
-	if err != nil || key.Batch < 0 {
-		return key, batch.Problems{{Field: "cursor", Message: "is not one that a list returned in X-Next-Cursor"}}
-	}
-	return key, nil
 }

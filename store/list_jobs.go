@@ -12,11 +12,43 @@ import (
 
 var allPhases = []api.Phase{api.PhaseWaiting, api.PhaseActive, api.PhaseSucceeded, api.PhaseFailed, api.PhaseStopped}
 
-func (s *Store) listJobs(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]listed[api.JobStatus], error) {
+// listJobs reads one step of a list of jobs. A job's row may lag behind its batch's requests, and does
+// not say why the job is queued. So the filter is applied again here, to the status that a reader sees.
+func (s *Store) listJobs(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]listEntry[api.JobStatus], error) {
 	jobs, err := selectJobs(t, view.Component, f, after, limit)
 	if err != nil || len(jobs) == 0 {
 		return nil, err
 	}
+	batches, err := loadBatchesOfJobs(t, jobs)
+	if err != nil {
+		return nil, err
+	}
+	for _, j := range jobs {
+		batches[j.Key.Batch].CatchUp(j)
+	}
+	queue, err := s.queueFor(t, view, jobs...)
+	if err != nil {
+		return nil, err
+	}
+
+	entries := make([]listEntry[api.JobStatus], len(jobs))
+	for i, j := range jobs {
+		status := batches[j.Key.Batch].JobStatus(j, queue)
+		entries[i] = listEntry[api.JobStatus]{key: j.Key, status: status, ended: j.Ended, shown: f.showsJob(&status)}
+	}
+	return entries, nil
+}
+
+// showsJob applies the parts of the filter that depend on a job's status.
+func (f Filter) showsJob(status *api.JobStatus) bool {
+	if status.Removing && !f.IncludeRemoving {
+		return false
+	}
+	return allows(f.Statuses, status.Status) && allows(f.Phases, status.Phase) && allows(f.Reasons, status.Reason)
+}
+
+// loadBatchesOfJobs gives the jobs' batches by key.
+func loadBatchesOfJobs(t *tx, jobs []*batch.Job) (map[int64]*batch.Batch, error) {
 	var keys []int64
 	for _, j := range jobs {
 		keys = append(keys, j.Key.Batch)
@@ -29,39 +61,40 @@ func (s *Store) listJobs(t *tx, view View, f Filter, after batch.JobKey, limit i
 	for _, b := range loaded {
 		batches[b.Key] = b
 	}
-	for _, j := range jobs {
-		batches[j.Key.Batch].CatchUp(j)
-	}
-	queue, err := s.queueFor(t, view, jobs...)
-
-	entries := make([]listed[api.JobStatus], len(jobs))
-	for i, j := range jobs {
-		status := batches[j.Key.Batch].JobStatus(j, queue)
-		entries[i] = listed[api.JobStatus]{key: j.Key, status: status, ended: j.Ended, shown: (f.IncludeRemoving || !status.Removing) &&
-			allows(f.Statuses, status.Status) && allows(f.Phases, status.Phase) && allows(f.Reasons, status.Reason)}
-	}
-	return entries, err
+	return batches, nil
 }
 
+// selectJobs loads the next jobs after a key that pass the filter, as far as SQL can tell.
+//
+// The list runs down by batch and up by seq. The indexes hold the batch's key negated,
+// so that both go one way and a single comparison of rows finds the place.
 func selectJobs(t *tx, component string, f Filter, after batch.JobKey, limit int) ([]*batch.Job, error) {
 	q := new(query)
-	q.where(`j.component = $ AND b.component = j.component AND (-j.batch, j.seq) > ($, $)`, component, -after.Batch, after.Seq)
-	if f.BatchName != "" {
-		key, err := batchKey(t, component, f)
-		if err != nil {
-			return nil, err
-		}
-		if after.Batch != key {
-			after.Seq = -1
-		}
-		if only := (Filter{BatchName: f.BatchName, IncludeRemoving: f.IncludeRemoving}); reflect.DeepEqual(f, only) {
-			// Before it has statistics, Postgres would sort the rest of the batch for each step.
-			t.queue(`SET LOCAL enable_sort = off`)
-			return loadJobs(t, `FROM jobs j WHERE batch = $1 AND seq > $2 ORDER BY seq LIMIT $3`, key, after.Seq, limit)
-		}
-		q = new(query)
-		q.where(`j.component = $ AND -j.batch = $ AND j.seq > $`, component, -key, after.Seq)
+	if f.BatchName == "" {
+		q.where(`j.component = $ AND b.component = j.component AND (-j.batch, j.seq) > ($, $)`,
+			component, -after.Batch, after.Seq)
+		return q.selectFilteredJobs(t, component, f, limit)
 	}
+
+	key, err := listedBatchKey(t, component, f)
+	if err != nil {
+		return nil, err
+	}
+	if after.Batch != key {
+		after.Seq = -1 // from the batch's first job
+	}
+	wholeBatch := Filter{BatchName: f.BatchName, IncludeRemoving: f.IncludeRemoving}
+	if reflect.DeepEqual(f, wholeBatch) {
+		// Before it has statistics, Postgres would sort the rest of the batch for each step.
+		t.queue(`SET LOCAL enable_sort = off`)
+		return loadJobs(t, `FROM jobs j WHERE batch = $1 AND seq > $2 ORDER BY seq LIMIT $3`, key, after.Seq, limit)
+	}
+	q.where(`j.component = $ AND -j.batch = $ AND j.seq > $`, component, -key, after.Seq)
+	return q.selectFilteredJobs(t, component, f, limit)
+}
+
+// selectFilteredJobs adds the filter to a query that says where the list begins, and runs it.
+func (q *query) selectFilteredJobs(t *tx, component string, f Filter, limit int) ([]*batch.Job, error) {
 	lowest, err := lowestKey(t, component, f)
 	if err != nil {
 		return nil, err
@@ -81,76 +114,108 @@ func selectJobs(t *tx, component string, f Filter, after batch.JobKey, limit int
 	q.whereBatch(f)
 	q.whereLabels("j.labels", f.Selector)
 
-	branches := q.phaseBranches(f)
+	branches, err := q.jobBranches(t, component, f)
+	if err != nil || len(branches) == 0 {
+		return nil, err
+	}
+	keys := q.union(`SELECT j.batch, j.seq FROM jobs j JOIN batches b ON b.key = j.batch`, branches, `-j.batch, j.seq`, limit)
+	rest := fmt.Sprintf(`
+		FROM (SELECT * FROM (%s) u ORDER BY batch DESC, seq LIMIT %d) k
+		JOIN jobs j USING (batch, seq)
+		ORDER BY batch DESC, seq`,
+		keys, limit)
+	return loadJobs(t, rest, q.args...)
+}
+
+// listedBatchKey finds the batch that the filter names, and refuses one that does not exist.
+func listedBatchKey(t *tx, component string, f Filter) (int64, error) {
+	name := strings.ToLower(f.BatchName)
+	if !batch.ValidName(name) {
+		return 0, noSuchBatch(component, f.BatchName)
+	}
+	keys, err := column[int64](t, `
+		SELECT key FROM batches
+		WHERE name = $1 AND component = $2 AND (NOT removed OR $3)`,
+		name, component, f.IncludeRemoving)
+	if err != nil {
+		return 0, err
+	}
+	if len(keys) == 0 {
+		return 0, noSuchBatch(component, f.BatchName)
+	}
+	return keys[0], nil
+}
+
+// jobBranches gives a branch for each phase that can hold a match, split by the ways in which a prefix
+// or a search can match. It gives none if no job can pass the filter.
+func (q *query) jobBranches(t *tx, component string, f Filter) ([]string, error) {
+	var branches []string
+	for _, phase := range allPhases {
+		branch, possible := q.phaseBranch(f, phase)
+		if possible {
+			branches = append(branches, branch)
+		}
+	}
 	if len(branches) == 0 {
 		return nil, nil
 	}
 	if f.Prefix != "" {
-		named, err := q.namedJobs(t, component, strings.ToLower(f.Prefix))
+		byName, err := q.jobNamePrefixed(t, component, strings.ToLower(f.Prefix))
 		if err != nil {
 			return nil, err
 		}
-		branches = cross(branches, q.prefixed("j.job_id", f.Prefix), named)
+		byID := q.prefixed("j.job_id", f.Prefix)
+		branches = splitBranches(branches, byID, byName)
 	}
 	if f.Search != "" {
-		found, err := q.searchJobs(t, component, f.BatchName, f.Search)
+		alternatives, err := q.searchJobs(t, component, f.BatchName, f.Search)
 		if err != nil {
 			return nil, err
 		}
-		branches = cross(branches, found...)
+		branches = splitBranches(branches, alternatives...)
 	}
-	keys := q.union(`SELECT j.batch, j.seq FROM jobs j JOIN batches b ON b.key = j.batch`, branches, `-j.batch, j.seq`, limit)
-	return loadJobs(t, fmt.Sprintf(`FROM (SELECT * FROM (%s) u ORDER BY batch DESC, seq LIMIT %d) k JOIN jobs j USING (batch, seq)
-		ORDER BY batch DESC, seq`, keys, limit), q.args...)
+	return branches, nil
 }
 
-func batchKey(t *tx, component string, f Filter) (int64, error) {
-	if name := strings.ToLower(f.BatchName); batch.ValidName(name) {
-		keys, err := column[int64](t, `SELECT key FROM batches WHERE name = $1 AND component = $2 AND (NOT removed OR $3)`, name, component, f.IncludeRemoving)
-		if err != nil || len(keys) > 0 {
-			return slices.Max(append(keys, 0)), err
-		}
+// phaseBranch gives the branch for the jobs in one phase. possible is false if none of them can pass the filter.
+func (q *query) phaseBranch(f Filter, phase api.Phase) (branch string, possible bool) {
+	if !allows(f.Phases, phase) {
+		return "", false
 	}
-	return 0, noSuchBatch(component, f.BatchName)
+	inPhase := fmt.Sprintf("j.phase = '%s'", phase)
+	switch phase {
+	case api.PhaseWaiting:
+		allowsQueuedReason := len(f.Reasons) == 0 || slices.ContainsFunc(f.Reasons, batch.QueuedReason)
+		if f.allowsAnyStatus(api.StateWaiting) && allowsQueuedReason {
+			return inPhase, true
+		}
+		// No queued job can match, and there may be very many. Only a claimed job has a stored reason.
+		return inPhase + ` AND j.reason <> ''`, f.allowsAnyStatus(api.StateWaiting, api.StateStopping)
+	case api.PhaseActive:
+		return inPhase, f.allowsAnyStatus(api.StateActive, api.StateRunning, api.StateStopping)
+	default:
+		// An ended job's status is its phase, and its reason is stored.
+		if f.onlySuspended() || !f.allowsAnyStatus(api.State(phase)) {
+			return "", false
+		}
+		if len(f.Reasons) == 0 {
+			return inPhase, true
+		}
+		return inPhase + q.bind(` AND j.reason <> '' AND j.reason = ANY ($)`, f.Reasons), true
+	}
 }
 
-// phaseBranches gives a condition for each phase that can hold a match. What is
-// derived on reading, such as why a job is queued, is filtered after rendering.
-func (q *query) phaseBranches(f Filter) (branches []string) {
-	has := func(states ...api.State) bool {
-		return slices.ContainsFunc(states, func(state api.State) bool { return allows(f.Statuses, state) })
-	}
-	for _, phase := range allPhases {
-		if !allows(f.Phases, phase) || f.onlySuspended() && batch.Ended(phase) {
-			continue
-		}
-		branch := fmt.Sprintf("j.phase = '%s'", phase)
-		switch {
-		case phase == api.PhaseActive && has(api.StateActive, api.StateRunning, api.StateStopping):
-		case phase == api.PhaseWaiting && has(api.StateWaiting) && (len(f.Reasons) == 0 || slices.ContainsFunc(f.Reasons, batch.QueuedReason)):
-		case phase == api.PhaseWaiting && has(api.StateWaiting, api.StateStopping):
-			branch += ` AND j.reason <> ''` // claimed
-		case batch.Ended(phase) && has(api.State(phase)):
-			if len(f.Reasons) > 0 {
-				branch += q.bind(` AND j.reason <> '' AND j.reason = ANY ($)`, f.Reasons)
-			}
-		default:
-			continue
-		}
-		branches = append(branches, branch)
-	}
-	return branches
-}
-
-// namedJobs gives the condition that a job's name has the prefix.
-func (q *query) namedJobs(t *tx, component, prefix string) (string, error) {
+// jobNamePrefixed gives the condition that a job's name has the prefix. Job names are not stored: each is its
+// batch's name and a computed suffix. So for a prefix that reaches into the suffix, it computes that batch's names.
+func (q *query) jobNamePrefixed(t *tx, component, prefix string) (string, error) {
 	if len(prefix) <= batch.NameLength {
 		return q.prefixed("b.name", prefix), nil
 	}
 	b, err := findBatch(t, component, prefix[:batch.NameLength], "")
 	if isRefusal(err, NotFound) {
 		return "false", nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return "", err
 	}
 	seqs := []int32{}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 	"unicode"
@@ -8,6 +9,10 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
+
+// A search finds what a person is likely to have typed: the start of an id in any
+// case, the start of a name, or a short name. A short name is the eight characters after
+// a name's last hyphen. Each way to match becomes a branch of the list's query.
 
 const (
 	// shortNameDepth bounds the search for a short name, which no index holds. It
@@ -17,13 +22,25 @@ const (
 	maxSpellings = 64
 )
 
-// A short name is the eight characters after a name's last hyphen. Fewer than four would match by chance.
+// startOfShortName needs four characters, since fewer would match by chance.
 var startOfShortName = regexp.MustCompile(`^[0-9a-z]{4,8}$`)
+
+// An idColumn is where a table keeps the ids that users give.
+type idColumn struct {
+	table string
+	alias string // the table's name in a list's query
+	name  string
+}
+
+var (
+	batchIDColumn = idColumn{table: "batches", alias: "b", name: "batch_id"}
+	jobIDColumn   = idColumn{table: "jobs", alias: "j", name: "job_id"}
+)
 
 // searchBatches gives alternative conditions, one of which holds for each batch b that the text finds.
 func (q *query) searchBatches(t *tx, component, text string) ([]string, error) {
 	lower := strings.ToLower(text)
-	withID, err := q.idInAnyCase(t, "batches", "b", "batch_id", component, text)
+	withID, err := q.idInAnyCase(t, batchIDColumn, component, text)
 	if err != nil {
 		return nil, err
 	}
@@ -41,11 +58,11 @@ func (q *query) searchBatches(t *tx, component, text string) ([]string, error) {
 // searchJobs is searchBatches for jobs j, of the named batch or else of all.
 func (q *query) searchJobs(t *tx, component, batchName, text string) ([]string, error) {
 	lower := strings.ToLower(text)
-	withID, err := q.idInAnyCase(t, "jobs", "j", "job_id", component, text)
+	withID, err := q.idInAnyCase(t, jobIDColumn, component, text)
 	if err != nil {
 		return nil, err
 	}
-	named, err := q.namedJobs(t, component, lower)
+	named, err := q.jobNamePrefixed(t, component, lower)
 	if err != nil {
 		return nil, err
 	}
@@ -54,48 +71,69 @@ func (q *query) searchJobs(t *tx, component, batchName, text string) ([]string, 
 		return alternatives, nil
 	}
 	if batchName != "" {
-		member, err := q.namedJobs(t, component, strings.ToLower(batchName)+"-"+lower)
-		return append(alternatives, member), err
+		member, err := q.jobNamePrefixed(t, component, strings.ToLower(batchName)+"-"+lower)
+		if err != nil {
+			return nil, err
+		}
+		return append(alternatives, member), nil
 	}
 
 	short, err := findShortName(t, component, lower, api.BatchTypeBatch, api.BatchTypeJob)
+	if err != nil {
+		return nil, err
+	}
 	if len(short.batches) > 0 {
 		alternatives = append(alternatives, q.bind(`j.batch = ANY ($)`, short.batches))
 	}
 	for _, job := range short.jobs {
 		alternatives = append(alternatives, q.bind(`j.batch = $ AND j.seq = $`, job.Batch, job.Seq))
 	}
-	return alternatives, err
+	return alternatives, nil
 }
 
 // idInAnyCase gives the condition that an id begins with the text in any case, or none if no id does.
-//
-// The indexes on ids are bytewise. So it finds the spellings that exist, a letter
-// at a time: each step tries the letter's cases, and keeps those that some id continues with.
-func (q *query) idInAnyCase(t *tx, table, alias, idColumn, component, text string) ([]string, error) {
-	letters := []rune(text)
-	cases := make([][]string, len(letters))
-	for i, letter := range letters {
-		cases[i] = casesOf(letter)
-	}
-	spellings, err := column[string](t, `WITH RECURSIVE spelled (letters, start) AS (
-			SELECT 0, ''::text COLLATE "C"
-			UNION ALL
-			SELECT letters + 1, start || letter
-			FROM spelled, jsonb_array_elements_text($2::jsonb -> letters) letter,
-				LATERAL (SELECT FROM `+table+` WHERE component = $1 AND `+idColumn+` <> ''
-					AND `+idColumn+` >= start || letter AND `+idColumn+` < start || letter || $3::text
-					ORDER BY `+idColumn+` LIMIT 1) continued
-		)
-		SELECT start FROM spelled WHERE letters = jsonb_array_length($2::jsonb) LIMIT $4`, component, marshal(cases), lastCharacter, maxSpellings)
+func (q *query) idInAnyCase(t *tx, id idColumn, component, text string) ([]string, error) {
+	spellings, err := findSpellings(t, id, component, text)
 	if err != nil || len(spellings) == 0 {
 		return nil, err
 	}
 	conditions := make([]string, len(spellings))
 	for i, spelling := range spellings {
-		conditions[i] = q.prefixed(alias+"."+idColumn, spelling)
+		conditions[i] = q.prefixed(id.alias+"."+id.name, spelling)
 	}
 	return []string{"(" + strings.Join(conditions, " OR ") + ")"}, nil
+}
+
+// findSpellings lists the ways in which existing ids spell the text at their start, ignoring case.
+//
+// The indexes on ids compare bytes, so they cannot ignore case. The query goes a letter at a time: each step
+// tries the letter's cases, and keeps those that some id continues with. For "ab" and the ids "Ab1" and "AB2",
+// the first step keeps "A", and the second "Ab" and "AB".
+func findSpellings(t *tx, id idColumn, component, text string) ([]string, error) {
+	letters := []rune(text)
+	cases := make([][]string, len(letters))
+	for i, letter := range letters {
+		cases[i] = casesOf(letter)
+	}
+	sql := fmt.Sprintf(`
+		WITH RECURSIVE spelled (letters, start) AS (
+			SELECT 0, ''::text COLLATE "C"
+			UNION ALL
+			SELECT letters + 1, start || letter
+			FROM spelled,
+				jsonb_array_elements_text($2::jsonb -> letters) letter,
+				LATERAL (
+					SELECT FROM %[1]s
+					WHERE component = $1 AND %[2]s <> '' AND %[2]s >= start || letter AND %[2]s < start || letter || $3::text
+					ORDER BY %[2]s
+					LIMIT 1
+				) continued
+		)
+		SELECT start FROM spelled
+		WHERE letters = jsonb_array_length($2::jsonb)
+		LIMIT $4`,
+		id.table, id.name)
+	return column[string](t, sql, component, marshal(cases), lastCharacter, maxSpellings)
 }
 
 // casesOf lists a letter in all its cases.
@@ -113,14 +151,18 @@ type shortNameMatches struct {
 	jobs    []batch.JobKey
 }
 
-func findShortName(t *tx, component, text string, types ...api.BatchType) (matches shortNameMatches, err error) {
+// findShortName looks for a short name among the component's newest batches of the given types, and their jobs.
+func findShortName(t *tx, component, text string, types ...api.BatchType) (shortNameMatches, error) {
+	var matches shortNameMatches
 	if !startOfShortName.MatchString(text) {
 		return matches, nil
 	}
 	// Each branch is spelt out, as in a list, so that Postgres can tell the rare ones and reads them from their index.
+	everyCondition := conditionBranches(View{}, Filter{})
 	var branches []string
 	for _, batchType := range types {
-		branches = append(branches, cross(conditionBranches(View{}, Filter{}), "b.type = '"+string(batchType)+"'")...)
+		ofType := fmt.Sprintf("b.type = '%s'", batchType)
+		branches = append(branches, splitBranches(everyCondition, ofType)...)
 	}
 	q := new(query)
 	q.where(`b.component = $`, component)
@@ -129,11 +171,13 @@ func findShortName(t *tx, component, text string, types ...api.BatchType) (match
 	var key int64
 	var name string
 	var nextSeq int32
-	err = t.each(newest, q.args, []any{&key, &name, &nextSeq}, func() {
-		if strings.HasPrefix(name[strings.LastIndexByte(name, '-')+1:], text) {
+	err := t.each(newest, q.args, []any{&key, &name, &nextSeq}, func() {
+		shortName := name[strings.LastIndexByte(name, '-')+1:]
+		if strings.HasPrefix(shortName, text) {
 			matches.batches = append(matches.batches, key)
 		}
 		// A job's short name is computed from its batch's name and its sequence number.
+		// Parsing reverses that, and shows whether this batch has a job with the number.
 		_, seq, valid := batch.ParseJobName(name + "-" + text)
 		if valid && seq < nextSeq {
 			matches.jobs = append(matches.jobs, batch.JobKey{Batch: key, Seq: seq})

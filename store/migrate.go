@@ -23,22 +23,26 @@ import (
 const (
 	// failoverPatience is how long a start waits for a database that answers but takes no writes.
 	failoverPatience = time.Minute
-	failoverPoll     = 500 * time.Millisecond
+	// failoverPoll is how often it tries meanwhile.
+	failoverPoll = 500 * time.Millisecond
 )
 
 // Migrate brings the schema up to date, and returns its version.
 func Migrate(ctx context.Context, options Options) (int, error) {
-	return latestVersion(), migrateWhenWritable(ctx, options)
+	err := migrateWhenWritable(ctx, options)
+	return latestVersion(), err
 }
 
+// latestVersion is the number of migrations, since they are numbered from 1 with no gaps.
 func latestVersion() int {
 	ups, _ := fs.Glob(migrations.Files, "*.up.sql") // the pattern is valid
 	return len(ups)
 }
 
-// migrateWhenWritable sits out a failover. Any other error is likelier to be a
-// wrong setting, which the operator should hear of at once.
+// migrateWhenWritable migrates, and waits for a failover to finish if it must. Any other
+// error is likelier to be a wrong setting, which the operator should learn of at once.
 func migrateWhenWritable(ctx context.Context, options Options) error {
+	log := cmp.Or(options.Logger, slog.Default())
 	deadline := time.Now().Add(failoverPatience)
 	for first := true; ; first = false {
 		err := migrateUp(ctx, options)
@@ -47,7 +51,7 @@ func migrateWhenWritable(ctx context.Context, options Options) error {
 			return err
 		}
 		if first {
-			cmp.Or(options.Logger, slog.Default()).Warn("waiting for Postgres to take writes", "atMost", failoverPatience.String(), "error", err)
+			log.Warn("waiting for Postgres to take writes", "atMost", failoverPatience.String(), "error", err)
 		}
 		if !timing.Sleep(ctx, failoverPoll) {
 			return err
@@ -55,6 +59,7 @@ func migrateWhenWritable(ctx context.Context, options Options) error {
 	}
 }
 
+// migrateUp is one try at migrating. Replicas may run it at the same time: a lock lets one go first.
 func migrateUp(ctx context.Context, options Options) error {
 	conn, err := connect(ctx, options)
 	if err != nil {
@@ -70,6 +75,7 @@ func migrateUp(ctx context.Context, options Options) error {
 		return err
 	}
 	// The library's own lock covers neither making the schema nor recovering from a crash.
+	// This one is held until conn is closed.
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock(hashtext('batchyard migrations'))`); err != nil {
 		return fmt.Errorf("lock for migration: %w", err)
 	}
@@ -107,16 +113,22 @@ func schemaIsCurrent(ctx context.Context, conn *pgx.Conn) bool {
 	return err == nil && version == latestVersion()
 }
 
-// createSchema looks first, since even IF NOT EXISTS needs the right to create one.
+// createSchema makes the schema, if one is named and it is missing. It looks
+// first, since even IF NOT EXISTS needs the right to create one.
 func createSchema(ctx context.Context, conn *pgx.Conn, schema string) error {
 	var exists bool
-	err := conn.QueryRow(ctx, `SELECT $1 = '' OR EXISTS (SELECT FROM pg_namespace WHERE nspname::text = $1)`, schema).Scan(&exists)
-	if err == nil && !exists {
-		_, err = conn.Exec(ctx, `CREATE SCHEMA `+pgx.Identifier{schema}.Sanitize())
+	row := conn.QueryRow(ctx, `SELECT $1 = '' OR EXISTS (SELECT FROM pg_namespace WHERE nspname::text = $1)`, schema)
+	if err := row.Scan(&exists); err != nil {
+		return err
 	}
+	if exists {
+		return nil
+	}
+	_, err := conn.Exec(ctx, `CREATE SCHEMA `+pgx.Identifier{schema}.Sanitize())
 	return err
 }
 
+// newMigrator sets golang-migrate up with the embedded migrations, on connections of its own.
 func newMigrator(config *pgx.ConnConfig) (*migrate.Migrate, error) {
 	source, err := iofs.New(migrations.Files, ".")
 	if err != nil {
@@ -130,33 +142,41 @@ func newMigrator(config *pgx.ConnConfig) (*migrate.Migrate, error) {
 	return migrate.NewWithInstance("embedded", source, "postgres", driver)
 }
 
+// applyMigrations runs the migrations that the database lacks. It rejects a schema that is newer than this program.
 func applyMigrations(migrator *migrate.Migrate) error {
 	version, dirty, err := migrator.Version()
-	switch {
-	case err != nil && !errors.Is(err, migrate.ErrNilVersion):
+	if err != nil && !errors.Is(err, migrate.ErrNilVersion) {
 		return fmt.Errorf("read the schema version: %w", err)
-	case int(version) > latestVersion():
-		return fmt.Errorf("the database has schema version %d, but this Batchyard knows only up to %d: run a newer Batchyard, or restore a backup from before the upgrade", version, latestVersion())
-	case dirty:
+	}
+	if int(version) > latestVersion() {
+		return fmt.Errorf("the database has schema version %d, but this Batchyard knows only up to %d: "+
+			"run a newer Batchyard, or restore a backup from before the upgrade", version, latestVersion())
+	}
+	if dirty {
 		if err := undoDirtyMark(migrator); err != nil {
 			return fmt.Errorf("recover from an interrupted migration: %w", err)
 		}
 	}
-	if err := migrator.Up(); err != nil && !errors.Is(err, migrate.ErrNoChange) {
-		// The mark would keep the release before this one from starting on its own schema.
-		// If it cannot be undone now, the next migration does that.
-		_ = undoDirtyMark(migrator)
 
-		var failed database.Error
-		if errors.As(err, &failed) {
-			err = failed.OrigErr // without the migration's whole text
-		}
-		if hasCode(err, codeDuplicateTable) {
-			return fmt.Errorf("migrate the database: %w: if that is another program's, %s", err, useOwnSchema)
-		}
-		return fmt.Errorf("migrate the database: %w", err)
+	err = migrator.Up()
+	if err == nil || errors.Is(err, migrate.ErrNoChange) {
+		return nil
 	}
-	return nil
+	// The dirty mark would keep the release before this one from starting on its own schema.
+	// If it cannot be undone here, the next migration does that.
+	_ = undoDirtyMark(migrator)
+	return explainFailedMigration(err)
+}
+
+// explainFailedMigration words the library's error for an operator.
+func explainFailedMigration(err error) error {
+	if failed, ok := errors.AsType[database.Error](err); ok {
+		err = failed.OrigErr // without the migration's whole text
+	}
+	if hasCode(err, codeDuplicateTable) {
+		return fmt.Errorf("migrate the database: %w: if that is another program's, %s", err, useOwnSchema)
+	}
+	return fmt.Errorf("migrate the database: %w", err)
 }
 
 // undoDirtyMark sets the version back after a migration that did not commit. The library marks

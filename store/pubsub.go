@@ -14,8 +14,11 @@ import (
 	"github.com/batchyard/batchyard/internal/timing"
 )
 
-// A Topic is a set of reasons to look again. Signals may be lost or repeated:
-// every subscriber also polls.
+// Loops sleep until there is work, and topics wake them. A transaction notes its topics in tx.wake. After the
+// commit they go straight to this replica's subscribers, and by Postgres' NOTIFY to those of the other replicas.
+
+// A Topic is a set of reasons to look at the database again. A signal carries no
+// data and may be lost or repeated, so every subscriber also polls.
 type Topic uint32
 
 // The topics. Their values travel between replicas, so new ones go last.
@@ -30,22 +33,35 @@ const (
 	TopicDeliveries                   // a webhook may be due
 )
 
-// notifyEvery spaces NOTIFYs, which take a database-wide lock.
-const notifyEvery = 20 * time.Millisecond
+// allTopics has every bit set.
+const allTopics = ^Topic(0)
 
-// listenCheckEvery is how soon a quiet listener finds that its server is gone or is not the primary.
-const listenCheckEvery = 3 * time.Second
+const (
+	// notifyEvery spaces NOTIFYs, which take a database-wide lock.
+	notifyEvery = 20 * time.Millisecond
+	// listenCheckEvery is how soon a quiet listener finds that its server is gone or is not the primary.
+	listenCheckEvery = 3 * time.Second
+	// relistenAfter is the pause before a listener that failed connects again.
+	relistenAfter = time.Second
+)
 
+// signals holds one replica's subscribers, and the topics that it has yet to pass on to the others.
 type signals struct {
-	sender      string
-	mu          sync.Mutex
+	sender string // a random id, by which this replica knows its own NOTIFYs
+
+	mu          sync.Mutex // guards subscribers
 	subscribers map[chan struct{}]Topic
-	unsent      atomic.Uint32
-	due         chan struct{}
+
+	unsent    atomic.Uint32 // the topics raised since the last NOTIFY
+	hasUnsent chan struct{} // wakes broadcast
 }
 
 func newSignals() *signals {
-	return &signals{sender: rand.Text(), subscribers: map[chan struct{}]Topic{}, due: make(chan struct{}, 1)}
+	return &signals{
+		sender:      rand.Text(),
+		subscribers: map[chan struct{}]Topic{},
+		hasUnsent:   make(chan struct{}, 1),
+	}
 }
 
 // Subscribe signals after any replica commits something in one of the topics.
@@ -61,14 +77,17 @@ func (s *Store) Subscribe(topics Topic) (raised <-chan struct{}, stop func()) {
 	}
 }
 
+// raise signals the subscribers on all replicas.
 func (s *signals) raise(topics Topic) {
-	if topics != 0 {
-		s.deliver(topics)
-		s.unsent.Or(uint32(topics))
-		nudge(s.due)
+	if topics == 0 {
+		return
 	}
+	s.deliver(topics)
+	s.unsent.Or(uint32(topics))
+	nudge(s.hasUnsent)
 }
 
+// deliver signals the subscribers on this replica.
 func (s *signals) deliver(topics Topic) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -79,6 +98,7 @@ func (s *signals) deliver(topics Topic) {
 	}
 }
 
+// nudge signals a channel that has room for one signal. It never blocks, since one that is waiting says the same.
 func nudge(signal chan struct{}) {
 	select {
 	case signal <- struct{}{}:
@@ -86,11 +106,14 @@ func nudge(signal chan struct{}) {
 	}
 }
 
+// channel is the name for LISTEN and NOTIFY. Channels are shared by all schemas of a database,
+// so it includes the installation's id.
 func (s *Store) channel() string { return "batchyard " + s.installation }
 
 const notifySQL = `SELECT pg_notify($1, $2)`
 
-func (s *Store) notice(topics Topic) []any {
+// notifyArgs gives the arguments of notifySQL. signals.receive reads the payload.
+func (s *Store) notifyArgs(topics Topic) []any {
 	return []any{s.channel(), fmt.Sprint(s.signals.sender, " ", uint32(topics))}
 }
 
@@ -100,25 +123,28 @@ func (s *Store) broadcast(ctx context.Context) {
 		select {
 		case <-ctx.Done():
 			return
-		case <-s.signals.due:
+		case <-s.signals.hasUnsent:
 		}
+		topics := Topic(s.signals.unsent.Swap(0))
 		sending, cancel := context.WithTimeout(ctx, connectTimeout)
-		_, _ = s.workerPool.Exec(sending, notifySQL, s.notice(Topic(s.signals.unsent.Swap(0)))...) // polls cover a lost one
+		_, _ = s.workerPool.Exec(sending, notifySQL, s.notifyArgs(topics)...) // the subscribers' polls cover a lost one
 		cancel()
 		timing.Sleep(ctx, notifyEvery)
 	}
 }
 
+// listen delivers the other replicas' signals until ctx ends.
 func (s *Store) listen(ctx context.Context, options Options) {
 	for {
 		err := s.listenOnce(ctx, options)
-		if !timing.Sleep(ctx, time.Second) {
+		if !timing.Sleep(ctx, relistenAfter) {
 			return
 		}
 		s.log.Debug("listening again for other replicas", "error", err)
 	}
 }
 
+// listenOnce listens on one connection until that fails.
 func (s *Store) listenOnce(ctx context.Context, options Options) error {
 	conn, err := connect(ctx, options)
 	if err != nil {
@@ -128,7 +154,7 @@ func (s *Store) listenOnce(ctx context.Context, options Options) error {
 	if err := s.sendListen(ctx, conn); err != nil {
 		return err
 	}
-	s.signals.deliver(^Topic(0)) // anything may have happened while nobody listened
+	s.signals.deliver(allTopics) // anything may have happened while nobody listened
 	for {
 		waiting, cancel := context.WithTimeout(ctx, listenCheckEvery)
 		notification, err := conn.WaitForNotification(waiting)
@@ -147,7 +173,7 @@ func (s *Store) listenOnce(ctx context.Context, options Options) error {
 	}
 }
 
-// sendListen may be repeated, and fails on a session that would hear nothing.
+// sendListen may be repeated, and fails on a session that would get no notifications.
 func (s *Store) sendListen(ctx context.Context, conn *pgx.Conn) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
@@ -161,7 +187,9 @@ func (s *Store) sendListen(ctx context.Context, conn *pgx.Conn) error {
 func (s *signals) receive(payload string) {
 	var sender string
 	var topics Topic
-	if _, err := fmt.Sscan(payload, &sender, &topics); err == nil && sender != s.sender {
-		s.deliver(topics)
+	_, err := fmt.Sscan(payload, &sender, &topics)
+	if err != nil || sender == s.sender {
+		return
 	}
+	s.deliver(topics)
 }

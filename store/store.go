@@ -28,24 +28,31 @@ type Options struct {
 
 // A Store is one replica's access to the database.
 type Store struct {
-	requestPool, workerPool *pgxpool.Pool
-	log                     *slog.Logger
-	metrics                 *metrics.Metrics
+	requestPool *pgxpool.Pool
+	workerPool  *pgxpool.Pool
+	log         *slog.Logger
+	metrics     *metrics.Metrics
 
-	installation string
-	tokenKey     []byte
+	installation string // see Installation
+	tokenKey     []byte // signs the tokens of jobs
 
-	signals     *signals
-	feed        *feed
-	submissions chan *submission
-	submitters  atomic.Int32 // in a group, or waiting for the next
-	queueCache  queueCache
-	revisions   sync.Map // by name; they never change
-	conditions  conditionCache
+	signals *signals
+	feed    *feed
 
-	// A broad selector is slow, and so is a stream that is far behind, so each has a turn of its own.
-	namedWaitSlot, selectorWaitSlot, catchUpSlot readSlot
+	submissions chan *submission // small submits on their way to a shared transaction
+	submitters  atomic.Int32     // callers whose submit is in a group, or waiting for the next
 
+	queueCache queueCache
+	revisions  sync.Map // by name; they never change
+	conditions conditionCache
+
+	// A wait on a broad selector is slow, and so is a stream that is far behind.
+	// Each kind of read has its own slot, so that it delays only its own kind.
+	namedWaitSlot    readSlot
+	selectorWaitSlot readSlot
+	catchUpSlot      readSlot
+
+	// Close ends the background goroutines with these.
 	stop       context.CancelFunc
 	stopped    <-chan struct{}
 	background sync.WaitGroup
@@ -60,36 +67,47 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err := migrateWhenWritable(ctx, options); err != nil {
 		return nil, err
 	}
-	s := &Store{
-		log: options.Logger, metrics: cmp.Or(options.Metrics, metrics.New()), signals: newSignals(), feed: newFeed(),
-		submissions: make(chan *submission), namedWaitSlot: make(readSlot, 1), selectorWaitSlot: make(readSlot, 1), catchUpSlot: make(readSlot, 1),
-	}
-	if s.log == nil {
-		s.log = slog.Default()
-	}
-	workConfig := config.Copy()
-	workConfig.MaxConns, workConfig.MinConns = workerConnections, 0
-	if s.requestPool, err = pgxpool.NewWithConfig(ctx, config); err != nil {
-		return nil, err
-	}
-	if s.workerPool, err = pgxpool.NewWithConfig(ctx, workConfig); err != nil {
-		s.requestPool.Close()
+	requestPool, workerPool, err := openPools(ctx, config)
+	if err != nil {
 		return nil, err
 	}
 
-	life, stop := context.WithCancel(context.Background())
-	s.stop, s.stopped = stop, life.Done()
-	var head int64
-	if err := s.requestPool.QueryRow(ctx, `SELECT id, token_key, head FROM installation, feed`).Scan(&s.installation, &s.tokenKey, &head); err != nil {
+	// The background goroutines outlive ctx, and run until Close.
+	untilClosed, stop := context.WithCancel(context.Background())
+	s := &Store{
+		requestPool:      requestPool,
+		workerPool:       workerPool,
+		log:              cmp.Or(options.Logger, slog.Default()),
+		metrics:          cmp.Or(options.Metrics, metrics.New()),
+		signals:          newSignals(),
+		feed:             newFeed(),
+		submissions:      make(chan *submission),
+		namedWaitSlot:    newReadSlot(),
+		selectorWaitSlot: newReadSlot(),
+		catchUpSlot:      newReadSlot(),
+		stop:             stop,
+		stopped:          untilClosed.Done(),
+	}
+	if err := s.loadInstallation(ctx); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("read the installation: %w", err)
 	}
-	s.feed.head.Store(head)
-	s.background.Go(func() { s.listen(life, options) })
-	s.background.Go(func() { s.broadcast(life) })
-	s.background.Go(func() { s.followFeed(life) })
-	s.background.Go(func() { s.commitSubmissions(life) })
+	s.background.Go(func() { s.listen(untilClosed, options) })
+	s.background.Go(func() { s.broadcast(untilClosed) })
+	s.background.Go(func() { s.followFeed(untilClosed) })
+	s.background.Go(func() { s.commitSubmissions(untilClosed) })
 	return s, nil
+}
+
+// loadInstallation reads the installation's id and key, and the position at which the feed starts.
+func (s *Store) loadInstallation(ctx context.Context) error {
+	var head int64
+	row := s.requestPool.QueryRow(ctx, `SELECT id, token_key, head FROM installation, feed`)
+	if err := row.Scan(&s.installation, &s.tokenKey, &head); err != nil {
+		return err
+	}
+	s.feed.head.Store(head)
+	return nil
 }
 
 // Close ends the store's goroutines and connections.

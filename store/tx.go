@@ -10,36 +10,51 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 )
 
-// Every statement here is written for an index. A plan cached while a table was
-// small would otherwise go on scanning it after a large submit. The idle limit
-// frees the locks of a replica that has frozen.
-const localSettings = `SET LOCAL enable_seqscan = off; SET LOCAL enable_hashjoin = off; SET LOCAL enable_mergejoin = off;
-	SET LOCAL jit = off; SET LOCAL statement_timeout = '30s'; SET LOCAL idle_in_transaction_session_timeout = '10s'`
+// localSettings apply to every transaction.
+//
+// Every statement in the store is written for an index, so the other kinds of plan are turned off. A plan that was
+// cached while a table was small would otherwise go on scanning it after a large submit. The idle limit frees
+// the locks of a replica that has frozen.
+const localSettings = `
+	SET LOCAL enable_seqscan = off;
+	SET LOCAL enable_hashjoin = off;
+	SET LOCAL enable_mergejoin = off;
+	SET LOCAL jit = off;
+	SET LOCAL statement_timeout = '30s';
+	SET LOCAL idle_in_transaction_session_timeout = '10s'`
 
+// The two ways to begin a transaction. A write relies on row locks, and a read sees one snapshot.
 const (
 	beginWrite = `BEGIN ISOLATION LEVEL READ COMMITTED; ` + localSettings
 	beginRead  = `BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY; ` + localSettings
+)
 
+const (
 	// beginTimeout is how long a silent database, or a full pool, keeps a caller from its 503.
-	beginTimeout       = 4 * time.Second
+	beginTimeout = 4 * time.Second
+	// transactionTimeout bounds a transaction, with all its tries.
 	transactionTimeout = time.Minute
-	maxTries           = 4
+	// maxTries bounds how often a transaction is run.
+	maxTries = 4
 )
 
 // errRetry asks for the transaction to be run again.
 var errRetry = errors.New("the transaction lost a race")
 
-// A tx is a transaction whose writes are queued and sent together.
+// A tx is a transaction that saves round trips: statements are queued, and sent
+// together when a result is needed or at the commit.
 type tx struct {
 	ctx    context.Context
 	conn   pgx.Tx
-	now    time.Time
+	now    time.Time // one time for the whole transaction
 	queued pgx.Batch
-	wake   Topic
+	wake   Topic // the topics to raise after the commit
 }
 
+// queue adds a statement to those that the next flush sends. Its error comes from that flush.
 func (t *tx) queue(sql string, args ...any) *pgx.QueuedQuery { return t.queued.Queue(sql, args...) }
 
+// flush sends the queued statements in one round trip.
 func (t *tx) flush() error {
 	if t.queued.Len() == 0 {
 		return nil
@@ -52,13 +67,21 @@ func (t *tx) flush() error {
 // each runs a query after the queued writes, and calls visit once targets hold each row.
 func (t *tx) each(sql string, args []any, targets []any, visit func()) error {
 	t.queue(sql, args...).Query(func(rows pgx.Rows) error {
-		_, err := pgx.ForEachRow(rows, targets, func() error { visit(); return nil })
+		_, err := pgx.ForEachRow(rows, targets, func() error {
+			visit()
+			return nil
+		})
 		return err
 	})
 	return t.flush()
 }
 
-// column runs a query of one column.
+// scanRow runs a query of at most one row after the queued writes. With no row, it leaves the targets as they are.
+func (t *tx) scanRow(sql string, args []any, targets ...any) error {
+	return t.each(sql, args, targets, func() {})
+}
+
+// column runs a query of one column after the queued writes, and gives its values.
 func column[V any](t *tx, sql string, args ...any) (values []V, err error) {
 	var value V
 	err = t.each(sql, args, []any{&value}, func() { values = append(values, value) })
@@ -74,33 +97,45 @@ func (t *tx) exec(sql string, args ...any) (int, error) {
 	return int(tag.RowsAffected()), err
 }
 
+// read runs a request's read-only transaction.
 func (s *Store) read(ctx context.Context, body func(*tx) error) error {
 	return s.transact(ctx, s.requestPool, beginRead, body)
 }
 
+// write runs a request's transaction. The worker's go through Leader.write.
 func (s *Store) write(ctx context.Context, body func(*tx) error) error {
 	return s.transact(ctx, s.requestPool, beginWrite, body)
 }
 
-// transact may run body more than once.
+// transact runs body in a transaction, and commits unless it fails. It may run body
+// more than once, so body must not build on what an earlier run left in memory.
 func (s *Store) transact(ctx context.Context, pool *pgxpool.Pool, begin string, body func(*tx) error) error {
 	ctx, cancel := context.WithTimeout(ctx, transactionTimeout)
 	defer cancel()
 	for try := 1; ; try++ {
 		err := s.transactOnce(ctx, pool, begin, body)
-		// A session that refused a write has been closed, and the next may be on the new primary.
-		mayPass := deadlocked(err) || errors.Is(err, errRetry) || hasCode(err, codeReadOnlyTransaction)
-		if try == maxTries || !mayPass {
+		if try == maxTries || !worthRetrying(err) {
 			s.countFailure(err)
 			return err
 		}
 	}
 }
 
-// countFailure leaves out refusals and callers that gave up.
+// worthRetrying reports whether a transaction that failed may succeed if it is run again at once.
+// A session that rejected a write has been closed, and the next may be on the new primary.
+func worthRetrying(err error) bool {
+	return hasCode(err, codeDeadlock) || errors.Is(err, errRetry) || hasCode(err, codeReadOnlyTransaction)
+}
+
+// countFailure counts a failure of Postgres in the metrics. It leaves out refusals and callers that gave up.
 func (s *Store) countFailure(err error) {
-	if _, answered := errors.AsType[*pgconn.PgError](err); (answered || Unavailable(err)) && !errors.Is(err, context.Canceled) {
-		s.metrics.PostgresFailed(Unavailable(err))
+	if errors.Is(err, context.Canceled) {
+		return
+	}
+	_, fromPostgres := errors.AsType[*pgconn.PgError](err)
+	unavailable := Unavailable(err)
+	if fromPostgres || unavailable {
+		s.metrics.PostgresFailed(unavailable)
 	}
 }
 
@@ -127,6 +162,7 @@ func beginOnLiveConnection(ctx context.Context, pool *pgxpool.Pool, begin string
 	}
 }
 
+// transactOnce is one try of transact. It raises the topics only after the commit, so that whoever wakes sees the change.
 func (s *Store) transactOnce(ctx context.Context, pool *pgxpool.Pool, begin string, body func(*tx) error) error {
 	pooled, conn, err := beginOnLiveConnection(ctx, pool, begin)
 	if err != nil {
