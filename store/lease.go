@@ -31,9 +31,16 @@ type Leader struct {
 
 // Acquire takes the lease if it is free, and returns nil if it is not.
 func (s *Store) Acquire(ctx context.Context, holder string) (*Leader, error) {
-	// Postgres may not allow us to end sessions. The takeover is then only slower.
-	if err := s.endAbandonedWrites(ctx); Unavailable(err) {
+	expired, err := s.endAbandonedWrites(ctx)
+	switch {
+	case Unavailable(err):
 		return nil, err
+	case err != nil:
+		// Postgres may not allow us to end sessions. The takeover is then only slower.
+	case !expired:
+		// No write was ended. If the lease ran out just after that, the update
+		// below would wait for all of them, so the takeover is left to the next call.
+		return nil, nil
 	}
 
 	const sql = `
@@ -42,7 +49,7 @@ func (s *Store) Acquire(ctx context.Context, holder string) (*Leader, error) {
 		WHERE expires < now()
 		RETURNING epoch`
 	var leader *Leader
-	err := s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
+	err = s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
 		var epoch int64
 		return t.each(sql, []any{holder, LeaseDuration}, []any{&epoch}, func() {
 			leader = &Leader{store: s, Epoch: epoch, holder: holder}
@@ -54,20 +61,25 @@ func (s *Store) Acquire(ctx context.Context, holder string) (*Leader, error) {
 	return leader, nil
 }
 
-// endAbandonedWrites closes the sessions in which a frozen or cut-off leader has left fenced writes open.
-// A takeover waits for them all, and if they queue for one row, the idle limit ends only one at a time.
-func (s *Store) endAbandonedWrites(ctx context.Context) error {
-	return s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
-		t.queue(`
-			SELECT pg_terminate_backend(pid)
+// endAbandonedWrites reports whether the lease has expired. If it has, it closes the sessions in which a frozen or
+// cut-off leader has left fenced writes open. A takeover waits for them all, and if they queue for one row,
+// the idle limit ends only one at a time.
+func (s *Store) endAbandonedWrites(ctx context.Context) (expired bool, err error) {
+	const sql = `
+		SELECT expires < now(), (
+			SELECT count(pg_terminate_backend(pid))
 			FROM pg_stat_activity JOIN pg_locks USING (pid)
-			WHERE (SELECT expires < now() FROM lease)
+			WHERE lease.expires < now()
 				AND datname = current_database() AND usename = current_user
 				AND relation = 'lease'::regclass AND mode = 'RowShareLock'
-				AND now() - xact_start > $1`,
-			abandonedWriteAge)
-		return nil
+				AND now() - xact_start > $1
+		)
+		FROM lease`
+	err = s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
+		var ended int
+		return t.scanRow(sql, []any{abandonedWriteAge}, &expired, &ended)
 	})
+	return expired, err
 }
 
 // Renew extends the lease, and tells the other replicas what is wrong with the cluster, if anything.
