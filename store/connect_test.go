@@ -47,9 +47,18 @@ func trySubmit(t *testing.T, s *Store) error {
 	return s.Submit(t.Context(), testCall, draft, 0)
 }
 
-// endOtherSessions returns once the sessions are gone.
-func endOtherSessions(t *testing.T, admin *pgx.Conn) {
+// endStoreSessions returns once the sessions are gone.
+func endStoreSessions(t *testing.T, s *Store, admin *pgx.Conn) {
 	t.Helper()
+	// The store's own goroutines may be opening a connection. It would not be in
+	// pg_stat_activity yet, and would live on with the password and settings that it began with.
+	eventually(t, "the pools to finish connecting", func() error {
+		connecting := s.requestPool.Stat().ConstructingConns() + s.workerPool.Stat().ConstructingConns()
+		if connecting > 0 {
+			return fmt.Errorf("%d connections are being opened", connecting)
+		}
+		return nil
+	})
 	execute(t, admin, `SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity
 		WHERE datname = current_database() AND backend_type = 'client backend' AND pid <> pg_backend_pid()`)
 }
@@ -92,7 +101,7 @@ func TestWritesAndReadinessReturnAfterASpellOfReadOnlySessions(t *testing.T) {
 			noError(t, err)
 
 			setNewSessionsReadOnly(t, admin, true)
-			endOtherSessions(t, admin)
+			endStoreSessions(t, s, admin)
 
 			if _, err := s.Batch(ctx, View{Component: testCall.Component}, batchName); (err == nil) != c.readsMeanwhile {
 				t.Errorf("a read gave %v", err)
@@ -160,6 +169,10 @@ func TestARefusedConnectionCostsNoWorkingOne(t *testing.T) {
 	held, err := s.requestPool.Acquire(t.Context())
 	noError(t, err)
 	session := held.Conn()
+	// The feed's poll may take a connection at any time, so the pool needs a second for the submit.
+	spare, err := s.requestPool.Acquire(t.Context())
+	noError(t, err)
+	spare.Release()
 	execute(t, admin, `ALTER ROLE %s CONNECTION LIMIT 0`, user)
 
 	// Each level holds one connection more, until the pool needs a new one.
@@ -222,10 +235,12 @@ func TestNewConnectionsUseTheRotatedPassword(t *testing.T) {
 			noError(t, os.WriteFile(file, fmt.Appendf(nil, c.line, "first @/%"), 0o600))
 			s := openStore(t, c.options(address, file))
 			submitOne(t, s)
+			// A listener that was still connecting would outlive the old password, and prove nothing below.
+			eventually(t, "the first listener", func() error { return checkListeners(t, admin, 1) })
 
 			execute(t, admin, `ALTER ROLE %s PASSWORD 'second'`, user)
 			noError(t, os.Remove(file))
-			endOtherSessions(t, admin)
+			endStoreSessions(t, s, admin)
 			if err := trySubmit(t, s); !Unavailable(err) {
 				t.Errorf("with no password, got %v", err)
 			}
