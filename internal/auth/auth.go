@@ -1,4 +1,5 @@
-// Package auth tells who holds a bearer token, and what roles they have.
+// Package auth tells who holds a bearer token, and what roles they have. A token is either
+// listed in the configuration by its digest, or signed by an OIDC issuer that is listed there.
 package auth
 
 import (
@@ -7,7 +8,6 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"slices"
 	"strings"
 
 	"github.com/batchyard/batchyard/internal/config"
@@ -31,39 +31,33 @@ func Digest(token string) string {
 
 // An Authenticator knows the callers of one configuration.
 type Authenticator struct {
-	byDigest map[string]*Caller
-	trusted  []trust
+	byDigest map[string]*Caller // the holders of the configuration's own tokens
+	oidc     []oidcEntry
 }
 
-// New makes no network call, so an issuer that is down stops nothing. It takes
-// over the keys that previous, which may be nil, has already fetched.
+// New makes an Authenticator with no network call, so an issuer that is down stops nothing.
+// It takes over the keys that previous, which may be nil, has already fetched.
 func New(settings *config.Auth, previous *Authenticator) *Authenticator {
 	a := &Authenticator{byDigest: map[string]*Caller{}}
 	if settings == nil {
 		return a
 	}
 	for _, token := range settings.Tokens {
-		a.byDigest[token.SHA256] = &Caller{Name: token.Name, Key: "token " + token.Name, grants: []grant{{token.Role, token.Components}}}
+		a.byDigest[token.SHA256] = NewCaller(token.Name, "token "+token.Name, token.Role, token.Components...)
 	}
-	var known []trust
+	var previousEntries []oidcEntry
 	if previous != nil {
-		known = previous.trusted
+		previousEntries = previous.oidc
 	}
-	for _, oidc := range settings.OIDC {
-		t := trust{OIDC: oidc}
-		if i := slices.IndexFunc(known, t.sameIssuer); i >= 0 {
-			t.issuer = known[i].issuer
-		} else {
-			t.issuer = newIssuer(oidc)
-		}
-		a.trusted = append(a.trusted, t)
+	for _, entry := range settings.OIDC {
+		a.oidc = append(a.oidc, newOIDCEntry(entry, previousEntries))
 	}
 	return a
 }
 
 // Authenticate finds the token's holder. No error holds the token.
 func (a *Authenticator) Authenticate(ctx context.Context, token string) (*Caller, error) {
-	// The time that this lookup takes tells of digests only, which lead to no token.
+	// This lookup is not constant-time. That is safe: its timing could reveal only a digest, never a token.
 	if caller := a.byDigest[Digest(token)]; caller != nil {
 		return caller, nil
 	}

@@ -20,14 +20,18 @@ import (
 )
 
 const (
+	// fetchTimeout bounds one request to an issuer.
 	fetchTimeout = 5 * time.Second
-	// Each badly signed token makes the library look for new keys. Reusing an
-	// answer this long keeps strangers from flooding the issuer through us.
-	reuseAnswerFor = 2 * time.Second
-	// The library never forgets a key by itself, and the issuer may have withdrawn it.
-	keepKeysFor    = time.Hour
-	retryKeysAfter = time.Minute
+	// maxAnswerBytes bounds what is read of an issuer's answer.
 	maxAnswerBytes = 1 << 20
+	// reuseAnswerFor keeps strangers from flooding the issuer through us. Each
+	// badly signed token makes the library look for new keys.
+	reuseAnswerFor = 2 * time.Second
+	// keepKeysFor is how long a verifier is used. The library never forgets
+	// a key by itself, and the issuer may have withdrawn it.
+	keepKeysFor = time.Hour
+	// retryKeysAfter is how much longer the old keys are used when new ones cannot be fetched.
+	retryKeysAfter = time.Minute
 )
 
 // ErrIssuerDown means that a token could not be judged, since its issuer's keys are out of reach.
@@ -37,14 +41,15 @@ var ErrIssuerDown = errors.New("the token's issuer cannot be reached")
 type issuer struct {
 	settings config.OIDC
 
-	discovering sync.Mutex
+	discovering sync.Mutex // guards verifier and renewAt
 	verifier    *oidc.IDTokenVerifier
 	renewAt     time.Time
 
-	fetching sync.Mutex
+	fetching sync.Mutex        // guards answers, and lets one fetch run at a time
 	answers  map[string]answer // by address
 }
 
+// An answer is the result of one fetch.
 type answer struct {
 	body []byte
 	err  error
@@ -55,6 +60,7 @@ func newIssuer(settings config.OIDC) *issuer {
 	return &issuer{settings: settings, answers: map[string]answer{}}
 }
 
+// verify checks a token's signature, issuer, audience and times, and gives its claims.
 func (i *issuer) verify(ctx context.Context, token string) (claims map[string]any, expires time.Time, err error) {
 	verifier, err := i.currentVerifier(token)
 	if err != nil {
@@ -71,11 +77,12 @@ func (i *issuer) verify(ctx context.Context, token string) (claims map[string]an
 	return claims, verified.Expiry, err
 }
 
-// The library has no error types for these two.
+// keysOutOfReach reports whether the library could not fetch the keys. It has no error type for that.
 func keysOutOfReach(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "fetching keys")
 }
 
+// noKeyFits reports whether the library has the keys, and none of them signed the token. It has no type for that either.
 func noKeyFits(err error) bool {
 	return err != nil && strings.Contains(err.Error(), "failed to verify id token signature")
 }
@@ -87,33 +94,43 @@ func (i *issuer) currentVerifier(token string) (*oidc.IDTokenVerifier, error) {
 	if time.Now().Before(i.renewAt) {
 		return i.verifier, nil
 	}
-	// Not a request's context: the verifier keeps it for fetching keys.
-	ctx := oidc.ClientContext(context.Background(), &http.Client{Transport: i})
-	provider, err := oidc.NewProvider(ctx, i.settings.Issuer)
-	if err != nil && i.verifier == nil {
+	if err := i.renewVerifier(token); err != nil {
 		return nil, err
 	}
-	if err != nil { // the keys that we have outlast an outage
+	return i.verifier, nil
+}
+
+// renewVerifier replaces the verifier, and so forgets the keys that the issuer has withdrawn. If the issuer is out of
+// reach, the old verifier stays, so it fails only when there is none yet. The caller holds i.discovering.
+func (i *issuer) renewVerifier(token string) error {
+	// This must not be a request's context, since the verifier keeps it for fetching keys.
+	ctx := oidc.ClientContext(context.Background(), &http.Client{Transport: i})
+	provider, err := oidc.NewProvider(ctx, i.settings.Issuer)
+	if err != nil {
+		if i.verifier == nil {
+			return err
+		}
 		i.renewAt = time.Now().Add(retryKeysAfter)
-		return i.verifier, nil
+		return nil
 	}
 
 	// A new verifier has no keys, and fetches them only for a token. It must have them before it replaces the old one.
 	fresh := provider.Verifier(&oidc.Config{ClientID: i.settings.Audience})
 	_, err = fresh.Verify(ctx, token)
+	hasKeys := err == nil || noKeyFits(err)
 	switch {
-	case err == nil, noKeyFits(err), i.verifier == nil:
+	case hasKeys, i.verifier == nil:
 		i.verifier = fresh
 		i.renewAt = time.Now().Add(keepKeysFor)
 	case keysOutOfReach(err):
 		i.renewAt = time.Now().Add(retryKeysAfter)
 	default:
-		// The token was refused on other grounds, perhaps before any key was fetched. The next token tries again.
+		// The token was rejected on other grounds, perhaps before any key was fetched. The next token tries again.
 	}
-	return i.verifier, nil
+	return nil
 }
 
-// RoundTrip answers the library's requests for the issuer's description and keys.
+// RoundTrip answers the library's requests for the issuer's description and keys, from a recent answer if there is one.
 func (i *issuer) RoundTrip(request *http.Request) (*http.Response, error) {
 	i.fetching.Lock()
 	defer i.fetching.Unlock()
@@ -127,10 +144,14 @@ func (i *issuer) RoundTrip(request *http.Request) (*http.Response, error) {
 	if last.err != nil {
 		return nil, last.err
 	}
-	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{}, Body: io.NopCloser(bytes.NewReader(last.body))}, nil
+	return &http.Response{
+		StatusCode: http.StatusOK,
+		Header:     http.Header{},
+		Body:       io.NopCloser(bytes.NewReader(last.body)),
+	}, nil
 }
 
-// fetch reads caFile and tokenFile each time, since Kubernetes rotates them.
+// fetch gets one document from the issuer. It reads caFile and tokenFile each time, since Kubernetes rotates them.
 func (i *issuer) fetch(address string) ([]byte, error) {
 	request, err := http.NewRequest(http.MethodGet, address, nil)
 	if err != nil {

@@ -10,7 +10,7 @@ import (
 
 // passAnHour makes the issuer's keys due for renewal.
 func passAnHour(a *Authenticator) {
-	i := a.trusted[0].issuer
+	i := a.oidc[0].issuer
 	i.renewAt = time.Time{}
 	clear(i.answers)
 }

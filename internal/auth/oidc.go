@@ -10,52 +10,81 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 	"unicode"
 
 	"github.com/batchyard/batchyard/internal/config"
 )
 
-// A trust is one `oidc` entry of the configuration.
-type trust struct {
+// An oidcEntry is one `oidc` entry of the configuration, with what verifies its tokens.
+type oidcEntry struct {
 	config.OIDC
 	issuer *issuer
 }
 
-func (t trust) sameIssuer(other trust) bool {
-	return t.Issuer == other.Issuer && t.Audience == other.Audience && t.CAFile == other.CAFile && t.TokenFile == other.TokenFile
+// newOIDCEntry reuses the issuer of a previous entry that verifies tokens in the same way, and so its keys.
+func newOIDCEntry(settings config.OIDC, previous []oidcEntry) oidcEntry {
+	for _, entry := range previous {
+		if sameIssuer(settings, entry.OIDC) {
+			return oidcEntry{OIDC: settings, issuer: entry.issuer}
+		}
+	}
+	return oidcEntry{OIDC: settings, issuer: newIssuer(settings)}
 }
 
-// authenticateOIDC gives the caller the roles of every entry that accepts the token.
+func sameIssuer(a, b config.OIDC) bool {
+	return a.Issuer == b.Issuer && a.Audience == b.Audience && a.CAFile == b.CAFile && a.TokenFile == b.TokenFile
+}
+
+// authenticateOIDC gives the caller the roles of every entry that accepts the token. The first such entry names the caller.
 func (a *Authenticator) authenticateOIDC(ctx context.Context, token string) (*Caller, error) {
 	claimed := claimedIssuer(token)
 	var caller *Caller
-	refusal := ErrUnknownToken
-	for _, t := range a.trusted {
-		if t.Issuer != claimed {
+	failure := ErrUnknownToken
+	for _, entry := range a.oidc {
+		if entry.Issuer != claimed {
 			continue
 		}
-		claims, expires, err := t.issuer.verify(ctx, token)
+		claims, expires, err := entry.issuer.verify(ctx, token)
 		if err != nil {
-			if !errors.Is(refusal, ErrIssuerDown) {
-				refusal = err
+			// An outage wins over other errors, since the entry that was out of reach might have accepted the token.
+			if !errors.Is(failure, ErrIssuerDown) {
+				failure = err
 			}
 			continue
 		}
 		if caller == nil {
-			subject, _ := claims["sub"].(string)
-			name := cmp.Or(append(claimValues(claims, t.NameClaim), subject, t.Issuer)...)
-			caller = &Caller{Name: printable(name), Key: "oidc " + t.Issuer + " " + cmp.Or(subject, name), expires: expires}
+			caller = entry.caller(claims, expires)
 		}
-		for _, role := range t.Roles {
-			if slices.Contains(claimValues(claims, role.Claim), role.Value) {
-				caller.grants = append(caller.grants, grant{role.Role, role.Components})
-			}
-		}
+		caller.grants = append(caller.grants, entry.grants(claims)...)
 	}
 	if caller == nil {
-		return nil, refusal
+		return nil, failure
 	}
 	return caller, nil
+}
+
+// caller makes the holder of a verified token, with no roles yet.
+func (e oidcEntry) caller(claims map[string]any, expires time.Time) *Caller {
+	subject, _ := claims["sub"].(string)
+	names := append(claimValues(claims, e.NameClaim), subject, e.Issuer)
+	name := cmp.Or(names...) // the first that is not empty
+	return &Caller{
+		Name:    printable(name),
+		Key:     "oidc " + e.Issuer + " " + cmp.Or(subject, name),
+		expires: expires,
+	}
+}
+
+// grants lists the roles that the entry gives for a verified token's claims.
+func (e oidcEntry) grants(claims map[string]any) []grant {
+	var grants []grant
+	for _, role := range e.Roles {
+		if slices.Contains(claimValues(claims, role.Claim), role.Value) {
+			grants = append(grants, grant{role: role.Role, components: role.Components})
+		}
+	}
+	return grants
 }
 
 // claimedIssuer reads iss unverified, only to choose among configured issuers.
@@ -64,11 +93,14 @@ func claimedIssuer(token string) string {
 	if len(parts) != 3 {
 		return ""
 	}
+	text, err := base64.RawURLEncoding.DecodeString(parts[1])
+	if err != nil {
+		return ""
+	}
 	var claims struct {
 		Issuer string `json:"iss"`
 	}
-	text, err := base64.RawURLEncoding.DecodeString(parts[1])
-	if err != nil || json.Unmarshal(text, &claims) != nil {
+	if err := json.Unmarshal(text, &claims); err != nil {
 		return ""
 	}
 	return claims.Issuer
@@ -77,14 +109,14 @@ func claimedIssuer(token string) string {
 // claimValues lists what a claim holds. Dots reach into objects, whose keys
 // may hold dots too, as in kubernetes.io.namespace.
 func claimValues(claims map[string]any, name string) (values []string) {
-	// At some issuers anyone can give their account another's address.
+	// At some issuers anyone can put someone else's address on their account. The claim may be a boolean or a string.
 	if name == "email" && fmt.Sprint(claims["email_verified"]) == "false" {
 		return nil
 	}
 	switch value := claims[name].(type) {
 	case string:
 		if name == "scope" || name == "scp" {
-			return strings.Fields(value)
+			return strings.Fields(value) // OAuth separates scopes with spaces
 		}
 		return []string{value}
 	case bool:
@@ -97,9 +129,11 @@ func claimValues(claims map[string]any, name string) (values []string) {
 		}
 		return values
 	}
+	// No claim has the whole name, so look in each object whose key begins it.
 	for key, value := range claims {
 		inner, isObject := value.(map[string]any)
-		if rest, ok := strings.CutPrefix(name, key+"."); ok && isObject {
+		rest, beginsName := strings.CutPrefix(name, key+".")
+		if isObject && beginsName {
 			values = append(values, claimValues(inner, rest)...)
 		}
 	}
@@ -108,10 +142,11 @@ func claimValues(claims map[string]any, name string) (values []string) {
 
 // printable makes a name safe to store and to show.
 func printable(name string) string {
-	return fmt.Sprintf("%.200s", strings.Map(func(r rune) rune {
+	replaced := strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {
 			return r
 		}
 		return '?'
-	}, name))
+	}, name)
+	return fmt.Sprintf("%.200s", replaced)
 }

@@ -14,9 +14,9 @@ type Bookmark struct {
 	// Tailed says that reading began with a tail of the log, and so at an unknown place.
 	Tailed bool
 
-	length   int
-	checksum uint32
-	last     []byte
+	length   int    // of all that has been read
+	checksum uint32 // of all that has been read
+	last     []byte // the end of it, at most rememberedBytes
 }
 
 // A Match says how well a place was found.
@@ -35,20 +35,27 @@ const (
 func (b *Bookmark) Write(text []byte) (int, error) {
 	b.length += len(text)
 	b.checksum = crc32.Update(b.checksum, crc32.IEEETable, text)
-	b.last = append(b.last, text[max(0, len(text)-rememberedBytes):]...)
-	b.last = b.last[max(0, len(b.last)-rememberedBytes):]
+	b.last = append(b.last, rememberedEnd(text)...)
+	b.last = rememberedEnd(b.last)
 	return len(text), nil
+}
+
+// rememberedEnd gives the text's last rememberedBytes.
+func rememberedEnd(text []byte) []byte {
+	return text[max(0, len(text)-rememberedBytes):]
 }
 
 // Rest gives what a later copy of the log has beyond the place. The copy may lack its beginning.
 // Of several places it takes the last, and with none it gives the whole copy.
 func (b *Bookmark) Rest(log []byte) ([]byte, Match) {
-	if !b.Tailed && b.length <= len(log) && crc32.ChecksumIEEE(log[:b.length]) == b.checksum {
+	if b.isStartOf(log) {
 		return log[b.length:], Certain
 	}
+	// The copy may be only the last part of what has been read.
 	if bytes.HasSuffix(b.last, log) {
 		return nil, Certain
 	}
+	// The copy begins somewhere else than the reading did, so look for the last text that was read.
 	at := bytes.LastIndex(log, b.last)
 	if at < 0 {
 		return log, Missing
@@ -58,4 +65,12 @@ func (b *Bookmark) Rest(log []byte) ([]byte, Match) {
 		return rest, Ambiguous
 	}
 	return rest, Certain
+}
+
+// isStartOf reports whether the log begins with exactly what has been read.
+func (b *Bookmark) isStartOf(log []byte) bool {
+	if b.Tailed || b.length > len(log) {
+		return false
+	}
+	return crc32.ChecksumIEEE(log[:b.length]) == b.checksum
 }

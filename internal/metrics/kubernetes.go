@@ -9,9 +9,10 @@ import (
 
 // CountKubernetesCalls wraps a Kubernetes client's transport.
 func (m *Metrics) CountKubernetesCalls(next http.RoundTripper) http.RoundTripper {
-	return callCounter{next, m}
+	return callCounter{next: next, Metrics: m}
 }
 
+// A callCounter is a transport that counts each call, and each that fails.
 type callCounter struct {
 	next http.RoundTripper
 	*Metrics
@@ -29,7 +30,8 @@ func (c callCounter) RoundTrip(request *http.Request) (*http.Response, error) {
 // WrappedRoundTripper lets client-go reach the connections.
 func (c callCounter) WrappedRoundTripper() http.RoundTripper { return c.next }
 
-// errorKind is empty for what a healthy worker meets daily, such as NotFound and AlreadyExists.
+// errorKind gives the label of a failed call. It is empty for a success, for a call that the worker
+// cancelled, and for the answers that a healthy worker often gets, such as NotFound and AlreadyExists.
 func errorKind(request *http.Request, response *http.Response, err error) string {
 	if err != nil {
 		if errors.Is(request.Context().Err(), context.Canceled) {
@@ -53,12 +55,13 @@ func errorKind(request *http.Request, response *http.Response, err error) string
 // resourceOf reads the resource from a path such as /api/v1/namespaces/NAMESPACE/pods/NAME/log.
 func resourceOf(path string) string {
 	_, rest, _ := strings.Cut(path, "/namespaces/")
-	switch parts := strings.Split(rest, "/"); len(parts) {
-	case 1:
+	parts := strings.Split(rest, "/")
+	switch len(parts) {
+	case 1: // NAMESPACE
 		return "namespaces"
-	case 4:
+	case 4: // NAMESPACE/RESOURCE/NAME/SUBRESOURCE
 		return parts[1] + "/" + parts[3]
-	default:
+	default: // NAMESPACE/RESOURCE, or NAMESPACE/RESOURCE/NAME
 		return parts[1]
 	}
 }

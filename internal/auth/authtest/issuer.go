@@ -42,13 +42,15 @@ func NewIssuer(t testing.TB) *Issuer {
 	server := httptest.NewTLSServer(i)
 	t.Cleanup(server.Close)
 	i.URL = server.URL
-	i.must(os.WriteFile(i.CAFile, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}), 0o600))
+	certificate := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	i.must(os.WriteFile(i.CAFile, certificate, 0o600))
 	i.must(os.WriteFile(i.TokenFile, []byte("reader\n"), 0o600))
 	return i
 }
 
 func (i *Issuer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	switch i.Requests.Add(1); {
+	i.Requests.Add(1)
+	switch {
 	case i.Down.Load(), i.KeysDown.Load() && r.URL.Path == "/keys":
 		w.WriteHeader(http.StatusBadGateway)
 	case r.Header.Get("Authorization") != "Bearer reader":
