@@ -21,7 +21,7 @@ func connectToPrimary(t *testing.T, servers *localstack.ReplicatedPostgres) *pgx
 	return conn
 }
 
-// awaitSignal waits until one replica hears what another raises.
+// awaitSignal waits until one replica receives what another raises.
 func awaitSignal(t *testing.T, from, to *Store) {
 	t.Helper()
 	raised, stop := to.Subscribe(TopicWishes)
@@ -216,7 +216,7 @@ func TestLeaderIsDeposedWhenItsLostEpochIsGivenOutAgain(t *testing.T) {
 	s := openStore(t, options)
 	first, err := s.Acquire(t.Context(), "first")
 	noError(t, err)
-	// The standby never heard of that takeover.
+	// That takeover never reached the standby.
 	execute(t, admin, `UPDATE lease SET epoch = epoch - 1, holder = '', expires = '-infinity'`)
 	second, err := s.Acquire(t.Context(), "second")
 	noError(t, err)

@@ -18,8 +18,11 @@ import (
 // The rows and index entries that Postgres visits stand in for time and memory: they do not vary with load.
 func TestListsDoBoundedWorkAmongAMillionFinishedJobs(t *testing.T) {
 	t.Parallel()
-	ctx, url, component := t.Context(), pgtest.NewDatabase(t), config.Dev().Components[0]
-	call, view := Call{Component: component.Name}, View{Component: component.Name}
+	ctx := t.Context()
+	url := pgtest.NewDatabase(t)
+	component := config.Dev().Components[0]
+	call := Call{Component: component.Name}
+	view := View{Component: component.Name}
 	s, err := Open(ctx, Options{URL: url})
 	if err != nil {
 		t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 func TestLogPiecesJoinIntoOneTail(t *testing.T) {
@@ -31,6 +32,35 @@ func TestLogPiecesJoinIntoOneTail(t *testing.T) {
 		noError(t, s.leader.SaveLogs(t.Context(), []LogPiece{piece}, 6))
 		if tail, err := s.LogTail(t.Context(), ref, "pod"); err != nil || string(tail.Text) != step.want || tail.Cut != step.cut {
 			t.Fatalf("%s: got %q, cut %t, %v", step.what, tail.Text, tail.Cut, err)
+		}
+	}
+}
+
+func TestAnEarlierLogIsPreferredOnlyUntilTheCurrentAttemptHasRun(t *testing.T) {
+	t.Parallel()
+	started := &batch.Attempt{Stage: batch.StageStarted}
+	exited := &batch.Attempt{ExitCode: new(int32(1))}
+	for name, c := range map[string]struct {
+		attempt  int32
+		phase    api.Phase
+		current  *batch.Attempt
+		upcoming bool
+		want     bool
+	}{
+		"a first attempt has none before it": {attempt: 1, phase: api.PhaseWaiting},
+		"queued again":                       {attempt: 2, phase: api.PhaseWaiting, want: true},
+		"claimed again":                      {attempt: 2, phase: api.PhaseWaiting, current: &batch.Attempt{}, want: true},
+		"a follower waits for the next":      {attempt: 2, phase: api.PhaseWaiting, upcoming: true},
+		"stopped before it ran again":        {attempt: 2, phase: api.PhaseStopped, upcoming: true, want: true},
+		"started again":                      {attempt: 2, phase: api.PhaseActive, current: started},
+		"exited before it was seen to start": {attempt: 2, phase: api.PhaseFailed, current: exited},
+	} {
+		j := new(batch.Job)
+		j.Attempt = c.attempt
+		j.Phase = c.phase
+		j.Current = c.current
+		if got := prefersEarlierLog(j, c.upcoming); got != c.want {
+			t.Errorf("%s: got %t, want %t", name, got, c.want)
 		}
 	}
 }

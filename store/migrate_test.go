@@ -69,7 +69,10 @@ func TestReplicasMigrateAtTheSameTime(t *testing.T) {
 	options.Schema = "batchyard"
 	var replicas errgroup.Group
 	for range 5 {
-		replicas.Go(func() error { _, err := Migrate(t.Context(), options); return err })
+		replicas.Go(func() error {
+			_, err := Migrate(t.Context(), options)
+			return err
+		})
 	}
 	noError(t, replicas.Wait())
 	submitOne(t, openStore(t, options))
@@ -114,7 +117,8 @@ func TestFailedMigrationChangesNothingAndCanBeRunAgain(t *testing.T) {
 func TestNamedSchemasKeepInstallationsApart(t *testing.T) {
 	t.Parallel()
 	options, conn := emptyDatabase(t)
-	one, other := openStore(t, Options{URL: options.URL, Schema: "team_a"}), openStore(t, Options{URL: options.URL, Schema: "Team B"})
+	one := openStore(t, Options{URL: options.URL, Schema: "team_a"})
+	other := openStore(t, Options{URL: options.URL, Schema: "Team B"})
 	name := submitOne(t, one)
 
 	_, err := one.Batch(t.Context(), View{Component: "compute"}, name)

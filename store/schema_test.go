@@ -28,7 +28,7 @@ func newLedStore(t *testing.T, descriptions ...api.JobScheduleDescription) ledSt
 	noError(t, s.Submit(t.Context(), testCall, draft, 0))
 	leader, err := s.Acquire(t.Context(), "first")
 	noError(t, err)
-	return ledStore{s, t, leader, draft.Batch.Name}
+	return ledStore{Store: s, t: t, leader: leader, name: draft.Batch.Name}
 }
 
 func (s ledStore) claim() []AttemptRef {
@@ -77,9 +77,9 @@ func TestPostgresItselfRefusesToBreakTheInvariants(t *testing.T) {
 			"one_live_attempt"},
 	} {
 		// If Postgres lets it through, the division fails instead and undoes it.
-		refusal, ok := errors.AsType[*pgconn.PgError](s.run(c.sql + `; SELECT 1 / 0`))
-		if !ok || !strings.Contains(refusal.Message, c.guard) {
-			t.Errorf("%s: got %v, want a refusal by %s", name, refusal, c.guard)
+		pgErr, ok := errors.AsType[*pgconn.PgError](s.run(c.sql + `; SELECT 1 / 0`))
+		if !ok || !strings.Contains(pgErr.Message, c.guard) {
+			t.Errorf("%s: got %v, want a refusal by %s", name, pgErr, c.guard)
 		}
 	}
 	noError(t, s.run(`UPDATE attempts SET released = true WHERE seq = 1; DELETE FROM jobs WHERE seq IN (1, 2)`))
@@ -87,7 +87,8 @@ func TestPostgresItselfRefusesToBreakTheInvariants(t *testing.T) {
 
 func TestDeposedLeaderCannotWrite(t *testing.T) {
 	t.Parallel()
-	s, ctx := newLedStore(t, api.JobScheduleDescription{}), t.Context()
+	s := newLedStore(t, api.JobScheduleDescription{})
+	ctx := t.Context()
 	claimed := s.claim()
 	noError(t, s.run(`UPDATE lease SET expires = now() + '1 hour'`))
 	if rival, err := s.Acquire(ctx, "second"); rival != nil || err != nil {
@@ -97,14 +98,21 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 	successor, err := s.Acquire(ctx, "second")
 	noError(t, err)
 
-	old, second := s.leader, func(_ any, err error) error { return err }
+	old := s.leader
+	errOf := func(_ any, err error) error { return err }
 	for name, err := range map[string]error{
-		"Observe": old.Observe(ctx, []batch.JobKey{claimed[0].Job}, func(_ *batch.Batch, j *batch.Job) { j.Held = true }),
-		"Claim":   second(old.Claim(ctx, []allocate.Grant{{Batch: claimed[0].Job.Batch, Jobs: 1}})),
-		"Release": old.Release(ctx, claimed), "ForgetSecrets": old.ForgetSecrets(ctx, nil),
-		"Sequence": second(old.Sequence(ctx)), "EndBackoffs": second(old.EndBackoffs(ctx)), "ApplyRequests": second(old.ApplyRequests(ctx)),
-		"Reap": second(old.Reap(ctx)), "Expire": second(old.Expire(ctx, 0)), "Trim": second(old.Trim(ctx, 0)),
-		"Renew": old.Renew(ctx, ""), "Resign": old.Resign(ctx),
+		"Observe":       old.Observe(ctx, []batch.JobKey{claimed[0].Job}, func(_ *batch.Batch, j *batch.Job) { j.Held = true }),
+		"Claim":         errOf(old.Claim(ctx, []allocate.Grant{{Batch: claimed[0].Job.Batch, Jobs: 1}})),
+		"Release":       old.Release(ctx, claimed),
+		"ForgetSecrets": old.ForgetSecrets(ctx, nil),
+		"Sequence":      errOf(old.Sequence(ctx)),
+		"EndBackoffs":   errOf(old.EndBackoffs(ctx)),
+		"ApplyRequests": errOf(old.ApplyRequests(ctx)),
+		"Reap":          errOf(old.Reap(ctx)),
+		"Expire":        errOf(old.Expire(ctx, 0)),
+		"Trim":          errOf(old.Trim(ctx, 0)),
+		"Renew":         old.Renew(ctx, ""),
+		"Resign":        old.Resign(ctx),
 	} {
 		if !errors.Is(err, ErrDeposed) {
 			t.Errorf("%s gave %v", name, err)
@@ -120,13 +128,14 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 
 func TestTakeoverWaitsForAFencedWriteInFlight(t *testing.T) {
 	t.Parallel()
-	s, ctx := newLedStore(t, api.JobScheduleDescription{}), t.Context()
+	s := newLedStore(t, api.JobScheduleDescription{})
+	ctx := t.Context()
 	claimed := s.claim()
 	noError(t, s.leader.Observe(ctx, []batch.JobKey{claimed[0].Job}, func(*batch.Batch, *batch.Job) {
 		noError(t, s.leader.Renew(ctx, ""))
-		refusal, ok := errors.AsType[*pgconn.PgError](s.run(`SET LOCAL lock_timeout = 1; UPDATE lease SET epoch = epoch + 1`))
-		if !ok || refusal.Code != "55P03" {
-			t.Errorf("a new epoch during a write gave %v, want it to wait for the lock", refusal)
+		pgErr, ok := errors.AsType[*pgconn.PgError](s.run(`SET LOCAL lock_timeout = 1; UPDATE lease SET epoch = epoch + 1`))
+		if !ok || pgErr.Code != "55P03" {
+			t.Errorf("a new epoch during a write gave %v, want it to wait for the lock", pgErr)
 		}
 	}))
 }

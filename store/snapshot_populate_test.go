@@ -60,12 +60,19 @@ func (s snapshot) lead(url string) (*store.Store, *store.Leader) {
 func (s snapshot) history(opened *store.Store, leader *store.Leader) snapshotHistory {
 	parsed, err := config.Parse([]byte(snapshotConfig))
 	s.check(err)
-	return snapshotHistory{s, opened, leader, parsed.Components[0], store.Call{Component: "compute", Actor: "ci", Owner: "token ci"}}
+	return snapshotHistory{
+		snapshot:  s,
+		store:     opened,
+		leader:    leader,
+		component: parsed.Components[0],
+		call:      store.Call{Component: "compute", Actor: "ci", Owner: "token ci"},
+	}
 }
 
 // populate leaves work in every state, some of it half done, as an upgrade finds it.
 func (s snapshot) populate(url string) {
-	h, ctx := s.history(s.lead(url)), s.Context()
+	h := s.history(s.lead(url))
+	ctx := s.Context()
 	h.check(h.store.BindCluster(ctx, "jobs", "namespace-uid"))
 
 	finished := h.submit(`{"batchId": "finished", "labels": {"run": "7"}, "tolerateFailures": "1",
@@ -193,9 +200,11 @@ func (h snapshotHistory) start(ref store.AttemptRef) {
 }
 
 func (h snapshotHistory) end(ref store.AttemptRef, exitCode int32) {
-	verdict, pod := api.PhaseSucceeded, batch.Pod{State: api.PodStateSucceeded, ExitCode: &exitCode, Done: true, Ended: store.Now()}
+	verdict := api.PhaseSucceeded
+	pod := batch.Pod{State: api.PodStateSucceeded, ExitCode: &exitCode, Done: true, Ended: store.Now()}
 	if exitCode != 0 {
-		verdict, pod.State = api.PhaseFailed, api.PodStateFailed
+		verdict = api.PhaseFailed
+		pod.State = api.PodStateFailed
 		pod.Cause = batch.Cause{Reason: "NonZeroExitCode", Message: fmt.Sprintf("The program exited with %d.", exitCode)}
 	}
 	h.observe(ref, verdict, pod)
@@ -203,7 +212,10 @@ func (h snapshotHistory) end(ref store.AttemptRef, exitCode int32) {
 
 func (h snapshotHistory) observe(ref store.AttemptRef, verdict api.Phase, pod batch.Pod) {
 	began := cmp.Or(pod.Ended, store.Now())
-	pod.Name, pod.Node, pod.Created, pod.Started = ref.Name()+"-pod", "node-1", began, began
+	pod.Name = ref.Name() + "-pod"
+	pod.Node = "node-1"
+	pod.Created = began
+	pod.Started = began
 	seen := batch.Observation{Confirmed: true, Pods: []batch.Pod{pod}, Job: &batch.ClusterJob{
 		UID: ref.Name() + "-uid", Verdict: verdict, HadPod: true, Created: began, Started: began, Ended: pod.Ended,
 	}}

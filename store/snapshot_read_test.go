@@ -15,7 +15,8 @@ var snapshotView = store.View{Component: "compute"}
 // result, so keys may be added but never renamed. Messages that are worded at
 // the time of reading are left out.
 func (s snapshot) readAll(opened *store.Store, leader *store.Leader) map[string]any {
-	h, ctx := s.history(opened, leader), s.Context()
+	h := s.history(opened, leader)
+	ctx := s.Context()
 	h.sequence()
 	changes, _, err := opened.Changes(ctx, 0, "", 10_000)
 	s.check(err)
@@ -75,7 +76,8 @@ func (h snapshotHistory) readBatch(b api.BatchStatus) map[string]any {
 		return nil
 	}))
 	// The jobs of a large batch are alike, so its ends stand for them.
-	members, jobs := h.members(b), []any{}
+	members := h.members(b)
+	jobs := []any{}
 	for i, member := range members {
 		if i < 3 || i >= len(members)-3 {
 			jobs = append(jobs, map[string]any{"job": h.readJob(member), "result": results[i]})
@@ -91,7 +93,8 @@ func (h snapshotHistory) readJob(job api.JobStatus) map[string]any {
 	request, err := h.store.JobRequest(h.Context(), "compute", job.Name, nil)
 	h.check(err)
 	if job.Ended == nil {
-		job.Message, attempts[len(attempts)-1].Message = "", ""
+		job.Message = ""
+		attempts[len(attempts)-1].Message = ""
 	}
 	sources, err := h.store.LogSources(h.Context(), "compute", job.Name, 0, false)
 	h.check(err)
@@ -113,20 +116,25 @@ func (h snapshotHistory) readUnreleased() map[string]any {
 		holder, err := h.store.CheckJobToken(h.Context(), h.store.JobToken(attempt.JobName, attempt.Number))
 		h.check(err)
 		entry := map[string]any{"uid": attempt.UID, "ended": attempt.Ended, "tokenWorks": holder != nil}
-		if reading[attempt.Name()] = entry; attempt.Ended {
+		reading[attempt.Name()] = entry
+		if attempt.Ended {
 			continue
 		}
 		var b *batch.Batch
 		var j *batch.Job
 		h.check(h.leader.Observe(h.Context(), []batch.JobKey{attempt.Job}, func(seen *batch.Batch, job *batch.Job) { b, j = seen, job }))
-		recipe, err := h.leader.LaunchSpec(h.Context(), b, j)
+		launch, err := h.leader.LaunchSpec(h.Context(), b, j)
 		h.check(err)
-		entry["revision"], entry["settings"], entry["terms"], entry["secret"] = recipe.Revision, recipe.Settings, j.Current.Policy, j.Current.Secret
+		entry["revision"] = launch.Revision
+		entry["settings"] = launch.Settings
+		entry["terms"] = j.Current.Policy // released snapshots have the policy under this key
+		entry["secret"] = j.Current.Secret
 		shares, err := h.leader.SecretShares(h.Context(), j.Current.Secret)
 		h.check(err)
 		for _, share := range shares {
 			if share.AttemptName == attempt.Name() {
-				entry["token"], entry["payload"] = share.Token, string(share.Payload)
+				entry["token"] = share.Token
+				entry["payload"] = string(share.Payload)
 			}
 		}
 	}
@@ -135,7 +143,8 @@ func (h snapshotHistory) readUnreleased() map[string]any {
 
 // carryOn finishes what populate left half done.
 func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
-	h, ctx := s.history(opened, leader), s.Context()
+	h := s.history(opened, leader)
+	ctx := s.Context()
 	if opened.BindCluster(ctx, "jobs", "another-uid") == nil {
 		s.Error("the database forgot which cluster it belongs to")
 	}

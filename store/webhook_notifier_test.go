@@ -12,8 +12,12 @@ import (
 
 func TestReaperAndTrimWaitForTheNotifier(t *testing.T) {
 	t.Parallel()
-	s, ctx := newLedStore(t, api.JobScheduleDescription{}), t.Context()
-	must := func(_ bool, err error) { t.Helper(); noError(t, err) }
+	s := newLedStore(t, api.JobScheduleDescription{})
+	ctx := t.Context()
+	must := func(_ bool, err error) {
+		t.Helper()
+		noError(t, err)
+	}
 	expectAfterCleanUp := func(want string) {
 		t.Helper()
 		must(s.leader.Reap(ctx))
@@ -36,9 +40,10 @@ func TestReaperAndTrimWaitForTheNotifier(t *testing.T) {
 	expectAfterCleanUp("0 jobs, 0 changes, 2 deliveries")
 }
 
-func TestChangesJoinADeliveryThatWaitsItsTurn(t *testing.T) {
+func TestChangesJoinADeliveryThatWaitsBehindAnother(t *testing.T) {
 	t.Parallel()
-	s, ctx := newLedStore(t, make([]api.JobScheduleDescription, 3)...), t.Context()
+	s := newLedStore(t, make([]api.JobScheduleDescription, 3)...)
+	ctx := t.Context()
 	noError(t, s.leader.SetNotified(ctx, []string{testCall.Component}))
 	notify := func(err error) {
 		t.Helper()
