@@ -1,5 +1,73 @@
 // Package store holds all of Batchyard's SQL, with one method for each change
 // of state. It is part of the program and not a library.
+//
+// The server calls the methods of [Store]. The worker calls those of [Leader], whose
+// writes fail once another replica has taken the lease. The rules that they apply
+// are in internal/batch, and the tables are in migrations.
+//
+// Start with tx.go, which runs every transaction, and then edit.go and save.go. An edit is
+// the one way in which a stored batch changes: it locks the batch, loads some of its jobs,
+// applies the rules, and derives counters, queue entries and events from the difference.
+//
+// The database and its rows:
+//
+//	store.go, connect.go    opening the store; pools, passwords and failover
+//	migrate*.go             bringing the schema up to date
+//	tx.go, errors.go        transactions; refusals and outages
+//	rows.go                 the columns of batches, jobs, attempts and specs
+//	table.go, fields.go     the statements and encodings that are built from those columns
+//	load.go, bulk.go        finding batches and jobs; inserting many rows with COPY
+//	edit.go, save.go        changing batches
+//	revisions.go, spec_summaries.go, until_conditions.go
+//	                        settings and conditions that edits look up
+//	component_counts.go, until_metrics.go
+//	                        totals that edits keep up to date
+//	pubsub.go               waking loops, on this replica and the others
+//
+// Requests that change something:
+//
+//	draft.go, submit*.go    submitting batches
+//	requests.go             what all requests share; suspending, updating and deleting
+//	stop.go, restart.go     stopping and restarting
+//	report.go               a job's report on itself
+//	idempotency.go          answering a repeated request with its first reply
+//	max_queued.go           the limit on a component's queued jobs
+//
+// Requests that read:
+//
+//	read*.go                one job or batch, and why a job is queued
+//	list*.go                lists, with their filters, search and paging
+//	wait_counts.go          the counts that decide a wait
+//	batch_copy.go           the request that would submit a job or batch again
+//	logs.go                 the stored ends of pods' logs, which the worker also writes here
+//	deleted_ids.go          the ids of what was deleted lately
+//	job_tokens.go           the tokens with which jobs call the API
+//	stats.go                the figures of the whole installation
+//
+// The worker:
+//
+//	lease.go                who leads, and the fencing of its writes
+//	cluster_binding.go      the namespace that the database belongs to
+//	lanes.go, contenders.go the queue, and reading its front
+//	claim.go                giving queued jobs their attempts
+//	launch_spec.go, shared_secrets.go
+//	                        what is needed to create an attempt's Job
+//	attempts.go, retained_attempts.go
+//	                        observing and releasing attempts
+//	backlog.go              carrying batch-wide requests and backoffs to their jobs
+//	*_dependencies.go       carrying results to the batches and jobs that wait for them
+//	cron.go                 scheduled runs
+//	cleanup.go              deleting removed and expired rows
+//
+// Events and webhooks:
+//
+//	events_write.go         recording what an edit did, and putting changes in order
+//	events_read.go          reading pages of changes
+//	events_watch.go         waking the waits and streams that a change concerns
+//	events_follow.go, events_recent.go
+//	                        one stream's reader, and the changes that streams share in memory
+//	webhook_notifier.go     turning changes into deliveries
+//	webhook_deliveries.go   the deliveries that are due, have failed or are sent again
 package store
 
 import (
