@@ -7,4 +7,6 @@ import (
 	"github.com/batchyard/batchyard/cmd/batchyard/cli"
 )
 
-func main() { os.Exit(cli.Main(os.Args[1:])) }
+func main() {
+	os.Exit(cli.Main(os.Args[1:]))
+}

@@ -18,7 +18,14 @@ import (
 	"github.com/google/go-containerregistry/pkg/v1/tarball"
 )
 
-type options struct{ binary, certificates, license, tag, output string }
+// options are the command's flags. All but tag are paths.
+type options struct {
+	binary       string
+	certificates string
+	license      string
+	tag          string
+	output       string
+}
 
 func main() {
 	var o options
@@ -48,7 +55,9 @@ func writeImage(o options) error {
 		return err
 	}
 	image, err := mutate.ConfigFile(empty.Image, &v1.ConfigFile{
-		OS: "linux", Architecture: architecture, RootFS: v1.RootFS{Type: "layers"},
+		OS:           "linux",
+		Architecture: architecture,
+		RootFS:       v1.RootFS{Type: "layers"},
 		Config: v1.Config{
 			Env:          []string{"PATH=/usr/bin"},
 			User:         "65532:65532",
@@ -60,12 +69,14 @@ func writeImage(o options) error {
 	if err != nil {
 		return err
 	}
-	if image, err = mutate.AppendLayers(image, layer); err != nil {
+	image, err = mutate.AppendLayers(image, layer)
+	if err != nil {
 		return err
 	}
 	return tarball.WriteToFile(o.output, tag, image)
 }
 
+// staticArchitecture returns the binary's architecture, or an error if the binary could not run in the image.
 func staticArchitecture(binary string) (string, error) {
 	file, err := elf.Open(binary)
 	if err != nil {
@@ -87,7 +98,7 @@ func staticArchitecture(binary string) (string, error) {
 	}
 }
 
-// rootLayer records no times or owners, so equal files give an equal image.
+// rootLayer packs the image's files. It records no times or owners, so equal files give an equal image.
 func rootLayer(o options) (v1.Layer, error) {
 	var archive bytes.Buffer
 	writer := tar.NewWriter(&archive)
@@ -96,19 +107,22 @@ func rootLayer(o options) (v1.Layer, error) {
 			return nil, err
 		}
 	}
-	for _, file := range []struct {
-		name, source string
-		mode         int64
+	files := []struct {
+		name   string
+		source string
+		mode   int64
 	}{
-		{"LICENSE", o.license, 0o644},
-		{"etc/ssl/certs/ca-certificates.crt", o.certificates, 0o644},
-		{"usr/bin/batchyard", o.binary, 0o755},
-	} {
+		{name: "LICENSE", source: o.license, mode: 0o644},
+		{name: "etc/ssl/certs/ca-certificates.crt", source: o.certificates, mode: 0o644},
+		{name: "usr/bin/batchyard", source: o.binary, mode: 0o755},
+	}
+	for _, file := range files {
 		contents, err := os.ReadFile(file.source)
 		if err != nil {
 			return nil, fmt.Errorf("the image's /%s: %w", file.name, err)
 		}
-		if err := writer.WriteHeader(&tar.Header{Name: file.name, Mode: file.mode, Size: int64(len(contents))}); err != nil {
+		header := &tar.Header{Name: file.name, Mode: file.mode, Size: int64(len(contents))}
+		if err := writer.WriteHeader(header); err != nil {
 			return nil, err
 		}
 		if _, err := writer.Write(contents); err != nil {

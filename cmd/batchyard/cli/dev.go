@@ -19,9 +19,13 @@ import (
 )
 
 type devFlags struct {
-	dir, config, listen, node, kubeconfig string
-	noServer                              bool
-	log                                   logFlags
+	dir        string
+	config     string
+	listen     string
+	node       string
+	kubeconfig string
+	noServer   bool
+	log        logFlags
 }
 
 func devCommand() *cobra.Command {
@@ -48,13 +52,17 @@ KUBECONFIG and BATCHYARD_URL.`,
 	flags.StringVar(&f.dir, "dir", "", "`directory` for all state (default batchyard/dev in your cache directory)")
 	flags.StringVar(&f.config, "config", "", "configuration `file` (default one component that runs any command)")
 	flags.StringVar(&f.listen, "listen", defaultListen, "loopback `address` to serve on; port 0 picks a free one")
-	flags.StringVar(&f.node, "node", string(localstack.NodeProcess), "`kind` of node: process, kubelet (Linux, root) or instant (runs nothing)")
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "run jobs on the existing cluster in this `file`; $KUBECONFIG is never read")
+	flags.StringVar(&f.node, "node", string(localstack.NodeProcess),
+		"`kind` of node: process, kubelet (Linux, root) or instant (runs nothing)")
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "",
+		"run jobs on the existing cluster in this `file`; $KUBECONFIG is never read")
 	flags.BoolVar(&f.noServer, "no-server", false, "start all but the server")
 	f.log.register(flags, "warn", "text")
 	cmd.MarkFlagsMutuallyExclusive("node", "kubeconfig")
-	_ = cmd.MarkFlagDirname("dir") // fails only for an unknown flag
-	_ = cmd.RegisterFlagCompletionFunc("node", cobra.FixedCompletions([]string{"process", "kubelet", "instant"}, cobra.ShellCompDirectiveNoFileComp))
+	nodeKinds := cobra.FixedCompletions([]string{"process", "kubelet", "instant"}, cobra.ShellCompDirectiveNoFileComp)
+	// These two fail only for an unknown flag.
+	_ = cmd.MarkFlagDirname("dir")
+	_ = cmd.RegisterFlagCompletionFunc("node", nodeKinds)
 	return cmd
 }
 
@@ -74,19 +82,28 @@ func (f *devFlags) run(cmd *cobra.Command) error {
 			return err
 		}
 	}
-	release, err := f.claimDir()
+	unlock, err := f.lockDir()
 	if err != nil {
 		return err
 	}
-	defer release()
+	defer unlock()
 
 	stack, err := localstack.Start(cmd.Context(), localstack.Options{
-		Dir: f.dir, Node: localstack.NodeKind(f.node), Kubeconfig: f.kubeconfig, Progress: cmd.ErrOrStderr(),
+		Dir:        f.dir,
+		Node:       localstack.NodeKind(f.node),
+		Kubeconfig: f.kubeconfig,
+		Progress:   cmd.ErrOrStderr(),
 	})
 	if err != nil {
 		return err
 	}
 	defer stack.Stop()
+	return f.runOnStack(cmd, stack, file, settings)
+}
+
+// runOnStack runs the server, unless --no-server was given, until Ctrl-C or until a program of the stack dies.
+// The stack's error is reported before the server's, since it is likely the cause of the other.
+func (f *devFlags) runOnStack(cmd *cobra.Command, stack *localstack.Stack, file *configFile, settings *config.Config) error {
 	ctx, cancel := context.WithCancel(cmd.Context())
 	defer cancel()
 	go func() {
@@ -98,10 +115,16 @@ func (f *devFlags) run(cmd *cobra.Command) error {
 	}()
 
 	var replica *app.App
+	var err error
 	if !f.noServer {
 		replica, err = app.Start(ctx, app.Options{
-			Config: settings, DatabaseURL: stack.DatabaseURL, Cluster: stack.RESTConfig, Namespace: stack.Namespace,
-			Listen: f.listen, JobAddress: stack.ForwardFromPods, Logger: log,
+			Config:      settings,
+			DatabaseURL: stack.DatabaseURL,
+			Cluster:     stack.RESTConfig,
+			Namespace:   stack.Namespace,
+			Listen:      f.listen,
+			JobAddress:  stack.ForwardFromPods,
+			Logger:      file.log,
 		})
 		if err != nil {
 			return cmp.Or(stack.Err(), err)
@@ -128,7 +151,8 @@ func checkDevAddresses(listen string, settings *config.Config) error {
 		return fmt.Errorf("--listen must be host:port, such as %s: %w", defaultListen, err)
 	}
 	if host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		return fmt.Errorf("dev runs commands on this machine, so it listens on loopback only, not on %s: use `batchyard serve` for that", listen)
+		return fmt.Errorf("dev runs commands on this machine, so it listens on loopback only, not on %s: "+
+			"use `batchyard serve` for that", listen)
 	}
 	if err := checkFree(listen); err != nil {
 		return fmt.Errorf("%w: choose another address with --listen (a second dev needs its own --dir too)", err)
@@ -154,8 +178,9 @@ func checkFree(address string) error {
 
 func (f *devFlags) envFile() string { return filepath.Join(f.dir, "env") }
 
-// claimDir locks the env file, and removes one that a killed run left: its presence means that all is up.
-func (f *devFlags) claimDir() (release func(), err error) {
+// lockDir keeps a second dev out of the state directory. It also removes an env file that
+// a killed run left behind, because scripts take that file to mean that everything is up.
+func (f *devFlags) lockDir() (unlock func(), err error) {
 	if f.dir == "" {
 		cache, err := os.UserCacheDir()
 		if err != nil {
@@ -167,9 +192,11 @@ func (f *devFlags) claimDir() (release func(), err error) {
 		return nil, fmt.Errorf("create the state directory: %w", err)
 	}
 	lock := flock.New(f.envFile() + ".lock")
-	if locked, err := lock.TryLock(); err != nil {
+	locked, err := lock.TryLock()
+	if err != nil {
 		return nil, fmt.Errorf("lock %s: %w", f.dir, err)
-	} else if !locked {
+	}
+	if !locked {
 		return nil, fmt.Errorf("%s is in use by another `batchyard dev`: stop that one, or choose another --dir", f.dir)
 	}
 	os.Remove(f.envFile())
@@ -179,6 +206,7 @@ func (f *devFlags) claimDir() (release func(), err error) {
 	}, nil
 }
 
+// writeEnv writes the env file under another name first, so that a script never reads half of it.
 func (f *devFlags) writeEnv(stack *localstack.Stack, replica *app.App) error {
 	text := "DATABASE_URL=" + stack.DatabaseURL + "\nKUBECONFIG=" + stack.Kubeconfig + "\n"
 	if replica != nil {
@@ -190,21 +218,12 @@ func (f *devFlags) writeEnv(stack *localstack.Stack, replica *app.App) error {
 	return os.Rename(f.envFile()+".new", f.envFile())
 }
 
+// announce says what is up and where jobs run. replica is nil with --no-server.
 func (f *devFlags) announce(w io.Writer, stack *localstack.Stack, replica *app.App, settings *config.Config) {
 	if replica == nil {
 		fmt.Fprintf(w, "\nPostgres and Kubernetes are up. Their addresses are in %s\n", f.envFile())
 	} else {
-		url := replica.URL()
-		fmt.Fprintf(w, "\nBatchyard is up.\n\n  Console   %s/\n  API docs  %s/docs\n  State     %s\n", url, url, f.dir)
-		var curlToken, flags string
-		if replica.Address() != defaultListen {
-			flags = " --server " + url
-		}
-		if settings.Auth != nil && !settings.Auth.Disabled {
-			curlToken = ` -H "Authorization: Bearer $BATCHYARD_TOKEN"`
-		}
-		fmt.Fprintf(w, "\nSubmit a job from another terminal:\n\n  curl %s/api/v1/jobs%s -d '{\"command\": [\"echo\", \"hello\"]}'\n  batchyard run%s -- echo hello\n",
-			url, curlToken, flags)
+		f.announceServer(w, replica, settings)
 	}
 	switch {
 	case f.kubeconfig != "":
@@ -217,4 +236,24 @@ func (f *devFlags) announce(w io.Writer, stack *localstack.Stack, replica *app.A
 		fmt.Fprintln(w, "\nThe process node ignores images and runs commands on this machine, with your rights.")
 	}
 	fmt.Fprintln(w, "Press Ctrl-C to stop.")
+}
+
+// announceServer prints the server's addresses, and commands that submit a first job to it.
+func (f *devFlags) announceServer(w io.Writer, replica *app.App, settings *config.Config) {
+	url := replica.URL()
+	fmt.Fprintf(w, "\nBatchyard is up.\n\n  Console   %s/\n  API docs  %s/docs\n  State     %s\n", url, url, f.dir)
+
+	var curlToken, serverFlag string
+	if replica.Address() != defaultListen {
+		serverFlag = " --server " + url
+	}
+	if settings.Auth != nil && !settings.Auth.Disabled {
+		curlToken = ` -H "Authorization: Bearer $BATCHYARD_TOKEN"`
+	}
+	fmt.Fprintf(w, `
+Submit a job from another terminal:
+
+  curl %s/api/v1/jobs%s -d '{"command": ["echo", "hello"]}'
+  batchyard run%s -- echo hello
+`, url, curlToken, serverFlag)
 }

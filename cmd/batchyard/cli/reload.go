@@ -11,19 +11,21 @@ import (
 	"github.com/batchyard/batchyard/internal/config"
 )
 
-// The file is polled, because a ConfigMap changes by swapping a link further up its path.
-const configPoll = time.Second
+// configPollInterval is how often the file is read. It is polled and not watched,
+// because a mounted ConfigMap changes by swapping a link further up the file's path.
+const configPollInterval = time.Second
 
 // A configFile is the configuration of a running replica. With no path it never changes.
 type configFile struct {
 	path string
 	log  *slog.Logger
 
-	applied []byte // the text in effect
-	seen    []byte // the text at the last poll
-	refusal string // the last one logged
+	applied     []byte // the text in effect
+	seen        []byte // the text at the last poll
+	loggedError string // why the last reload failed, so that a retry does not log it again
 }
 
+// load reads the configuration to start with.
 func (f *configFile) load() (*config.Config, error) {
 	if f.path == "" {
 		return config.Dev(), nil
@@ -47,7 +49,7 @@ func (f *configFile) logWarnings(settings *config.Config) {
 func (f *configFile) follow(ctx context.Context, replica *app.App, hangups <-chan os.Signal) error {
 	var polls <-chan time.Time
 	if f.path != "" {
-		ticker := time.NewTicker(configPoll)
+		ticker := time.NewTicker(configPollInterval)
 		defer ticker.Stop()
 		polls = ticker.C
 	}
@@ -59,40 +61,51 @@ func (f *configFile) follow(ctx context.Context, replica *app.App, hangups <-cha
 			return err
 		case <-hangups:
 			f.poll()
-			f.refusal = ""
+			f.loggedError = "" // a SIGHUP always gets an answer in the log
 			f.reload(ctx, replica)
 		case <-polls:
-			if f.poll() {
+			changed := f.poll()
+			if changed {
 				f.reload(ctx, replica)
 			}
 		}
 	}
 }
 
-// poll reports whether there is new text. It must be the same twice running, since half a file can be valid.
+// poll reads the file, and reports whether it holds text that is not yet in effect.
+// Two polls in a row must see the same text, because a file that is half written can be valid.
 func (f *configFile) poll() bool {
 	text, _ := os.ReadFile(f.path) // a missing file is a change too, which Load explains
 	settled := bytes.Equal(text, f.seen)
 	f.seen = text
 	if !settled {
-		f.refusal = ""
+		f.loggedError = ""
 	}
 	return settled && !bytes.Equal(text, f.applied)
 }
 
-// reload is repeated at each poll while it fails, since the cause may be a busy port or a database outage.
+// reload applies the file to the replica. If it fails, the next poll tries again,
+// since the cause may be a busy port or a database outage.
 func (f *configFile) reload(ctx context.Context, replica *app.App) {
 	next, err := config.Load(f.path)
-	if err == nil {
-		err = replica.Reload(ctx, next)
+	if err != nil {
+		f.logErrorOnce(err)
+		return
 	}
-	switch {
-	case err == nil:
-		f.applied, f.refusal = f.seen, ""
-		f.log.Info("reloaded the configuration", "file", f.path)
-		f.logWarnings(next)
-	case err.Error() != f.refusal:
-		f.refusal = err.Error()
-		f.log.Error("refused the new configuration; the old one stays", "file", f.path, "error", err)
+	if err := replica.Reload(ctx, next); err != nil {
+		f.logErrorOnce(err)
+		return
 	}
+	f.applied = f.seen
+	f.loggedError = ""
+	f.log.Info("reloaded the configuration", "file", f.path)
+	f.logWarnings(next)
+}
+
+func (f *configFile) logErrorOnce(err error) {
+	if err.Error() == f.loggedError {
+		return
+	}
+	f.loggedError = err.Error()
+	f.log.Error("refused the new configuration; the old one stays", "file", f.path, "error", err)
 }

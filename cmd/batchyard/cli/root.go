@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"syscall"
 
@@ -19,14 +17,12 @@ import (
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 )
 
-// version is set by the linker.
-var version string
-
 // Main runs the command and returns its exit code.
 func Main(args []string) int {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
-	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	// After the first signal we stop catching them, so that a second one ends the process at once.
+	context.AfterFunc(ctx, stop)
 
 	root := newRoot()
 	root.SetArgs(args)
@@ -40,29 +36,33 @@ func Main(args []string) int {
 	if exit, ok := errors.AsType[*client.Exit](err); ok {
 		return exit.Code
 	}
+	// An error with no exit code comes from cobra, and is about the command's usage.
 	fmt.Fprintf(os.Stderr, "See `%s --help`.\n", cmd.CommandPath())
 	return client.ExitRefused
 }
 
-// markFailures tells a command's own errors from cobra's, which are about its usage.
-func markFailures(cmd *cobra.Command) {
+// addExitCodes makes cmd and the commands below it return their own errors as a client.Exit.
+// That is how Main tells them from cobra's errors, after which it points to the help.
+func addExitCodes(cmd *cobra.Command) {
 	for _, child := range cmd.Commands() {
-		markFailures(child)
+		addExitCodes(child)
 	}
 	run := cmd.RunE
 	if run == nil {
 		if cmd.HasParent() && cmd.HasSubCommands() {
 			// Left alone, cobra answers a mistyped subcommand with the help and exit code 0.
-			cmd.Args, cmd.RunE = cobra.NoArgs, func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
+			cmd.Args = cobra.NoArgs
+			cmd.RunE = func(cmd *cobra.Command, _ []string) error { return cmd.Help() }
 		}
 		return
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		err := run(cmd, args)
-		if _, marked := errors.AsType[*client.Exit](err); err != nil && !marked {
-			return &client.Exit{Code: client.ExitFailed, Cause: err}
+		_, hasCode := errors.AsType[*client.Exit](err)
+		if err == nil || hasCode {
+			return err
 		}
-		return err
+		return &client.Exit{Code: client.ExitFailed, Cause: err}
 	}
 }
 
@@ -81,31 +81,15 @@ func newRoot() *cobra.Command {
 	root.SetVersionTemplate(versionLine())
 	client.AddCommands(root)
 	root.AddGroup(&cobra.Group{ID: "server", Title: "Run a server:"})
-	for _, command := range []*cobra.Command{devCommand(), serveCommand(), migrateCommand(), configCommand(), tokenCommand()} {
+	serverCommands := []*cobra.Command{devCommand(), serveCommand(), migrateCommand(), configCommand(), tokenCommand()}
+	for _, command := range serverCommands {
 		command.GroupID = "server"
 		root.AddCommand(command)
 	}
-	root.AddCommand(&cobra.Command{
-		Use: "version", Short: "Print the version", Example: "  batchyard version", Args: cobra.NoArgs,
-		Run: func(cmd *cobra.Command, _ []string) { fmt.Fprint(cmd.OutOrStdout(), versionLine()) },
-	})
+	root.AddCommand(versionCommand())
 	root.InitDefaultCompletionCmd()
-	completion, _, _ := root.Find([]string{"completion"}) // just added
+	completion, _, _ := root.Find([]string{"completion"}) // cannot fail, since the line above added it
 	completion.Example = "  source <(batchyard completion bash)"
-	markFailures(root)
+	addExitCodes(root)
 	return root
-}
-
-func currentVersion() string {
-	if version != "" {
-		return version
-	}
-	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
-		return build.Main.Version
-	}
-	return "(devel)"
-}
-
-func versionLine() string {
-	return fmt.Sprintf("batchyard %s (%s, %s/%s)\n", currentVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
 }

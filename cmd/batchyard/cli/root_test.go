@@ -32,7 +32,8 @@ func TestEveryCommandHasExamplesThatParseAndIsInTheManual(t *testing.T) {
 		if cmd.Name() == "completion" {
 			return // cobra writes the help of its shells
 		}
-		if name := strings.TrimPrefix(cmd.CommandPath(), "batchyard "); cmd.HasParent() && !strings.Contains(string(manual), "`"+name) {
+		name := strings.TrimPrefix(cmd.CommandPath(), "batchyard ")
+		if cmd.HasParent() && !strings.Contains(string(manual), "`"+name) {
 			t.Errorf("docs/cli.md does not mention %s", name)
 		}
 		for _, child := range cmd.Commands() {

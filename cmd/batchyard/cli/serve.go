@@ -5,14 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
-	"net/http"
-	"net/http/pprof"
 	"os"
 	"os/signal"
 	"runtime"
 	"syscall"
-	"time"
 
 	"github.com/spf13/cobra"
 	"k8s.io/client-go/rest"
@@ -24,13 +20,20 @@ import (
 const defaultListen = "127.0.0.1:8080"
 
 type serveFlags struct {
-	config, kubeconfig, namespace string
-	listen, profileListen         string
-	certFile, keyFile             string
-	database                      databaseFlags
-	log                           logFlags
+	config        string
+	kubeconfig    string
+	namespace     string
+	listen        string
+	profileListen string
+	certFile      string
+	keyFile       string
+	database      databaseFlags
+	log           logFlags
 }
 
+// heapBallast is the size of an allocation that is never used and only makes garbage collection rarer.
+// A server's live heap is a few MiB, so a flood of submits would start a collection every few milliseconds.
+// The pages are never touched, so they take no memory. A larger GOGC would also multiply a heap that is large.
 const heapBallast = 16 << 20
 
 func serveCommand() *cobra.Command {
@@ -52,18 +55,22 @@ changes and on SIGHUP; a bad one is logged and the old one stays. SIGTERM lets r
 	flags.SortFlags = false
 	flags.StringVar(&f.config, "config", "", "configuration `file`")
 	f.database.register(flags)
-	flags.StringVar(&f.kubeconfig, "kubeconfig", "", "kubeconfig `file` (default $KUBECONFIG, else the pod's own credentials)")
-	flags.StringVar(&f.namespace, "namespace", "", "`namespace` for the Jobs (default the kubeconfig's or the pod's own)")
-	flags.StringVar(&f.listen, "listen", defaultListen, "`address` to serve on; any but loopback needs auth in the configuration")
+	flags.StringVar(&f.kubeconfig, "kubeconfig", "",
+		"kubeconfig `file` (default $KUBECONFIG, else the pod's own credentials)")
+	flags.StringVar(&f.namespace, "namespace", "",
+		"`namespace` for the Jobs (default the kubeconfig's or the pod's own)")
+	flags.StringVar(&f.listen, "listen", defaultListen,
+		"`address` to serve on; any but loopback needs auth in the configuration")
 	flags.StringVar(&f.certFile, "tls-cert-file", "", "serve HTTPS with this certificate `file`")
 	flags.StringVar(&f.keyFile, "tls-key-file", "", "the certificate's key `file`")
 	f.log.register(flags, "info", "json")
-	flags.StringVar(&f.profileListen, "profile-listen", "", "serve Go's profiles at /debug/pprof/ on this `address`, with no authentication")
+	flags.StringVar(&f.profileListen, "profile-listen", "",
+		"serve Go's profiles at /debug/pprof/ on this `address`, with no authentication")
 	return cmd
 }
 
 func (f *serveFlags) run(cmd *cobra.Command) error {
-	// Early, since a hangup that nobody listens for ends the process.
+	// This comes first, because a SIGHUP that nobody listens for ends the process.
 	hangups := make(chan os.Signal, 1)
 	signal.Notify(hangups, syscall.SIGHUP)
 	defer signal.Stop(hangups)
@@ -77,17 +84,8 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 		return errors.New("no configuration: give --config or set BATCHYARD_CONFIG (`batchyard dev` needs none)")
 	}
 	file := &configFile{path: f.config, log: log}
-	options := app.Options{Listen: f.listen, TLSCertFile: f.certFile, TLSKeyFile: f.keyFile, Logger: log}
-	if options.Config, err = file.load(); err != nil {
-		return err
-	}
-	database, err := f.database.options()
+	options, err := f.appOptions(file, log)
 	if err != nil {
-		return err
-	}
-	options.DatabaseURL, options.DatabaseSchema = database.URL, database.Schema
-	options.DatabasePasswordFile = database.PasswordFile
-	if options.Cluster, options.Namespace, err = findCluster(f.kubeconfig, f.namespace); err != nil {
 		return err
 	}
 	if f.profileListen != "" {
@@ -98,9 +96,8 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 		defer stop()
 	}
 
-	// A server's live heap is a few MiB, which a flood of submits would collect every few milliseconds.
-	// These pages are never touched, and a larger GOGC would also multiply a large heap.
-	defer runtime.KeepAlive(make([]byte, heapBallast))
+	ballast := make([]byte, heapBallast)
+	defer runtime.KeepAlive(ballast)
 
 	log.Info("starting", "version", currentVersion())
 	replica, err := app.Start(cmd.Context(), options)
@@ -112,7 +109,35 @@ func (f *serveFlags) run(cmd *cobra.Command) error {
 	return file.follow(cmd.Context(), replica, hangups)
 }
 
-// unlessInterrupted drops the error of a start that was cut short on request.
+// appOptions loads the configuration, and finds the database and the cluster.
+func (f *serveFlags) appOptions(file *configFile, log *slog.Logger) (app.Options, error) {
+	settings, err := file.load()
+	if err != nil {
+		return app.Options{}, err
+	}
+	database, err := f.database.options()
+	if err != nil {
+		return app.Options{}, err
+	}
+	cluster, namespace, err := findCluster(f.kubeconfig, f.namespace)
+	if err != nil {
+		return app.Options{}, err
+	}
+	return app.Options{
+		Config:               settings,
+		DatabaseURL:          database.URL,
+		DatabaseSchema:       database.Schema,
+		DatabasePasswordFile: database.PasswordFile,
+		Cluster:              cluster,
+		Namespace:            namespace,
+		Listen:               f.listen,
+		TLSCertFile:          f.certFile,
+		TLSKeyFile:           f.keyFile,
+		Logger:               log,
+	}, nil
+}
+
+// unlessInterrupted drops the error of a start that a signal cut short.
 func unlessInterrupted(ctx context.Context, err error) error {
 	if ctx.Err() != nil {
 		return nil
@@ -120,7 +145,8 @@ func unlessInterrupted(ctx context.Context, err error) error {
 	return err
 }
 
-// findCluster never falls back on ~/.kube/config, whose current context may be any cluster at all.
+// findCluster returns the cluster and the namespace to run jobs in.
+// It never falls back on ~/.kube/config, whose current context may be any cluster at all.
 func findCluster(kubeconfig, namespace string) (*rest.Config, string, error) {
 	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: kubeconfig}
 	if os.Getenv(clientcmd.RecommendedConfigPathEnvVar) != "" {
@@ -128,38 +154,22 @@ func findCluster(kubeconfig, namespace string) (*rest.Config, string, error) {
 	}
 	overrides := &clientcmd.ConfigOverrides{}
 	overrides.Context.Namespace = namespace
-	// With no file, the loader turns to the pod's own credentials and namespace.
+	// With no file, the loader uses the pod's own credentials and namespace.
 	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, overrides)
 	cluster, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, "", errors.New("no cluster: give --kubeconfig, set KUBECONFIG to a file that exists, or run in a pod with a service-account token")
-	}
-	if err == nil && namespace == "" {
-		namespace, _, err = loader.Namespace()
+		return nil, "", errors.New(
+			"no cluster: give --kubeconfig, set KUBECONFIG to a file that exists, or run in a pod with a service-account token")
 	}
 	if err != nil {
 		return nil, "", fmt.Errorf("read the kubeconfig: %w", err)
 	}
-	return cluster, namespace, nil
-}
-
-func serveProfiles(address string, log *slog.Logger) (stop func(), err error) {
-	socket, err := net.Listen("tcp", address)
-	if err != nil {
-		return nil, fmt.Errorf("--profile-listen: %w", err)
+	if namespace != "" {
+		return cluster, namespace, nil
 	}
-	// pprof.Cmdline is left out, since the command line may hold the database's password.
-	routes := http.NewServeMux()
-	routes.HandleFunc("/debug/pprof/", pprof.Index)
-	routes.HandleFunc("/debug/pprof/profile", pprof.Profile)
-	routes.HandleFunc("/debug/pprof/symbol", pprof.Symbol)
-	routes.HandleFunc("/debug/pprof/trace", pprof.Trace)
-	server := &http.Server{Handler: routes, ReadHeaderTimeout: 10 * time.Second}
-	go func() {
-		if err := server.Serve(socket); !errors.Is(err, http.ErrServerClosed) {
-			log.Error("stopped serving profiles", "error", err)
-		}
-	}()
-	log.Info("serving profiles", "url", "http://"+socket.Addr().String()+"/debug/pprof/")
-	return func() { server.Close() }, nil
+	namespace, _, err = loader.Namespace()
+	if err != nil {
+		return nil, "", fmt.Errorf("read the kubeconfig: %w", err)
+	}
+	return cluster, namespace, nil
 }

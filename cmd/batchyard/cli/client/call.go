@@ -7,141 +7,106 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"iter"
-	"net"
 	"net/http"
-	"net/url"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/cenkalti/backoff/v5"
 
-	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/timing"
 )
 
-const (
-	// firstContact is how long a server that has never answered is tried: most likely none is running.
-	firstContact = time.Second
-	largestPage  = 1000
-	shownDetails = 20
-)
+// firstContactTimeout is how long a server that has never accepted a connection is tried.
+// It is short, because most likely no server is running.
+const firstContactTimeout = time.Second
 
 // A request makes one call with the generated client.
 type request func() (*http.Response, error)
 
-// Whether a request may be sent again when its fate is unknown: a read, or a change with an idempotency key.
+// A repeatRule says whether a request may be sent again when the server may already have acted on it.
+type repeatRule bool
+
 const (
-	repeatable = true
-	onlyOnce   = false
+	// repeatable is for reads, for changes that do no harm twice, and for those with an idempotency key.
+	repeatable repeatRule = true
+	onlyOnce   repeatRule = false
 )
 
-// A refusal is a reply other than 200.
-type refusal struct {
-	api.Status
-	retryAfter int // seconds
+// call sends a request, with retries, and decodes its reply of JSON.
+func call[T any](ctx context.Context, c *client, repeat repeatRule, send request) (T, error) {
+	value, _, err := callWithHeader[T](ctx, c, repeat, send)
+	return value, err
 }
 
-func (r *refusal) Error() string {
-	if r.Code == http.StatusUnauthorized {
-		return r.Message + " (give --token, or set BATCHYARD_TOKEN)"
-	}
-	if len(r.Details) == 0 {
-		return r.Message
-	}
-	return listProblems(r.Details)
-}
-
-func listProblems(problems []api.FieldError) string {
-	var lines []string
-	for _, problem := range problems[:min(len(problems), shownDetails)] {
-		lines = append(lines, strings.TrimPrefix(problem.Field+": "+problem.Message, ": "))
-	}
-	if len(problems) == 1 {
-		return lines[0]
-	}
-	if len(problems) > shownDetails {
-		lines = append(lines, fmt.Sprintf("and %d more", len(problems)-shownDetails))
-	}
-	return fmt.Sprintf("%d problems:\n  %s", len(problems), strings.Join(lines, "\n  "))
-}
-
-func notFound(err error) bool {
-	refused, ok := errors.AsType[*refusal](err)
-	return ok && refused.Code == http.StatusNotFound
-}
-
-func readRefusal(reply *http.Response) *refusal {
-	r := new(refusal)
-	if json.NewDecoder(io.LimitReader(reply.Body, 4<<20)).Decode(&r.Status) != nil || r.Message == "" {
-		r.Message = fmt.Sprintf("%s answered %s, and not in Batchyard's words: check --server", reply.Request.URL.Host, reply.Status)
-		if location := reply.Header.Get("Location"); location != "" {
-			r.Message += "; it points to " + location
+// callWithHeader is call for a caller that also needs the reply's header.
+func callWithHeader[T any](ctx context.Context, c *client, repeat repeatRule, send request) (T, http.Header, error) {
+	var value T
+	var header http.Header
+	err := c.sendWithRetries(ctx, repeat, send, func(reply *http.Response) error {
+		body, err := c.readBody(reply)
+		if err != nil {
+			return err
 		}
+		header = reply.Header
+		if err := json.Unmarshal(body, &value); err != nil {
+			return fmt.Errorf("%s did not answer with Batchyard's JSON: check --server", reply.Request.URL.Host)
+		}
+		return nil
+	})
+	return value, header, err
+}
+
+// readBody reads and closes a reply's body. One that breaks off is a connectionError, so it can be retried.
+func (c *client) readBody(reply *http.Response) ([]byte, error) {
+	defer reply.Body.Close()
+	body, err := io.ReadAll(reply.Body)
+	if err != nil {
+		return nil, c.connectionError(err)
 	}
-	r.Code = reply.StatusCode
-	r.retryAfter, _ = strconv.Atoi(reply.Header.Get("Retry-After")) // else our own backoff
-	return r
+	return body, nil
 }
 
-// unreachable is a request with no reply, or half of one.
-type unreachable struct {
-	server string
-	cause  error
+// open sends a request, with retries, and returns its reply's body as a stream.
+func (c *client) open(ctx context.Context, send request) (io.ReadCloser, error) {
+	var body io.ReadCloser
+	err := c.sendWithRetries(ctx, repeatable, send, func(reply *http.Response) error {
+		body = reply.Body
+		return nil
+	})
+	return body, err
 }
 
-func (c *client) lost(cause error) *unreachable {
-	if wrapper, ok := errors.AsType[*url.Error](cause); ok {
-		cause = wrapper.Err
+// sendWithRetries sends a request until it gets a 200 that read accepts, an error that
+// mayRetry rules out, or --retry-for has passed since the first failure. read must close the body.
+func (c *client) sendWithRetries(ctx context.Context, repeat repeatRule, send request, read func(*http.Response) error) error {
+	pauses := &backoff.ExponentialBackOff{
+		InitialInterval:     200 * time.Millisecond,
+		MaxInterval:         3 * time.Second,
+		Multiplier:          2,
+		RandomizationFactor: 0.3,
 	}
-	address, _ := url.Parse(c.api.Server) // baseURL made it
-	return &unreachable{address.Scheme + "://" + address.Host, cause}
-}
-
-func (u *unreachable) Error() string { return fmt.Sprintf("cannot reach %s: %v", u.server, u.cause) }
-
-func (u *unreachable) neverSent() bool {
-	failed, ok := errors.AsType[*net.OpError](u.cause)
-	return ok && failed.Op == "dial"
-}
-
-// mayRetry reports whether trying again is both safe and of any use.
-func mayRetry(err error, repeat bool) bool {
-	if refused, ok := errors.AsType[*refusal](err); ok {
-		return refused.Code == http.StatusTooManyRequests || repeat && refused.Code >= http.StatusBadGateway && refused.Code <= http.StatusGatewayTimeout
-	}
-	lost, ok := errors.AsType[*unreachable](err)
-	if !ok {
-		return false
-	}
-	_, untrusted := errors.AsType[*tls.CertificateVerificationError](lost.cause)
-	return !untrusted && !errors.Is(lost.cause, http.ErrSchemeMismatch) && (repeat || lost.neverSent())
-}
-
-// exchange sends a request until it has a 200 that read accepts, or trying is over. read must close the body.
-func (c *client) exchange(ctx context.Context, repeat bool, send request, read func(*http.Response) error) error {
-	var failing time.Time
-	pauses := &backoff.ExponentialBackOff{InitialInterval: 200 * time.Millisecond, MaxInterval: 3 * time.Second, Multiplier: 2, RandomizationFactor: 0.3}
+	var failingSince time.Time
 	for {
-		err := c.try(send, read)
+		err := c.sendOnce(send, read)
 		if !mayRetry(err, repeat) || ctx.Err() != nil {
 			return err
 		}
-		first := failing.IsZero()
-		if first {
-			failing = time.Now()
+		firstFailure := failingSince.IsZero()
+		if firstFailure {
+			failingSince = time.Now()
 		}
 		pause := pauses.NextBackOff()
-		if refused, ok := errors.AsType[*refusal](err); ok {
-			pause = max(pause, time.Duration(refused.retryAfter)*time.Second)
+		if reply, ok := errors.AsType[*errorReply](err); ok {
+			pause = max(pause, reply.retryAfter)
 		}
-		switch after := time.Since(failing) + pause; {
-		case !c.patient && after > firstContact:
+
+		elapsedAtNextTry := time.Since(failingSince) + pause
+		if !c.expectServer && elapsedAtNextTry > firstContactTimeout {
 			return fmt.Errorf("%w\nStart a server with `batchyard dev`, or name one with --server or BATCHYARD_URL", err)
-		case after > c.retryFor:
+		}
+		if elapsedAtNextTry > c.retryFor {
 			return err
-		case first && c.patient:
+		}
+		if firstFailure && c.expectServer {
 			c.say("%v; trying again for up to %s", err, c.retryFor)
 		}
 		if !timing.Sleep(ctx, pause) {
@@ -150,89 +115,42 @@ func (c *client) exchange(ctx context.Context, repeat bool, send request, read f
 	}
 }
 
-func (c *client) try(send request, read func(*http.Response) error) error {
+func (c *client) sendOnce(send request, read func(*http.Response) error) error {
 	reply, err := send()
 	if err != nil {
-		lost := c.lost(err)
-		c.patient = c.patient || !lost.neverSent()
+		lost := c.connectionError(err)
+		if !lost.neverSent() {
+			c.expectServer = true
+		}
 		return lost
 	}
-	c.patient = true
+	c.expectServer = true
 	if reply.StatusCode != http.StatusOK {
 		defer reply.Body.Close()
-		return readRefusal(reply)
+		return readErrorReply(reply)
 	}
 	return read(reply)
 }
 
-// open returns a reply's body as a stream.
-func (c *client) open(ctx context.Context, send request) (body io.ReadCloser, err error) {
-	err = c.exchange(ctx, repeatable, send, func(reply *http.Response) error {
-		body = reply.Body
-		return nil
-	})
-	return body, err
-}
-
-// call decodes a reply of JSON.
-func call[T any](ctx context.Context, c *client, repeat bool, send request) (T, error) {
-	value, _, err := callWithHeader[T](ctx, c, repeat, send)
-	return value, err
-}
-
-func callWithHeader[T any](ctx context.Context, c *client, repeat bool, send request) (value T, header http.Header, err error) {
-	err = c.exchange(ctx, repeat, send, func(reply *http.Response) error {
-		defer reply.Body.Close()
-		body, err := io.ReadAll(reply.Body)
-		if err != nil {
-			return c.lost(err)
+// mayRetry reports whether trying again is both safe and of any use.
+func mayRetry(err error, repeat repeatRule) bool {
+	if reply, ok := errors.AsType[*errorReply](err); ok {
+		switch reply.Code {
+		case http.StatusTooManyRequests:
+			return true // the server did nothing
+		case http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
+			return repeat == repeatable
 		}
-		if header = reply.Header; json.Unmarshal(body, &value) != nil {
-			return fmt.Errorf("%s did not answer with Batchyard's JSON: check --server", reply.Request.URL.Host)
-		}
-		return nil
-	})
-	return value, header, err
-}
-
-// pages yields every entry of a paged list, or an error as the last.
-func pages[T any](ctx context.Context, c *client, page func(cursor *string) (*http.Response, error)) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		for cursor := (*string)(nil); ; {
-			entries, header, err := callWithHeader[[]T](ctx, c, repeatable, func() (*http.Response, error) { return page(cursor) })
-			if err != nil {
-				yield(*new(T), err)
-				return
-			}
-			for _, entry := range entries {
-				if !yield(entry, nil) {
-					return
-				}
-			}
-			if cursor = optional(header.Get("X-Next-Cursor")); cursor == nil {
-				return
-			}
-		}
+		return false
 	}
-}
-
-// take collects up to limit entries, or all with a limit of 0.
-func take[T any](entries iter.Seq2[T, error], limit int) ([]T, error) {
-	taken := []T{}
-	for entry, err := range entries {
-		if err != nil {
-			return nil, err
-		}
-		if taken = append(taken, entry); len(taken) == limit {
-			break
-		}
+	lost, ok := errors.AsType[*connectionError](err)
+	if !ok {
+		return false
 	}
-	return taken, nil
-}
-
-func pageSize(limit int) *int {
-	if limit <= 0 {
-		return new(largestPage)
+	// Waiting cures neither a certificate that is not trusted nor HTTPS sent to a server of plain HTTP.
+	_, untrusted := errors.AsType[*tls.CertificateVerificationError](lost.cause)
+	if untrusted || errors.Is(lost.cause, http.ErrSchemeMismatch) {
+		return false
 	}
-	return new(min(limit, largestPage))
+	return repeat == repeatable || lost.neverSent()
 }

@@ -16,19 +16,24 @@ const (
 	mostCompletions   = 30
 )
 
+// A completer asks the server what the word that has been typed so far could be.
+type completer func(ctx context.Context, c *client, typed string) []cobra.Completion
+
 // completion offers what the server knows, and nothing if it cannot be asked.
-func (c *client) completion(offer func(ctx context.Context, c *client, typed string) []cobra.Completion) cobra.CompletionFunc {
+func (c *client) completion(complete completer) cobra.CompletionFunc {
 	return func(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		ctx, cancel := context.WithTimeout(cmd.Context(), completionTimeout)
 		defer cancel()
-		if c.retryFor = 0; c.connect(cmd) != nil {
+		c.retryFor = 0
+		if err := c.connect(cmd); err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		return offer(ctx, c, typed), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+		return complete(ctx, c, typed), cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	}
 }
 
-func completeNames(ctx context.Context, c *client, typed string) (offers []cobra.Completion) {
+func completeNames(ctx context.Context, c *client, typed string) []cobra.Completion {
+	var offers []cobra.Completion
 	if strings.HasPrefix(mine, typed) {
 		offers = append(offers, cobra.CompletionWithDesc(mine, "your newest batch or single job"))
 	}
@@ -46,6 +51,7 @@ func completeNames(ctx context.Context, c *client, typed string) (offers []cobra
 	}
 	jobs, _ := c.jobs(ctx, "", api.GetJobsParams{Q: optional(typed)}, mostCompletions)
 	for _, job := range jobs {
+		// A batch's jobs are offered only once more than the batch's name has been typed.
 		if job.BatchName == "" || len(typed) > len(job.BatchName) {
 			offer(target{job: &job})
 		}
@@ -53,10 +59,15 @@ func completeNames(ctx context.Context, c *client, typed string) (offers []cobra
 	return offers
 }
 
-func completeComponents(ctx context.Context, c *client, _ string) (offers []cobra.Completion) {
+func completeComponents(ctx context.Context, c *client, _ string) []cobra.Completion {
+	var offers []cobra.Completion
 	components, _ := c.components(ctx)
 	for _, component := range components {
 		offers = append(offers, component.Name)
 	}
 	return offers
+}
+
+func completeFlag(cmd *cobra.Command, flag string, complete cobra.CompletionFunc) {
+	_ = cmd.RegisterFlagCompletionFunc(flag, complete) // fails only for an unknown flag
 }

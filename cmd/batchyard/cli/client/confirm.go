@@ -16,22 +16,8 @@ import (
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 )
 
-// changing is connected for a command that starts or changes work. run must call confirm before it sends the change.
-func changing(cmd *cobra.Command, run func(ctx context.Context, c *client, args []string) error) *cobra.Command {
-	c := new(client)
-	flags := cmd.Flags()
-	flags.BoolVar(&c.strict, "strict", false, "make every warning an error, and do nothing")
-	flags.BoolVarP(&c.yes, "yes", "y", false, "go on after a warning without asking, as a script does")
-	var given recordedFlags
-	c.bind(cmd, usualFormats, run, func() error {
-		c.warn(given.warnings())
-		return c.refuseIfStrict()
-	})
-	given = recordFlags(flags)
-	return cmd
-}
-
-// interactive reports whether a person can be asked. Some CI systems give their scripts a terminal with nobody at it.
+// interactive reports whether a person can be asked.
+// Some CI systems give their scripts a terminal with nobody at it.
 func interactive(cmd *cobra.Command) bool {
 	return isTerminal(cmd.InOrStdin()) && isTerminal(cmd.ErrOrStderr()) && os.Getenv("CI") == ""
 }
@@ -41,8 +27,9 @@ func isTerminal(stream any) bool {
 	return ok && term.IsTerminal(int(file.Fd()))
 }
 
-// warn tells the user of what looks wrong, once. Every warning about a change goes through here, so that confirm knows of it.
-func (c *client) warn(warnings []string) {
+// warn tells the user of what looks wrong, and never repeats a warning.
+// Every warning about a change must go through here, so that confirm knows of it.
+func (c *client) warn(warnings ...string) {
 	for _, warning := range warnings {
 		if !slices.Contains(c.warnings, warning) {
 			c.warnings = append(c.warnings, warning)
@@ -58,7 +45,8 @@ func (c *client) refuseIfStrict() error {
 	return fmt.Errorf("nothing was done, because of --strict and %s", display.Count(len(c.warnings), "warning"))
 }
 
-// confirm decides whether a change goes on after its warnings: not with --strict, and on a terminal only if the user agrees.
+// confirm returns nil if a change may go on. After a warning it refuses with --strict, and otherwise asks a person
+// at a terminal. A script goes on without being asked.
 func (c *client) confirm(ctx context.Context, question string) error {
 	if err := c.refuseIfStrict(); err != nil {
 		return err
@@ -69,7 +57,7 @@ func (c *client) confirm(ctx context.Context, question string) error {
 	fmt.Fprintf(c.err, "%s [y/N] ", display.Safe(question))
 	answer, err := readLine(ctx, c.keyboard)
 	if err != nil {
-		c.say("")
+		c.say("") // after Ctrl-C or Ctrl-D the cursor is still on the question's line
 	}
 	switch strings.ToLower(strings.TrimSpace(answer)) {
 	case "y", "yes":
@@ -87,7 +75,7 @@ func readLine(ctx context.Context, in io.Reader) (string, error) {
 	read := make(chan result, 1)
 	go func() {
 		line, err := bufio.NewReader(in).ReadString('\n')
-		read <- result{line, err}
+		read <- result{line: line, err: err}
 	}()
 	select {
 	case r := <-read:

@@ -6,19 +6,18 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"net/url"
 	"os"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 	"github.com/batchyard/batchyard/internal/decode"
 )
 
@@ -29,20 +28,15 @@ const (
 	replyTimeout = 3 * time.Minute
 )
 
+// componentPath matches the end of a server's address that already names a component.
 var componentPath = regexp.MustCompile(`/components/[^/]+$`)
 
-func (c *client) openStreams(cmd *cobra.Command) {
-	c.keyboard = cmd.InOrStdin()
-	c.interactive = interactive(cmd)
-	c.openInput = func() io.Reader { return interruptible(cmd.Context(), cmd.InOrStdin()) }
-	c.out, c.err = display.NewScreen(cmd.OutOrStdout()), display.NewScreen(cmd.ErrOrStderr())
-	c.progress = &display.Progress{Screen: c.err}
-}
-
+// connect builds the API client from the flags and the environment. It sends nothing yet.
 func (c *client) connect(cmd *cobra.Command) error {
-	c.patient = cmd.Flags().Changed("retry-for")
+	c.expectServer = cmd.Flags().Changed("retry-for")
 
-	base, err := baseURL(cmp.Or(flagOrVariable(c.server, "BATCHYARD_URL"), defaultServer), flagOrVariable(c.component, "BATCHYARD_COMPONENT"))
+	server := cmp.Or(flagOrVariable(c.server, "BATCHYARD_URL"), defaultServer)
+	base, err := baseURL(server, flagOrVariable(c.component, "BATCHYARD_COMPONENT"))
 	if err != nil {
 		return err
 	}
@@ -54,27 +48,19 @@ func (c *client) connect(cmd *cobra.Command) error {
 	if err != nil {
 		return err
 	}
-	// Following a redirect would turn a submit into a read.
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	c.api, err = api.NewClient(base, api.WithHTTPClient(&http.Client{Transport: transport, CheckRedirect: stay}),
-		api.WithRequestEditorFn(func(_ context.Context, request *http.Request) error {
-			if token != "" {
-				request.Header.Set("Authorization", "Bearer "+token)
-			}
-			return nil
-		}))
+	httpClient := &http.Client{
+		Transport: transport,
+		// Following a redirect would turn a submit's POST into a GET.
+		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+	}
+	addToken := func(_ context.Context, request *http.Request) error {
+		if token != "" {
+			request.Header.Set("Authorization", "Bearer "+token)
+		}
+		return nil
+	}
+	c.api, err = api.NewClient(base, api.WithHTTPClient(httpClient), api.WithRequestEditorFn(addToken))
 	return err
-}
-
-// interruptible lets Ctrl-C end a read from the keyboard.
-func interruptible(ctx context.Context, in io.Reader) io.Reader {
-	reader, writer := io.Pipe()
-	context.AfterFunc(ctx, func() { writer.CloseWithError(ctx.Err()) })
-	go func() {
-		_, err := io.Copy(writer, in)
-		writer.CloseWithError(err)
-	}()
-	return reader
 }
 
 // baseURL accepts an address with or without its scheme, a component's path and /api/v1.
@@ -84,31 +70,38 @@ func baseURL(server, component string) (string, error) {
 		address = "http://" + address
 	}
 	parsed, err := url.Parse(address)
-	if err != nil || parsed.Host == "" || parsed.Scheme != "http" && parsed.Scheme != "https" {
+	if err != nil || !isHTTP(parsed) {
 		return "", fmt.Errorf("the server's address must be a URL such as %s, not %q", defaultServer, server)
 	}
 	path := strings.TrimSuffix(strings.TrimRight(parsed.Path, "/"), "/api/v1")
-	// Such a name would lead to another path, and perhaps to the default component.
+	// A name with a dot or a slash would lead to another path, and perhaps to the default component.
 	if strings.ContainsAny(strings.TrimRight(component, "/"), "./") {
 		return "", fmt.Errorf("%q is not the name of a component", component)
 	}
 	if component != "" {
 		path = componentPath.ReplaceAllString(path, "") + "/components/" + component
 	}
-	return (&url.URL{Scheme: parsed.Scheme, User: parsed.User, Host: parsed.Host, Path: path + "/api/v1/"}).String(), nil
+	base := url.URL{Scheme: parsed.Scheme, User: parsed.User, Host: parsed.Host, Path: path + "/api/v1/"}
+	return base.String(), nil
 }
 
-// bearerToken falls back on a job's own token, which goes only to the server that the job was told of.
+func isHTTP(address *url.URL) bool {
+	return address.Host != "" && slices.Contains([]string{"http", "https"}, address.Scheme)
+}
+
+// bearerToken returns the token to send, which may be empty. Inside a job it falls back on the job's own
+// token in BATCHYARD_TOKEN_FILE, but not with --server, which could send that token to another server.
 func (c *client) bearerToken() (string, error) {
 	token := flagOrVariable(c.token, "BATCHYARD_TOKEN")
-	if file := os.Getenv("BATCHYARD_TOKEN_FILE"); token == "" && file != "" && c.server == "" {
-		text, err := decode.ReadFile(file)
-		if err != nil {
-			return "", fmt.Errorf("BATCHYARD_TOKEN_FILE: %w", err)
-		}
-		token = string(text)
+	file := os.Getenv("BATCHYARD_TOKEN_FILE")
+	if token != "" || file == "" || c.server != "" {
+		return strings.TrimSpace(token), nil
 	}
-	return strings.TrimSpace(token), nil
+	text, err := decode.ReadFile(file)
+	if err != nil {
+		return "", fmt.Errorf("BATCHYARD_TOKEN_FILE: %w", err)
+	}
+	return strings.TrimSpace(string(text)), nil
 }
 
 func newTransport(caFile string) (*http.Transport, error) {
@@ -127,3 +120,5 @@ func newTransport(caFile string) (*http.Transport, error) {
 	}
 	return transport, nil
 }
+
+func flagOrVariable(flag, variable string) string { return cmp.Or(flag, os.Getenv(variable)) }

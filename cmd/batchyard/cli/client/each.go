@@ -15,12 +15,15 @@ import (
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 )
 
+// eachFlags are --each and the flags that describe its file.
 type eachFlags struct {
-	flags                     *pflag.FlagSet
-	file, idColumn, delimiter string
-	sheet                     string
-	headerLine                int
-	noHeader                  bool
+	flags      *pflag.FlagSet
+	file       string
+	idColumn   string
+	delimiter  string
+	sheet      string
+	headerLine int
+	noHeader   bool
 }
 
 func (f *eachFlags) register(flags *pflag.FlagSet) {
@@ -33,23 +36,30 @@ func (f *eachFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.sheet, "sheet", "", "the `name` of the workbook's sheet (default the first)")
 }
 
-func (f *eachFlags) check(template string) error {
-	if f.delimiter == "tab" || f.delimiter == `\t` {
-		f.delimiter = "\t"
-	}
+// check finds flags that contradict each other, before any file is read.
+func (f *eachFlags) check(templatePath string) error {
+	describesFile := f.idColumn != "" || f.delimiter != "" || f.headerLine != 0 || f.noHeader || f.sheet != ""
 	switch {
 	case f.file == "" && f.flags.Changed("each"):
 		return errors.New("--each needs a file")
-	case f.file == "" && (f.idColumn != "" || f.delimiter != "" || f.headerLine != 0 || f.noHeader || f.sheet != ""):
-		return errors.New("--id-column, --delimiter, --header-line, --no-header and --sheet describe the file of --each, which is missing")
+	case f.file == "" && describesFile:
+		return errors.New("--id-column, --delimiter, --header-line, --no-header and --sheet " +
+			"describe the file of --each, which is missing")
 	case f.noHeader && f.headerLine != 0:
 		return errors.New("--no-header and --header-line cannot both be given")
-	case f.file == "-" && template == "-":
+	case f.file == "-" && templatePath == "-":
 		return errors.New("the template and the rows cannot both come from standard input")
-	case len([]rune(f.delimiter)) > 1:
+	case len(f.delimiterRunes()) > 1:
 		return fmt.Errorf(`--delimiter must be one character or "tab", not %q`, f.delimiter)
 	}
 	return nil
+}
+
+func (f *eachFlags) delimiterRunes() []rune {
+	if f.delimiter == "tab" || f.delimiter == `\t` {
+		return []rune{'\t'}
+	}
+	return []rune(f.delimiter)
 }
 
 // expand replaces a template with the batch that its rows make.
@@ -62,18 +72,25 @@ func (f *eachFlags) expand(c *client, s *submission) error {
 	if err != nil {
 		return err
 	}
-	options := rows.Options{FileName: f.file, HeaderLine: f.headerLine, NoHeader: f.noHeader, Sheet: f.sheet, Needed: template.Columns()}
+	options := rows.Options{
+		FileName:   f.file,
+		HeaderLine: f.headerLine,
+		NoHeader:   f.noHeader,
+		Sheet:      f.sheet,
+		Needed:     template.Columns(),
+	}
 	if f.delimiter != "" {
-		options.Delimiter = []rune(f.delimiter)[0]
+		options.Delimiter = f.delimiterRunes()[0]
 	}
 	source := &rowSource{name: fileName(f.file)}
-	if source.table, err = rows.Read(data, options); err != nil {
+	source.table, err = rows.Read(data, options)
+	if err != nil {
 		return fmt.Errorf("%s: %w", source.name, err)
 	}
 	batch, err := template.Batch(source.table)
 	// The notes come first even after an error, which they may explain.
 	for _, note := range source.table.Notes {
-		c.warn([]string{source.name + ": " + note})
+		c.warn(source.name + ": " + note)
 	}
 	if err != nil {
 		return fmt.Errorf("%s: %w", source.name, err)
@@ -83,11 +100,13 @@ func (f *eachFlags) expand(c *client, s *submission) error {
 		read += fmt.Sprintf(" of the sheet %q", source.table.Sheet)
 	}
 	c.say("Read %s with the columns %.200s", read, strings.Join(source.table.Columns, ", "))
-	s.isBatch, s.rows = true, source
+	s.isBatch = true
+	s.rows = source
 	s.body, err = json.Marshal(batch)
 	return err
 }
 
+// template reads the submitted file as a template. A single job is wrapped in a batch.
 func (f *eachFlags) template(c *client, s submission) (*rows.Template, error) {
 	var batch api.BatchScheduleDescription
 	if s.isBatch {
@@ -100,8 +119,11 @@ func (f *eachFlags) template(c *client, s submission) (*rows.Template, error) {
 	if err := c.decodeRequest(s.body, &job); err != nil {
 		return nil, err
 	}
-	// What a single job says of itself as a whole now holds for the batch.
-	batch.Priority, batch.Suspend, job.Priority, job.Suspend = job.Priority, job.Suspend, 0, false
+	// A single job's priority and hold are about the request as a whole, so they move to the batch.
+	batch.Priority = job.Priority
+	batch.Suspend = job.Suspend
+	job.Priority = 0
+	job.Suspend = false
 	batch.JobScheduleDescriptions = []api.JobScheduleDescription{job}
 	return rows.NewTemplate(batch, f.idColumn)
 }
@@ -112,6 +134,7 @@ type rowSource struct {
 	table *rows.Table
 }
 
+// jobPath matches the start of a field's path in a batch's request, and captures the job's index.
 var jobPath = regexp.MustCompile(`^jobScheduleDescriptions\[(\d+)\]\.?`)
 
 // locate names each problem by its row's line, since the user never saw the batch that was sent.
@@ -121,8 +144,12 @@ func (r *rowSource) locate(problems []api.FieldError) {
 		if match == nil {
 			continue
 		}
-		if index, err := strconv.Atoi(match[1]); err == nil && index < len(r.table.Rows) {
-			problems[i].Field = joinFilled(": ", fmt.Sprintf("line %d of %s", r.table.Rows[index].Line, r.name), problem.Field[len(match[0]):])
+		index, err := strconv.Atoi(match[1])
+		if err != nil || index >= len(r.table.Rows) {
+			continue
 		}
+		line := fmt.Sprintf("line %d of %s", r.table.Rows[index].Line, r.name)
+		fieldInJob := strings.TrimPrefix(problem.Field, match[0])
+		problems[i].Field = joinNonEmpty(": ", line, fieldInJob)
 	}
 }

@@ -19,8 +19,10 @@ import (
 )
 
 const (
+	// reconnectPause is the wait before a stream of events or of a log is opened again.
 	reconnectPause = 500 * time.Millisecond
-	largestEvent   = 16 << 20
+	// largestEvent is the most bytes in one line of the stream.
+	largestEvent = 16 << 20
 )
 
 func eventsCommand() *cobra.Command {
@@ -37,43 +39,57 @@ again, and no event is missed. With -o json each event is one line.
 		Args: arguments(0, 1),
 	}
 	cmd.Flags().StringVar(&after, "after", "", "start after the event with this `id`")
-	return connected(cmd, usualFormats, func(ctx context.Context, c *client, args []string) error {
-		stream := eventStream{params: api.GetEventsParams{After: optional(after)}}
-		if after == "" {
-			// A cursor from the start lets a connection that breaks before the first event resume.
-			_, header, err := callWithHeader[[]api.BatchStatus](ctx, c, repeatable, func() (*http.Response, error) {
-				return c.api.GetBatches(ctx, &api.GetBatchesParams{Limit: new(1), Jobs: new(false)})
-			})
-			if err != nil {
-				return err
-			}
-			stream.params.After = optional(header.Get("X-Event-Cursor"))
-		}
-		if len(args) > 0 {
-			t, err := c.find(ctx, args[0], firstPage)
-			if err != nil {
-				return err
-			}
-			if stream.params.Batch = new(t.batchName()); t.job != nil {
-				stream.jobName = t.name()
-			}
+	return readCommand(cmd, usualFormats, func(ctx context.Context, c *client, args []string) error {
+		stream, err := c.newEventStream(ctx, after, args)
+		if err != nil {
+			return err
 		}
 		if c.format == "json" {
 			c.format = "jsonl"
 		}
 		c.say("Waiting for events. Press Ctrl-C to stop.")
-		if err := stream.print(ctx, c); ctx.Err() == nil {
-			return err
+		err = stream.print(ctx, c)
+		if ctx.Err() != nil {
+			return nil // Ctrl-C is how this command is meant to end
 		}
-		return nil
+		return err
 	})
 }
 
+// An eventStream is a place in the server's events, which outlasts any one connection.
 type eventStream struct {
 	params  api.GetEventsParams
-	jobName string // empty is all
+	jobName string // if set, the events of the batch's other jobs are left out
 }
 
+// newEventStream starts after the given event, or else from the present. args may name a batch or a job.
+func (c *client) newEventStream(ctx context.Context, after string, args []string) (*eventStream, error) {
+	stream := &eventStream{params: api.GetEventsParams{After: optional(after)}}
+	if after == "" {
+		// Without a cursor, a connection that broke before the first event would miss those in the gap.
+		// The reply to a list has the current one.
+		_, header, err := callWithHeader[[]api.BatchStatus](ctx, c, repeatable, func() (*http.Response, error) {
+			return c.api.GetBatches(ctx, &api.GetBatchesParams{Limit: new(1), Jobs: new(false)})
+		})
+		if err != nil {
+			return nil, err
+		}
+		stream.params.After = optional(header.Get("X-Event-Cursor"))
+	}
+	if len(args) > 0 {
+		t, err := c.find(ctx, args[0], firstPage)
+		if err != nil {
+			return nil, err
+		}
+		stream.params.Batch = new(t.batchName())
+		if t.job != nil {
+			stream.jobName = t.name()
+		}
+	}
+	return stream, nil
+}
+
+// print prints events until ctx ends or an error comes, and connects again whenever the stream breaks.
 func (s *eventStream) print(ctx context.Context, c *client) error {
 	for {
 		body, err := c.open(ctx, func() (*http.Response, error) { return c.api.GetEvents(ctx, &s.params) })
@@ -105,8 +121,10 @@ func (s *eventStream) printUntilBreak(c *client, body io.Reader) error {
 		if err := json.Unmarshal(data, &event); err != nil {
 			return fmt.Errorf("read an event: %w", err)
 		}
-		data, s.params.After = nil, &event.ID
-		if s.jobName != "" && event.Job != nil && event.Job.Name != s.jobName {
+		data = nil
+		s.params.After = &event.ID
+		ofAnotherJob := s.jobName != "" && event.Job != nil && event.Job.Name != s.jobName
+		if ofAnotherJob {
 			continue
 		}
 		if c.format == "yaml" {
@@ -119,13 +137,20 @@ func (s *eventStream) printUntilBreak(c *client, body io.Reader) error {
 	return nil
 }
 
+// eventLine describes an event by its job if it has one, and otherwise by its batch.
 func eventLine(e api.Event) string {
-	name, id, state := e.Batch.Name, e.Batch.BatchID, joinFilled(" ", batchState(e.Batch), "("+display.Counts(e.Batch.Counts)+")")
+	name := e.Batch.Name
+	id := e.Batch.BatchID
+	state := joinNonEmpty(" ", batchState(e.Batch), "("+display.Counts(e.Batch.Counts)+")")
 	if e.Job != nil {
-		name, id, state = e.Job.Name, e.Job.JobID, joinFilled(" ", string(e.Job.Status), e.Job.Reason, reportText(e.Job.Report))
+		name = e.Job.Name
+		id = e.Job.JobID
+		state = joinNonEmpty(" ", string(e.Job.Status), e.Job.Reason, reportText(e.Job.Report))
 	}
+	actor := ""
 	if e.Actor != "" {
-		e.Actor = "by " + e.Actor
+		actor = "by " + e.Actor
 	}
-	return fmt.Sprintf("%s  %-12s  %s", e.Time.Local().Format(time.TimeOnly), e.Type, joinFilled("  ", name, id, e.Action, state, e.Actor))
+	details := joinNonEmpty("  ", name, id, e.Action, state, actor)
+	return fmt.Sprintf("%s  %-12s  %s", e.Time.Local().Format(time.TimeOnly), e.Type, details)
 }

@@ -14,7 +14,7 @@ const (
 	ExitInterrupted = 130
 )
 
-// An Exit ends the program with a code. With no Cause, all has been said already.
+// An Exit ends the program with a code. Cause is nil if the user has already been told why.
 type Exit struct {
 	Code  int
 	Cause error
@@ -27,18 +27,21 @@ func (e *Exit) Error() string {
 	return e.Cause.Error()
 }
 
-func exitWith(code int, cause error) error { return &Exit{code, cause} }
+func exitWith(code int, cause error) error { return &Exit{Code: code, Cause: cause} }
 
-// classify gives every error of a client command its exit code.
-func classify(ctx context.Context, err error) error {
-	if _, ok := errors.AsType[*Exit](err); ok || err == nil {
+// withExitCode gives every error of a client command its exit code.
+func withExitCode(ctx context.Context, err error) error {
+	_, hasCode := errors.AsType[*Exit](err)
+	if err == nil || hasCode {
 		return err
 	}
 	if ctx.Err() != nil {
 		return exitWith(ExitInterrupted, nil)
 	}
-	refused, _ := errors.AsType[*refusal](err)
-	if _, lost := errors.AsType[*unreachable](err); lost || refused != nil && refused.Code >= 500 {
+	if _, ok := errors.AsType[*connectionError](err); ok {
+		return exitWith(ExitUnreachable, err)
+	}
+	if reply, ok := errors.AsType[*errorReply](err); ok && reply.isServerError() {
 		return exitWith(ExitUnreachable, err)
 	}
 	return exitWith(ExitRefused, err)

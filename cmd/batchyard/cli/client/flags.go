@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/pflag"
 )
 
-// mayBeBlank has the flags whose empty or white value is a real one, or changes nothing that a command does.
-// Any other counts as left out, so an unset shell variable may widen the command or aim it elsewhere.
+// mayBeBlank lists the flags for which a blank value is meant or is harmless. Any other blank flag counts as left out
+// and gets a warning, because an unset shell variable could widen the command or send it to another server.
 var mayBeBlank = []string{"token", "ca-file", "payload", "id", "delimiter"}
 
 // A recordedFlag remembers each value that it was given, where pflag keeps only the last.
@@ -26,10 +26,12 @@ func (f *recordedFlag) Set(value string) error {
 
 type recordedFlags []*recordedFlag
 
-// recordFlags must be called once all the flags are defined.
-func recordFlags(flags *pflag.FlagSet) (recorded recordedFlags) {
+// recordFlags wraps every flag in a recordedFlag. Call it once all the flags are defined.
+func recordFlags(flags *pflag.FlagSet) recordedFlags {
+	var recorded recordedFlags
 	flags.VisitAll(func(flag *pflag.Flag) {
-		// The help knows an empty default by the value's type, which the wrapper hides. It leaves out a default of 0.
+		// The help leaves out an empty default, which pflag recognises by the value's type. The wrapper
+		// hides that type, but "0" counts as empty for any.
 		if flag.DefValue == "0s" || flag.DefValue == "[]" {
 			flag.DefValue = "0"
 		}
@@ -47,7 +49,7 @@ func givenBlank(flags *pflag.FlagSet, name string) bool {
 	return flags.Changed(name) && isBlank(flags.Lookup(name).Value.String())
 }
 
-// warnings names the flags that may be slips.
+// warnings names the flags that were given blank, or twice with different values.
 func (recorded recordedFlags) warnings() []string {
 	var blank []string
 	for _, flag := range recorded {
@@ -59,13 +61,15 @@ func (recorded recordedFlags) warnings() []string {
 }
 
 // repeated warns of each value that a later one replaces. It shows no values, since they may be secret.
-func (recorded recordedFlags) repeated() (warnings []string) {
+func (recorded recordedFlags) repeated() []string {
+	var warnings []string
 	for _, flag := range recorded {
 		_, isList := flag.Value.(pflag.SliceValue)
 		seen := map[string]string{}
 		for _, value := range flag.values {
 			subject := "--" + flag.name
-			if isList { // of NAME=VALUE
+			if isList {
+				// A list takes NAME=VALUE many times, and only the same NAME replaces a value.
 				name, _, _ := strings.Cut(value, "=")
 				subject += " " + name
 			}

@@ -13,10 +13,11 @@ import (
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 )
 
+// shownMembers is the most jobs that the description of a batch lists.
 const shownMembers = 20
 
 func getCommand() *cobra.Command {
-	return connected(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:     "get NAME",
 		Aliases: []string{"describe", "status"},
 		Short:   "Show a batch or a job",
@@ -25,26 +26,33 @@ func getCommand() *cobra.Command {
   batchyard get nightly/north
   batchyard get nightly -o json`,
 		Args: arguments(1, 1),
-	}, usualFormats, func(ctx context.Context, c *client, args []string) error {
-		t, err := c.find(ctx, args[0], firstPage)
-		switch {
-		case err != nil:
-			return err
-		case c.format == "table" && t.job != nil:
-			return c.describeJob(ctx, *t.job)
-		case c.format == "table":
-			return c.describeBatch(ctx, *t.batch)
-		case t.batch != nil:
-			if *t.batch, err = c.batch(ctx, t.name(), true); err != nil {
-				return err
-			}
-		}
-		return c.print(t.status(), nil)
-	})
+	}
+	return readCommand(cmd, usualFormats, runGet)
+}
+
+func runGet(ctx context.Context, c *client, args []string) error {
+	t, err := c.find(ctx, args[0], firstPage)
+	if err != nil {
+		return err
+	}
+	switch {
+	case c.format == "table" && t.job != nil:
+		return c.describeJob(ctx, *t.job)
+	case c.format == "table":
+		return c.describeBatch(ctx, *t.batch)
+	case t.job != nil:
+		return c.print(t.job, nil)
+	}
+	// find reads a batch without its jobs.
+	withJobs, err := c.batch(ctx, t.name(), true)
+	if err != nil {
+		return err
+	}
+	return c.print(&withJobs, nil)
 }
 
 func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
-	members, err := c.tellingMembers(ctx, b)
+	members, err := c.membersToShow(ctx, b)
 	if err != nil {
 		return err
 	}
@@ -56,8 +64,8 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		{Name: "Message", Value: b.Message},
 		{Name: "Jobs", Value: display.Counts(b.Counts)},
 		{Name: "Failures", Value: pairs(b.Counts.FailedByReason, strconv.Itoa)},
-		{Name: "Submitted", Value: joinFilled(" by ", moment(timeOf(b.Created)), b.SubmittedBy)},
-		{Name: "Ended", Value: moment(timeOf(b.Ended))},
+		{Name: "Submitted", Value: joinNonEmpty(" by ", timeAndAge(timeOf(b.Created)), b.SubmittedBy)},
+		{Name: "Ended", Value: timeAndAge(timeOf(b.Ended))},
 		{Name: "Took", Value: runTime(timeOf(b.Started), timeOf(b.Ended))},
 		{Name: "Max parallel", Value: number(optional(b.MaxParallel))},
 		{Name: "Priority", Value: number(optional(b.Priority))},
@@ -65,7 +73,7 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		{Name: "Until", Value: b.Until},
 		{Name: "Most jobs", Value: number(optional(b.Count))},
 		{Name: "After", Value: strings.Join(b.After, " ")},
-		{Name: "Origin", Value: joinFilled(" ", string(b.Origin), b.Parent)},
+		{Name: "Origin", Value: joinNonEmpty(" ", string(b.Origin), b.Parent)},
 		{Name: "Labels", Value: textPairs(b.Labels)},
 		{Name: "Revision", Value: b.DeploymentName},
 	})
@@ -79,11 +87,12 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 	return nil
 }
 
-// tellingMembers gives all of a small batch's jobs, and of a large one those that most need a look.
-func (c *client) tellingMembers(ctx context.Context, b api.BatchStatus) (members []api.JobStatus, err error) {
+// membersToShow gives all of a small batch's jobs, and of a large one the failed jobs first, then the active ones.
+func (c *client) membersToShow(ctx context.Context, b api.BatchStatus) ([]api.JobStatus, error) {
 	if b.Counts.Total <= shownMembers {
 		return c.jobs(ctx, b.Name, api.GetJobsParams{}, shownMembers)
 	}
+	var members []api.JobStatus
 	for _, phases := range []string{"Failed", "Active", "Waiting,Stopped,Succeeded"} {
 		if len(members) == shownMembers {
 			break
@@ -98,10 +107,23 @@ func (c *client) tellingMembers(ctx context.Context, b api.BatchStatus) (members
 }
 
 func (c *client) describeJob(ctx context.Context, j api.JobStatus) error {
-	attempts, err := call[[]api.Attempt](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetJobAttempts(ctx, j.Name) })
+	attempts, err := call[[]api.Attempt](ctx, c, repeatable, func() (*http.Response, error) {
+		return c.api.GetJobAttempts(ctx, j.Name)
+	})
 	if err != nil {
 		return err
 	}
+	c.out.Fields(jobFields(j))
+	c.out.Line("")
+	c.attemptTable(attempts)
+	if len(j.PodStatuses) > 0 {
+		c.out.Line("")
+		c.podTable(j.PodStatuses)
+	}
+	return nil
+}
+
+func jobFields(j api.JobStatus) []display.Field {
 	fields := []display.Field{
 		{Name: "Job", Value: j.Name},
 		{Name: "Id", Value: j.JobID},
@@ -109,30 +131,36 @@ func (c *client) describeJob(ctx context.Context, j api.JobStatus) error {
 		{Name: "Status", Value: string(j.Status)},
 		{Name: "Reason", Value: j.Reason},
 		{Name: "Message", Value: j.Message},
-		{Name: "Suspended", Value: yes(j.Suspended)},
+		{Name: "Suspended", Value: yesOrBlank(j.Suspended)},
 		{Name: "Exit code", Value: number(j.ExitCode)},
-		{Name: "Submitted", Value: moment(j.Submitted)},
-		{Name: "Started", Value: moment(timeOf(j.Started))},
-		{Name: "Ended", Value: moment(timeOf(j.Ended))},
-		{Name: "Next attempt", Value: moment(j.NextAttempt)},
-		{Name: "Origin", Value: joinFilled(" ", string(j.Origin), j.Parent)},
+		{Name: "Submitted", Value: timeAndAge(j.Submitted)},
+		{Name: "Started", Value: timeAndAge(timeOf(j.Started))},
+		{Name: "Ended", Value: timeAndAge(timeOf(j.Ended))},
+		{Name: "Next attempt", Value: timeAndAge(j.NextAttempt)},
+		{Name: "Origin", Value: joinNonEmpty(" ", string(j.Origin), j.Parent)},
 		{Name: "Labels", Value: textPairs(j.Labels)},
 		{Name: "Report", Value: reportText(j.Report)},
 	}
 	if j.Report != nil {
-		fields = append(fields, display.Field{Name: "Metrics", Value: metricPairs(j.Report.Metrics)}, display.Field{Name: "Result", Value: string(j.Report.Result)})
+		fields = append(fields,
+			display.Field{Name: "Metrics", Value: metricPairs(j.Report.Metrics)},
+			display.Field{Name: "Result", Value: string(j.Report.Result)},
+		)
 	}
-	fields = append(fields, display.Field{Name: "Report error", Value: j.ReportError})
-	c.out.Fields(fields)
-	c.out.Line("")
-	c.out.Table([]string{"ATTEMPT", "PHASE", "REASON", "EXIT", "TOOK", "IMAGE"}, tableRows(attempts, func(a api.Attempt) []string {
-		return []string{fmt.Sprint(a.Attempt), string(a.Phase), a.Reason, number(a.ExitCode), runTime(a.Started, a.Ended), a.Image}
-	}))
-	if pods := j.PodStatuses; len(pods) > 0 {
-		c.out.Line("")
-		c.out.Table([]string{"POD", "STATUS", "REASON", "NODE"}, tableRows(pods, func(p api.PodStatus) []string {
-			return []string{p.Name, string(p.ReplicaStatus.Status), p.Reason, p.Node}
-		}))
-	}
-	return nil
+	return append(fields, display.Field{Name: "Report error", Value: j.ReportError})
+}
+
+func (c *client) attemptTable(attempts []api.Attempt) {
+	headings := []string{"ATTEMPT", "PHASE", "REASON", "EXIT", "TOOK", "IMAGE"}
+	printTable(c, headings, attempts, func(a api.Attempt) []string {
+		took := runTime(a.Started, a.Ended)
+		return []string{fmt.Sprint(a.Attempt), string(a.Phase), a.Reason, number(a.ExitCode), took, a.Image}
+	})
+}
+
+func (c *client) podTable(pods []api.PodStatus) {
+	headings := []string{"POD", "STATUS", "REASON", "NODE"}
+	printTable(c, headings, pods, func(p api.PodStatus) []string {
+		return []string{p.Name, string(p.ReplicaStatus.Status), p.Reason, p.Node}
+	})
 }

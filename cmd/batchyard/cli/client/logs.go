@@ -13,8 +13,10 @@ import (
 )
 
 type logsFlags struct {
-	follow, failed bool
-	tail, attempt  int
+	follow  bool
+	failed  bool
+	tail    int // negative for the whole log
+	attempt int // 0 for the latest that ran
 }
 
 func logsCommand() *cobra.Command {
@@ -34,7 +36,7 @@ func logsCommand() *cobra.Command {
 	flags.Lookup("tail").DefValue = "0" // keeps the help from showing -1
 	flags.IntVar(&f.attempt, "attempt", 0, "the attempt's `number`, from 1 (default the latest that ran)")
 	flags.BoolVar(&f.failed, "failed", false, "of a batch, only the failed jobs")
-	return connected(cmd, nil, func(ctx context.Context, c *client, args []string) error {
+	return readCommand(cmd, nil, func(ctx context.Context, c *client, args []string) error {
 		t, err := c.find(ctx, args[0], firstPage)
 		if err != nil {
 			return err
@@ -46,6 +48,7 @@ func logsCommand() *cobra.Command {
 	})
 }
 
+// printLogs prints the logs of a batch's jobs, each under a heading.
 func (c *client) printLogs(ctx context.Context, batchName string, f logsFlags) error {
 	filter := api.GetJobsParams{Limit: new(100)}
 	if f.failed {
@@ -56,15 +59,17 @@ func (c *client) printLogs(ctx context.Context, batchName string, f logsFlags) e
 		if err != nil {
 			return err
 		}
-		if !f.follow && job.Attempt == 1 && len(job.PodStatuses) == 0 {
+		neverRan := job.Attempt == 1 && len(job.PodStatuses) == 0
+		if neverRan && !f.follow {
 			continue
 		}
 		if printed {
 			c.out.Line("")
 		}
 		printed = true
-		c.out.Line("==> %s <==", joinFilled("  ", job.JobID, job.Name))
-		if err := c.printLog(ctx, job, f); notFound(err) {
+		c.out.Line("==> %s <==", joinNonEmpty("  ", job.JobID, job.Name))
+		err = c.printLog(ctx, job, f)
+		if notFound(err) {
 			c.say("%v", err)
 		} else if err != nil {
 			return err
@@ -78,12 +83,16 @@ func (c *client) printLogs(ctx context.Context, batchName string, f logsFlags) e
 
 // hasRun reports whether the current attempt has a container that started.
 func hasRun(job api.JobStatus) bool {
-	return slices.ContainsFunc(job.PodStatuses, func(pod api.PodStatus) bool { return pod.ReplicaStatus.Status != api.PodStatePending })
+	return slices.ContainsFunc(job.PodStatuses, func(pod api.PodStatus) bool {
+		return pod.ReplicaStatus.Status != api.PodStatePending
+	})
 }
 
+// printLog prints one job's log. With --follow it first waits for the job to start.
 func (c *client) printLog(ctx context.Context, job api.JobStatus, f logsFlags) error {
 	if f.follow && f.attempt == 0 {
-		s, err := c.follow(ctx, c.watchTarget(target{job: &job}), func(s standing) bool { return s.outcome != "" || hasRun(*s.job) })
+		endedOrHasLog := func(s watchState) bool { return s.ended() || hasRun(*s.job) }
+		s, err := c.pollUntil(ctx, c.watchTarget(target{job: &job}), endedOrHasLog)
 		if err != nil {
 			return err
 		}
@@ -98,6 +107,7 @@ func (c *client) printLog(ctx context.Context, job api.JobStatus, f logsFlags) e
 	return c.copyLog(ctx, job.Name, params)
 }
 
+// copyLog copies one attempt's log from the server to standard output.
 func (c *client) copyLog(ctx context.Context, jobName string, params api.GetJobLogsParams) error {
 	if params.Follow != nil && *params.Follow {
 		return c.followLog(ctx, jobName, params)
@@ -108,7 +118,7 @@ func (c *client) copyLog(ctx context.Context, jobName string, params api.GetJobL
 	}
 	defer log.Close()
 	if _, err := io.Copy(c.out, log); err != nil {
-		return fmt.Errorf("the log broke off: %w", c.lost(err))
+		return fmt.Errorf("the log broke off: %w", c.connectionError(err))
 	}
 	return nil
 }

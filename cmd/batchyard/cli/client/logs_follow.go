@@ -18,23 +18,33 @@ type logFollower struct {
 	jobName string
 	params  api.GetJobLogsParams
 
+	// printed marks how far the log has been printed.
 	printed logresume.Bookmark
 	// The API cannot start a log in the middle, so a new stream begins with this much that is printed already.
 	repeatedBytes    int64
 	repeatedChecksum uint32
-	printErr         error
+
+	printErr error // the last write's error
 }
 
+// followLog prints a stream of the log until it ends. Unless the stream was whole and the attempt is over,
+// it then reads the full log to print what it missed, and opens another stream if the attempt still runs.
 func (c *client) followLog(ctx context.Context, jobName string, params api.GetJobLogsParams) error {
-	f := &logFollower{client: c, jobName: jobName, params: params, printed: logresume.Bookmark{Tailed: params.Tail != nil}}
+	f := &logFollower{
+		client:  c,
+		jobName: jobName,
+		params:  params,
+		printed: logresume.Bookmark{Tailed: params.Tail != nil},
+	}
 	for {
 		broke, err := f.printStream(ctx)
 		if err != nil {
 			return err
 		}
-		// Some proxies end a stream that they cut as if it were whole.
+		// A clean end proves nothing, since some proxies end a stream that they cut as if it were whole.
 		ended, err := f.attemptEnded(ctx)
-		if !broke && (ended || notFound(err)) {
+		over := ended || notFound(err)
+		if over && !broke {
 			return nil
 		}
 		if err != nil {
@@ -43,8 +53,11 @@ func (c *client) followLog(ctx context.Context, jobName string, params api.GetJo
 		if !timing.Sleep(ctx, reconnectPause) {
 			return ctx.Err()
 		}
-		if err := f.catchUp(ctx); err != nil || ended {
+		if err := f.catchUp(ctx); err != nil {
 			return err
+		}
+		if ended {
+			return nil
 		}
 	}
 }
@@ -58,6 +71,7 @@ func (f *logFollower) printStream(ctx context.Context) (broke bool, err error) {
 	}
 	defer log.Close()
 
+	// Skip what is printed already. If it differs, the stream counts as broken and catchUp finds the place again.
 	repeated := crc32.NewIEEE()
 	_, readErr := io.CopyN(repeated, log, f.repeatedBytes)
 	if readErr != nil || repeated.Sum32() != f.repeatedChecksum {
@@ -82,20 +96,17 @@ func (f *logFollower) attemptEnded(ctx context.Context) (bool, error) {
 	return superseded || jobEnded(job), nil
 }
 
-// catchUp reads the log as it stands, and prints what came after the break.
+// catchUp reads the whole log so far, and prints what came after the break.
 func (f *logFollower) catchUp(ctx context.Context) error {
 	c := f.client
 	var log []byte
 	send := func() (*http.Response, error) {
 		return c.api.GetJobLogs(ctx, f.jobName, &api.GetJobLogsParams{Attempt: f.params.Attempt})
 	}
-	err := c.exchange(ctx, repeatable, send, func(reply *http.Response) (err error) {
-		defer reply.Body.Close()
-		log, err = io.ReadAll(reply.Body)
-		if err != nil {
-			return c.lost(err)
-		}
-		return nil
+	err := c.sendWithRetries(ctx, repeatable, send, func(reply *http.Response) error {
+		var err error
+		log, err = c.readBody(reply)
+		return err
 	})
 	if err != nil {
 		return err

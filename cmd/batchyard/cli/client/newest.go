@@ -6,11 +6,11 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"strings"
 
 	"github.com/batchyard/batchyard/api"
 )
 
+// These references stand for the newest batch or single job: anyone's, or the caller's own.
 const (
 	latest = "@latest"
 	mine   = "@mine"
@@ -18,31 +18,32 @@ const (
 
 var errServerTooOld = errors.New("the server is too old for " + mine + ": upgrade it, or give a name")
 
-// unknownRoute reports the answer of a server from before the route was added.
-func unknownRoute(err error) bool {
-	refused, ok := errors.AsType[*refusal](err)
-	return ok && refused.Code == http.StatusNotFound && strings.HasPrefix(refused.Message, "no route ")
-}
-
 func (c *client) findLatest(ctx context.Context) (target, error) {
 	batches, err := c.batches(ctx, api.GetBatchesParams{}, 1)
 	if err != nil {
 		return target{}, err
 	}
 	jobs, err := c.jobs(ctx, "", api.GetJobsParams{}, 1)
-	switch {
-	case err != nil:
+	if err != nil {
 		return target{}, err
-	case len(jobs) > 0 && jobs[0].BatchName == "" && (len(batches) == 0 || !timeOf(batches[0].Created).After(jobs[0].Submitted)):
-		return target{job: &jobs[0]}, nil
-	case len(batches) > 0:
+	}
+	if len(jobs) > 0 && jobs[0].BatchName == "" {
+		single := jobs[0]
+		batchIsNewer := len(batches) > 0 && timeOf(batches[0].Created).After(single.Submitted)
+		if !batchIsNewer {
+			return target{job: &single}, nil
+		}
+	}
+	if len(batches) > 0 {
 		return target{batch: &batches[0]}, nil
 	}
 	return target{}, errors.New("there is no " + latest + ": nothing has been submitted to this component")
 }
 
 func (c *client) myLatest(ctx context.Context) (api.BatchStatus, error) {
-	return call[api.BatchStatus](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetMyLatest(ctx) })
+	return call[api.BatchStatus](ctx, c, repeatable, func() (*http.Response, error) {
+		return c.api.GetMyLatest(ctx)
+	})
 }
 
 func (c *client) findMine(ctx context.Context) (target, error) {
@@ -57,6 +58,7 @@ func (c *client) findMine(ctx context.Context) (target, error) {
 	case b.BatchType == api.BatchTypeBatch:
 		return target{batch: &b}, nil
 	}
+	// The reply is the batch that wraps a single job.
 	jobs, err := c.jobs(ctx, b.Name, api.GetJobsParams{}, 1)
 	if err != nil {
 		return target{}, err
@@ -84,13 +86,16 @@ func (c *client) warnUnlessMine(ctx context.Context, t target) error {
 	}
 	warning := fmt.Sprintf("%s is %s, submitted by %s", latest, t.label(), cmp.Or(b.SubmittedBy, "someone else"))
 	if knowsOwners {
-		c.warn([]string{warning + "; " + mine + " is your own newest"})
+		c.warn(warning + "; " + mine + " is your own newest")
 		return nil
 	}
 	// An older server has only the callers' names to go by.
 	me, err := call[api.Caller](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetMe(ctx) })
-	if err == nil && me.Name != b.SubmittedBy {
-		c.warn([]string{warning})
+	if err != nil {
+		return err
 	}
-	return err
+	if me.Name != b.SubmittedBy {
+		c.warn(warning)
+	}
+	return nil
 }

@@ -4,21 +4,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
-	"maps"
-	"math"
-	"slices"
-	"strings"
-	"time"
 
 	"sigs.k8s.io/yaml"
 
 	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
-	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 )
 
-// print writes value in the chosen format, which for people is whatever table writes.
-func (c *client) print(value any, table func()) error {
+// print writes value as JSON or YAML if --output asks for that, and otherwise calls forPeople.
+func (c *client) print(value any, forPeople func()) error {
 	c.progress.Clear()
 	switch c.format {
 	case "json", "jsonl":
@@ -30,131 +23,82 @@ func (c *client) print(value any, table func()) error {
 		return encoder.Encode(value)
 	case "yaml":
 		text, err := yaml.Marshal(value)
-		if err == nil {
-			_, err = c.out.Write(text)
+		if err != nil {
+			return err
 		}
+		_, err = c.out.Write(text)
 		return err
 	}
-	table()
+	forPeople()
 	return nil
 }
 
-func tableRows[T any](entries []T, cells func(T) []string) [][]string {
+// A listLayout says how printList shows one kind of entry.
+type listLayout[T any] struct {
+	limit int            // the most entries to show; 0 is all
+	none  string         // what to say in place of an empty table
+	name  func(T) string // for -o name
+	table func([]T)
+}
+
+// printList writes entries in the chosen format, and says so if it left some out.
+func printList[T any](c *client, entries []T, layout listLayout[T]) error {
+	if layout.limit > 0 && len(entries) > layout.limit {
+		entries = entries[:layout.limit]
+		defer c.say("These are the first %d. --limit 0 shows all.", layout.limit)
+	}
+	return c.print(entries, func() {
+		switch {
+		case c.format == "name":
+			for _, entry := range entries {
+				c.out.Line("%s", layout.name(entry))
+			}
+		case len(entries) == 0:
+			c.say("%s", layout.none)
+		default:
+			layout.table(entries)
+		}
+	})
+}
+
+// printTable writes a table with one row for each entry.
+func printTable[T any](c *client, headings []string, entries []T, cells func(T) []string) {
 	table := make([][]string, len(entries))
 	for i, entry := range entries {
 		table[i] = cells(entry)
 	}
-	return table
-}
-
-// batchState is the most telling of a batch's outcome, hold and condition.
-func batchState(b api.BatchStatus) string {
-	if b.Suspended && b.Outcome == "" {
-		return "Suspended"
-	}
-	return cmp.Or(string(b.Outcome), string(b.Condition))
-}
-
-func jobEnded(job api.JobStatus) bool {
-	return job.Phase != api.PhaseWaiting && job.Phase != api.PhaseActive
-}
-
-func age(t time.Time) string {
-	if t.IsZero() {
-		return ""
-	}
-	return display.Duration(time.Since(t))
-}
-
-func moment(t time.Time) string {
-	switch {
-	case t.IsZero():
-		return ""
-	case time.Until(t) > time.Second:
-		return fmt.Sprintf("%s (in %s)", t.Local().Format(time.DateTime), display.Duration(time.Until(t)))
-	}
-	return fmt.Sprintf("%s (%s ago)", t.Local().Format(time.DateTime), age(t))
-}
-
-func runTime(started, ended time.Time) string {
-	if started.IsZero() || ended.IsZero() {
-		return age(started)
-	}
-	return display.Duration(ended.Sub(started))
-}
-
-// number is empty for a value that is absent.
-func number[N int | int32](n *N) string {
-	if n == nil {
-		return ""
-	}
-	return fmt.Sprint(*n)
-}
-
-func pairs[V any](values map[string]V, text func(V) string) string {
-	var parts []string
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		parts = append(parts, key+"="+text(values[key]))
-	}
-	return strings.Join(parts, " ")
-}
-
-func textPairs(values map[string]string) string {
-	return pairs(values, func(value string) string { return value })
-}
-
-func metricPairs(metrics api.Metrics) string { return pairs(metrics, rows.Number) }
-
-func joinFilled(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+	c.out.Table(headings, table)
 }
 
 func (c *client) batchTable(batches []api.BatchStatus) {
-	c.out.Table([]string{"NAME", "ID", "STATUS", "DONE", "FAILED", "AGE", "TOOK"}, tableRows(batches, func(b api.BatchStatus) []string {
+	headings := []string{"NAME", "ID", "STATUS", "DONE", "FAILED", "AGE", "TOOK"}
+	printTable(c, headings, batches, func(b api.BatchStatus) []string {
 		return []string{
-			b.Name, b.BatchID, batchState(b), fmt.Sprintf("%d/%d", b.Counts.Total-b.Counts.Waiting-b.Counts.Active, b.Counts.Total),
-			number(optional(b.Counts.Failed)), age(timeOf(b.Created)), runTime(timeOf(b.Started), timeOf(b.Ended)),
+			b.Name,
+			b.BatchID,
+			batchState(b),
+			fmt.Sprintf("%d/%d", b.Counts.Total-unfinished(b.Counts), b.Counts.Total),
+			number(optional(b.Counts.Failed)),
+			age(timeOf(b.Created)),
+			runTime(timeOf(b.Started), timeOf(b.Ended)),
 		}
-	}))
+	})
 }
 
 func (c *client) jobTable(jobs []api.JobStatus) {
-	c.out.Table([]string{"NAME", "ID", "STATUS", "REASON", "AGE", "TOOK"}, tableRows(jobs, func(j api.JobStatus) []string {
-		return []string{j.Name, j.JobID, string(j.Status), j.Reason, age(j.Submitted), runTime(timeOf(j.Started), timeOf(j.Ended))}
-	}))
+	headings := []string{"NAME", "ID", "STATUS", "REASON", "AGE", "TOOK"}
+	printTable(c, headings, jobs, func(j api.JobStatus) []string {
+		took := runTime(timeOf(j.Started), timeOf(j.Ended))
+		return []string{j.Name, j.JobID, string(j.Status), j.Reason, age(j.Submitted), took}
+	})
 }
 
-// memberTable shortens each name to the part that follows the batch's.
+// memberTable lists the jobs of one batch. It shortens each name to the part that follows the batch's.
 func (c *client) memberTable(jobs []api.JobStatus) {
-	c.out.Table([]string{"JOB", "ID", "STATUS", "REASON", "ATTEMPT", "TOOK", "MESSAGE"}, tableRows(jobs, func(j api.JobStatus) []string {
-		return []string{
-			suffix(j.Name), j.JobID, string(j.Status), j.Reason, number(&j.Attempt), runTime(timeOf(j.Started), timeOf(j.Ended)),
-			joinFilled(" ", cmp.Or(j.Message, reportText(j.Report)), reportErrorText(j.ReportError)),
-		}
-	}))
-}
-
-func reportErrorText(reportError string) string {
-	if reportError == "" {
-		return ""
-	}
-	return "Report error: " + reportError
-}
-
-func reportText(report *api.Report) string {
-	switch {
-	case report == nil:
-		return ""
-	case report.Progress == nil:
-		return report.Message
-	}
-	return joinFilled(" ", fmt.Sprintf("%d%%", percent(*report.Progress)), report.Message)
-}
-
-// percent rounds to the nearest, but keeps 100 for what is complete.
-func percent(progress float64) int {
-	if progress >= 1 {
-		return 100
-	}
-	return min(99, int(math.Round(100*progress)))
+	headings := []string{"JOB", "ID", "STATUS", "REASON", "ATTEMPT", "TOOK", "MESSAGE"}
+	printTable(c, headings, jobs, func(j api.JobStatus) []string {
+		took := runTime(timeOf(j.Started), timeOf(j.Ended))
+		message := joinNonEmpty(" ", cmp.Or(j.Message, reportText(j.Report)), reportErrorText(j.ReportError))
+		return []string{suffix(j.Name), j.JobID, string(j.Status), j.Reason, number(&j.Attempt), took, message}
+	})
 }

@@ -1,7 +1,6 @@
 package client
 
 import (
-	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -11,16 +10,19 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/internal/decode"
 )
 
 // overrideFlags are the per-job settings that run, restart and copy take.
 type overrideFlags struct {
-	flags                              *pflag.FlagSet
-	file, image, imageTag, cpu, memory string
-	variables                          []string
-	timeLimit                          time.Duration
-	backoffLimit                       int32
+	flags        *pflag.FlagSet
+	file         string
+	image        string
+	imageTag     string
+	cpu          string
+	memory       string
+	variables    []string
+	timeLimit    time.Duration
+	backoffLimit int32
 }
 
 func (f *overrideFlags) register(flags *pflag.FlagSet) {
@@ -35,7 +37,9 @@ func (f *overrideFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.file, "settings", "", "a `file` of any per-job settings, which the flags above win over")
 }
 
-func (f *overrideFlags) settings(c *client) (s api.RadixJobComponentConfig, err error) {
+// settings reads the file of --settings, if there is one, and lays the other flags over it.
+func (f *overrideFlags) settings(c *client) (api.RadixJobComponentConfig, error) {
+	var s api.RadixJobComponentConfig
 	if f.file != "" {
 		text, err := c.readFile(f.file)
 		if err != nil {
@@ -56,14 +60,17 @@ func (f *overrideFlags) settings(c *client) (s api.RadixJobComponentConfig, err 
 		return s, err
 	}
 	s.Variables = merged(s.Variables, variables)
-	if s.Resources == nil && f.cpu+f.memory != "" {
+	setsResources := f.cpu != "" || f.memory != ""
+	if setsResources && s.Resources == nil {
 		s.Resources = new(api.Resources)
 	}
 	if f.cpu != "" {
 		s.Resources.Requests = merged(s.Resources.Requests, api.ResourceList{"cpu": f.cpu})
 	}
-	if memory := (api.ResourceList{"memory": f.memory}); f.memory != "" {
-		s.Resources.Requests, s.Resources.Limits = merged(s.Resources.Requests, memory), merged(s.Resources.Limits, memory)
+	if f.memory != "" {
+		memory := api.ResourceList{"memory": f.memory}
+		s.Resources.Requests = merged(s.Resources.Requests, memory)
+		s.Resources.Limits = merged(s.Resources.Limits, memory)
 	}
 	if f.flags.Changed("time-limit") {
 		s.TimeLimitSeconds = new(int64(math.Ceil(f.timeLimit.Seconds())))
@@ -74,6 +81,7 @@ func (f *overrideFlags) settings(c *client) (s api.RadixJobComponentConfig, err 
 	return s, nil
 }
 
+// merged copies over into under, which may be nil, and returns the result.
 func merged[M ~map[string]string](under M, over map[string]string) M {
 	if under == nil {
 		return maps.Clone(over)
@@ -82,8 +90,9 @@ func merged[M ~map[string]string](under M, over map[string]string) M {
 	return under
 }
 
-// splitPairs takes each value whole, where pflag's own would cut it at commas.
-func splitPairs(flag string, items []string) (values map[string]string, err error) {
+// splitPairs reads NAME=VALUE items. pflag's own map flag is not used, because it cuts values at commas.
+func splitPairs(flag string, items []string) (map[string]string, error) {
+	var values map[string]string
 	for _, item := range items {
 		name, value, ok := strings.Cut(item, "=")
 		if !ok {
@@ -92,14 +101,4 @@ func splitPairs(flag string, items []string) (values map[string]string, err erro
 		values = merged(values, map[string]string{name: value})
 	}
 	return values, nil
-}
-
-// decodeRequest reads a request as the server would, for the commands that must change it before it is sent.
-func (c *client) decodeRequest(text []byte, into any) error {
-	findings, err := decode.Request(text, into)
-	c.warn(findings.Warnings)
-	if err == nil && len(findings.Problems) > 0 {
-		err = errors.New(listProblems(findings.Problems))
-	}
-	return err
 }

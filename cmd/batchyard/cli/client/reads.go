@@ -15,31 +15,39 @@ func (c *client) batch(ctx context.Context, name string, withJobs bool) (api.Bat
 }
 
 func (c *client) job(ctx context.Context, name string) (api.JobStatus, error) {
-	return call[api.JobStatus](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetJob(ctx, name) })
+	return call[api.JobStatus](ctx, c, repeatable, func() (*http.Response, error) {
+		return c.api.GetJob(ctx, name)
+	})
 }
 
 func (c *client) components(ctx context.Context) ([]api.Component, error) {
-	return call[[]api.Component](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetComponents(ctx) })
+	return call[[]api.Component](ctx, c, repeatable, func() (*http.Response, error) {
+		return c.api.GetComponents(ctx)
+	})
 }
 
-// batches lists up to limit batches, without their jobs. A limit of 0 is none.
+// batches lists up to limit batches, without their jobs. A limit of 0 lists all.
 func (c *client) batches(ctx context.Context, filter api.GetBatchesParams, limit int) ([]api.BatchStatus, error) {
-	filter.Jobs, filter.Limit = new(false), pageSize(limit)
-	return take(pages[api.BatchStatus](ctx, c, func(cursor *string) (*http.Response, error) {
+	filter.Jobs = new(false)
+	filter.Limit = pageSize(limit)
+	all := pages[api.BatchStatus](ctx, c, func(cursor *string) (*http.Response, error) {
 		filter.Cursor = cursor
 		return c.api.GetBatches(ctx, &filter)
-	}), limit)
+	})
+	return take(all, limit)
 }
 
-// jobs lists up to limit jobs of one batch, or with no batchName of all. A limit of 0 is none.
+// jobs lists up to limit jobs of one batch, or of the whole component if batchName is empty. A limit of 0 lists all.
 func (c *client) jobs(ctx context.Context, batchName string, filter api.GetJobsParams, limit int) ([]api.JobStatus, error) {
 	filter.Limit = pageSize(limit)
 	return take(c.eachJob(ctx, batchName, filter), limit)
 }
 
+// eachJob yields the jobs that jobs would list, a page at a time.
 func (c *client) eachJob(ctx context.Context, batchName string, filter api.GetJobsParams) iter.Seq2[api.JobStatus, error] {
 	return pages[api.JobStatus](ctx, c, func(cursor *string) (*http.Response, error) {
-		if filter.Cursor = cursor; batchName != "" {
+		filter.Cursor = cursor
+		if batchName != "" {
 			return c.api.GetBatchJobs(ctx, batchName, new(api.GetBatchJobsParams(filter)))
 		}
 		return c.api.GetJobs(ctx, &filter)

@@ -27,26 +27,40 @@ func (f *rerunFlags) register(cmd *cobra.Command) {
 	f.startFlags.register(cmd)
 }
 
-func (f *rerunFlags) prepare(ctx context.Context, c *client, verb, reference string) (t target, settings api.RadixJobComponentConfig, err error) {
+// A rerun is what restart or copy is about to do.
+type rerun struct {
+	target   target
+	settings api.RadixJobComponentConfig
+	phases   string // which of a batch's jobs to run again; empty is all
+}
+
+// prepare finds the target, checks the flags against it, and asks the user about any warnings.
+func (f *rerunFlags) prepare(ctx context.Context, c *client, verb, reference string) (rerun, error) {
 	if givenBlank(f.overrides.flags, "phase") {
-		return t, settings, errors.New("--phase is empty; leave it out to choose every job")
+		return rerun{}, errors.New("--phase is empty; leave it out to choose every job")
 	}
-	if settings, err = f.overrides.settings(c); err != nil {
-		return t, settings, err
-	}
-	switch t, err = c.find(ctx, reference, exhaustive); {
-	case err != nil:
-	case t.job != nil && f.phases != "":
-		err = fmt.Errorf("--phase chooses among a batch's jobs, and %s is one job", t.name())
-	case t.job != nil && f.failed && t.job.Phase != api.PhaseFailed:
-		err = fmt.Errorf("job %s is %s, not Failed", t.name(), t.job.Status)
-	case f.failed:
-		f.phases = string(api.PhaseFailed)
-	}
+	settings, err := f.overrides.settings(c)
 	if err != nil {
-		return t, settings, err
+		return rerun{}, err
 	}
-	return t, settings, c.confirm(ctx, verb+" "+t.label()+"?")
+	t, err := c.find(ctx, reference, exhaustive)
+	if err != nil {
+		return rerun{}, err
+	}
+	if t.job != nil && f.phases != "" {
+		return rerun{}, fmt.Errorf("--phase chooses among a batch's jobs, and %s is one job", t.name())
+	}
+	if t.job != nil && f.failed && t.job.Phase != api.PhaseFailed {
+		return rerun{}, fmt.Errorf("job %s is %s, not Failed", t.name(), t.job.Status)
+	}
+	if err := c.confirm(ctx, verb+" "+t.label()+"?"); err != nil {
+		return rerun{}, err
+	}
+	phases := f.phases
+	if f.failed {
+		phases = string(api.PhaseFailed)
+	}
+	return rerun{target: t, settings: settings, phases: phases}, nil
 }
 
 func restartCommand() *cobra.Command {
@@ -64,26 +78,32 @@ as history. Settings given here hold from the new attempt on.
 		Args: arguments(1, 1),
 	}
 	f.register(cmd)
-	return changing(cmd, func(ctx context.Context, c *client, args []string) error {
-		t, settings, err := f.prepare(ctx, c, "Restart", args[0])
-		if err != nil {
-			return err
+	return changeCommand(cmd, f.restart)
+}
+
+func (f *rerunFlags) restart(ctx context.Context, c *client, args []string) error {
+	r, err := f.prepare(ctx, c, "Restart", args[0])
+	if err != nil {
+		return err
+	}
+	t := r.target
+	status, err := startWork[api.Status](ctx, c, f.startFlags, func(key *string) (*http.Response, error) {
+		if t.job != nil {
+			params := &api.RestartJobParams{IdempotencyKey: key, Strict: optional(c.strict)}
+			return c.api.RestartJob(ctx, t.name(), params, r.settings)
 		}
-		status, err := start[api.Status](ctx, c, f.startFlags, func(key *string) (*http.Response, error) {
-			if t.job != nil {
-				return c.api.RestartJob(ctx, t.name(), &api.RestartJobParams{IdempotencyKey: key, Strict: optional(c.strict)}, settings)
-			}
-			return c.api.RestartBatch(ctx, t.name(), &api.RestartBatchParams{Phase: optional(f.phases), IdempotencyKey: key, Strict: optional(c.strict)}, settings)
-		})
-		if err != nil {
-			return err
-		}
-		if c.warn(status.Warnings); f.waits() {
-			c.say("%s%s", status.Message, t.idNote())
-			return c.await(ctx, f.timeout, c.watchTarget(t))
-		}
-		return c.print(status, func() { c.out.Line("%s%s", status.Message, t.idNote()) })
+		params := &api.RestartBatchParams{Phase: optional(r.phases), IdempotencyKey: key, Strict: optional(c.strict)}
+		return c.api.RestartBatch(ctx, t.name(), params, r.settings)
 	})
+	if err != nil {
+		return err
+	}
+	c.warn(status.Warnings...)
+	if f.waits() {
+		c.say("%s%s", status.Message, t.idNote())
+		return c.await(ctx, f.timeout, c.watchTarget(t))
+	}
+	return c.print(status, func() { c.out.Line("%s%s", status.Message, t.idNote()) })
 }
 
 func copyCommand() *cobra.Command {
@@ -92,31 +112,48 @@ func copyCommand() *cobra.Command {
 		Use:     "copy NAME",
 		Aliases: []string{"resubmit"},
 		Short:   "Submit a batch or a job again, under a new name",
-		Long:    "Submit the same request again, under the component's current configuration, and print the new name.\n\n" + namesHelp,
+		Long: "Submit the same request again, under the component's current configuration, and print the new name.\n\n" +
+			namesHelp,
 		Example: `  batchyard copy nightly --wait
   batchyard copy nightly --failed -e LOG_LEVEL=debug`,
 		Args: arguments(1, 1),
 	}
 	f.register(cmd)
-	return changing(cmd, func(ctx context.Context, c *client, args []string) error {
-		t, settings, err := f.prepare(ctx, c, "Copy", args[0])
-		if err != nil {
-			return err
+	return changeCommand(cmd, f.copy)
+}
+
+func (f *rerunFlags) copy(ctx context.Context, c *client, args []string) error {
+	r, err := f.prepare(ctx, c, "Copy", args[0])
+	if err != nil {
+		return err
+	}
+	copied, err := f.sendCopy(ctx, c, r)
+	if err != nil {
+		return err
+	}
+	return c.afterStart(ctx, copied, f.startFlags)
+}
+
+// sendCopy returns the new job or batch.
+func (f *rerunFlags) sendCopy(ctx context.Context, c *client, r rerun) (target, error) {
+	name := r.target.name()
+	if r.target.job != nil {
+		job, err := startWork[api.JobStatus](ctx, c, f.startFlags, func(key *string) (*http.Response, error) {
+			params := &api.CopyJobParams{IdempotencyKey: key, Strict: optional(c.strict)}
+			return c.api.CopyJob(ctx, name, params, r.settings)
+		})
+		c.warn(job.Warnings...)
+		return target{job: &job}, err
+	}
+	batch, err := startWork[api.BatchStatus](ctx, c, f.startFlags, func(key *string) (*http.Response, error) {
+		params := &api.CopyBatchParams{
+			Phase:          optional(r.phases),
+			Jobs:           new(false),
+			IdempotencyKey: key,
+			Strict:         optional(c.strict),
 		}
-		if name := t.name(); t.job != nil {
-			*t.job, err = start[api.JobStatus](ctx, c, f.startFlags, func(key *string) (*http.Response, error) {
-				return c.api.CopyJob(ctx, name, &api.CopyJobParams{IdempotencyKey: key, Strict: optional(c.strict)}, settings)
-			})
-			c.warn(t.job.Warnings)
-		} else {
-			*t.batch, err = start[api.BatchStatus](ctx, c, f.startFlags, func(key *string) (*http.Response, error) {
-				return c.api.CopyBatch(ctx, name, &api.CopyBatchParams{Phase: optional(f.phases), Jobs: new(false), IdempotencyKey: key, Strict: optional(c.strict)}, settings)
-			})
-			c.warn(t.batch.Warnings)
-		}
-		if err != nil {
-			return err
-		}
-		return c.started(ctx, t, f.startFlags)
+		return c.api.CopyBatch(ctx, name, params, r.settings)
 	})
+	c.warn(batch.Warnings...)
+	return target{batch: &batch}, err
 }

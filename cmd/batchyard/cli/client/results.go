@@ -18,7 +18,7 @@ import (
 )
 
 func resultsCommand() *cobra.Command {
-	return connected(&cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "results NAME",
 		Short: "Print every job's phase, metrics and result",
 		Long: `Print each job's phase, reason, metrics and result, in the order of the request.
@@ -30,34 +30,44 @@ gets an apostrophe in front.
 		Example: `  batchyard results @mine
   batchyard results nightly -o csv > results.csv`,
 		Args: arguments(1, 1),
-	}, append(slices.Clone(usualFormats), "jsonl", "csv"), func(ctx context.Context, c *client, args []string) error {
-		t, err := c.find(ctx, args[0], firstPage)
-		if err != nil {
-			return err
-		}
-		results, err := c.results(ctx, t)
-		if err != nil {
-			return err
-		}
-		if b := t.batch; b != nil && b.Counts.Waiting+b.Counts.Active > 0 {
-			defer c.say("warning: the batch has not ended: %s", display.Counts(b.Counts))
-		}
-		defer c.sayReportErrors(results)
-		return c.printResults(results)
-	})
+	}
+	return readCommand(cmd, append(slices.Clone(usualFormats), "jsonl", "csv"), runResults)
+}
+
+func runResults(ctx context.Context, c *client, args []string) error {
+	t, err := c.find(ctx, args[0], firstPage)
+	if err != nil {
+		return err
+	}
+	results, err := c.results(ctx, t)
+	if err != nil {
+		return err
+	}
+	err = c.printResults(results)
+	// The warnings come last, so that a long table does not push them off the screen.
+	c.sayReportErrors(results)
+	if t.batch != nil && unfinished(t.batch.Counts) > 0 {
+		c.say("warning: the batch has not ended: %s", display.Counts(t.batch.Counts))
+	}
+	return err
 }
 
 // results reads all before any is printed, so that a broken connection never leaves half a file.
-func (c *client) results(ctx context.Context, t target) (results []api.JobResult, err error) {
-	err = c.exchange(ctx, repeatable, func() (*http.Response, error) { return c.api.GetBatchResults(ctx, t.batchName()) }, func(reply *http.Response) error {
+func (c *client) results(ctx context.Context, t target) ([]api.JobResult, error) {
+	var results []api.JobResult
+	send := func() (*http.Response, error) { return c.api.GetBatchResults(ctx, t.batchName()) }
+	err := c.sendWithRetries(ctx, repeatable, send, func(reply *http.Response) error {
 		defer reply.Body.Close()
-		results = []api.JobResult{}
-		for lines := json.NewDecoder(reply.Body); ; {
+		results = []api.JobResult{} // a retry starts again from the first
+		lines := json.NewDecoder(reply.Body)
+		for {
 			var result api.JobResult
-			if err := lines.Decode(&result); errors.Is(err, io.EOF) {
+			err := lines.Decode(&result)
+			if errors.Is(err, io.EOF) {
 				return nil
-			} else if err != nil {
-				return c.lost(err)
+			}
+			if err != nil {
+				return c.connectionError(err)
 			}
 			if t.job == nil || t.job.Name == result.Name {
 				results = append(results, result)
@@ -79,16 +89,21 @@ func (c *client) printResults(results []api.JobResult) error {
 		}
 		return nil
 	}
-	return c.print(results, func() {
-		header := []string{"INDEX", "ID", "PHASE", "REASON", "METRICS", "RESULT"}
-		anyReportError := slices.ContainsFunc(results, func(r api.JobResult) bool { return r.ReportError != "" })
+	return c.print(results, func() { c.resultTable(results) })
+}
+
+func (c *client) resultTable(results []api.JobResult) {
+	headings := []string{"INDEX", "ID", "PHASE", "REASON", "METRICS", "RESULT"}
+	anyReportError := slices.ContainsFunc(results, func(r api.JobResult) bool { return r.ReportError != "" })
+	if anyReportError {
+		headings = append(headings, "REPORT ERROR")
+	}
+	printTable(c, headings, results, func(r api.JobResult) []string {
+		cells := []string{fmt.Sprint(r.Index), r.JobID, string(r.Phase), r.Reason, metricPairs(r.Metrics), string(r.Result)}
 		if anyReportError {
-			header = append(header, "REPORT ERROR")
+			cells = append(cells, r.ReportError)
 		}
-		c.out.Table(header, tableRows(results, func(r api.JobResult) []string {
-			cells := []string{fmt.Sprint(r.Index), r.JobID, string(r.Phase), r.Reason, metricPairs(r.Metrics), string(r.Result), r.ReportError}
-			return cells[:len(header)]
-		}))
+		return cells
 	})
 }
 

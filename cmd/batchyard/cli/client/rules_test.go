@@ -26,19 +26,19 @@ func TestTheServersAddressMayBeGivenInAnyForm(t *testing.T) {
 }
 
 func TestOnlyWhatCannotHappenTwiceIsSentAgain(t *testing.T) {
-	refused := func(code int) error { return &refusal{Status: api.Status{Code: code}} }
+	reply := func(code int) error { return &errorReply{Status: api.Status{Code: code}} }
 	for name, c := range map[string]struct {
 		err              error
 		repeatable, once bool
 	}{
 		"success":         {nil, false, false},
-		"no connection":   {&unreachable{cause: &net.OpError{Op: "dial", Err: errors.New("refused")}}, true, true},
-		"a lost reply":    {&unreachable{cause: io.EOF}, true, false},
-		"bad certificate": {&unreachable{cause: &tls.CertificateVerificationError{}}, false, false},
-		"429":             {refused(429), true, true},
-		"503":             {refused(503), true, false},
-		"500":             {refused(500), false, false},
-		"422":             {refused(422), false, false},
+		"no connection":   {&connectionError{cause: &net.OpError{Op: "dial", Err: errors.New("refused")}}, true, true},
+		"a lost reply":    {&connectionError{cause: io.EOF}, true, false},
+		"bad certificate": {&connectionError{cause: &tls.CertificateVerificationError{}}, false, false},
+		"429":             {reply(429), true, true},
+		"503":             {reply(503), true, false},
+		"500":             {reply(500), false, false},
+		"422":             {reply(422), false, false},
 	} {
 		if mayRetry(c.err, repeatable) != c.repeatable || mayRetry(c.err, onlyOnce) != c.once {
 			t.Errorf("%s: want %v for a repeatable request and %v for another", name, c.repeatable, c.once)

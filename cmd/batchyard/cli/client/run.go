@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -15,10 +14,12 @@ import (
 
 type runFlags struct {
 	startFlags
-	overrides                overrideFlags
-	id, payload, payloadFile string
-	labels                   []string
-	detach                   bool
+	overrides   overrideFlags
+	id          string
+	payload     string
+	payloadFile string
+	labels      []string
+	detach      bool
 }
 
 func runCommand() *cobra.Command {
@@ -45,52 +46,69 @@ With nothing after the "--", it runs the component's own command. Ctrl-C leaves 
 	f.registerWithoutWait(cmd)
 	cmd.MarkFlagsMutuallyExclusive("payload", "payload-file")
 	cmd.MarkFlagsMutuallyExclusive("detach", "timeout")
-	return changing(cmd, func(ctx context.Context, c *client, args []string) error {
-		blank := len(args) > 0 && strings.TrimSpace(args[0]) == ""
-		if blank || len(args) == 0 && cmd.ArgsLenAtDash() < 0 {
+	return changeCommand(cmd, func(ctx context.Context, c *client, args []string) error {
+		blankCommand := len(args) > 0 && isBlank(args[0])
+		// A "--" with nothing after it asks for the component's own command.
+		noCommand := len(args) == 0 && cmd.ArgsLenAtDash() < 0
+		if blankCommand || noCommand {
 			return errors.New("the command is missing, as in: batchyard run -- echo hello")
 		}
-		body, err := f.request(c, args)
-		if err != nil {
-			return err
-		}
-		t, err := c.submit(ctx, submission{body: body}, f.startFlags, false)
-		if err != nil {
-			return err
-		}
-		if f.wait = !f.detach; f.detach || c.format != "table" {
-			return c.started(ctx, t, f.startFlags)
-		}
-		return c.attach(ctx, t, f.timeout)
+		return f.run(ctx, c, args)
 	})
 }
 
+func (f *runFlags) run(ctx context.Context, c *client, command []string) error {
+	body, err := f.request(c, command)
+	if err != nil {
+		return err
+	}
+	t, err := c.submit(ctx, submission{body: body}, f.startFlags, false)
+	if err != nil {
+		return err
+	}
+	f.wait = !f.detach
+	// The log is shown only in the format for people, since it would break JSON or YAML.
+	if f.detach || c.format != "table" {
+		return c.afterStart(ctx, t, f.startFlags)
+	}
+	return c.attach(ctx, t, f.timeout)
+}
+
+// request builds the job's request from the flags and the command.
 func (f *runFlags) request(c *client, command []string) ([]byte, error) {
 	settings, err := f.overrides.settings(c)
 	if err != nil {
 		return nil, err
 	}
 	if len(command) > 0 {
-		// The component's own arguments are for its own command.
-		settings.Command, settings.Args = nil, []string{}
+		// An empty list, unlike nil, drops the component's arguments, which are for its own command.
+		settings.Args = []string{}
+		settings.Command = nil
 		for _, argument := range command {
 			settings.Command = append(settings.Command, rows.Literal(argument))
 		}
 	}
-	// A job's description is its settings with more fields, which the generated types do not show.
+
+	// A job's description has every field of the settings, but the generated types are unrelated.
+	// So the settings are copied by way of JSON.
 	job := api.JobScheduleDescription{JobID: f.id, Payload: f.payload}
 	text, err := json.Marshal(settings)
-	if err == nil {
-		err = json.Unmarshal(text, &job)
-	}
-	if err == nil {
-		job.Labels, err = splitPairs("--label", f.labels)
-	}
-	if err == nil && f.payloadFile != "" {
-		job.PayloadBase64, err = c.readFile(f.payloadFile)
-	}
 	if err != nil {
 		return nil, err
+	}
+	if err := json.Unmarshal(text, &job); err != nil {
+		return nil, err
+	}
+
+	job.Labels, err = splitPairs("--label", f.labels)
+	if err != nil {
+		return nil, err
+	}
+	if f.payloadFile != "" {
+		job.PayloadBase64, err = c.readFile(f.payloadFile)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return json.Marshal(job)
 }
@@ -101,23 +119,32 @@ func (c *client) attach(ctx context.Context, t target, timeout time.Duration) er
 	defer cancel()
 	w := c.watchTarget(t)
 	w.logShown = true
-	for shown := int32(0); ; {
-		s, err := c.follow(limited, w, func(s standing) bool { return s.outcome != "" || s.job.Attempt > shown && hasRun(*s.job) })
+
+	var shown int32 // the last attempt whose log was shown
+	endedOrHasNewLog := func(s watchState) bool {
+		hasNewLog := s.job.Attempt > shown && hasRun(*s.job)
+		return s.ended() || hasNewLog
+	}
+	for {
+		state, err := c.pollUntil(limited, w, endedOrHasNewLog)
 		if err != nil {
-			return c.giveUp(limited, w, err)
+			return waitError(limited, w, err)
 		}
-		if shown == s.job.Attempt {
+		if shown == state.job.Attempt {
+			// The job has ended, so this returns at once, with the summary and the exit code.
 			return c.await(ctx, 0, w)
 		}
-		// An attempt may have come and gone between two looks.
-		for shown < s.job.Attempt {
-			if shown++; shown > 1 {
+		// An attempt may have come and gone between two polls.
+		for shown < state.job.Attempt {
+			shown++
+			if shown > 1 {
 				c.say("Attempt %d", shown)
 			}
 			err := c.copyLog(limited, t.name(), api.GetJobLogsParams{Follow: new(true), Attempt: new(int(shown))})
 			if limited.Err() != nil {
-				return c.giveUp(limited, w, limited.Err())
-			} else if err != nil && !notFound(err) {
+				return waitError(limited, w, limited.Err())
+			}
+			if err != nil && !notFound(err) {
 				c.say("warning: the output is incomplete: %v", err)
 			}
 		}

@@ -31,7 +31,11 @@ func TestSafeSpellsOutWhatCouldDriveATerminal(t *testing.T) {
 
 func TestDurationHasTwoUnits(t *testing.T) {
 	for d, want := range map[time.Duration]string{
-		-time.Second: "0s", 59600 * time.Millisecond: "1m00s", 125 * time.Second: "2m05s", 61 * time.Minute: "1h01m", 50 * time.Hour: "2d2h",
+		-time.Second:             "0s",
+		59600 * time.Millisecond: "1m00s",
+		125 * time.Second:        "2m05s",
+		61 * time.Minute:         "1h01m",
+		50 * time.Hour:           "2d2h",
 	} {
 		if got := Duration(d); got != want {
 			t.Errorf("Duration(%v) = %q, want %q", d, got, want)
@@ -60,9 +64,11 @@ b                       an id that goe…  Waiting
 
 func TestPlainProgressHasALineForEachChangeButNoFlood(t *testing.T) {
 	var out strings.Builder
-	progress, start := Progress{Screen: Screen{Writer: &out}}, time.Now()
+	progress := Progress{Screen: Screen{Writer: &out}}
+	start := time.Now()
 	for _, step := range []struct{ second, succeeded int }{{0, 0}, {1, 1}, {10, 20}, {20, 20}, {30, 5}, {150, 15}} {
-		progress.Update(start.Add(time.Duration(step.second)*time.Second), api.Counts{Total: 100, Succeeded: step.succeeded, Waiting: 100 - step.succeeded}, "")
+		counts := api.Counts{Total: 100, Succeeded: step.succeeded, Waiting: 100 - step.succeeded}
+		progress.Update(start.Add(time.Duration(step.second)*time.Second), counts, "")
 	}
 	if diff := cmp.Diff(`[0s] 0/100 done: 100 waiting
 [10s] 20/100 done: 20 succeeded, 80 waiting (2.0/s, 40s left)
@@ -76,9 +82,11 @@ func TestPlainProgressHasALineForEachChangeButNoFlood(t *testing.T) {
 func TestTheBarNeverWrapsAndShowsALoneFailure(t *testing.T) {
 	for _, columns := range []int{1, 8, 40, 80, 200} {
 		var out strings.Builder
-		progress, start := Progress{Screen: terminal(&out, columns)}, time.Now()
+		progress := Progress{Screen: terminal(&out, columns)}
+		start := time.Now()
 		progress.Update(start, api.Counts{}, "\x1b[2J")
-		progress.Update(start.Add(time.Minute), api.Counts{Total: 1000, Succeeded: 499, Failed: 1, Active: 9, Running: 9, Waiting: 491}, "")
+		counts := api.Counts{Total: 1000, Succeeded: 499, Failed: 1, Active: 9, Running: 9, Waiting: 491}
+		progress.Update(start.Add(time.Minute), counts, "")
 		progress.Clear()
 		for line := range strings.SplitSeq(out.String(), "\r") {
 			if runewidth.StringWidth(line) >= columns || strings.ContainsAny(line, "\n\x1b") {

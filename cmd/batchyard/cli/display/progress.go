@@ -1,6 +1,7 @@
 package display
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"time"
@@ -11,31 +12,41 @@ import (
 )
 
 const (
-	widestBar    = 30
-	narrowestBar = 10
+	maxBarWidth = 30
+	minBarWidth = 10
+	// textWidth is the room that the bar tries to leave for the text beside it.
+	textWidth = 65
+
 	// rateWindow is how far back the rate looks, so that a slow start is soon forgotten.
 	rateWindow = time.Minute
-	// plainInterval keeps a long wait from flooding a CI log.
+	// minSamples are kept however old they are, so that slow jobs have a rate too.
+	minSamples = 10
+
+	// plainInterval is the least time between two lines on a pipe. It keeps a long wait from flooding a CI log.
 	plainInterval = 2 * time.Second
 )
 
-// Progress shows how a wait stands: as a bar that is redrawn on a terminal, and elsewhere as a line for each change.
+// Progress shows how far a wait has come. On a terminal it redraws a bar. Elsewhere it writes a line for each change.
 type Progress struct {
 	Screen Screen
 	// OpenEnded leaves out the time left, for work whose total is known to grow.
 	OpenEnded bool
 
-	began     time.Time
-	samples   []sample
-	drawn     int // the columns that the bar's line takes
-	lastPlain string
+	began   time.Time
+	samples []sample // oldest first
+
+	drawnWidth int // the columns that the bar's line takes on a terminal
+
+	// The last line that was written to a pipe, and when.
+	plainText string
 	plainAt   time.Time
 }
 
+// A sample records a moment at which more jobs had ended. The rate is worked out from the oldest one.
 type sample struct {
 	at    time.Time
 	ended int
-	jobs  int // 0 under a caption, where the counts may be one job's percentages
+	total int // 0 under a caption, where the counts may be one job's percentages
 }
 
 func ended(c api.Counts) int { return c.Succeeded + c.Failed + c.Stopped }
@@ -44,119 +55,136 @@ func ended(c api.Counts) int { return c.Succeeded + c.Failed + c.Stopped }
 func (p *Progress) Update(now time.Time, counts api.Counts, caption string) {
 	next := sample{at: now, ended: ended(counts)}
 	if caption == "" {
-		next.jobs = counts.Total
+		next.total = counts.Total
 	}
 	p.record(next)
-	text := Safe(caption)
-	if text == "" {
-		text = fmt.Sprintf("%d/%d done: %s", ended(counts), counts.Total, Counts(counts))
-	}
-	clock := Duration(now.Sub(p.began))
-	if p.Screen.Width == nil {
-		if text != p.lastPlain && now.Sub(p.plainAt) >= plainInterval {
-			p.lastPlain, p.plainAt = text, now
-			fmt.Fprintf(p.Screen, "[%s] %s%s\n", clock, text, p.forecast(now, counts))
-		}
+
+	elapsed := Duration(now.Sub(p.began))
+	forecast := p.forecast(now, counts)
+	if p.Screen.Width != nil {
+		text := cmp.Or(Safe(caption), barText(counts))
+		p.draw(counts, fmt.Sprintf(" %s  %s%s", elapsed, text, forecast))
 		return
 	}
-	if caption == "" {
-		// The bar shows the successes, which leaves room for the forecast in 80 columns.
-		rest := counts
-		rest.Succeeded, rest.Waiting = 0, 0
-		text = strings.TrimSuffix(fmt.Sprintf("%d/%d done, %s", ended(counts), counts.Total, Counts(rest)), ", "+Counts(api.Counts{}))
+	text := cmp.Or(Safe(caption), doneText(counts)+": "+Counts(counts))
+	if text != p.plainText && now.Sub(p.plainAt) >= plainInterval {
+		p.plainText = text
+		p.plainAt = now
+		fmt.Fprintf(p.Screen, "[%s] %s%s\n", elapsed, text, forecast)
 	}
-	p.draw(counts, fmt.Sprintf(" %s  %s%s", clock, text, p.forecast(now, counts)))
 }
 
+func doneText(counts api.Counts) string {
+	return fmt.Sprintf("%d/%d done", ended(counts), counts.Total)
+}
+
+// barText leaves out the jobs that succeeded or wait. The bar shows those, and the forecast needs the room.
+func barText(counts api.Counts) string {
+	others := counts
+	others.Succeeded = 0
+	others.Waiting = 0
+	words := Counts(others)
+	if words == noJobs {
+		return doneText(counts)
+	}
+	return doneText(counts) + ", " + words
+}
+
+// draw overwrites the current line with the bar and text.
 func (p *Progress) draw(counts api.Counts, text string) {
 	columns := p.Screen.Width() - 1 // a full line would wrap
-	width := min(columns, max(narrowestBar, min(widestBar, columns-65)))
-	text = runewidth.Truncate(text, columns-width, "")
-	drawn := width + runewidth.StringWidth(text)
-	fmt.Fprint(p.Screen, "\r", p.bar(counts, width), text, strings.Repeat(" ", max(0, min(p.drawn, columns)-drawn)))
-	p.drawn = drawn
+	wanted := max(minBarWidth, min(maxBarWidth, columns-textWidth))
+	barWidth := min(wanted, columns)
+	text = runewidth.Truncate(text, columns-barWidth, "")
+	width := barWidth + runewidth.StringWidth(text)
+	// Spaces cover what is left of a longer line that was drawn before.
+	leftOver := max(0, min(p.drawnWidth, columns)-width)
+	fmt.Fprint(p.Screen, "\r", p.bar(counts, barWidth), text, strings.Repeat(" ", leftOver))
+	p.drawnWidth = width
 }
 
 // Clear takes the bar off the screen, so that other text can follow.
 func (p *Progress) Clear() {
-	if p.drawn > 0 {
-		fmt.Fprint(p.Screen, "\r", strings.Repeat(" ", min(p.drawn, p.Screen.Width()-1)), "\r")
-		p.drawn = 0
+	if p.drawnWidth > 0 {
+		fmt.Fprint(p.Screen, "\r", strings.Repeat(" ", min(p.drawnWidth, p.Screen.Width()-1)), "\r")
+		p.drawnWidth = 0
 	}
 }
 
+// bar shares out width cells among the phases, in proportion to their jobs.
 func (p *Progress) bar(counts api.Counts, width int) string {
+	segments := []struct {
+		status string
+		cell   string
+		jobs   int
+	}{
+		{status: "Succeeded", cell: "█", jobs: counts.Succeeded},
+		{status: "Failed", cell: "▓", jobs: counts.Failed},
+		{status: "Stopped", cell: "▓", jobs: counts.Stopped},
+		{status: "Active", cell: "▒", jobs: counts.Active},
+	}
 	var bar strings.Builder
-	var jobs, cells int
-	for _, part := range []struct {
-		status, cell string
-		jobs         int
-	}{{"Succeeded", "█", counts.Succeeded}, {"Failed", "▓", counts.Failed}, {"Stopped", "▓", counts.Stopped}, {"Active", "▒", counts.Active}} {
-		if part.jobs == 0 {
+	var jobsSoFar, cellsSoFar int
+	for _, segment := range segments {
+		if segment.jobs == 0 {
 			continue
 		}
-		jobs += part.jobs
-		// One failure among thousands still gets a cell.
-		end := min(width, max(cells+1, jobs*width/max(counts.Total, jobs)))
-		bar.WriteString(p.Screen.paint(part.status, strings.Repeat(part.cell, end-cells)))
-		cells = end
+		jobsSoFar += segment.jobs
+		end := jobsSoFar * width / max(counts.Total, jobsSoFar)
+		end = max(end, cellsSoFar+1) // one failure among thousands still gets a cell
+		end = min(end, width)
+		bar.WriteString(p.Screen.paint(segment.status, strings.Repeat(segment.cell, end-cellsSoFar)))
+		cellsSoFar = end
 	}
-	return bar.String() + strings.Repeat("░", width-cells)
+	return bar.String() + strings.Repeat("░", width-cellsSoFar)
 }
 
+// record keeps a sample if the number of ended jobs has changed, and drops those that are too old.
 func (p *Progress) record(next sample) {
 	if p.began.IsZero() {
 		p.began = next.at
 	}
-	switch last := len(p.samples) - 1; {
-	case last >= 0 && next.ended < p.samples[last].ended: // a restart
-		p.samples = []sample{next}
+	last := len(p.samples) - 1
+	switch {
 	case last < 0 || next.ended > p.samples[last].ended:
 		p.samples = append(p.samples, next)
+	case next.ended < p.samples[last].ended:
+		// Jobs were restarted, so the earlier samples say nothing about the rate.
+		p.samples = []sample{next}
 	}
-	// Slow jobs keep enough history for a rate, however old.
-	for len(p.samples) > 10 && next.at.Sub(p.samples[0].at) > rateWindow {
+	for len(p.samples) > minSamples && next.at.Sub(p.samples[0].at) > rateWindow {
 		p.samples = p.samples[1:]
 	}
 }
 
+// forecast gives the rate and the time left, as in " (2.0/s, 40s left)". It is empty until there is a rate.
 func (p *Progress) forecast(now time.Time, counts api.Counts) string {
-	first, left := p.samples[0], counts.Total-ended(counts)
-	done, took := ended(counts)-first.ended, now.Sub(first.at)
+	first := p.samples[0]
+	done := ended(counts) - first.ended
+	took := now.Sub(first.at)
+	left := counts.Total - ended(counts)
 	if done <= 0 || took < time.Second || left <= 0 {
 		return ""
 	}
-	rate, unit := float64(done)/took.Seconds(), "s"
-	remaining := time.Duration(float64(left) / rate * float64(time.Second))
-	for _, longer := range []string{"min", "h"} {
-		if rate < 1 {
-			rate, unit = rate*60, longer
-		}
-	}
+	perSecond := float64(done) / took.Seconds()
+
 	// A selector may match open-ended batches, and only its growing total shows that.
-	growing := first.jobs > 0 && counts.Total > first.jobs
+	growing := first.total > 0 && counts.Total > first.total
 	if p.OpenEnded || growing {
-		return fmt.Sprintf(" (%.1f/%s)", rate, unit)
+		return fmt.Sprintf(" (%s)", rateText(perSecond))
 	}
-	return fmt.Sprintf(" (%.1f/%s, %s left)", rate, unit, Duration(max(remaining, time.Second)))
+	remaining := time.Duration(float64(left) / perSecond * float64(time.Second))
+	return fmt.Sprintf(" (%s, %s left)", rateText(perSecond), Duration(max(remaining, time.Second)))
 }
 
-// Counts puts jobs by phase into words, leaving out the zeros.
-func Counts(c api.Counts) string {
-	var parts []string
-	for _, part := range []struct {
-		n    int
-		word string
-	}{
-		{c.Succeeded, "succeeded"}, {c.Failed, "failed"}, {c.Stopped, "stopped"},
-		{c.Running, "running"}, {c.Active - c.Running, "starting"}, {c.Waiting, "waiting"},
-	} {
-		if part.n > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", part.n, part.word))
-		}
+// rateText uses the shortest unit of time in which at least one job ends.
+func rateText(perSecond float64) string {
+	perMinute := perSecond * 60
+	switch {
+	case perSecond >= 1:
+		return fmt.Sprintf("%.1f/s", perSecond)
+	case perMinute >= 1:
+		return fmt.Sprintf("%.1f/min", perMinute)
 	}
-	if len(parts) == 0 {
-		return "no jobs"
-	}
-	return strings.Join(parts, ", ")
+	return fmt.Sprintf("%.1f/h", perMinute*60)
 }

@@ -11,29 +11,34 @@ import (
 
 const (
 	gap = "  "
-	// narrowest is how far a column of free text gives way to the terminal's edge.
-	narrowest = 12
-	// widestFree keeps one long id or payload from stretching every line on a terminal.
-	widestFree = 60
+	// minFreeTextWidth is as far as a column of free text is narrowed to fit the terminal.
+	minFreeTextWidth = 12
+	// maxFreeTextWidth keeps one long id or payload from stretching every line on a terminal.
+	maxFreeTextWidth = 60
 )
 
-// Columns with these headings hold free text. Names are never cut, so that they can be pasted.
+// freeText lists the headings of the columns that may be cut. Names are never cut, so that they can be pasted.
 var freeText = []string{"ID", "MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "METRICS", "RESULT", "ERROR"}
 
 // Table writes aligned columns. On a terminal it cuts free text to fit, and leaves out columns that are empty.
 func (s Screen) Table(headings []string, rows [][]string) {
 	lines := [][]string{headings}
-	widths, filled := make([]int, len(headings)), make([]bool, len(headings))
+	hasValue := make([]bool, len(headings))
 	for _, row := range rows {
 		cells := make([]string, len(row))
 		for i, cell := range row {
-			cells[i], filled[i] = cmp.Or(Safe(cell), "-"), filled[i] || cell != ""
+			cells[i] = cmp.Or(Safe(cell), "-")
+			if cell != "" {
+				hasValue[i] = true
+			}
 		}
 		lines = append(lines, cells)
 	}
+
+	widths := make([]int, len(headings))
 	for _, cells := range lines {
 		for i, cell := range cells {
-			if filled[i] || s.Width == nil {
+			if hasValue[i] || s.Width == nil {
 				widths[i] = max(widths[i], runewidth.StringWidth(cell))
 			}
 		}
@@ -41,41 +46,49 @@ func (s Screen) Table(headings []string, rows [][]string) {
 	if s.Width != nil {
 		fit(headings, widths, s.Width())
 	}
+
 	for _, cells := range lines {
-		var line strings.Builder
-		for i, cell := range cells {
-			if widths[i] == 0 {
-				continue
-			}
-			cell = runewidth.Truncate(cell, widths[i], "…")
-			padding := strings.Repeat(" ", max(0, widths[i]-runewidth.StringWidth(cell)))
-			if headings[i] == "STATUS" || headings[i] == "PHASE" {
-				cell = s.paint(cell, cell)
-			}
-			line.WriteString(cell + padding + gap)
-		}
-		fmt.Fprintln(s, strings.TrimRight(line.String(), " "))
+		s.writeRow(headings, widths, cells)
 	}
 }
 
-// fit narrows the widest column of free text until the table fits or none can give more.
+// writeRow leaves out the columns whose width is 0.
+func (s Screen) writeRow(headings []string, widths []int, cells []string) {
+	var line strings.Builder
+	for i, cell := range cells {
+		if widths[i] == 0 {
+			continue
+		}
+		cell = runewidth.Truncate(cell, widths[i], "…")
+		padding := strings.Repeat(" ", max(0, widths[i]-runewidth.StringWidth(cell)))
+		if headings[i] == "STATUS" || headings[i] == "PHASE" {
+			cell = s.paint(cell, cell)
+		}
+		line.WriteString(cell + padding + gap)
+	}
+	fmt.Fprintln(s, strings.TrimRight(line.String(), " "))
+}
+
+// fit narrows the widest column of free text until the table fits or all are at their minimum.
 func fit(headings []string, widths []int, available int) {
-	total := -len(gap)
+	total := -len(gap) // the last column has no gap after it
 	var free []int
 	for i, heading := range headings {
 		if slices.Contains(freeText, heading) {
-			free, widths[i] = append(free, i), min(widths[i], widestFree)
+			free = append(free, i)
+			widths[i] = min(widths[i], maxFreeTextWidth)
 		}
 		if widths[i] > 0 {
 			total += widths[i] + len(gap)
 		}
 	}
-	for ; total > available && len(free) > 0; total-- {
+	for total > available && len(free) > 0 {
 		widest := slices.MaxFunc(free, func(a, b int) int { return widths[a] - widths[b] })
-		if widths[widest] <= narrowest {
+		if widths[widest] <= minFreeTextWidth {
 			return
 		}
 		widths[widest]--
+		total--
 	}
 }
 

@@ -4,24 +4,24 @@ package display
 
 import (
 	"fmt"
-	"io"
-	"os"
-	"runtime"
 	"strconv"
 	"strings"
 	"time"
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/term"
+	"github.com/batchyard/batchyard/api"
 )
 
-// Safe spells out, as Go would, every character that could move the cursor, start an escape sequence or reorder a line.
+// Safe replaces each character that could move the cursor, start an escape sequence
+// or reorder a line with its Go escape, such as \x1b.
 func Safe(text string) string {
 	var safe strings.Builder
 	for len(text) > 0 {
 		r, size := utf8.DecodeRuneInString(text)
-		if r == utf8.RuneError && size == 1 || unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {
+		invalid := r == utf8.RuneError && size == 1
+		control := unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Zl, unicode.Zp)
+		if invalid || control {
 			safe.WriteString(strings.Trim(strconv.QuoteToASCII(text[:size]), `"`))
 		} else {
 			safe.WriteString(text[:size])
@@ -62,45 +62,25 @@ func Count(n int, noun string) string {
 	return strconv.Itoa(n) + " " + noun
 }
 
-// A Screen is a stream that people read, which may be a terminal.
-type Screen struct {
-	io.Writer
-	// Width gives the terminal's columns. It is nil on a pipe or a file.
-	Width  func() int
-	Colour bool
-}
+// noJobs is what Counts gives when every count is zero.
+const noJobs = "no jobs"
 
-// NewScreen finds out what w can show.
-func NewScreen(w io.Writer) Screen {
-	file, ok := w.(*os.File)
-	if !ok || !term.IsTerminal(int(file.Fd())) || os.Getenv("TERM") == "dumb" {
-		return Screen{Writer: w}
-	}
-	// Of Windows' consoles, only Windows Terminal is sure to understand colours.
-	colour := os.Getenv("NO_COLOR") == "" && (runtime.GOOS != "windows" || os.Getenv("WT_SESSION") != "")
-	return Screen{Writer: w, Colour: colour, Width: func() int {
-		if width, _, err := term.GetSize(int(file.Fd())); err == nil && width > 0 {
-			return width
+// Counts puts jobs by phase into words, leaving out the zeros.
+func Counts(c api.Counts) string {
+	var parts []string
+	add := func(n int, word string) {
+		if n > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", n, word))
 		}
-		return 80
-	}}
-}
-
-// Line writes one line of safe text.
-func (s Screen) Line(format string, args ...any) {
-	fmt.Fprintln(s, Safe(fmt.Sprintf(format, args...)))
-}
-
-// StatusLine is Line in the colour of a status.
-func (s Screen) StatusLine(status, format string, args ...any) {
-	fmt.Fprintln(s, s.paint(status, Safe(fmt.Sprintf(format, args...))))
-}
-
-var statusColours = map[string]string{"Succeeded": "32", "Failed": "31", "Stopping": "33", "Stopped": "33", "Active": "36", "Running": "36"}
-
-func (s Screen) paint(status, text string) string {
-	if colour := statusColours[status]; s.Colour && colour != "" && text != "" {
-		return "\x1b[" + colour + "m" + text + "\x1b[0m"
 	}
-	return text
+	add(c.Succeeded, "succeeded")
+	add(c.Failed, "failed")
+	add(c.Stopped, "stopped")
+	add(c.Running, "running")
+	add(c.Active-c.Running, "starting")
+	add(c.Waiting, "waiting")
+	if len(parts) == 0 {
+		return noJobs
+	}
+	return strings.Join(parts, ", ")
 }

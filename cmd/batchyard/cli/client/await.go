@@ -1,0 +1,126 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
+	"github.com/batchyard/batchyard/internal/timing"
+)
+
+const (
+	// Polls start quick, for a short job, and slow down as the wait grows long. Between these
+	// limits the pause is a sixtieth of the time waited so far: one second after a minute.
+	quickestPoll = 200 * time.Millisecond
+	slowestPoll  = 2 * time.Second
+
+	// stallAfter is how long nothing must run or change before the cause is looked up.
+	stallAfter = 5 * time.Second
+)
+
+// await waits for the watches one after another and prints how each ended. It fails if any did not succeed.
+func (c *client) await(ctx context.Context, timeout time.Duration, watches ...watch) error {
+	limited, cancel := withTimeout(ctx, timeout)
+	defer cancel()
+	var failure error
+	for _, w := range watches {
+		state, err := c.pollUntil(limited, w, watchState.ended)
+		if err != nil {
+			return waitError(limited, w, err)
+		}
+		if err := c.printSummary(ctx, w, state); err != nil {
+			return err
+		}
+		if state.outcome != api.OutcomeSucceeded {
+			failure = exitWith(ExitFailed, nil)
+		}
+	}
+	return failure
+}
+
+// withTimeout takes a timeout of 0 to mean none.
+func withTimeout(ctx context.Context, timeout time.Duration) (context.Context, context.CancelFunc) {
+	if timeout <= 0 {
+		return context.WithCancel(ctx)
+	}
+	return context.WithTimeout(ctx, timeout)
+}
+
+// waitError explains a wait that ended before its subject did, and gives it an exit code.
+func waitError(ctx context.Context, w watch, err error) error {
+	// If the time ran out while the server could not be reached, the user is told of that and not of the timeout.
+	lost, ok := errors.AsType[*connectionError](err)
+	unreachable := ok && !errors.Is(lost.cause, context.DeadlineExceeded)
+	switch {
+	case errors.Is(ctx.Err(), context.Canceled):
+		cause := fmt.Errorf("no longer waiting for %s; the work goes on until `batchyard stop`", w.subject)
+		return exitWith(ExitInterrupted, cause)
+	case ctx.Err() != nil && !unreachable:
+		return exitWith(ExitTimedOut, fmt.Errorf("timed out waiting for %s; the work goes on", w.subject))
+	case notFound(err):
+		return exitWith(ExitFailed, fmt.Errorf("%s was deleted", w.subject))
+	}
+	return err
+}
+
+// pollUntil shows progress until done accepts a state, and returns that state.
+func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) bool) (watchState, error) {
+	c.progress.Clear()
+	c.progress = &display.Progress{Screen: c.err, OpenEnded: w.growing}
+	began := time.Now()
+	stall := stallReporter{since: began}
+	for {
+		state, err := w.poll(ctx)
+		if err != nil || done(state) {
+			c.progress.Clear()
+			return state, err
+		}
+		caption := ""
+		if job := state.job; job != nil {
+			caption = joinNonEmpty(", ", string(job.Status), reasonText(*job), reportText(job.Report))
+		} else {
+			stall.update(ctx, c, w, state.counts)
+		}
+		c.progress.Update(time.Now(), state.counts, caption)
+
+		pause := min(slowestPoll, max(quickestPoll, time.Since(began)/60))
+		if !timing.Sleep(ctx, pause) {
+			return state, ctx.Err()
+		}
+	}
+}
+
+// A stallReporter tells the user why none of a watch's jobs is running.
+type stallReporter struct {
+	since      time.Time // when something last ran or changed, or the cause was last looked up
+	unfinished int
+	lastReason string // the one that the user was last told
+}
+
+// update takes a poll's counts. After stallAfter with no change, it prints the reason of one unfinished job.
+func (s *stallReporter) update(ctx context.Context, c *client, w watch, counts api.Counts) {
+	if counts.Running > 0 || unfinished(counts) != s.unfinished {
+		s.since = time.Now()
+		s.unfinished = unfinished(counts)
+	}
+	if time.Since(s.since) <= stallAfter {
+		return
+	}
+	s.since = time.Now()
+
+	// An error is dropped here, because the next poll meets it too and reports it.
+	jobs, _ := c.jobs(ctx, w.batchName, api.GetJobsParams{Phase: new("Waiting,Active"), Selector: w.selector}, 1)
+	if len(jobs) == 0 {
+		return
+	}
+	job := jobs[0]
+	if job.Reason == "" || job.Reason == "Starting" || job.Reason == s.lastReason {
+		return
+	}
+	s.lastReason = job.Reason
+	c.say("Job %s waits: %s", cmp.Or(job.JobID, suffix(job.Name)), reasonText(job))
+}
