@@ -6,7 +6,8 @@ RUN go mod download
 COPY . .
 ARG TARGETARCH
 ARG VERSION=dev
-RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build \
+# The tag leaves out `batchyard dev` and its local Postgres and Kubernetes.
+RUN CGO_ENABLED=0 GOARCH=$TARGETARCH go build -tags nolocalstack \
     -ldflags "-s -w -X github.com/batchyard/batchyard/cmd/batchyard/cli.version=$VERSION" -o /out/batchyard ./cmd/batchyard
 
 FROM scratch

@@ -8,6 +8,8 @@ PLATFORMS ?= linux/amd64 linux/arm64 darwin/amd64 darwin/arm64 windows/amd64
 RELEASE ?= $(shell awk '/^  version:/ { print $$2; exit }' openapi.yaml)
 
 STATIC_BUILD = CGO_ENABLED=0 go build -ldflags '-s -w $(LDFLAGS)'
+# The image's binary leaves out `batchyard dev` and its local Postgres and Kubernetes, as in the Dockerfile.
+IMAGE_BUILD_FLAGS = -tags nolocalstack
 SHA256SUM = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
 OASDIFF = go tool -modfile=tools/oasdiff/go.mod oasdiff
 RELEASES = $(patsubst released/%/openapi.yaml,%,$(wildcard released/*/openapi.yaml))
@@ -15,13 +17,18 @@ LAST_RELEASE = $(shell awk 'NF { version = $$1 } END { print version }' released
 # Go's tools pass over a directory whose name begins with an underscore.
 RELEASE_SOURCES = bin/_released
 
-.PHONY: image dist compat upgrade snapshot
+.PHONY: image vet-image dist compat upgrade snapshot
 
 image: ## Build the container image as dist/image.tar, with no Docker engine
 	$(if $(CA_BUNDLE),,$(error found no CA certificates for the image: set CA_BUNDLE to a PEM file))
-	GOOS=linux GOARCH=$(IMAGE_ARCH) $(STATIC_BUILD) -o '$(DIST)/build/image/batchyard' ./cmd/batchyard
+	GOOS=linux GOARCH=$(IMAGE_ARCH) $(STATIC_BUILD) $(IMAGE_BUILD_FLAGS) -o '$(DIST)/build/image/batchyard' ./cmd/batchyard
 	go run -C tools ./image -tag '$(IMAGE)' -binary '$(abspath $(DIST))/build/image/batchyard' \
 		-certificates '$(abspath $(CA_BUNDLE))' -license '$(CURDIR)/LICENSE' -output '$(abspath $(DIST))/image.tar'
+
+# The rest of lint does not see the files that only the image's binary has.
+lint: vet-image
+vet-image:
+	go vet $(IMAGE_BUILD_FLAGS) ./cmd/batchyard/cli
 
 dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
 	rm -rf '$(DIST)'/batchyard_* '$(DIST)'/build/batchyard_*
