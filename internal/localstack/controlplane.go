@@ -21,11 +21,12 @@ type controlPlane struct {
 	options     Options
 	paths       programs.Paths
 	credentials *credentials
-	kubeconfig  string
+	kubeconfig  string // the path of the administrator's kubeconfig, which start writes
 
 	etcd, apiServer, controllers, scheduler *service
 }
 
+// newControlPlane finds the programs and loads the credentials. It starts nothing.
 func newControlPlane(ctx context.Context, w *workspace, options Options) (*controlPlane, error) {
 	c := &controlPlane{workspace: w, options: options, paths: programs.Paths{}, kubeconfig: w.path("kubeconfig")}
 	for _, pkg := range []programs.Package{programs.Etcd, programs.ControlPlane} {
@@ -35,10 +36,11 @@ func newControlPlane(ctx context.Context, w *workspace, options Options) (*contr
 		}
 		maps.Copy(c.paths, paths)
 	}
-	var err error
-	if c.credentials, err = loadCredentials(w); err != nil {
+	credentials, err := loadCredentials(w)
+	if err != nil {
 		return nil, err
 	}
+	c.credentials = credentials
 	c.etcd = c.service("etcd", c.etcdArgs, "/health")
 	c.apiServer = c.service("kube-apiserver", c.apiServerArgs, "/readyz")
 	c.controllers = c.service("kube-controller-manager", c.controllerArgs, "")
@@ -68,13 +70,14 @@ func (c *controlPlane) start(ctx context.Context) error {
 }
 
 func (c *controlPlane) stop() {
-	// Only etcd holds state.
+	// Only etcd holds state, so only etcd needs a graceful stop.
 	c.scheduler.stop(syscall.SIGKILL)
 	c.controllers.stop(syscall.SIGKILL)
 	c.apiServer.stop(syscall.SIGKILL)
 	c.etcd.stop(syscall.SIGTERM)
 }
 
+// service describes one of the programs. healthPath is empty for one that listens on no port.
 func (c *controlPlane) service(name string, args func(port int) []string, healthPath string) *service {
 	s := &service{name: name, workspace: c.workspace, orphaning: child.Kill}
 	s.command = func(port int) *exec.Cmd {
@@ -85,7 +88,9 @@ func (c *controlPlane) service(name string, args func(port int) []string, health
 		return cmd
 	}
 	if healthPath != "" {
-		s.ready = func(ctx context.Context, port int) error { return c.probe(ctx, "https://"+loopback(port)+healthPath) }
+		s.ready = func(ctx context.Context, port int) error {
+			return c.probe(ctx, "https://"+loopback(port)+healthPath)
+		}
 	}
 	return s
 }
@@ -109,16 +114,29 @@ func (c *controlPlane) probe(ctx context.Context, url string) error {
 }
 
 func (c *controlPlane) etcdArgs(port int) []string {
-	cert, key, url := c.credentials.certFile, c.credentials.keyFile, "https://"+loopback(port)
+	cert := c.credentials.certFile
+	key := c.credentials.keyFile
+	url := "https://" + loopback(port)
 	args := []string{
-		"--data-dir", c.workspace.path("etcd"), "--logger", "zap", "--log-level", "warn", "--enable-grpc-gateway=false",
-		"--listen-client-urls", url, "--advertise-client-urls", url,
-		"--client-cert-auth", "--cert-file", cert, "--key-file", key, "--trusted-ca-file", cert,
+		"--data-dir", c.workspace.path("etcd"),
+		"--logger", "zap",
+		"--log-level", "warn",
+		"--enable-grpc-gateway=false",
+		"--listen-client-urls", url,
+		"--advertise-client-urls", url,
+		"--client-cert-auth",
+		"--cert-file", cert,
+		"--key-file", key,
+		"--trusted-ca-file", cert,
 		// A lone member has no peers, but must listen for them.
 		"--listen-peer-urls", "https://" + loopback(0),
-		"--peer-client-cert-auth", "--peer-cert-file", cert, "--peer-key-file", key, "--peer-trusted-ca-file", cert,
-		// It also waits out an election before it serves.
-		"--heartbeat-interval", "50", "--election-timeout", "250",
+		"--peer-client-cert-auth",
+		"--peer-cert-file", cert,
+		"--peer-key-file", key,
+		"--peer-trusted-ca-file", cert,
+		// Even a lone member waits for an election before it serves, so short timeouts make it start sooner.
+		"--heartbeat-interval", "50",
+		"--election-timeout", "250",
 	}
 	if c.options.NoFsync {
 		args = append(args, "--unsafe-no-fsync")
@@ -127,29 +145,45 @@ func (c *controlPlane) etcdArgs(port int) []string {
 }
 
 func (c *controlPlane) apiServerArgs(port int) []string {
-	cert, key := c.credentials.certFile, c.credentials.keyFile
+	cert := c.credentials.certFile
+	key := c.credentials.keyFile
 	return []string{
-		"--bind-address", "127.0.0.1", "--advertise-address", "127.0.0.1", "--secure-port", strconv.Itoa(port),
-		"--endpoint-reconciler-type", "none", "--service-cluster-ip-range", kubelet.ServiceRange,
-		"--tls-cert-file", cert, "--tls-private-key-file", key,
-		"--etcd-servers", "https://" + loopback(c.etcd.port), "--etcd-cafile", cert, "--etcd-certfile", cert, "--etcd-keyfile", key,
-		"--token-auth-file", c.credentials.tokenFile, "--anonymous-auth=false", "--authorization-mode", "RBAC",
+		"--bind-address", "127.0.0.1",
+		"--advertise-address", "127.0.0.1",
+		"--secure-port", strconv.Itoa(port),
+		"--endpoint-reconciler-type", "none",
+		"--service-cluster-ip-range", kubelet.ServiceRange,
+		"--tls-cert-file", cert,
+		"--tls-private-key-file", key,
+		"--etcd-servers", "https://" + loopback(c.etcd.port),
+		"--etcd-cafile", cert,
+		"--etcd-certfile", cert,
+		"--etcd-keyfile", key,
+		"--token-auth-file", c.credentials.tokenFile,
+		"--anonymous-auth=false",
+		"--authorization-mode", "RBAC",
 		"--service-account-issuer", "https://kubernetes.default.svc",
-		"--service-account-key-file", c.credentials.signingKeyFile, "--service-account-signing-key-file", c.credentials.signingKeyFile,
+		"--service-account-key-file", c.credentials.signingKeyFile,
+		"--service-account-signing-key-file", c.credentials.signingKeyFile,
 		"--kubelet-preferred-address-types", "Hostname",
-		"--kubelet-certificate-authority", cert, "--kubelet-client-certificate", cert, "--kubelet-client-key", key,
+		"--kubelet-certificate-authority", cert,
+		"--kubelet-client-certificate", cert,
+		"--kubelet-client-key", key,
 		// Without these, open watches hold up a graceful stop for a minute.
-		"--shutdown-send-retry-after", "--shutdown-watch-termination-grace-period", "1s",
+		"--shutdown-send-retry-after",
+		"--shutdown-watch-termination-grace-period", "1s",
 	}
 }
 
 func (c *controlPlane) controllerArgs(int) []string {
-	args := append(c.schedulerArgs(0),
-		"--root-ca-file", c.credentials.certFile, "--service-account-private-key-file", c.credentials.signingKeyFile,
-		// It creates this directory, by default under /usr.
-		"--flex-volume-plugin-dir", c.workspace.path("volume-plugins"))
+	args := append(c.clientArgs(),
+		"--root-ca-file", c.credentials.certFile,
+		"--service-account-private-key-file", c.credentials.signingKeyFile,
+		// The controller-manager creates this directory, by default under /usr.
+		"--flex-volume-plugin-dir", c.workspace.path("volume-plugins"),
+	)
 	if c.options.Node != NodeKubelet {
-		// Pods have loopback addresses, which the API server refuses as endpoints.
+		// On these nodes pods have loopback addresses, which the API server does not accept as endpoints.
 		args = append(args, "--controllers", "*,-endpoints-controller,-endpointslice-controller")
 	}
 	if !c.options.DefaultControllerRates {
@@ -158,7 +192,10 @@ func (c *controlPlane) controllerArgs(int) []string {
 	return args
 }
 
-func (c *controlPlane) schedulerArgs(int) []string {
+func (c *controlPlane) schedulerArgs(int) []string { return c.clientArgs() }
+
+// clientArgs are the arguments that the controller-manager and the scheduler share.
+func (c *controlPlane) clientArgs() []string {
 	args := []string{"--kubeconfig", c.kubeconfig, "--leader-elect=false", "--secure-port", "0"}
 	if !c.options.DefaultControllerRates {
 		args = append(args, "--kube-api-qps", "1000", "--kube-api-burst", "2000")

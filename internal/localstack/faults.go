@@ -32,7 +32,7 @@ var errExistingCluster = errors.New("this stack uses an existing cluster, which 
 // StopPostgres stops Postgres and waits for it to exit.
 func (s *Stack) StopPostgres(how Shutdown) { s.postgres.service.stop(how.postgresSignal()) }
 
-// StartPostgres starts it again at the same DatabaseURL and waits until it accepts connections.
+// StartPostgres starts Postgres again at the same DatabaseURL and waits until it accepts connections.
 func (s *Stack) StartPostgres(ctx context.Context) error { return s.postgres.service.start(ctx) }
 
 // StopAPIServer stops the API server and waits for it to exit. Pods keep running.
@@ -48,12 +48,23 @@ func (s *Stack) StopAPIServer(how Shutdown) error {
 	return nil
 }
 
-// StartAPIServer starts it again on the same port and waits until it is ready.
+// StartAPIServer starts the API server again on the same port and waits until it is ready.
 func (s *Stack) StartAPIServer(ctx context.Context) error {
 	if s.controlPlane == nil {
 		return errExistingCluster
 	}
 	return s.controlPlane.apiServer.start(ctx)
+}
+
+// RestartNode kills every process of the kubelet node, as a power cut would, and waits until the node is ready again.
+func (s *Stack) RestartNode(ctx context.Context) error {
+	if s.kubelet == nil {
+		return errors.New("only the kubelet node can be restarted")
+	}
+	if err := s.kubelet.Restart(); err != nil {
+		return fmt.Errorf("restart the kubelet node: %w", err)
+	}
+	return s.awaitNode(ctx, metav1.Now())
 }
 
 // AddLostNode registers a Node that nobody serves. Only a pod that names it in

@@ -33,7 +33,11 @@ const nodeUnderTest = localstack.NodeKubelet
 var settingsAtStart = hostSettings()
 
 func hostSettings() (settings string) {
-	for _, name := range []string{"vm/overcommit_memory", "vm/panic_on_oom", "kernel/panic", "kernel/panic_on_oops", "kernel/keys/root_maxkeys", "kernel/keys/root_maxbytes", "net/ipv4/ip_forward"} {
+	names := []string{
+		"vm/overcommit_memory", "vm/panic_on_oom", "kernel/panic", "kernel/panic_on_oops",
+		"kernel/keys/root_maxkeys", "kernel/keys/root_maxbytes", "net/ipv4/ip_forward",
+	}
+	for _, name := range names {
 		value, _ := os.ReadFile("/proc/sys/" + name)
 		settings += name + "=" + string(value)
 	}
@@ -66,7 +70,8 @@ func TestMemoryLimitKills(t *testing.T) {
 	t.Parallel()
 	spec := script("sleep 1; exec tail /dev/zero")
 	spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("32Mi")}
-	if _, end := createPod(t, shared, spec).awaitEnd(corev1.PodFailed); end.Reason != "OOMKilled" || end.ExitCode != 137 {
+	_, end := createPod(t, shared, spec).awaitEnd(corev1.PodFailed)
+	if end.Reason != "OOMKilled" || end.ExitCode != 137 {
 		t.Errorf("the container ended as %s", &end)
 	}
 }
@@ -87,7 +92,7 @@ func TestPodsReachTheHostAndTheAPIServer(t *testing.T) {
 	defer server.Close()
 	address, err := shared.ForwardFromPods(server.Listener.Addr().String())
 	check(t, err)
-	// Busybox cannot speak the API server's TLS, but the refusal of plain HTTP shows who answers.
+	// Busybox cannot speak the API server's TLS, but its answer to plain HTTP shows who it is.
 	createPod(t, shared, script("wget -qO- http://"+address+`
 		wget -qO- http://$KUBERNETES_SERVICE_HOST:$KUBERNETES_SERVICE_PORT 2>&1 | grep -o '400 Bad Request'`)).wantOutput("host\n400 Bad Request\n")
 }

@@ -31,10 +31,13 @@ func TestMain(m *testing.M) {
 
 func runWithSharedStack(m *testing.M) int {
 	dir, err := os.MkdirTemp("", "batchyard-localstack-")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		shared, err = localstack.Start(context.Background(), localstack.Options{Dir: dir, Node: nodeUnderTest, Progress: os.Stderr, NoFsync: true})
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
 	}
+	defer os.RemoveAll(dir)
+	options := localstack.Options{Dir: dir, Node: nodeUnderTest, Progress: os.Stderr, NoFsync: true}
+	shared, err = localstack.Start(context.Background(), options)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
@@ -70,10 +73,11 @@ func wantError(t *testing.T, err error, text string) {
 func eventually(t *testing.T, probe func() error) {
 	t.Helper()
 	var last error
-	if wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, 3*time.Minute, true, func(context.Context) (bool, error) {
+	err := wait.PollUntilContextTimeout(t.Context(), 50*time.Millisecond, 3*time.Minute, true, func(context.Context) (bool, error) {
 		last = probe()
 		return last == nil, nil
-	}) != nil {
+	})
+	if err != nil {
 		t.Fatal(last)
 	}
 }
@@ -108,9 +112,10 @@ func createPod(t *testing.T, stack *localstack.Stack, spec corev1.PodSpec) testP
 	}
 	meta := metav1.ObjectMeta{Name: uniqueName(), Finalizers: []string{"batchyard.io/test"}}
 	meta.Labels = map[string]string{"name": meta.Name}
-	_, err := stack.Client.CoreV1().Pods(stack.Namespace).Create(t.Context(), &corev1.Pod{ObjectMeta: meta, Spec: spec}, metav1.CreateOptions{})
+	pod := &corev1.Pod{ObjectMeta: meta, Spec: spec}
+	_, err := stack.Client.CoreV1().Pods(stack.Namespace).Create(t.Context(), pod, metav1.CreateOptions{})
 	check(t, err)
-	return testPod{t, stack, meta.Name}
+	return testPod{t: t, stack: stack, name: meta.Name}
 }
 
 func (p testPod) await(what string, holds func(*corev1.Pod) bool) (pod *corev1.Pod) {
@@ -172,7 +177,8 @@ func (p testPod) awaitDeletionConfirmed() {
 
 func (p testPod) delete() {
 	p.t.Helper()
-	if err := p.stack.Client.CoreV1().Pods(p.stack.Namespace).Delete(p.t.Context(), p.name, metav1.DeleteOptions{}); !apierrors.IsNotFound(err) {
+	err := p.stack.Client.CoreV1().Pods(p.stack.Namespace).Delete(p.t.Context(), p.name, metav1.DeleteOptions{})
+	if !apierrors.IsNotFound(err) {
 		check(p.t, err)
 	}
 }

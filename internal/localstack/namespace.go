@@ -12,13 +12,15 @@ import (
 // CreateNamespace creates a namespace unless it exists, and returns once pods can run in it.
 func (s *Stack) CreateNamespace(ctx context.Context, name string) error {
 	namespace := &corev1.Namespace{ObjectMeta: metav1.ObjectMeta{Name: name}}
-	if _, err := s.Client.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+	_, err := s.Client.CoreV1().Namespaces().Create(ctx, namespace, metav1.CreateOptions{})
+	if err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("create namespace %s: %w", name, err)
 	}
 	return s.awaitServiceAccount(ctx, name)
 }
 
-// awaitServiceAccount also waits for the certificate that is mounted beside the account's token.
+// awaitServiceAccount waits for the two things that the controller-manager adds to a new namespace, and without
+// which no pod can run: the default service account, and the certificate that is mounted beside its token.
 func (s *Stack) awaitServiceAccount(ctx context.Context, namespace string) error {
 	return s.await(ctx, "the default service account of namespace "+namespace, func(ctx context.Context) error {
 		if _, err := s.Client.CoreV1().ServiceAccounts(namespace).Get(ctx, "default", metav1.GetOptions{}); err != nil {

@@ -20,27 +20,34 @@ import (
 // NodeName is the name of the stack's node, of whichever kind.
 const NodeName = node.Name
 
-// startLightNode starts the process node or the instant node.
-func (s *Stack) startLightNode(ctx context.Context, options Options) error {
+// startInProcessNode starts the process node or the instant node.
+func (s *Stack) startInProcessNode(ctx context.Context, options Options) error {
 	w := s.workspace
 	log, err := s.openLog("node")
 	if err != nil {
 		return err
 	}
 	config := node.Config{
-		Client: s.Client, Log: slog.New(slog.NewTextHandler(log, nil)), TLS: s.controlPlane.credentials.tls,
-		Dir: w.path("pods"), APIServerPort: s.controlPlane.apiServer.port,
+		Client:        s.Client,
+		Log:           slog.New(slog.NewTextHandler(log, nil)),
+		TLS:           s.controlPlane.credentials.tls,
+		Dir:           w.path("pods"),
+		APIServerPort: s.controlPlane.apiServer.port,
 	}
 	start := node.StartInstant
 	if options.Node == NodeProcess {
 		start = node.StartProcess
-		if config.Bubblewrap, err = findBubblewrap(ctx, w, options); err != nil {
-			w.say("Jobs run as plain processes: %v\nTheir volumes are not at the mount paths, but variables such as BATCHYARD_PAYLOAD_FILE lead to the files.", err)
+		config.Bubblewrap, err = findBubblewrap(ctx, w, options)
+		if err != nil {
+			w.say("Jobs run as plain processes: %v\n"+
+				"Their volumes are not at the mount paths, but variables such as BATCHYARD_PAYLOAD_FILE lead to the files.", err)
 		}
 	}
-	if config.Listener, err = listenOnFreePort(); err != nil {
+	config.Listener, err = listenOnFreePort()
+	if err != nil {
 		return err
 	}
+
 	began := metav1.Now()
 	running, err := start(ctx, config)
 	if err != nil {
@@ -50,50 +57,81 @@ func (s *Stack) startLightNode(ctx context.Context, options Options) error {
 	return s.awaitNode(ctx, began)
 }
 
-func (s *Stack) startKubelet(ctx context.Context, found kubelet.Programs) (err error) {
-	credentials := s.controlPlane.credentials
-	config := kubelet.Config{
-		Name: NodeName, Dir: s.workspace.path("kubelet"), Programs: found, Client: s.Client,
-		APIServer: loopback(s.controlPlane.apiServer.port), Cert: credentials.cert, Key: credentials.key,
-	}
-	if config.Kubeconfig, err = credentials.kubeconfig(kubelet.APIServiceIP); err != nil {
+// startKubelet starts the kubelet node, and loads the images that it needs to run a pod.
+func (s *Stack) startKubelet(ctx context.Context, found kubelet.Programs) error {
+	config, err := s.kubeletConfig(found)
+	if err != nil {
 		return err
-	}
-	for name, log := range map[string]**os.File{"node": &config.NodeLog, "containerd": &config.ContainerdLog, "kubelet": &config.KubeletLog} {
-		if *log, err = s.openLog(name); err != nil {
-			return err
-		}
 	}
 	logStart, _ := config.NodeLog.Seek(0, io.SeekEnd)
-	if config.Listener, err = listenOnFreePort(); err != nil {
-		return err
-	}
+
 	began := metav1.Now()
-	if s.kubelet, err = kubelet.Start(config); err != nil {
+	s.kubelet, err = kubelet.Start(config)
+	if err != nil {
 		return err
 	}
 	s.onStop(s.kubelet.Stop)
-	go func() {
-		if stopped := s.kubelet.AwaitExit(); !stopped {
-			log := config.NodeLog.Name()
-			s.workspace.fail(fmt.Errorf("the kubelet node exited; %s ends:\n%s", log, logTail(log, logStart)))
-		}
-	}()
+	go s.reportKubeletDeath(config.NodeLog.Name(), logStart)
+
 	if err := s.awaitNode(ctx, began); err != nil {
 		return err
 	}
 	return s.kubelet.LoadBaseImages(ctx)
 }
 
+// kubeletConfig opens the kubelet node's logs and its listener.
+func (s *Stack) kubeletConfig(found kubelet.Programs) (kubelet.Config, error) {
+	credentials := s.controlPlane.credentials
+	kubeconfig, err := credentials.kubeconfig(kubelet.APIServiceIP)
+	if err != nil {
+		return kubelet.Config{}, err
+	}
+	logs := map[string]*os.File{}
+	for _, name := range []string{"node", "containerd", "kubelet"} {
+		logs[name], err = s.openLog(name)
+		if err != nil {
+			return kubelet.Config{}, err
+		}
+	}
+	listener, err := listenOnFreePort()
+	if err != nil {
+		return kubelet.Config{}, err
+	}
+	return kubelet.Config{
+		Name:          NodeName,
+		Dir:           s.workspace.path("kubelet"),
+		Programs:      found,
+		Client:        s.Client,
+		APIServer:     loopback(s.controlPlane.apiServer.port),
+		Kubeconfig:    kubeconfig,
+		Cert:          credentials.cert,
+		Key:           credentials.key,
+		Listener:      listener,
+		NodeLog:       logs["node"],
+		ContainerdLog: logs["containerd"],
+		KubeletLog:    logs["kubelet"],
+	}, nil
+}
+
+// reportKubeletDeath waits for the kubelet node to exit, and fails the workspace unless Stop ended it.
+func (s *Stack) reportKubeletDeath(logPath string, logStart int64) {
+	stopped := s.kubelet.AwaitExit()
+	if !stopped {
+		s.workspace.fail(fmt.Errorf("the kubelet node exited; %s ends:\n%s", logPath, logTail(logPath, logStart)))
+	}
+}
+
 // openLog opens a log that is closed when the stack stops.
 func (s *Stack) openLog(name string) (*os.File, error) {
 	log, err := s.workspace.openLog(name)
-	if err == nil {
-		s.onStop(func() { _ = log.Close() })
+	if err != nil {
+		return nil, err
 	}
-	return log, err
+	s.onStop(func() { _ = log.Close() })
+	return log, nil
 }
 
+// findBubblewrap gives the path of bwrap, or the reason why the process node must do without it.
 func findBubblewrap(ctx context.Context, w *workspace, options Options) (string, error) {
 	if options.PlainProcesses {
 		return "", errors.New("the sandbox is turned off")
@@ -111,9 +149,10 @@ func findBubblewrap(ctx context.Context, w *workspace, options Options) (string,
 	return paths["bwrap"], nil
 }
 
-// awaitNode waits for a Ready report newer than since, and for the controller-manager to act on it.
+// awaitNode waits until the node reports Ready and the controller-manager has removed its taints.
+// A report from before since does not count, because an earlier run of the node may have left it.
 func (s *Stack) awaitNode(ctx context.Context, since metav1.Time) error {
-	since = since.Rfc3339Copy()
+	since = since.Rfc3339Copy() // the API's times are whole seconds
 	return s.await(ctx, "the node", func(ctx context.Context) error {
 		n, err := s.Client.CoreV1().Nodes().Get(ctx, NodeName, metav1.GetOptions{})
 		if err != nil {
@@ -125,7 +164,8 @@ func (s *Stack) awaitNode(ctx context.Context, since metav1.Time) error {
 			}
 		}
 		for _, c := range n.Status.Conditions {
-			if c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue && !c.LastHeartbeatTime.Before(&since) {
+			ready := c.Type == corev1.NodeReady && c.Status == corev1.ConditionTrue
+			if ready && !c.LastHeartbeatTime.Before(&since) {
 				return nil
 			}
 		}

@@ -47,7 +47,8 @@ func TestVariablesAreResolvedAndExpanded(t *testing.T) {
 	createSecret(t, shared, secret.Name, map[string]string{"KEY": "$(A)"})
 	spec := script(`printf '%s\n' "$B" "$ALL_KEY" "$ONE" "${NONE-unset}" "$LABEL" "$MEMORY" "$0" "$PWD"; id -u; hostname`)
 	c := &spec.Containers[0]
-	c.Args, c.WorkingDir = []string{"$(A) $$(A) $(UNKNOWN)"}, "/no/such/dir"
+	c.Args = []string{"$(A) $$(A) $(UNKNOWN)"}
+	c.WorkingDir = "/no/such/dir"
 	c.SecurityContext = &corev1.SecurityContext{RunAsUser: ptr.To[int64](1234)}
 	c.Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("64Mi")}
 	c.EnvFrom = []corev1.EnvFromSource{{Prefix: "ALL_", SecretRef: &corev1.SecretEnvSource{LocalObjectReference: secret}}}
@@ -72,8 +73,13 @@ func TestVolumesAppearAtTheirMountPaths(t *testing.T) {
 	check(t, err)
 	spec := script(`ls /batchyard/input; cat /batchyard/input/payload /etc/batchyard-test/setting /var/run/secrets/kubernetes.io/serviceaccount/namespace
 		touch /batchyard/input/x 2>/dev/null || echo ' read-only'; echo out >/scratch/f; cp /scratch/f /host/f`)
-	mountVolume(&spec, "/batchyard/input", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name, Items: []corev1.KeyToPath{{Key: "mine", Path: "payload"}}}})
-	mountVolume(&spec, "/etc/batchyard-test", corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}}})
+	mountVolume(&spec, "/batchyard/input", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{
+		SecretName: name,
+		Items:      []corev1.KeyToPath{{Key: "mine", Path: "payload"}},
+	}})
+	mountVolume(&spec, "/etc/batchyard-test", corev1.VolumeSource{ConfigMap: &corev1.ConfigMapVolumeSource{
+		LocalObjectReference: corev1.LocalObjectReference{Name: name},
+	}})
 	mountVolume(&spec, "/scratch", corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
 	mountVolume(&spec, "/host", corev1.VolumeSource{HostPath: &corev1.HostPathVolumeSource{Path: hostDir}})
 	createPod(t, shared, spec).wantOutput("payload\npayload\non\ndefault read-only\n")
@@ -94,7 +100,8 @@ func TestPodWaitsForItsSecret(t *testing.T) {
 	mountVolume(&byVolume, "/secret", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}})
 	variablePod, volumePod := createPod(t, shared, byVariable), createPod(t, shared, byVolume)
 
-	if message := variablePod.awaitWaiting("CreateContainerConfigError"); message != missing {
+	message := variablePod.awaitWaiting("CreateContainerConfigError")
+	if message != missing {
 		t.Errorf("the message is %q, want %q", message, missing)
 	}
 	volumePod.awaitWaiting("ContainerCreating")
@@ -121,7 +128,8 @@ func TestInvalidImageWaitsUntilDeleted(t *testing.T) {
 	pod := createPod(t, shared, spec)
 	pod.awaitWaiting("InvalidImageName")
 	pod.delete()
-	if _, end := pod.awaitEnd(corev1.PodFailed); end.Reason != "ContainerStatusUnknown" || end.ExitCode != 137 || !end.StartedAt.IsZero() {
+	_, end := pod.awaitEnd(corev1.PodFailed)
+	if end.Reason != "ContainerStatusUnknown" || end.ExitCode != 137 || !end.StartedAt.IsZero() {
 		t.Errorf("the container ended as %s", &end)
 	}
 	pod.awaitDeletionConfirmed()
@@ -148,7 +156,8 @@ func TestDeletionTerminatesThenKills(t *testing.T) {
 			pod.awaitReady()
 			pod.delete()
 			pod.awaitDeletionConfirmed()
-			if _, end := pod.awaitEnd(test.phase); end.ExitCode != test.exitCode {
+			_, end := pod.awaitEnd(test.phase)
+			if end.ExitCode != test.exitCode {
 				t.Errorf("the container ended as %s", &end)
 			}
 		})
@@ -158,13 +167,16 @@ func TestDeletionTerminatesThenKills(t *testing.T) {
 func TestDeadlineFailsAPodThatExitsCleanly(t *testing.T) {
 	t.Parallel()
 	pod := createPod(t, shared, script(untilTerminated("exit 0")))
-	// Set only now, so that a slow start cannot use it up.
+	// The deadline is set once the pod is ready, so that a slow start cannot use it up.
 	pod.awaitReady()
-	_, err := shared.Client.CoreV1().Pods(shared.Namespace).Patch(t.Context(), pod.name, "application/merge-patch+json", []byte(`{"spec":{"activeDeadlineSeconds":1}}`), metav1.PatchOptions{})
+	patch := []byte(`{"spec":{"activeDeadlineSeconds":1}}`)
+	pods := shared.Client.CoreV1().Pods(shared.Namespace)
+	_, err := pods.Patch(t.Context(), pod.name, "application/merge-patch+json", patch, metav1.PatchOptions{})
 	check(t, err)
 	// The kubelet may report the phase before the container's end.
 	pod.await("terminated", func(pod *corev1.Pod) bool { return pod.Status.ContainerStatuses[0].State.Terminated != nil })
-	if status, end := pod.awaitEnd(corev1.PodFailed); status.Reason != "DeadlineExceeded" || end.Reason != "Completed" {
+	status, end := pod.awaitEnd(corev1.PodFailed)
+	if status.Reason != "DeadlineExceeded" || end.Reason != "Completed" {
 		t.Errorf("the pod ended as %s", &status)
 	}
 }
@@ -191,7 +203,8 @@ func TestFailedInitContainerFailsThePod(t *testing.T) {
 	spec := script("true")
 	spec.InitContainers = []corev1.Container{shell("init", "exit 4")}
 	pod := createPod(t, shared, spec)
-	if status, _ := pod.awaitEnd(corev1.PodFailed); status.InitContainerStatuses[0].State.Terminated.ExitCode != 4 {
+	status, _ := pod.awaitEnd(corev1.PodFailed)
+	if status.InitContainerStatuses[0].State.Terminated.ExitCode != 4 {
 		t.Errorf("the pod ended as %s", &status)
 	}
 	pod.awaitWaiting("PodInitializing")
@@ -202,7 +215,8 @@ func TestOnFailureRestartsTheContainer(t *testing.T) {
 	spec := script("[ -e /work/tried ] || { touch /work/tried; exit 1; }")
 	spec.RestartPolicy = corev1.RestartPolicyOnFailure
 	mountVolume(&spec, "/work", corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}})
-	if status, _ := createPod(t, shared, spec).awaitEnd(corev1.PodSucceeded); status.ContainerStatuses[0].RestartCount != 1 {
+	status, _ := createPod(t, shared, spec).awaitEnd(corev1.PodSucceeded)
+	if status.ContainerStatuses[0].RestartCount != 1 {
 		t.Errorf("the pod ended as %s", &status)
 	}
 }

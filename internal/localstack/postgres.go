@@ -25,12 +25,13 @@ const (
 	postgresUser = "batchyard"
 	// postgresName names the first server's data directory and log.
 	postgresName = "postgres"
-	// Room for many parallel tests, each with a pool of its own.
+	// postgresMaxConnections leaves room for many parallel tests, each with a pool of its own.
 	postgresMaxConnections = 1000
 
+	// postgresFastShutdown disconnects the clients and writes a checkpoint.
 	postgresFastShutdown = syscall.SIGINT
-	// Ends all backends with no checkpoint, so that the next start is a crash
-	// recovery. SIGKILL would leave backends and shared memory behind.
+	// postgresImmediateShutdown ends all backends with no checkpoint, so that the next start
+	// is a crash recovery. SIGKILL would leave backends and shared memory behind.
 	postgresImmediateShutdown = syscall.SIGQUIT
 )
 
@@ -57,8 +58,9 @@ func StartPostgres(ctx context.Context, options PostgresOptions) (*Postgres, err
 	postgres, err := startPostgres(ctx, w, options.NoFsync)
 	if err != nil {
 		w.close()
+		return nil, err
 	}
-	return postgres, err
+	return postgres, nil
 }
 
 // Stop shuts Postgres down and releases its directory.
@@ -106,14 +108,28 @@ func preparePostgres(ctx context.Context, w *workspace, noFsync bool) (*postgres
 	if err != nil {
 		return nil, err
 	}
-	setup := &postgresSetup{workspace: w, programs: paths, account: account, password: string(password), noFsync: noFsync}
+	setup := &postgresSetup{
+		workspace: w,
+		programs:  paths,
+		account:   account,
+		password:  string(password),
+		noFsync:   noFsync,
+	}
+
 	w.say("Starting Postgres")
-	if major == 0 {
-		initdb := exec.CommandContext(ctx, paths["initdb"], "--username", postgresUser, "--pwfile", passwordFile,
-			"--auth", "scram-sha-256", "--encoding", "UTF8", "--locale", "C")
-		if err := setup.makeData(ctx, postgresName, initdb); err != nil {
-			return nil, err
-		}
+	hasData := major != 0
+	if hasData {
+		return setup, nil
+	}
+	initdb := exec.CommandContext(ctx, paths["initdb"],
+		"--username", postgresUser,
+		"--pwfile", passwordFile,
+		"--auth", "scram-sha-256",
+		"--encoding", "UTF8",
+		"--locale", "C",
+	)
+	if err := setup.makeData(ctx, postgresName, initdb); err != nil {
+		return nil, err
 	}
 	return setup, nil
 }
@@ -130,25 +146,37 @@ func (p *postgresSetup) url(ports ...int) string {
 // service describes the server whose data directory and log have that name. Each setting is "key=value".
 func (p *postgresSetup) service(name string, settings ...string) *service {
 	return &service{
-		name: name, workspace: p.workspace, orphaning: child.Orphaning{Signal: postgresImmediateShutdown},
-		command: func(port int) *exec.Cmd {
-			cmd := exec.Command(p.programs["postgres"], "-D", p.workspace.path(name), "-p", strconv.Itoa(port),
-				"-c", "listen_addresses=127.0.0.1", "-c", "unix_socket_directories=",
-				"-c", "max_connections="+strconv.Itoa(postgresMaxConnections), "-c", "fsync="+strconv.FormatBool(!p.noFsync))
-			for _, setting := range settings {
-				cmd.Args = append(cmd.Args, "-c", setting)
-			}
-			cmd.SysProcAttr = p.account.attributes()
-			return cmd
-		},
-		ready: func(ctx context.Context, port int) error {
-			conn, err := pgconn.Connect(ctx, p.url(port))
-			if err != nil {
-				return err
-			}
-			return conn.Close(ctx)
-		},
+		name:      name,
+		workspace: p.workspace,
+		orphaning: child.Orphaning{Signal: postgresImmediateShutdown},
+		command:   func(port int) *exec.Cmd { return p.serverCommand(name, port, settings) },
+		ready:     p.probe,
 	}
+}
+
+func (p *postgresSetup) serverCommand(name string, port int, settings []string) *exec.Cmd {
+	cmd := exec.Command(p.programs["postgres"],
+		"-D", p.workspace.path(name),
+		"-p", strconv.Itoa(port),
+		"-c", "listen_addresses=127.0.0.1",
+		"-c", "unix_socket_directories=",
+		"-c", "max_connections="+strconv.Itoa(postgresMaxConnections),
+		"-c", "fsync="+strconv.FormatBool(!p.noFsync),
+	)
+	for _, setting := range settings {
+		cmd.Args = append(cmd.Args, "-c", setting)
+	}
+	cmd.SysProcAttr = p.account.attributes()
+	return cmd
+}
+
+// probe succeeds if the server on the port accepts our password.
+func (p *postgresSetup) probe(ctx context.Context, port int) error {
+	conn, err := pgconn.Connect(ctx, p.url(port))
+	if err != nil {
+		return err
+	}
+	return conn.Close(ctx)
 }
 
 // dataVersion returns the major version that wrote the data, or 0 if there is no data yet.
@@ -167,8 +195,8 @@ func dataVersion(versionFile string) (int, error) {
 	return major, nil
 }
 
-// makeData has initdb or pg_basebackup write a data directory. It works
-// aside and renames, so that an interrupted run is not taken for a database.
+// makeData has initdb or pg_basebackup write a data directory. The program writes to another
+// directory, which is then renamed, so that an interrupted run is not taken for a database.
 func (p *postgresSetup) makeData(ctx context.Context, name string, cmd *exec.Cmd) error {
 	data := p.workspace.path(name)
 	staging := data + ".new"
@@ -186,7 +214,8 @@ func (p *postgresSetup) makeData(ctx context.Context, name string, cmd *exec.Cmd
 		cmd.Args = append(cmd.Args, "--no-sync")
 	}
 	var output bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &output, &output
+	cmd.Stdout = &output
+	cmd.Stderr = &output
 	cmd.Dir = "/"
 	cmd.Env = append(cleanEnvironment(), cmd.Env...)
 	cmd.SysProcAttr = p.account.attributes()
@@ -195,7 +224,8 @@ func (p *postgresSetup) makeData(ctx context.Context, name string, cmd *exec.Cmd
 	if err != nil {
 		return fmt.Errorf("start %s: %w", program, err)
 	}
-	if code := process.Wait(); code != 0 {
+	code := process.Wait()
+	if code != 0 {
 		return cmp.Or(ctx.Err(), fmt.Errorf("%s exited with code %d:\n%s", program, code, bytes.TrimSpace(output.Bytes())))
 	}
 	return os.Rename(staging, data)

@@ -20,7 +20,8 @@ func TestContainerWithNoCommandFailsToStart(t *testing.T) {
 	t.Parallel()
 	spec := script("")
 	spec.Containers[0].Command = nil
-	if _, end := createPod(t, shared, spec).awaitEnd(corev1.PodFailed); end.Reason != "StartError" || !strings.Contains(end.Message, "needs a command") {
+	_, end := createPod(t, shared, spec).awaitEnd(corev1.PodFailed)
+	if end.Reason != "StartError" || !strings.Contains(end.Message, "needs a command") {
 		t.Errorf("the container ended as %s", &end)
 	}
 }
@@ -39,7 +40,8 @@ func TestPlainProcessesFindTheirFilesThroughVariables(t *testing.T) {
 	mountVolume(&spec, "/input", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: "input"}})
 	pod := createPod(t, stack, spec)
 	pod.wantOutput("contents\ncontents\n")
-	if _, end := pod.awaitEnd(corev1.PodSucceeded); end.Message != "report" {
+	_, end := pod.awaitEnd(corev1.PodSucceeded)
+	if end.Message != "report" {
 		t.Errorf("the container ended as %s", &end)
 	}
 	eventually(t, func() error { return noProcessMentions(marker) })

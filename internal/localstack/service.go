@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -19,14 +17,19 @@ import (
 )
 
 const (
-	// A start takes seconds; this leaves room for a machine that is badly overloaded.
+	// startTimeout bounds each wait of a start. A start takes seconds; this allows for a badly overloaded machine.
 	startTimeout = 3 * time.Minute
-	stopPatience = 30 * time.Second
-	pollInterval = 50 * time.Millisecond
-	probeTimeout = 5 * time.Second
-	// Enough to outlast a predecessor that is still shutting down after its parent was killed.
+	// stopTimeout is how long a program may take to exit before it is killed.
+	stopTimeout = 30 * time.Second
+
+	// A program whose port or lock is taken is tried startAttempts times, retryInterval apart. That is long
+	// enough for the same program of an earlier stack to finish shutting down after its parent was killed.
 	startAttempts = 20
 	retryInterval = 250 * time.Millisecond
+
+	// poll pauses for pollInterval between probes, and gives each probe probeTimeout.
+	pollInterval = 50 * time.Millisecond
+	probeTimeout = 5 * time.Second
 )
 
 // errTaken means that another process held a port or a lock that the program needs.
@@ -38,15 +41,16 @@ type service struct {
 	workspace *workspace
 	orphaning child.Orphaning
 	command   func(port int) *exec.Cmd
-	// ready must authenticate, so that a stranger on the port does not pass for our
-	// program. It is nil for a program that listens on no port.
+	// ready succeeds once the program serves on the port. It must authenticate, so that another program
+	// on that port is not taken for ours. It is nil for a program that listens on no port.
 	ready func(ctx context.Context, port int) error
 
 	mu      sync.Mutex
-	port    int
+	port    int            // chosen by the first start, and used again by later ones
 	process *child.Process // nil while stopped on purpose
 }
 
+// start returns once the program is ready.
 func (s *service) start(ctx context.Context) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -65,14 +69,9 @@ func (s *service) start(ctx context.Context) error {
 }
 
 func (s *service) startOnce(ctx context.Context) error {
-	port := s.port
-	if port == 0 && s.ready != nil {
-		listener, err := listenOnFreePort()
-		if err != nil {
-			return err
-		}
-		port = portOf(listener)
-		_ = listener.Close()
+	port, err := s.choosePort()
+	if err != nil {
+		return err
 	}
 	log, err := s.workspace.openLog(s.name)
 	if err != nil {
@@ -80,26 +79,54 @@ func (s *service) startOnce(ctx context.Context) error {
 	}
 	defer log.Close()
 	logStart, _ := log.Seek(0, io.SeekEnd)
+
 	cmd := s.command(port)
-	cmd.Stdout, cmd.Stderr, cmd.Dir = log, log, "/"
+	cmd.Stdout = log
+	cmd.Stderr = log
+	cmd.Dir = "/"
 	cmd.Env = append(cleanEnvironment(), cmd.Env...)
 	process, err := child.Start(cmd, s.orphaning)
 	if err != nil {
 		return fmt.Errorf("start %s: %w", s.name, err)
 	}
 	if err := s.awaitReady(ctx, process, port); err != nil {
-		process.Stop(s.orphaning.Signal, stopPatience)
+		process.Stop(s.orphaning.Signal, stopTimeout)
 		tail := logTail(log.Name(), logStart)
-		if lower := strings.ToLower(tail); strings.Contains(lower, "already in use") || strings.Contains(lower, "still in use") || strings.Contains(lower, "lock file") {
+		if saysTaken(tail) {
 			err = errTaken
 		}
 		return fmt.Errorf("%s did not start: %w; %s ends:\n%s", s.name, err, log.Name(), tail)
 	}
-	s.port, s.process = port, process
+
+	s.port = port
+	s.process = process
 	go s.reportDeath(process, log.Name(), logStart)
 	return nil
 }
 
+// choosePort gives the port that the program had before, or else one that is free at this moment.
+// It gives 0 for a program that listens on no port.
+func (s *service) choosePort() (int, error) {
+	if s.port != 0 || s.ready == nil {
+		return s.port, nil
+	}
+	listener, err := listenOnFreePort()
+	if err != nil {
+		return 0, err
+	}
+	defer listener.Close()
+	return listener.Addr().(*net.TCPAddr).Port, nil
+}
+
+// saysTaken reports whether a program's log says that another process holds its port or its lock.
+func saysTaken(log string) bool {
+	log = strings.ToLower(log)
+	return strings.Contains(log, "already in use") ||
+		strings.Contains(log, "still in use") ||
+		strings.Contains(log, "lock file")
+}
+
+// awaitReady waits until the program is ready, and gives up if it exits.
 func (s *service) awaitReady(ctx context.Context, process *child.Process, port int) error {
 	if s.ready == nil {
 		return nil
@@ -116,6 +143,7 @@ func (s *service) awaitReady(ctx context.Context, process *child.Process, port i
 	return poll(ctx, func(ctx context.Context) error { return s.ready(ctx, port) })
 }
 
+// reportDeath waits for the process to exit, and fails the workspace unless stop ended it.
 func (s *service) reportDeath(process *child.Process, logPath string, logStart int64) {
 	code := process.Wait()
 	s.mu.Lock()
@@ -125,11 +153,12 @@ func (s *service) reportDeath(process *child.Process, logPath string, logStart i
 	}
 }
 
+// stop signals the program, if it is running, and waits for it to exit.
 func (s *service) stop(signal syscall.Signal) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.process != nil {
-		s.process.Stop(signal, stopPatience)
+		s.process.Stop(signal, stopTimeout)
 		s.process = nil
 	}
 }
@@ -161,7 +190,7 @@ func poll(ctx context.Context, probe func(context.Context) error) error {
 	}
 }
 
-// cleanEnvironment keeps the user's PG*, ETCD_* and proxy settings from the programs.
+// cleanEnvironment passes on only a few variables, so that the user's PG*, ETCD_* and proxy settings do not reach the programs.
 func cleanEnvironment() []string {
 	env := []string{"LC_ALL=C"}
 	for _, name := range []string{"PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH"} {
@@ -172,23 +201,12 @@ func cleanEnvironment() []string {
 	return env
 }
 
-// listenOnFreePort stays below the kernel's ephemeral range, where an outgoing
-// connection could take the port while its program is stopped.
-func listenOnFreePort() (listener net.Listener, err error) {
-	for range 100 {
-		if listener, err = net.Listen("tcp", loopback(12000+rand.IntN(20000))); err == nil {
-			return listener, nil
-		}
-	}
-	return nil, fmt.Errorf("find a free loopback port: %w", err)
-}
-
-func loopback(port int) string         { return net.JoinHostPort("127.0.0.1", strconv.Itoa(port)) }
-func portOf(listener net.Listener) int { return listener.Addr().(*net.TCPAddr).Port }
-
 // logTail returns the last lines that were written after offset from.
 func logTail(path string, from int64) string {
-	const maxBytes, maxLines = 4096, 12
+	const (
+		maxBytes = 4096
+		maxLines = 12
+	)
 	file, err := os.Open(path)
 	if err != nil {
 		return err.Error()

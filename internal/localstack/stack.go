@@ -1,5 +1,3 @@
-// Package localstack runs a real Postgres, a real Kubernetes control plane and
-// one node on this machine, for `batchyard dev`, the tests and the benchmark.
 package localstack
 
 import (
@@ -67,7 +65,7 @@ type Stack struct {
 	postgres     *Postgres
 	controlPlane *controlPlane // nil with an existing cluster
 	kubelet      *kubelet.Node // nil with any other node
-	cleanups     []func()
+	cleanups     []func()      // Stop runs them in reverse order
 	stopOnce     sync.Once
 }
 
@@ -89,29 +87,34 @@ func Start(ctx context.Context, options Options) (*Stack, error) {
 	return s, nil
 }
 
-func (s *Stack) start(ctx context.Context, options Options) (err error) {
+func (s *Stack) start(ctx context.Context, options Options) error {
+	if options.Kubeconfig != "" {
+		if err := s.connect(options.Kubeconfig); err != nil {
+			return err
+		}
+		return s.addPostgres(ctx, options)
+	}
+	return s.startWithOwnCluster(ctx, options)
+}
+
+func (s *Stack) startWithOwnCluster(ctx context.Context, options Options) error {
+	// Look for the node's and the control plane's programs before starting
+	// anything, so that a machine that cannot run them fails at once.
 	var kubeletPrograms kubelet.Programs
-	if options.Node == NodeKubelet && options.Kubeconfig == "" {
-		// First, so that a machine that cannot run it hears so at once.
-		if kubeletPrograms, err = kubelet.FindPrograms(ctx, s.workspace.progress); err != nil {
+	var err error
+	if options.Node == NodeKubelet {
+		kubeletPrograms, err = kubelet.FindPrograms(ctx, s.workspace.progress)
+		if err != nil {
 			return err
 		}
 	}
-	if options.Kubeconfig != "" {
-		err = s.connect(options.Kubeconfig)
-	} else {
-		s.controlPlane, err = newControlPlane(ctx, s.workspace, options)
-	}
+	s.controlPlane, err = newControlPlane(ctx, s.workspace, options)
 	if err != nil {
 		return err
 	}
-	if s.postgres, err = startPostgres(ctx, s.workspace, options.NoFsync); err != nil {
+
+	if err := s.addPostgres(ctx, options); err != nil {
 		return err
-	}
-	s.DatabaseURL = s.postgres.URL
-	s.onStop(func() { s.StopPostgres(Graceful) })
-	if s.controlPlane == nil {
-		return nil
 	}
 	s.onStop(s.controlPlane.stop)
 	if err := s.controlPlane.start(ctx); err != nil {
@@ -120,11 +123,12 @@ func (s *Stack) start(ctx context.Context, options Options) (err error) {
 	if err := s.connect(s.controlPlane.kubeconfig); err != nil {
 		return err
 	}
+
 	s.workspace.say("Starting the %s node", options.Node)
 	if options.Node == NodeKubelet {
 		err = s.startKubelet(ctx, kubeletPrograms)
 	} else {
-		err = s.startLightNode(ctx, options)
+		err = s.startInProcessNode(ctx, options)
 	}
 	if err != nil {
 		return err
@@ -132,24 +136,50 @@ func (s *Stack) start(ctx context.Context, options Options) (err error) {
 	return s.awaitServiceAccount(ctx, s.Namespace)
 }
 
-func (s *Stack) connect(kubeconfig string) (err error) {
-	if s.Kubeconfig, err = filepath.Abs(kubeconfig); err != nil {
+// addPostgres starts the stack's Postgres for the first time.
+func (s *Stack) addPostgres(ctx context.Context, options Options) error {
+	postgres, err := startPostgres(ctx, s.workspace, options.NoFsync)
+	if err != nil {
 		return err
 	}
-	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(&clientcmd.ClientConfigLoadingRules{ExplicitPath: s.Kubeconfig}, &clientcmd.ConfigOverrides{})
-	if s.RESTConfig, err = loader.ClientConfig(); err == nil {
-		s.Namespace, _, err = loader.Namespace()
+	s.postgres = postgres
+	s.DatabaseURL = postgres.URL
+	s.onStop(func() { s.StopPostgres(Graceful) })
+	return nil
+}
+
+// connect sets the stack's Kubeconfig, RESTConfig, Namespace and Client. It does not contact the cluster.
+func (s *Stack) connect(kubeconfig string) error {
+	var err error
+	s.Kubeconfig, err = filepath.Abs(kubeconfig)
+	if err != nil {
+		return err
 	}
+	s.RESTConfig, s.Namespace, err = readKubeconfig(s.Kubeconfig)
 	if err != nil {
 		return fmt.Errorf("read the kubeconfig %s: %w", kubeconfig, err)
 	}
-	s.RESTConfig.QPS = -1
+	s.RESTConfig.QPS = -1 // no client-side rate limit
+
 	config := rest.CopyConfig(s.RESTConfig)
-	config.ContentType, config.UserAgent = runtime.ContentTypeProtobuf, "localstack"
+	config.ContentType = runtime.ContentTypeProtobuf
+	config.UserAgent = "localstack"
 	s.Client, err = kube.NewClient(config)
 	return err
 }
 
+func readKubeconfig(path string) (config *rest.Config, namespace string, err error) {
+	rules := &clientcmd.ClientConfigLoadingRules{ExplicitPath: path}
+	loader := clientcmd.NewNonInteractiveDeferredLoadingClientConfig(rules, &clientcmd.ConfigOverrides{})
+	config, err = loader.ClientConfig()
+	if err != nil {
+		return nil, "", err
+	}
+	namespace, _, err = loader.Namespace()
+	return config, namespace, err
+}
+
+// onStop adds a step to Stop.
 func (s *Stack) onStop(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
 
 // Stop ends every program and pod, waits for them, and releases the directory.
@@ -191,7 +221,8 @@ func (s *Stack) await(ctx context.Context, what string, probe func(context.Conte
 	defer cancelTimeout()
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	defer context.AfterFunc(s.workspace.health, func() { cancel(s.Err()) })()
+	stopWatching := context.AfterFunc(s.workspace.health, func() { cancel(s.Err()) })
+	defer stopWatching()
 	if err := poll(ctx, probe); err != nil {
 		return fmt.Errorf("wait for %s (logs are in %s): %w", what, s.workspace.path("logs"), err)
 	}

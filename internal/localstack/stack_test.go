@@ -105,7 +105,8 @@ func TestStackDiesWithItsOwnerAndComesBack(t *testing.T) {
 	t.Parallel()
 	dir, runs := t.TempDir(), t.TempDir()
 	owner := exec.CommandContext(t.Context(), os.Args[0])
-	owner.Env, owner.Stderr = append(os.Environ(), ownerDirVariable+"="+dir), os.Stderr
+	owner.Env = append(os.Environ(), ownerDirVariable+"="+dir)
+	owner.Stderr = os.Stderr
 	_, err := owner.StdinPipe()
 	check(t, err)
 	output, err := owner.StdoutPipe()

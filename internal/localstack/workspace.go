@@ -19,11 +19,12 @@ type workspace struct {
 	dir      string
 	progress io.Writer
 	lock     *flock.Flock
-	// health is cancelled, with the cause, when a program dies.
+	// When a program dies, fail is called with the reason, and that cancels health.
 	health context.Context
 	fail   context.CancelCauseFunc
 }
 
+// openWorkspace creates the directory if it is missing, and locks it until close.
 func openWorkspace(dir string, progress io.Writer) (*workspace, error) {
 	if runtime.GOOS == "windows" {
 		return nil, errors.New("the local stack does not run on Windows: run it in WSL 2; the client commands work here")
@@ -42,10 +43,11 @@ func openWorkspace(dir string, progress io.Writer) (*workspace, error) {
 	if progress == nil {
 		w.progress = io.Discard
 	}
-	switch locked, err := w.lock.TryLock(); {
-	case err != nil:
+	locked, err := w.lock.TryLock()
+	if err != nil {
 		return nil, fmt.Errorf("lock %s: %w", dir, err)
-	case !locked:
+	}
+	if !locked {
 		return nil, fmt.Errorf("%s is in use by another local stack: stop that one, or choose another directory", dir)
 	}
 	w.health, w.fail = context.WithCancelCause(context.Background())
@@ -58,6 +60,7 @@ func (w *workspace) path(elements ...string) string {
 	return filepath.Join(append([]string{w.dir}, elements...)...)
 }
 
+// say writes a line of progress for the user.
 func (w *workspace) say(format string, args ...any) { fmt.Fprintf(w.progress, format+"\n", args...) }
 
 func (w *workspace) openLog(name string) (*os.File, error) {
@@ -69,9 +72,7 @@ func (w *workspace) credential(name string, generate func() ([]byte, error)) (pa
 	path = w.path("credentials", name)
 	contents, err = os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		if contents, err = generate(); err == nil {
-			err = writePrivate(path, contents)
-		}
+		contents, err = generatePrivate(path, generate)
 	}
 	if err != nil {
 		return "", nil, fmt.Errorf("prepare %s: %w", path, err)
@@ -79,9 +80,18 @@ func (w *workspace) credential(name string, generate func() ([]byte, error)) (pa
 	return path, contents, nil
 }
 
+func generatePrivate(path string, generate func() ([]byte, error)) ([]byte, error) {
+	contents, err := generate()
+	if err != nil {
+		return nil, err
+	}
+	return contents, writePrivate(path, contents)
+}
+
 func randomSecret() ([]byte, error) { return []byte(rand.Text()), nil }
 
-// writePrivate replaces a file in one step, so that a kill never leaves half of it.
+// writePrivate writes a file that only its owner can read. It replaces the file in
+// one step, so that a process that is killed meanwhile never leaves half of it.
 func writePrivate(path string, contents []byte) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err

@@ -8,8 +8,8 @@ import (
 	"time"
 )
 
-// Process is a running program, the leader of its own process group. The group
-// keeps a terminal's Ctrl-C from it, so that the parent chooses the order of shutdown.
+// Process is a running program. It leads a process group of its own, so that a terminal's
+// Ctrl-C does not reach it, and the parent can choose the order of shutdown.
 type Process struct {
 	cmd  *exec.Cmd
 	done chan struct{}
@@ -39,13 +39,13 @@ func Start(cmd *exec.Cmd, orphaning Orphaning) (*Process, error) {
 		// that thread must be kept for as long as the program runs.
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
-		release, err := startTied(cmd, orphaning)
+		cleanUp, err := startTied(cmd, orphaning)
 		started <- err
 		if err != nil {
 			return
 		}
 		_ = cmd.Wait() // The outcome is in cmd.ProcessState.
-		release()
+		cleanUp()
 		close(p.done)
 	}()
 	if err := <-started; err != nil {
@@ -82,12 +82,12 @@ func (p *Process) Wait() int {
 // Signal signals the program, unless it has exited.
 func (p *Process) Signal(signal syscall.Signal) { _ = p.cmd.Process.Signal(signal) }
 
-// Stop signals the program, kills it if it outlasts patience, and waits for it.
-func (p *Process) Stop(signal syscall.Signal, patience time.Duration) {
+// Stop signals the program and waits for it to exit. If that takes longer than timeout, it kills the program.
+func (p *Process) Stop(signal syscall.Signal, timeout time.Duration) {
 	p.Signal(signal)
 	select {
 	case <-p.done:
-	case <-time.After(patience):
+	case <-time.After(timeout):
 		p.Signal(syscall.SIGKILL)
 		<-p.done
 	}

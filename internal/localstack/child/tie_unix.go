@@ -9,31 +9,35 @@ import (
 	"syscall"
 )
 
-// startTied starts cmd and returns what to call once it has exited.
-func startTied(cmd *exec.Cmd, orphaning Orphaning) (release func(), err error) {
+// startTied starts cmd so that it gets orphaning's signal when this process dies. Linux can send that
+// signal itself, but not to a process group; for a group, and on other systems, a watchdog sends it.
+// The caller must call cleanUp once cmd has exited.
+func startTied(cmd *exec.Cmd, orphaning Orphaning) (cleanUp func(), err error) {
 	cmd.SysProcAttr.Setpgid = true
-	byKernel := setParentDeathSignal(cmd.SysProcAttr, orphaning.Signal)
+	kernelSignals := setParentDeathSignal(cmd.SysProcAttr, orphaning.Signal)
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
-	if orphaning.Signal == 0 || byKernel && !orphaning.Group {
+	kernelIsEnough := kernelSignals && !orphaning.Group
+	if orphaning.Signal == 0 || kernelIsEnough {
 		return func() {}, nil
 	}
-	release, err = watchGroup(cmd.Process.Pid, orphaning.Signal)
+	cleanUp, err = watchGroup(cmd.Process.Pid, orphaning.Signal)
 	if err != nil {
 		_ = cmd.Process.Kill()
 		_ = cmd.Wait()
 		return nil, fmt.Errorf("start the watchdog of %s: %w", cmd.Path, err)
 	}
-	return release, nil
+	return cleanUp, nil
 }
 
-// watchGroup starts a shell that signals the group when its input closes, which
-// happens on release and however this process ends.
-func watchGroup(group int, signal syscall.Signal) (release func(), err error) {
-	watchdog := exec.Command("/bin/sh", "-c", `read -r _; kill "-$0" "-$1"`, strconv.Itoa(int(signal)), strconv.Itoa(group))
+// watchGroup starts the watchdog: a shell that signals the group when its standard input closes.
+// cleanUp closes that input, and so does the kernel when this process ends, even by SIGKILL.
+func watchGroup(group int, signal syscall.Signal) (cleanUp func(), err error) {
+	const script = `read -r _; kill "-$0" "-$1"`
+	watchdog := exec.Command("/bin/sh", "-c", script, strconv.Itoa(int(signal)), strconv.Itoa(group))
 	watchdog.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	lifeline, err := watchdog.StdinPipe()
+	input, err := watchdog.StdinPipe()
 	if err != nil {
 		return nil, err
 	}
@@ -41,7 +45,7 @@ func watchGroup(group int, signal syscall.Signal) (release func(), err error) {
 		return nil, err
 	}
 	return func() {
-		_ = lifeline.Close()
+		_ = input.Close()
 		_ = watchdog.Wait() // It fails when the group is already empty.
 	}, nil
 }

@@ -5,6 +5,6 @@ import (
 	"os/exec"
 )
 
-func startTied(cmd *exec.Cmd, _ Orphaning) (release func(), err error) {
+func startTied(cmd *exec.Cmd, _ Orphaning) (cleanUp func(), err error) {
 	return nil, fmt.Errorf("cannot supervise %s on Windows", cmd.Path)
 }

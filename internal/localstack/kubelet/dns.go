@@ -14,33 +14,37 @@ import (
 
 // serveDNS answers pods' questions about Services' addresses, and knows no other name.
 func (n *Node) serveDNS() error {
-	var conn net.PacketConn
-	if err := inNamespace(n.network.namespace, func() (err error) {
-		conn, err = net.ListenPacket("udp4", net.JoinHostPort(dnsIP, "53"))
-		return err
-	}); err != nil {
+	conn, err := n.network.listenUDP(net.JoinHostPort(dnsIP, "53"))
+	if err != nil {
 		return err
 	}
 	context.AfterFunc(n.ctx, func() { _ = conn.Close() })
-	n.tasks.Go(func() {
-		for {
-			packet := make([]byte, 1500)
-			size, client, err := conn.ReadFrom(packet)
+	n.tasks.Go(func() { n.readQueries(conn) })
+	return nil
+}
+
+// readQueries has each well-formed query answered, until conn is closed.
+func (n *Node) readQueries(conn net.PacketConn) {
+	const maxPacketBytes = 1500
+	for {
+		packet := make([]byte, maxPacketBytes)
+		size, client, err := conn.ReadFrom(packet)
+		if err != nil {
+			return
+		}
+		var query dnsmessage.Message
+		err = query.Unpack(packet[:size])
+		if err != nil || len(query.Questions) != 1 {
+			continue
+		}
+		n.tasks.Go(func() {
+			reply, err := n.answer(query).Pack()
 			if err != nil {
 				return
 			}
-			var query dnsmessage.Message
-			if query.Unpack(packet[:size]) != nil || len(query.Questions) != 1 {
-				continue
-			}
-			n.tasks.Go(func() {
-				if reply, err := n.answer(query).Pack(); err == nil {
-					_, _ = conn.WriteTo(reply, client)
-				}
-			})
-		}
-	})
-	return nil
+			_, _ = conn.WriteTo(reply, client)
+		})
+	}
 }
 
 func (n *Node) answer(query dnsmessage.Message) *dnsmessage.Message {
@@ -56,24 +60,32 @@ func (n *Node) answer(query dnsmessage.Message) *dnsmessage.Message {
 	case len(ips) == 0:
 		reply.RCode = dnsmessage.RCodeNameError
 	}
+	if question.Type != dnsmessage.TypeA {
+		return reply
+	}
 	for _, text := range ips {
-		if ip, err := netip.ParseAddr(text); err == nil && ip.Is4() && question.Type == dnsmessage.TypeA {
-			reply.Answers = append(reply.Answers, dnsmessage.Resource{
-				Header: dnsmessage.ResourceHeader{Name: question.Name, Class: dnsmessage.ClassINET},
-				Body:   &dnsmessage.AResource{A: ip.As4()},
-			})
+		ip, err := netip.ParseAddr(text)
+		if err != nil || !ip.Is4() {
+			continue
 		}
+		reply.Answers = append(reply.Answers, dnsmessage.Resource{
+			Header: dnsmessage.ResourceHeader{Name: question.Name, Class: dnsmessage.ClassINET},
+			Body:   &dnsmessage.AResource{A: ip.As4()},
+		})
 	}
 	return reply
 }
 
-func (n *Node) resolve(host string) (ips []string, err error) {
+// resolve gives the addresses of "<service>.<namespace>.svc.cluster.local.", and none for any other name.
+func (n *Node) resolve(host string) ([]string, error) {
 	host, inCluster := strings.CutSuffix(strings.ToLower(host), ".svc.cluster.local.")
 	labels := strings.Split(host, ".")
 	if !inCluster || len(labels) != 2 {
 		return nil, nil
 	}
-	service, err := n.config.Client.CoreV1().Services(labels[1]).Get(n.ctx, labels[0], metav1.GetOptions{})
+	name := labels[0]
+	namespace := labels[1]
+	service, err := n.config.Client.CoreV1().Services(namespace).Get(n.ctx, name, metav1.GetOptions{})
 	switch {
 	case apierrors.IsNotFound(err):
 		return nil, nil
@@ -82,9 +94,15 @@ func (n *Node) resolve(host string) (ips []string, err error) {
 	case service.Spec.ClusterIP != corev1.ClusterIPNone:
 		return service.Spec.ClusterIPs, nil
 	}
+
+	// The name of a headless Service stands for its ready pods.
 	slices, err := n.endpointSlices(n.ctx, service)
+	if err != nil {
+		return nil, err
+	}
+	var ips []string
 	for _, slice := range slices {
 		ips = append(ips, readyIPs(slice)...)
 	}
-	return ips, err
+	return ips, nil
 }

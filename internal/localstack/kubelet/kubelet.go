@@ -1,16 +1,19 @@
 // Package kubelet runs a real kubelet and containerd in namespaces and cgroups of
 // their own. Their network has no link to the host's: this process relays between the two.
+//
+// The node is a tree of processes. This process starts files/supervise.sh, which makes the cgroups and
+// namespaces. Inside them files/init.sh is process 1, and runs containerd and the kubelet. Both scripts
+// share one standard input, which is a pipe from this process. When it closes, because of Stop or because
+// this process was killed, init.sh ends everything in the node, and supervise.sh removes the cgroups.
 package kubelet
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"net"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strconv"
 	"sync"
 
@@ -29,7 +32,9 @@ const (
 
 // Config is what the node needs.
 type Config struct {
-	Name     string
+	// Name is the name of the Node object.
+	Name string
+	// Dir is the node's disk.
 	Dir      string
 	Programs Programs
 	Client   *kube.Client
@@ -50,17 +55,16 @@ type Node struct {
 	config  Config
 	network *network
 
-	// power guards supervisor and lifeline, which Restart replaces.
-	power      sync.Mutex
-	supervisor *child.Process
-	lifeline   io.Closer
+	supervisorMu    sync.Mutex     // guards the next two fields, which Restart replaces
+	supervisor      *child.Process // supervise.sh
+	supervisorInput io.Closer      // closing it shuts the node down
 
 	ctx    context.Context // ends with Stop
 	cancel context.CancelFunc
 	tasks  sync.WaitGroup
 
-	mu        sync.Mutex
-	forwarded map[string]string // from the host's address to the pods'
+	forwardedMu sync.Mutex
+	forwarded   map[string]string // maps an address of the host to the one at which pods reach it
 }
 
 // Start starts the node. It becomes Ready some time later, and needs LoadBaseImages to run a pod.
@@ -75,18 +79,29 @@ func Start(config Config) (*Node, error) {
 	return n, nil
 }
 
-func (n *Node) start() (err error) {
+func (n *Node) start() error {
 	port := n.config.Listener.Addr().(*net.TCPAddr).Port
 	if err := n.writeFiles(port); err != nil {
 		return err
 	}
-	if n.network, err = newNetwork(n.config.Programs.paths["ip"]); err != nil {
+	network, err := newNetwork(n.config.Programs.paths["ip"])
+	if err != nil {
 		return err
 	}
+	n.network = network
+
+	// The API server reaches the kubelet at the same port on the host.
 	n.relay(n.config.Listener, func(ctx context.Context) (net.Conn, error) {
 		return n.Dial(ctx, net.JoinHostPort(nodeIP, strconv.Itoa(port)))
 	})
-	if err := errors.Join(n.exposeHost(net.JoinHostPort(APIServiceIP, "443"), n.config.APIServer), n.serveDNS(), n.relayServices()); err != nil {
+	// The kubelet and the pods reach the API server at its usual Service address.
+	if err := n.exposeHost(net.JoinHostPort(APIServiceIP, "443"), n.config.APIServer); err != nil {
+		return err
+	}
+	if err := n.serveDNS(); err != nil {
+		return err
+	}
+	if err := n.relayServices(); err != nil {
 		return err
 	}
 	return n.boot()
@@ -99,13 +114,22 @@ func (n *Node) boot() error {
 		return err
 	}
 	cmd := exec.Command("/bin/sh", append([]string{n.ownPath("supervise.sh")}, cgroups...)...)
-	cmd.Dir, cmd.Stdout, cmd.Stderr = n.config.Dir, n.config.NodeLog, n.config.NodeLog
+	cmd.Dir = n.config.Dir
+	cmd.Stdout = n.config.NodeLog
+	cmd.Stderr = n.config.NodeLog
+	// The scripts know these as file descriptors 3, 4 and 5.
 	cmd.ExtraFiles = []*os.File{n.network.namespace, n.config.ContainerdLog, n.config.KubeletLog}
-	cmd.Env = []string{"PATH=" + ownDir + "/bin:" + searchPath(), "LC_ALL=C", "NODE_NAME=" + n.config.Name, "NODE_IP=" + nodeIP}
-	if n.lifeline, err = cmd.StdinPipe(); err != nil {
+	cmd.Env = []string{
+		"PATH=" + ownDir + "/bin:" + searchPath(),
+		"LC_ALL=C",
+		"NODE_NAME=" + n.config.Name,
+		"NODE_IP=" + nodeIP,
+	}
+	n.supervisorInput, err = cmd.StdinPipe()
+	if err != nil {
 		return err
 	}
-	// No signal on our death: the supervisor sees its input close, and has cleaning up to do.
+	// The supervisor gets no signal if this process dies, because it has to clean up. It sees its input close instead.
 	supervisor, err := child.Start(cmd, child.Orphaning{})
 	if err != nil {
 		return err
@@ -115,36 +139,35 @@ func (n *Node) boot() error {
 }
 
 // powerOff kills containerd, the kubelet and every container.
+// The caller holds supervisorMu.
 func (n *Node) powerOff() {
 	if n.supervisor != nil {
-		_ = n.lifeline.Close()
+		_ = n.supervisorInput.Close()
 		n.supervisor.Wait()
 	}
 }
 
 // Restart is a power cut: every process of the node is killed, and the node starts again on the same disk.
 func (n *Node) Restart() error {
-	n.power.Lock()
-	defer n.power.Unlock()
+	n.supervisorMu.Lock()
+	defer n.supervisorMu.Unlock()
 	n.powerOff()
 	return n.boot()
 }
 
 func (n *Node) currentSupervisor() *child.Process {
-	n.power.Lock()
-	defer n.power.Unlock()
+	n.supervisorMu.Lock()
+	defer n.supervisorMu.Unlock()
 	return n.supervisor
 }
-
-// ownPath is where the host sees a file of ownDir.
-func (n *Node) ownPath(name string) string { return filepath.Join(n.config.Dir, ownDir, name) }
 
 // AwaitExit returns when the node has ended for good, and reports whether Stop ended it.
 func (n *Node) AwaitExit() (stopped bool) {
 	for {
 		supervisor := n.currentSupervisor()
 		supervisor.Wait()
-		if n.currentSupervisor() == supervisor {
+		restarted := n.currentSupervisor() != supervisor
+		if !restarted {
 			return n.ctx.Err() != nil
 		}
 	}
@@ -153,9 +176,9 @@ func (n *Node) AwaitExit() (stopped bool) {
 // Stop kills every container and waits until the host is as it was.
 func (n *Node) Stop() {
 	n.cancel()
-	n.power.Lock()
+	n.supervisorMu.Lock()
 	n.powerOff()
-	n.power.Unlock()
+	n.supervisorMu.Unlock()
 	n.tasks.Wait()
 	if n.network != nil {
 		_ = n.network.namespace.Close()

@@ -15,11 +15,12 @@ import (
 
 // command is a container with every reference resolved.
 type command struct {
-	argv, env  []string
+	argv       []string
+	env        []string
 	workingDir string
 	hostname   string
-	mounts     []mount // parents before what is mounted inside them
-	uid, gid   *int64
+	mounts     []mount // a mount comes before those inside it
+	uid, gid   *int64  // nil unless the pod asks for them
 }
 
 // mount shows the host's source at target.
@@ -28,8 +29,11 @@ type mount struct {
 	readOnly       bool
 }
 
+// command resolves the container's variables, mounts and arguments. It fails if a Secret or ConfigMap is missing.
+//
+// Only a sandbox can put a volume at its mount path. Without one, each variable or argument
+// that is a path inside a mount is changed to the place where the file really is.
 func (c *container) command() (command, error) {
-	pod := c.pod.pod
 	variables, err := c.environment()
 	if err != nil {
 		return command{}, err
@@ -38,53 +42,71 @@ func (c *container) command() (command, error) {
 	if err != nil {
 		return command{}, err
 	}
-	own, shared := ptr.Deref(c.spec.SecurityContext, corev1.SecurityContext{}), ptr.Deref(pod.Spec.SecurityContext, corev1.PodSecurityContext{})
+	ownSecurity := ptr.Deref(c.spec.SecurityContext, corev1.SecurityContext{})
+	podSecurity := ptr.Deref(c.run.pod.Spec.SecurityContext, corev1.PodSecurityContext{})
 	result := command{
-		workingDir: path.Join("/", c.spec.WorkingDir), hostname: hostname(pod), mounts: mounts,
-		uid: cmp.Or(own.RunAsUser, shared.RunAsUser), gid: cmp.Or(own.RunAsGroup, shared.RunAsGroup),
+		workingDir: path.Join("/", c.spec.WorkingDir),
+		hostname:   hostname(c.run.pod),
+		mounts:     mounts,
+		uid:        cmp.Or(ownSecurity.RunAsUser, podSecurity.RunAsUser),
+		gid:        cmp.Or(ownSecurity.RunAsGroup, podSecurity.RunAsGroup),
 	}
-	locate := func(value string) string { return value }
-	if c.pod.node.config.Bubblewrap == "" {
-		locate = func(value string) string { return hostPath(value, mounts) }
-		if result.workingDir, err = c.plainWorkingDir(locate(result.workingDir)); err != nil {
+
+	var simulatedMounts []mount
+	if c.run.node.config.Bubblewrap == "" {
+		simulatedMounts = mounts
+		result.workingDir, err = c.plainWorkingDir(hostPath(result.workingDir, mounts))
+		if err != nil {
 			return command{}, err
 		}
 	}
 	for name, value := range variables {
-		variables[name] = locate(value)
+		variables[name] = hostPath(value, simulatedMounts)
 	}
 	for _, word := range slices.Concat(c.spec.Command, c.spec.Args) {
-		result.argv = append(result.argv, locate(expand(word, variables)))
+		result.argv = append(result.argv, hostPath(expand(word, variables), simulatedMounts))
 	}
-	// In place of what an image and a container runtime would set. The last of two equal names counts.
-	result.env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + cmp.Or(os.Getenv("HOME"), "/"), "HOSTNAME=" + result.hostname}
+
+	// An image and a container runtime would set these three. If the
+	// container sets one too, its value wins, because the last of two equal names counts.
+	result.env = []string{
+		"PATH=" + os.Getenv("PATH"),
+		"HOME=" + cmp.Or(os.Getenv("HOME"), "/"),
+		"HOSTNAME=" + result.hostname,
+	}
 	for name, value := range variables {
 		result.env = append(result.env, name+"="+value)
 	}
 	return result, nil
 }
 
+// hostname cuts a long name as the kubelet does.
 func hostname(pod *corev1.Pod) string {
+	const maxLength = 63
 	name := cmp.Or(pod.Spec.Hostname, pod.Name)
-	return strings.TrimRight(name[:min(len(name), 63)], "-.")
+	return strings.TrimRight(name[:min(len(name), maxLength)], "-.")
 }
 
-// plainWorkingDir replaces the root, or a directory that a runtime would create, with an empty one.
+// plainWorkingDir gives the working directory of a process with no sandbox. In place of the
+// machine's root, or of a directory that does not exist, it makes an empty one.
 func (c *container) plainWorkingDir(dir string) (string, error) {
-	if _, err := os.Stat(dir); err == nil && dir != "/" {
+	_, err := os.Stat(dir)
+	if err == nil && dir != "/" {
 		return dir, nil
 	}
-	dir = filepath.Join(c.pod.dir, "volumes", ".work-"+c.spec.Name)
+	dir = filepath.Join(c.run.dir, "volumes", ".work-"+c.spec.Name)
 	return dir, os.MkdirAll(dir, 0o700)
 }
 
+// mounts lists the container's volume mounts and its termination message's file, which it creates empty.
 func (c *container) mounts(variables map[string]string) ([]mount, error) {
 	if err := writeFile(c.terminationFile(), nil, 0o666); err != nil {
 		return nil, err
 	}
 	mounts := []mount{{source: c.terminationFile(), target: path.Join("/", c.spec.TerminationMessagePath)}}
 	for _, m := range c.spec.VolumeMounts {
-		volume, subPath := c.pod.volumes[m.Name], cmp.Or(m.SubPath, expand(m.SubPathExpr, variables))
+		volume := c.run.volumes[m.Name]
+		subPath := cmp.Or(m.SubPath, expand(m.SubPathExpr, variables))
 		if subPath != "" && !filepath.IsLocal(subPath) {
 			return nil, fmt.Errorf("subPath %q must stay inside volume %q", subPath, m.Name)
 		}
@@ -94,7 +116,11 @@ func (c *container) mounts(variables map[string]string) ([]mount, error) {
 				return nil, fmt.Errorf("failed to prepare subPath for volumeMount %q: %w", m.Name, err)
 			}
 		}
-		mounts = append(mounts, mount{source: source, target: path.Join("/", m.MountPath), readOnly: m.ReadOnly || volume.readOnly})
+		mounts = append(mounts, mount{
+			source:   source,
+			target:   path.Join("/", m.MountPath),
+			readOnly: m.ReadOnly || volume.readOnly,
+		})
 	}
 	slices.SortFunc(mounts, func(a, b mount) int { return cmp.Compare(a.target, b.target) })
 	return mounts, nil
@@ -103,7 +129,9 @@ func (c *container) mounts(variables map[string]string) ([]mount, error) {
 // hostPath returns where a path inside a mount really is. Any other value is returned as it came.
 func hostPath(value string, mounts []mount) string {
 	for _, m := range slices.Backward(mounts) {
-		if rest, ok := strings.CutPrefix(value, m.target); ok && (rest == "" || rest[0] == '/') {
+		rest, hasPrefix := strings.CutPrefix(value, m.target)
+		atBoundary := rest == "" || rest[0] == '/'
+		if hasPrefix && atBoundary {
 			return m.source + rest
 		}
 	}

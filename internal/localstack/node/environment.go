@@ -4,33 +4,24 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"slices"
 	"strconv"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
-	"k8s.io/apimachinery/pkg/api/resource"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
 )
 
 // environment resolves the container's variables in the kubelet's order, with its error messages.
 func (c *container) environment() (map[string]string, error) {
-	p := c.pod
+	p := c.run
 	variables := map[string]string{
 		"KUBERNETES_SERVICE_HOST": hostIP,
 		"KUBERNETES_SERVICE_PORT": strconv.Itoa(p.node.config.APIServerPort),
 	}
 	for _, from := range c.spec.EnvFrom {
-		var data map[string][]byte
-		var err error
-		switch {
-		case from.SecretRef != nil:
-			data, err = p.secret(from.SecretRef.Name, from.SecretRef.Optional)
-		case from.ConfigMapRef != nil:
-			data, err = p.configMap(from.ConfigMapRef.Name, from.ConfigMapRef.Optional)
-		}
+		data, err := p.envSource(from)
 		if err != nil {
 			return nil, err
 		}
@@ -54,32 +45,54 @@ func (c *container) environment() (map[string]string, error) {
 	return variables, nil
 }
 
-func (c *container) valueFrom(from *corev1.EnvVarSource) (value string, found bool, err error) {
-	p := c.pod
-	key := func(data map[string][]byte, err error, kind, name, key string, optional *bool) (string, bool, error) {
-		value, found := data[key]
-		if err == nil && !found && !ptr.Deref(optional, false) {
-			err = fmt.Errorf("couldn't find key %s in %s %s/%s", key, kind, p.pod.Namespace, name)
-		}
-		return string(value), found, err
+// envSource gives all the keys of the Secret or ConfigMap that an envFrom names.
+func (p *podRun) envSource(from corev1.EnvFromSource) (map[string][]byte, error) {
+	switch {
+	case from.SecretRef != nil:
+		return p.secret(from.SecretRef.Name, from.SecretRef.Optional)
+	case from.ConfigMapRef != nil:
+		return p.configMap(from.ConfigMapRef.Name, from.ConfigMapRef.Optional)
+	default:
+		return nil, nil
 	}
+}
+
+// valueFrom looks up one variable's value. found is false if it is optional and missing.
+func (c *container) valueFrom(from *corev1.EnvVarSource) (value string, found bool, err error) {
+	p := c.run
 	switch {
 	case from.SecretKeyRef != nil:
 		ref := from.SecretKeyRef
 		data, err := p.secret(ref.Name, ref.Optional)
-		return key(data, err, "Secret", ref.Name, ref.Key, ref.Optional)
+		if err != nil {
+			return "", false, err
+		}
+		return lookUpKey(data, ref.Key, ref.Optional, "Secret "+p.pod.Namespace+"/"+ref.Name)
 	case from.ConfigMapKeyRef != nil:
 		ref := from.ConfigMapKeyRef
 		data, err := p.configMap(ref.Name, ref.Optional)
-		return key(data, err, "ConfigMap", ref.Name, ref.Key, ref.Optional)
+		if err != nil {
+			return "", false, err
+		}
+		return lookUpKey(data, ref.Key, ref.Optional, "ConfigMap "+p.pod.Namespace+"/"+ref.Name)
 	case from.FieldRef != nil:
-		value, err = podField(p.pod, from.FieldRef.FieldPath)
+		field, err := podField(p.pod, from.FieldRef.FieldPath)
+		return field, true, err
 	case from.ResourceFieldRef != nil:
-		value = resourceField(p.pod, cmp.Or(from.ResourceFieldRef.ContainerName, c.spec.Name), from.ResourceFieldRef)
+		ref := from.ResourceFieldRef
+		return resourceField(p.pod, cmp.Or(ref.ContainerName, c.spec.Name), ref), true, nil
 	default:
-		err = fmt.Errorf("the process node does not support the variable source %s", from)
+		return "", false, fmt.Errorf("the process node does not support the variable source %s", from)
 	}
-	return value, true, err
+}
+
+// lookUpKey reads one key of a Secret or ConfigMap. object names that in the error.
+func lookUpKey(data map[string][]byte, key string, optional *bool, object string) (value string, found bool, err error) {
+	contents, found := data[key]
+	if !found && !ptr.Deref(optional, false) {
+		return "", false, fmt.Errorf("couldn't find key %s in %s", key, object)
+	}
+	return string(contents), found, nil
 }
 
 // secret returns no data and no error for an optional Secret that is missing.
@@ -91,6 +104,7 @@ func (p *podRun) secret(name string, optional *bool) (map[string][]byte, error) 
 	return secret.Data, nil
 }
 
+// configMap returns no data and no error for an optional ConfigMap that is missing.
 func (p *podRun) configMap(name string, optional *bool) (map[string][]byte, error) {
 	configMap, err := p.node.client.CoreV1().ConfigMaps(p.pod.Namespace).Get(p.stopping, name, metav1.GetOptions{})
 	if err != nil {
@@ -104,6 +118,7 @@ func (p *podRun) configMap(name string, optional *bool) (map[string][]byte, erro
 	return data, nil
 }
 
+// unlessOptional drops the error for an optional object that is missing, and gives the kubelet's words for a required one.
 func unlessOptional(err error, kind, name string, optional *bool) error {
 	switch {
 	case !apierrors.IsNotFound(err):
@@ -124,12 +139,8 @@ func expand(text string, variables map[string]string) string {
 		if !found {
 			return result.String()
 		}
-		inside, opened := strings.CutPrefix(after, "(")
-		name, rest, closed := "", "", false
-		if opened {
-			name, rest, closed = strings.Cut(inside, ")")
-		}
-		if !closed {
+		name, rest, isReference := cutReference(after)
+		if !isReference {
 			result.WriteByte('$')
 			text = strings.TrimPrefix(after, "$")
 			continue
@@ -143,58 +154,11 @@ func expand(text string, variables map[string]string) string {
 	}
 }
 
-// podField is the downward API.
-func podField(pod *corev1.Pod, path string) (string, error) {
-	for field, values := range map[string]map[string]string{"metadata.labels": pod.Labels, "metadata.annotations": pod.Annotations} {
-		if key, ok := strings.CutPrefix(path, field+"['"); ok {
-			return values[strings.TrimSuffix(key, "']")], nil
-		}
-		if path == field {
-			return formatMap(values), nil
-		}
+// cutReference splits "(NAME)rest" into NAME and rest.
+func cutReference(text string) (name, rest string, ok bool) {
+	inside, opened := strings.CutPrefix(text, "(")
+	if !opened {
+		return "", "", false
 	}
-	switch path {
-	case "metadata.name":
-		return pod.Name, nil
-	case "metadata.namespace":
-		return pod.Namespace, nil
-	case "metadata.uid":
-		return string(pod.UID), nil
-	case "spec.nodeName":
-		return pod.Spec.NodeName, nil
-	case "spec.serviceAccountName":
-		return pod.Spec.ServiceAccountName, nil
-	case "status.hostIP", "status.hostIPs", "status.podIP", "status.podIPs":
-		return hostIP, nil
-	}
-	return "", fmt.Errorf("unsupported fieldPath: %s", path)
-}
-
-func formatMap(values map[string]string) string {
-	var lines []string
-	for _, key := range slices.Sorted(maps.Keys(values)) {
-		lines = append(lines, fmt.Sprintf("%s=%q", key, values[key]))
-	}
-	return strings.Join(lines, "\n")
-}
-
-// resourceField gives a request or a limit in units of the divisor. A missing limit is the node's capacity.
-func resourceField(pod *corev1.Pod, containerName string, ref *corev1.ResourceFieldSelector) string {
-	var resources corev1.ResourceRequirements
-	for _, c := range slices.Concat(pod.Spec.InitContainers, pod.Spec.Containers) {
-		if c.Name == containerName {
-			resources = c.Resources
-		}
-	}
-	kind, name, _ := strings.Cut(ref.Resource, ".")
-	amounts := resources.Requests
-	if kind == "limits" {
-		amounts = capacity()
-		maps.Copy(amounts, resources.Limits)
-	}
-	amount, divisor := amounts[corev1.ResourceName(name)], ref.Divisor
-	if divisor.IsZero() {
-		divisor = resource.MustParse("1")
-	}
-	return strconv.FormatInt((amount.MilliValue()+divisor.MilliValue()-1)/divisor.MilliValue(), 10)
+	return strings.Cut(inside, ")")
 }

@@ -12,11 +12,13 @@ import (
 	"github.com/batchyard/batchyard/internal/timing"
 )
 
-// A log file is the container's output with this stamp before each line.
 const (
+	// stampLayout is the timestamp before each line of a log file. Its width is fixed.
 	stampLayout = "2006-01-02T15:04:05.000000000Z "
-	// How long to keep reading from a plain process's descendant that left its process group.
-	drainPatience  = 2 * time.Second
+	// drainTimeout is how long output is still read after a program's end. Without a sandbox, a
+	// descendant that has left the process group can survive and hold the pipe open for ever.
+	drainTimeout = 2 * time.Second
+	// followInterval is how often a follower looks for new output.
 	followInterval = 50 * time.Millisecond
 )
 
@@ -43,14 +45,15 @@ func openLog(path string) (output *os.File, closeOutput func(), err error) {
 	}()
 	return output, func() {
 		_ = output.Close()
-		_ = pipe.SetReadDeadline(time.Now().Add(drainPatience))
+		_ = pipe.SetReadDeadline(time.Now().Add(drainTimeout))
 		<-copied
 	}, nil
 }
 
+// stamper puts a timestamp before each line that is written to it.
 type stamper struct {
 	file    io.Writer
-	midLine bool
+	midLine bool // the last write did not end with a line break
 }
 
 func (s *stamper) Write(text []byte) (int, error) {
@@ -60,7 +63,8 @@ func (s *stamper) Write(text []byte) (int, error) {
 		if !s.midLine {
 			stamped = append(stamped, stamp...)
 		}
-		stamped, s.midLine = append(stamped, line...), line[len(line)-1] != '\n'
+		stamped = append(stamped, line...)
+		s.midLine = line[len(line)-1] != '\n'
 	}
 	_, err := s.file.Write(stamped)
 	return len(text), err
@@ -72,31 +76,51 @@ type logQuery struct {
 	timestamps bool
 }
 
+// includes reports whether the line with this timestamp is wanted.
+func (q logQuery) includes(stamp []byte) bool {
+	if q.since.IsZero() {
+		return true
+	}
+	written, _ := time.Parse(stampLayout, string(stamp))
+	return !written.Before(q.since)
+}
+
+// copyLog copies the lines of a log file that the query asks for.
 func copyLog(w io.Writer, log io.Reader, query logQuery) error {
-	reader, stamp := bufio.NewReader(log), make([]byte, len(stampLayout))
+	reader := bufio.NewReader(log)
+	stamp := make([]byte, len(stampLayout))
 	for {
 		if _, err := io.ReadFull(reader, stamp); err != nil {
 			return ignoreEnd(err)
 		}
 		out := w
-		if !query.since.IsZero() {
-			if written, _ := time.Parse(stampLayout, string(stamp)); written.Before(query.since) {
-				out = io.Discard
-			}
+		if !query.includes(stamp) {
+			out = io.Discard
 		}
 		if query.timestamps {
 			if _, err := out.Write(stamp); err != nil {
 				return err
 			}
 		}
-		for more := true; more; {
-			part, readErr := reader.ReadSlice('\n')
-			if _, err := out.Write(part); err != nil {
-				return err
-			}
-			if more = errors.Is(readErr, bufio.ErrBufferFull); !more && readErr != nil {
-				return ignoreEnd(readErr)
-			}
+		more, err := copyLine(out, reader)
+		if !more {
+			return err
+		}
+	}
+}
+
+// copyLine copies up to the next line break, however long the line is. more is false after an error or the log's end.
+func copyLine(w io.Writer, reader *bufio.Reader) (more bool, err error) {
+	for {
+		part, readErr := reader.ReadSlice('\n')
+		if _, err := w.Write(part); err != nil {
+			return false, err
+		}
+		if readErr == nil {
+			return true, nil
+		}
+		if !errors.Is(readErr, bufio.ErrBufferFull) {
+			return false, ignoreEnd(readErr)
 		}
 	}
 }
@@ -109,6 +133,8 @@ func ignoreEnd(err error) error {
 }
 
 // seekTail positions the file at the start of its last lines. A negative count means all.
+// It reads backwards, a block at a time, and counts line breaks. As with the kubelet,
+// an unfinished last line does not count, and so is sent as well.
 func seekTail(file *os.File, lines int64) error {
 	if lines < 0 {
 		return nil
@@ -124,11 +150,11 @@ func seekTail(file *os.File, lines int64) error {
 			return err
 		}
 		for ; end > start; end-- {
-			// As with the kubelet, an unfinished last line comes on top of the count.
 			if block[end-1-start] != '\n' {
 				continue
 			}
-			if lines--; lines < 0 {
+			lines--
+			if lines < 0 {
 				_, err := file.Seek(end, io.SeekStart)
 				return err
 			}
@@ -142,13 +168,14 @@ func seekTail(file *os.File, lines int64) error {
 type follower struct {
 	ctx     context.Context
 	file    io.Reader
-	writing func() bool
-	idle    func()
+	writing func() bool // whether more may still be written
+	idle    func()      // called before each wait for more
 }
 
 func (f follower) Read(buffer []byte) (int, error) {
 	for {
-		// Asked before the read, so that the last words are not missed.
+		// Ask before reading. Otherwise the program could write and exit between
+		// the read and the question, and its last output would be missed.
 		writing := f.writing()
 		n, err := f.file.Read(buffer)
 		if !errors.Is(err, io.EOF) || !writing {
@@ -168,8 +195,11 @@ func lastOutput(path string, lines int64, limit int) string {
 		return ""
 	}
 	defer file.Close()
+	if err := seekTail(file, lines); err != nil {
+		return ""
+	}
 	var text bytes.Buffer
-	if seekTail(file, lines) != nil || copyLog(&text, file, logQuery{}) != nil {
+	if err := copyLog(&text, file, logQuery{}); err != nil {
 		return ""
 	}
 	return string(text.Bytes()[max(0, text.Len()-limit):])

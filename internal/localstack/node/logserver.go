@@ -11,7 +11,6 @@ import (
 	"net/http"
 	"net/url"
 	"os"
-	"slices"
 	"strconv"
 	"time"
 
@@ -23,33 +22,39 @@ func (n *Node) serveLogs(config Config, handler http.HandlerFunc) {
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /containerLogs/{namespace}/{pod}/{container}", handler)
 	server := &http.Server{
-		Handler: routes, ReadHeaderTimeout: time.Minute,
-		BaseContext: func(net.Listener) context.Context { return n.ctx },
-		ErrorLog:    slog.NewLogLogger(n.log.Handler(), slog.LevelWarn),
+		Handler:           routes,
+		ReadHeaderTimeout: time.Minute,
+		BaseContext:       func(net.Listener) context.Context { return n.ctx },
+		ErrorLog:          slog.NewLogLogger(n.log.Handler(), slog.LevelWarn),
 	}
 	context.AfterFunc(n.ctx, func() { _ = server.Close() })
 	n.tasks.Go(func() { _ = server.Serve(tls.NewListener(config.Listener, config.TLS)) })
 }
 
+// handleLogs sends a container's log, or the answer that the kubelet gives when there is none.
 func (n *processNode) handleLogs(w http.ResponseWriter, r *http.Request) {
-	pod, name, parameters := r.PathValue("pod"), r.PathValue("container"), r.URL.Query()
+	pod := r.PathValue("pod")
+	name := r.PathValue("container")
+	parameters := r.URL.Query()
+	subject := fmt.Sprintf("container %q in pod %q", name, pod)
+
 	c := n.findContainer(cache.NewObjectName(r.PathValue("namespace"), pod), name)
 	if c == nil {
-		http.Error(w, fmt.Sprintf("container %q in pod %q is not on this node", name, pod), http.StatusNotFound)
+		http.Error(w, subject+" is not on this node", http.StatusNotFound)
 		return
 	}
 	status := c.snapshot()
 	if parameters.Get("previous") == "true" {
-		http.Error(w, fmt.Sprintf("previous terminated container %q in pod %q not found", name, pod), http.StatusBadRequest)
+		http.Error(w, "previous terminated "+subject+" not found", http.StatusBadRequest)
 		return
 	}
-	if waiting := status.State.Waiting; waiting != nil && status.LastTerminationState.Terminated == nil {
-		http.Error(w, fmt.Sprintf("container %q in pod %q is waiting to start: %s", name, pod, waiting.Reason), http.StatusBadRequest)
+	if awaitsFirstStart(status) {
+		http.Error(w, subject+" is waiting to start: "+status.State.Waiting.Reason, http.StatusBadRequest)
 		return
 	}
 	file, err := os.Open(c.logPath())
 	if err != nil {
-		http.Error(w, fmt.Sprintf("container %q in pod %q is terminated", name, pod), http.StatusBadRequest)
+		http.Error(w, subject+" is terminated", http.StatusBadRequest)
 		return
 	}
 	defer file.Close()
@@ -57,45 +62,60 @@ func (n *processNode) handleLogs(w http.ResponseWriter, r *http.Request) {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
+
 	var log io.Reader = file
 	if parameters.Get("follow") == "true" {
+		// Each start of the container has a Running value of its own, so a restart also ends the log.
+		followed := status.State.Running
 		log = follower{
-			ctx: r.Context(), file: file,
-			writing: func() bool { return status.State.Running != nil && c.snapshot().State.Running == status.State.Running },
+			ctx:     r.Context(),
+			file:    file,
+			writing: func() bool { return followed != nil && c.snapshot().State.Running == followed },
 			idle:    func() { _ = http.NewResponseController(w).Flush() },
 		}
 	}
-	query := logQuery{timestamps: parameters.Get("timestamps") == "true"}
-	query.since, _ = time.Parse(time.RFC3339, parameters.Get("sinceTime"))
-	if seconds := number(parameters, "sinceSeconds", 0); seconds > 0 {
-		query.since = time.Now().Add(-time.Duration(seconds) * time.Second)
-	}
 	w.Header().Set("Content-Type", "text/plain")
-	// An error here is the limit reached or the client gone.
-	_ = copyLog(&limitedWriter{w, number(parameters, "limitBytes", math.MaxInt64)}, log, query)
+	limited := &limitedWriter{w: w, left: number(parameters, "limitBytes", math.MaxInt64)}
+	// An error here means that the limit is reached or the client has gone.
+	_ = copyLog(limited, log, parseLogQuery(parameters))
 }
 
+func parseLogQuery(parameters url.Values) logQuery {
+	query := logQuery{timestamps: parameters.Get("timestamps") == "true"}
+	query.since, _ = time.Parse(time.RFC3339, parameters.Get("sinceTime")) // zero if it is absent
+	sinceSeconds := number(parameters, "sinceSeconds", 0)
+	if sinceSeconds > 0 {
+		query.since = time.Now().Add(-time.Duration(sinceSeconds) * time.Second)
+	}
+	return query
+}
+
+// findContainer returns nil if the node has no such container.
 func (n *processNode) findContainer(pod cache.ObjectName, name string) *container {
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	if run := n.byName[pod]; run != nil {
-		for _, c := range slices.Concat(run.inits, run.mains) {
-			if c.spec.Name == name {
-				return c
-			}
+	run := n.byName[pod]
+	if run == nil {
+		return nil
+	}
+	for _, c := range run.containers() {
+		if c.spec.Name == name {
+			return c
 		}
 	}
 	return nil
 }
 
 // number reads a parameter that the API server has already validated.
-func number(parameters url.Values, name string, absent int64) int64 {
-	if value, err := strconv.ParseInt(parameters.Get(name), 10, 64); err == nil {
-		return value
+func number(parameters url.Values, name string, ifAbsent int64) int64 {
+	value, err := strconv.ParseInt(parameters.Get(name), 10, 64)
+	if err != nil {
+		return ifAbsent
 	}
-	return absent
+	return value
 }
 
+// limitedWriter passes on a number of bytes, and fails as soon as it has, so that the copy ends.
 type limitedWriter struct {
 	w    io.Writer
 	left int64
@@ -103,8 +123,9 @@ type limitedWriter struct {
 
 func (l *limitedWriter) Write(text []byte) (int, error) {
 	n, err := l.w.Write(text[:min(int64(len(text)), l.left)])
-	if l.left -= int64(n); err == nil && l.left == 0 {
-		err = io.ErrShortWrite
+	l.left -= int64(n)
+	if err == nil && l.left == 0 {
+		return n, io.ErrShortWrite
 	}
 	return n, err
 }

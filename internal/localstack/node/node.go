@@ -1,11 +1,19 @@
 // Package node is a Kubernetes node inside this process. The process node runs
 // containers' commands on this machine; the instant node runs nothing.
+//
+// node.go has what the two share. The process node (process.go) makes a podRun for each pod (pod.go),
+// which has a container for each of the pod's (container.go) and reports their status (status.go).
+// A container is resolved into a command (command.go, environment.go, volumes.go) and started as a
+// program (program.go), in a sandbox if the machine allows it (sandbox.go). Where Batchyard can see
+// the difference, the process node copies the kubelet's states and messages.
 package node
 
 import (
 	"context"
+	"crypto/tls"
 	"fmt"
 	"log/slog"
+	"net"
 	"runtime"
 	"sync"
 	"time"
@@ -24,11 +32,31 @@ import (
 const Name = "localhost"
 
 const (
+	// hostIP is the address of the node and of all its pods.
 	hostIP = "127.0.0.1"
 	// The controller-manager gives up on a node after 50 seconds of silence.
 	heartbeatInterval = 10 * time.Second
-	retryInterval     = 500 * time.Millisecond
+	// retryInterval is the pause before a failed request, or a look for something missing, is repeated.
+	retryInterval = 500 * time.Millisecond
 )
+
+// Config is what a node needs. The instant node uses only the first four fields.
+type Config struct {
+	Client *kube.Client
+	Log    *slog.Logger
+	// The API server asks for logs on Listener, which the node takes over.
+	Listener net.Listener
+	TLS      *tls.Config
+
+	// Dir holds each pod's volumes and logs.
+	Dir string
+	// Bubblewrap is the path of bwrap. Without it containers are plain processes.
+	Bubblewrap string
+	// APIServerPort is on loopback.
+	APIServerPort int
+}
+
+func (c Config) logPort() int { return c.Listener.Addr().(*net.TCPAddr).Port }
 
 // Node is a running node.
 type Node struct {
@@ -59,15 +87,21 @@ func (n *Node) register(ctx context.Context, logPort int) error {
 		corev1.LabelOSStable:   "linux",
 		corev1.LabelArchStable: runtime.GOARCH,
 	}}}
-	if _, err := n.client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{}); err != nil && !apierrors.IsAlreadyExists(err) {
+	_, err := n.client.CoreV1().Nodes().Create(ctx, node, metav1.CreateOptions{})
+	if err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("register the node: %w", err)
 	}
+
+	// The controller-manager also writes to the Node, so the first report may conflict and must be repeated.
 	readySince := metav1.Now()
-	for err := n.heartbeat(ctx, readySince, logPort); err != nil; err = n.heartbeat(ctx, readySince, logPort) {
-		if !apierrors.IsConflict(err) {
-			return fmt.Errorf("report the node's status: %w", err)
-		}
+	err = n.heartbeat(ctx, readySince, logPort)
+	for apierrors.IsConflict(err) {
+		err = n.heartbeat(ctx, readySince, logPort)
 	}
+	if err != nil {
+		return fmt.Errorf("report the node's status: %w", err)
+	}
+
 	n.tasks.Go(func() {
 		for timing.Sleep(n.ctx, heartbeatInterval) {
 			n.retry(n.ctx, "report the node's status", func() error { return n.heartbeat(n.ctx, readySince, logPort) })
@@ -76,6 +110,7 @@ func (n *Node) register(ctx context.Context, logPort int) error {
 	return nil
 }
 
+// heartbeat reports the node as Ready, and tells the API server where to ask for logs.
 func (n *Node) heartbeat(ctx context.Context, readySince metav1.Time, logPort int) error {
 	node, err := n.client.CoreV1().Nodes().Get(ctx, Name, metav1.GetOptions{})
 	if err != nil {
@@ -85,10 +120,16 @@ func (n *Node) heartbeat(ctx context.Context, readySince metav1.Time, logPort in
 		Capacity:    capacity(),
 		Allocatable: capacity(),
 		Conditions: []corev1.NodeCondition{{
-			Type: corev1.NodeReady, Status: corev1.ConditionTrue, Reason: "KubeletReady",
-			LastHeartbeatTime: metav1.Now(), LastTransitionTime: readySince,
+			Type:               corev1.NodeReady,
+			Status:             corev1.ConditionTrue,
+			Reason:             "KubeletReady",
+			LastHeartbeatTime:  metav1.Now(),
+			LastTransitionTime: readySince,
 		}},
-		Addresses:       []corev1.NodeAddress{{Type: corev1.NodeHostName, Address: Name}, {Type: corev1.NodeInternalIP, Address: hostIP}},
+		Addresses: []corev1.NodeAddress{
+			{Type: corev1.NodeHostName, Address: Name},
+			{Type: corev1.NodeInternalIP, Address: hostIP},
+		},
 		DaemonEndpoints: corev1.NodeDaemonEndpoints{KubeletEndpoint: corev1.DaemonEndpoint{Port: int32(logPort)}},
 		NodeInfo:        corev1.NodeSystemInfo{OperatingSystem: "linux", Architecture: runtime.GOARCH},
 	}
@@ -106,13 +147,16 @@ func capacity() corev1.ResourceList {
 	}
 }
 
-// watchPods returns once the handler has seen all the node's pods that match the extra field selector.
-func (n *Node) watchPods(ctx context.Context, selector string, handler cache.ResourceEventHandler) error {
-	source := cache.NewFilteredListWatchFromClient(n.client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, func(options *metav1.ListOptions) {
-		options.FieldSelector = "spec.nodeName=" + Name + selector
-	})
+// watchPods starts a watch on the node's pods, and returns once the handler has seen all that exist.
+// extraSelector is empty, or a comma followed by more conditions for the field selector.
+func (n *Node) watchPods(ctx context.Context, extraSelector string, handler cache.ResourceEventHandler) error {
+	onThisNode := func(options *metav1.ListOptions) {
+		options.FieldSelector = "spec.nodeName=" + Name + extraSelector
+	}
+	source := cache.NewFilteredListWatchFromClient(n.client.CoreV1().RESTClient(), "pods", metav1.NamespaceAll, onThisNode)
 	informer := cache.NewSharedInformer(source, &corev1.Pod{}, 0)
-	if err := informer.SetWatchErrorHandler(func(_ *cache.Reflector, err error) { n.log.Warn("watch pods", "error", err) }); err != nil {
+	logError := func(_ *cache.Reflector, err error) { n.log.Warn("watch pods", "error", err) }
+	if err := informer.SetWatchErrorHandler(logError); err != nil {
 		return err
 	}
 	registration, err := informer.AddEventHandler(handler)
@@ -120,13 +164,20 @@ func (n *Node) watchPods(ctx context.Context, selector string, handler cache.Res
 		return err
 	}
 	n.tasks.Go(func() { informer.RunWithContext(n.ctx) })
-	if !cache.WaitForCacheSync(ctx.Done(), registration.HasSynced) {
+	synced := cache.WaitForCacheSync(ctx.Done(), registration.HasSynced)
+	if !synced {
 		return fmt.Errorf("list the node's pods: %w", ctx.Err())
 	}
 	return nil
 }
 
-// confirmDeletion tells the API server that nothing of the pod is running.
+// awaitsConfirmation reports whether a pod has been deleted, and the API server keeps it until the node confirms that.
+func awaitsConfirmation(pod *corev1.Pod) bool {
+	return pod.DeletionGracePeriodSeconds != nil && *pod.DeletionGracePeriodSeconds > 0
+}
+
+// confirmDeletion tells the API server that nothing of the pod is running. Like
+// the kubelet, it does so by deleting the pod again with no grace period.
 func (n *Node) confirmDeletion(pod *corev1.Pod) error {
 	return n.client.CoreV1().Pods(pod.Namespace).Delete(n.ctx, pod.Name, metav1.DeleteOptions{
 		GracePeriodSeconds: new(int64),
@@ -142,7 +193,10 @@ func (n *Node) retry(ctx context.Context, what string, request func() error) {
 			return
 		}
 		n.log.Warn(what, "error", err)
-		if apierrors.IsInvalid(err) || !timing.Sleep(ctx, retryInterval) {
+		if apierrors.IsInvalid(err) {
+			return
+		}
+		if !timing.Sleep(ctx, retryInterval) {
 			return
 		}
 	}

@@ -2,9 +2,6 @@ package node
 
 import (
 	"context"
-	"crypto/tls"
-	"log/slog"
-	"net"
 	"os"
 	"path/filepath"
 	"sync"
@@ -12,27 +9,7 @@ import (
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/tools/cache"
-
-	"github.com/batchyard/batchyard/internal/kube"
 )
-
-// Config is what a node needs. The instant node uses only the first four fields.
-type Config struct {
-	Client *kube.Client
-	Log    *slog.Logger
-	// The API server asks for logs on Listener, which the node takes over.
-	Listener net.Listener
-	TLS      *tls.Config
-
-	// Dir holds each pod's volumes and logs.
-	Dir string
-	// Bubblewrap is the path of bwrap. Without it containers are plain processes.
-	Bubblewrap string
-	// APIServerPort is on loopback.
-	APIServerPort int
-}
-
-func (c Config) logPort() int { return c.Listener.Addr().(*net.TCPAddr).Port }
 
 // processNode hands each of the node's pods to a podRun.
 type processNode struct {
@@ -48,10 +25,20 @@ type processNode struct {
 // StartProcess starts a node that runs each container's command on this machine.
 func StartProcess(ctx context.Context, config Config) (*Node, error) {
 	n := &processNode{
-		Node: newNode(config.Client, config.Log), config: config,
-		runs: map[types.UID]*podRun{}, byName: map[cache.ObjectName]*podRun{},
+		Node:   newNode(config.Client, config.Log),
+		config: config,
+		runs:   map[types.UID]*podRun{},
+		byName: map[cache.ObjectName]*podRun{},
 	}
-	n.serveLogs(config, n.handleLogs)
+	if err := n.start(ctx); err != nil {
+		n.Stop()
+		return nil, err
+	}
+	return n.Node, nil
+}
+
+func (n *processNode) start(ctx context.Context) error {
+	n.serveLogs(n.config, n.handleLogs)
 	err := n.watchPods(ctx, "", cache.ResourceEventHandlerFuncs{
 		AddFunc: n.observe,
 		UpdateFunc: func(old, current any) {
@@ -63,32 +50,31 @@ func StartProcess(ctx context.Context, config Config) (*Node, error) {
 		},
 		DeleteFunc: n.forget,
 	})
-	if err == nil {
-		n.removeLeftovers()
-		err = n.register(ctx, config.logPort())
-	}
 	if err != nil {
-		n.Stop()
-		return nil, err
+		return err
 	}
-	return n.Node, nil
+	n.removeLeftovers()
+	return n.register(ctx, n.config.logPort())
 }
 
+// observe passes a version of a pod to its podRun, and starts one if the pod is new.
 func (n *processNode) observe(object any) {
 	pod := object.(*corev1.Pod)
 	n.mu.Lock()
 	defer n.mu.Unlock()
-	run, known := n.runs[pod.UID]
-	if !known {
-		run = newPodRun(n, pod)
-		n.runs[pod.UID], n.byName[cache.MetaObjectToName(pod)] = run, run
+	if run, known := n.runs[pod.UID]; known {
+		run.observe(pod)
+		return
 	}
+	run := newPodRun(n, pod)
+	n.runs[pod.UID] = run
+	n.byName[cache.MetaObjectToName(pod)] = run
+	// This comes first, so that a pod that arrives already deleted starts nothing.
 	run.observe(pod)
-	if !known {
-		n.tasks.Go(run.run)
-	}
+	n.tasks.Go(run.run)
 }
 
+// forget handles a pod that has left the API server.
 func (n *processNode) forget(object any) {
 	if tombstone, ok := object.(cache.DeletedFinalStateUnknown); ok {
 		object = tombstone.Obj

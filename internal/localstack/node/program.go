@@ -16,19 +16,28 @@ type program struct {
 	running <-chan struct{}
 	// signal reaches the command itself.
 	signal func(syscall.Signal)
-	// ran says, once process has exited, whether the command was started at all.
-	ran func() bool
+	// finish must be called once, after process has exited. It frees what the
+	// program holds, and reports whether the command was started at all.
+	finish func() (ran bool)
 }
 
 // startPlain runs the command as an ordinary process. Its process group ends with it.
 func startPlain(c command, output *os.File) (*program, error) {
 	cmd := exec.Command(c.argv[0], c.argv[1:]...)
-	cmd.Env, cmd.Dir, cmd.Stdout, cmd.Stderr = c.env, c.workingDir, output, output
+	cmd.Env = c.env
+	cmd.Dir = c.workingDir
+	cmd.Stdout = output
+	cmd.Stderr = output
 	process, err := child.Start(cmd, child.Orphaning{Signal: syscall.SIGKILL, Group: true})
 	if err != nil {
 		return nil, err
 	}
 	running := make(chan struct{})
 	close(running)
-	return &program{process: process, running: running, signal: process.Signal, ran: func() bool { return true }}, nil
+	return &program{
+		process: process,
+		running: running,
+		signal:  process.Signal,
+		finish:  func() bool { return true },
+	}, nil
 }

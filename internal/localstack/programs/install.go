@@ -37,6 +37,7 @@ func (p Package) install(ctx context.Context, progress io.Writer) (Paths, error)
 		return nil, fmt.Errorf("lock %s: %w", cache, err)
 	}
 	defer unlock()
+	// Another process may have installed the package while we waited for the lock.
 	if paths, ok := p.installedIn(prefix); ok {
 		return paths, nil
 	}
@@ -53,39 +54,48 @@ func (p Package) install(ctx context.Context, progress io.Writer) (Paths, error)
 func (p Package) spec() string        { return p.Name + "=" + p.Version }
 func (p Package) programList() string { return strings.Join(p.Programs, ", ") }
 
-// Conda packages embed their prefix, so they cannot be installed aside and
-// renamed. This file tells a finished installation from an interrupted one.
+// completeMarker is a file that tells a finished installation from an interrupted one. Conda
+// packages embed the path at which they are installed, so they cannot be installed elsewhere and then renamed.
 const completeMarker = ".complete"
 
 func (p Package) installedIn(prefix string) (Paths, bool) {
 	if _, err := os.Stat(filepath.Join(prefix, completeMarker)); err != nil {
 		return nil, false
 	}
-	return p.in(filepath.Join(prefix, cmp.Or(p.binDir, "bin")))
+	return p.lookIn(filepath.Join(prefix, cmp.Or(p.binDir, "bin")))
 }
 
 func (p Package) findInstaller() (string, error) {
-	// Shell set-ups make these tools functions and leave the path in a variable.
+	// These tools' set-up scripts define them as shell functions, and leave the program's path in a variable.
 	for _, name := range []string{"micromamba", "mamba", "conda", os.Getenv("MAMBA_EXE"), os.Getenv("CONDA_EXE")} {
 		if path, err := exec.LookPath(name); err == nil {
 			return path, nil
 		}
 	}
-	return "", fmt.Errorf("cannot find %s: install micromamba, mamba or conda, and Batchyard will fetch %s from conda-forge by itself; or install %s %s and put it on PATH",
+	return "", fmt.Errorf("cannot find %s: install micromamba, mamba or conda, "+
+		"and Batchyard will fetch %s from conda-forge by itself; or install %s %s and put it on PATH",
 		p.programList(), p.spec(), p.Name, p.Version)
 }
 
+// lockCache waits until no other process is installing into the cache.
 func lockCache(ctx context.Context, cache string, progress io.Writer) (unlock func(), err error) {
 	if err := os.MkdirAll(cache, 0o755); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(cache, "install.lock"))
+	unlock = func() { _ = lock.Unlock() }
 	locked, err := lock.TryLock()
-	if err == nil && !locked {
-		fmt.Fprintf(progress, "Waiting for another installation in %s\n", cache)
-		_, err = lock.TryLockContext(ctx, 100*time.Millisecond)
+	if err != nil {
+		return nil, err
 	}
-	return func() { _ = lock.Unlock() }, err
+	if locked {
+		return unlock, nil
+	}
+	fmt.Fprintf(progress, "Waiting for another installation in %s\n", cache)
+	if _, err := lock.TryLockContext(ctx, 100*time.Millisecond); err != nil {
+		return nil, err
+	}
+	return unlock, nil
 }
 
 func (p Package) runInstaller(ctx context.Context, installer, prefix string, progress io.Writer) error {
@@ -94,20 +104,28 @@ func (p Package) runInstaller(ctx context.Context, installer, prefix string, pro
 	}
 	fmt.Fprintf(progress, "Installing %s %s from conda-forge into %s\n", p.Name, p.Version, prefix)
 	var output bytes.Buffer
-	cmd := exec.CommandContext(ctx, installer, "create", "--yes", "--quiet", "--prefix", prefix, "--override-channels", "--channel", "conda-forge", p.spec())
-	cmd.Stdout, cmd.Stderr, cmd.WaitDelay = &output, &output, time.Second
+	cmd := exec.CommandContext(ctx, installer, "create", "--yes", "--quiet",
+		"--prefix", prefix,
+		"--override-channels", "--channel", "conda-forge",
+		p.spec(),
+	)
+	cmd.Stdout = &output
+	cmd.Stderr = &output
+	cmd.WaitDelay = time.Second
 	process, err := child.Start(cmd, child.Kill)
 	if err != nil {
 		return err
 	}
-	for began := time.Now(); !process.Exited(); {
+	began := time.Now()
+	for !process.Exited() {
 		select {
 		case <-process.Done():
 		case <-time.After(10 * time.Second):
 			fmt.Fprintf(progress, "  still installing %s (%s)\n", p.Name, time.Since(began).Round(time.Second))
 		}
 	}
-	if code := process.Wait(); code != 0 {
+	code := process.Wait()
+	if code != 0 {
 		return cmp.Or(ctx.Err(), fmt.Errorf("%s exited with code %d:\n%s", installer, code, bytes.TrimSpace(output.Bytes())))
 	}
 	return os.WriteFile(filepath.Join(prefix, completeMarker), nil, 0o644)

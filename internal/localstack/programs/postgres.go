@@ -12,8 +12,8 @@ import (
 )
 
 const (
-	oldestPostgres = 15
-	pinnedPostgres = 18
+	oldestPostgres = 15 // the oldest major version that Batchyard supports
+	pinnedPostgres = 18 // the major version of the package that we install
 )
 
 var (
@@ -24,19 +24,23 @@ var (
 // FindPostgres returns postgres and initdb of the given major version, which an
 // existing data directory dictates. With 0, any supported version will do.
 func FindPostgres(ctx context.Context, major int, progress io.Writer) (Paths, error) {
+	// Look on PATH, and then where Debian installs each version, newest first.
 	debianDirs, _ := filepath.Glob("/usr/lib/postgresql/*/bin")
 	slices.Reverse(debianDirs)
 	for _, dir := range append([]string{""}, debianDirs...) {
-		paths, ok := postgres.in(dir)
+		paths, ok := postgres.lookIn(dir)
 		if !ok {
 			continue
 		}
-		if found := majorVersion(ctx, paths["postgres"]); found >= oldestPostgres && (major == 0 || found == major) {
+		found := majorVersion(ctx, paths["postgres"])
+		fitsData := major == 0 || found == major
+		if found >= oldestPostgres && fitsData {
 			return paths, nil
 		}
 	}
 	if major != 0 && major != pinnedPostgres {
-		return nil, fmt.Errorf("the data was written by Postgres %d, which is not installed: put that version on PATH, or use a new directory", major)
+		return nil, fmt.Errorf("the data was written by Postgres %d, which is not installed: "+
+			"put that version on PATH, or use a new directory", major)
 	}
 	return postgres.install(ctx, progress)
 }

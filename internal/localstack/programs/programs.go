@@ -22,12 +22,19 @@ type Package struct {
 // The packages of the local stack.
 var (
 	Etcd         = Package{Name: "etcd", Version: "3.4.16", Programs: []string{"etcd"}}
-	ControlPlane = Package{Name: "kubernetes-server", Version: "1.34.3", Programs: []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler"}}
-	Bubblewrap   = Package{Name: "bubblewrap", Version: "0.11.1", Programs: []string{"bwrap"}}
-	Kubelet      = Package{Name: "kubernetes-node", Version: "1.34.3", Programs: []string{"kubelet"}}
-	CNIPlugins   = Package{
-		Name: "cni-plugins", Version: "1.3.0", Programs: []string{"bridge", "host-local", "loopback"},
-		binDir: "lib/cni", systemDirs: []string{"/opt/cni/bin", "/usr/lib/cni", "/usr/libexec/cni"},
+	ControlPlane = Package{
+		Name:     "kubernetes-server",
+		Version:  "1.34.3",
+		Programs: []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler"},
+	}
+	Bubblewrap = Package{Name: "bubblewrap", Version: "0.11.1", Programs: []string{"bwrap"}}
+	Kubelet    = Package{Name: "kubernetes-node", Version: "1.34.3", Programs: []string{"kubelet"}}
+	CNIPlugins = Package{
+		Name:       "cni-plugins",
+		Version:    "1.3.0",
+		Programs:   []string{"bridge", "host-local", "loopback"},
+		binDir:     "lib/cni",
+		systemDirs: []string{"/opt/cni/bin", "/usr/lib/cni", "/usr/libexec/cni"},
 	}
 )
 
@@ -37,15 +44,15 @@ type Paths map[string]string
 // Find returns the package's programs from PATH or the cache, installing them if need be.
 func (p Package) Find(ctx context.Context, progress io.Writer) (Paths, error) {
 	for _, dir := range append([]string{""}, p.systemDirs...) {
-		if paths, ok := p.in(dir); ok {
+		if paths, ok := p.lookIn(dir); ok {
 			return paths, nil
 		}
 	}
 	return p.install(ctx, progress)
 }
 
-// in looks for all the programs in dir, or on PATH if dir is empty.
-func (p Package) in(dir string) (Paths, bool) {
+// lookIn looks for all the programs in dir, or on PATH if dir is empty.
+func (p Package) lookIn(dir string) (Paths, bool) {
 	paths := Paths{}
 	for _, name := range p.Programs {
 		path, err := exec.LookPath(filepath.Join(dir, name))

@@ -26,7 +26,8 @@ if [ -e /sys/fs/cgroup/cgroup.controllers ]; then
 	done
 fi
 
-# The kubelet would set these for the whole machine. Plain files show it what it wants.
+# The kubelet would change these settings for the whole machine. A plain file is mounted
+# over each, with the value that the kubelet wants, so that it sees nothing to change.
 mkdir /run/sysctl
 for setting in vm/overcommit_memory=1 vm/panic_on_oom=0 kernel/panic=10 kernel/panic_on_oops=1 \
 	kernel/keys/root_maxkeys=1000000 kernel/keys/root_maxbytes=25000000; do
@@ -46,7 +47,7 @@ shut_down() {
 trap shut_down EXIT
 trap exit TERM
 
-# run NAME LOG ARGUMENT...
+# run NAME LOG ARGUMENT... runs a program with its output on descriptor LOG, and ends the node when it exits.
 run() {
 	name=$1 log=$2
 	shift 2

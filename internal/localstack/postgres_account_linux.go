@@ -13,30 +13,33 @@ type account int
 
 const (
 	currentUser account = iota
-	// disguisedRoot is root under another id in a user namespace, and so keeps access to root's files.
-	disguisedRoot
+	// remappedRoot is root under another id in a user namespace, and so keeps access to root's files.
+	remappedRoot
 	// nobody is for where user namespaces are refused, as in most containers.
 	nobody
-
-	// initdb needs an id that the user database knows, and every system has this one.
-	nobodyID = 65534
 )
 
+// nobodyID is the id of both accounts that replace root. initdb needs an id
+// that the user database knows, and every system has this one.
+const nobodyID = 65534
+
+// postgresAccount chooses the account. For root, it tries whether user namespaces work.
 func postgresAccount() (account, error) {
 	if os.Geteuid() != 0 {
 		return currentUser, nil
 	}
 	probe := exec.Command("/bin/sh", "-c", ":")
-	probe.SysProcAttr = disguisedRoot.attributes()
-	if probe.Run() == nil {
-		return disguisedRoot, nil
+	probe.SysProcAttr = remappedRoot.attributes()
+	if err := probe.Run(); err != nil {
+		return nobody, nil
 	}
-	return nobody, nil
+	return remappedRoot, nil
 }
 
+// attributes makes a program run as the account.
 func (a account) attributes() *syscall.SysProcAttr {
 	switch a {
-	case disguisedRoot:
+	case remappedRoot:
 		return &syscall.SysProcAttr{
 			Cloneflags:  syscall.CLONE_NEWUSER,
 			UidMappings: []syscall.SysProcIDMap{{ContainerID: nobodyID, HostID: 0, Size: 1}},
@@ -53,6 +56,7 @@ func (a account) attributes() *syscall.SysProcAttr {
 	}
 }
 
+// own makes the account the owner of a directory, which Postgres demands of its data.
 func (a account) own(dir string) error {
 	if a != nobody {
 		return nil

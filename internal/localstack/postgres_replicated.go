@@ -30,13 +30,15 @@ type ReplicatedPostgres struct {
 	URL string
 
 	setup            *postgresSetup
-	baseBackup       string
+	baseBackup       string // the path of pg_basebackup
 	replication      Replication
 	primary, standby *service
 }
 
 // StartReplicatedPostgres returns once the standby has caught up. It needs a new directory. ctx bounds only the start.
-func StartReplicatedPostgres(ctx context.Context, options PostgresOptions, replication Replication) (*ReplicatedPostgres, error) {
+func StartReplicatedPostgres(
+	ctx context.Context, options PostgresOptions, replication Replication,
+) (*ReplicatedPostgres, error) {
 	w, err := openWorkspace(options.Dir, options.Progress)
 	if err != nil {
 		return nil, err
@@ -49,7 +51,7 @@ func StartReplicatedPostgres(ctx context.Context, options PostgresOptions, repli
 	// Either server may come to have either role, so both get all the settings.
 	settings := []string{"wal_keep_size=1GB", "wal_retrieve_retry_interval=100ms"}
 	if replication == Synchronous {
-		// That is a standby's default name. With "*", pg_basebackup could pass for one.
+		// walreceiver is a standby's default name. With "*", Postgres could take pg_basebackup for the standby.
 		settings = append(settings, "synchronous_standby_names=walreceiver")
 	}
 	r := &ReplicatedPostgres{
@@ -65,11 +67,12 @@ func StartReplicatedPostgres(ctx context.Context, options PostgresOptions, repli
 	return r, nil
 }
 
-func (r *ReplicatedPostgres) start(ctx context.Context) (err error) {
-	r.baseBackup, err = programs.FindBaseBackup(r.setup.programs["postgres"])
+func (r *ReplicatedPostgres) start(ctx context.Context) error {
+	baseBackup, err := programs.FindBaseBackup(r.setup.programs["postgres"])
 	if err != nil {
 		return err
 	}
+	r.baseBackup = baseBackup
 	if err := r.primary.start(ctx); err != nil {
 		return err
 	}
@@ -112,19 +115,27 @@ func (r *ReplicatedPostgres) Promote(ctx context.Context) error {
 			return err
 		}
 	}
-	if err := r.require(ctx, r.standby, `SELECT pg_promote(wait_seconds => $1)`, int(startTimeout.Seconds())); err != nil {
+	err := r.requireTrue(ctx, r.standby, `SELECT pg_promote(wait_seconds => $1)`, int(startTimeout.Seconds()))
+	if err != nil {
 		return fmt.Errorf("promote the standby: %w", err)
 	}
 	r.primary, r.standby = r.standby, r.primary
 	return r.makeStandby(ctx)
 }
 
+// makeStandby replaces the standby's data with a copy of the primary's, and starts it.
 func (r *ReplicatedPostgres) makeStandby(ctx context.Context) error {
 	if err := os.RemoveAll(r.setup.workspace.path(r.standby.name)); err != nil {
 		return err
 	}
-	backup := exec.CommandContext(ctx, r.baseBackup, "--host", "127.0.0.1", "--port", strconv.Itoa(r.primary.port),
-		"--username", postgresUser, "--checkpoint", "fast", "--write-recovery-conf", "--no-manifest")
+	backup := exec.CommandContext(ctx, r.baseBackup,
+		"--host", "127.0.0.1",
+		"--port", strconv.Itoa(r.primary.port),
+		"--username", postgresUser,
+		"--checkpoint", "fast",
+		"--write-recovery-conf",
+		"--no-manifest",
+	)
 	backup.Env = []string{"PGPASSWORD=" + r.setup.password}
 	if err := r.setup.makeData(ctx, r.standby.name, backup); err != nil {
 		return err
@@ -135,13 +146,17 @@ func (r *ReplicatedPostgres) makeStandby(ctx context.Context) error {
 	return r.awaitStandby(ctx)
 }
 
-// awaitStandby waits until the standby has caught up, and has the part in commits that was asked for.
+// awaitStandby waits until the standby has caught up, and is synchronous or asynchronous as was asked for.
 func (r *ReplicatedPostgres) awaitStandby(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
+	const isStreaming = `
+		SELECT EXISTS (
+			SELECT FROM pg_stat_replication
+			WHERE application_name = 'walreceiver' AND state = 'streaming' AND sync_state = $1
+		)`
 	err := poll(ctx, func(ctx context.Context) error {
-		return r.require(ctx, r.primary, `SELECT EXISTS (SELECT FROM pg_stat_replication
-			WHERE application_name = 'walreceiver' AND state = 'streaming' AND sync_state = $1)`, string(r.replication))
+		return r.requireTrue(ctx, r.primary, isStreaming, string(r.replication))
 	})
 	if err != nil {
 		return fmt.Errorf("wait for the standby (logs are in %s): %w", r.setup.workspace.path("logs"), err)
@@ -149,8 +164,8 @@ func (r *ReplicatedPostgres) awaitStandby(ctx context.Context) error {
 	return nil
 }
 
-// require runs a query of one boolean on one server, and fails unless it is true.
-func (r *ReplicatedPostgres) require(ctx context.Context, server *service, query string, args ...any) error {
+// requireTrue runs a query of one boolean on one server, and fails unless it is true.
+func (r *ReplicatedPostgres) requireTrue(ctx context.Context, server *service, query string, args ...any) error {
 	conn, err := pgx.Connect(ctx, r.setup.url(server.port))
 	if err != nil {
 		return err

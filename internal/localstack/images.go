@@ -1,0 +1,29 @@
+package localstack
+
+import (
+	"context"
+	"fmt"
+	"os"
+
+	"github.com/batchyard/batchyard/internal/localstack/kubelet"
+)
+
+// BusyboxImage holds a shell and the usual small tools. The kubelet node has it
+// loaded; the other nodes accept it as they do any image.
+const BusyboxImage = kubelet.BusyboxImage
+
+// ImportImage loads an OCI or `docker save` archive into the kubelet node.
+func (s *Stack) ImportImage(ctx context.Context, tarPath string) error {
+	if s.kubelet == nil {
+		return fmt.Errorf("import %s: only the kubelet node has images", tarPath)
+	}
+	archive, err := os.Open(tarPath)
+	if err != nil {
+		return err
+	}
+	defer archive.Close()
+	if err := s.kubelet.ImportImage(ctx, archive); err != nil {
+		return fmt.Errorf("import %s: %w", tarPath, err)
+	}
+	return nil
+}
