@@ -1,79 +1,21 @@
-// Package allocate decides how many attempts may be live, and who gets each
-// free slot. It does no I/O.
 package allocate
 
 import (
 	"cmp"
 	"math"
 	"time"
-
-	"github.com/batchyard/batchyard/internal/batch"
 )
-
-// Limits bound how many attempts are live. Zero is no limit.
-type Limits struct {
-	MaxParallel int
-	MaxStarting int // attempts with no started container, for each component and shape
-	Components  map[string]ComponentLimits
-}
-
-// ComponentLimits are one component's limit and its share of the overall one.
-type ComponentLimits struct {
-	MaxParallel int
-	Weight      int
-}
-
-// A Pool is the jobs of one component that fit the same nodes.
-type Pool struct {
-	Component string
-	Shape     int64
-}
-
-// A Load counts live attempts. Each count is a part of the one before.
-type Load struct {
-	Live      int
-	Unstarted int
-	Unplaced  int
-	Stuck     int // unplaced for a known reason
-	Refused   int
-}
-
-func (l *Load) add(other Load) {
-	l.Live += other.Live
-	l.Unstarted += other.Unstarted
-	l.Unplaced += other.Unplaced
-	l.Stuck += other.Stuck
-	l.Refused += other.Refused
-}
-
-// Usage is the load of each pool, each component and the whole.
-type Usage struct {
-	pools      map[Pool]Load
-	components map[string]Load
-	total      Load
-}
-
-// Add counts more load in a pool.
-func (u *Usage) Add(pool Pool, load Load) {
-	if u.pools == nil {
-		u.pools, u.components = map[Pool]Load{}, map[string]Load{}
-	}
-	ofPool, ofComponent := u.pools[pool], u.components[pool.Component]
-	ofPool.add(load)
-	ofComponent.add(load)
-	u.total.add(load)
-	u.pools[pool], u.components[pool.Component] = ofPool, ofComponent
-}
 
 // A Lane is one batch's queued jobs of one shape.
 type Lane struct {
 	Pool
 	Batch      int64
 	Priority   int32
-	Live       int       // of the batch
+	Live       int       // the live attempts of the whole batch
 	LastServed time.Time // when the batch last gained or freed a slot
-	Room       int       // how many more attempts the batch could start
-	// Next holds its first jobs' sequence numbers if the batch has other lanes, to keep request order between them.
+	Room       int       // how many more attempts the batch could start, in all its lanes together
+	// Next holds the sequence numbers of the lane's first jobs, to keep request
+	// order between the lanes of one batch. It is empty if the batch has no other lane.
 	Next []int32
 }
 
@@ -84,130 +26,197 @@ type Grant struct {
 	Jobs  int
 }
 
-const (
-	// maxRefused is enough refusals to know that more would be refused, and
-	// more than a few jobs that no quota will ever admit.
-	maxRefused = 10
-	// startingPools bounds the Jobs waiting in etcd when a component has very many shapes.
-	startingPools = 10
-)
-
-// holder names the limit that keeps the pool from starting another attempt.
-func (l Limits) holder(u *Usage, pool Pool) string {
-	own, component := u.pools[pool], u.components[pool.Component]
-	switch {
-	case reached(component.Live, l.Components[pool.Component].MaxParallel):
-		return batch.ReasonComponentMaxParallel
-	case reached(u.total.Live, l.MaxParallel):
-		return batch.ReasonGlobalMaxParallel
-	case reached(own.Unstarted, l.MaxStarting), own.Refused >= maxRefused,
-		own.Unstarted > 0 && reached(component.Unstarted, l.MaxStarting*startingPools),
-		own.Stuck > 0 && l.crowds(u, pool):
-		return batch.ReasonMaxStarting
-	default:
-		return ""
-	}
-}
-
-// HasRoom reports whether the pool may start another attempt.
-func (l Limits) HasRoom(u *Usage, pool Pool) bool { return l.holder(u, pool) == "" }
-
-func reached(count, limit int) bool { return limit > 0 && count >= limit }
-
-// crowds reports whether the pool's unplaced attempts hold half of the slots
-// that other pools' have left, or a sixteenth once half of all are stuck.
-// Beyond that, jobs that fit no node would starve those that do.
-func (l Limits) crowds(u *Usage, pool Pool) bool {
-	own := u.pools[pool].Unplaced
-	crowded := func(limit int, all Load) bool {
-		parts := 2
-		if all.Stuck*2 >= limit {
-			parts = 16
-		}
-		return limit > 0 && own >= max(1, (limit-(all.Unplaced-own))/parts)
-	}
-	return crowded(l.Components[pool.Component].MaxParallel, u.components[pool.Component]) || crowded(l.MaxParallel, u.total)
-}
-
-// An Allocator hands out free slots. It remembers only whose turn it is
-// between components that are equally served.
+// An Allocator hands out free slots. All that it remembers between calls is the order in
+// which components last got one, so that components that tie alternate. The zero value is ready to use.
 type Allocator struct {
-	clock  int64
-	served map[string]int64
+	slotsGiven int64
+	lastSlot   map[string]int64 // for each component, slotsGiven when it last got one
 }
 
-// Allocate shares up to most slots among the lanes, and adds them to the usage:
-// by weight between components, then by priority, then to the batch with the
-// fewest live attempts, then to the one that has waited longest. Within a batch
-// jobs go in request order, those of a stuck pool last.
+// Allocate shares up to maxSlots slots among the lanes, and adds them to the usage.
 //
-// Unless eager, a pool near MaxStarting waits for a quarter of it to come free,
-// so that its next attempts share one Secret.
-func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, most int, eager bool) []Grant {
-	if a.served == nil {
-		a.served = map[string]int64{}
+// It gives out one slot at a time, each to the lane that is first in line among those
+// that the limits leave room for. Each slot counts as usage at once and so changes who is
+// next, which makes the shares even without any division. First in line is:
+//
+//  1. Among components, the one with the fewest live attempts for its weight.
+//  2. Within a component, the batch with the highest priority, then the one with the fewest
+//     live attempts, then the one that has waited longest. So a single job
+//     that is submitted behind a huge batch gets the next slot.
+//  3. Within a batch, the job that was requested first, except that those of a stuck pool go last.
+//
+// Free slots are left unused in two cases. One is while the lane that is first in line
+// waits to learn whether its pods fit a node: see the loop below. The other applies
+// unless eager is set, and is for a pool that is close to MaxStarting: see nearlyFullPools.
+func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots int, eager bool) []Grant {
+	if a.lastSlot == nil {
+		a.lastSlot = map[string]int64{}
 	}
-	resting := map[Pool]bool{}
-	for pool, load := range usage.pools {
-		resting[pool] = !eager && limits.MaxStarting >= 8 && load.Unstarted > limits.MaxStarting*3/4
+	r := round{
+		allocator:        a,
+		limits:           limits,
+		usage:            usage,
+		lanes:            lanes,
+		givenToLane:      make([]int, len(lanes)),
+		givenToBatch:     map[int64]int{},
+		pausedComponents: map[string]bool{},
 	}
-	given, givenToBatch := make([]int, len(lanes)), map[int64]int{}
-	share := func(component string) float64 {
-		return float64(usage.components[component].Live) / float64(max(1, limits.Components[component].Weight))
-	}
-	next := func(i int) int32 {
-		if given[i] < len(lanes[i].Next) {
-			return lanes[i].Next[given[i]]
-		}
-		return math.MaxInt32
-	}
-	before := func(i, j int) bool {
-		x, y := &lanes[i], &lanes[j]
-		if x.Batch == y.Batch {
-			return cmp.Or(cmp.Compare(min(1, usage.pools[x.Pool].Stuck), min(1, usage.pools[y.Pool].Stuck)), cmp.Compare(next(i), next(j))) < 0
-		}
-		if x.Component != y.Component {
-			return cmp.Or(cmp.Compare(share(x.Component), share(y.Component)),
-				cmp.Compare(a.served[x.Component], a.served[y.Component]), cmp.Compare(x.Component, y.Component)) < 0
-		}
-		return cmp.Or(cmp.Compare(y.Priority, x.Priority), cmp.Compare(x.Live+givenToBatch[x.Batch], y.Live+givenToBatch[y.Batch]),
-			x.LastServed.Compare(y.LastServed), cmp.Compare(x.Batch, y.Batch)) < 0
+	if !eager {
+		r.skippedPools = nearlyFullPools(limits, usage)
 	}
 
-	paused := map[string]bool{}
-	for most > 0 {
-		best := -1
-		for i, lane := range lanes {
-			if givenToBatch[lane.Batch] < lane.Room && (best < 0 || before(i, best)) &&
-				!paused[lane.Component] && !resting[lane.Pool] && limits.HasRoom(usage, lane.Pool) {
-				best = i
-			}
-		}
-		if best < 0 {
+	for given := 0; given < maxSlots; {
+		i, found := r.firstInLine()
+		if !found {
 			break
 		}
-		lane := lanes[best]
-		if limits.crowds(usage, lane.Pool) {
-			// The scheduler is about to place the pool's pods or say why not. Until
-			// then the slot stays free, or a lane with a lesser claim would take it.
-			paused[lane.Component] = true
-			if limits.MaxParallel > 0 && limits.Components[lane.Component].MaxParallel == 0 {
-				break
-			}
+		lane := &lanes[i]
+		if !limits.atUnplacedCap(usage, lane.Pool) {
+			r.give(i)
+			given++
 			continue
 		}
-		most--
-		given[best]++
-		givenToBatch[lane.Batch]++
-		usage.Add(lane.Pool, Load{Live: 1, Unstarted: 1, Unplaced: 1})
-		a.clock++
-		a.served[lane.Component] = a.clock
-	}
 
+		// The pool has all the unplaced attempts that it may, but none is stuck, or it would
+		// have had no room. So Kubernetes is about to place its pods or say why not. Until
+		// then the slot stays free, or a lane that is further back in line would take it.
+		r.pausedComponents[lane.Component] = true
+		onlyOverallLimit := limits.MaxParallel > 0 && limits.Components[lane.Component].MaxParallel == 0
+		if onlyOverallLimit {
+			// All components compete for this slot, so none of them may have it.
+			break
+		}
+	}
+	return r.grants()
+}
+
+// minStartingToGather is the least MaxStarting at which nearlyFullPools applies. A quarter of it is two slots.
+const minStartingToGather = 8
+
+// nearlyFullPools gives the pools that have less than a quarter of MaxStarting free. They wait for
+// more, because attempts that are claimed together share one Secret, and one at a time would each need their own.
+func nearlyFullPools(limits Limits, usage *Usage) map[Pool]bool {
+	if limits.MaxStarting < minStartingToGather {
+		return nil
+	}
+	pools := map[Pool]bool{}
+	for pool, load := range usage.pools {
+		if load.Unstarted > limits.MaxStarting*3/4 {
+			pools[pool] = true
+		}
+	}
+	return pools
+}
+
+// A round is the state of one call of Allocate. Its methods name a lane by its index in lanes.
+type round struct {
+	allocator *Allocator
+	limits    Limits
+	usage     *Usage
+	lanes     []Lane
+
+	givenToLane  []int
+	givenToBatch map[int64]int
+
+	// These get no more slots in this round.
+	skippedPools     map[Pool]bool
+	pausedComponents map[string]bool
+}
+
+// firstInLine finds the lane that should get the next slot, if any can take one.
+func (r *round) firstInLine() (index int, found bool) {
+	best := -1
+	for i := range r.lanes {
+		lane := &r.lanes[i]
+		if r.givenToBatch[lane.Batch] >= lane.Room {
+			continue
+		}
+		if best >= 0 && !r.goesBefore(i, best) {
+			continue
+		}
+		if r.pausedComponents[lane.Component] || r.skippedPools[lane.Pool] {
+			continue
+		}
+		if r.limits.HasRoom(r.usage, lane.Pool) {
+			best = i
+		}
+	}
+	return best, best >= 0
+}
+
+// goesBefore reports whether lane i is ahead of lane j, in the order that Allocate describes.
+func (r *round) goesBefore(i, j int) bool {
+	x, y := &r.lanes[i], &r.lanes[j]
+	switch {
+	case x.Batch == y.Batch:
+		return r.compareWithinBatch(i, j) < 0
+	case x.Component == y.Component:
+		return r.compareBatches(x, y) < 0
+	default:
+		return r.compareComponents(x.Component, y.Component) < 0
+	}
+}
+
+func (r *round) compareComponents(x, y string) int {
+	return cmp.Or(
+		cmp.Compare(r.livePerWeight(x), r.livePerWeight(y)),
+		cmp.Compare(r.allocator.lastSlot[x], r.allocator.lastSlot[y]),
+		cmp.Compare(x, y),
+	)
+}
+
+func (r *round) livePerWeight(component string) float64 {
+	weight := max(1, r.limits.Components[component].Weight)
+	return float64(r.usage.components[component].Live) / float64(weight)
+}
+
+func (r *round) compareBatches(x, y *Lane) int {
+	return cmp.Or(
+		cmp.Compare(y.Priority, x.Priority), // the higher goes first
+		cmp.Compare(x.Live+r.givenToBatch[x.Batch], y.Live+r.givenToBatch[y.Batch]),
+		x.LastServed.Compare(y.LastServed),
+		cmp.Compare(x.Batch, y.Batch),
+	)
+}
+
+func (r *round) compareWithinBatch(i, j int) int {
+	iStuck := r.usage.pools[r.lanes[i].Pool].Stuck > 0
+	jStuck := r.usage.pools[r.lanes[j].Pool].Stuck > 0
+	switch {
+	case iStuck == jStuck:
+		return cmp.Compare(r.nextSeq(i), r.nextSeq(j))
+	case iStuck:
+		return +1
+	default:
+		return -1
+	}
+}
+
+// nextSeq gives the sequence number of the lane's first job that has no slot yet.
+// A lane with no such job known goes last.
+func (r *round) nextSeq(i int) int32 {
+	next := r.lanes[i].Next
+	if given := r.givenToLane[i]; given < len(next) {
+		return next[given]
+	}
+	return math.MaxInt32
+}
+
+// give hands one slot to a lane. The attempt that will fill it begins with no node and no container.
+func (r *round) give(i int) {
+	lane := &r.lanes[i]
+	r.givenToLane[i]++
+	r.givenToBatch[lane.Batch]++
+	r.usage.Add(lane.Pool, Load{Live: 1, Unstarted: 1, Unplaced: 1})
+	r.allocator.slotsGiven++
+	r.allocator.lastSlot[lane.Component] = r.allocator.slotsGiven
+}
+
+func (r *round) grants() []Grant {
 	var grants []Grant
-	for i, jobs := range given {
+	for i, jobs := range r.givenToLane {
 		if jobs > 0 {
-			grants = append(grants, Grant{Batch: lanes[i].Batch, Shape: lanes[i].Shape, Jobs: jobs})
+			grants = append(grants, Grant{Batch: r.lanes[i].Batch, Shape: r.lanes[i].Shape, Jobs: jobs})
 		}
 	}
 	return grants

@@ -9,7 +9,9 @@ import (
 )
 
 func TestAllocate(t *testing.T) {
-	a, b, big := Pool{"a", 1}, Pool{"b", 1}, Pool{"a", 2}
+	a := Pool{"a", 1}
+	b := Pool{"b", 1}
+	big := Pool{"a", 2}
 	at := func(second int64) time.Time { return time.Unix(second, 0) }
 	for name, c := range map[string]struct {
 		limits Limits
@@ -115,7 +117,7 @@ func TestManyUnschedulableShapesLeaveSlotsFree(t *testing.T) {
 	}
 }
 
-func TestComponentsTakeTurnsAtASingleSlot(t *testing.T) {
+func TestComponentsAlternateAtASingleSlot(t *testing.T) {
 	var allocator Allocator
 	var order []int64
 	for range 4 {

@@ -9,7 +9,7 @@ import (
 // Explain says which limit keeps the pool from starting another attempt. It
 // returns the zero Cause if none does.
 func (l Limits) Explain(usage *Usage, pool Pool) batch.Cause {
-	cause := batch.Cause{Reason: l.holder(usage, pool)}
+	cause := batch.Cause{Reason: l.limitReason(usage, pool)}
 	switch cause.Reason {
 	case batch.ReasonComponentMaxParallel:
 		limit := l.Components[pool.Component].MaxParallel

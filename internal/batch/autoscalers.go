@@ -6,8 +6,8 @@ const (
 	AnnotationDoNotDisrupt = "karpenter.sh/do-not-disrupt"
 )
 
-// templateDecidesEviction reports whether the podTemplate has its own word for autoscalers.
-// That stands in for the default of safeToRestart.
+// templateDecidesEviction reports whether the podTemplate sets either annotation.
+// Its value then replaces the default of safeToRestart.
 func (r *Revision) templateDecidesEviction() bool {
 	if r.PodTemplate == nil {
 		return false

@@ -13,45 +13,49 @@ type Batch struct {
 	Key             int64 // the row's identity; it grows with submission time
 	Name            string
 	Component       string
-	Revision        string
-	Type            api.BatchType
+	Revision        string        // the name of the Revision that it was submitted under
+	Type            api.BatchType // a single job is a batch of one, with a type of its own
 	BatchID         string
 	Labels          api.Labels
 	Origin          api.Origin
 	Parent          string
 	SubmittedBy     string // a name to show
 	Owner           string // the submitter's stable key; empty for a cron run, or a batch from 1.0.0
-	SpecCount       int32
-	HasDependencies bool // some job has dependsOn
-	Tolerance       string
-	Until           string
+	SpecCount       int32  // how many job descriptions it has
+	HasDependencies bool   // some job has dependsOn
+	Tolerance       string // tolerateFailures, which ParseShare reads; empty if failures stop nothing
+	Until           string // the condition up to which it makes jobs, called instances; empty for most batches
 
 	// Desired state.
-	Count       int32
+	Count       int32 // how many jobs to run; with Until, the most
 	Priority    int32
-	MaxParallel int32
+	MaxParallel int32 // 0 is no limit
 	Suspended   bool
 	Removed     bool
 	StopReason  string // of the latest batch-wide stop, unless a restart followed
 
-	// Batch-wide requests that have not reached every job, oldest first.
-	Pending     []Request
-	LastRequest int64
-	Cursor      int32 // jobs below this sequence number have seen all of Pending
+	// Batch-wide requests. See Request.
+	Pending     []Request // those that have not reached every job, oldest first
+	LastRequest int64     // the number of the latest
+	Cursor      int32     // jobs below this sequence number have seen all of Pending
 
 	// Observed state.
-	Condition               api.Condition
-	Outcome                 api.Outcome
-	Counts                  api.Counts
-	Live                    int32 // attempts that hold a slot, removed jobs' too
-	NextIndex               int32
-	NextSeq                 int32 // never reused, so neither is a job's name
-	After                   []Upstream
-	Metrics                 map[string]Metric // kept only with Until
-	UntilMet                bool
-	NewFailure              bool  // a job failed since the tolerance was last judged
-	JobsWithStaleDependants int32 // jobs whose dependants have not heard of their change
-	Reopened                bool  // one of those had succeeded, so its dependants only look ready
+	Condition  api.Condition
+	Outcome    api.Outcome
+	Counts     api.Counts
+	Live       int32             // attempts that hold a slot, including those of removed jobs
+	NextIndex  int32             // of the next job to be made; a scale-down lowers it
+	NextSeq    int32             // never reused, so neither is a job's name
+	After      []Upstream        // the batches that must succeed before this one starts
+	Metrics    map[string]Metric // only for a batch with Until
+	UntilMet   bool              // once true, it stays true
+	NewFailure bool              // a job has failed since the tolerance was last checked
+
+	// JobsWithStaleDependants counts the jobs whose DependantsStale is set.
+	JobsWithStaleDependants int32
+	// Reopened means that one of those jobs had succeeded and was restarted. Its dependants
+	// still look ready to run, so the batch launches nothing until they are up to date.
+	Reopened bool
 
 	Created, Started, Ended, Updated, Restarted time.Time
 }
@@ -59,27 +63,45 @@ type Batch struct {
 // Start makes the batch of a submission. Its first jobs are those in the span.
 func Start(s *Submission, name, component, revision string, now time.Time) (*Batch, Span) {
 	b := &Batch{
-		Name: name, Component: component, Revision: revision, Type: s.Type, BatchID: s.BatchID, Labels: s.Labels,
-		SpecCount: int32(len(s.Specs)), Tolerance: s.Tolerance, Until: s.Until,
-		Count: s.Count, Priority: s.Priority, MaxParallel: s.MaxParallel, Suspended: s.Suspend,
-		Condition: api.ConditionWaiting, Created: now, Updated: now,
+		Name:            name,
+		Component:       component,
+		Revision:        revision,
+		Type:            s.Type,
+		BatchID:         s.BatchID,
+		Labels:          s.Labels,
+		SpecCount:       int32(len(s.Specs)),
 		HasDependencies: slices.ContainsFunc(s.Specs, func(spec Spec) bool { return len(spec.DependsOn) > 0 }),
+		Tolerance:       s.Tolerance,
+		Until:           s.Until,
+		Count:           s.Count,
+		Priority:        s.Priority,
+		MaxParallel:     s.MaxParallel,
+		Suspended:       s.Suspend,
+		Condition:       api.ConditionWaiting,
+		Created:         now,
+		Updated:         now,
 	}
 	for _, upstream := range s.After {
 		b.After = append(b.After, Upstream{Name: upstream, State: DependencyPending})
 	}
+	jobs := b.Count
 	if b.Until != "" {
-		return b, b.grow(min(b.Count, b.MaxParallel))
+		// Settle makes further instances as these end.
+		jobs = min(b.Count, b.MaxParallel)
 	}
-	return b, b.grow(b.Count)
+	span := b.grow(jobs)
+	return b, span
 }
 
-// A Span is a run of new jobs. The batch already counts them.
+// A Span is a range of new jobs. The batch already counts them, and the
+// caller makes each with NewJob, so that they need not all be in memory at once.
 type Span struct {
 	FirstSeq, FirstIndex, Len int32
-	LastRequest               int64 // when they were made: later requests apply to them
+	// LastRequest is the batch's when the jobs were made. Only later requests apply to them.
+	LastRequest int64
 }
 
+// grow adds n waiting jobs to the batch, or none if n is negative.
 func (b *Batch) grow(n int32) Span {
 	span := Span{FirstSeq: b.NextSeq, FirstIndex: b.NextIndex, Len: max(n, 0), LastRequest: b.LastRequest}
 	b.NextSeq += span.Len
@@ -96,21 +118,35 @@ func (b *Batch) SpecAt(span Span, i int32) int32 {
 
 // NewJob makes the span's i-th job from its description.
 func (b *Batch) NewJob(span Span, i int32, spec *Spec) Job {
-	labels := b.Labels
-	if len(spec.Labels) > 0 {
-		labels = maps.Clone(spec.Labels)
-		for key, value := range b.Labels {
-			if _, own := labels[key]; !own {
-				labels[key] = value
-			}
+	return Job{
+		Key:       JobKey{Batch: b.Key, Seq: span.FirstSeq + i},
+		Component: b.Component,
+		Index:     span.FirstIndex + i,
+		Spec:      b.SpecAt(span, i),
+		JobID:     spec.JobID,
+		Labels:    b.jobLabels(spec.Labels),
+		Shape:     spec.Shape,
+		Held:      spec.Suspend,
+		Applied:   span.LastRequest,
+		Attempt:   1,
+		Phase:     api.PhaseWaiting,
+		Unmet:     int32(len(spec.DependsOn)),
+		Updated:   b.Updated,
+	}
+}
+
+// jobLabels lays a job's own labels over the batch's. Jobs that have none share the batch's map.
+func (b *Batch) jobLabels(own api.Labels) api.Labels {
+	if len(own) == 0 {
+		return b.Labels
+	}
+	labels := maps.Clone(own)
+	for key, value := range b.Labels {
+		if _, taken := labels[key]; !taken {
+			labels[key] = value
 		}
 	}
-	return Job{
-		Key:   JobKey{Batch: b.Key, Seq: span.FirstSeq + i},
-		Index: span.FirstIndex + i, Spec: b.SpecAt(span, i), Component: b.Component,
-		JobID: spec.JobID, Labels: labels, Shape: spec.Shape, Held: spec.Suspend,
-		Applied: span.LastRequest, Attempt: 1, Phase: api.PhaseWaiting, Unmet: int32(len(spec.DependsOn)), Updated: b.Updated,
-	}
+	return labels
 }
 
 // Clone copies the batch so that changes to one leave the other alone.
@@ -125,70 +161,12 @@ func (b *Batch) Clone() *Batch {
 
 // Launchable reports whether the batch lets another attempt start now.
 func (b *Batch) Launchable() bool {
-	return !b.Suspended && !b.Removed && len(b.Pending) == 0 && !b.Reopened && !b.full() && len(b.awaited()) == 0
+	// A queued job may be about to be stopped, or to wait for a dependency again.
+	jobsOutOfDate := len(b.Pending) > 0 || b.Reopened
+	return !b.Suspended && !b.Removed && !jobsOutOfDate && !b.full() && len(b.unmetUpstreams()) == 0
 }
 
+// full reports whether the batch is at its maxParallel.
 func (b *Batch) full() bool {
 	return b.MaxParallel > 0 && b.Live >= b.MaxParallel
-}
-
-// Recount brings the batch's counters up to date with one job's change.
-func (b *Batch) Recount(was, now *Job) {
-	if now.Needed && now.DependencyState() != was.DependencyState() {
-		now.DependantsStale = true
-		b.Reopened = b.Reopened || was.DependencyState() == DependencyMet
-	}
-	if now.Phase == api.PhaseFailed && was.Phase != api.PhaseFailed && b.Tolerance != "" {
-		b.NewFailure = true
-	}
-	b.count(was, -1)
-	b.count(now, +1)
-}
-
-func (b *Batch) count(j *Job, step int) {
-	if j.Live() {
-		b.Live += int32(step)
-	}
-	if j.DependantsStale {
-		b.JobsWithStaleDependants += int32(step)
-	}
-	if !j.Removed {
-		CountJobs(&b.Counts, j.Phase, j.Running, j.Cause.Reason, step)
-	}
-}
-
-// CountJobs adds n jobs in one state to counts. n may be negative.
-func CountJobs(counts *api.Counts, phase api.Phase, running bool, reason string, n int) {
-	counts.Total += n
-	*countOf(counts, phase) += n
-	if running {
-		counts.Running += n
-	}
-	if phase != api.PhaseFailed {
-		return
-	}
-	if counts.FailedByReason == nil {
-		counts.FailedByReason = map[string]int{}
-	}
-	if counts.FailedByReason[reason] += n; counts.FailedByReason[reason] == 0 {
-		delete(counts.FailedByReason, reason)
-	}
-	if len(counts.FailedByReason) == 0 {
-		counts.FailedByReason = nil
-	}
-}
-
-func countOf(counts *api.Counts, phase api.Phase) *int {
-	switch phase {
-	case api.PhaseActive:
-		return &counts.Active
-	case api.PhaseSucceeded:
-		return &counts.Succeeded
-	case api.PhaseFailed:
-		return &counts.Failed
-	case api.PhaseStopped:
-		return &counts.Stopped
-	default:
-		return &counts.Waiting
-	}
 }

@@ -6,13 +6,14 @@ import (
 	"github.com/robfig/cron/v3"
 )
 
-// everyHour is the hour field of a schedule that names all 24.
+// everyHour is the hour field, a bit for each hour, of a schedule that names all 24.
 const everyHour = 1<<24 - 1
 
 // Tick reports whether the schedule has ticked after since and up to now, and
 // gives the time from which to look for the next tick. Missed ticks count as one.
 func Tick(schedule cron.Schedule, since, now time.Time) (due bool, through time.Time) {
-	if next := NextTick(schedule, since); next.IsZero() || next.After(now) {
+	next := NextTick(schedule, since)
+	if next.IsZero() || next.After(now) {
 		return false, since
 	}
 	if every, ok := schedule.(cron.ConstantDelaySchedule); ok {
@@ -34,34 +35,42 @@ func NextTick(schedule cron.Schedule, after time.Time) time.Time {
 	if !ok || fields.Hour&everyHour == everyHour {
 		return schedule.Next(after)
 	}
-	// A clock's readings are written as UTC, which has no gaps or repeats.
-	readings := *fields
-	readings.Location = time.UTC
-	reading := readings.Next(after.Add(offsetAt(after, fields.Location)))
-	for ; !reading.IsZero(); reading = readings.Next(reading) {
-		if tick := firstReached(reading, fields.Location); tick.After(after) {
+
+	// The schedule is run on wall-clock times that are written as UTC, which has no
+	// gaps or repeats. Each result is then turned back into a moment in the real zone.
+	zone := fields.Location
+	inUTC := *fields
+	inUTC.Location = time.UTC
+	wallClock := inUTC.Next(after.Add(offsetAt(after, zone)))
+	for !wallClock.IsZero() {
+		tick := firstReached(wallClock, zone)
+		if tick.After(after) {
 			return tick
 		}
+		wallClock = inUTC.Next(wallClock)
 	}
 	return time.Time{}
 }
 
-// firstReached gives the moment at which the zone's clock first shows the reading or a later one.
-func firstReached(reading time.Time, zone *time.Location) time.Time {
-	from := reading.Add(-24 * time.Hour) // no zone is a day ahead of UTC
+// firstReached gives the moment at which the zone's clock first shows wallClock or a later time.
+// It walks through the periods in which the zone's offset is constant, and tries each offset.
+func firstReached(wallClock time.Time, zone *time.Location) time.Time {
+	from := wallClock.Add(-24 * time.Hour) // no zone is a day ahead of UTC
 	for {
-		moment := reading.Add(-offsetAt(from, zone))
+		moment := wallClock.Add(-offsetAt(from, zone))
 		if moment.Before(from) {
-			return from
+			return from // the clock jumped over wallClock when this period began
 		}
-		_, change := from.In(zone).ZoneBounds()
-		if !change.After(from) || moment.Before(change) {
+		_, periodEnd := from.In(zone).ZoneBounds()
+		endless := !periodEnd.After(from)
+		if endless || moment.Before(periodEnd) {
 			return moment
 		}
-		from = change
+		from = periodEnd
 	}
 }
 
+// offsetAt is how far the zone's clock is ahead of UTC at a moment.
 func offsetAt(moment time.Time, zone *time.Location) time.Duration {
 	_, seconds := moment.In(zone).Zone()
 	return time.Duration(seconds) * time.Second
@@ -69,5 +78,5 @@ func offsetAt(moment time.Time, zone *time.Location) time.Duration {
 
 // Replaced is the cause of a cron run that the next one stops.
 func Replaced() Cause {
-	return Cause{StopRequested().Reason, "The next cron run replaced this one."}
+	return Cause{Reason: ReasonStopRequested, Message: "The next cron run replaced this one."}
 }

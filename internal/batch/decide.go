@@ -1,7 +1,6 @@
 package batch
 
 import (
-	"slices"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
@@ -14,188 +13,94 @@ type Action int
 const (
 	ActionNone               Action = iota
 	ActionCreate                    // create the Job, or adopt it
-	ActionConfirm                   // read the Job and its pods live
-	ActionOccupy                    // put a placeholder under the attempt's name
-	ActionDeleteJob                 // delete the Job in the foreground
+	ActionConfirm                   // read the Job and its pods from the API server, bypassing the watches
+	ActionOccupy                    // put a placeholder under the attempt's name, so that a late create fails
+	ActionDeleteJob                 // delete the Job in the foreground, which makes Kubernetes delete its pods
 	ActionDeletePods                // delete pods whose Job is gone
 	ActionForcePods                 // force-delete pods whose node does not answer
 	ActionDeleteStrandedPods        // delete pods that outlive their failed program, so that Kubernetes replaces them
 	ActionRestoreSecret             // make the attempt's shared Secret again
 )
 
-// eventPatience is how long a result that an event may yet overturn is held back.
-// A kubelet sends its events one at a time, so on a busy node they come after the pod's status.
-const eventPatience = 10 * time.Second
-
-// A Step is a decision's effect outside the store.
+// A Step is what the worker must do after a decision. The zero Step asks for nothing.
 type Step struct {
 	Action Action
-	LookAt time.Time // decide again then, even if nothing is seen to change
-	// AfterLogs holds the action back until the pods' logs are stored. The program has ended, so there is no hurry.
+	// LookAt is when to decide again, even if nothing is seen to change.
+	LookAt time.Time
+	// AfterLogs holds the action back until the pods' logs are stored, since a log
+	// goes with its pod. The program has ended, so there is no hurry.
 	AfterLogs bool
 }
 
 // A Moment is the clock, the lease and the configured waits of one decision.
 type Moment struct {
 	Now           time.Time
-	Epoch         int64
-	LostNodeAfter time.Duration
-	HoldNameFor   time.Duration
+	Epoch         int64         // of the leader's lease; it changes with each takeover
+	LostNodeAfter time.Duration // how long past its deletion deadline a pod is given up as lost
+	HoldNameFor   time.Duration // how long after it was sent a create may still reach the cluster
 }
 
-// Decide brings a job's live attempt up to date with an observation, and says
-// what to do next. It may be given the same observation again, or a stale one.
+// Decide brings a job's live attempt up to date with an observation of the
+// cluster, and says what the worker must do next.
+//
+// It compares what is wanted of the job (run, hold, stop) with what the cluster
+// shows, and returns one small step. The worker commits the changed job, then
+// takes the step, and calls Decide again with what it sees next. No plan is
+// carried from one call to the next, so a new leader can take over at any point,
+// and the same observation may safely arrive twice.
+//
+// An observation comes from watches, which can lag. So before Decide concludes
+// anything from an object's absence or a missed deadline, it asks for a live
+// read (ActionConfirm) and waits for an observation that is Confirmed.
+//
+// This is how a stop reaches a running pod:
+//
+//  1. The request calls [Job.RequestStop], which only sets Job.Stop. A stop of a
+//     whole batch gets there through [Batch.RequestStop] and [Batch.CatchUp].
+//  2. The worker finds the job among the store's pending stops and calls Decide.
+//     [Job.Halting] is true, so decideCreated hands over to decideShutdown.
+//  3. nextShutdownStep returns ActionDeleteJob. The worker deletes the Kubernetes
+//     Job, Kubernetes deletes its pod, and the kubelet sends the program SIGTERM
+//     and, after the grace period, SIGKILL.
+//  4. While the pod exits, Decide only says when to look again. The job shows
+//     Stopping and keeps its slot. A pod whose node never answers is force-deleted.
+//  5. Once a live read shows that no pod can be running, judge gives the result:
+//     Stopped, unless the program had already ended by itself.
+//
+// A restart and a removal take the same path. A stop that comes before the Job
+// exists ends in endUncreated, and that of a queued job never gets here.
 func Decide(b *Batch, j *Job, o Observation, m Moment) Step {
 	if !j.Live() {
 		return Step{}
 	}
 	a := j.Current
-	a.noteDoubt(o, m)
+
+	// 1. Note whether a create may still be on its way, and adopt the Job if it has appeared.
+	a.holdNameForLateCreate(o, m)
 	if a.UID == "" && o.Job != nil {
 		a.UID = o.Job.UID
 	}
 
+	// 2. Choose the step. This may end the attempt.
 	var step Step
 	if a.UID == "" {
 		step = decideUncreated(b, j, o, m)
 	} else {
-		a.absorb(o)
-		a.noteStuckPods(m.Now)
+		a.record(o)
+		a.markStuckPods(m.Now)
 		step = decideCreated(b, j, o, m)
 	}
+
+	// 3. Let the job follow its attempt.
 	switch {
-	case j.Current == nil: // handed back to the queue
+	case j.Current == nil:
+		// A hold has sent the job back to the queue.
 	case Ended(a.Phase):
-		j.conclude(b, m.Now)
+		j.finishAttempt(b, m.Now)
 	default:
-		j.Phase, j.Cause = a.Phase, a.Cause
+		j.Phase = a.Phase
+		j.Cause = a.Cause
 		j.Running = a.Phase == api.PhaseActive && a.Cause.Reason == ""
 	}
 	return step
-}
-
-// noteDoubt holds the attempt's name while a create may still land: one of
-// ours that went unanswered, or any that an earlier leader may have sent.
-func (a *Attempt) noteDoubt(o Observation, m Moment) {
-	sent := o.UnansweredAt
-	if a.UID == "" && a.Epoch != m.Epoch {
-		sent, a.Epoch = m.Now, m.Epoch
-	}
-	if until := sent.Add(m.HoldNameFor); !sent.IsZero() && until.After(a.NameHeldUntil) {
-		a.NameHeldUntil = until
-	}
-}
-
-func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
-	a := j.Current
-	doubted, mayLand := !a.NameHeldUntil.IsZero(), m.Now.Before(a.NameHeldUntil)
-	if o.CreateFailure.Final && a.GaveUp.Reason == "" {
-		a.GaveUp = Cause{ReasonRejected, o.CreateFailure.Message}
-	}
-
-	switch {
-	case j.Halting(b) || a.GaveUp.Reason != "":
-		if mayLand && !o.Occupied {
-			return Step{Action: ActionOccupy}
-		}
-		if doubted && !o.Occupied && !o.Confirmed {
-			return Step{Action: ActionConfirm}
-		}
-		a.end(judge(b, j, nil), m.Now)
-		return Step{}
-
-	case b.UntilMet && j.Attempt == 1: // an instance that was claimed too late to be needed
-		if doubted && !o.Confirmed {
-			return Step{Action: ActionConfirm}
-		}
-		j.Removed = true
-		return decideUncreated(b, j, o, m)
-
-	case j.Held || b.Suspended:
-		if doubted && !o.Confirmed {
-			return Step{Action: ActionConfirm}
-		}
-		if mayLand {
-			a.Cause, a.Stage, a.StartClock = holdCause(b, j), StageBlocked, time.Time{}
-			return Step{LookAt: a.NameHeldUntil}
-		}
-		if j.Broken > 0 { // heard since the claim, so in the queue it would wait for good
-			j.Stop = Cause{ReasonDependencyFailed, dependsOnFailed}
-			return decideUncreated(b, j, o, m)
-		}
-		j.Current, j.Cause = nil, Cause{}
-		return Step{}
-	}
-
-	a.followRefusal(o.CreateFailure, m.Now)
-	if a.GaveUp.Reason != "" {
-		return decideUncreated(b, j, o, m)
-	}
-	return Step{Action: ActionCreate}
-}
-
-func decideCreated(b *Batch, j *Job, o Observation, m Moment) Step {
-	a := j.Current
-	if o.TakenOver {
-		a.GaveUp = Cause{ReasonOrphaned, "The Kubernetes Job was taken over: it has another controller or other labels. The program may still be running."}
-		a.end(judge(b, j, nil), m.Now)
-		a.Released = true // what is left is not ours to delete
-		return Step{}
-	}
-	if !o.Confirmed && (o.Job == nil || a.hasUnseenPod(o)) {
-		return Step{Action: ActionConfirm}
-	}
-	quiet := !slices.ContainsFunc(a.Pods, func(p Pod) bool { return !p.quiet() })
-
-	if o.Job != nil && o.Job.Verdict != "" {
-		eventsDue := o.Job.Ended.Add(eventPatience)
-		if a.lastPod().NeedsEvents() && m.Now.Before(eventsDue) {
-			return Step{LookAt: eventsDue}
-		}
-		// The Job's watch may be ahead of the pods', which hold the cause and the exit code, or of the events'.
-		if !o.Confirmed && (!quiet || !a.explains(o.Job) || a.lastPod().NeedsEvents()) {
-			return Step{Action: ActionConfirm}
-		}
-		if quiet {
-			a.end(judge(b, j, o.Job), m.Now)
-			return Step{}
-		}
-	}
-
-	nodeLost := slices.ContainsFunc(a.Pods, func(p Pod) bool { return !p.quiet() && overdue(p, m) })
-	if nodeLost && a.GaveUp.Reason == "" && !a.decided() {
-		if !o.Confirmed {
-			return Step{Action: ActionConfirm}
-		}
-		a.GaveUp = Cause{ReasonOrphaned, "The pod's node stopped answering, so the outcome is unknown. The program may still be running there."}
-	}
-	if j.Halting(b) || a.GaveUp.Reason != "" || o.Job == nil || o.Job.Gone || !o.Job.DeletionBegan.IsZero() {
-		return decideShutdown(b, j, o, m)
-	}
-
-	a.Cause, a.Stage = a.liveCause(o)
-	deadline := a.runStartClock(a.Stage != StageStarted, m.Now)
-	if a.needsHelpToEnd() || nodeLost {
-		return decideAfterProgram(b, j, o, m)
-	}
-	hopeless := hopelessCause(a.lastPod())
-	switch {
-	case hopeless.Reason != "":
-		a.GaveUp = hopeless
-	case !due(deadline, m.Now):
-		step := Step{LookAt: earliest(deadline, a.nextOverdue(m))}
-		if a.lacksOwnSecret() {
-			step.Action = ActionRestoreSecret
-		}
-		return step
-	case !o.Confirmed: // the container may have started unseen
-		return Step{Action: ActionConfirm}
-	default:
-		a.GaveUp = startTimeoutCause(a)
-	}
-	return decideShutdown(b, j, o, m)
-}
-
-func due(deadline, now time.Time) bool {
-	return !deadline.IsZero() && !now.Before(deadline)
 }

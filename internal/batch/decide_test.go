@@ -15,9 +15,9 @@ func momentAt(n int) Moment {
 	return Moment{Now: second(n), Epoch: 1, LostNodeAfter: time.Minute, HoldNameFor: time.Minute}
 }
 
-func claimedJob(terms AttemptPolicy, changes ...func(*Job)) *Job {
+func claimedJob(policy AttemptPolicy, changes ...func(*Job)) *Job {
 	j := &Job{Attempt: 1, Phase: api.PhaseWaiting}
-	j.Claim(terms, "secret", 1)
+	j.Claim(policy, "secret", 1)
 	for _, change := range changes {
 		change(j)
 	}
@@ -43,7 +43,10 @@ func runningPod() Pod {
 
 func exitedPod(code int32, at int) Pod {
 	pod := runningPod()
-	pod.State, pod.ExitCode, pod.Ended, pod.Done = api.PodStateSucceeded, &code, second(at), true
+	pod.State = api.PodStateSucceeded
+	pod.ExitCode = &code
+	pod.Ended = second(at)
+	pod.Done = true
 	if code != 0 {
 		pod.State, pod.Cause = api.PodStateFailed, Cause{ReasonExitCode, "The program exited."}
 	}
@@ -90,47 +93,56 @@ func TestDecide(t *testing.T) {
 		given  given
 		seen   Observation
 		action Action
-		stands string
+		want   string
 	}{
 		{"a claimed attempt is created", nil, Observation{}, ActionCreate, "Waiting Starting"},
-		{"a passing refusal is shown and tried again", nil, refused(ReasonQuotaExceeded, false), ActionCreate, "Waiting QuotaExceeded"},
+		{"a passing create failure is shown and tried again", nil, refused(ReasonQuotaExceeded, false), ActionCreate, "Waiting QuotaExceeded"},
 		{"an outage is not stored", nil, refused(ReasonClusterUnavailable, false), ActionCreate, "Waiting Starting"},
-		{"a final refusal rejects", nil, refused(ReasonCreateFailed, true), ActionNone, "Failed Rejected"},
+		{"a final create failure rejects", nil, refused(ReasonCreateFailed, true), ActionNone, "Failed Rejected"},
 		{"an earlier leader's Job is adopted", given{earlierEpoch}, seeing(live, runningPod()), ActionNone, "Active"},
 
 		{"a stop before any create ends at once", given{stopAsked}, Observation{}, ActionNone, "Stopped StopRequested"},
-		{"a stop occupies a name whose create went unanswered", given{stopAsked}, Observation{UnansweredAt: second(99)}, ActionOccupy, "Waiting Starting"},
+		{"a stop occupies a name whose create went unanswered",
+			given{stopAsked}, Observation{UnansweredAt: second(99)}, ActionOccupy, "Waiting Starting"},
 		{"a stop occupies a name that an earlier leader may use", given{stopAsked, earlierEpoch}, Observation{}, ActionOccupy, "Waiting Starting"},
 		{"a stop ends once the name is occupied", given{stopAsked, earlierEpoch}, Observation{Occupied: true}, ActionNone, "Stopped StopRequested"},
-		{"a stop looks for a create that has had its time", given{stopAsked}, Observation{UnansweredAt: second(1)}, ActionConfirm, "Waiting Starting"},
+		{"a stop looks for a create that has had its time",
+			given{stopAsked}, Observation{UnansweredAt: second(1)}, ActionConfirm, "Waiting Starting"},
 		{"a hold hands the job back", given{holdAsked}, Observation{}, ActionNone, "Waiting"},
 		{"a hold keeps an attempt whose create may land", given{holdAsked, earlierEpoch}, readLive(Observation{}), ActionNone, "Waiting Suspended"},
 		{"a hold does nothing to a created attempt", given{holdAsked}, seeing(live, runningPod()), ActionNone, "Active"},
 
 		{"a Job with no pod waits", nil, seeing(live), ActionNone, "Waiting Starting"},
-		{"an event says why there is no pod", nil, Observation{Job: &ClusterJob{UID: "uid"}, Warning: Cause{ReasonQuotaExceeded, "full"}}, ActionNone, "Waiting QuotaExceeded"},
+		{"an event says why there is no pod",
+			nil, Observation{Job: &ClusterJob{UID: "uid"}, Warning: Cause{ReasonQuotaExceeded, "full"}}, ActionNone, "Waiting QuotaExceeded"},
 		{"a pod says why it waits", nil, seeing(live, pendingPod(ReasonImagePull)), ActionNone, "Active ImagePullBackOff"},
 		{"someone else's suspension is theirs", nil, seeing(ClusterJob{Suspended: true}), ActionNone, "Waiting HeldByController"},
 		{"an invalid image is given up at once", nil, seeing(live, pendingPod(ReasonInvalidImage)), ActionDeleteJob, "Active Rejected"},
-		{"a stale sighting does not step back", given{knownPods(runningPod())}, seeing(live, pendingPod("")), ActionNone, "Active"},
+		{"a stale observation does not step back", given{knownPods(runningPod())}, seeing(live, pendingPod("")), ActionNone, "Active"},
 		{"a failed pod is no verdict", nil, seeing(live, exitedPod(1, 50)), ActionNone, "Active"},
-		{"a failed pod with retries left is replaced", given{func(j *Job) { j.Current.Policy.BackoffLimit = 1 }}, seeing(live, exitedPod(1, 50)), ActionNone, "Active Retrying"},
+		{"a failed pod with retries left is replaced",
+			given{func(j *Job) { j.Current.Policy.BackoffLimit = 1 }}, seeing(live, exitedPod(1, 50)), ActionNone, "Active Retrying"},
 
 		{"a verdict that the pods explain ends the attempt", nil, seeing(complete, exitedPod(0, 50)), ActionNone, "Succeeded"},
 		{"a verdict ahead of the pods is checked", nil, seeing(complete, runningPod()), ActionConfirm, "Active Starting"},
-		{"a verdict in a delete event counts", nil, seeing(ClusterJob{Verdict: api.PhaseSucceeded, Gone: true}, gonePod(exitedPod(0, 50))), ActionNone, "Succeeded"},
+		{"a verdict in a delete event counts",
+			nil, seeing(ClusterJob{Verdict: api.PhaseSucceeded, Gone: true}, gonePod(exitedPod(0, 50))), ActionNone, "Succeeded"},
 
 		{"absence from the cache proves nothing", given{wasCreated}, Observation{}, ActionConfirm, "Waiting Starting"},
 		{"a vanished Job is never created again", given{knownPods(runningPod())}, readLive(Observation{}), ActionNone, "Failed Orphaned"},
 		{"a vanished Job's pods are touched only after a live read", nil, seeing(deleted, runningPod()), ActionConfirm, "Active Starting"},
 		{"a vanished Job's pods are deleted", nil, readLive(seeing(deleted, runningPod())), ActionDeletePods, "Active Starting"},
-		{"a Job that was taken over is let go", given{knownPods(runningPod())}, Observation{TakenOver: true, Pods: []Pod{runningPod()}}, ActionNone, "Failed Orphaned"},
+		{"a Job that was taken over is let go",
+			given{knownPods(runningPod())}, Observation{TakenOver: true, Pods: []Pod{runningPod()}}, ActionNone, "Failed Orphaned"},
 
 		{"a stop deletes the Job", given{stopAsked}, seeing(live, runningPod()), ActionDeleteJob, "Active Starting"},
 		{"a stop waits for the pod", given{stopAsked}, readLive(seeing(deleted, deletedAt(99, runningPod()))), ActionNone, "Active Starting"},
-		{"a stop ends only on a live read", given{stopAsked}, seeing(deleted, gonePod(deletedAt(98, exitedPod(143, 99)))), ActionConfirm, "Active Starting"},
-		{"a stop ends when the pod is gone", given{stopAsked}, readLive(seeing(deleted, gonePod(deletedAt(98, exitedPod(143, 99))))), ActionNone, "Stopped StopRequested"},
-		{"a finalizer on the Job does not hold a stop for good", given{stopAsked}, readLive(seeing(ClusterJob{DeletionBegan: second(1)})), ActionNone, "Stopped StopRequested"},
+		{"a stop ends only on a live read",
+			given{stopAsked}, seeing(deleted, gonePod(deletedAt(98, exitedPod(143, 99)))), ActionConfirm, "Active Starting"},
+		{"a stop ends when the pod is gone",
+			given{stopAsked}, readLive(seeing(deleted, gonePod(deletedAt(98, exitedPod(143, 99))))), ActionNone, "Stopped StopRequested"},
+		{"a finalizer on the Job does not hold a stop for good",
+			given{stopAsked}, readLive(seeing(ClusterJob{DeletionBegan: second(1)})), ActionNone, "Stopped StopRequested"},
 
 		{"an overdue pod is checked", given{stopAsked}, seeing(deleted, deletedAt(5, runningPod())), ActionConfirm, "Active Starting"},
 		{"an overdue pod is forced", given{stopAsked}, readLive(seeing(deleted, deletedAt(5, runningPod()))), ActionForcePods, "Active Orphaned"},
@@ -140,8 +152,8 @@ func TestDecide(t *testing.T) {
 			j := claimedJob(AttemptPolicy{}, c.given...)
 			for _, round := range []string{"first", "repeated"} {
 				step := Decide(&Batch{}, j, c.seen, momentAt(100))
-				if got := phaseAndReason(j.Phase, j.Cause); step.Action != c.action || got != c.stands {
-					t.Errorf("%s observation: got action %d and %q, want %d and %q", round, step.Action, got, c.action, c.stands)
+				if got := phaseAndReason(j.Phase, j.Cause); step.Action != c.action || got != c.want {
+					t.Errorf("%s observation: got action %d and %q, want %d and %q", round, step.Action, got, c.action, c.want)
 				}
 			}
 		})

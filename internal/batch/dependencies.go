@@ -8,61 +8,75 @@ import (
 )
 
 // A DependencyState is what a job or batch means to those that depend on it.
+//
+// One job may have very many dependants, so its change does not reach them in the
+// same transaction. Recount marks it DependantsStale, and the worker then calls
+// ApplyDependency on each dependant. A dependant only counts its Unmet and Broken
+// dependencies, so it never has to read them.
 type DependencyState string
 
-// The standings.
+// The states of a dependency. A restart takes a job back to Pending.
 const (
-	DependencyPending DependencyState = "Pending"
-	DependencyMet     DependencyState = "Met"
-	DependencyBroken  DependencyState = "Broken"
+	DependencyPending DependencyState = "Pending" // it may yet succeed
+	DependencyMet     DependencyState = "Met"     // it has succeeded
+	DependencyBroken  DependencyState = "Broken"  // it has failed, or was stopped or removed first
 )
 
-// An Upstream is a batch named in `after`. Once Met, it stays so.
+// An Upstream is a batch named in `after`. Once Met, it stays so. It is a stored format.
 type Upstream struct {
 	Name  string          `json:"name"`
 	State DependencyState `json:"standing"`
 }
 
-func standing(succeeded, over bool) DependencyState {
+// DependencyState is what the job means to its dependants.
+func (j *Job) DependencyState() DependencyState {
 	switch {
-	case succeeded:
+	case j.Phase == api.PhaseSucceeded:
 		return DependencyMet
-	case over:
+	case j.Removed || Ended(j.Phase):
 		return DependencyBroken
 	default:
 		return DependencyPending
 	}
 }
 
-// DependencyState is what the job means to its dependants.
-func (j *Job) DependencyState() DependencyState {
-	return standing(j.Phase == api.PhaseSucceeded, j.Removed || Ended(j.Phase))
-}
-
 // DependencyState is what the batch means to those that run after it.
 func (b *Batch) DependencyState() DependencyState {
-	return standing(b.Outcome == api.OutcomeSucceeded, b.Removed || b.Outcome != "")
+	switch {
+	case b.Outcome == api.OutcomeSucceeded:
+		return DependencyMet
+	case b.Removed || b.Outcome != "":
+		return DependencyBroken
+	default:
+		return DependencyPending
+	}
 }
 
-// ApplyDependency tells the job that one of its dependencies went from one standing to another.
+// ApplyDependency updates the job for one of its dependencies that went from one state to another.
 func (j *Job) ApplyDependency(b *Batch, from, to DependencyState, now time.Time) {
-	tally := func(s DependencyState, step int32) {
-		if s != DependencyMet {
-			j.Unmet += step
-		}
-		if s == DependencyBroken {
-			j.Broken += step
-		}
-	}
-	tally(from, -1)
-	tally(to, +1)
+	j.countDependency(from, -1)
+	j.countDependency(to, +1)
+
+	// Recount compares only the start and the end of an edit. But one edit may change
+	// this job, apply that to its dependants and change it back, so mark it here too.
 	was := j.DependencyState()
 	j.followDependencies(b, now)
-	// One edit may tell its dependants and then move it back, which Recount would not see.
-	j.DependantsStale = j.DependantsStale || j.Needed && j.DependencyState() != was
+	if j.Needed && j.DependencyState() != was {
+		j.DependantsStale = true
+	}
 }
 
-// ApplyDependency tells the batch how one of its upstream batches stands.
+func (j *Job) countDependency(state DependencyState, delta int32) {
+	if state != DependencyMet {
+		j.Unmet += delta
+	}
+	if state == DependencyBroken {
+		j.Broken += delta
+	}
+}
+
+// ApplyDependency records the new state of one of the batch's upstream batches.
+// If that means that its jobs can no longer run, or can again, a request takes it to them.
 func (b *Batch) ApplyDependency(upstream string, to DependencyState, now time.Time) {
 	wasBroken := b.brokenUpstream() != ""
 	for i := range b.After {
@@ -70,31 +84,45 @@ func (b *Batch) ApplyDependency(upstream string, to DependencyState, now time.Ti
 			b.After[i].State = to
 		}
 	}
-	if wasBroken != (b.brokenUpstream() != "") {
-		b.ask(Request{Kind: requestFollowAfter, At: now})
+	isBroken := b.brokenUpstream() != ""
+	if isBroken != wasBroken {
+		b.addRequest(Request{Kind: requestFollowAfter, At: now})
 	}
 }
 
-const dependsOnFailed = "A job in dependsOn did not succeed. Restarting it lets this job run."
+const (
+	dependsOnFailed      = "A job in dependsOn did not succeed. Restarting it lets this job run."
+	upstreamFailedFormat = "Batch %s did not succeed. Restarting it lets this job run, unless it was deleted."
+)
 
 // followDependencies stops a queued job that can no longer run, and queues it
-// again when what it needs is restarted.
+// again when what it needs is restarted. A live attempt is left to finish.
 func (j *Job) followDependencies(b *Batch, now time.Time) {
-	var message string
-	if upstream := b.brokenUpstream(); upstream != "" {
-		message = fmt.Sprintf("Batch %s did not succeed. Restarting it lets this job run, unless it was deleted.", upstream)
-	} else if j.Broken > 0 {
-		message = dependsOnFailed
+	if j.Removed {
+		return
 	}
+	cause, broken := j.dependencyFailure(b)
+	stoppedForDependency := j.Phase == api.PhaseStopped && j.Cause.Reason == ReasonDependencyFailed
 	switch {
-	case j.Removed:
-	case message != "" && j.unclaimed():
-		j.RequestStop(Cause{ReasonDependencyFailed, message}, now)
-	case message == "" && j.Phase == api.PhaseStopped && j.Cause.Reason == ReasonDependencyFailed:
-		j.advance()
+	case broken && j.unclaimed():
+		j.RequestStop(cause, now)
+	case !broken && stoppedForDependency:
+		j.queueNextAttempt()
 	}
 }
 
+// dependencyFailure reports whether something that the job needs has not succeeded and will not, and says what.
+func (j *Job) dependencyFailure(b *Batch) (cause Cause, broken bool) {
+	if upstream := b.brokenUpstream(); upstream != "" {
+		return Cause{Reason: ReasonDependencyFailed, Message: fmt.Sprintf(upstreamFailedFormat, upstream)}, true
+	}
+	if j.Broken > 0 {
+		return Cause{Reason: ReasonDependencyFailed, Message: dependsOnFailed}, true
+	}
+	return Cause{}, false
+}
+
+// brokenUpstream names the first upstream batch that is Broken, or is empty.
 func (b *Batch) brokenUpstream() string {
 	for _, upstream := range b.After {
 		if upstream.State == DependencyBroken {
@@ -104,8 +132,9 @@ func (b *Batch) brokenUpstream() string {
 	return ""
 }
 
-// awaited names the upstream batches that have not succeeded.
-func (b *Batch) awaited() (names []string) {
+// unmetUpstreams names the upstream batches that have not succeeded.
+func (b *Batch) unmetUpstreams() []string {
+	var names []string
 	for _, upstream := range b.After {
 		if upstream.State != DependencyMet {
 			names = append(names, upstream.Name)

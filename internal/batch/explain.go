@@ -3,7 +3,6 @@ package batch
 import (
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -11,55 +10,74 @@ import (
 // A Queue is the state, beyond its own batch, that can keep a job waiting. The
 // zero value knows of nothing that does.
 type Queue struct {
-	Outage Cause // why no attempt can start at all
+	// Outage is why no attempt can start at all, if none can.
+	Outage Cause
 	// LimitCause names the shared limit that holds back a component's jobs of one shape, if any does.
 	LimitCause func(component string, shape int64) Cause
 }
 
-// explain gives a job's status and why it has it.
+// explain gives a job's status and why it has it. This is worked out when the job
+// is read, so that a limit, a hold or an outage rewrites no job's row.
 func explain(b *Batch, j *Job, queue *Queue) (api.State, Cause) {
+	a := j.Current
 	switch {
 	case j.Live() && j.Halting(b):
 		cause := haltCause(b, j)
 		if j.Restart {
-			cause = Cause{ReasonRestarting, "A restart was requested."}
+			cause = Cause{Reason: ReasonRestarting, Message: "A restart was requested."}
 		}
-		return api.StateStopping, Cause{cause.Reason, cause.Message + " " + shutdownWait(j.Current, queue)}
-	case j.Running && j.Live() && j.Current.lastPod().outlivesProgram():
-		return api.StateRunning, Cause{Message: "The program has ended. " + shutdownWait(j.Current, queue)}
+		cause.Message += " " + explainShutdown(a, queue)
+		return api.StateStopping, cause
+
+	case j.Running && j.Live() && a.lastPod().outlivesProgram():
+		return api.StateRunning, Cause{Message: "The program has ended. " + explainShutdown(a, queue)}
+
 	case j.Running:
 		return api.StateRunning, Cause{Message: "The job is running."}
-	case j.Live() && j.Current.GaveUp.Reason != "":
-		return api.State(j.Phase), Cause{j.Current.GaveUp.Reason, j.Current.GaveUp.Message + " " + shutdownWait(j.Current, queue)}
+
+	case j.Live() && a.givenUp():
+		cause := a.GaveUp
+		cause.Message += " " + explainShutdown(a, queue)
+		return api.State(j.Phase), cause
+
 	case j.unclaimed():
+		// After a restart by policy, the job's own message says how the last attempt ended.
 		cause := queuedCause(b, j, queue)
 		cause.Message = strings.TrimSpace(cause.Message + " " + j.Cause.Message)
 		return api.StateWaiting, cause
+
 	case j.Cause.Reason == ReasonStarting && queue.Outage.Reason != "":
 		return api.State(j.Phase), queue.Outage
+
 	case j.Cause.Reason == ReasonDependencyFailed && len(j.WaitsFor) > 0:
-		return api.StateStopped, Cause{j.Cause.Reason, j.Cause.Message + " It needs " + listed(j.WaitsFor, int(j.Unmet)) + "."}
+		cause := j.Cause
+		cause.Message += " It needs " + j.unmetInWords() + "."
+		return api.StateStopped, cause
+
 	default:
 		return api.State(j.Phase), j.Cause
 	}
 }
 
+// queuedCause says why a job has no attempt yet. What is particular to the job comes before what it shares with others.
 func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
-	switch awaited := b.awaited(); {
+	upstreams := b.unmetUpstreams()
+	switch {
 	case b.Removed || j.Removed:
 		return haltCause(b, j)
 	case j.Held || b.Suspended:
 		return holdCause(b, j)
-	case len(awaited) > 0:
-		return Cause{ReasonWaitingForDependency, "Waiting for batch " + strings.Join(awaited, ", ") + " to succeed."}
+	case len(upstreams) > 0:
+		return Cause{Reason: ReasonWaitingForDependency, Message: waitingForBatches(upstreams)}
 	case j.Unmet > 0:
-		return Cause{ReasonWaitingForDependency, "Waiting for " + listed(j.WaitsFor, int(j.Unmet)) + " to succeed."}
+		return Cause{Reason: ReasonWaitingForDependency, Message: "Waiting for " + j.unmetInWords() + " to succeed."}
 	case !j.NotBefore.IsZero():
-		return Cause{ReasonRestartBackoff, "The next attempt is due at " + j.NotBefore.UTC().Format(time.RFC3339) + "."}
+		return Cause{Reason: ReasonRestartBackoff, Message: "The next attempt is due at " + timeText(j.NotBefore) + "."}
 	case queue.Outage.Reason != "":
 		return queue.Outage
 	case b.full():
-		return Cause{ReasonBatchMaxParallel, fmt.Sprintf("The batch is at its maxParallel of %d.", b.MaxParallel)}
+		message := fmt.Sprintf("The batch is at its maxParallel of %d.", b.MaxParallel)
+		return Cause{Reason: ReasonBatchMaxParallel, Message: message}
 	}
 
 	if queue.LimitCause != nil {
@@ -67,54 +85,71 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 			return cause
 		}
 	}
-	return Cause{ReasonQueued, "The job is queued."}
+	return Cause{Reason: ReasonQueued, Message: "The job is queued."}
 }
 
+// QueuedReason reports whether a job that has no attempt yet can show the reason.
+func QueuedReason(reason string) bool {
+	switch reason {
+	case ReasonQueued, ReasonSuspended, ReasonWaitingForDependency, ReasonRestartBackoff,
+		ReasonBatchMaxParallel, ReasonComponentMaxParallel, ReasonGlobalMaxParallel, ReasonMaxStarting,
+		ReasonClusterUnavailable, ReasonNoWorker, ReasonRemoving:
+		return true
+	default:
+		return false
+	}
+}
+
+// holdCause says what to resume. A single job's hold is stored on its batch, but the caller knows only of the job.
 func holdCause(b *Batch, j *Job) Cause {
 	if j.Held || b.Type == api.BatchTypeJob {
-		return Cause{ReasonSuspended, "The job is suspended. Resume it to let it start."}
+		return Cause{Reason: ReasonSuspended, Message: "The job is suspended. Resume it to let it start."}
 	}
-	return Cause{ReasonSuspended, "The batch is suspended. Resume it to let the job start."}
+	return Cause{Reason: ReasonSuspended, Message: "The batch is suspended. Resume it to let the job start."}
 }
 
-// listed names some of a job's dependencies, and counts the rest.
-func listed(ids []string, total int) string {
-	if len(ids) == 0 {
-		return fmt.Sprintf("%d of the jobs in dependsOn", total)
+func waitingForBatches(names []string) string {
+	return "Waiting for batch " + strings.Join(names, ", ") + " to succeed."
+}
+
+// unmetInWords names some of the job's unmet dependencies, and counts the rest.
+func (j *Job) unmetInWords() string {
+	if len(j.WaitsFor) == 0 {
+		return fmt.Sprintf("%d of the jobs in dependsOn", j.Unmet)
 	}
-	quoted := make([]string, len(ids))
-	for i, id := range ids {
+	quoted := make([]string, len(j.WaitsFor))
+	for i, id := range j.WaitsFor {
 		quoted[i] = `"` + id + `"`
 	}
 	text := strings.Join(quoted, ", ")
-	if total > len(ids) {
-		text += fmt.Sprintf(" and %d more", total-len(ids))
+	if unnamed := int(j.Unmet) - len(j.WaitsFor); unnamed > 0 {
+		text += fmt.Sprintf(" and %d more", unnamed)
 	}
 	return text
 }
 
-// summary says how the batch stands.
-func (b *Batch) summary() string {
-	c := b.Counts
-	text := fmt.Sprintf("%d of %d succeeded", c.Succeeded, c.Total)
-	for _, part := range []struct {
-		count int
-		word  string
-	}{{c.Failed, "failed"}, {c.Stopped, "stopped"}, {c.Active, "active"}, {c.Waiting, "waiting"}} {
-		if part.count > 0 {
-			text += fmt.Sprintf(", %d %s", part.count, part.word)
-		}
+// PhasesInWords names the phases that a request chose, as in "failed and stopped".
+func PhasesInWords(phases []api.Phase, conjunction string) string {
+	words := make([]string, len(phases))
+	for i, phase := range phases {
+		words[i] = strings.ToLower(string(phase))
 	}
+	return strings.Join(words, " "+conjunction+" ")
+}
 
+// summary gives the batch's message: its counts, and then its reason in words.
+func (b *Batch) summary() string {
+	text := countsInWords(b.Counts)
 	switch b.Reason() {
 	case ReasonRemoving:
 		return text + ". The batch is being removed."
 	case ReasonDependencyFailed:
 		return text + ". Batch " + b.brokenUpstream() + " did not succeed."
 	case ReasonWaitingForDependency:
-		return text + ". Waiting for batch " + strings.Join(b.awaited(), ", ") + " to succeed."
+		return text + ". " + waitingForBatches(b.unmetUpstreams())
 	case ReasonToleranceExceeded:
-		return text + fmt.Sprintf(". Failures exceeded the %d tolerated; restart the phases Failed and Stopped to go on.", b.tolerated())
+		const format = ". Failures exceeded the %d tolerated; restart the phases Failed and Stopped to go on."
+		return text + fmt.Sprintf(format, b.tolerated())
 	case ReasonFailuresTolerated:
 		return text + ". The failures are within the tolerance."
 	case ReasonSuspended:
@@ -130,13 +165,17 @@ func (b *Batch) summary() string {
 	}
 }
 
-// QueuedReason reports whether a job that has no attempt yet can show the reason.
-func QueuedReason(reason string) bool {
-	switch reason {
-	case ReasonQueued, ReasonSuspended, ReasonWaitingForDependency, ReasonRestartBackoff, ReasonBatchMaxParallel, ReasonComponentMaxParallel,
-		ReasonGlobalMaxParallel, ReasonMaxStarting, ReasonClusterUnavailable, ReasonNoWorker, ReasonRemoving:
-		return true
-	default:
-		return false
+// countsInWords gives counts as in "3 of 10 succeeded, 1 failed, 6 waiting".
+func countsInWords(c api.Counts) string {
+	text := fmt.Sprintf("%d of %d succeeded", c.Succeeded, c.Total)
+	add := func(count int, word string) {
+		if count > 0 {
+			text += fmt.Sprintf(", %d %s", count, word)
+		}
 	}
+	add(c.Failed, "failed")
+	add(c.Stopped, "stopped")
+	add(c.Active, "active")
+	add(c.Waiting, "waiting")
+	return text
 }

@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// shutdownWait says what an attempt that is ending still waits for, and until when.
-func shutdownWait(a *Attempt, queue *Queue) string {
+// explainShutdown says what an attempt that is ending still waits for, and until when.
+func explainShutdown(a *Attempt, queue *Queue) string {
 	pod := a.lastPod()
 	switch {
 	case queue.Outage.Reason != "":
@@ -15,15 +15,18 @@ func shutdownWait(a *Attempt, queue *Queue) string {
 	case a.Cause.Reason == ReasonDeleteRefused:
 		return a.Cause.Message
 	case a.UID == "" && !a.NameHeldUntil.IsZero():
-		return "A request to create its Kubernetes Job may still arrive. Waiting for a placeholder to take the name, or else until " + stamp(a.NameHeldUntil) + "."
+		return "A request to create its Kubernetes Job may still arrive. " +
+			"Waiting for a placeholder to take the name, or else until " + timeText(a.NameHeldUntil) + "."
 	case pod.Name == "":
 		return "Waiting for Kubernetes to confirm that no pod is left, at most for cluster.lostNodeAfter."
 	case pod.Done && !pod.Gone && len(pod.Finalizers) > 0:
-		return "Its pod has ended. Waiting for finalizer " + strings.Join(pod.Finalizers, ", ") + " to let it go" + atTheLatest(pod.GiveUpAt) + "."
-	case pod.quiet():
+		finalizers := strings.Join(pod.Finalizers, ", ")
+		return "Its pod has ended. Waiting for finalizer " + finalizers + " to let it go" + atTheLatest(pod.GiveUpAt) + "."
+	case !pod.mayRun():
 		return "Its pod has ended. Waiting for Kubernetes to remove the Job" + atTheLatest(pod.GiveUpAt) + "."
 	case !pod.GiveUpAt.IsZero():
-		late := fmt.Sprintf("Node %s should have ended the pod at %s. Waiting for it to confirm that%s.", pod.Node, stamp(pod.DeleteBy), atTheLatest(pod.GiveUpAt))
+		late := fmt.Sprintf("Node %s should have ended the pod at %s. Waiting for it to confirm that%s.",
+			pod.Node, timeText(pod.DeleteBy), atTheLatest(pod.GiveUpAt))
 		return strings.TrimSpace(late + " " + pod.KillError)
 	case pod.KillError != "":
 		return fmt.Sprintf("Waiting for node %s, which has failed to end the pod: %s", pod.Node, pod.KillError)
@@ -34,7 +37,8 @@ func shutdownWait(a *Attempt, queue *Queue) string {
 	case pod.Node == "":
 		return "Waiting for Kubernetes to remove its pod, which has no node."
 	default:
-		return fmt.Sprintf("Waiting for %s to exit after SIGTERM. What still runs is killed at %s.", pod.stillRunning(), stamp(pod.DeleteBy))
+		return fmt.Sprintf("Waiting for %s to exit after SIGTERM. What still runs is killed at %s.",
+			pod.stillRunning(), timeText(pod.DeleteBy))
 	}
 }
 
@@ -54,11 +58,10 @@ func (p Pod) stillRunning() string {
 	return strings.Join(parts, " and ")
 }
 
-func stamp(t time.Time) string { return t.UTC().Format(time.RFC3339) }
-
+// atTheLatest gives the clause that ends a sentence with its deadline, if there is one.
 func atTheLatest(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	return ", until " + stamp(t) + " at the latest"
+	return ", until " + timeText(t) + " at the latest"
 }

@@ -9,47 +9,48 @@ import (
 
 // A JobKey identifies a job in the store.
 type JobKey struct {
-	Batch int64
-	Seq   int32
+	Batch int64 // the batch's Key
+	Seq   int32 // the job's sequence number in the batch, which is never reused
 }
 
-// A Job is one unit of work: what is wanted of it, and how its current attempt stands.
+// A Job is one unit of work: what is wanted of it, and the state of its current attempt.
 type Job struct {
 	Key       JobKey
 	Component string
-	Index     int32
+	Index     int32 // as callers see it; unlike Key.Seq, it is used again after a scale-down
 	Spec      int32 // position of its description in the batch
 	JobID     string
 	Labels    api.Labels
-	Shape     int64
+	Shape     int64 // see ShapeOf
 
-	// Desired state. Stop and Restart are set only while a live attempt is shut down.
-	Held      bool
-	Removed   bool
-	Stop      Cause
-	Restart   bool
-	Overrides *Settings // from restarts, over the description
-	Restarted time.Time
-	Applied   int64 // the last batch-wide request that it has seen
+	// Desired state. Requests write it, and Decide acts on it.
+	Held      bool      // suspended by itself, apart from its batch
+	Removed   bool      // deleted or scaled away
+	Stop      Cause     // set only while a live attempt is shut down for a stop
+	Restart   bool      // set only while a live attempt is shut down for a restart
+	Overrides *Settings // from restarts; they win over the description
+	Restarted time.Time // when a restart was last requested
+	Applied   int64     // the number of the last batch-wide request that it has seen
 
 	// Observed state.
-	Attempt   int32
+	Attempt   int32 // the number of the current attempt, from 1
 	Phase     api.Phase
-	Running   bool
+	Running   bool // it is Active and its pod is ready
 	Cause     Cause
-	Restarts  int32 // spent of the restart policy's
-	NotBefore time.Time
+	Restarts  int32     // how many of its restart policy's restarts it has spent
+	NotBefore time.Time // the end of its restart backoff, if it is in one
 	Ended     time.Time
 	Updated   time.Time
 
-	Unmet           int32 // dependencies that have not succeeded
-	Broken          int32 // those of them that ended otherwise
+	// Dependencies within the batch.
+	Unmet           int32 // how many of its dependencies have not succeeded
+	Broken          int32 // how many of those have ended otherwise or were removed
 	Needed          bool  // other jobs depend on it
-	DependantsStale bool  // they have not all heard of its standing
+	DependantsStale bool  // its DependencyState has changed, and that is not yet applied to all of them
 
 	// Current is nil until attempt number Attempt is claimed.
 	Current *Attempt
-	// Past holds the attempts that this change left behind, for the store to keep.
+	// Past holds the attempts that this change left behind, for the store to save.
 	Past []*Attempt
 	// WaitsFor names some unmet dependencies. Only reads fill it in.
 	WaitsFor []string
@@ -81,41 +82,53 @@ func (j *Job) Queued() bool {
 	return j.unclaimed() && !j.Held && !j.Removed && j.NotBefore.IsZero() && j.Unmet == 0
 }
 
+// unclaimed reports whether the job is waiting for its attempt, and so has nothing in the cluster.
 func (j *Job) unclaimed() bool {
 	return j.Phase == api.PhaseWaiting && j.Current == nil
 }
 
-// Halting reports whether a wish asks for the live attempt to be shut down.
+// Halting reports whether the desired state asks for the live attempt to be shut
+// down. A stop, a restart and a removal all do.
 func (j *Job) Halting(b *Batch) bool {
 	return b.Removed || j.Removed || j.Restart || j.Stop.Reason != ""
 }
 
-// RequestStop ends a queued job at once, and marks a live one for shutdown.
+// RequestStop ends a queued job at once. A live one is only marked, and [Decide]
+// shuts it down. Of a stop and a restart, the later wins.
 func (j *Job) RequestStop(cause Cause, now time.Time) {
 	switch {
 	case j.Live():
-		j.Stop, j.Restart = cause, false
+		j.Stop = cause
+		j.Restart = false
 	case j.unclaimed():
-		j.Phase, j.Cause, j.Ended, j.NotBefore = api.PhaseStopped, cause, now, time.Time{}
+		j.Phase = api.PhaseStopped
+		j.Cause = cause
+		j.Ended = now
+		j.NotBefore = time.Time{}
 	}
 }
 
-// RequestRestart asks for a new attempt. A job that has not had its current
-// one yet needs none: it only skips its backoff.
+// RequestRestart asks for a new attempt.
 func (j *Job) RequestRestart(b *Batch, overrides *Settings, now time.Time) {
 	j.Restarted = now
 	j.override(overrides)
 	switch {
 	case j.Live():
-		j.Stop, j.Restart = Cause{}, true
+		// Decide shuts this attempt down first, so that two never run at once.
+		j.Stop = Cause{}
+		j.Restart = true
 	case j.unclaimed():
+		// Its current attempt has not begun, so it needs no new one. It only skips its backoff.
 		j.NotBefore = time.Time{}
-	case j.Cause.Reason != ReasonDependencyFailed:
-		j.advance()
+	case j.Cause.Reason == ReasonDependencyFailed:
+		// It can run only if its dependencies can, which followDependencies decides.
+	default:
+		j.queueNextAttempt()
 	}
 	j.followDependencies(b, now)
 }
 
+// override lays settings over the job's earlier overrides, for all its later attempts.
 func (j *Job) override(settings *Settings) {
 	if settings == nil {
 		return
@@ -125,29 +138,54 @@ func (j *Job) override(settings *Settings) {
 		merged = Override(*settings, *j.Overrides)
 	}
 	j.Overrides = &merged
-	// It may fit other nodes now, so it must not queue behind its former kind.
+
+	// The job may now fit other nodes, so it must not queue behind jobs of its old
+	// shape. Its full settings are not at hand, so the new shape is a mix of hashes.
 	j.Shape = j.Shape*31 + ShapeOf(merged)
 }
 
-// advance leaves the ended attempt behind and queues the next.
-func (j *Job) advance() {
+// queueNextAttempt leaves the ended attempt behind and queues the next.
+func (j *Job) queueNextAttempt() {
 	past := j.Current
 	if past == nil {
-		// Stopped while queued. It still gets a record, so that no phase moves back within an attempt.
-		past = &Attempt{Job: j.Key, Number: j.Attempt, Component: j.Component, Phase: j.Phase, Cause: j.Cause, Ended: j.Ended, Released: true}
+		// The job was stopped while it was queued. That uses up an attempt
+		// too, so that no phase moves backwards within an attempt.
+		past = &Attempt{
+			Job:       j.Key,
+			Number:    j.Attempt,
+			Component: j.Component,
+			Phase:     j.Phase,
+			Cause:     j.Cause,
+			Ended:     j.Ended,
+			Released:  true,
+		}
 	}
 	j.Past = append(j.Past, past)
+
 	j.Attempt++
-	j.Current, j.Phase, j.Running, j.Cause, j.Ended = nil, api.PhaseWaiting, false, Cause{}, time.Time{}
-	j.Stop, j.Restart = Cause{}, false
+	j.Current = nil
+	j.Phase = api.PhaseWaiting
+	j.Running = false
+	j.Cause = Cause{}
+	j.Ended = time.Time{}
+	j.Stop = Cause{}
+	j.Restart = false
 }
 
-// Claim commits the job to an attempt, which takes a slot.
-func (j *Job) Claim(terms AttemptPolicy, secret string, epoch int64) {
-	terms.Overrides = j.Overrides
+// Claim gives a queued job its attempt, which takes a slot.
+func (j *Job) Claim(policy AttemptPolicy, secret string, epoch int64) {
+	policy.Overrides = j.Overrides
 	j.Current = &Attempt{
-		Job: j.Key, Number: j.Attempt, Component: j.Component, Shape: j.Shape, Policy: terms, Secret: secret, Epoch: epoch,
-		Phase: api.PhaseWaiting, Stage: StageUnplaced, Cause: starting(),
+		Job:       j.Key,
+		Number:    j.Attempt,
+		Component: j.Component,
+		Shape:     j.Shape,
+		Policy:    policy,
+		Secret:    secret,
+		Epoch:     epoch,
+		Phase:     api.PhaseWaiting,
+		Stage:     StageUnplaced,
+		Cause:     startingCause(),
 	}
 	j.Cause = j.Current.Cause
 }

@@ -58,7 +58,8 @@ func TestGradualRequestsEndAsImmediateOnesDo(t *testing.T) {
 			immediate.play(step)
 			gradual.play(step).carryRequests(rapid.IntRange(0, 3).Draw(t, "carried"))
 		}
-		if gradual.catchUp(); gradual.String() != immediate.String() {
+		gradual.catchUp()
+		if gradual.String() != immediate.String() {
 			t.Fatalf("gradually %s\nat once   %s", gradual, immediate)
 		}
 		gradual.checkCounters()
@@ -84,7 +85,7 @@ func TestJobsStartOnlyAfterWhatTheyNeedAndNoneIsLeftWaiting(t *testing.T) {
 		for range rapid.IntRange(1, 40).Draw(t, "steps") {
 			s.play(drawStep(t, s, "stop", "restart", "restart Failed", "restart Failed Stopped"))
 			s.carryRequests(rapid.IntRange(0, 5).Draw(t, "carried"))
-			s.tell(rapid.Permutation(s.seqs()).Draw(t, "order")[:rapid.IntRange(0, 5).Draw(t, "told")]...)
+			s.updateDependants(rapid.Permutation(s.seqs()).Draw(t, "order")[:rapid.IntRange(0, 5).Draw(t, "updated")]...)
 			for seq := range s.jobs {
 				if all, _ := ready(seq); s.mayStart(seq) && !all {
 					t.Fatalf("job %d may start too early: %s", seq, s)

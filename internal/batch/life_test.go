@@ -38,7 +38,8 @@ func TestAJobThatExistsIsAdoptedUnderAHold(t *testing.T) {
 	if step := s.observe(0, Observation{UnansweredAt: s.now}); step.Action != ActionConfirm || !s.jobs[0].Live() {
 		t.Fatalf("with a create unanswered: got %+v, %s", step, s)
 	}
-	if s.observe(0, s.runningPod()); s.String() != "Active Suspended: Running" {
+	s.observe(0, s.runningPod())
+	if s.String() != "Active Suspended: Running" {
 		t.Errorf("got %s", s)
 	}
 }
@@ -147,12 +148,13 @@ func TestDependantsFollowWhatTheyNeed(t *testing.T) {
 	})
 }
 
-func TestADependantHearsOfAChangeThatOneEditUndoes(t *testing.T) {
+func TestADependantFollowsAChangeThatOneEditUndoes(t *testing.T) {
 	s := beginStory(t, "jobScheduleDescriptions: [{jobId: a}, {jobId: b}, {jobId: c, dependsOn: [a, b]}, {dependsOn: [c]}]")
 	s.lazy = true
-	s.play("fail 0").tell(0)
-	s.play("restart 0, fail 1").tell(0, 2, 1)
-	if s.catchUp(); s.String() != "Active: Queued#2 NonZeroExitCode DependencyFailed#2 DependencyFailed" {
+	s.play("fail 0").updateDependants(0)
+	s.play("restart 0, fail 1").updateDependants(0, 2, 1)
+	s.catchUp()
+	if s.String() != "Active: Queued#2 NonZeroExitCode DependencyFailed#2 DependencyFailed" {
 		t.Errorf("got %s", s)
 	}
 }

@@ -2,6 +2,7 @@ package batch
 
 import (
 	"hash/fnv"
+	"math"
 	"math/big"
 	"math/bits"
 	"strconv"
@@ -16,14 +17,26 @@ const (
 	JobNameLength = NameLength + 1 + suffixLength
 	suffixLength  = 8
 	alphabet      = "0123456789abcdefghijklmnopqrstuvwxyz"
-
-	// A job's suffix is its sequence number sent through a bijection on the
-	// 36^8 suffixes, so names never collide and need neither column nor index.
-	suffixSpace uint64 = 36 * 36 * 36 * 36 * 36 * 36 * 36 * 36
-	suffixStep  uint64 = 1743541808669 // coprime to 36; near the golden ratio, so neighbours look unrelated
 )
 
-var suffixStepInverse = new(big.Int).ModInverse(new(big.Int).SetUint64(suffixStep), new(big.Int).SetUint64(suffixSpace)).Uint64()
+// A job's name is its batch's name and a suffix that looks random, as in Radix. The suffix is
+//
+//	(sequence number * suffixStep + hash of the batch's name) mod suffixSpace
+//
+// in base 36. That can be reversed, so names never collide, and the
+// store finds a job by its name without a column or an index for it.
+const (
+	suffixSpace uint64 = 36 * 36 * 36 * 36 * 36 * 36 * 36 * 36
+	// suffixStep is coprime to 36, so it has an inverse. It divides the space
+	// near the golden ratio, so the names of neighbouring jobs look unrelated.
+	suffixStep uint64 = 1743541808669
+)
+
+// suffixStepInverse undoes a multiplication by suffixStep.
+var suffixStepInverse = new(big.Int).ModInverse(
+	new(big.Int).SetUint64(suffixStep),
+	new(big.Int).SetUint64(suffixSpace),
+).Uint64()
 
 // NewName makes a batch name in Radix's format. random returns a number below its argument.
 func NewName(component string, now time.Time, random func(int) int) string {
@@ -34,13 +47,16 @@ func NewName(component string, now time.Time, random func(int) int) string {
 		}
 		return string(text)
 	}
-	part := component[:min(len(component), 12)]
-	return "batch-" + part + letters(16-len(part)) + "-" + now.UTC().Format("20060102150405") + "-" + letters(suffixLength)
+	// The component's name is cut or padded, so that all names have the same length.
+	prefix := component[:min(len(component), 12)]
+	prefix += letters(16 - len(prefix))
+	timestamp := now.UTC().Format("20060102150405")
+	return "batch-" + prefix + "-" + timestamp + "-" + letters(suffixLength)
 }
 
 // JobName names the job with sequence number seq in the named batch.
 func JobName(batchName string, seq int32) string {
-	code := (scale(uint64(seq), suffixStep) + suffixOffset(batchName)) % suffixSpace
+	code := (multiplyMod(uint64(seq), suffixStep) + suffixOffset(batchName)) % suffixSpace
 	suffix := strconv.FormatUint(code, 36)
 	return batchName + "-" + strings.Repeat("0", suffixLength-len(suffix)) + suffix
 }
@@ -56,8 +72,9 @@ func ParseJobName(name string) (batchName string, seq int32, ok bool) {
 	if err != nil || !ValidName(batchName) {
 		return "", 0, false
 	}
-	number := scale((code+suffixSpace-suffixOffset(batchName))%suffixSpace, suffixStepInverse)
-	if number >= 1<<31 {
+	product := (code + suffixSpace - suffixOffset(batchName)) % suffixSpace
+	number := multiplyMod(product, suffixStepInverse)
+	if number > math.MaxInt32 {
 		return "", 0, false
 	}
 	return batchName, int32(number), true
@@ -76,11 +93,13 @@ func AttemptName(jobName string, attempt int32) string {
 	return jobName + "-" + strconv.Itoa(int(attempt))
 }
 
-func scale(n, factor uint64) uint64 {
+// multiplyMod gives n * factor mod suffixSpace. The product may not fit in 64 bits.
+func multiplyMod(n, factor uint64) uint64 {
 	high, low := bits.Mul64(n, factor)
 	return bits.Rem64(high, low, suffixSpace)
 }
 
+// suffixOffset makes the suffixes of one batch differ from those of another.
 func suffixOffset(batchName string) uint64 {
 	hash := fnv.New64a()
 	hash.Write([]byte(batchName))

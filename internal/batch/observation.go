@@ -18,25 +18,26 @@ type Observation struct {
 	Occupied  bool  // a placeholder, or someone else's Job, has the attempt's name
 	TakenOver bool  // the attempt's Job is there, but has another controller or has lost our labels
 
+	// What came of the worker's own actions. It returns here, so that only Decide writes an attempt's status.
 	CreateFailure CreateFailure // of the latest create
-	UnansweredAt  time.Time     // of the latest create that may still land
+	UnansweredAt  time.Time     // of the latest create that got no answer, and so may still land
 	DeleteError   string        // why the latest delete of the Job or a pod failed
 }
 
 // A CreateFailure is why an attempt's Job could not be created.
 type CreateFailure struct {
 	Cause
-	Final bool
+	Final bool // trying again cannot help
 }
 
 // A ClusterJob is the state of a Kubernetes Job.
 type ClusterJob struct {
 	UID       string
-	Verdict   api.Phase // Succeeded for Complete, Failed for Failed, else empty
+	Verdict   api.Phase // Succeeded for the condition Complete, Failed for Failed, else empty
 	Cause     Cause     // of the condition Failed
 	HadPod    bool
-	Failed    int32
-	Suspended bool // by someone else: we never suspend a real Job
+	Failed    int32 // pods that its controller counts as failed
+	Suspended bool  // by someone else: we never suspend a real Job
 	Gone      bool
 	// Finalizers are those that others have added. They keep a deleted Job for as long as they like.
 	Finalizers []string
@@ -44,27 +45,50 @@ type ClusterJob struct {
 	Created, Started, Ended, DeletionBegan time.Time
 }
 
-func earliest(a, b time.Time) time.Time {
-	if a.IsZero() || !b.IsZero() && b.Before(a) {
-		return b
-	}
-	return a
+func (o *Observation) hasPod(name string) bool {
+	return indexOfPod(o.Pods, name) >= 0
 }
 
-// absorb records what the observation adds to the attempt.
-func (a *Attempt) absorb(o Observation) {
+func indexOfPod(pods []Pod, name string) int {
+	return slices.IndexFunc(pods, func(p Pod) bool { return p.Name == name })
+}
+
+// record adds what the observation shows to the attempt. The observation may be
+// older than what is stored, so it never takes anything back.
+func (a *Attempt) record(o Observation) {
+	a.recordPods(o)
+	a.recordExits(o.Job)
+
+	hadPod := len(a.Pods) > 0
+	if o.Job != nil {
+		a.Created = earliest(a.Created, o.Job.Created)
+		a.Started = earliest(a.Started, o.Job.Started)
+		hadPod = hadPod || o.Job.HadPod
+	}
+	if hadPod {
+		a.Phase = api.PhaseActive
+	}
+}
+
+// recordPods merges the observed pods into the attempt's.
+func (a *Attempt) recordPods(o Observation) {
 	for i := range a.Pods {
-		if o.Confirmed && !slices.ContainsFunc(o.Pods, named(a.Pods[i].Name)) {
+		if o.Confirmed && !o.hasPod(a.Pods[i].Name) {
 			a.Pods[i].Gone = true
 		}
 	}
 	for _, seen := range o.Pods {
-		i := slices.IndexFunc(a.Pods, named(seen.Name))
+		i := indexOfPod(a.Pods, seen.Name)
 		known := i >= 0
-		if seen.Report != nil && (!known || a.Pods[i].Ended.IsZero()) {
+
+		// A pod's exit report is taken once, when its end is first seen.
+		// Taken again, it could overwrite a later pod's report.
+		endKnown := known && !a.Pods[i].Ended.IsZero()
+		if seen.Report != nil && !endKnown {
 			a.Report = mergeReport(a.Report, seen.Report)
 		}
 		seen.Report = nil
+
 		if known {
 			a.Pods[i] = MergePod(a.Pods[i], seen)
 		} else {
@@ -72,62 +96,53 @@ func (a *Attempt) absorb(o Observation) {
 		}
 	}
 	slices.SortStableFunc(a.Pods, func(x, y Pod) int { return x.Created.Compare(y.Created) })
+}
 
+// recordExits updates the exit code and the count of failed pods. Pods after a success do not count.
+//
+// We count the pods ourselves, because the Job's count lags. But the Job's count
+// includes pods that we never saw, so the higher of the two is used.
+func (a *Attempt) recordExits(job *ClusterJob) {
 	var failed, miscounted int32
 	for _, pod := range a.Pods {
 		if pod.ExitCode != nil {
 			a.ExitCode = pod.ExitCode
 		}
 		if pod.succeeded() {
-			// Kubernetes may count this pod as failed for another container's sake, and even replace it.
+			// Kubernetes may count this pod as failed because of another container, and even replace it.
 			if pod.CountedFailed || !pod.Done {
 				miscounted = 1
 			}
 			break
 		}
-		if pod.State == api.PodStateFailed && !pod.Interrupted() && a.Policy.actionOn(pod) != api.FailureActionIgnore {
+		if pod.failed() && a.Policy.actionOn(pod) != api.FailureActionIgnore {
 			failed++
 		}
 	}
-	// The Job's own count lags, and during a deletion includes the pods killed by it.
-	if o.Job != nil && o.Job.DeletionBegan.IsZero() {
-		failed = max(failed, o.Job.Failed-miscounted)
+	// During a deletion, the Job's count includes the pods that the deletion killed.
+	if job != nil && job.DeletionBegan.IsZero() {
+		failed = max(failed, job.Failed-miscounted)
 	}
 	a.Failed = max(a.Failed, failed)
-
-	if o.Job != nil {
-		a.Created, a.Started = earliest(a.Created, o.Job.Created), earliest(a.Started, o.Job.Started)
-	}
-	if len(a.Pods) > 0 || o.Job != nil && o.Job.HadPod {
-		a.Phase = api.PhaseActive
-	}
 }
 
-// hasUnseenPod reports whether the attempt waits on a pod that only the store knows of.
-// Such a pod went before this leader's watch began, so no event will tell of it.
-func (a *Attempt) hasUnseenPod(o Observation) bool {
-	return slices.ContainsFunc(a.Pods, func(p Pod) bool {
-		return !p.quiet() && !slices.ContainsFunc(o.Pods, named(p.Name))
-	})
-}
-
-func named(name string) func(Pod) bool {
-	return func(p Pod) bool { return p.Name == name }
-}
-
-// mergeReport lays the report that a program left on exit over the one that it sent.
-func mergeReport(sent, left *api.Report) *api.Report {
+// mergeReport lays the report that a program left on exit over the one that it sent while it ran.
+func mergeReport(sent, onExit *api.Report) *api.Report {
 	if sent == nil {
-		return left
+		return onExit
 	}
-	merged := api.Report{Progress: cmp.Or(left.Progress, sent.Progress), Message: cmp.Or(left.Message, sent.Message), Result: left.Result}
+	merged := api.Report{
+		Progress: cmp.Or(onExit.Progress, sent.Progress),
+		Message:  cmp.Or(onExit.Message, sent.Message),
+		Result:   onExit.Result,
+	}
 	if merged.Result == nil {
 		merged.Result = sent.Result
 	}
-	if len(sent.Metrics)+len(left.Metrics) > 0 {
+	if len(sent.Metrics)+len(onExit.Metrics) > 0 {
 		merged.Metrics = api.Metrics{}
 		maps.Copy(merged.Metrics, sent.Metrics)
-		maps.Copy(merged.Metrics, left.Metrics)
+		maps.Copy(merged.Metrics, onExit.Metrics)
 	}
 	return &merged
 }

@@ -1,10 +1,5 @@
 package batch
 
-import (
-	"strings"
-	"unicode/utf8"
-)
-
 // A Cause says why a job waits or ended: a word for programs, a sentence for people.
 type Cause struct {
 	Reason  string `json:"reason,omitempty"`
@@ -75,25 +70,10 @@ const (
 
 // StopRequested is the cause of a stop that a caller asked for.
 func StopRequested() Cause {
-	return Cause{ReasonStopRequested, "A request stopped the job."}
+	return Cause{Reason: ReasonStopRequested, Message: "A request stopped the job."}
 }
 
-func starting() Cause {
-	return Cause{ReasonStarting, "Kubernetes is starting the job."}
-}
-
-// maxMessageBytes holds a whole termination message, yet keeps rows and events small.
-const maxMessageBytes = 4096
-
-// CleanText makes text from the cluster fit for Postgres and for JSON.
-func CleanText(text string) string {
-	text = strings.ReplaceAll(strings.ToValidUTF8(text, "\uFFFD"), "\x00", "\uFFFD")
-	if len(text) > maxMessageBytes {
-		end := maxMessageBytes
-		for !utf8.RuneStart(text[end]) {
-			end--
-		}
-		text = text[:end] + "…"
-	}
-	return strings.TrimSpace(text)
+// startingCause is the cause of a live attempt that is not running yet, with nothing known to be wrong.
+func startingCause() Cause {
+	return Cause{Reason: ReasonStarting, Message: "Kubernetes is starting the job."}
 }

@@ -1,25 +1,26 @@
 package batch
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
 
-// A Request is a wish on all of a batch's jobs. It is committed on the batch
-// and reaches the jobs gradually. Each job sees the requests in order, before
-// anything else happens to it, so the result is that of applying each at once.
+// A Request changes the desired state of all of a batch's jobs. It is a stored format.
+//
+// Rewriting 100,000 jobs would make the reply slow, so a request is committed on
+// the batch alone, with the next number, and reaches the jobs gradually. Whoever
+// loads a job first calls CatchUp. So each job sees the requests in order, before
+// anything else happens to it, and the result is that of applying each at once.
 type Request struct {
 	Number    int64       `json:"number"`
 	Kind      RequestKind `json:"kind"`
 	At        time.Time   `json:"at"`
-	Cause     Cause       `json:"cause,omitzero"`
-	Phases    []api.Phase `json:"phases,omitempty"`
-	Overrides *Settings   `json:"overrides,omitempty"`
-	FromIndex int32       `json:"fromIndex,omitempty"`
+	Cause     Cause       `json:"cause,omitzero"`      // of a stop
+	Phases    []api.Phase `json:"phases,omitempty"`    // that a restart applies to; none means all
+	Overrides *Settings   `json:"overrides,omitempty"` // of a restart
+	FromIndex int32       `json:"fromIndex,omitempty"` // the first index that a scale-down removes
 }
 
 // A RequestKind is what a Request asks for.
@@ -29,94 +30,47 @@ const (
 	requestStop          RequestKind = "Stop"
 	requestRestart       RequestKind = "Restart"
 	requestScaleDown     RequestKind = "ScaleDown"
-	requestDropUnstarted RequestKind = "DropUnstarted"
-	requestFollowAfter   RequestKind = "FollowAfter"
+	requestDropUnstarted RequestKind = "DropUnstarted" // `until` was met, so queued instances are not needed
+	requestFollowAfter   RequestKind = "FollowAfter"   // a batch in `after` has failed, or was restarted
 )
 
-func (b *Batch) ask(r Request) {
+// addRequest numbers a request and queues it. No job has seen it, so the cursor starts over.
+func (b *Batch) addRequest(r Request) {
 	b.LastRequest++
 	r.Number = b.LastRequest
-	b.Pending, b.Cursor = append(b.Pending, r), 0
+	b.Pending = append(b.Pending, r)
+	b.Cursor = 0
+}
+
+func (b *Batch) clearRequests() {
+	b.Pending = nil
+	b.Cursor = 0
 }
 
 // RequestStop asks every unfinished job to stop.
 func (b *Batch) RequestStop(cause Cause, now time.Time) {
 	b.StopReason = cause.Reason
-	b.ask(Request{Kind: requestStop, At: now, Cause: cause})
+	b.addRequest(Request{Kind: requestStop, At: now, Cause: cause})
 }
 
-// RequestRestart asks for a new attempt of every job in one of the phases, or of all.
+// RequestRestart asks for a new attempt of every job in one of the phases, or of all if none is given.
 func (b *Batch) RequestRestart(phases []api.Phase, overrides *Settings, now time.Time) {
-	matches := slices.ContainsFunc(phases, func(phase api.Phase) bool { return *countOf(&b.Counts, phase) > 0 })
-	if len(phases) > 0 && !matches && len(b.Pending) == 0 {
+	// A restart that applies to no job must not reopen the batch. The counts
+	// can show that only if no earlier request is still on its way.
+	hasJobsIn := func(phase api.Phase) bool { return *countOf(&b.Counts, phase) > 0 }
+	matchesNoJob := len(phases) > 0 && !slices.ContainsFunc(phases, hasJobsIn)
+	if matchesNoJob && len(b.Pending) == 0 {
 		return
 	}
-	b.StopReason, b.Restarted = "", now
-	b.ask(Request{Kind: requestRestart, At: now, Phases: phases, Overrides: overrides})
+	b.StopReason = ""
+	b.Restarted = now
+	b.addRequest(Request{Kind: requestRestart, At: now, Phases: phases, Overrides: overrides})
 }
 
-// PhasesInWords names the phases that a request chose, as in "failed and stopped".
-func PhasesInWords(phases []api.Phase, conjunction string) string {
-	words := make([]string, len(phases))
-	for i, phase := range phases {
-		words[i] = strings.ToLower(string(phase))
-	}
-	return strings.Join(words, " "+conjunction+" ")
-}
-
-// Remove takes the batch out of the API. Its jobs need no request: the rules read this wish from the batch.
+// Remove takes the batch out of the API. Its jobs need no request, because the rules read Removed from the batch.
 func (b *Batch) Remove() {
-	b.Removed, b.Pending, b.Cursor = true, nil, 0
-}
-
-// Update applies a PATCH. A scale-up's new jobs are in the span.
-func (b *Batch) Update(update api.BatchUpdate, now time.Time) (Span, Problems) {
-	if problems := b.checkUpdate(update); problems != nil {
-		return Span{}, problems
-	}
-	if update.Priority != nil {
-		b.Priority = *update.Priority
-	}
-	if update.MaxParallel != nil {
-		if b.MaxParallel = *update.MaxParallel; b.Until != "" {
-			b.MaxParallel = max(b.MaxParallel, 1)
-		}
-	}
-	if update.Count == nil {
-		return Span{}, nil
-	}
-	if b.Count = *update.Count; b.Count < b.NextIndex {
-		b.NextIndex = b.Count
-		b.NewFailure = b.Tolerance != "" // a percentage now tolerates fewer
-		b.ask(Request{Kind: requestScaleDown, At: now, FromIndex: b.Count})
-	}
-	if b.Until != "" {
-		return Span{}, nil
-	}
-	span := b.grow(b.Count - b.NextIndex)
-	if span.Len > 0 && b.brokenUpstream() != "" {
-		b.ask(Request{Kind: requestFollowAfter, At: now})
-	}
-	return span, nil
-}
-
-func (b *Batch) checkUpdate(update api.BatchUpdate) (problems Problems) {
-	refuse := func(field, message string) {
-		problems = append(problems, api.FieldError{Field: field, Message: message})
-	}
-	if update.MaxParallel != nil && *update.MaxParallel < 0 {
-		refuse("maxParallel", "must be 0 or more")
-	}
-	switch count := update.Count; {
-	case count == nil:
-	case *count < 1 || *count > MaxJobs:
-		refuse("count", fmt.Sprintf("must be from 1 to %d", MaxJobs))
-	case *count != b.Count && b.Type == api.BatchTypeJob:
-		refuse("count", "a single job cannot be scaled; submit a batch")
-	case *count > b.Count && b.HasDependencies:
-		refuse("count", "a batch that uses dependsOn cannot grow, since its ids would be ambiguous")
-	}
-	return problems
+	b.Removed = true
+	b.clearRequests()
 }
 
 // CatchUp applies the batch-wide requests that the job has not seen.
@@ -143,9 +97,10 @@ func (b *Batch) CatchUp(j *Job) {
 	j.Applied = b.LastRequest
 }
 
-// Reached records that the jobs below seq have caught up.
+// Reached records that the jobs below seq have caught up. Once all have, the requests are dropped.
 func (b *Batch) Reached(seq int32) {
-	if b.Cursor = seq; seq >= b.NextSeq {
-		b.Pending, b.Cursor = nil, 0
+	b.Cursor = seq
+	if seq >= b.NextSeq {
+		b.clearRequests()
 	}
 }

@@ -59,7 +59,8 @@ func TestBackoffDoublesUpToItsCeiling(t *testing.T) {
 		var waits []time.Duration
 		for range 5 {
 			wait := s.play("fail 0").b.JobStatus(s.jobs[0], nil).NextAttempt.Sub(s.now)
-			if s.pass(wait - time.Second); s.mayStart(0) {
+			s.pass(wait - time.Second)
+			if s.mayStart(0) {
 				t.Errorf("the job may start a second before %s have passed", wait)
 			}
 			s.pass(time.Second)

@@ -43,7 +43,7 @@ type NodeLabels struct {
 	GPUResource  string `json:"gpuResource"`
 }
 
-// Name is the same for equal revisions, on every replica.
+// Name gives the component's name and a hash of the revision. It is the same for equal revisions, on every replica.
 func (r *Revision) Name() string {
 	text, _ := json.Marshal(r) // every field has a JSON form
 	sum := sha256.Sum256(text)
@@ -53,6 +53,7 @@ func (r *Revision) Name() string {
 // SameGrants reports whether the pods of two revisions can reach the same
 // things. Labels count, since identities and network policies select by them.
 func (r *Revision) SameGrants(other *Revision) bool {
-	return r.Restricted == other.Restricted && maps.Equal(r.JobLabels, other.JobLabels) &&
+	return r.Restricted == other.Restricted &&
+		maps.Equal(r.JobLabels, other.JobLabels) &&
 		equality.Semantic.DeepEqual(r.PodTemplate, other.PodTemplate)
 }

@@ -9,11 +9,47 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
+// Settings are the per-job settings. The same type serves at four levels, and
+// each wins over those before it: the component in the configuration, the batch's
+// defaults, the job's description, and the overrides of restarts.
+// [Revision.Effective] combines the four.
+//
+// To add a setting, follow backoffLimit, which takes each of the first five steps:
+//
+//  1. Add it to the schema RadixJobComponentConfig in openapi.yaml and run `make generate`.
+//     Requests and the configuration then accept it. The store saves Settings as JSON,
+//     so there is no migration. Make it a pointer if zero or false is a real choice.
+//  2. In this file, carry it through Merge, SettingsOf and Describe, and give it any
+//     default in Resolve.
+//  3. In internal/plan, check its value in checker.settings (settings.go), and list it
+//     in overrideTests (component.go) so that forbidOverrides can name it. Add it to
+//     everySetting in that package's tests: TestNoSettingIsLostOnTheWay fails until
+//     it is there, in overrideTests and in the three functions of step 2.
+//  4. Give it its effect. One that changes the Job or its pod is read from Launch.Settings
+//     in internal/kube. One that the rules need while the attempt runs, or after, is
+//     copied into [AttemptPolicy].
+//  5. Describe it in docs/configuration.md.
+//  6. If it decides which nodes a pod fits, as runtime does, add it to [ShapeOf]. In
+//     internal/plan, return it from checker.settings and add it to changesPlacement.
+type Settings = api.RadixJobComponentConfig
+
 const (
+	// defaultTimeLimit, in seconds, applies if no level sets timeLimitSeconds.
 	defaultTimeLimit int64 = 12 * 3600
+	// evictableTimeLimit is the time limit from which safeToRestart is true by default.
 	// A job this long would keep an autoscaler from freeing its node for days.
 	evictableTimeLimit int64 = 3 * 24 * 3600
 )
+
+// Effective gives the settings that an attempt runs with. defaults are its batch's,
+// own are from its job's description, and overrides, which may be nil, are from restarts.
+func (r *Revision) Effective(defaults, own Settings, overrides *Settings) Settings {
+	requested := Merge(own, defaults)
+	if overrides != nil {
+		requested = Override(*overrides, requested)
+	}
+	return r.Resolve(requested)
+}
 
 // Merge lays a job's settings over its batch's defaults. The result shares no
 // map with either; its lists and pointers may be shared, and are read-only.
@@ -24,11 +60,11 @@ func Merge(over, under Settings) Settings {
 	merged := Settings{
 		Image:               cmp.Or(over.Image, under.Image),
 		ImageTagName:        cmp.Or(over.ImageTagName, under.ImageTagName),
-		Command:             listOver(over.Command, under.Command),
-		Args:                listOver(over.Args, under.Args),
-		Variables:           keysOver(over.Variables, under.Variables),
+		Command:             chooseList(over.Command, under.Command),
+		Args:                chooseList(over.Args, under.Args),
+		Variables:           mergeMaps(over.Variables, under.Variables),
 		Resources:           mergeResources(over.Resources, under.Resources),
-		Node:                cmp.Or(over.Node, under.Node),
+		Node:                mergeNodes(over.Node, under.Node),
 		Runtime:             cmp.Or(over.Runtime, under.Runtime),
 		RunAsUser:           cmp.Or(over.RunAsUser, under.RunAsUser),
 		TimeLimitSeconds:    cmp.Or(over.TimeLimitSeconds, under.TimeLimitSeconds),
@@ -38,11 +74,9 @@ func Merge(over, under Settings) Settings {
 		StartTimeoutSeconds: cmp.Or(over.StartTimeoutSeconds, under.StartTimeoutSeconds),
 		RestartPolicy:       cmp.Or(over.RestartPolicy, under.RestartPolicy),
 	}
-	if strings.Contains(over.Image, "@") {
+	pinnedByDigest := strings.Contains(over.Image, "@")
+	if pinnedByDigest {
 		merged.ImageTagName = over.ImageTagName
-	}
-	if over.Node != nil && under.Node != nil {
-		merged.Node = &api.Node{Gpu: cmp.Or(over.Node.Gpu, under.Node.Gpu), GpuCount: cmp.Or(over.Node.GpuCount, under.Node.GpuCount)}
 	}
 	return merged
 }
@@ -57,17 +91,22 @@ func Override(over, earlier Settings) Settings {
 	return Merge(over, earlier)
 }
 
-// Resolve lays requested settings over the component's and fills in the fallbacks.
+// Resolve lays requested settings over the component's, and fills in the defaults of what neither sets.
 func (r *Revision) Resolve(requested Settings) Settings {
 	s := Override(requested, r.Settings)
-	s.Image, s.ImageTagName = WithTag(s.Image, s.ImageTagName), ""
+	s.Image = WithTag(s.Image, s.ImageTagName)
+	s.ImageTagName = ""
+
+	// These two replace the component's as a whole, and are not merged with them.
 	s.Node = cmp.Or(requested.Node, r.Settings.Node)
 	s.Resources = r.resolveResources(requested.Resources)
+
 	if s.TimeLimitSeconds == nil {
-		s.TimeLimitSeconds = new(min(defaultTimeLimit, cmp.Or(r.MaxTimeLimit, defaultTimeLimit)))
+		ceiling := cmp.Or(r.MaxTimeLimit, defaultTimeLimit)
+		s.TimeLimitSeconds = new(min(defaultTimeLimit, ceiling))
 	}
 	if s.BackoffLimit == nil {
-		s.BackoffLimit = new(int32)
+		s.BackoffLimit = new(int32(0))
 	}
 	if s.SafeToRestart == nil && !r.templateDecidesEviction() {
 		s.SafeToRestart = new(*s.TimeLimitSeconds >= evictableTimeLimit)
@@ -78,34 +117,63 @@ func (r *Revision) Resolve(requested Settings) Settings {
 // SettingsOf picks the per-job settings out of a description.
 func SettingsOf(d api.JobScheduleDescription) Settings {
 	return Settings{
-		Image: d.Image, ImageTagName: d.ImageTagName, Command: d.Command, Args: d.Args, Variables: d.Variables,
-		Resources: d.Resources, Node: d.Node, Runtime: d.Runtime, RunAsUser: d.RunAsUser,
-		TimeLimitSeconds: d.TimeLimitSeconds, BackoffLimit: d.BackoffLimit, FailurePolicy: d.FailurePolicy,
-		SafeToRestart: d.SafeToRestart, StartTimeoutSeconds: d.StartTimeoutSeconds, RestartPolicy: d.RestartPolicy,
+		Image:               d.Image,
+		ImageTagName:        d.ImageTagName,
+		Command:             d.Command,
+		Args:                d.Args,
+		Variables:           d.Variables,
+		Resources:           d.Resources,
+		Node:                d.Node,
+		Runtime:             d.Runtime,
+		RunAsUser:           d.RunAsUser,
+		TimeLimitSeconds:    d.TimeLimitSeconds,
+		BackoffLimit:        d.BackoffLimit,
+		FailurePolicy:       d.FailurePolicy,
+		SafeToRestart:       d.SafeToRestart,
+		StartTimeoutSeconds: d.StartTimeoutSeconds,
+		RestartPolicy:       d.RestartPolicy,
 	}
 }
 
-// Describe gives a description that plans to spec again, but for its dependencies.
+// Describe turns a stored spec back into a description, as a copy needs. It leaves out the dependencies.
 func Describe(spec Spec) api.JobScheduleDescription {
 	s := spec.Settings
 	return api.JobScheduleDescription{
-		JobID: spec.JobID, Labels: spec.Labels, PayloadBase64: spec.Payload, PayloadSecretRef: spec.PayloadSecret, Suspend: spec.Suspend,
-		Image: s.Image, ImageTagName: s.ImageTagName, Command: s.Command, Args: s.Args, Variables: s.Variables,
-		Resources: s.Resources, Node: s.Node, Runtime: s.Runtime, RunAsUser: s.RunAsUser,
-		TimeLimitSeconds: s.TimeLimitSeconds, BackoffLimit: s.BackoffLimit, FailurePolicy: s.FailurePolicy,
-		SafeToRestart: s.SafeToRestart, StartTimeoutSeconds: s.StartTimeoutSeconds, RestartPolicy: s.RestartPolicy,
+		JobID:            spec.JobID,
+		Labels:           spec.Labels,
+		PayloadBase64:    spec.Payload,
+		PayloadSecretRef: spec.PayloadSecret,
+		Suspend:          spec.Suspend,
+
+		Image:               s.Image,
+		ImageTagName:        s.ImageTagName,
+		Command:             s.Command,
+		Args:                s.Args,
+		Variables:           s.Variables,
+		Resources:           s.Resources,
+		Node:                s.Node,
+		Runtime:             s.Runtime,
+		RunAsUser:           s.RunAsUser,
+		TimeLimitSeconds:    s.TimeLimitSeconds,
+		BackoffLimit:        s.BackoffLimit,
+		FailurePolicy:       s.FailurePolicy,
+		SafeToRestart:       s.SafeToRestart,
+		StartTimeoutSeconds: s.StartTimeoutSeconds,
+		RestartPolicy:       s.RestartPolicy,
 	}
 }
 
-// listOver tells an empty list, which clears, from an absent one.
-func listOver(over, under []string) []string {
+// chooseList gives over unless it is absent. An empty list is not absent: it clears the one below.
+// The result is clipped, so that appending to it cannot write into a list that other jobs share.
+func chooseList(over, under []string) []string {
 	if over != nil {
 		return slices.Clip(over)
 	}
 	return slices.Clip(under)
 }
 
-func keysOver[M ~map[string]string](over, under M) M {
+// mergeMaps lays one map over another, key by key, in a new map. It gives nil if both are empty.
+func mergeMaps[M ~map[string]string](over, under M) M {
 	if len(over)+len(under) == 0 {
 		return nil
 	}
@@ -113,4 +181,15 @@ func keysOver[M ~map[string]string](over, under M) M {
 	maps.Copy(merged, under)
 	maps.Copy(merged, over)
 	return merged
+}
+
+// mergeNodes lays one node setting over another, field by field.
+func mergeNodes(over, under *api.Node) *api.Node {
+	if over == nil || under == nil {
+		return cmp.Or(over, under)
+	}
+	return &api.Node{
+		Gpu:      cmp.Or(over.Gpu, under.Gpu),
+		GpuCount: cmp.Or(over.GpuCount, under.GpuCount),
+	}
 }

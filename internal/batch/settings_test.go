@@ -25,12 +25,15 @@ var anyDigest = "@sha256:" + strings.Repeat("ab", 32)
 
 func TestMergeFollowsRadix(t *testing.T) {
 	for _, test := range []struct{ name, over, under, want string }{
-		{"variables by key, empty counts", `{'variables':{'A':'','B':'2'}}`, `{'variables':{'A':'1','C':'3'}}`, `{'variables':{'A':'','B':'2','C':'3'}}`},
-		{"resources by key", `{'resources':{'limits':{'cpu':'2'}}}`, `{'resources':{'limits':{'cpu':'1','memory':'1Gi'}}}`, `{'resources':{'limits':{'cpu':'2','memory':'1Gi'}}}`},
+		{"variables by key, empty counts",
+			`{'variables':{'A':'','B':'2'}}`, `{'variables':{'A':'1','C':'3'}}`, `{'variables':{'A':'','B':'2','C':'3'}}`},
+		{"resources by key",
+			`{'resources':{'limits':{'cpu':'2'}}}`, `{'resources':{'limits':{'cpu':'1','memory':'1Gi'}}}`, `{'resources':{'limits':{'cpu':'2','memory':'1Gi'}}}`},
 		{"an empty list clears only itself", `{'command':[]}`, `{'command':['a'],'args':['b']}`, `{'command':[],'args':['b']}`},
 		{"node by field", `{'node':{'gpuCount':'2'}}`, `{'node':{'gpu':'v100','gpuCount':'1'}}`, `{'node':{'gpu':'v100','gpuCount':'2'}}`},
 		{"empty runtime clears", `{'runtime':{}}`, `{'runtime':{'nodeType':'big'}}`, `{'runtime':{}}`},
-		{"explicit zero and false win", `{'backoffLimit':0,'safeToRestart':false}`, `{'backoffLimit':3,'safeToRestart':true}`, `{'backoffLimit':0,'safeToRestart':false}`},
+		{"explicit zero and false win",
+			`{'backoffLimit':0,'safeToRestart':false}`, `{'backoffLimit':3,'safeToRestart':true}`, `{'backoffLimit':0,'safeToRestart':false}`},
 		{"a default tag reaches the job's image", `{'image':'b:1'}`, `{'image':'a','imageTagName':'2'}`, `{'image':'b:1','imageTagName':'2'}`},
 		{"but not a pinned one", `{'image':'b` + anyDigest + `'}`, `{'imageTagName':'2'}`, `{'image':'b` + anyDigest + `'}`},
 	} {
@@ -51,7 +54,9 @@ func TestJobsNeverSeeEachOthersValues(t *testing.T) {
 	const shared = `{'variables':{'A':'1'},'resources':{'limits':{'cpu':'1'},'requests':{'cpu':'1'}}}`
 	defaults := fromJSON[Settings](t, shared)
 	for _, s := range []Settings{Merge(Settings{}, defaults), Merge(defaults, Settings{}), (&Revision{Settings: defaults}).Resolve(Settings{})} {
-		s.Variables["A"], s.Resources.Limits["cpu"], s.Resources.Requests["cpu"] = "2", "2", "2"
+		s.Variables["A"] = "2"
+		s.Resources.Limits["cpu"] = "2"
+		s.Resources.Requests["cpu"] = "2"
 	}
 	if diff := cmp.Diff(fromJSON[Settings](t, shared), defaults); diff != "" {
 		t.Error(diff)
@@ -71,9 +76,12 @@ func TestResolveMeetsTheComponent(t *testing.T) {
 		{"node is replaced", `{'settings':{'node':{'gpu':'v100'}}}`, `{'node':{'gpuCount':'1'}}`, `{'node':{'gpuCount':'1'}}`},
 		{"empty resources replace", sized, `{'resources':{}}`, `{'resources':{}}`},
 		{"empty amounts go", sized, `{'resources':{'limits':{'cpu':''}}}`, `{'resources':{}}`},
-		{"a large request lifts the limit", sized, `{'resources':{'requests':{'memory':'2Gi'}}}`, `{'resources':{'requests':{'memory':'2Gi'},'limits':{'memory':'2Gi'}}}`},
-		{"a ceiling is a limit, not a reservation", capped, `{'resources':{}}`, `{'resources':{'requests':{'memory':'0'},'limits':{'memory':'4Gi'}}}`},
-		{"a zero limit is none", capped, `{'resources':{'requests':{'memory':'1Gi'},'limits':{'memory':'0'}}}`, `{'resources':{'requests':{'memory':'1Gi'},'limits':{'memory':'4Gi'}}}`},
+		{"a large request lifts the limit",
+			sized, `{'resources':{'requests':{'memory':'2Gi'}}}`, `{'resources':{'requests':{'memory':'2Gi'},'limits':{'memory':'2Gi'}}}`},
+		{"a ceiling is a limit, not a reservation",
+			capped, `{'resources':{}}`, `{'resources':{'requests':{'memory':'0'},'limits':{'memory':'4Gi'}}}`},
+		{"a zero limit is none",
+			capped, `{'resources':{'requests':{'memory':'1Gi'},'limits':{'memory':'0'}}}`, `{'resources':{'requests':{'memory':'1Gi'},'limits':{'memory':'4Gi'}}}`},
 		{"the time ceiling lowers the fallback", `{'maxTimeLimitSeconds':60}`, `{}`, `{'timeLimitSeconds':60}`},
 		{"three days may be evicted", `{}`, `{'timeLimitSeconds':259200}`, `{'timeLimitSeconds':259200,'safeToRestart':true}`},
 	} {
@@ -90,7 +98,8 @@ func TestRaiseMemoryStopsAtTheCeiling(t *testing.T) {
 		factor        float64
 		ceiling, want string
 	}{
-		{`{'requests':{'memory':'1Gi','cpu':'1'},'limits':{'memory':'2Gi'}}`, 1.5, "", `{'requests':{'memory':'1536Mi','cpu':'1'},'limits':{'memory':'3Gi'}}`},
+		{`{'requests':{'memory':'1Gi','cpu':'1'},'limits':{'memory':'2Gi'}}`,
+			1.5, "", `{'requests':{'memory':'1536Mi','cpu':'1'},'limits':{'memory':'3Gi'}}`},
 		{`{'requests':{'memory':'100M'},'limits':{'memory':'2Gi'}}`, 2, "3Gi", `{'requests':{'memory':'200M'},'limits':{'memory':'3Gi'}}`},
 		{`{'limits':{'memory':'1Gi'}}`, 1e300, "", `{'limits':{'memory':'1Ei'}}`},
 		{`{'limits':{'memory':'4Gi'}}`, 2, "3Gi", `null`},

@@ -8,73 +8,30 @@ import (
 const (
 	// nodeSlack is how long past a pod's grace period a healthy node may take to confirm its end.
 	nodeSlack = 10 * time.Second
-	// stuckAfter is how long past its grace period a pod whose program has ended is left to the kubelet.
-	stuckAfter = time.Minute
-	// finalizerPatience is how long a Job that others' finalizers keep is watched for a pod that was just being made.
-	finalizerPatience = 5 * time.Second
+	// finalizerWait is how long a Job that others' finalizers keep is watched for a pod that was just being made.
+	finalizerWait = 5 * time.Second
 )
 
-// noteStuckPods marks pods that the kubelet has failed to end after their program did,
-// as when it cannot tear their network down. Such a pod stays Running, even past its time limit.
-func (a *Attempt) noteStuckPods(now time.Time) {
-	for i, pod := range a.Pods {
-		a.Pods[i].Stuck = !pod.DoneBy.IsZero() && due(pod.DoneBy.Add(stuckAfter), now)
-	}
-}
-
-// needsHelpToEnd reports whether the program has ended, but Kubernetes will not draw the same conclusion.
-func (a *Attempt) needsHelpToEnd() bool {
-	return slices.ContainsFunc(a.Pods, Pod.Stranded) || a.successWillBeRerun()
-}
-
-// successWillBeRerun reports whether Kubernetes takes the pod of a program that
-// succeeded for failed, because of another container, and is about to replace it.
-func (a *Attempt) successWillBeRerun() bool {
-	miscounted := slices.ContainsFunc(a.Pods, func(p Pod) bool { return p.succeeded() && p.CountedFailed })
-	return miscounted && a.Failed < a.Policy.BackoffLimit
-}
-
-// decideAfterProgram removes what outlives the program, once its log is stored. If the result is
-// fixed, that is the whole Job. Otherwise it is the failed pod, which Kubernetes then replaces.
-func decideAfterProgram(b *Batch, j *Job, o Observation, m Moment) Step {
-	a := j.Current
-	if a.successWillBeRerun() {
-		return decideShutdown(b, j, o, m) // the new pod comes in ten seconds, so this cannot wait
-	}
-	// A pod's events can be read only while it is there.
-	last := a.lastPod()
-	eventsDue := last.Ended.Add(eventPatience)
-	if last.NeedsEvents() && m.Now.Before(eventsDue) {
-		return Step{LookAt: eventsDue}
-	}
-	if a.decided() {
-		step := decideShutdown(b, j, o, m)
-		step.AfterLogs = step.Action == ActionDeleteJob
-		return step
-	}
-	undeleted := func(p Pod) bool { return p.Stranded() && p.DeleteBy.IsZero() }
-	if !slices.ContainsFunc(a.Pods, undeleted) {
-		return Step{LookAt: a.nextOverdue(m)}
-	}
-	a.showDeleteError(o.DeleteError)
-	return Step{Action: ActionDeleteStrandedPods, AfterLogs: true}
-}
-
 // decideShutdown takes the attempt out of the cluster, and ends it when its pods are gone.
+//
+// Ending the attempt frees its slot and lets a restart begin the next one, so it
+// must not happen while the program may run. That is why the last step is a live read.
 func decideShutdown(b *Batch, j *Job, o Observation, m Moment) Step {
 	a := j.Current
-	if a.GaveUp.Reason != "" {
+	if a.givenUp() {
 		a.Cause = a.GaveUp
 	}
+
 	step := nextShutdownStep(a, o, m)
-	if step.Action == ActionNone {
-		a.showDeleteError("")
-	} else {
+	if step.Action != ActionNone {
 		a.showDeleteError(o.DeleteError)
-	}
-	if step.Action != ActionNone || !step.LookAt.IsZero() {
 		return step
 	}
+	a.clearDeleteError()
+	if !step.LookAt.IsZero() {
+		return step
+	}
+
 	if !o.Confirmed {
 		return Step{Action: ActionConfirm}
 	}
@@ -82,56 +39,70 @@ func decideShutdown(b *Batch, j *Job, o Observation, m Moment) Step {
 	return Step{}
 }
 
-// nextShutdownStep gives the next action or wait of a shutdown, or neither if it seems to be over.
+// nextShutdownStep gives the next action or wait of a shutdown, or the zero Step
+// if it seems to be over. It also sets each pod's GiveUpAt, for the job's message.
 func nextShutdownStep(a *Attempt, o Observation, m Moment) Step {
-	jobGone := o.Job == nil || o.Job.Gone
-	if !jobGone && o.Job.DeletionBegan.IsZero() {
+	// 1. Delete the Job. Deleting only the pods would make Kubernetes replace them.
+	jobExists := o.Job != nil && !o.Job.Gone
+	if jobExists && o.Job.DeletionBegan.IsZero() {
 		return Step{Action: ActionDeleteJob}
 	}
 
-	// The Job goes once the garbage collector has found no more pods of it.
-	var jobWait time.Time
-	if !jobGone {
-		limit := o.Job.DeletionBegan.Add(jobPatience(a, o.Job, m))
-		if m.Now.Before(limit) {
-			jobWait = limit
+	// 2. Wait for the Job to go, but not for ever. It goes once the garbage
+	// collector finds no more pods of it, including any that we have not seen.
+	var jobDeadline time.Time // zero if there is no Job to wait for any more
+	if jobExists {
+		deadline := o.Job.DeletionBegan.Add(jobDeletionWait(a, o.Job, m))
+		if m.Now.Before(deadline) {
+			jobDeadline = deadline
 		}
 	}
-	wait := jobWait
+
+	// 3. See each pod out.
+	lookAt := jobDeadline
 	for i := range a.Pods {
 		pod := &a.Pods[i]
 		switch {
-		case pod.quiet():
-			pod.GiveUpAt = jobWait
-		case pod.Forced && overdue(*pod, m):
-			// Nothing more can be done about it, so it counts as gone.
-		case overdue(*pod, m):
-			return Step{Action: ActionForcePods}
+		case !pod.mayRun():
+			pod.GiveUpAt = jobDeadline
+
+		case pod.overdue(m):
+			// Its node is lost. Once the pod is forced, nothing more can be done and it counts as gone.
+			if !pod.Forced {
+				return Step{Action: ActionForcePods}
+			}
+
 		case !pod.DeleteBy.IsZero():
-			wait = earliest(wait, pod.awaitNode(m))
-			if !pod.GiveUpAt.IsZero() && !o.Confirmed { // it may be the watch that is late, and not the node
+			// It is being deleted. If it seems late, that may be the watch and not the node.
+			next := pod.awaitNode(m)
+			lookAt = earliest(lookAt, next)
+			if !pod.GiveUpAt.IsZero() && !o.Confirmed {
 				return Step{Action: ActionConfirm}
 			}
-		case jobWait.IsZero() && !o.Confirmed: // to a watch, a Job that is taken over looks deleted
-			return Step{Action: ActionConfirm}
-		case jobWait.IsZero():
+
+		case jobDeadline.IsZero():
+			// The Job's deletion has not reached the pod, so we delete it. But to a watch, a Job
+			// that was taken over looks deleted too, and the pods of such a Job are not ours.
+			if !o.Confirmed {
+				return Step{Action: ActionConfirm}
+			}
 			return Step{Action: ActionDeletePods}
 		}
 	}
-	return Step{LookAt: wait}
+	return Step{LookAt: lookAt}
 }
 
-// jobPatience is how long to wait for a deleted Job to go. Someone's finalizer,
-// on the Job or on a pod, may keep it for good, and its pods' ends are what matter.
-func jobPatience(a *Attempt, job *ClusterJob, m Moment) time.Duration {
-	podKept := slices.ContainsFunc(a.Pods, func(p Pod) bool { return !p.Gone && len(p.Finalizers) > 0 })
-	if podKept || len(job.Finalizers) > 0 {
-		return min(finalizerPatience, m.LostNodeAfter)
+// jobDeletionWait is how long to wait for a deleted Job to go. Someone's finalizer, on the Job or
+// on a pod, may keep it for ever. The wait is then short, since it is the pods' ends that matter.
+func jobDeletionWait(a *Attempt, job *ClusterJob, m Moment) time.Duration {
+	podHasFinalizer := slices.ContainsFunc(a.Pods, func(p Pod) bool { return !p.Gone && len(p.Finalizers) > 0 })
+	if podHasFinalizer || len(job.Finalizers) > 0 {
+		return min(finalizerWait, m.LostNodeAfter)
 	}
 	return m.LostNodeAfter
 }
 
-// awaitNode notes whether a pod that is being deleted is late, and says when to look at it again.
+// awaitNode sets GiveUpAt on a pod whose deletion is late, and says when to look at the pod again.
 func (p *Pod) awaitNode(m Moment) time.Time {
 	giveUpAt := p.DeleteBy.Add(m.LostNodeAfter)
 	lateAt := p.DeleteBy.Add(nodeSlack)
@@ -142,29 +113,42 @@ func (p *Pod) awaitNode(m Moment) time.Time {
 	return giveUpAt
 }
 
-// showDeleteError makes a delete that failed the attempt's cause, until one gets through.
-func (a *Attempt) showDeleteError(problem string) {
-	switch {
-	case problem != "":
-		a.Cause = Cause{ReasonDeleteRefused, "Kubernetes refuses to delete the job's objects, and is asked again until it does: " + problem}
-	case a.Cause.Reason != ReasonDeleteRefused:
-		// There is no refusal to take back.
-	case a.Stage == StageStarted:
-		a.Cause = Cause{}
-	default:
-		a.Cause = starting()
-	}
-}
-
-func overdue(p Pod, m Moment) bool {
+// overdue reports whether the pod's node has had all the time that it gets to confirm a deletion.
+func (p Pod) overdue(m Moment) bool {
 	return !p.DeleteBy.IsZero() && due(p.DeleteBy.Add(m.LostNodeAfter), m.Now)
 }
 
-func (a *Attempt) nextOverdue(m Moment) (next time.Time) {
+// nextOverdue gives the time at which the first pod that is being deleted is overdue, or zero.
+func (a *Attempt) nextOverdue(m Moment) time.Time {
+	var next time.Time
 	for _, pod := range a.Pods {
-		if !pod.quiet() && !pod.DeleteBy.IsZero() {
+		if pod.mayRun() && !pod.DeleteBy.IsZero() {
 			next = earliest(next, pod.DeleteBy.Add(m.LostNodeAfter))
 		}
 	}
 	return next
+}
+
+// showDeleteError makes a delete that failed the attempt's cause. An empty problem clears that cause.
+func (a *Attempt) showDeleteError(problem string) {
+	if problem == "" {
+		a.clearDeleteError()
+		return
+	}
+	a.Cause = Cause{
+		Reason:  ReasonDeleteRefused,
+		Message: "Kubernetes refuses to delete the job's objects, and is asked again until it does: " + problem,
+	}
+}
+
+// clearDeleteError takes back the cause that showDeleteError set, if it did.
+func (a *Attempt) clearDeleteError() {
+	if a.Cause.Reason != ReasonDeleteRefused {
+		return
+	}
+	if a.Stage == StageStarted {
+		a.Cause = Cause{}
+	} else {
+		a.Cause = startingCause()
+	}
 }

@@ -27,7 +27,8 @@ func TestAStoppingJobNamesWhatItWaitsForAndUntilWhen(t *testing.T) {
 		{"a refused deletion", refused, "a webhook denied the request"},
 		{"the program", seeing(deleting, inGrace), "the program to exit after SIGTERM. What still runs is killed at 2030-01-01T00:02:00Z."},
 		{"a sidecar too", seeing(deleting, with(inGrace, func(p *Pod) { p.Others = []string{"proxy"} })), "the program and container proxy to exit"},
-		{"a late node", seeing(deleting, late), "Node node should have ended the pod at 2030-01-01T00:01:20Z. Waiting for it to confirm that, until 2030-01-01T00:02:20Z"},
+		{"a late node",
+			seeing(deleting, late), "Node node should have ended the pod at 2030-01-01T00:01:20Z. Waiting for it to confirm that, until 2030-01-01T00:02:20Z"},
 		{"a node that cannot kill", seeing(deleting, with(late, func(p *Pod) { p.KillError = "device is busy" })), "device is busy"},
 		{"a pod with no node", seeing(deleting, deletedAt(90, pendingPod(""))), "has no node"},
 		{"the garbage collector", seeing(deleting, gonePod(inGrace)), "remove the Job, until 2030-01-01T00:02:30Z"},
@@ -157,14 +158,14 @@ func TestAKnownResultOutlastsTheLossOfItsNode(t *testing.T) {
 }
 
 func TestAFailJobRuleDoesNotCountAnEvictionsExitCode(t *testing.T) {
-	terms := AttemptPolicy{
+	policy := AttemptPolicy{
 		RestartPolicy: &api.RestartPolicy{When: api.RestartWhenOnInfrastructureFailure},
 		FailurePolicy: &api.FailurePolicy{Rules: []api.FailurePolicyRule{{
 			Action:      api.FailureActionFailJob,
 			OnExitCodes: api.FailurePolicyRuleOnExitCodes{Operator: api.OperatorNotIn, Values: []int32{1}},
 		}}},
 	}
-	j := claimedJob(terms)
+	j := claimedJob(policy)
 	evicted := exitedPod(137, 50).CutShort(Cause{ReasonEvicted, "The node is low on memory."})
 
 	Decide(&Batch{}, j, readLive(seeing(ClusterJob{Verdict: api.PhaseFailed}, evicted)), momentAt(100))

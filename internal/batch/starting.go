@@ -16,13 +16,16 @@ const (
 	longestDenial = 5 * time.Minute
 )
 
-// followRefusal says why an attempt's Job has not been created, and gives up on it if that has lasted too long.
-func (a *Attempt) followRefusal(refusal CreateFailure, now time.Time) {
-	cause := starting()
-	// An outage is told when the job is read, so that it rewrites no rows.
-	if refusal.Reason != "" && refusal.Reason != ReasonClusterUnavailable {
-		cause = refusal.Cause
+// noteCreateFailure records why an attempt's Job has not been created, and gives
+// up if an admission policy or a missing Secret has been in the way for too long.
+// Any other failure that is not final is retried without limit.
+func (a *Attempt) noteCreateFailure(failure CreateFailure, now time.Time) {
+	// An outage is not stored, or it would rewrite every waiting job's row. It is added when a job is read.
+	cause := startingCause()
+	if failure.Reason != "" && failure.Reason != ReasonClusterUnavailable {
+		cause = failure.Cause
 	}
+	// Time spent waiting for something else does not count against this cause.
 	if cause.Reason != a.Cause.Reason {
 		a.StartClock = time.Time{}
 	}
@@ -32,27 +35,31 @@ func (a *Attempt) followRefusal(refusal CreateFailure, now time.Time) {
 	switch cause.Reason {
 	case ReasonAdmissionDenied:
 		a.StartClock = cmp.Or(a.StartClock, now)
-		patience := min(longestDenial, cmp.Or(a.Policy.startTimeout(), longestDenial))
-		if due(a.StartClock.Add(patience), now) {
-			a.GaveUp = Cause{ReasonRejected, fmt.Sprintf("The cluster denied the job for %s: %s", patience, cause.Message)}
+		limit := min(longestDenial, cmp.Or(a.Policy.startTimeout(), longestDenial))
+		if due(a.StartClock.Add(limit), now) {
+			a.GaveUp = Cause{
+				Reason:  ReasonRejected,
+				Message: fmt.Sprintf("The cluster denied the job for %s: %s", limit, cause.Message),
+			}
 		}
 	case ReasonMissingSecret:
 		a.Stage = StageBlocked
-		deadline := a.runStartClock(true, now)
-		if due(deadline, now) {
+		a.updateStartClock(now)
+		if due(a.startDeadline(), now) {
 			a.GaveUp = startTimeoutCause(a)
 		}
 	}
 }
 
-// hopelessCause gives the cause with which to fail a pod that waits for something that will never come.
-func hopelessCause(pod Pod) Cause {
+// permanentStartFailure gives the cause with which to fail a pod that is pending
+// and can never start. It is the zero Cause for any other pod.
+func permanentStartFailure(pod Pod) Cause {
 	if pod.State != api.PodStatePending || pod.Gone {
 		return Cause{}
 	}
 	switch pod.Cause.Reason {
 	case ReasonInvalidImage:
-		return Cause{ReasonRejected, pod.Cause.Message}
+		return Cause{Reason: ReasonRejected, Message: pod.Cause.Message}
 	case ReasonStartError, ReasonInitFailed:
 		return pod.Cause
 	default:
@@ -65,36 +72,49 @@ func (a *Attempt) lacksOwnSecret() bool {
 	return a.Cause.Reason == ReasonMissingSecret && strings.Contains(a.Cause.Message, `"`+a.Secret+`"`)
 }
 
-// liveCause says why the attempt is not running. The cause is empty if it is.
+// liveCause says why an attempt whose Job exists is not running, and which stage
+// it has reached. The cause is empty if it is running, or is about to end.
 func (a *Attempt) liveCause(o Observation) (Cause, Stage) {
 	last := a.lastPod()
-	ended := last.State == api.PodStateSucceeded || last.State == api.PodStateFailed || last.Gone
 	running := last.State == api.PodStateRunning && !last.Gone
-	completes := last.State == api.PodStateSucceeded || last.Done && !last.CountedFailed && last.CutShortBy.Reason != ""
-	// An exit 0 on SIGTERM completes the Job, unless its controller deleted the pod for a suspension.
-	uncounted := last.State == api.PodStateSucceeded && last.Interrupted() && (a.Stage != StageStarted || o.Warning.Reason != "")
+	beingEnded := !last.DeleteBy.IsZero() || last.Cause.Reason != ""
+	ended := last.State == api.PodStateSucceeded || last.State == api.PodStateFailed || last.Gone
+	replacementFailed := ended && o.Warning.Reason != ""
+
+	// A program that exits 0 on SIGTERM completes the Job, unless the Job's controller deleted the pod
+	// for a suspension. The controller then ignores that pod and makes another. The signs of this are that
+	// the suspension took the attempt back to an earlier stage, or that the controller is trying to make a pod.
+	exitedZeroOnDeletion := last.State == api.PodStateSucceeded && last.Interrupted()
+	podIgnored := exitedZeroOnDeletion && (a.Stage != StageStarted || o.Warning.Reason != "")
+
+	// Kubernetes also takes it for a success if the kubelet ended the pod and the program exited 0.
+	exitedZeroOnEviction := last.Done && !last.CountedFailed && last.CutShortBy.Reason != ""
+	jobWillComplete := last.State == api.PodStateSucceeded || exitedZeroOnEviction
+	jobWillFail := ended && a.retriesSpent()
+
 	switch {
-	case a.succeeded():
-		return a.endingCause(), StageStarted
-	case running && (!last.DeleteBy.IsZero() || last.Cause.Reason != ""):
+	case a.succeeded(), running && beingEnded:
 		return a.endingCause(), StageStarted
 	case running && last.Unready != "":
-		return Cause{ReasonNotReady, last.Unready}, StageStarted
+		return Cause{Reason: ReasonNotReady, Message: last.Unready}, StageStarted
 	case running:
 		return Cause{}, StageStarted
 	case o.Job.Suspended:
-		return Cause{ReasonHeldByController, "Another controller, such as Kueue, holds the Kubernetes Job and must release it."}, StageUnplaced
-	case !uncounted && (completes || ended && a.retriesSpent()):
-		return a.endingCause(), StageStarted // the verdict is a moment away
-	case last.Name == "" || uncounted || ended && o.Warning.Reason != "":
-		cause := cmp.Or(o.Warning, starting())
+		const message = "Another controller, such as Kueue, holds the Kubernetes Job and must release it."
+		return Cause{Reason: ReasonHeldByController, Message: message}, StageUnplaced
+	case !podIgnored && (jobWillComplete || jobWillFail):
+		return a.endingCause(), StageStarted
+	case last.Name == "" || podIgnored || replacementFailed:
+		// The Job's controller has yet to make the first pod, or the next.
+		cause := cmp.Or(o.Warning, startingCause())
 		return cause, stageWithoutPod(cause)
 	case ended:
-		return Cause{ReasonRetrying, "Kubernetes will replace a pod that failed. " + failureOf(last).Message}, StageStarted
+		message := "Kubernetes will replace a pod that failed. " + failureOf(last).Message
+		return Cause{Reason: ReasonRetrying, Message: message}, StageStarted
 	case last.Node == "":
-		return cmp.Or(last.Cause, starting()), StageUnplaced
+		return cmp.Or(last.Cause, startingCause()), StageUnplaced
 	default:
-		return cmp.Or(last.Cause, starting()), StagePlaced
+		return cmp.Or(last.Cause, startingCause()), StagePlaced
 	}
 }
 
@@ -106,6 +126,7 @@ func (a *Attempt) endingCause() Cause {
 	return Cause{}
 }
 
+// stageWithoutPod gives the stage of an attempt that has no pod for this cause.
 func stageWithoutPod(cause Cause) Stage {
 	switch cause.Reason {
 	case ReasonQuotaExceeded, ReasonThrottled, ReasonForbidden:
@@ -115,28 +136,37 @@ func stageWithoutPod(cause Cause) Stage {
 	}
 }
 
-func (t AttemptPolicy) startTimeout() time.Duration {
-	if t.StartTimeout == nil {
-		return defaultStartTimeout
+// updateStartClock starts the clock of the start time-out, or clears it, to suit the attempt's stage and cause.
+//
+// A job that another controller holds is waiting in that controller's queue. A
+// wait for capacity is normal in a busy cluster, so it counts only if the job
+// has a startTimeoutSeconds of its own.
+func (a *Attempt) updateStartClock(now time.Time) {
+	reason := a.Cause.Reason
+	waitsForCapacity := reason == ReasonUnschedulable || reason == ReasonQuotaExceeded
+	switch {
+	case a.Stage == StageStarted,
+		a.Policy.startTimeout() == 0,
+		reason == ReasonHeldByController,
+		waitsForCapacity && a.Policy.StartTimeout == nil:
+		a.StartClock = time.Time{}
+	case a.StartClock.IsZero():
+		a.StartClock = now
 	}
-	const century = 100 * 365 * 24 * 60 * 60 // more would overflow a Duration
-	return time.Duration(min(*t.StartTimeout, century)) * time.Second
 }
 
-// runStartClock starts or clears the start clock, and returns its deadline if it runs.
-func (a *Attempt) runStartClock(waiting bool, now time.Time) time.Time {
-	reason := a.Cause.Reason
-	forCapacity := reason == ReasonUnschedulable || reason == ReasonQuotaExceeded
-	if !waiting || a.Policy.startTimeout() == 0 || reason == ReasonHeldByController || forCapacity && a.Policy.StartTimeout == nil {
-		a.StartClock = time.Time{}
-		return time.Time{}
-	}
+// startDeadline is when the start time-out runs out, or zero if its clock is not running.
+func (a *Attempt) startDeadline() time.Time {
 	if a.StartClock.IsZero() {
-		a.StartClock = now
+		return time.Time{}
 	}
 	return a.StartClock.Add(a.Policy.startTimeout())
 }
 
 func startTimeoutCause(a *Attempt) Cause {
-	return Cause{ReasonStartTimeout, fmt.Sprintf("No container started within %s. %s: %s", a.Policy.startTimeout(), a.Cause.Reason, a.Cause.Message)}
+	const format = "No container started within %s. %s: %s"
+	return Cause{
+		Reason:  ReasonStartTimeout,
+		Message: fmt.Sprintf(format, a.Policy.startTimeout(), a.Cause.Reason, a.Cause.Message),
+	}
 }

@@ -46,7 +46,8 @@ func TestCauseAndStageFollowWhatIsSeen(t *testing.T) {
 
 func TestAHeldAttemptWhoseCreateMayLandIsNotUnplaced(t *testing.T) {
 	j := claimedJob(AttemptPolicy{}, holdAsked, earlierEpoch)
-	if Decide(&Batch{}, j, readLive(Observation{}), momentAt(100)); j.Current.Stage != StageBlocked {
+	Decide(&Batch{}, j, readLive(Observation{}), momentAt(100))
+	if j.Current.Stage != StageBlocked {
 		t.Errorf("got %s", j.Current.Stage)
 	}
 }
@@ -65,12 +66,12 @@ func TestADeniedJobIsRejectedOnlyIfTheDenialLasts(t *testing.T) {
 		{"with none", new(int64(0)), 300},
 	} {
 		j := claimedJob(AttemptPolicy{StartTimeout: c.timeout})
-		standsAt := func(at int, o Observation) string {
+		stateAt := func(at int, o Observation) string {
 			Decide(&Batch{}, j, o, momentAt(at))
 			return phaseAndReason(j.Phase, j.Cause)
 		}
-		standsAt(0, noSecret) // an earlier wait for something else does not count
-		got := []string{standsAt(10, denied), standsAt(10+c.patience-1, denied), standsAt(10+c.patience, denied)}
+		stateAt(0, noSecret) // an earlier wait for something else does not count
+		got := []string{stateAt(10, denied), stateAt(10+c.patience-1, denied), stateAt(10+c.patience, denied)}
 		if !slices.Equal(got, []string{"Waiting AdmissionDenied", "Waiting AdmissionDenied", "Failed Rejected"}) {
 			t.Errorf("%s: got %q", c.name, got)
 		}

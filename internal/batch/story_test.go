@@ -13,14 +13,14 @@ import (
 
 // A story takes one batch through the rules in memory, in edits as the store does.
 type story struct {
-	t     rapid.TB
-	b     *Batch
-	jobs  []*Job // by sequence number
-	specs []Spec
-	until *Until
-	heard map[[2]int32]DependencyState // by needed job and dependant
-	now   time.Time
-	lazy  bool // requests and dependencies move only when the test says so
+	t       rapid.TB
+	b       *Batch
+	jobs    []*Job // by sequence number
+	specs   []Spec
+	until   *Until
+	applied map[[2]int32]DependencyState // by needed job and dependant
+	now     time.Time
+	lazy    bool // requests and dependencies move only when the test says so
 
 	loaded map[*Job]*Job
 }
@@ -43,7 +43,7 @@ func beginStory(t rapid.TB, request string) *story {
 	if problems != nil {
 		t.Fatal(problems)
 	}
-	s := &story{t: t, specs: submission.Specs, heard: map[[2]int32]DependencyState{}, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
+	s := &story{t: t, specs: submission.Specs, applied: map[[2]int32]DependencyState{}, now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC)}
 	if d.Until != "" {
 		s.until, _ = CompileUntil(d.Until)
 	}
@@ -52,7 +52,8 @@ func beginStory(t rapid.TB, request string) *story {
 	s.makeJobs(span)
 	for dependant, spec := range s.specs {
 		for _, needed := range spec.DependsOn {
-			s.heard[[2]int32{needed, int32(dependant)}], s.jobs[needed].Needed = DependencyPending, true
+			s.applied[[2]int32{needed, int32(dependant)}] = DependencyPending
+			s.jobs[needed].Needed = true
 		}
 	}
 	return s
@@ -90,7 +91,7 @@ func (s *story) catchUp() {
 	defer func(lazy bool) { s.lazy = lazy }(s.lazy)
 	for s.lazy = true; len(s.b.Pending) > 0 || s.b.JobsWithStaleDependants > 0; {
 		s.carryRequests(len(s.jobs))
-		s.tell(s.seqs()...)
+		s.updateDependants(s.seqs()...)
 	}
 }
 
@@ -112,22 +113,22 @@ func (s *story) carryRequests(n int) {
 	})
 }
 
-// tell lets the jobs' dependants hear of them, in one edit and in this order.
-func (s *story) tell(seqs ...int) {
+// updateDependants applies the jobs' states to their dependants, in one edit and in this order.
+func (s *story) updateDependants(seqs ...int) {
 	s.edit(func() {
-		var untold []*Job
+		var stale []*Job
 		for _, seq := range seqs {
 			if s.jobs[seq].DependantsStale {
-				untold = append(untold, s.load(seq))
+				stale = append(stale, s.load(seq))
 			}
 		}
-		for _, needed := range untold {
+		for _, needed := range stale {
 			needed.DependantsStale = false
 			for dependant := range s.jobs {
 				edge := [2]int32{needed.Key.Seq, int32(dependant)}
-				if heard, ok := s.heard[edge]; ok && heard != needed.DependencyState() {
-					s.load(dependant).ApplyDependency(s.b, heard, needed.DependencyState(), s.now)
-					s.heard[edge] = needed.DependencyState()
+				if applied, ok := s.applied[edge]; ok && applied != needed.DependencyState() {
+					s.load(dependant).ApplyDependency(s.b, applied, needed.DependencyState(), s.now)
+					s.applied[edge] = needed.DependencyState()
 				}
 			}
 		}
@@ -167,9 +168,15 @@ func (s *story) start(seqs ...int) {
 // end has the job's pod fail for the reason with exit code 3, or succeed if there is none.
 func (s *story) end(seq int, reason string) {
 	pod, verdict := s.jobs[seq].Current.lastPod(), api.PhaseSucceeded
-	pod.State, pod.ExitCode, pod.Done, pod.Ended = api.PodStateSucceeded, new(int32(0)), true, s.now
+	pod.State = api.PodStateSucceeded
+	pod.ExitCode = new(int32(0))
+	pod.Done = true
+	pod.Ended = s.now
 	if reason != "" {
-		pod.State, pod.ExitCode, pod.Cause, verdict = api.PodStateFailed, new(int32(3)), Cause{reason, "It failed."}, api.PhaseFailed
+		pod.State = api.PodStateFailed
+		pod.ExitCode = new(int32(3))
+		pod.Cause = Cause{reason, "It failed."}
+		verdict = api.PhaseFailed
 	}
 	s.observe(seq, Observation{Job: &ClusterJob{UID: "uid", Verdict: verdict, Ended: s.now}, Pods: []Pod{pod}, Confirmed: true})
 }
@@ -180,7 +187,8 @@ func (s *story) vanish(seq int) { s.observe(seq, Observation{Confirmed: true}) }
 func (s *story) scale(count int32) {
 	s.edit(func() {
 		span, problems := s.b.Update(api.BatchUpdate{Count: &count}, s.now)
-		if s.makeJobs(span); problems != nil {
+		s.makeJobs(span)
+		if problems != nil {
 			s.t.Fatal(problems)
 		}
 	})

@@ -9,10 +9,7 @@ const (
 	MaxPayloadBytes = 1_000_000
 )
 
-// Settings are the per-job settings, at any level: component, batch or job.
-type Settings = api.RadixJobComponentConfig
-
-// A Submission is a request to run a batch that has passed validation.
+// A Submission is a request to run a batch that has passed the checks of package plan.
 type Submission struct {
 	Type        api.BatchType
 	BatchID     string
@@ -20,7 +17,7 @@ type Submission struct {
 	Defaults    Settings
 	Specs       []Spec
 	Count       int32 // jobs to run, cycling through Specs; with Until, the most
-	Suspend     bool  // a single job's hold is its batch's
+	Suspend     bool  // the batch starts suspended; a single job's hold is stored here too
 	Priority    int32
 	MaxParallel int32 // 0 is no limit; never 0 with Until
 	Tolerance   string
@@ -37,5 +34,5 @@ type Spec struct {
 	PayloadSecret *api.PayloadSecretRef
 	DependsOn     []int32 // distinct positions in Specs
 	Suspend       bool
-	Shape         int64 // equal for jobs that fit the same nodes
+	Shape         int64 // see ShapeOf
 }

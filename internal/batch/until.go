@@ -16,12 +16,15 @@ import (
 )
 
 const (
-	maxUntilBytes = 1024
+	maxUntilBytes = 1024   // the longest condition
 	maxUntilCost  = 10_000 // a condition has no loops, so only string functions come near it
 )
 
+// statistics are what a condition can read of a metric.
 var statistics = []string{"min", "max", "mean", "sum", "count"}
 
+// untilEnvironment declares what a condition can use. It has no macros, and so no loops.
+//
 // Every number is a double, literals too. CEL does not mix kinds of number,
 // and in integers `failed / finished > 0.5` would not mean what it says.
 var untilEnvironment = sync.OnceValues(func() (*cel.Env, error) {
@@ -42,7 +45,8 @@ type Metric struct {
 	Max   float64 `json:"max"`
 	Sum   float64 `json:"sum"`
 	Count int     `json:"count"`
-	// Peak is the largest magnitude that Sum has taken in since it was last added up afresh.
+	// Peak is the largest magnitude that has gone into Sum since Sum was last added up afresh.
+	// Taking a huge value out again leaves rounding errors, and Peak tells the store when to recompute.
 	Peak float64 `json:"peak"`
 }
 
@@ -69,11 +73,7 @@ func CompileUntil(expr string) (*Until, error) {
 	if err != nil {
 		return nil, err
 	}
-	ast.PostOrderVisit(parsed.NativeRep().Expr(), ast.NewExprVisitor(func(e ast.Expr) {
-		if whole, ok := e.AsLiteral().(types.Int); ok {
-			e.SetKindCase(ast.NewExprFactory().NewLiteral(e.ID(), types.Double(whole)))
-		}
-	}))
+	integersToDoubles(parsed.NativeRep())
 	checked, issues := env.Check(parsed)
 	if issues.Err() != nil {
 		return nil, untilError(issues)
@@ -88,14 +88,31 @@ func CompileUntil(expr string) (*Until, error) {
 	return &Until{program: program, metrics: metrics}, nil
 }
 
+// integersToDoubles rewrites each integer literal, so that `succeeded >= 10` means `succeeded >= 10.0`.
+func integersToDoubles(tree *ast.AST) {
+	ast.PostOrderVisit(tree.Expr(), ast.NewExprVisitor(func(e ast.Expr) {
+		if integer, ok := e.AsLiteral().(types.Int); ok {
+			e.SetKindCase(ast.NewExprFactory().NewLiteral(e.ID(), types.Double(integer)))
+		}
+	}))
+}
+
 // Holds evaluates the condition. It is false while its value depends on a
 // metric that nobody has reported.
 func (u *Until) Holds(counts api.Counts, metrics map[string]Metric) bool {
 	reported := make(map[string]map[string]float64, len(u.metrics))
 	for _, name := range u.metrics {
-		if m := metrics[name]; m.Count > 0 {
-			count := float64(m.Count)
-			reported[name] = map[string]float64{"min": m.Min, "max": m.Max, "mean": m.Sum / count, "sum": m.Sum, "count": count}
+		m := metrics[name]
+		if m.Count <= 0 {
+			continue
+		}
+		count := float64(m.Count)
+		reported[name] = map[string]float64{
+			"min":   m.Min,
+			"max":   m.Max,
+			"mean":  m.Sum / count,
+			"sum":   m.Sum,
+			"count": count,
 		}
 	}
 	value, _, err := u.program.Eval(map[string]any{
@@ -120,8 +137,10 @@ func metricsRead(tree *ast.AST) ([]string, error) {
 		if metric == nil {
 			return nil, errors.New(`read a metric as metrics.NAME.min or metrics["NAME"].min`)
 		}
-		if _, statistic := memberOf(metric); !slices.Contains(statistics, statistic) {
-			return nil, fmt.Errorf("the metric %s must be followed by one of .%s", Excerpt(name), strings.Join(statistics, ", ."))
+		_, statistic := memberOf(metric)
+		if !slices.Contains(statistics, statistic) {
+			choices := strings.Join(statistics, ", .")
+			return nil, fmt.Errorf("the metric %s must be followed by one of .%s", Excerpt(name), choices)
 		}
 		names = append(names, name)
 	}
@@ -131,8 +150,10 @@ func metricsRead(tree *ast.AST) ([]string, error) {
 // memberOf returns the expression e.key or e["key"] that holds e, if there is one.
 func memberOf(e ast.NavigableExpr) (member ast.NavigableExpr, key string) {
 	parent, ok := e.Parent()
+	if !ok {
+		return nil, ""
+	}
 	switch {
-	case !ok:
 	case parent.Kind() == ast.SelectKind:
 		return parent, parent.AsSelect().FieldName()
 	case parent.Kind() == ast.CallKind && parent.AsCall().FunctionName() == operators.Index:
@@ -143,6 +164,7 @@ func memberOf(e ast.NavigableExpr) (member ast.NavigableExpr, key string) {
 	return nil, ""
 }
 
+// untilError turns CEL's first complaint into a message for the caller.
 func untilError(issues *cel.Issues) error {
 	first := issues.Errors()[0]
 	message := first.Message

@@ -9,7 +9,7 @@ import (
 
 // dependencies turns each job's dependsOn into positions in s.Specs.
 func (c *checker) dependencies(s *batch.Submission, descriptions []api.JobScheduleDescription) {
-	first := 0
+	first := 0 // the first job that has dependsOn
 	for first < len(descriptions) && len(descriptions[first].DependsOn) == 0 {
 		first++
 	}
@@ -18,40 +18,61 @@ func (c *checker) dependencies(s *batch.Submission, descriptions []api.JobSchedu
 	}
 	if s.Until != "" || int(s.Count) != len(descriptions) {
 		c.index = first
-		c.add("dependsOn", "needs each description to run exactly once, so it cannot be combined with until or another count")
+		c.add("dependsOn",
+			"needs each description to run exactly once, so it cannot be combined with until or another count")
 		return
 	}
-	const ambiguous = -1
-	positions := make(map[string]int32, len(descriptions))
-	for i := range descriptions {
-		id := descriptions[i].JobID
-		if _, taken := positions[id]; taken {
-			positions[id] = ambiguous
-		} else if id != "" {
-			positions[id] = int32(i)
-		}
-	}
+
+	positions := positionsByID(descriptions)
 	for i := first; i < len(descriptions) && !c.full(); i++ {
 		c.index = i
-		var needs []int32
-		for n, id := range descriptions[i].DependsOn {
-			switch position, known := positions[id]; {
-			case !known:
-				c.add(indexPath("dependsOn", n), "no job in this batch has the jobId %s", batch.Excerpt(id))
-			case position == ambiguous:
-				c.add(indexPath("dependsOn", n), "several jobs in this batch have the jobId %s", batch.Excerpt(id))
-			default:
-				needs = append(needs, position)
-			}
-		}
-		slices.Sort(needs)
-		s.Specs[i].DependsOn = slices.Compact(needs)
+		s.Specs[i].DependsOn = c.dependsOn(descriptions[i].DependsOn, positions)
 	}
 	c.cycles(s.Specs)
 }
 
-// cycles reports each dependency that closes a cycle. The search keeps its own
-// stack, because a chain may be as long as the batch.
+// ambiguous is the position of a jobId that several jobs have. That is a problem only if a dependsOn names it.
+const ambiguous = -1
+
+func positionsByID(descriptions []api.JobScheduleDescription) map[string]int32 {
+	positions := make(map[string]int32, len(descriptions))
+	for i := range descriptions {
+		id := descriptions[i].JobID
+		if id == "" {
+			continue
+		}
+		if _, taken := positions[id]; taken {
+			positions[id] = ambiguous
+		} else {
+			positions[id] = int32(i)
+		}
+	}
+	return positions
+}
+
+// dependsOn checks one job's list of ids, and returns their distinct positions in order.
+func (c *checker) dependsOn(ids []string, positions map[string]int32) []int32 {
+	var needs []int32
+	for i, id := range ids {
+		position, known := positions[id]
+		switch {
+		case !known:
+			c.add(indexPath("dependsOn", i), "no job in this batch has the jobId %s", batch.Excerpt(id))
+		case position == ambiguous:
+			c.add(indexPath("dependsOn", i), "several jobs in this batch have the jobId %s", batch.Excerpt(id))
+		default:
+			needs = append(needs, position)
+		}
+	}
+	slices.Sort(needs)
+	return slices.Compact(needs)
+}
+
+// cycles reports each dependency that closes a cycle.
+//
+// It is a depth-first search that follows each dependency once. One that leads back
+// to a job on the current path closes a cycle. The search keeps its own stack,
+// because a chain may be as long as the batch.
 func (c *checker) cycles(specs []batch.Spec) {
 	followed := make([]int, len(specs)) // how many of a job's dependencies the search has taken
 	onPath := make([]bool, len(specs))
@@ -60,19 +81,23 @@ func (c *checker) cycles(specs []batch.Spec) {
 		path = append(path, int32(root))
 		for len(path) > 0 && !c.full() {
 			job := path[len(path)-1]
-			onPath[job] = followed[job] < len(specs[job].DependsOn)
-			if !onPath[job] {
+			needs := specs[job].DependsOn
+			if followed[job] == len(needs) {
+				onPath[job] = false
 				path = path[:len(path)-1]
 				continue
 			}
-			next := specs[job].DependsOn[followed[job]]
+
+			onPath[job] = true
+			next := needs[followed[job]]
 			followed[job]++
 			if !onPath[next] {
 				path = append(path, next)
 				continue
 			}
 			c.index = int(job)
-			c.add("dependsOn", "makes a cycle: %s would wait for itself through %s", batch.Excerpt(specs[job].JobID), batch.Excerpt(specs[next].JobID))
+			c.add("dependsOn", "makes a cycle: %s would wait for itself through %s",
+				batch.Excerpt(specs[job].JobID), batch.Excerpt(specs[next].JobID))
 		}
 	}
 }

@@ -53,7 +53,9 @@ func TestAcceptedJobsStayWithinTheComponentsLimits(t *testing.T) {
 			t.Fatalf("accepted %+v", got)
 		}
 		for name, ceiling := range r.MaxResources {
-			if limit := got.Resources.Limits[name]; !batch.AmountExceeds(limit, "0") || batch.AmountExceeds(limit, ceiling) || batch.AmountExceeds(got.Resources.Requests[name], limit) {
+			limit := got.Resources.Limits[name]
+			if !batch.AmountExceeds(limit, "0") || batch.AmountExceeds(limit, ceiling) ||
+				batch.AmountExceeds(got.Resources.Requests[name], limit) {
 				t.Fatalf("accepted %+v", got.Resources)
 			}
 		}

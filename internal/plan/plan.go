@@ -1,5 +1,3 @@
-// Package plan checks requests against a component and turns them into
-// submissions that the store can keep. It does no I/O.
 package plan
 
 import (
@@ -13,42 +11,53 @@ import (
 )
 
 const (
-	maxIDBytes      = 1024
+	maxIDBytes      = 1024 // of a jobId or a batchId
 	maxAfterBatches = 100
+	maxLabels       = 64
 
+	// The paths of a batch request's two nested parts.
 	descriptionsField = "jobScheduleDescriptions"
 	defaultsField     = "defaultRadixJobComponentConfig"
 )
 
-// Job checks a request for a single job.
+// Job checks a request for a single job, and gives it as a batch of one.
 func Job(r *batch.Revision, d api.JobScheduleDescription) (*batch.Submission, batch.Problems) {
 	p := newPlanner(r, batch.Settings{})
 	var spec batch.Spec
-	p.spec(&spec, &d)
+	p.fillSpec(&spec, &d)
 	if len(d.DependsOn) > 0 {
 		p.add("dependsOn", "names jobs of the same batch, so a single job cannot have it")
 	}
 	if p.problems != nil {
 		return nil, p.problems
 	}
-	spec.Suspend = false
-	return &batch.Submission{Type: api.BatchTypeJob, Labels: d.Labels, Specs: []batch.Spec{spec}, Count: 1, Suspend: d.Suspend, Priority: d.Priority}, nil
+	spec.Suspend = false // a single job's hold is its batch's
+	return &batch.Submission{
+		Type:     api.BatchTypeJob,
+		Labels:   d.Labels,
+		Specs:    []batch.Spec{spec},
+		Count:    1,
+		Suspend:  d.Suspend,
+		Priority: d.Priority,
+	}, nil
 }
 
 // Batch checks a request for a batch.
 func Batch(r *batch.Revision, d api.BatchScheduleDescription) (*batch.Submission, batch.Problems) {
 	p := newPlanner(r, d.DefaultRadixJobComponentConfig)
-	submission := p.batch(&d)
+	submission := p.batchFields(&d)
 	descriptions := d.JobScheduleDescriptions
 	if len(descriptions) == 0 || len(descriptions) > batch.MaxJobs {
 		p.add(descriptionsField, "must hold 1 to %d jobs, not %d", batch.MaxJobs, len(descriptions))
 		return nil, p.problems
 	}
+
 	submission.Specs = make([]batch.Spec, len(descriptions))
-	p.object, p.inList = descriptionsField, true
+	p.object = descriptionsField
+	p.inList = true
 	for i := 0; i < len(descriptions) && !p.full(); i++ {
 		p.index = i
-		p.spec(&submission.Specs[i], &descriptions[i])
+		p.fillSpec(&submission.Specs[i], &descriptions[i])
 		if descriptions[i].Priority != 0 {
 			p.add("priority", "is for a single job; set it on the batch")
 		}
@@ -57,16 +66,23 @@ func Batch(r *batch.Revision, d api.BatchScheduleDescription) (*batch.Submission
 	if p.problems != nil {
 		return nil, p.problems
 	}
-	foldShapes(submission.Specs)
+	limitShapes(submission.Specs)
 	return submission, nil
 }
 
-// batch checks what a request says of the batch as a whole.
-func (p *planner) batch(d *api.BatchScheduleDescription) *batch.Submission {
+// batchFields checks what a request says of the batch as a whole, and gives the submission without its jobs.
+func (p *planner) batchFields(d *api.BatchScheduleDescription) *batch.Submission {
 	s := &batch.Submission{
-		Type: api.BatchTypeBatch, BatchID: d.BatchID, Labels: d.Labels, Defaults: d.DefaultRadixJobComponentConfig,
-		Count: int32(len(d.JobScheduleDescriptions)), Suspend: d.Suspend, Priority: d.Priority, MaxParallel: d.MaxParallel,
-		Tolerance: strings.TrimSpace(d.TolerateFailures), Until: strings.TrimSpace(d.Until),
+		Type:        api.BatchTypeBatch,
+		BatchID:     d.BatchID,
+		Labels:      d.Labels,
+		Defaults:    d.DefaultRadixJobComponentConfig,
+		Count:       int32(len(d.JobScheduleDescriptions)),
+		Suspend:     d.Suspend,
+		Priority:    d.Priority,
+		MaxParallel: d.MaxParallel,
+		Tolerance:   strings.TrimSpace(d.TolerateFailures),
+		Until:       strings.TrimSpace(d.Until),
 	}
 	p.text("batchId", d.BatchID, maxIDBytes)
 	p.labels("labels", d.Labels)
@@ -80,10 +96,13 @@ func (p *planner) batch(d *api.BatchScheduleDescription) *batch.Submission {
 		if _, err := batch.CompileUntil(s.Until); err != nil {
 			p.add("until", "%v", err)
 		}
-		s.Count, s.MaxParallel = batch.MaxJobs, max(s.MaxParallel, 1)
+		// By default, instances are made one at a time for as long as a batch can grow.
+		s.Count = batch.MaxJobs
+		s.MaxParallel = max(s.MaxParallel, 1)
 	}
 	if d.Count != nil {
-		if s.Count = *d.Count; s.Count < 1 || s.Count > batch.MaxJobs {
+		s.Count = *d.Count
+		if s.Count < 1 || s.Count > batch.MaxJobs {
 			p.add("count", "must be from 1 to %d, not %d", batch.MaxJobs, s.Count)
 		}
 	}
@@ -91,45 +110,62 @@ func (p *planner) batch(d *api.BatchScheduleDescription) *batch.Submission {
 	return s
 }
 
-func (c *checker) after(names []string) (distinct []string) {
+// after checks the names of upstream batches, and returns the distinct ones in lower case.
+func (c *checker) after(names []string) []string {
 	if len(names) > maxAfterBatches {
 		c.add("after", "names %d batches; the limit is %d", len(names), maxAfterBatches)
 		return nil
 	}
+	var distinct []string
 	for i, name := range names {
-		if lower := strings.ToLower(name); !batch.ValidName(lower) {
-			c.add(indexPath("after", i), "%s is not a batch's name; use the name from the reply to its submit, not its batchId", batch.Excerpt(name))
-		} else if !slices.Contains(distinct, lower) {
+		lower := strings.ToLower(name)
+		switch {
+		case !batch.ValidName(lower):
+			c.add(indexPath("after", i),
+				"%s is not a batch's name; use the name from the reply to its submit, not its batchId",
+				batch.Excerpt(name))
+		case !slices.Contains(distinct, lower):
 			distinct = append(distinct, lower)
 		}
 	}
 	return distinct
 }
 
-// spec checks one description into spec, which is too large to copy for every job.
-func (p *planner) spec(spec *batch.Spec, d *api.JobScheduleDescription) {
-	spec.JobID, spec.Labels, spec.Suspend = d.JobID, d.Labels, d.Suspend
+// fillSpec checks one description and writes it into spec, which is too large to copy for every job.
+func (p *planner) fillSpec(spec *batch.Spec, d *api.JobScheduleDescription) {
 	p.text("jobId", d.JobID, maxIDBytes)
 	p.labels("labels", d.Labels)
-	spec.Payload, spec.PayloadSecret = p.payload(d), d.PayloadSecretRef
+	spec.JobID = d.JobID
+	spec.Labels = d.Labels
+	spec.Suspend = d.Suspend
+	spec.Payload = p.payload(d)
+	spec.PayloadSecret = d.PayloadSecretRef
+
 	spec.Settings = batch.SettingsOf(*d)
 	p.dropUnsetNumbers(&spec.Settings)
-	if spec.Shape = p.jobSettings(&spec.Settings); spec.PayloadSecret != nil {
-		spec.Shape++ // it can be stuck where its like are not
+	spec.Shape = p.jobSettings(&spec.Settings)
+
+	// A job with its own payload Secret gets its own shape. The Secret may be
+	// missing, and that must not slow down jobs that are otherwise the same.
+	if spec.PayloadSecret != nil {
+		spec.Shape++
 	}
 }
 
-func (c *checker) payload(d *api.JobScheduleDescription) (payload []byte) {
+// payload checks the three ways to give a payload, and returns its bytes if the request holds them.
+func (c *checker) payload(d *api.JobScheduleDescription) []byte {
+	const onlyOne = "cannot be combined with %s: a job has one payload"
+	var payload []byte
 	field := "payload"
 	if text := strings.TrimSpace(d.Payload); text != "" {
 		payload = []byte(text)
 	}
-	const onlyOne = "cannot be combined with %s: a job has one payload"
 	if len(d.PayloadBase64) > 0 {
 		if payload != nil {
 			c.add("payloadBase64", onlyOne, field)
 		}
-		field, payload = "payloadBase64", d.PayloadBase64
+		field = "payloadBase64"
+		payload = d.PayloadBase64
 	}
 	if len(payload) > batch.MaxPayloadBytes {
 		c.add(field, "is %d bytes; the limit is %d", len(payload), batch.MaxPayloadBytes)
@@ -148,17 +184,39 @@ func (c *checker) payload(d *api.JobScheduleDescription) (payload []byte) {
 	return payload
 }
 
-// maxShapes bounds a batch's lanes, which each of its launches rewrites.
+// labels holds labels to Kubernetes' rules.
+func (c *checker) labels(field string, labels map[string]string) {
+	if len(labels) > maxLabels {
+		c.add(field, "has %d labels; the limit is %d", len(labels), maxLabels)
+		return
+	}
+	const characters = "use up to 63 letters, digits and inner '-', '_' or '.'"
+	start := len(c.problems)
+	for key, value := range labels {
+		switch {
+		case len(validation.IsQualifiedName(key)) > 0:
+			c.add(keyPath(field, key), "is not a label name: %s, after an optional domain and '/'", characters)
+		case len(validation.IsValidLabelValue(value)) > 0:
+			c.add(keyPath(field, key), "%s is not a label value: %s", batch.Excerpt(value), characters)
+		}
+	}
+	c.sortSince(start)
+}
+
+// maxShapes is how many of a batch's shapes stay distinct. It is a power of two.
 const maxShapes = 32
 
-// foldShapes lets the shapes beyond a batch's first ones share as many again.
-func foldShapes(specs []batch.Spec) {
-	kept := map[int64]bool{}
+// limitShapes bounds a batch's lanes, one for each shape, since each of its launches rewrites them all.
+// The first maxShapes shapes stay as they are. Any others share maxShapes more, by their lowest bits.
+func limitShapes(specs []batch.Spec) {
+	distinct := map[int64]bool{}
 	for i := range specs {
-		if shape := &specs[i].Shape; len(kept) < maxShapes {
-			kept[*shape] = true
-		} else if !kept[*shape] {
-			*shape &= maxShapes - 1
+		spec := &specs[i]
+		switch {
+		case len(distinct) < maxShapes:
+			distinct[spec.Shape] = true
+		case !distinct[spec.Shape]:
+			spec.Shape &= maxShapes - 1
 		}
 	}
 }

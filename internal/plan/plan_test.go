@@ -49,16 +49,20 @@ func TestPlanJobRefusesWhatCanNeverLaunch(t *testing.T) {
 		{`{'variables':{'A=B':'','BATCHYARD_URL':'','C':'\u0000','':''}}`, `variables.A=B variables.BATCHYARD_URL variables.C variables[""]`},
 		{`{'args':['` + strings.Repeat(long(100_000)+`','`, 11) + `']}`, "variables"},
 		{`{'resources':{'requests':{'cpu':'lots','memory':'2Gi'},'limits':{'memory':'1Gi'}}}`, "resources.requests.cpu resources.requests.memory"},
-		{`{'resources':{'limits':{'cpu':'-1','gpu':'1','memory':'1e-999999999','nvidia.com/gpu':'0.5'}}}`, "resources.limits.cpu resources.limits.gpu resources.limits.memory resources.limits.nvidia.com/gpu"},
+		{`{'resources':{'limits':{'cpu':'-1','gpu':'1','memory':'1e-999999999','nvidia.com/gpu':'0.5'}}}`,
+			"resources.limits.cpu resources.limits.gpu resources.limits.memory resources.limits.nvidia.com/gpu"},
 		{`{'resources':{'limits':{'memory':'500m'}}}`, "resources.limits.memory"},
 		{`{'resources':{'requests':{'nvidia.com/gpu':'1'}}}`, "resources.requests.nvidia.com/gpu"},
 		{`{'resources':{'limits':{'hugepages-2Mi':'2Mi'}}}`, "resources.limits.hugepages-2Mi"},
-		{`{'node':{'gpu':'a b','gpuCount':'two'},'runtime':{'architecture':'x86','nodeType':'Big'}}`, "node.gpu node.gpuCount runtime.architecture runtime.nodeType"},
-		{`{'runAsUser':0,'timeLimitSeconds':2147483648,'backoffLimit':-1,'startTimeoutSeconds':-1}`, "runAsUser timeLimitSeconds backoffLimit startTimeoutSeconds"},
+		{`{'node':{'gpu':'a b','gpuCount':'two'},'runtime':{'architecture':'x86','nodeType':'Big'}}`,
+			"node.gpu node.gpuCount runtime.architecture runtime.nodeType"},
+		{`{'runAsUser':0,'timeLimitSeconds':2147483648,'backoffLimit':-1,'startTimeoutSeconds':-1}`,
+			"runAsUser timeLimitSeconds backoffLimit startTimeoutSeconds"},
 		{rule("NotIn", "3,0"), ""},
 		{rule("In", "0,2,2"), "failurePolicy.rules[0].onExitCodes.values[0] failurePolicy.rules[0].onExitCodes.values[2]"},
 		{rule("Is", ""), "failurePolicy.rules[0].onExitCodes.operator failurePolicy.rules[0].onExitCodes.values"},
-		{`{'restartPolicy':{'when':'Often','maxRestarts':-1,'memoryFactor':0.5}}`, "restartPolicy.when restartPolicy.maxRestarts restartPolicy.memoryFactor"},
+		{`{'restartPolicy':{'when':'Often','maxRestarts':-1,'memoryFactor':0.5}}`,
+			"restartPolicy.when restartPolicy.maxRestarts restartPolicy.memoryFactor"},
 		{`{'labels':{'a':'b c','-':''}}`, "labels.- labels.a"},
 		{`{'dependsOn':['a']}`, "dependsOn"},
 	} {
@@ -94,11 +98,13 @@ func TestComponentLimitsHoldForRequestsAndOverrides(t *testing.T) {
 		{`{'allowedImages':['app:v*'],'settings':{'image':'app:v1'}}`, `{'imageTagName':'nightly'}`, "imageTagName"},
 		{`{'forbidOverrides':['image'],'settings':{'image':'app'}}`, `{'imageTagName':'2'}`, "imageTagName"},
 		{`{'forbidOverrides':['command','variables']}`, `{'command':[],'args':['a'],'variables':{'A':''}}`, "command variables"},
-		{`{'forbidOverrides':['resources']}`, `{'resources':{},'node':{'gpuCount':'1'},'restartPolicy':{'memoryFactor':2}}`, "resources restartPolicy.memoryFactor node"},
+		{`{'forbidOverrides':['resources']}`,
+			`{'resources':{},'node':{'gpuCount':'1'},'restartPolicy':{'memoryFactor':2}}`, "resources restartPolicy.memoryFactor node"},
 		{`{'maxResources':{'cpu':'2'}}`, `{'resources':{'requests':{'cpu':'2001m'}}}`, "resources.requests.cpu"},
 		{`{'maxResources':{'cpu':'2'}}`, `{'resources':{'limits':{'cpu':'3'}}}`, "resources.limits.cpu"},
 		{`{'maxResources':{'a.example/gpu':'0'},'nodeLabels':{'gpuResource':'a.example/gpu'}}`, `{'node':{'gpu':'v100'}}`, "node.gpuCount"},
-		{`{'maxResources':{'a.example/gpu':'1'},'nodeLabels':{'gpuResource':'a.example/gpu'}}`, `{'node':{'gpuCount':'8'},'runtime':{'nodeType':'big'}}`, "node.gpuCount"},
+		{`{'maxResources':{'a.example/gpu':'1'},'nodeLabels':{'gpuResource':'a.example/gpu'}}`,
+			`{'node':{'gpuCount':'8'},'runtime':{'nodeType':'big'}}`, "node.gpuCount"},
 		{`{'maxTimeLimitSeconds':60}`, `{'timeLimitSeconds':61}`, "timeLimitSeconds"},
 	} {
 		r, settings := fromJSON[*batch.Revision](t, test.revision), fromJSON[batch.Settings](t, test.settings)
@@ -142,7 +148,8 @@ func TestPlanBatchBlamesTheRightPlace(t *testing.T) {
 		{`{'defaults':{'resources':{'limits':{'cpu':'1'}}},'jobs':[{},{'resources':{'requests':{'cpu':'2'}}}]}`, "jobs[1].resources.requests.cpu"},
 		{`{'defaults':{'timeLimitSeconds':5},'jobs':[{'timeLimitSeconds':0,'runAsUser':0}]}`, "jobs[0].runAsUser"},
 		{`{'jobs':[{'priority':1}]}`, "jobs[0].priority"},
-		{`{'maxParallel':-1,'tolerateFailures':'many','until':'1','count':100001,'after':['nightly'],'jobs':[{}]}`, "maxParallel tolerateFailures until count after[0]"},
+		{`{'maxParallel':-1,'tolerateFailures':'many','until':'1','count':100001,'after':['nightly'],'jobs':[{}]}`,
+			"maxParallel tolerateFailures until count after[0]"},
 		{`{'jobs':[{'jobId':'a'},{'jobId':'a'},{'dependsOn':['a','b','']}]}`, "jobs[2].dependsOn[0] jobs[2].dependsOn[1] jobs[2].dependsOn[2]"},
 		{`{'jobs':[{'jobId':'a','dependsOn':['a']}]}`, "jobs[0].dependsOn"},
 		{`{'jobs':[{'dependsOn':['a']},{'jobId':'a','dependsOn':['b']},{'jobId':'b','dependsOn':['a']}]}`, "jobs[2].dependsOn"},
@@ -166,7 +173,8 @@ func TestPlanFillsInTheSubmission(t *testing.T) {
 	})
 	want := []*batch.Submission{
 		{Type: api.BatchTypeJob, Count: 1, Suspend: true, Priority: 3, Specs: []batch.Spec{{JobID: "a", Shape: shape}}},
-		{Type: api.BatchTypeBatch, Count: batch.MaxJobs, MaxParallel: 1, Until: "succeeded > 1", After: []string{earlier}, Specs: []batch.Spec{{Payload: []byte(" "), Suspend: true, Shape: shape}}},
+		{Type: api.BatchTypeBatch, Count: batch.MaxJobs, MaxParallel: 1, Until: "succeeded > 1", After: []string{earlier},
+			Specs: []batch.Spec{{Payload: []byte(" "), Suspend: true, Shape: shape}}},
 	}
 	if diff := cmp.Diff(want, []*batch.Submission{single, search}); diff != "" {
 		t.Error(diff)
@@ -194,8 +202,8 @@ func TestDependenciesAreAcceptedExactlyWhenEveryJobCanRun(t *testing.T) {
 		const size = 5
 		needs := rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom([]string{"0", "1", "2", "3", "4"}), 0, 2), size, size).Draw(t, "needs")
 		jobs, done := make([]api.JobScheduleDescription, size), map[string]bool{}
-		for turn := range size * size {
-			i, ready := turn%size, true
+		for visit := range size * size {
+			i, ready := visit%size, true
 			jobs[i] = api.JobScheduleDescription{JobID: strconv.Itoa(i), DependsOn: needs[i]}
 			for _, id := range needs[i] {
 				ready = ready && done[id]
@@ -237,7 +245,8 @@ func BenchmarkPlanBatch(b *testing.B) {
 		}
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
-				if _, problems := Batch(planRevision(), api.BatchScheduleDescription{DefaultRadixJobComponentConfig: defaults, JobScheduleDescriptions: jobs}); problems != nil {
+				request := api.BatchScheduleDescription{DefaultRadixJobComponentConfig: defaults, JobScheduleDescriptions: jobs}
+				if _, problems := Batch(planRevision(), request); problems != nil {
 					b.Fatal(problems)
 				}
 			}
@@ -250,7 +259,7 @@ func TestABatchHasBoundedShapes(t *testing.T) {
 	for i := range specs {
 		specs[i].Shape = int64(i) * 7919
 	}
-	foldShapes(specs)
+	limitShapes(specs)
 	for _, spec := range specs {
 		shapes[spec.Shape] = true
 	}

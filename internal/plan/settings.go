@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"fmt"
 	"math"
 	"slices"
 	"strconv"
@@ -16,27 +17,26 @@ const (
 	// Linux refuses to start a program with a longer argument or NAME=value;
 	// the last of the 128 KiB is the closing NUL.
 	maxArgumentBytes = 128<<10 - 1
-	maxResourceNames = 16
-	maxLabels        = 64
-	maxGPUListBytes  = 512
-	maxFailureRules  = 20
-	maxExitCodes     = 255
+	// maxGPUListBytes bounds node.gpu, a list of types.
+	maxGPUListBytes = 512
+	// These are Kubernetes' limits for a Job's podFailurePolicy.
+	maxFailureRules = 20
+	maxExitCodes    = 255
 )
 
-// settings checks each of one level's settings by itself. It returns the parts
-// that decide where a job runs, as far as they are sound, for checks that span levels.
-func (c *checker) settings(s *batch.Settings) (placement batch.Settings) {
-	placement.Image, placement.ImageTagName = c.image(s.Image), c.tag(s.ImageTagName)
+// settings checks each of one level's settings by itself. It returns the placement:
+// the valid parts of those settings that decide a job's shape. The checks that
+// span levels use that, so that they do not report the same mistake again.
+func (c *checker) settings(s *batch.Settings) batch.Settings {
+	var placement batch.Settings
+	placement.Image = c.image(s.Image)
+	placement.ImageTagName = c.tag(s.ImageTagName)
 	c.arguments("command", s.Command)
 	c.arguments("args", s.Args)
 	c.variables(s.Variables)
-	if s.Resources != nil {
-		placement.Resources = &api.Resources{
-			Requests: c.amounts("resources.requests", s.Resources.Requests),
-			Limits:   c.amounts("resources.limits", s.Resources.Limits),
-		}
-	}
-	placement.Node, placement.Runtime = c.node(s.Node), c.runtime(s.Runtime)
+	placement.Resources = c.resources(s.Resources)
+	placement.Node = c.node(s.Node)
+	placement.Runtime = c.runtime(s.Runtime)
 	checkAtLeast(c, "runAsUser", s.RunAsUser, 1)
 	checkAtLeast(c, "timeLimitSeconds", s.TimeLimitSeconds, 1)
 	checkAtLeast(c, "backoffLimit", s.BackoffLimit, 0)
@@ -46,10 +46,12 @@ func (c *checker) settings(s *batch.Settings) (placement batch.Settings) {
 	return placement
 }
 
-// checkAtLeast also holds a number to 32 bits, as Kubernetes does.
+// checkAtLeast checks an optional number's lower bound. It also holds the number to 32 bits, as Kubernetes does.
 func checkAtLeast[N int32 | int64](c *checker, field string, value *N, least N) {
+	if value == nil {
+		return
+	}
 	switch {
-	case value == nil:
 	case *value < least:
 		c.add(field, "must be at least %d, not %d", least, *value)
 	case *value > math.MaxInt32:
@@ -57,21 +59,26 @@ func checkAtLeast[N int32 | int64](c *checker, field string, value *N, least N) 
 	}
 }
 
+// image returns the image if it is valid.
 func (c *checker) image(image string) string {
 	if image == "" || image == c.lastImage {
 		return image
 	}
 	if _, err := parseImage(image); err != nil {
-		c.add("image", "%s is not an image name such as registry.example/team/app:1.2, with its path in lower case", batch.Excerpt(image))
+		c.add("image", "%s is not an image name such as registry.example/team/app:1.2, with its path in lower case",
+			batch.Excerpt(image))
 		return ""
 	}
 	c.lastImage = image
 	return image
 }
 
+// tag returns the tag if it is valid.
 func (c *checker) tag(tag string) string {
 	if tag != "" && !tagPattern.MatchString(tag) {
-		c.add("imageTagName", "%s is not a tag: use up to 128 letters, digits, '_', '.' and '-', starting with neither of the last two", batch.Excerpt(tag))
+		c.add("imageTagName",
+			"%s is not a tag: use up to 128 letters, digits, '_', '.' and '-', starting with neither of the last two",
+			batch.Excerpt(tag))
 		return ""
 	}
 	return tag
@@ -80,7 +87,8 @@ func (c *checker) tag(tag string) string {
 func (c *checker) arguments(field string, list []string) {
 	for i, argument := range list {
 		if len(argument) > maxArgumentBytes {
-			c.add(indexPath(field, i), "is %d bytes; an argument must be under 128 KiB, so send it as the payload", len(argument))
+			c.add(indexPath(field, i),
+				"is %d bytes; an argument must be under 128 KiB, so send it as the payload", len(argument))
 		} else if fault := batch.TextFault(argument, maxArgumentBytes); fault != "" {
 			c.add(indexPath(field, i), "%s", fault)
 		}
@@ -97,66 +105,23 @@ func (c *checker) variables(variables api.EnvVars) {
 	c.sortSince(start)
 }
 
+// variableFault says what is wrong with an environment variable, or is empty.
 func variableFault(name, value string) string {
-	switch size := len(name) + len("=") + len(value); {
-	case name == "" || strings.ContainsFunc(name, func(r rune) bool { return r <= ' ' || r > '~' || r == '=' }):
+	unfitForName := func(r rune) bool { return r <= ' ' || r > '~' || r == '=' }
+	size := len(name) + len("=") + len(value)
+	switch {
+	case name == "" || strings.ContainsFunc(name, unfitForName):
 		return "is not a variable name: use printable ASCII without spaces or '='"
 	case strings.HasPrefix(name, "BATCHYARD_"):
 		return "cannot be set: names that start with BATCHYARD_ are the scheduler's"
 	case size > maxArgumentBytes:
-		return "is " + strconv.Itoa(size) + " bytes with its name; a variable must be under 128 KiB, so send it as the payload"
+		const format = "is %d bytes with its name; a variable must be under 128 KiB, so send it as the payload"
+		return fmt.Sprintf(format, size)
 	}
 	return batch.TextFault(value, maxArgumentBytes)
 }
 
-// amounts returns the sound entries. An empty amount is one: it removes a default.
-func (c *checker) amounts(field string, list api.ResourceList) api.ResourceList {
-	if len(list) == 0 {
-		return nil
-	}
-	if len(list) > maxResourceNames {
-		c.add(field, "names %d resources; the limit is %d", len(list), maxResourceNames)
-		return nil
-	}
-	start, sound := len(c.problems), make(api.ResourceList, len(list))
-	for name, text := range list {
-		if fault := amountFault(name, text); fault != "" {
-			c.add(keyPath(field, name), "%s", fault)
-		} else {
-			sound[name] = text
-		}
-	}
-	c.sortSince(start)
-	return sound
-}
-
-func amountFault(name, text string) string {
-	elastic := slices.Contains(batch.ElasticResources, name)
-	if !elastic && !hugePages(name) && !extendedResource(name) {
-		return "is not a resource: use cpu, memory, ephemeral-storage, hugepages-SIZE or a name such as nvidia.com/gpu"
-	}
-	if text == "" {
-		return ""
-	}
-	amount, ok := batch.ParseAmount(text)
-	switch {
-	case !ok:
-		return batch.Excerpt(text) + " is not a quantity such as 2, 500m or 1Gi"
-	case !elastic && amount.MilliValue()%1000 != 0:
-		return "must be a whole number, not " + text
-	}
-	return ""
-}
-
-func hugePages(name string) bool {
-	size, found := strings.CutPrefix(name, "hugepages-")
-	return found && batch.AmountExceeds(size, "0")
-}
-
-func extendedResource(name string) bool {
-	return strings.Contains(name, "/") && !strings.HasPrefix(name, "requests.") && len(validation.IsQualifiedName(name)) == 0
-}
-
+// node returns the setting if all of it is valid.
 func (c *checker) node(node *api.Node) *api.Node {
 	if node == nil {
 		return nil
@@ -164,13 +129,14 @@ func (c *checker) node(node *api.Node) *api.Node {
 	before := c.found
 	c.text("node.gpu", node.Gpu, maxGPUListBytes)
 	if c.found == before {
-		for _, name := range slices.Concat(batch.GPUTypes(node.Gpu)) {
+		wanted, excluded := batch.GPUTypes(node.Gpu)
+		for _, name := range slices.Concat(wanted, excluded) {
 			if name == "" || len(validation.IsValidLabelValue(name)) > 0 {
 				c.add("node.gpu", "%s is not a GPU type such as nvidia-v100", batch.Excerpt(name))
 			}
 		}
 	}
-	if _, err := strconv.ParseUint(node.GpuCount, 10, 16); node.GpuCount != "" && (err != nil || len(node.GpuCount) > 5) {
+	if node.GpuCount != "" && !isGPUCount(node.GpuCount) {
 		c.add("node.gpuCount", "%s is not a number of GPUs", batch.Excerpt(node.GpuCount))
 	}
 	if c.found > before {
@@ -179,16 +145,24 @@ func (c *checker) node(node *api.Node) *api.Node {
 	return node
 }
 
+// isGPUCount reports whether text is a 16-bit number. The bound on its length rules out endless leading zeros.
+func isGPUCount(text string) bool {
+	_, err := strconv.ParseUint(text, 10, 16)
+	return err == nil && len(text) <= len("65535")
+}
+
+// runtime returns the setting if all of it is valid.
 func (c *checker) runtime(runtime *api.Runtime) *api.Runtime {
 	if runtime == nil {
 		return nil
 	}
 	before := c.found
-	if a := runtime.Architecture; a != "" && a != "amd64" && a != "arm64" {
-		c.add("runtime.architecture", "must be amd64 or arm64, not %s", batch.Excerpt(a))
+	if arch := runtime.Architecture; arch != "" && arch != "amd64" && arch != "arm64" {
+		c.add("runtime.architecture", "must be amd64 or arm64, not %s", batch.Excerpt(arch))
 	}
-	if t := runtime.NodeType; t != "" && len(validation.IsDNS1123Label(t)) > 0 {
-		c.add("runtime.nodeType", "%s is not a node type: use up to 63 lower-case letters, digits and inner hyphens", batch.Excerpt(t))
+	if runtime.NodeType != "" && len(validation.IsDNS1123Label(runtime.NodeType)) > 0 {
+		c.add("runtime.nodeType", "%s is not a node type: use up to 63 lower-case letters, digits and inner hyphens",
+			batch.Excerpt(runtime.NodeType))
 	}
 	if c.found > before {
 		return nil
@@ -238,28 +212,15 @@ func (c *checker) restartPolicy(policy *api.RestartPolicy) {
 		return
 	}
 	if policy.When != "" && !policy.When.Valid() {
-		c.add("restartPolicy.when", "must be Never, OnFailure, OnInfrastructureFailure or Always, not %s", batch.Excerpt(string(policy.When)))
+		c.add("restartPolicy.when", "must be Never, OnFailure, OnInfrastructureFailure or Always, not %s",
+			batch.Excerpt(string(policy.When)))
 	}
 	checkAtLeast(c, "restartPolicy.maxRestarts", policy.MaxRestarts, 0)
 	checkAtLeast(c, "restartPolicy.backoffSeconds", policy.BackoffSeconds, 0)
 	checkAtLeast(c, "restartPolicy.resetAfterSeconds", &policy.ResetAfterSeconds, 0)
-	if f := policy.MemoryFactor; f != 0 && (!(f >= 1) || math.IsInf(f, 1)) {
-		c.add("restartPolicy.memoryFactor", "must be a number of at least 1, not %v", f)
+	factor := policy.MemoryFactor
+	inRange := factor >= 1 && !math.IsInf(factor, 1) // false for NaN too
+	if factor != 0 && !inRange {
+		c.add("restartPolicy.memoryFactor", "must be a number of at least 1, not %v", factor)
 	}
-}
-
-func (c *checker) labels(field string, labels map[string]string) {
-	if len(labels) > maxLabels {
-		c.add(field, "has %d labels; the limit is %d", len(labels), maxLabels)
-		return
-	}
-	start := len(c.problems)
-	for key, value := range labels {
-		if len(validation.IsQualifiedName(key)) > 0 {
-			c.add(keyPath(field, key), "is not a label name: use up to 63 letters, digits and inner '-', '_' or '.', after an optional domain and '/'")
-		} else if len(validation.IsValidLabelValue(value)) > 0 {
-			c.add(keyPath(field, key), "%s is not a label value: use up to 63 letters, digits and inner '-', '_' or '.'", batch.Excerpt(value))
-		}
-	}
-	c.sortSince(start)
 }

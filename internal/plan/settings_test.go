@@ -22,7 +22,11 @@ func TestNoSettingIsLostOnTheWay(t *testing.T) {
 			t.Errorf("%s is missing from everySetting or overrideTests", name)
 		}
 	}
-	for _, got := range []batch.Settings{batch.Merge(all, batch.Settings{}), batch.Merge(batch.Settings{}, all), batch.SettingsOf(batch.Describe(batch.Spec{Settings: all}))} {
+	for _, got := range []batch.Settings{
+		batch.Merge(all, batch.Settings{}),
+		batch.Merge(batch.Settings{}, all),
+		batch.SettingsOf(batch.Describe(batch.Spec{Settings: all})),
+	} {
 		if diff := cmp.Diff(all, got); diff != "" {
 			t.Error(diff)
 		}

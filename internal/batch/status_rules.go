@@ -25,24 +25,23 @@ func ApplyRules(rules []StatusRule, counts api.Counts, fallback api.State) api.S
 	return fallback
 }
 
+// matches reports whether the rule holds. No rule holds for a batch with no jobs.
 func (r StatusRule) matches(counts api.Counts) bool {
 	var meeting, others int
-	for _, group := range []struct {
-		state api.State
-		jobs  int
-	}{
-		{api.StateWaiting, counts.Waiting},
-		{api.StateActive, counts.Active - counts.Running},
-		{api.StateRunning, counts.Running},
-		{api.StateSucceeded, counts.Succeeded},
-		{api.StateFailed, counts.Failed},
-		{api.StateStopped, counts.Stopped},
-	} {
-		if slices.Contains(r.JobStatuses, group.state) == (r.Operator == api.OperatorIn) {
-			meeting += group.jobs
+	count := func(state api.State, jobs int) {
+		listed := slices.Contains(r.JobStatuses, state)
+		wantsListed := r.Operator == api.OperatorIn
+		if listed == wantsListed {
+			meeting += jobs
 		} else {
-			others += group.jobs
+			others += jobs
 		}
 	}
+	count(api.StateWaiting, counts.Waiting)
+	count(api.StateActive, counts.Active-counts.Running)
+	count(api.StateRunning, counts.Running)
+	count(api.StateSucceeded, counts.Succeeded)
+	count(api.StateFailed, counts.Failed)
+	count(api.StateStopped, counts.Stopped)
 	return meeting > 0 && (r.Condition == "Any" || others == 0)
 }

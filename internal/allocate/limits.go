@@ -1,0 +1,82 @@
+package allocate
+
+import "github.com/batchyard/batchyard/internal/batch"
+
+// Limits bound how many attempts are live. Zero is no limit.
+type Limits struct {
+	MaxParallel int // of all components together
+	MaxStarting int // attempts with no started container, for each pool
+	Components  map[string]ComponentLimits
+}
+
+// ComponentLimits are one component's limit and its share of the overall one.
+type ComponentLimits struct {
+	MaxParallel int
+	Weight      int
+}
+
+const (
+	// maxRefused is how many of a pool's attempts the cluster may turn down before the pool
+	// gets no more. It is enough to show that more would be turned down too, yet a few
+	// jobs that no quota will ever admit do not block the rest.
+	maxRefused = 10
+	// startingPools caps a component's unstarted attempts at this many times MaxStarting.
+	// That bounds the Jobs waiting in etcd when a component has very many shapes.
+	startingPools = 10
+)
+
+// HasRoom reports whether the pool may start another attempt.
+func (l Limits) HasRoom(u *Usage, pool Pool) bool { return l.limitReason(u, pool) == "" }
+
+// limitReason names the limit that keeps the pool from starting another attempt, or is empty.
+func (l Limits) limitReason(u *Usage, pool Pool) string {
+	own := u.pools[pool]
+	component := u.components[pool.Component]
+	switch {
+	case reached(component.Live, l.Components[pool.Component].MaxParallel):
+		return batch.ReasonComponentMaxParallel
+	case reached(u.total.Live, l.MaxParallel):
+		return batch.ReasonGlobalMaxParallel
+
+	// The rest are signs that the cluster is not keeping up with the pool.
+	case reached(own.Unstarted, l.MaxStarting):
+		return batch.ReasonMaxStarting
+	case own.Refused >= maxRefused:
+		return batch.ReasonMaxStarting
+	case own.Unstarted > 0 && reached(component.Unstarted, l.MaxStarting*startingPools):
+		// A pool with nothing waiting may still try one attempt, since it may be the one that fits.
+		return batch.ReasonMaxStarting
+	case own.Stuck > 0 && l.atUnplacedCap(u, pool):
+		return batch.ReasonMaxStarting
+	default:
+		return ""
+	}
+}
+
+func reached(count, limit int) bool { return limit > 0 && count >= limit }
+
+// atUnplacedCap reports whether the pool's attempts that have no node hold as many slots as
+// they may, under its component's maxParallel or the overall one. An attempt that fits no
+// node keeps its slot, so without this cap such jobs would starve those that do fit.
+func (l Limits) atUnplacedCap(u *Usage, pool Pool) bool {
+	own := u.pools[pool].Unplaced
+	componentCap := unplacedCap(l.Components[pool.Component].MaxParallel, u.components[pool.Component], own)
+	return reached(own, componentCap) || reached(own, unplacedCap(l.MaxParallel, u.total, own))
+}
+
+// unplacedCap is how many unplaced attempts a pool may have under a limit, or 0 if
+// there is no limit. all is the whole load under that limit, and own is the pool's part of all.Unplaced.
+//
+// A pool may take half of the slots that other pools' unplaced attempts have left. Halving
+// alone would soon leave nothing, so once half of all slots are stuck it may take only a sixteenth.
+// With a limit of 200, the first pool that fits no node gets 100 slots, and the second gets 6.
+func unplacedCap(limit int, all Load, own int) int {
+	if limit <= 0 {
+		return 0
+	}
+	left := limit - (all.Unplaced - own)
+	if all.Stuck*2 >= limit {
+		return max(1, left/16)
+	}
+	return max(1, left/2)
+}

@@ -1,0 +1,76 @@
+package batch
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+)
+
+// Update applies a PATCH, or changes nothing and returns its problems. A scale-up's new jobs are in the span.
+func (b *Batch) Update(update api.BatchUpdate, now time.Time) (Span, Problems) {
+	if problems := b.checkUpdate(update); problems != nil {
+		return Span{}, problems
+	}
+	if update.Priority != nil {
+		b.Priority = *update.Priority
+	}
+	if update.MaxParallel != nil {
+		b.MaxParallel = *update.MaxParallel
+		if b.Until != "" {
+			// Here it is also how many instances are made at a time, so 0 cannot mean "no limit".
+			b.MaxParallel = max(b.MaxParallel, 1)
+		}
+	}
+	if update.Count == nil {
+		return Span{}, nil
+	}
+	return b.scaleTo(*update.Count, now), nil
+}
+
+// scaleTo removes the jobs with the highest indices, or adds jobs, so that there are count of them.
+func (b *Batch) scaleTo(count int32, now time.Time) Span {
+	b.Count = count
+	if count < b.NextIndex {
+		b.NextIndex = count
+		b.NewFailure = b.Tolerance != "" // a percentage of fewer jobs tolerates fewer failures
+		b.addRequest(Request{Kind: requestScaleDown, At: now, FromIndex: count})
+	}
+	if b.Until != "" {
+		// The count is only a ceiling. Settle makes instances as they are needed.
+		return Span{}
+	}
+	span := b.grow(count - b.NextIndex)
+	if span.Len > 0 && b.brokenUpstream() != "" {
+		// The new jobs cannot run either, and must be stopped as the others were.
+		b.addRequest(Request{Kind: requestFollowAfter, At: now})
+	}
+	return span
+}
+
+func (b *Batch) checkUpdate(update api.BatchUpdate) Problems {
+	var problems Problems
+	if update.MaxParallel != nil && *update.MaxParallel < 0 {
+		problems = append(problems, api.FieldError{Field: "maxParallel", Message: "must be 0 or more"})
+	}
+	if update.Count != nil {
+		if fault := b.countFault(*update.Count); fault != "" {
+			problems = append(problems, api.FieldError{Field: "count", Message: fault})
+		}
+	}
+	return problems
+}
+
+// countFault says why the batch cannot be scaled to count, or is empty.
+func (b *Batch) countFault(count int32) string {
+	switch {
+	case count < 1 || count > MaxJobs:
+		return fmt.Sprintf("must be from 1 to %d", MaxJobs)
+	case count != b.Count && b.Type == api.BatchTypeJob:
+		return "a single job cannot be scaled; submit a batch"
+	case count > b.Count && b.HasDependencies:
+		return "a batch that uses dependsOn cannot grow, since its ids would be ambiguous"
+	default:
+		return ""
+	}
+}
