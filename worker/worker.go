@@ -1,35 +1,43 @@
 // Package worker runs the stored jobs in Kubernetes and writes back what
 // happens to them. It is part of the program and not a library.
 //
-// One replica at a time holds the lease and runs the loops, a file each. Every
-// loop is level-triggered: a signal only says "look again", and a poll makes
-// correctness independent of signals.
+// Every replica asks for a lease in Postgres, and the one that holds it does the
+// work. This package has only the lease and the wiring (leadership.go). The work
+// is in the packages below it:
+//
+//	launch       shares out free slots and claims attempts
+//	kubejob      creates, observes, stops and releases attempts as Kubernetes Jobs
+//	podlog       copies pods' logs to the store
+//	cluster      one namespace of one cluster: client, watches, cache and health
+//	webhook      numbers the changes, and sends them to components' webhooks
+//	maintenance  cron, and the chores that need only Postgres
+//	loop         repeats and paces the steps of all of these
 package worker
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"time"
 
-	"k8s.io/apimachinery/pkg/runtime"
-	"k8s.io/client-go/metadata"
 	"k8s.io/client-go/rest"
 
 	"github.com/batchyard/batchyard/internal/config"
-	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
+	"github.com/batchyard/batchyard/worker/cluster"
+	"github.com/batchyard/batchyard/worker/loop"
 )
 
 const (
 	// campaignEvery is how soon a follower notices that the lease has run out.
 	campaignEvery = 500 * time.Millisecond
 	// holderGrace lets a renewal that an outage caught time out and be tried again.
-	holderGrace = store.LeaseDuration/2 + 2*retryAfter
+	holderGrace = renewTimeout + 2*loop.RetryWait
+	// startCheckTimeout is how long a cluster that does not answer can delay a replica's start.
+	startCheckTimeout = 5 * time.Second
 )
 
 // Options are what a worker needs.
@@ -47,36 +55,35 @@ type Options struct {
 // A Worker is one replica's candidate for the lease.
 type Worker struct {
 	Options
-	client   *kube.Client
-	metadata metadata.Interface
+	clock  timing.Clock
+	client *cluster.Client
 }
 
 // New makes a worker. It does not contact the cluster.
 func New(options Options) (*Worker, error) {
 	options.Metrics = cmp.Or(options.Metrics, metrics.New())
-	cluster := rest.CopyConfig(options.Cluster)
-	cluster.Wrap(options.Metrics.CountKubernetesCalls)
-	cluster.UserAgent = "batchyard"
-	cluster.ContentType = runtime.ContentTypeProtobuf
-	cluster.QPS = -1 // the loops bound their own concurrency, and back off when refused
-	cluster.WarningHandler = rest.NoWarnings{}
-
-	w := &Worker{Options: options}
-	var err error
-	if w.client, err = kube.NewClient(cluster); err == nil {
-		w.metadata, err = metadata.NewForConfig(cluster)
-	}
+	client, err := cluster.NewClient(options.Cluster, options.Namespace, options.Store.Installation(), options.Metrics)
 	if err != nil {
-		return nil, fmt.Errorf("make a Kubernetes client: %w", err)
+		return nil, err
 	}
-	return w, nil
+	return &Worker{Options: options, clock: timing.RealClock(), client: client}, nil
+}
+
+// CheckCluster returns a *store.WrongCluster if the database belongs to another
+// cluster or namespace. A cluster that does not answer is checked later.
+func (w *Worker) CheckCluster(ctx context.Context) error {
+	uid, err := w.client.NamespaceUID(ctx, startCheckTimeout)
+	if err != nil {
+		return nil
+	}
+	return w.Store.BindCluster(ctx, w.Namespace, uid)
 }
 
 // Run works whenever it can get the lease, until ctx ends. It fails only if the
 // database belongs to another cluster.
 func (w *Worker) Run(ctx context.Context) error {
-	resigned, stop := w.Store.Subscribe(store.TopicLease)
-	defer stop()
+	resigned, unsubscribe := w.Store.Subscribe(store.TopicLease)
+	defer unsubscribe()
 	for ctx.Err() == nil {
 		leader, err := w.Store.Acquire(ctx, w.Replica)
 		if err != nil {
@@ -86,26 +93,30 @@ func (w *Worker) Run(ctx context.Context) error {
 			w.yieldToHolder(ctx)
 		}
 		if leader != nil {
-			var wrong *store.WrongCluster
-			if err := w.lead(ctx, leader); errors.As(err, &wrong) {
-				return err
+			cause := w.lead(ctx, leader)
+			var wrongCluster *store.WrongCluster
+			if errors.As(cause, &wrongCluster) {
+				return cause
 			}
 		}
 		select {
 		case <-ctx.Done():
 		case <-resigned:
-		case <-time.After(campaignEvery):
+		case <-w.clock.After(campaignEvery):
 		}
 	}
 	return nil
 }
 
-// yieldToHolder waits until Postgres has answered for a while. The lease may have run
-// out in the outage, but only its holder has the verdicts that were seen meanwhile.
+// yieldToHolder waits until Postgres has answered for a while, which gives the
+// last leader the first chance to renew. Its lease may have run out during the
+// outage, but only its cache holds the results of Jobs that were deleted meanwhile.
 func (w *Worker) yieldToHolder(ctx context.Context) {
-	for failed := time.Now(); ctx.Err() == nil && time.Since(failed) < holderGrace; {
-		if timing.Sleep(ctx, campaignEvery); w.Store.Ping(ctx) != nil {
-			failed = time.Now()
+	lastFailure := w.clock.Now()
+	for ctx.Err() == nil && w.clock.Since(lastFailure) < holderGrace {
+		w.clock.Sleep(ctx, campaignEvery)
+		if err := w.Store.Ping(ctx); err != nil {
+			lastFailure = w.clock.Now()
 		}
 	}
 }

@@ -1,23 +1,12 @@
-// Package timing holds the two things about time that the standard library
-// lacks: a sleep that a context can end, and durations written in days.
+// Package timing holds what the standard library lacks about time: a clock that
+// a test can move, a sleep that a context can end, and durations written in days.
 package timing
 
 import (
-	"context"
 	"regexp"
 	"strconv"
 	"time"
 )
-
-// Sleep waits for d, and reports whether it passed before the context ended.
-func Sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return ctx.Err() == nil
-	}
-}
 
 var leadingDays = regexp.MustCompile(`^(\d{1,5})d(\d.*)?$`)
 

@@ -1,0 +1,217 @@
+package cluster
+
+import (
+	"math"
+	"sync"
+	"time"
+
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/timing"
+	"github.com/batchyard/batchyard/store"
+)
+
+// activityWindow is the time over which a change fades from the count of recent ones.
+const activityWindow = 2 * time.Second
+
+// A Cache gathers, for each attempt, what watches, live reads and the replies to creates have shown of it.
+//
+// An attempt is followed from when the store is known to have it until it is
+// released. Unlike an informer's cache, this one keeps the last state of a
+// followed attempt's deleted objects, because a delete event may hold the only
+// record of how a job ended. Objects of other attempts stay only while they
+// exist, so that the sweep can find them.
+type Cache struct {
+	clock     timing.Clock
+	onChanged func(store.AttemptRef) // called with mu held
+
+	mu       sync.Mutex
+	attempts map[string]*attemptCache // by attempt name
+	newest   map[string]int32         // by job name: the number of its last followed attempt
+
+	// activity is the count of recent changes, as it stood at activityAt.
+	activity   float64
+	activityAt time.Time
+}
+
+// NewCache makes an empty cache, which calls onChanged whenever it has news of a followed attempt.
+func NewCache(clock timing.Clock, onChanged func(store.AttemptRef)) *Cache {
+	return &Cache{
+		clock:     clock,
+		onChanged: onChanged,
+		attempts:  map[string]*attemptCache{},
+		newest:    map[string]int32{},
+	}
+}
+
+// Follow has the cache keep all that it learns of the attempt, and announce it.
+func (c *Cache) Follow(ref store.AttemptRef) {
+	c.update(ref.Name(), func(entry *attemptCache) {
+		entry.ref = ref
+		c.newest[ref.JobName] = max(c.newest[ref.JobName], ref.Number)
+	})
+}
+
+// Forget stops following the attempt, and drops all but its objects.
+func (c *Cache) Forget(attempt string) {
+	c.update(attempt, func(entry *attemptCache) {
+		if c.newest[entry.ref.JobName] == entry.ref.Number {
+			delete(c.newest, entry.ref.JobName)
+		}
+		*entry = attemptCache{objects: entry.objects}
+	})
+}
+
+// Record notes one version of an object that exists.
+func (c *Cache) Record(object *kube.ObjectState) {
+	c.record(cachedObject{ObjectState: *object})
+}
+
+// RecordGone notes the last version of an object that has been deleted, or is no longer ours.
+func (c *Cache) RecordGone(object *kube.ObjectState) {
+	c.record(cachedObject{ObjectState: *object, gone: true})
+}
+
+func (c *Cache) record(object cachedObject) {
+	if object.Attempt == "" {
+		return // not ours
+	}
+	c.update(object.Attempt, func(entry *attemptCache) {
+		changed := entry.merge(object)
+		if !changed {
+			return
+		}
+		now := c.clock.Now()
+		c.activity = c.activityAsOf(now) + 1
+		c.activityAt = now
+		c.announce(entry)
+	})
+}
+
+// recordLiveRead notes all that a live read found of an attempt.
+func (c *Cache) recordLiveRead(attempt string, knownBefore []kube.ObjectState, found []*kube.ObjectState) {
+	c.update(attempt, func(entry *attemptCache) {
+		entry.mergeLiveRead(attempt, knownBefore, found)
+		c.announce(entry)
+	})
+}
+
+// RecordWarning keeps an event if it may be about a followed attempt.
+//
+// Kubernetes shortens a Job's name in the names of its pods, which can cut off
+// the attempt's number. So the event goes to the job's newest attempt, which
+// picks out its own events by UID.
+func (c *Cache) RecordWarning(warning *kube.Warning) {
+	jobName := warning.AboutName[:min(len(warning.AboutName), batch.JobNameLength)]
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry := c.attempts[batch.AttemptName(jobName, c.newest[jobName])]
+	if entry == nil || !entry.followed() {
+		return
+	}
+	entry.addWarning(warning)
+	c.announce(entry)
+}
+
+// TakeConfirmation reports whether the attempt has been read live since the last
+// call. A live read soon goes stale, so it counts for one decision only.
+//
+// Call it before Observation. The other way round, a read that finished between
+// the two would vouch for an observation that is older than itself.
+func (c *Cache) TakeConfirmation(attempt string) bool {
+	confirmed := false
+	c.update(attempt, func(entry *attemptCache) {
+		confirmed = entry.confirmed
+		entry.confirmed = false
+	})
+	return confirmed
+}
+
+// Observation tells what is known of the attempt's Job with that UID, and of its pods.
+// An empty uid takes any Job of the attempt that is not a placeholder.
+func (c *Cache) Observation(attempt, uid string) batch.Observation {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry := c.attempts[attempt]
+	if entry == nil {
+		return batch.Observation{}
+	}
+	return entry.observation(uid)
+}
+
+// PresentOf lists an attempt's objects that are not known to be gone.
+func (c *Cache) PresentOf(attempt string) []kube.ObjectState {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry := c.attempts[attempt]
+	if entry == nil {
+		return nil
+	}
+	return entry.appendPresent(nil)
+}
+
+// Present lists all objects that are not known to be gone.
+func (c *Cache) Present() []kube.ObjectState {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var present []kube.ObjectState
+	for _, entry := range c.attempts {
+		present = entry.appendPresent(present)
+	}
+	return present
+}
+
+// Follows reports whether the attempt is followed.
+func (c *Cache) Follows(attempt string) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry := c.attempts[attempt]
+	return entry != nil && entry.followed()
+}
+
+// Followed names the attempts that are followed.
+func (c *Cache) Followed() []string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	var names []string
+	for name, entry := range c.attempts {
+		if entry.followed() {
+			names = append(names, name)
+		}
+	}
+	return names
+}
+
+// Activity is about how many Jobs and pods have changed in the last activityWindow.
+func (c *Cache) Activity() float64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.activityAsOf(c.clock.Now())
+}
+
+func (c *Cache) activityAsOf(now time.Time) float64 {
+	windows := now.Sub(c.activityAt).Seconds() / activityWindow.Seconds()
+	return c.activity * math.Exp(-windows)
+}
+
+// update runs change on an attempt's entry, and then keeps the entry only if there is a reason to.
+func (c *Cache) update(attempt string, change func(*attemptCache)) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	entry := c.attempts[attempt]
+	if entry == nil {
+		entry = &attemptCache{}
+	}
+	change(entry)
+	if entry.followed() || entry.anyPresent() {
+		c.attempts[attempt] = entry
+	} else {
+		delete(c.attempts, attempt)
+	}
+}
+
+func (c *Cache) announce(entry *attemptCache) {
+	if entry.followed() {
+		c.onChanged(entry.ref)
+	}
+}

@@ -1,0 +1,111 @@
+package kubejob
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/store"
+	"github.com/batchyard/batchyard/worker/loop"
+	"github.com/batchyard/batchyard/worker/podlog"
+)
+
+const (
+	// concurrentCalls keeps an API server busy without filling its queues.
+	concurrentCalls = 16
+	// logsPoll is how often an action that waits for logs to be stored is looked at again.
+	logsPoll = 250 * time.Millisecond
+)
+
+// carryOut starts a decision's action in the background. The attempt goes back to
+// the queue only when the action is over, so no decision overtakes the one before.
+func (c *Controller) carryOut(ctx context.Context, ref store.AttemptRef, d decision) {
+	if !d.LookAt.IsZero() {
+		c.observing.AddAfter(ref, c.Clock.Until(d.LookAt))
+	}
+	if d.AfterLogs {
+		c.Logs.CaptureEnded(ctx, ref, d.job.Current.Component, endedPods(d.job.Current))
+		if !c.Logs.AllStored(ref) {
+			c.observing.Done(ref)
+			c.observing.AddAfter(ref, logsPoll)
+			return
+		}
+	}
+
+	opening := c.followDoomedLogs(ctx, d)
+	if d.Action == batch.ActionNone {
+		c.observing.Done(ref)
+		return
+	}
+
+	slots := c.otherSlots
+	if d.Action == batch.ActionCreate {
+		slots = c.createSlots
+	}
+	c.Loops.Go(func() {
+		defer c.observing.Done(ref)
+		if stopsPrograms(d.Action) {
+			c.Logs.AwaitOpen(ctx, opening)
+		}
+		if err := slots.Acquire(ctx, 1); err != nil {
+			return // the leadership has ended
+		}
+		defer slots.Release(1)
+		c.act(ctx, d)
+	})
+}
+
+// endedPods leaves out any second pod whose program still runs.
+func endedPods(attempt *batch.Attempt) []batch.Pod {
+	return slices.DeleteFunc(slices.Clone(attempt.Pods), func(pod batch.Pod) bool { return pod.Ended.IsZero() })
+}
+
+// stopsPrograms reports whether the action deletes pods whose programs may be running.
+func stopsPrograms(action batch.Action) bool {
+	return action == batch.ActionDeleteJob || action == batch.ActionDeletePods
+}
+
+// followDoomedLogs follows the logs that a deletion is about to take away. Nobody can read a removed job's.
+func (c *Controller) followDoomedLogs(ctx context.Context, d decision) podlog.Opening {
+	if d.job == nil || !d.job.Live() || d.job.Removed || d.batch.Removed {
+		return nil
+	}
+	return c.Logs.FollowDoomed(ctx, d.ref, d.job.Current, stopsPrograms(d.Action))
+}
+
+// act sends a decision's requests to the cluster. What comes of them reaches the store with the next observation.
+func (c *Controller) act(ctx context.Context, d decision) {
+	if c.Cluster.Down() {
+		c.observing.AddAfter(d.ref, loop.RetryWait)
+		return
+	}
+
+	var err error
+	lookAgain := false
+	switch d.Action {
+	case batch.ActionCreate:
+		err = c.create(ctx, d)
+	case batch.ActionOccupy:
+		err = c.occupy(ctx, d.ref, d.job.Component)
+	case batch.ActionConfirm:
+		err = c.Cluster.Confirm(ctx, d.ref.Name())
+	case batch.ActionRestoreSecret:
+		err = c.restoreSecret(ctx, d.job.Current.Secret)
+	case batch.ActionDeleteJob:
+		err = c.stopJob(ctx, d)
+		lookAgain = true // in case the deletion's event is late
+	case batch.ActionDeletePods, batch.ActionForcePods, batch.ActionDeleteStrandedPods:
+		err = c.stopPods(ctx, d)
+		lookAgain = true
+	}
+
+	if err != nil {
+		c.Loops.Report(ctx, "act on an attempt", err, "batch", d.batch.Name, "job", d.ref.JobName, "attempt", d.ref.Number)
+		c.Cluster.ProbeSoon()
+		lookAgain = true
+	}
+	if lookAgain {
+		c.observing.AddAfter(d.ref, loop.RetryWait)
+	}
+}

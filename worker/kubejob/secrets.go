@@ -1,0 +1,135 @@
+package kubejob
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+
+	"golang.org/x/sync/singleflight"
+	apierrors "k8s.io/apimachinery/pkg/api/errors"
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+
+	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/worker/cluster"
+	"github.com/batchyard/batchyard/worker/loop"
+)
+
+// Attempts that are claimed together share an immutable Secret, which holds each
+// one's token and payload. That saves a create for each job. A pod mounts only its own keys.
+
+// maxSecretDeletes bounds one step of clean-up.
+const maxSecretDeletes = 100
+
+// A secretCache has each shared Secret created once for all of its attempts.
+type secretCache struct {
+	creating singleflight.Group
+	created  sync.Map // a set of names
+}
+
+func (c *Controller) ensureSecret(ctx context.Context, name string) error {
+	_, err, _ := c.secrets.creating.Do(name, func() (any, error) {
+		if _, created := c.secrets.created.Load(name); created {
+			return nil, nil
+		}
+		if err := c.createSecret(ctx, name); err != nil {
+			return nil, err
+		}
+		c.secrets.created.Store(name, true)
+		return nil, nil
+	})
+	return err
+}
+
+func (c *Controller) createSecret(ctx context.Context, name string) error {
+	shares, err := c.Store.SecretShares(ctx, name)
+	if err != nil {
+		return err
+	}
+	data := map[string][]byte{}
+	for _, share := range shares {
+		data[kube.TokenKey(share.AttemptName)] = []byte(share.Token)
+		if len(share.Payload) > 0 {
+			data[kube.PayloadKey(share.AttemptName)] = share.Payload
+		}
+	}
+
+	ctx, cancel := context.WithTimeout(ctx, cluster.WriteTimeout)
+	defer cancel()
+	secret := kube.Secret(c.Cluster.Installation, c.Cluster.Namespace, name, data)
+	_, err = c.Cluster.Secrets().Create(ctx, secret, metav1.CreateOptions{})
+	// The name is random and never reused, so one that exists has these contents.
+	if err != nil && !apierrors.IsAlreadyExists(err) {
+		return fmt.Errorf("create Secret %s: %w", name, err)
+	}
+	return nil
+}
+
+// restoreSecret makes a shared Secret again that someone deleted while its attempts still need it.
+func (c *Controller) restoreSecret(ctx context.Context, name string) error {
+	c.secrets.created.Delete(name)
+	return c.ensureSecret(ctx, name)
+}
+
+// deleteSpentSecrets is the step that deletes the shared Secrets whose attempts have all ended.
+// One that cannot be deleted does not hold up the others.
+func (c *Controller) deleteSpentSecrets(ctx context.Context) (time.Duration, error) {
+	if c.Cluster.Down() {
+		return loop.IdleWait, nil
+	}
+	_, spent, err := c.Store.Secrets(ctx)
+	if err != nil || len(spent) == 0 {
+		return loop.IdleWait, err
+	}
+
+	wait := loop.IdleWait
+	var deleted []string
+	var lastFailure error
+	for _, name := range spent {
+		if err := c.deleteSecret(ctx, name); err != nil {
+			lastFailure = err
+			continue
+		}
+		deleted = append(deleted, name)
+		if len(deleted) == maxSecretDeletes {
+			wait = 0
+			break
+		}
+	}
+	err = c.Store.ForgetSecrets(ctx, deleted)
+	return wait, errors.Join(lastFailure, err)
+}
+
+func (c *Controller) deleteSecret(ctx context.Context, name string) error {
+	c.secrets.created.Delete(name)
+	_, err := cluster.Delete(ctx, c.Cluster.Secrets(), name, "", metav1.DeleteOptions{})
+	return err
+}
+
+// checkPayloadSecret checks the user's own Secret that a job names in payloadSecretRef.
+// Without the label, anyone who can submit could read any Secret in the namespace.
+func (c *Controller) checkPayloadSecret(ctx context.Context, launch kube.Launch) error {
+	ref := launch.PayloadSecret
+	if ref == nil {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, cluster.ReadTimeout)
+	defer cancel()
+	secret, err := c.Cluster.Secrets().Get(ctx, ref.Name, metav1.GetOptions{})
+	if apierrors.IsNotFound(err) {
+		return missingSecret("Secret %q, named in payloadSecretRef, does not exist.", ref.Name)
+	}
+	if err != nil {
+		return fmt.Errorf("read Secret %s: %w", ref.Name, err)
+	}
+
+	component := launch.Revision.Component
+	if secret.Labels[kube.LabelPayloadFor] != component {
+		return rejected("Secret %q, named in payloadSecretRef, lacks the label %s=%s.", ref.Name, kube.LabelPayloadFor, component)
+	}
+	if _, ok := secret.Data[ref.Key]; !ok {
+		return missingSecret("Secret %q, named in payloadSecretRef, has no key %q.", ref.Name, ref.Key)
+	}
+	return nil
+}

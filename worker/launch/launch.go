@@ -1,0 +1,95 @@
+// Package launch hands free slots to queued jobs.
+//
+// It reads the queue and the usage from the store, asks internal/allocate who
+// gets what, and commits an attempt for each job that gets a slot. Limits hold
+// across clusters, so there is one launcher, apart from what runs the attempts.
+package launch
+
+import (
+	"context"
+	"time"
+
+	"github.com/batchyard/batchyard/internal/allocate"
+	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/timing"
+	"github.com/batchyard/batchyard/store"
+	"github.com/batchyard/batchyard/worker/loop"
+)
+
+const (
+	// maxClaim is how many attempts one transaction commits.
+	maxClaim = 200
+	// eagerAfter is how long a few free slots under maxStarting may wait for more to join them.
+	eagerAfter = 2 * time.Second
+	// pollEvery is how often the launcher looks when it could grant nothing and no signal comes.
+	pollEvery = 500 * time.Millisecond
+)
+
+// Store is the part of the store that a Launcher uses.
+type Store interface {
+	Contenders(ctx context.Context, limits allocate.Limits, perPool int) (allocate.Usage, []allocate.Lane, error)
+	Claim(ctx context.Context, grants []allocate.Grant) ([]store.AttemptRef, error)
+}
+
+// Options are what a Launcher needs.
+type Options struct {
+	Store  Store
+	Config func() *config.Config
+	Loops  *loop.Supervisor
+	Clock  timing.Clock
+
+	// ClusterDown keeps jobs in the queue while nothing could start them.
+	ClusterDown func() bool
+	// OnClaimed is given each attempt once it is committed.
+	OnClaimed func(store.AttemptRef)
+}
+
+// A Launcher is the only part of the program that takes slots.
+// So the usage that it reads cannot grow before its claim commits.
+type Launcher struct {
+	Options
+	due       loop.Signal
+	allocator allocate.Allocator
+	lastEager time.Time // of the last grant that did not wait for slots to gather
+}
+
+// New makes a Launcher. It does nothing until Start.
+func New(options Options) *Launcher {
+	return &Launcher{Options: options, due: loop.NewSignal()}
+}
+
+// Start launches jobs until ctx ends.
+func (l *Launcher) Start(ctx context.Context) {
+	l.Loops.Repeat(ctx, loop.Loop{Name: "launch jobs", Topics: store.TopicQueue, Due: l.due, Step: l.launch})
+}
+
+// Wake says that there may be room for more jobs.
+func (l *Launcher) Wake() {
+	l.due.Raise()
+}
+
+func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
+	if l.ClusterDown() {
+		return loop.IdleWait, nil
+	}
+	limits := l.Config().Limits()
+	usage, lanes, err := l.Store.Contenders(ctx, limits, maxClaim)
+	if err != nil {
+		return 0, err
+	}
+
+	eager := l.Clock.Since(l.lastEager) >= eagerAfter
+	grants := l.allocator.Allocate(limits, &usage, lanes, maxClaim, eager)
+	if len(grants) == 0 {
+		return pollEvery, nil
+	}
+	if eager {
+		l.lastEager = l.Clock.Now()
+	}
+
+	claimed, err := l.Store.Claim(ctx, grants)
+	for _, ref := range claimed {
+		l.OnClaimed(ref)
+	}
+	return 0, err
+}

@@ -1,0 +1,47 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"log/slog"
+	"sync"
+
+	"github.com/batchyard/batchyard/internal/timing"
+	"github.com/batchyard/batchyard/store"
+)
+
+// A Supervisor owns the goroutines of one leadership, so that all of them have
+// returned before the lease is handed on.
+type Supervisor struct {
+	Clock  timing.Clock
+	Logger *slog.Logger
+	// Subscribe is the store's method of that name.
+	Subscribe func(store.Topic) (committed <-chan struct{}, unsubscribe func())
+	// End ends the leadership, by cancelling the context that its loops run under.
+	End context.CancelCauseFunc
+
+	running sync.WaitGroup
+}
+
+// Go runs a task in the background. The task must return when the leadership ends.
+func (s *Supervisor) Go(task func()) {
+	s.running.Go(task)
+}
+
+// Wait returns when every loop and task has.
+func (s *Supervisor) Wait() {
+	s.running.Wait()
+}
+
+// Report logs that an action failed. If the error says that another replica has
+// taken the lease, it ends the leadership instead.
+func (s *Supervisor) Report(ctx context.Context, action string, err error, attributes ...any) {
+	if errors.Is(err, store.ErrDeposed) {
+		s.End(err)
+		return
+	}
+	if ctx.Err() != nil {
+		return // the shutdown itself caused the error
+	}
+	s.Logger.Warn("could not "+action, append(attributes, "error", err)...)
+}
