@@ -5,14 +5,15 @@
 // that Decide asked for. What comes of the action, such as a failed create, is
 // part of the next observation. So a crash at any point loses no decision.
 //
-//	observe.go       decides and commits
-//	act.go           carries out the action
-//	create.go        makes the Job, after its Secret (secrets.go) and Service (services.go)
-//	stop.go          deletes a live attempt's Job or pods
-//	notes.go         what our own requests have shown of each attempt
-//	release.go       deletes what is left of an ended attempt
-//	sweep.go         looks at everything again, and deletes leftover Jobs and pods
-//	sweep_side.go    deletes leftover Secrets and Services
+//	observe.go         decides and commits
+//	act.go             carries out the action
+//	create.go          makes the Job, after its Secret (secrets.go) and Service (services.go)
+//	create_failure.go  says why a create failed, and when to try again
+//	stop.go            deletes a live attempt's Job or pods
+//	notes.go           what our own requests have shown of each attempt
+//	release.go         deletes what is left of an ended attempt
+//	sweep.go           looks at everything again, and deletes leftover Jobs and pods
+//	sweep_side.go      deletes leftover Secrets and Services
 package kubejob
 
 import (

@@ -148,8 +148,9 @@ func (c *Controller) adopt(ctx context.Context, ref store.AttemptRef) error {
 	if found.Job != nil {
 		return nil
 	}
+	const message = "The name %s is taken by a Kubernetes Job that is not this attempt's."
 	c.noteCreateFailure(ref, batch.CreateFailure{
-		Cause: causef(batch.ReasonCreateFailed, "The name %s is taken by a Kubernetes Job that is not this attempt's.", ref.Name()),
+		Cause: causef(batch.ReasonCreateFailed, message, ref.Name()),
 		// If that Job has gone again since the create, the next try may succeed.
 		Final: found.Occupied,
 	})

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
-	"net"
 	"net/http"
 	"os"
 	"sync"
@@ -46,23 +45,30 @@ type App struct {
 	options Options
 	log     *slog.Logger
 	config  atomic.Pointer[config.Config]
+	metrics *metrics.Metrics
 	store   *store.Store
 	server  *server.Server
-	jobBase string
+	jobBase string // where jobs reach this replica, if the configuration has no url
 
-	mu    sync.Mutex // guards ports, and makes reloads take turns
+	mu    sync.Mutex // guards ports, and lets one reload run at a time
 	main  *listener
-	ports map[int]*listener
+	ports map[int]*listener // those of components that have their own
 
 	stopWorker context.CancelFunc
-	working    sync.WaitGroup
+	working    sync.WaitGroup // the worker, and listeners that are draining
 	failed     chan error
 	stopOnce   sync.Once
 }
 
 // Start migrates the database, and returns once the replica is listening. ctx bounds only the start.
-func Start(ctx context.Context, options Options) (_ *App, err error) {
-	a := &App{options: options, log: cmp.Or(options.Logger, slog.Default()), ports: map[int]*listener{}, failed: make(chan error, 1)}
+func Start(ctx context.Context, options Options) (*App, error) {
+	a := &App{
+		options: options,
+		log:     cmp.Or(options.Logger, slog.Default()),
+		metrics: metrics.New(),
+		ports:   map[int]*listener{},
+		failed:  make(chan error, 1),
+	}
 	a.config.Store(options.Config)
 	if err := a.checkExposure(options.Config); err != nil {
 		return nil, err
@@ -71,81 +77,78 @@ func Start(ctx context.Context, options Options) (_ *App, err error) {
 	if err != nil {
 		return nil, err
 	}
-	counted := metrics.New()
 	a.store, err = store.Open(ctx, store.Options{
-		URL: options.DatabaseURL, PasswordFile: options.DatabasePasswordFile, Schema: options.DatabaseSchema, Logger: a.log, Metrics: counted,
+		URL:          options.DatabaseURL,
+		PasswordFile: options.DatabasePasswordFile,
+		Schema:       options.DatabaseSchema,
+		Logger:       a.log,
+		Metrics:      a.metrics,
 	})
 	if err != nil {
 		return nil, err
 	}
-	defer func() {
-		if err != nil {
-			a.Stop()
-		}
-	}()
+	if err := a.startOnStore(ctx, secure); err != nil {
+		a.Stop()
+		return nil, err
+	}
+	a.log.Info("serving", "url", a.URL(), "namespace", options.Namespace)
+	return a, nil
+}
 
-	host, _ := os.Hostname() // only names the lease's holder
-	pool, err := worker.New(worker.Options{
-		Store: a.store, Cluster: options.Cluster, Namespace: options.Namespace, Replica: fmt.Sprintf("%s/%d", host, os.Getpid()),
-		Config: a.config.Load, JobURL: a.jobURL, Logger: a.log, Metrics: counted,
+// startOnStore starts the server and the worker. If it fails, Stop closes what it has opened.
+func (a *App) startOnStore(ctx context.Context, secure *tls.Config) error {
+	candidate, err := a.newWorker()
+	if err != nil {
+		return err
+	}
+	if err := candidate.CheckCluster(ctx); err != nil {
+		return err
+	}
+	logs, err := newPodLogs(a.options.Cluster, a.options.Namespace)
+	if err != nil {
+		return err
+	}
+	a.server = server.New(server.Options{
+		Store:   a.store,
+		Config:  a.config.Load,
+		Logger:  a.log,
+		Logs:    logs,
+		Metrics: a.metrics,
 	})
+
+	a.main, err = listen(a.options.Listen, a.server.Handler(), secure, a.log)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	if err := pool.CheckCluster(ctx); err != nil {
-		return nil, err
-	}
-	logs, err := newPodLogs(options.Cluster, options.Namespace)
+	jobAddress, err := a.jobAddress()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	a.server = server.New(server.Options{Store: a.store, Config: a.config.Load, Logger: a.log, Logs: logs, Metrics: counted})
-	if err := a.listenMain(secure); err != nil {
-		return nil, err
-	}
-	if err := a.Reload(ctx, options.Config); err != nil {
-		return nil, err
+	a.jobBase = a.main.scheme() + jobAddress
+	// The first configuration passes the same checks as a later one, and opens the components' ports.
+	if err := a.Reload(ctx, a.options.Config); err != nil {
+		return err
 	}
 	a.main.serve(a.fail)
 
 	working, stop := context.WithCancel(context.WithoutCancel(ctx))
 	a.stopWorker = stop
-	a.working.Go(func() { a.fail(pool.Run(working)) })
-	a.log.Info("serving", "url", a.URL(), "namespace", options.Namespace)
-	return a, nil
+	a.working.Go(func() { a.fail(candidate.Run(working)) })
+	return nil
 }
 
-func (a *App) listenMain(secure *tls.Config) (err error) {
-	if a.main, err = listen(a.options.Listen, a.server.Handler(), secure, a.log); err != nil {
-		return err
-	}
-	address := a.Address()
-	if a.options.JobAddress != nil {
-		address, err = a.options.JobAddress(address)
-	} else if tcp := a.main.socket.Addr().(*net.TCPAddr); tcp.IP.IsUnspecified() {
-		address = net.JoinHostPort(ownIP(), fmt.Sprint(tcp.Port))
-	}
-	a.jobBase = a.main.scheme() + address
-	return err
-}
-
-// ownIP gives an address of this host that others may reach, which in a pod is the pod's.
-func ownIP() string {
-	addresses, _ := net.InterfaceAddrs() // with none, loopback is all there is
-	for _, address := range addresses {
-		if network, ok := address.(*net.IPNet); ok && network.IP.IsGlobalUnicast() {
-			return network.IP.String()
-		}
-	}
-	return "127.0.0.1"
-}
-
-func (a *App) jobURL(component string) string {
-	current := a.config.Load()
-	if c := current.Component(component); c != nil && c.URL != "" {
-		return c.URL
-	}
-	return cmp.Or(current.URL, a.jobBase) + "/components/" + component
+func (a *App) newWorker() (*worker.Worker, error) {
+	host, _ := os.Hostname() // only names the lease's holder
+	return worker.New(worker.Options{
+		Store:     a.store,
+		Cluster:   a.options.Cluster,
+		Namespace: a.options.Namespace,
+		Replica:   fmt.Sprintf("%s/%d", host, os.Getpid()),
+		Config:    a.config.Load,
+		JobURL:    a.jobURL,
+		Logger:    a.log,
+		Metrics:   a.metrics,
+	})
 }
 
 // Address is the host:port of the main listener.
@@ -157,12 +160,14 @@ func (a *App) URL() string { return a.main.scheme() + a.Address() }
 // Failed yields an error after which the replica cannot go on. Stop it then.
 func (a *App) Failed() <-chan error { return a.failed }
 
+// fail keeps the first error for Failed. A listener that we closed ourselves is no failure.
 func (a *App) fail(err error) {
-	if err != nil && !errors.Is(err, http.ErrServerClosed) {
-		select {
-		case a.failed <- err:
-		default:
-		}
+	if err == nil || errors.Is(err, http.ErrServerClosed) {
+		return
+	}
+	select {
+	case a.failed <- err:
+	default:
 	}
 }
 
@@ -188,9 +193,12 @@ func (a *App) Stop() {
 	})
 }
 
+// newPodLogs gives the server a client of its own, with a rate limit, since any caller can ask for live logs.
 func newPodLogs(cluster *rest.Config, namespace string) (kube.PodLogs, error) {
 	cluster = rest.CopyConfig(cluster)
-	cluster.UserAgent, cluster.QPS, cluster.Burst = "batchyard", 50, 100
+	cluster.UserAgent = "batchyard"
+	cluster.QPS = 50
+	cluster.Burst = 100
 	client, err := kube.NewClient(cluster)
 	if err != nil {
 		return kube.PodLogs{}, err

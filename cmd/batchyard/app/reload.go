@@ -54,7 +54,8 @@ func (a *App) checkExposure(c *config.Config) error {
 	if err != nil {
 		return fmt.Errorf("the address to listen on must be host:port: %w", err)
 	}
-	if c.Auth == nil && host != "localhost" && !net.ParseIP(host).IsLoopback() {
+	isLoopback := host == "localhost" || net.ParseIP(host).IsLoopback()
+	if c.Auth == nil && !isLoopback {
 		return fmt.Errorf("%s is not a loopback address, and whoever can submit can run code in the cluster: "+
 			"configure `auth`, or say `auth: {disabled: true}`", a.options.Listen)
 	}
@@ -77,6 +78,7 @@ func (a *App) droppedComponents(ctx context.Context, next *config.Config) ([]str
 	return dropped, nil
 }
 
+// openPorts opens the components' ports that are not open yet: all of them, or none.
 func (a *App) openPorts(next *config.Config) (map[int]*listener, error) {
 	host, _, _ := net.SplitHostPort(a.options.Listen) // checked already
 	opened := map[int]*listener{}
@@ -85,14 +87,8 @@ func (a *App) openPorts(next *config.Config) (map[int]*listener, error) {
 		if number == 0 || a.ports[number] != nil {
 			continue
 		}
-		// Radix's clients speak plain HTTP. A reload may give the port to another component.
-		l, err := listen(net.JoinHostPort(host, strconv.Itoa(number)), http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			if name := componentOn(a.config.Load(), number); name != "" {
-				a.server.ComponentHandler(name).ServeHTTP(w, r)
-			} else {
-				http.NotFound(w, r)
-			}
-		}), nil, a.log)
+		// These ports have no TLS, because Radix's clients speak plain HTTP.
+		l, err := listen(net.JoinHostPort(host, strconv.Itoa(number)), a.portHandler(number), nil, a.log)
 		if err != nil {
 			for _, l := range opened {
 				l.drain()
@@ -102,6 +98,18 @@ func (a *App) openPorts(next *config.Config) (map[int]*listener, error) {
 		opened[number] = l
 	}
 	return opened, nil
+}
+
+// portHandler looks the component up for each request, since a reload may give the port to another.
+func (a *App) portHandler(port int) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		name := componentOn(a.config.Load(), port)
+		if name == "" {
+			http.NotFound(w, r)
+			return
+		}
+		a.server.ComponentHandler(name).ServeHTTP(w, r)
+	}
 }
 
 func componentOn(c *config.Config, port int) string {
