@@ -34,22 +34,10 @@ func run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	request := api.BatchScheduleDescription{
-		BatchID:                        "squares",
-		DefaultRadixJobComponentConfig: api.RadixJobComponentConfig{Command: []string{"sh", "-c", square}},
-	}
-	for _, n := range []string{"2", "3", "4"} {
-		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, api.JobScheduleDescription{JobID: "square-" + n, Payload: n})
-	}
-	// With the same key, a submit that got no reply is safe to send again.
-	submitted, err := client.CreateBatchWithResponse(ctx, &api.CreateBatchParams{IdempotencyKey: new(rand.Text())}, request)
+	name, err := submit(ctx, client)
 	if err != nil {
 		return err
 	}
-	if submitted.JSON200 == nil {
-		return fmt.Errorf("submitting: %s: %s", submitted.Status(), submitted.Body)
-	}
-	name := submitted.JSON200.Name
 	fmt.Println("submitted", name)
 	if err := wait(ctx, client, name); err != nil {
 		return err
@@ -57,6 +45,29 @@ func run(ctx context.Context) error {
 	return printResults(ctx, client, name)
 }
 
+// submit sends a batch of three jobs, and returns its name.
+func submit(ctx context.Context, client *api.ClientWithResponses) (string, error) {
+	request := api.BatchScheduleDescription{
+		BatchID:                        "squares",
+		DefaultRadixJobComponentConfig: api.RadixJobComponentConfig{Command: []string{"sh", "-c", square}},
+	}
+	for _, n := range []string{"2", "3", "4"} {
+		job := api.JobScheduleDescription{JobID: "square-" + n, Payload: n}
+		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, job)
+	}
+	// With the same key, a submit that got no reply is safe to send again.
+	params := &api.CreateBatchParams{IdempotencyKey: new(rand.Text())}
+	submitted, err := client.CreateBatchWithResponse(ctx, params, request)
+	if err != nil {
+		return "", err
+	}
+	if submitted.JSON200 == nil {
+		return "", fmt.Errorf("submitting: %s: %s", submitted.Status(), submitted.Body)
+	}
+	return submitted.JSON200.Name, nil
+}
+
+// authorise adds the token, if there is one, to each request.
 func authorise(_ context.Context, request *http.Request) error {
 	if token := os.Getenv("BATCHYARD_TOKEN"); token != "" {
 		request.Header.Set("Authorization", "Bearer "+token)
@@ -64,7 +75,7 @@ func authorise(_ context.Context, request *http.Request) error {
 	return nil
 }
 
-// wait repeats a long poll until it has a verdict.
+// wait repeats a long poll until the batch has succeeded or failed.
 func wait(ctx context.Context, client *api.ClientWithResponses, batch string) error {
 	for {
 		reply, err := client.WaitWithResponse(ctx, &api.WaitParams{Batch: &batch})
@@ -91,7 +102,8 @@ func printResults(ctx context.Context, client *api.ClientWithResponses, batch st
 	if reply.StatusCode != http.StatusOK {
 		return fmt.Errorf("reading results: %s", reply.Status)
 	}
-	for lines := json.NewDecoder(reply.Body); lines.More(); {
+	lines := json.NewDecoder(reply.Body)
+	for lines.More() {
 		var job api.JobResult
 		if err := lines.Decode(&job); err != nil {
 			return err

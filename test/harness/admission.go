@@ -31,26 +31,8 @@ type Webhook struct {
 func (e *Env) AddWebhook(hook Webhook) {
 	t := e.T
 	t.Helper()
-	var probed atomic.Bool
-	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var review admissionv1.AdmissionReview
-		if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		switch {
-		case review.Request.Resource.Resource == "configmaps":
-			probed.Store(true)
-			review.Response = &admissionv1.AdmissionResponse{Allowed: true}
-		case hook.HangSeconds > 0:
-			<-r.Context().Done()
-			return
-		default:
-			review.Response = new(hook.Answer(string(review.Request.Object.Raw)))
-		}
-		review.Response.UID = review.Request.UID
-		_ = json.NewEncoder(w).Encode(review) // the API server reports a broken answer
-	}))
+	handler := &webhookHandler{hook: hook}
+	server := httptest.NewTLSServer(handler)
 	t.Cleanup(server.Close)
 
 	hooks := registrationclient.NewForConfigOrDie(Stack.RESTConfig).MutatingWebhookConfigurations()
@@ -65,22 +47,45 @@ func (e *Env) AddWebhook(hook Webhook) {
 		}
 	})
 
-	// The API server learns of a webhook a moment later. A dry run of a ConfigMap shows when.
+	// The API server starts to call a webhook a moment after it is registered. To learn when, the
+	// webhook is also registered for ConfigMaps, and we create one as a dry run until it is asked.
 	probe := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "probe"}}
 	dryRun := metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
-	Await(t, "the webhook to be called", func() bool {
+	sendProbe := func() bool {
 		Must(e.Kube.CoreV1().ConfigMaps(e.Namespace).Create(t.Context(), probe, dryRun))(t)
-		return probed.Load()
-	}, func(called bool) bool { return called })
+		return handler.probed.Load()
+	}
+	Await(t, "the webhook to be called", sendProbe, func(called bool) bool { return called })
 }
 
-func (hook Webhook) registration(namespace string, server *httptest.Server) registrationv1.MutatingWebhook {
-	rule := func(operation registrationv1.OperationType, resource string) registrationv1.RuleWithOperations {
-		return registrationv1.RuleWithOperations{
-			Operations: []registrationv1.OperationType{operation},
-			Rule:       registrationv1.Rule{APIGroups: []string{"", "batch"}, APIVersions: []string{"v1"}, Resources: []string{resource}},
-		}
+// A webhookHandler answers the API server's admission reviews for one Webhook.
+type webhookHandler struct {
+	hook   Webhook
+	probed atomic.Bool // it has been asked about AddWebhook's ConfigMap
+}
+
+func (h *webhookHandler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	var review admissionv1.AdmissionReview
+	if err := json.NewDecoder(r.Body).Decode(&review); err != nil {
+		http.Error(w, err.Error(), http.StatusBadRequest)
+		return
 	}
+	switch {
+	case review.Request.Resource.Resource == "configmaps":
+		h.probed.Store(true)
+		review.Response = &admissionv1.AdmissionResponse{Allowed: true}
+	case h.hook.HangSeconds > 0:
+		<-r.Context().Done()
+		return
+	default:
+		review.Response = new(h.hook.Answer(string(review.Request.Object.Raw)))
+	}
+	review.Response.UID = review.Request.UID
+	_ = json.NewEncoder(w).Encode(review) // the API server reports a broken answer
+}
+
+// registration tells the API server to call server about the hook's resource, and ConfigMaps, in the namespace.
+func (hook Webhook) registration(namespace string, server *httptest.Server) registrationv1.MutatingWebhook {
 	operation := registrationv1.Create
 	if hook.Deletes {
 		operation = registrationv1.Delete
@@ -92,9 +97,12 @@ func (hook Webhook) registration(namespace string, server *httptest.Server) regi
 		NamespaceSelector:       &metav1.LabelSelector{MatchLabels: map[string]string{corev1.LabelMetadataName: namespace}},
 		ClientConfig: registrationv1.WebhookClientConfig{
 			URL:      &server.URL,
-			CABundle: pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}),
+			CABundle: certificatePEM(server),
 		},
-		Rules: []registrationv1.RuleWithOperations{rule(operation, hook.Resource), rule(registrationv1.Create, "configmaps")},
+		Rules: []registrationv1.RuleWithOperations{
+			admissionRule(operation, hook.Resource),
+			admissionRule(registrationv1.Create, "configmaps"),
+		},
 	}
 	if hook.HangSeconds > 0 {
 		registration.TimeoutSeconds = &hook.HangSeconds
@@ -103,8 +111,28 @@ func (hook Webhook) registration(namespace string, server *httptest.Server) regi
 	return registration
 }
 
+func admissionRule(operation registrationv1.OperationType, resource string) registrationv1.RuleWithOperations {
+	return registrationv1.RuleWithOperations{
+		Operations: []registrationv1.OperationType{operation},
+		Rule: registrationv1.Rule{
+			APIGroups:   []string{"", "batch"},
+			APIVersions: []string{"v1"},
+			Resources:   []string{resource},
+		},
+	}
+}
+
+// certificatePEM is the certificate that a client must trust to reach a test server.
+func certificatePEM(server *httptest.Server) []byte {
+	return pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+}
+
 // AllowWithAddition is a webhook's answer that adds a value at a JSON pointer.
 func AllowWithAddition(path string, value any) admissionv1.AdmissionResponse {
 	patch := JSON([]map[string]any{{"op": "add", "path": path, "value": value}})
-	return admissionv1.AdmissionResponse{Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch), Patch: []byte(patch)}
+	return admissionv1.AdmissionResponse{
+		Allowed:   true,
+		PatchType: new(admissionv1.PatchTypeJSONPatch),
+		Patch:     []byte(patch),
+	}
 }

@@ -7,8 +7,6 @@ import (
 	"net/http"
 	"strings"
 	"testing"
-
-	"github.com/batchyard/batchyard/api"
 )
 
 // A Client calls one address, and fails its test on a reply that breaks openapi.yaml.
@@ -33,8 +31,28 @@ type Reply struct {
 	Body   []byte
 }
 
-// Do sends a request. body is nil, a string, bytes, or a value to send as JSON. headers are names and values in turn.
+// Do sends a request. The body is nil, a string, bytes, or a value to send as JSON.
+// The headers are pairs of a name and a value.
 func (c Client) Do(method, path string, body any, headers ...string) Reply {
+	c.T.Helper()
+	request := c.newRequest(method, path, body, headers)
+	response, err := (&http.Client{Timeout: Patience}).Do(request)
+	if err != nil {
+		c.T.Fatalf("%s %s: %v", method, path, err)
+	}
+	defer response.Body.Close()
+	replyBody, err := io.ReadAll(response.Body)
+	if err != nil {
+		c.T.Fatalf("%s %s: %v", method, path, err)
+	}
+	reply := Reply{Code: response.StatusCode, Header: response.Header, Body: replyBody}
+	if err := checkContract(request, reply); err != nil {
+		c.T.Errorf("%s %s: the reply breaks openapi.yaml: %.2000v", method, path, err)
+	}
+	return reply
+}
+
+func (c Client) newRequest(method, path string, body any, headers []string) *http.Request {
 	c.T.Helper()
 	base := strings.TrimSuffix(c.Base, "/")
 	if c.Base == "" {
@@ -51,23 +69,14 @@ func (c Client) Do(method, path string, body any, headers ...string) Reply {
 		request.Header.Set("Authorization", "Bearer "+c.Token)
 	}
 	for i := 0; i < len(headers); i += 2 {
-		if request.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
-			request.Host = headers[i+1]
+		name := headers[i]
+		value := headers[i+1]
+		request.Header.Set(name, value)
+		if name == "Host" {
+			request.Host = value // net/http sends this field, and ignores the header
 		}
 	}
-	response, err := (&http.Client{Timeout: Patience}).Do(request)
-	if err != nil {
-		c.T.Fatalf("%s %s: %v", method, path, err)
-	}
-	defer response.Body.Close()
-	reply := Reply{Code: response.StatusCode, Header: response.Header}
-	if reply.Body, err = io.ReadAll(response.Body); err != nil {
-		c.T.Fatalf("%s %s: %v", method, path, err)
-	}
-	if err := checkContract(request, reply); err != nil {
-		c.T.Errorf("%s %s: the reply breaks openapi.yaml: %.2000v", method, path, err)
-	}
-	return reply
+	return request
 }
 
 func (c Client) encode(body any) []byte {
@@ -109,48 +118,11 @@ func (c Client) Get(path string) Reply {
 }
 
 // Decode reads a reply's JSON.
-func Decode[V any](t testing.TB, reply Reply) (value V) {
+func Decode[V any](t testing.TB, reply Reply) V {
 	t.Helper()
+	var value V
 	if err := json.Unmarshal(reply.Body, &value); err != nil {
 		t.Fatalf("%v in %.2000s", err, reply.Body)
 	}
 	return value
 }
-
-// SubmitJob submits a single job.
-func (c Client) SubmitJob(body any) api.JobStatus {
-	c.T.Helper()
-	return Decode[api.JobStatus](c.T, c.Post("/jobs", body))
-}
-
-// SubmitBatch submits a batch.
-func (c Client) SubmitBatch(body any) api.BatchStatus {
-	c.T.Helper()
-	return Decode[api.BatchStatus](c.T, c.Post("/batches", body))
-}
-
-// Job reads a job.
-func (c Client) Job(name string) api.JobStatus {
-	c.T.Helper()
-	return Decode[api.JobStatus](c.T, c.Get("/jobs/"+name))
-}
-
-// Batch reads a batch with its jobs.
-func (c Client) Batch(name string) api.BatchStatus {
-	c.T.Helper()
-	return Decode[api.BatchStatus](c.T, c.Get("/batches/"+name))
-}
-
-// Attempts reads a job's history.
-func (c Client) Attempts(name string) []api.Attempt {
-	c.T.Helper()
-	return Decode[[]api.Attempt](c.T, c.Get("/jobs/"+name+"/attempts"))
-}
-
-// Shell describes a job that runs a script. Kubernetes expands $(NAME) and $$ in it.
-func Shell(script string) api.JobScheduleDescription {
-	return api.JobScheduleDescription{Command: []string{"sh", "-c", script}}
-}
-
-// UntilStopped is a script that runs until SIGTERM and then exits at once with 143.
-const UntilStopped = `trap 'exit 143' TERM; sleep 3600 & wait`

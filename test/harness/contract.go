@@ -22,10 +22,10 @@ import (
 var Contract = sync.OnceValue(func() *openapi3.T {
 	loader := openapi3.NewLoader()
 	contract, err := loader.LoadFromData(batchyard.OpenAPI)
-	if err == nil {
-		err = contract.Validate(loader.Context)
-	}
 	if err != nil {
+		panic(fmt.Sprintf("openapi.yaml: %v", err))
+	}
+	if err := contract.Validate(loader.Context); err != nil {
 		panic(fmt.Sprintf("openapi.yaml: %v", err))
 	}
 	for _, schema := range contract.Components.Schemas {
@@ -36,6 +36,7 @@ var Contract = sync.OnceValue(func() *openapi3.T {
 	return contract
 })
 
+// routes finds the contract's path pattern for a request. Its handlers are never called.
 var routes = sync.OnceValue(func() *chi.Mux {
 	mux := chi.NewRouter()
 	for pattern, item := range Contract().Paths.Map() {
@@ -46,6 +47,7 @@ var routes = sync.OnceValue(func() *chi.Mux {
 	return mux
 })
 
+// checkContract checks a reply of the API against what the contract says of the request's route.
 func checkContract(request *http.Request, reply Reply) error {
 	_, rest, inAPI := strings.Cut(path.Clean(request.URL.EscapedPath()), "/api/v1")
 	if !inAPI || request.Method == http.MethodOptions || request.Method == http.MethodHead {
@@ -53,6 +55,7 @@ func checkContract(request *http.Request, reply Reply) error {
 	}
 	pattern := routes().Find(chi.NewRouteContext(), request.Method, rest)
 	if pattern == "" {
+		// A route that the contract lacks must be answered with an error.
 		return CheckSchema("Status", reply.Body)
 	}
 	if reply.Header.Get("Content-Type") == "application/x-ndjson" {
@@ -64,12 +67,19 @@ func checkContract(request *http.Request, reply Reply) error {
 		return nil
 	}
 	item := Contract().Paths.Value(pattern)
+	route := &routers.Route{
+		Spec:      Contract(),
+		Path:      pattern,
+		PathItem:  item,
+		Method:    request.Method,
+		Operation: item.GetOperation(request.Method),
+	}
 	return openapi3filter.ValidateResponse(request.Context(), &openapi3filter.ResponseValidationInput{
-		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: &routers.Route{
-			Spec: Contract(), Path: pattern, PathItem: item, Method: request.Method, Operation: item.GetOperation(request.Method),
-		}},
-		Status: reply.Code, Header: reply.Header, Body: io.NopCloser(bytes.NewReader(reply.Body)),
-		Options: &openapi3filter.Options{IncludeResponseStatus: true},
+		RequestValidationInput: &openapi3filter.RequestValidationInput{Request: request, Route: route},
+		Status:                 reply.Code,
+		Header:                 reply.Header,
+		Body:                   io.NopCloser(bytes.NewReader(reply.Body)),
+		Options:                &openapi3filter.Options{IncludeResponseStatus: true},
 	})
 }
 

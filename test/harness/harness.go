@@ -8,10 +8,8 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"log/slog"
 	"os"
 	"strings"
-	"sync"
 	"testing"
 
 	"k8s.io/client-go/rest"
@@ -23,23 +21,29 @@ import (
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
 )
 
-// Stack is shared by all of a package's tests.
+// Stack is the Postgres server and the Kubernetes cluster that all of a package's tests share.
 var Stack *localstack.Stack
 
 // Main runs a package's tests on one stack, whose node is Node.
 func Main(m *testing.M) int {
 	serveIfReplica()
 	dir, err := os.MkdirTemp("", "batchyard-test-")
-	if err == nil {
-		defer os.RemoveAll(dir)
-		Stack, err = localstack.Start(context.Background(), localstack.Options{Dir: dir, Node: Node, NoFsync: true, Progress: os.Stderr})
-	}
 	if err != nil {
-		fmt.Fprintln(os.Stderr, "the tests need Postgres and Kubernetes, which did not start:", err)
-		return 1
+		return failedToStart(err)
+	}
+	defer os.RemoveAll(dir)
+	options := localstack.Options{Dir: dir, Node: Node, NoFsync: true, Progress: os.Stderr}
+	Stack, err = localstack.Start(context.Background(), options)
+	if err != nil {
+		return failedToStart(err)
 	}
 	defer Stack.Stop()
 	return m.Run()
+}
+
+func failedToStart(err error) (exitCode int) {
+	fmt.Fprintln(os.Stderr, "the tests need Postgres and Kubernetes, which did not start:", err)
+	return 1
 }
 
 // Config has the one component compute, whose default job succeeds. Lines
@@ -60,12 +64,12 @@ type Env struct {
 	Client
 	Namespace   string
 	DatabaseURL string
-	Kube        *kube.Client // an administrator's
+	Kube        *kube.Client // has an administrator's rights
 	// Options are what Start uses. Change them between Stop and Start.
 	Options app.Options
 	App     *app.App // nil while stopped
 
-	configYAML string
+	configYAML string // Options.Config as text, for replicas in other processes
 	log        logBuffer
 }
 
@@ -89,17 +93,23 @@ func (e *Env) UseDefaultConnectTimeout() {
 func Prepare(t testing.TB, configYAML string) *Env {
 	t.Helper()
 	e := &Env{
-		Client: Client{T: t}, Kube: Stack.Client, configYAML: configYAML,
-		Namespace: "test-" + strings.ToLower(rand.Text()[:10]), DatabaseURL: pgtest.NewDatabaseOn(t, Stack.DatabaseURL),
+		Client:      Client{T: t},
+		Namespace:   "test-" + strings.ToLower(rand.Text()[:10]),
+		DatabaseURL: pgtest.NewDatabaseOn(t, Stack.DatabaseURL) + patientConnect,
+		Kube:        Stack.Client,
+		configYAML:  configYAML,
 	}
-	e.DatabaseURL += patientConnect
 	if err := Stack.CreateNamespace(t.Context(), e.Namespace); err != nil {
 		t.Fatal(err)
 	}
 	e.Options = app.Options{
-		Config: Parse(t, configYAML), DatabaseURL: e.DatabaseURL, Cluster: rest.CopyConfig(Stack.RESTConfig), Namespace: e.Namespace,
-		Listen: "127.0.0.1:0", JobAddress: Stack.ForwardFromPods,
-		Logger: slog.New(slog.NewTextHandler(&e.log, &slog.HandlerOptions{Level: slog.LevelDebug})),
+		Config:      Parse(t, configYAML),
+		DatabaseURL: e.DatabaseURL,
+		Cluster:     rest.CopyConfig(Stack.RESTConfig),
+		Namespace:   e.Namespace,
+		Listen:      "127.0.0.1:0",
+		JobAddress:  Stack.ForwardFromPods,
+		Logger:      debugLogger(&e.log),
 	}
 	t.Cleanup(func() {
 		e.Stop()
@@ -121,6 +131,13 @@ func Parse(t testing.TB, configYAML string) *config.Config {
 	return parsed
 }
 
+// Configure sets the configuration of the replicas that start after it.
+func (e *Env) Configure(configYAML string) {
+	e.T.Helper()
+	e.Options.Config = Parse(e.T, configYAML)
+	e.configYAML = configYAML
+}
+
 // Start starts the replica, on a new port.
 func (e *Env) Start() {
 	e.T.Helper()
@@ -128,7 +145,8 @@ func (e *Env) Start() {
 	if err != nil {
 		e.T.Fatal(err)
 	}
-	e.App, e.URL = started, started.URL()
+	e.App = started
+	e.URL = started.URL()
 }
 
 // Stop stops the replica as SIGTERM does.
@@ -139,40 +157,20 @@ func (e *Env) Stop() {
 	}
 }
 
-// Replica prepares another replica of the same installation. Start it.
+// Replica prepares another replica of the same installation. The caller starts it.
 func (e *Env) Replica() *Env {
-	other := &Env{Client: Client{T: e.T}, Namespace: e.Namespace, DatabaseURL: e.DatabaseURL, Kube: e.Kube, Options: e.Options, configYAML: e.configYAML}
+	other := &Env{
+		Client:      Client{T: e.T},
+		Namespace:   e.Namespace,
+		DatabaseURL: e.DatabaseURL,
+		Kube:        e.Kube,
+		Options:     e.Options,
+		configYAML:  e.configYAML,
+	}
 	other.Options.Cluster = rest.CopyConfig(e.Options.Cluster)
 	e.T.Cleanup(other.Stop)
 	return other
 }
 
 // Log is all that the installation's replicas have logged.
-func (e *Env) Log() string {
-	e.log.mu.Lock()
-	defer e.log.mu.Unlock()
-	return e.log.text.String()
-}
-
-type logBuffer struct {
-	mu   sync.Mutex
-	text strings.Builder
-}
-
-func (b *logBuffer) Write(line []byte) (int, error) {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.text.Write(line)
-}
-
-func (b *logBuffer) tail(n int) string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	var lines []string
-	for line := range strings.Lines(b.text.String()) {
-		if !strings.Contains(line, " status=200") {
-			lines = append(lines, line)
-		}
-	}
-	return strings.Join(lines[max(0, len(lines)-n):], "")
-}
+func (e *Env) Log() string { return e.log.String() }

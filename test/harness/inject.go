@@ -17,7 +17,11 @@ const Endless = `trap 'exit 0' TERM; while :; do sleep 0.2; done`
 // It is added to the pods that chosen picks by their JSON, or to all if chosen is nil.
 func (e *Env) InjectContainer(script string, chosen func(manifest string) bool) {
 	e.T.Helper()
-	container := corev1.Container{Name: InjectedContainer, Image: localstack.BusyboxImage, Command: []string{"sh", "-c", script}}
+	container := corev1.Container{
+		Name:    InjectedContainer,
+		Image:   localstack.BusyboxImage,
+		Command: []string{"sh", "-c", script},
+	}
 	e.AddWebhook(Webhook{Resource: "pods", Answer: func(manifest string) admissionv1.AdmissionResponse {
 		if chosen != nil && !chosen(manifest) {
 			return admissionv1.AdmissionResponse{Allowed: true}

@@ -11,7 +11,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
-// A Share is a directory that a test's jobs see as /share, on either node.
+// A Share is a directory that a test's jobs see as /share, on either kind of Node.
 // Through it the test learns what really ran, and decides when a job ends.
 type Share struct {
 	t   testing.TB
@@ -36,15 +36,16 @@ func NewShare(t testing.TB) Share {
 	t.Helper()
 	dir := Must(os.MkdirTemp("", "batchyard-share-"))(t)
 	t.Cleanup(func() { os.RemoveAll(dir) }) // not t.TempDir, which fails if a pod is still writing
-	return Share{t, dir}
+	return Share{t: t, dir: dir}
 }
 
 // Config is the package's Config with the share mounted. Lines indented by eight spaces add to the pod's spec.
 func (s Share) Config(lines ...string) string {
-	return Config(append([]string{`    podTemplate:
+	mount := `    podTemplate:
       spec:
         volumes: [{name: share, hostPath: {path: "` + s.dir + `"}}]
-        containers: [{name: compute, volumeMounts: [{name: share, mountPath: /share}]}]`}, lines...)...)
+        containers: [{name: compute, volumeMounts: [{name: share, mountPath: /share}]}]`
+	return Config(append([]string{mount}, lines...)...)
 }
 
 // Touch makes an empty file.

@@ -28,6 +28,7 @@ func (v *valve) open() {
 	}
 }
 
+// wait returns once the valve is open or the context has ended, with the context's error.
 func (v *valve) wait(ctx context.Context) error {
 	v.mu.Lock()
 	opened := v.opened
