@@ -21,105 +21,153 @@ import (
 	"github.com/batchyard/batchyard/internal/kube"
 )
 
-// As many calls at once as the worker makes.
-const plainCreators, plainCleaners = 16, 8
+// The baseline makes as many calls at once as the worker does.
+const (
+	plainCreators = 16
+	plainCleaners = 8
+)
+
+// A plainRun is the baseline for running jobs: it uses Kubernetes directly, without Batchyard.
+type plainRun struct {
+	client    *kube.Client
+	namespace string
+
+	podOfJob     sync.Map    // from a Job's name to its pod's
+	seenComplete sync.Map    // the names that have been sent on complete
+	complete     chan string // gets each Job's name once, when it becomes Complete
+}
 
 // plainJobs creates n Jobs directly, and returns the seconds until all are
 // Complete. Like Batchyard, it reads each finished Job's log and deletes it.
 func (b *bench) plainJobs(namespace string, n int, manifest func(name string) *batchv1.Job) float64 {
 	cluster := rest.CopyConfig(b.stack.RESTConfig)
 	cluster.ContentType = runtime.ContentTypeProtobuf
-	client := must(kube.NewClient(cluster))
-	ctx, stop := context.WithCancel(b.ctx)
-	defer stop()
-
-	var podOf, seen sync.Map
-	complete := make(chan string, n)
-	watch := func(group rest.Interface, resource string, kind runtime.Object, handler cache.ResourceEventHandlerFuncs) {
-		informer := cache.NewSharedInformer(cache.NewListWatchFromClient(group, resource, namespace, fields.Everything()), kind, 0)
-		must(informer.AddEventHandler(handler))
-		go informer.RunWithContext(ctx)
-		cache.WaitForCacheSync(ctx.Done(), informer.HasSynced)
+	run := &plainRun{
+		client:    must(kube.NewClient(cluster)),
+		namespace: namespace,
+		complete:  make(chan string, n),
 	}
-	watch(client.CoreV1().RESTClient(), "pods", &corev1.Pod{}, cache.ResourceEventHandlerFuncs{AddFunc: func(object any) {
-		podOf.Store(object.(*corev1.Pod).Labels[batchv1.JobNameLabel], object.(*corev1.Pod).Name)
-	}})
-	watch(client.BatchV1().RESTClient(), "jobs", &batchv1.Job{}, cache.ResourceEventHandlerFuncs{UpdateFunc: func(_, object any) {
-		if job := object.(*batchv1.Job); job.Status.CompletionTime != nil {
-			if _, again := seen.LoadOrStore(job.Name, true); !again {
-				complete <- job.Name
+	watchCtx, stopWatching := context.WithCancel(b.ctx)
+	defer stopWatching()
+	run.watchPods(watchCtx)
+	run.watchJobs(watchCtx)
+
+	jobs := run.client.BatchV1().Jobs(namespace)
+	prefix := b.newName()
+	group, ctx := errgroup.WithContext(watchCtx)
+	toClean := make(chan string, n)
+	for range plainCleaners {
+		group.Go(func() error { return run.cleanUp(ctx, toClean) })
+	}
+	createShare := func(creator int) error {
+		for i := creator; i < n; i += plainCreators {
+			job := manifest(fmt.Sprintf("%s-%d", prefix, i))
+			if _, err := jobs.Create(ctx, job, metav1.CreateOptions{}); err != nil {
+				return err
 			}
 		}
-	}})
-
-	jobs, prefix := client.BatchV1().Jobs(namespace), b.newName()
-	work, working := errgroup.WithContext(ctx)
-	finished := make(chan string, n)
-	for range plainCleaners {
-		work.Go(func() error {
-			for name := range finished {
-				if pod, ok := podOf.Load(name); ok {
-					if err := client.CoreV1().Pods(namespace).GetLogs(pod.(string), &corev1.PodLogOptions{}).Do(working).Error(); err != nil {
-						return err
-					}
-				}
-				if err := jobs.Delete(working, name, metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}); err != nil {
-					return err
-				}
-			}
-			return nil
-		})
+		return nil
 	}
+
+	// The clock stops when the last Job is Complete, and does not wait for the clean-up.
 	seconds := timed(func() {
 		for creator := range plainCreators {
-			work.Go(func() (err error) {
-				for i := creator; i < n && err == nil; i += plainCreators {
-					_, err = jobs.Create(working, manifest(fmt.Sprintf("%s-%d", prefix, i)), metav1.CreateOptions{})
-				}
-				return err
-			})
+			group.Go(func() error { return createShare(creator) })
 		}
 		for range n {
 			select {
-			case name := <-complete:
-				finished <- name
-			case <-working.Done():
+			case name := <-run.complete:
+				toClean <- name
+			case <-ctx.Done():
 			}
 		}
 	})
-	close(finished)
-	check(work.Wait())
+	close(toClean)
+	check(group.Wait())
 	check(b.ctx.Err())
 	return seconds
 }
 
+// watchPods keeps podOfJob up to date.
+func (r *plainRun) watchPods(ctx context.Context) {
+	added := func(object any) {
+		pod := object.(*corev1.Pod)
+		r.podOfJob.Store(pod.Labels[batchv1.JobNameLabel], pod.Name)
+	}
+	r.watch(ctx, r.client.CoreV1().RESTClient(), "pods", &corev1.Pod{}, cache.ResourceEventHandlerFuncs{AddFunc: added})
+}
+
+// watchJobs sends the names of Jobs on complete.
+func (r *plainRun) watchJobs(ctx context.Context) {
+	updated := func(_, object any) {
+		job := object.(*batchv1.Job)
+		if job.Status.CompletionTime == nil {
+			return
+		}
+		_, seenBefore := r.seenComplete.LoadOrStore(job.Name, true)
+		if !seenBefore {
+			r.complete <- job.Name
+		}
+	}
+	r.watch(ctx, r.client.BatchV1().RESTClient(), "jobs", &batchv1.Job{}, cache.ResourceEventHandlerFuncs{UpdateFunc: updated})
+}
+
+// watch starts an informer, and returns once it has listed the namespace.
+func (r *plainRun) watch(
+	ctx context.Context, apiGroup rest.Interface, resource string, kind runtime.Object, handler cache.ResourceEventHandler,
+) {
+	source := cache.NewListWatchFromClient(apiGroup, resource, r.namespace, fields.Everything())
+	informer := cache.NewSharedInformer(source, kind, 0)
+	must(informer.AddEventHandler(handler))
+	go informer.RunWithContext(ctx)
+	cache.WaitForCacheSync(ctx.Done(), informer.HasSynced)
+}
+
+// cleanUp reads each named Job's log and deletes the Job, until the channel is closed.
+func (r *plainRun) cleanUp(ctx context.Context, names <-chan string) error {
+	jobs := r.client.BatchV1().Jobs(r.namespace)
+	pods := r.client.CoreV1().Pods(r.namespace)
+	background := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	for name := range names {
+		if pod, ok := r.podOfJob.Load(name); ok {
+			if err := pods.GetLogs(pod.(string), &corev1.PodLogOptions{}).Do(ctx).Error(); err != nil {
+				return err
+			}
+		}
+		if err := jobs.Delete(ctx, name, background); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 // minimalJob has an image and nothing else.
 func minimalJob(name string) *batchv1.Job {
-	return &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: batchv1.JobSpec{Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{
-		RestartPolicy: corev1.RestartPolicyNever, Containers: []corev1.Container{{Name: "job", Image: image}},
-	}}}}
+	pod := corev1.PodSpec{
+		RestartPolicy: corev1.RestartPolicyNever,
+		Containers:    []corev1.Container{{Name: "job", Image: image}},
+	}
+	return &batchv1.Job{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec:       batchv1.JobSpec{Template: corev1.PodTemplateSpec{Spec: pod}},
+	}
 }
 
 // fullJob is what Batchyard would create, with its variables, labels and volumes.
 func fullJob(name string) *batchv1.Job {
 	batchName := batch.NewName("bench", time.Now(), rand.IntN)
 	job := must(kube.Job(kube.Launch{
-		Installation: "00000000-0000-0000-0000-000000000000", URL: "http://127.0.0.1:8080/components/bench",
-		BatchName: batchName, JobName: batch.JobName(batchName, 0), JobID: "job-0", Attempt: 1,
-		Revision: &batch.Revision{Component: "bench", PayloadPath: "/batchyard/payload"}, Settings: batch.Settings{Image: image},
-		Secret: "batchyard-" + strings.Repeat("a", 26), HasPayload: true,
+		Installation: "00000000-0000-0000-0000-000000000000",
+		URL:          "http://127.0.0.1:8080/components/bench",
+		BatchName:    batchName,
+		JobName:      batch.JobName(batchName, 0),
+		JobID:        "job-0",
+		Attempt:      1,
+		Revision:     &batch.Revision{Component: "bench", PayloadPath: "/batchyard/payload"},
+		Settings:     batch.Settings{Image: image},
+		Secret:       "batchyard-" + strings.Repeat("a", 26),
+		HasPayload:   true,
 	}))
 	job.Name = name
 	return job
-}
-
-// awaitEmpty lets the clean-up of one measurement end before the next begins.
-func (b *bench) awaitEmpty(namespaces ...string) {
-	one := metav1.ListOptions{Limit: 1}
-	for _, namespace := range namespaces {
-		b.await("an empty namespace", func() bool {
-			return len(must(b.stack.Client.BatchV1().Jobs(namespace).List(b.ctx, one)).Items) == 0 &&
-				len(must(b.stack.Client.CoreV1().Pods(namespace).List(b.ctx, one)).Items) == 0
-		})
-	}
 }

@@ -16,107 +16,156 @@ import (
 	"github.com/batchyard/batchyard/test/history"
 )
 
+// liveJobs is how many Kubernetes Jobs the server has while its memory is measured.
 const liveJobs = 2000
 
 // A backlog is a server with a history, and a queue that cannot start.
 type backlog struct {
 	*server
-	finishedJob, queuedBatch string
+	finishedJob string // the name of one job of the history
+	queuedBatch string // the name of the batch that holds most of the queue
 }
 
-// newBacklog runs one real batch of 100 and copies it. The queued jobs ask for
-// more CPUs than any node has: nine tenths in one batch, the rest one by one.
+// newBacklog starts a server that has so many finished and queued jobs.
 func (b *bench) newBacklog(finished, queued int) backlog {
 	log.Printf("making %d finished and %d queued jobs", finished, queued)
-	l := backlog{server: b.serve("")}
-	original := l.submit("/batches", batchOf(100, api.BatchScheduleDescription{}))
+	l := backlog{server: b.serve()}
+
+	// The history is one batch that really ran, and copies of it.
+	const batchSize = 100
+	original := l.submit("/batches", batchOf(batchSize, api.BatchScheduleDescription{}))
 	l.awaitSuccess("batch", original)
 	b.awaitEmpty(l.namespace)
 	l.stop()
 	l.start("cluster: {maxStarting: 5}")
-	check(history.Multiply(b.ctx, l.dbURL, original, finished/100-1))
+	check(history.Multiply(b.ctx, l.databaseURL, original, finished/batchSize-1))
 	var members []api.JobStatus
-	check(json.Unmarshal(l.get("/batches/"+original+"/jobs"), &members))
+	l.getJSON("/batches/"+original+"/jobs", &members)
 	l.finishedJob = members[0].Name
 
-	unfit := api.RadixJobComponentConfig{Resources: &api.Resources{Requests: api.ResourceList{"cpu": "100000"}}}
-	l.queuedBatch = l.submit("/batches?jobs=false", batchOf(queued*9/10, api.BatchScheduleDescription{DefaultRadixJobComponentConfig: unfit}))
-	l.flood(string(must(json.Marshal(unfit))), func(sent int64) bool { return sent <= int64(queued/10) })
-	b.sql(l.dbURL, "VACUUM ANALYZE")
-	b.sql(l.dbURL, "CHECKPOINT")
+	// The queued jobs ask for more CPUs than any node has. Nine tenths are one batch, and the rest are single jobs.
+	tooLarge := api.RadixJobComponentConfig{Resources: &api.Resources{Requests: api.ResourceList{"cpu": "100000"}}}
+	request := batchOf(queued*9/10, api.BatchScheduleDescription{DefaultRadixJobComponentConfig: tooLarge})
+	l.queuedBatch = l.submit("/batches?jobs=false", request)
+	singleJob := string(must(json.Marshal(tooLarge)))
+	l.flood(singleJob, func(number int64) bool { return number <= int64(queued/10) })
+
+	b.sql(l.databaseURL, "VACUUM ANALYZE")
+	b.sql(l.databaseURL, "CHECKPOINT")
 	return l
 }
 
+// scaleOperations should take no longer on a large backlog than on a small one. Each measure gives milliseconds.
+var scaleOperations = []struct {
+	name    string
+	measure func(backlog) float64
+}{
+	{
+		name:    "Get a job",
+		measure: timeRequest(func(l backlog) { l.get("/jobs/" + l.finishedJob) }),
+	},
+	{
+		name:    "List a page of jobs",
+		measure: timeRequest(func(l backlog) { l.get("/jobs?limit=100") }),
+	},
+	{
+		name:    "List a page of finished jobs",
+		measure: timeRequest(func(l backlog) { l.get("/jobs?phase=Succeeded") }),
+	},
+	{
+		name:    "Batch summary",
+		measure: timeRequest(func(l backlog) { l.get("/batches/" + l.queuedBatch + "?jobs=false") }),
+	},
+	{
+		name:    "Submit",
+		measure: timeRequest(func(l backlog) { l.submit("/jobs", []byte(`{"suspend": true}`)) }),
+	},
+	{
+		name:    "Launch a new job, POST to Job created",
+		measure: func(l backlog) float64 { return l.timeLaunch(func() { l.submit("/jobs", nil) }) },
+	},
+	{
+		name:    "Launch from the queue, stop to next Job created",
+		measure: func(l backlog) float64 { return l.timeLaunch(l.freeSlot) },
+	},
+}
+
+// scale compares each of scaleOperations on a large backlog with the same on one a hundredth of its size.
+// Then it measures the memory of the server that has the large one.
 func (b *bench) scale() {
-	profile := b.profile
-	b.profile = "" // only one server can have the address
+	profileAddress := b.profileAddress
+	b.profileAddress = "" // only one server can have the address
 	small := b.newBacklog(10_000, 1_000)
 	defer small.stop()
-	b.profile = profile
+	b.profileAddress = profileAddress
 	large := b.newBacklog(1_000_000, 100_000)
 	defer large.stop()
 
-	quick := func(do func(backlog)) func(backlog) float64 {
-		return func(l backlog) float64 {
-			return 1000 * medianOf(101, func() float64 { return timed(func() { do(l) }) })
-		}
-	}
-	for _, operation := range []struct {
-		name    string
-		measure func(backlog) float64
-	}{
-		{"Get a job", quick(func(l backlog) { l.get("/jobs/" + l.finishedJob) })},
-		{"List a page of jobs", quick(func(l backlog) { l.get("/jobs?limit=100") })},
-		{"List a page of finished jobs", quick(func(l backlog) { l.get("/jobs?phase=Succeeded") })},
-		{"Batch summary", quick(func(l backlog) { l.get("/batches/" + l.queuedBatch + "?jobs=false") })},
-		{"Submit", quick(func(l backlog) { l.submit("/jobs", []byte(`{"suspend": true}`)) })},
-		{"Launch a new job, POST to Job created", func(l backlog) float64 { return l.launch(func() { l.submit("/jobs", nil) }) }},
-		{"Launch from the queue, stop to next Job created", func(l backlog) float64 { return l.launch(l.freeSlot) }},
-	} {
+	for _, operation := range scaleOperations {
 		b.compare(large.server, row{
-			name: operation.name + ", with 1,000,000 finished and 100,000 queued against 10,000 and 1,000", unit: "ms", target: 1.5, baselineServer: small.server,
-			ours: func() float64 { return operation.measure(large) }, baseline: func() float64 { return operation.measure(small) },
+			name:           operation.name + ", with 1,000,000 finished and 100,000 queued against 10,000 and 1,000",
+			unit:           "ms",
+			target:         1.5,
+			ours:           func() float64 { return operation.measure(large) },
+			baseline:       func() float64 { return operation.measure(small) },
+			baselineServer: small.server,
 		})
 	}
-	large.memory()
+	large.measureMemory()
+}
+
+// timeRequest makes a measure that repeats a quick request, and gives its median time in milliseconds.
+func timeRequest(send func(backlog)) func(backlog) float64 {
+	return func(l backlog) float64 {
+		sendOnce := func() float64 {
+			return timed(func() { send(l) })
+		}
+		return 1000 * medianOf(101, sendOnce)
+	}
 }
 
 // freeSlot stops one of the backlog's live jobs.
 func (l backlog) freeSlot() {
 	var live []api.JobStatus
-	check(json.Unmarshal(l.get("/jobs?status=Active&limit=1"), &live))
+	l.getJSON("/jobs?status=Active&limit=1", &live)
 	l.call(http.MethodPost, "/api/v1/jobs/"+live[0].Name+"/stop", nil)
 }
 
-// launch times from a cause to the creation of the next Kubernetes Job.
-func (l backlog) launch(cause func()) float64 {
+// timeLaunch gives the median milliseconds from a cause to the creation of the next Kubernetes Job.
+func (l backlog) timeLaunch(cause func()) float64 {
 	b := l.bench
 	jobs := b.stack.Client.BatchV1().Jobs(l.namespace)
 	from := must(jobs.List(b.ctx, metav1.ListOptions{Limit: 1})).ResourceVersion
 	watcher := must(jobs.Watch(b.ctx, metav1.ListOptions{ResourceVersion: from}))
 	defer watcher.Stop()
 	return 1000 * medianOf(7, func() float64 {
-		defer time.Sleep(250 * time.Millisecond) // each launch meets a worker at rest
-		return timed(func() {
+		seconds := timed(func() {
 			cause()
-			for event := range watcher.ResultChan() {
-				if event.Type == watch.Added {
-					return
-				}
-			}
-			check(errors.New("the watch ended before a Job was created"))
+			awaitAdded(watcher)
 		})
+		time.Sleep(250 * time.Millisecond) // so that the next launch finds the worker idle
+		return seconds
 	})
 }
 
-// memory starts the server anew, lets it launch more of the backlog, and reads its resident set while it serves.
-func (l backlog) memory() {
+// awaitAdded returns when the watch reports a new Job.
+func awaitAdded(watcher watch.Interface) {
+	for event := range watcher.ResultChan() {
+		if event.Type == watch.Added {
+			return
+		}
+	}
+	check(errors.New("the watch ended before a Job was created"))
+}
+
+// measureMemory starts the server anew, lets it launch more of the backlog, and prints its resident set while it serves.
+func (l backlog) measureMemory() {
 	l.stop()
 	l.start(fmt.Sprintf("cluster: {maxStarting: %d}", liveJobs))
 	l.bench.await("the Jobs to be live", func() bool {
 		time.Sleep(time.Second)
 		var components []api.Component
-		check(json.Unmarshal(l.get("/components"), &components))
+		l.getJSON("/components", &components)
 		return components[0].Counts.Active >= liveJobs
 	})
 	var resident []float64
@@ -128,6 +177,7 @@ func (l backlog) memory() {
 		resident = append(resident, l.mebibytes("VmRSS"))
 	}
 	peak := l.mebibytes("VmHWM")
-	fmt.Printf("\nServer memory with that backlog and %d live Jobs\n  resident %.0f MiB (%.0f to %.0f); peak %.0f MiB%s\n", liveJobs,
+	fmt.Printf("\nServer memory with that backlog and %d live Jobs\n", liveJobs)
+	fmt.Printf("  resident %.0f MiB (%.0f to %.0f); peak %.0f MiB%s\n",
 		median(resident), slices.Min(resident), slices.Max(resident), peak, verdict(peak, 150, false))
 }

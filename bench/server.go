@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -11,81 +10,95 @@ import (
 	"net/url"
 	"os"
 	"os/exec"
-	"regexp"
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
-
-	"github.com/jackc/pgx/v5"
 
 	"github.com/batchyard/batchyard/api"
 )
 
+// image is never pulled: on the benchmark's node, pods succeed without running.
 const image = "localhost/bench:1"
 
 // A server is `batchyard serve` with its own database and namespace.
 type server struct {
-	bench                     *bench
-	cmd                       *exec.Cmd
-	address, namespace, dbURL string
+	bench       *bench
+	cmd         *exec.Cmd
+	address     string // host and port
+	namespace   string // also the name of the database
+	databaseURL string
 }
 
-func (b *bench) newName() string {
-	b.made++
-	return fmt.Sprintf("bench%d", b.made)
-}
-
-func (b *bench) newNamespace() string {
-	name := b.newName()
-	check(b.stack.CreateNamespace(b.ctx, name))
-	return name
-}
-
-func (b *bench) sql(databaseURL, statement string) {
-	conn := must(pgx.Connect(b.ctx, databaseURL))
-	defer conn.Close(b.ctx)
-	must(conn.Exec(b.ctx, statement))
-}
-
-// serve starts a server whose configuration is the default but for extra.
-func (b *bench) serve(extra string) *server {
+// serve starts a server with the default configuration, on a new database and namespace.
+func (b *bench) serve() *server {
 	s := &server{bench: b, namespace: b.newNamespace()}
 	b.sql(b.stack.DatabaseURL, "CREATE DATABASE "+s.namespace)
 	database := must(url.Parse(b.stack.DatabaseURL))
 	database.Path = "/" + s.namespace
-	s.dbURL = database.String()
-	s.start(extra)
+	s.databaseURL = database.String()
+	s.start("")
 	return s
 }
 
-func (s *server) start(extra string) {
+// start runs the server's process with extraConfig added to its configuration, and waits until it is ready.
+func (s *server) start(extraConfig string) {
 	b := s.bench
-	socket := must(net.Listen("tcp", "127.0.0.1:0"))
-	s.address = socket.Addr().String()
-	check(socket.Close())
-	path := b.dir + "/" + s.namespace + ".yaml"
-	var notifications string
-	if b.receiver != "" {
-		notifications = fmt.Sprintf(", notifications: {webhook: %q}", b.receiver)
-	}
-	check(os.WriteFile(path, fmt.Appendf(nil, "components: [{name: bench, image: %s%s}]\n%s", image, notifications, extra), 0o600))
-
-	s.cmd = exec.CommandContext(b.ctx, b.binary, "serve", "--config", path, "--listen", s.address, "--log-level", "warn",
-		"--kubeconfig", b.stack.Kubeconfig, "--namespace", s.namespace, "--profile-listen", b.profile)
-	s.cmd.Env, s.cmd.Stderr = append(os.Environ(), "DATABASE_URL="+s.dbURL), os.Stderr
+	s.address = unusedAddress()
+	configPath := s.writeConfig(extraConfig)
+	s.cmd = exec.CommandContext(b.ctx, b.binary, "serve",
+		"--config", configPath,
+		"--listen", s.address,
+		"--log-level", "warn",
+		"--kubeconfig", b.stack.Kubeconfig,
+		"--namespace", s.namespace,
+		"--profile-listen", b.profileAddress,
+	)
+	s.cmd.Env = append(os.Environ(), "DATABASE_URL="+s.databaseURL)
+	s.cmd.Stderr = os.Stderr
 	check(s.cmd.Start())
-	b.await("the server to start", func() bool {
-		response, err := http.Get("http://" + s.address + "/readyz")
-		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
-	})
-	if b.receiver != "" {
-		events := must(http.Get("http://" + s.address + "/api/v1/events"))
-		go func() {
-			defer events.Body.Close()
-			_, _ = io.Copy(io.Discard, events.Body) // until the server stops
-		}()
+	b.await("the server to start", s.ready)
+	if b.webhookURL != "" {
+		s.discardEvents()
 	}
+}
+
+func unusedAddress() string {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))
+	address := listener.Addr().String()
+	check(listener.Close())
+	return address
+}
+
+// writeConfig writes the server's configuration file, and returns its path.
+func (s *server) writeConfig(extraConfig string) string {
+	var notifications string
+	if s.bench.webhookURL != "" {
+		notifications = fmt.Sprintf(", notifications: {webhook: %q}", s.bench.webhookURL)
+	}
+	config := fmt.Sprintf("components: [{name: bench, image: %s%s}]\n%s", image, notifications, extraConfig)
+	path := s.bench.dir + "/" + s.namespace + ".yaml"
+	check(os.WriteFile(path, []byte(config), 0o600))
+	return path
+}
+
+func (s *server) ready() bool {
+	response, err := http.Get("http://" + s.address + "/readyz")
+	if err != nil {
+		return false
+	}
+	if err := response.Body.Close(); err != nil {
+		return false
+	}
+	return response.StatusCode == http.StatusOK
+}
+
+// discardEvents opens the event stream, and reads it in the background until the server stops.
+func (s *server) discardEvents() {
+	events := must(http.Get("http://" + s.address + "/api/v1/events"))
+	go func() {
+		defer events.Body.Close()
+		_, _ = io.Copy(io.Discard, events.Body)
+	}()
 }
 
 func (s *server) stop() {
@@ -93,16 +106,10 @@ func (s *server) stop() {
 	_ = s.cmd.Wait()
 }
 
-func (b *bench) await(what string, done func() bool) {
-	for deadline := time.Now().Add(10 * time.Minute); !done(); time.Sleep(200 * time.Millisecond) {
-		if check(b.ctx.Err()); time.Now().After(deadline) {
-			check(errors.New("gave up waiting for " + what))
-		}
-	}
-}
-
+// call sends a request that must get 200, and returns the reply's body.
 func (s *server) call(method, path string, body []byte) []byte {
-	response := must(http.DefaultClient.Do(must(http.NewRequestWithContext(s.bench.ctx, method, "http://"+s.address+path, bytes.NewReader(body)))))
+	request := must(http.NewRequestWithContext(s.bench.ctx, method, "http://"+s.address+path, bytes.NewReader(body)))
+	response := must(http.DefaultClient.Do(request))
 	defer response.Body.Close()
 	reply := must(io.ReadAll(response.Body))
 	if response.StatusCode != http.StatusOK {
@@ -113,6 +120,9 @@ func (s *server) call(method, path string, body []byte) []byte {
 
 func (s *server) get(path string) []byte { return s.call(http.MethodGet, "/api/v1"+path, nil) }
 
+// getJSON is get that decodes the reply.
+func (s *server) getJSON(path string, reply any) { check(json.Unmarshal(s.get(path), reply)) }
+
 // submit returns the name of what it submitted.
 func (s *server) submit(path string, body []byte) string {
 	var reply struct{ Name string }
@@ -120,42 +130,23 @@ func (s *server) submit(path string, body []byte) string {
 	return reply.Name
 }
 
-// awaitSuccess long-polls on a job or a batch.
+// awaitSuccess waits with one long poll. The kind is "job" or "batch".
 func (s *server) awaitSuccess(kind, name string) {
 	var result api.WaitResult
-	check(json.Unmarshal(s.get("/wait?timeout=1h&"+kind+"="+name), &result))
+	s.getJSON("/wait?timeout=1h&"+kind+"="+name, &result)
 	if result.Result != api.WaitVerdictSatisfied {
 		check(fmt.Errorf("%s %s: %s", kind, name, result.Message))
 	}
 }
 
+// payload is every job's payload, of 100 bytes.
 var payload = strings.Repeat("0123456789", 10)
 
-// batchOf is a request for n jobs with 100-byte payloads.
-func batchOf(n int, rest api.BatchScheduleDescription) []byte {
+// batchOf adds n jobs to a request, and encodes it.
+func batchOf(n int, request api.BatchScheduleDescription) []byte {
 	for i := range n {
-		rest.JobScheduleDescriptions = append(rest.JobScheduleDescriptions, api.JobScheduleDescription{JobID: "job-" + strconv.Itoa(i), Payload: payload})
+		job := api.JobScheduleDescription{JobID: "job-" + strconv.Itoa(i), Payload: payload}
+		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, job)
 	}
-	return must(json.Marshal(rest))
-}
-
-// mebibytes reads a field of the process's status, such as VmRSS.
-func (s *server) mebibytes(field string) float64 {
-	status := must(os.ReadFile(fmt.Sprintf("/proc/%d/status", s.cmd.Process.Pid)))
-	return must(strconv.ParseFloat(string(regexp.MustCompile(field + `:\s*(\d+)`).FindSubmatch(status)[1]), 64)) / 1024
-}
-
-func timed(do func()) float64 {
-	began := time.Now()
-	do()
-	return time.Since(began).Seconds()
-}
-
-// medianOf repeats a measurement that is too short to trust once.
-func medianOf(times int, measure func() float64) float64 {
-	values := make([]float64, times)
-	for i := range values {
-		values[i] = measure()
-	}
-	return median(values)
+	return must(json.Marshal(request))
 }
