@@ -45,12 +45,24 @@ if [ $BATCHYARD_ATTEMPT -le $failures ]; then code=3; fi
 record finished $code
 exit $code`
 
+// readRecords reads the lines that script wrote.
+func readRecords(t *testing.T, path string) (records []Record) {
+	for line := range strings.Lines(string(harness.Must(os.ReadFile(path))(t))) {
+		var r Record
+		if _, err := fmt.Sscan(line, &r.Job, &r.Number, &r.What, &r.ExitCode); err != nil {
+			t.Fatalf("a container recorded %q: %v", line, err)
+		}
+		records = append(records, r)
+	}
+	return records
+}
+
 func configuration(records string, more ...string) string {
 	text := harness.Config(append(more, "    variables: {RECORDS: "+harness.JSON(records)+"}", "cluster: {holdNameFor: 8s, resync: 3s}")...)
 	return strings.Replace(text, `["true"]`, harness.JSON([]string{"sh", "-c", script}), 1)
 }
 
-// random gives each activity its own sequence, so that timing changes no other's choices.
+// random gives each activity its own sequence, so that the timing of one cannot change the choices of another.
 func random(activity uint64) *rand.Rand { return rand.New(rand.NewPCG(*seed, activity)) }
 
 func between(r *rand.Rand, least, most time.Duration) time.Duration {
@@ -64,18 +76,23 @@ func background(t *testing.T, activities ...func(context.Context)) (stop func())
 	for _, activity := range activities {
 		running.Go(func() { activity(ctx) })
 	}
-	stop = func() { cancel(); running.Wait() }
+	stop = func() {
+		cancel()
+		running.Wait()
+	}
 	t.Cleanup(stop)
 	return stop
 }
 
 func TestChaos(t *testing.T) {
-	jobs, faults := 60, planFaults(random(0), *full)
+	faults := planFaults(random(0), *full)
+	jobs := 60
 	if *full {
 		jobs = 1000
 	}
 	t.Logf("seed %d: %d jobs and %d faults", *seed, jobs, len(faults))
-	began, records := time.Now(), filepath.Join(t.TempDir(), "records")
+	began := time.Now()
+	records := filepath.Join(t.TempDir(), "records")
 	e := harness.Prepare(t, configuration(records, fmt.Sprintf(`    cron: {schedules: ["@every %s"], concurrency: Allow}`, cronEvery)))
 	e.InjectContainer(harness.Endless, func(manifest string) bool { return strings.Contains(manifest, wantsMesh) })
 	watch := newClusterWatch(e)
@@ -85,7 +102,7 @@ func TestChaos(t *testing.T) {
 	stream := &eventStream{pair: pair, cursor: e.Get("/batches").Header.Get("X-Event-Cursor")}
 	stopStreaming := background(t, stream.follow)
 
-	stopUsers := background(t, users.submit, users.meddle, users.read)
+	stopUsers := background(t, users.submit, users.change, users.read)
 	for i, fault := range faults {
 		// Half of each fault's share of the jobs comes just before it, and half while it lasts.
 		pair.submitMeshJobs()
@@ -99,13 +116,20 @@ func TestChaos(t *testing.T) {
 	harness.Await(t, "the last submits", users.submitted.Load, func(n int64) bool { return n >= int64(jobs) })
 	stopUsers()
 
-	// New replicas with no cron leave no request on its way, and start no more jobs.
+	// Replace both replicas with ones that have no cron schedule. Then no request is
+	// still being served, and no more jobs are submitted.
 	e.Configure(configuration(records))
 	pair.replaceBoth()
 	ticks := int(time.Since(began) / cronEvery)
 	t.Logf("%5.1fs the faults have stopped", time.Since(began).Seconds())
 
-	evidence := Evidence{Accepted: append(users.accepted(), pair.ownJobs...), Reads: users.reads, Jobs: awaitEnd(e), Attempts: map[string][]api.Attempt{}, Blind: pair.blind}
+	evidence := Evidence{
+		Accepted: append(users.accepted(), pair.ownJobs...),
+		Reads:    users.reads,
+		Jobs:     awaitEnd(e),
+		Attempts: map[string][]api.Attempt{},
+		Blind:    pair.blind,
+	}
 	for name := range evidence.Jobs {
 		evidence.Attempts[name] = e.Attempts(name)
 	}
@@ -113,8 +137,10 @@ func TestChaos(t *testing.T) {
 	stream.awaitAll(e)
 	stopStreaming()
 	stopWatching()
-	evidence.Events, evidence.Records = stream.events, readRecords(t, records)
-	evidence.KubeJobs, evidence.Pods = slices.Collect(maps.Values(watch.jobs)), slices.Collect(maps.Values(watch.pods))
+	evidence.Events = stream.events
+	evidence.Records = readRecords(t, records)
+	evidence.KubeJobs = slices.Collect(maps.Values(watch.jobs))
+	evidence.Pods = slices.Collect(maps.Values(watch.pods))
 
 	keepEvidence(e, evidence)
 	summarise(t, evidence, users, pair)
@@ -131,7 +157,7 @@ func TestChaos(t *testing.T) {
 	}
 }
 
-// checkEachBatchCameOnce covers submits that were sent again, and cron ticks.
+// checkEachBatchCameOnce checks that neither a repeated submit nor a cron tick made a second batch.
 func checkEachBatchCameOnce(t *testing.T, events []api.Event, ticks int) {
 	created := map[string]int{}
 	for _, event := range events {

@@ -49,7 +49,7 @@ func TestCheckerFindsEachKindOfViolation(t *testing.T) {
 		allowRetry(e)
 		e.Records = slices.Insert(e.Records, 2, Record{first, Started, 0}, Record{first, Finished, exitCode})
 	}
-	blind := func(e *Evidence) { e.Blind = []Spell{{noon.Add(-time.Second), noon.Add(time.Second)}} }
+	blind := func(e *Evidence) { e.Blind = []Period{{noon.Add(-time.Second), noon.Add(time.Second)}} }
 
 	for name, c := range map[string]struct {
 		spoil func(*Evidence)

@@ -17,58 +17,80 @@ import (
 	"github.com/batchyard/batchyard/test/harness"
 )
 
-// awaitNone waits for as long as the things left keep changing, and returns
-// those that remain. The checker then names each.
+// awaitNone waits until nothing is left, and gives up when the number left has not gone down
+// for harness.Patience. It returns what remains, so that the checker can name each.
 func awaitNone(e *harness.Env, left func() []string) []string {
 	var before []string
-	for deadline := time.Now().Add(harness.Patience); ; timing.Sleep(e.T.Context(), 500*time.Millisecond) {
+	deadline := time.Now().Add(harness.Patience)
+	for {
 		now := slices.Sorted(slices.Values(left()))
 		if len(now) < len(before) {
 			deadline = time.Now().Add(harness.Patience)
 		}
-		if before = now; len(now) == 0 || time.Now().After(deadline) {
+		if len(now) == 0 || time.Now().After(deadline) {
 			return now
 		}
+		before = now
+		timing.Sleep(e.T.Context(), 500*time.Millisecond)
 	}
 }
 
-func list[V any](e *harness.Env, path string) (all []V) {
-	for next := path; next != ""; {
-		reply := e.Get(next)
-		all, next = append(all, harness.Decode[[]V](e.T, reply)...), ""
-		if cursor := reply.Header.Get("X-Next-Cursor"); cursor != "" {
-			next = path + "&cursor=" + url.QueryEscape(cursor)
+// list reads every page of a list. The path must have a query already.
+func list[V any](e *harness.Env, path string) []V {
+	var all []V
+	page := path
+	for {
+		reply := e.Get(page)
+		all = append(all, harness.Decode[[]V](e.T, reply)...)
+		cursor := reply.Header.Get("X-Next-Cursor")
+		if cursor == "" {
+			return all
 		}
+		page = path + "&cursor=" + url.QueryEscape(cursor)
 	}
-	return all
 }
 
 // awaitEnd lifts every hold, waits for the jobs to end, and returns them all.
 func awaitEnd(e *harness.Env) map[string]api.JobStatus {
-	quiet := 0
-	awaitNone(e, func() (unfinished []string) {
-		jobs := list[api.JobStatus](e, "/jobs?phase=Waiting,Active")
-		for _, batch := range list[api.BatchStatus](e, "/batches?condition=Waiting,Active") {
-			if unfinished, jobs = append(unfinished, batch.Name), append(jobs, batch.JobStatuses...); batch.Suspended {
-				e.Post("/batches/"+batch.Name+"/resume", nil)
-			}
+	// A restart of one batch reopens those that run after it a moment later, so
+	// the run has ended only when two looks in a row find nothing unfinished.
+	emptyLooks := 0
+	awaitNone(e, func() []string {
+		unfinished := resumeUnfinished(e)
+		if len(unfinished) > 0 {
+			emptyLooks = 0
+			return unfinished
 		}
-		for _, job := range jobs {
-			if !ended(job.Phase) {
-				if unfinished = append(unfinished, job.Name); job.Suspended {
-					e.Do("POST", "/jobs/"+job.Name+"/resume", nil) // `until` may just have dropped it
-				}
-			}
-		}
-		// A restart of one batch reopens those that run after it, a moment later.
-		if quiet++; len(unfinished) > 0 {
-			quiet = 0
-		} else if quiet < 2 {
+		emptyLooks++
+		if emptyLooks < 2 {
 			return []string{"a second look"}
 		}
-		return unfinished
+		return nil
 	})
 	return allJobs(e)
+}
+
+// resumeUnfinished returns the names of the unfinished batches and jobs, and resumes those that are suspended.
+func resumeUnfinished(e *harness.Env) []string {
+	var unfinished []string
+	jobs := list[api.JobStatus](e, "/jobs?phase=Waiting,Active")
+	for _, batch := range list[api.BatchStatus](e, "/batches?condition=Waiting,Active") {
+		unfinished = append(unfinished, batch.Name)
+		jobs = append(jobs, batch.JobStatuses...)
+		if batch.Suspended {
+			e.Post("/batches/"+batch.Name+"/resume", nil)
+		}
+	}
+	for _, job := range jobs {
+		if ended(job.Phase) {
+			continue
+		}
+		unfinished = append(unfinished, job.Name)
+		if job.Suspended {
+			e.Do("POST", "/jobs/"+job.Name+"/resume", nil) // this fails if `until` has just dropped the job
+		}
+	}
+	return unfinished
 }
 
 func allJobs(e *harness.Env) map[string]api.JobStatus {
@@ -83,7 +105,8 @@ func allJobs(e *harness.Env) map[string]api.JobStatus {
 	return byName
 }
 
-// awaitNoLeftovers covers the cluster, and the rows that the store keeps only for a while.
+// awaitNoLeftovers waits for the clean-up of the cluster, and of the rows that the store
+// keeps only for a while. It returns what remains.
 func awaitNoLeftovers(e *harness.Env, database *pgxpool.Pool) []string {
 	ctx, core := e.T.Context(), e.Kube.CoreV1()
 	return awaitNone(e, func() (left []string) {

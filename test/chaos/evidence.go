@@ -1,14 +1,15 @@
-// Package chaos judges a run of Batchyard under faults. Its test makes the run:
-// see docs/chaos.md.
+// Package chaos runs Batchyard under faults, and checks that its guarantees held. TestChaos makes
+// the run and collects the Evidence, and Check finds what is wrong with it. See docs/chaos.md.
 package chaos
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
 
-// Evidence is all that was seen of a run, by witnesses that share no code with the worker.
+// Evidence is all that was seen of a run, by observers that share no code with the worker.
 type Evidence struct {
 	// What clients were told during the run.
 	Accepted []Accepted
@@ -23,10 +24,10 @@ type Evidence struct {
 	KubeJobs  []*KubeJob
 	Pods      []*Pod
 	Records   []Record // in the order of writing
-	Leftovers []string
+	Leftovers []string // objects and rows that were never cleaned up
 
-	// Blind spells are those in which no replica may have been watching the cluster.
-	Blind []Spell
+	// Blind lists the periods in which no replica may have been watching the cluster.
+	Blind []Period
 }
 
 // An Accepted job was named in the reply to a submit.
@@ -43,11 +44,13 @@ type Attempt struct {
 	Number int32
 }
 
+func (a Attempt) String() string { return fmt.Sprintf("attempt %d of %s", a.Number, a.Job) }
+
 // A KubeJob is a Kubernetes Job other than a placeholder. Versions are the
 // cluster's resourceVersions, which on one etcd order all changes.
 type KubeJob struct {
 	Attempt
-	FirstVersion uint64
+	FirstVersion uint64 // the version at which it was first seen
 	BackoffLimit int32
 }
 
@@ -55,19 +58,20 @@ type KubeJob struct {
 type Pod struct {
 	Attempt
 	LiveUntil   uint64 // it had not ended before this version
-	Ended       bool
-	Interrupted bool // its deletion began before the job's own container ended, or in the same whole second
+	Ended       bool   // it has succeeded, failed or vanished
+	Interrupted bool   // its deletion began before the job's own container ended, or in the same whole second
 	// EndedFirst means that the job's own container was seen ended while no deletion had begun.
 	EndedFirst bool
 	// HeldOpen means that an injected container was still running then.
 	HeldOpen bool
+	// Vanished is when the watch found the pod gone, or zero.
 	Vanished time.Time
 }
 
 // A Record is a line that a container wrote.
 type Record struct {
 	Attempt
-	What     string
+	What     string // Started, Finished or Terminated
 	ExitCode int32
 }
 
@@ -78,5 +82,7 @@ const (
 	Terminated = "terminated" // it got SIGTERM
 )
 
-// A Spell is a stretch of time.
-type Spell struct{ From, To time.Time }
+// A Period is a stretch of time.
+type Period struct{ From, To time.Time }
+
+func (p Period) contains(t time.Time) bool { return t.After(p.From) && t.Before(p.To) }

@@ -64,10 +64,10 @@ type pair struct {
 	users    *users
 	replicas [2]atomic.Pointer[harness.Process]
 
-	leader     int
-	unrecorded int
-	takeovers  map[string][]time.Duration
-	blind      []Spell
+	leader     int                        // an index into replicas
+	unrecorded int                        // Kubernetes Jobs that a killed or deposed leader had not stored
+	takeovers  map[string][]time.Duration // by the signal that caused them
+	blind      []Period
 	ownJobs    []Accepted // submitted for the sake of a fault
 }
 
@@ -97,7 +97,7 @@ func (p *pair) url() string { return p.replicas[rand.IntN(2)].Load().URL + "/api
 // holder gives the replica that holds the lease, or -1.
 func (p *pair) holder() int {
 	var holder string
-	_ = p.database.QueryRow(p.t.Context(), `SELECT holder FROM lease WHERE expires > now()`).Scan(&holder) // on an error nobody does
+	_ = p.database.QueryRow(p.t.Context(), `SELECT holder FROM lease WHERE expires > now()`).Scan(&holder) // an error leaves it empty
 	for i := range p.replicas {
 		if strings.HasSuffix(holder, fmt.Sprint("/", p.replicas[i].Load().PID())) {
 			return i
@@ -125,11 +125,11 @@ func (p *pair) awaitCreate() {
 	}
 }
 
-// blindSince notes a spell that ends now. Its margin covers what the old leader
-// had seen but not stored, and the time that the new one takes to start its watches.
+// blindSince notes that no replica may have been watching from then until now. The margin covers what the
+// old leader had seen but not stored, and the time that the new one takes to start its watches.
 func (p *pair) blindSince(from time.Time) {
 	const margin = 3 * time.Second
-	p.blind = append(p.blind, Spell{from.Add(-margin), time.Now().Add(margin)})
+	p.blind = append(p.blind, Period{From: from.Add(-margin), To: time.Now().Add(margin)})
 }
 
 func (p *pair) awaitTakeover(cause string, from *harness.Process, since time.Time) {
@@ -158,7 +158,8 @@ func (p *pair) kill(i int) {
 
 func (p *pair) killLeader() {
 	i := p.leader
-	leader, since := p.replicas[i].Load(), time.Now()
+	leader := p.replicas[i].Load()
+	since := time.Now()
 	p.kill(i)
 	p.countUnrecorded()
 	p.awaitTakeover("SIGKILL", leader, since)
@@ -166,7 +167,9 @@ func (p *pair) killLeader() {
 
 func (p *pair) terminateLeader() {
 	i := p.leader
-	leader, since, exitCode := p.replicas[i].Load(), time.Now(), make(chan int, 1)
+	leader := p.replicas[i].Load()
+	since := time.Now()
+	exitCode := make(chan int, 1)
 	go func() { exitCode <- leader.Terminate() }()
 	p.awaitTakeover("SIGTERM", leader, since)
 	if code := <-exitCode; code != 0 {
@@ -192,7 +195,8 @@ func (p *pair) freeze(i int) {
 
 // deposeLeader thaws the leader, with all that it was about to do, while its successor is at work.
 func (p *pair) deposeLeader() {
-	leader, since := p.replicas[p.leader].Load(), time.Now()
+	leader := p.replicas[p.leader].Load()
+	since := time.Now()
 	leader.Freeze()
 	defer leader.Thaw()
 	p.countUnrecorded()

@@ -62,13 +62,15 @@ func (p *pair) submitMeshJobs() {
 	)
 }
 
-// submitOwn submits a batch that the users never hear of, and so leave alone. It gives the jobs' names by their ids.
+// submitOwn submits a batch that the simulated users do not know of, and so leave alone.
+// It gives the jobs' names by their ids.
 func (p *pair) submitOwn(jobs ...api.JobScheduleDescription) map[string]string {
 	key := fmt.Sprint("own-", len(p.ownJobs))
 	request := harness.Jobs(jobs...)
 	request.Labels = api.Labels{keyLabel: key}
 	var reply api.BatchStatus
-	if !p.users.insist(p.t.Context(), "/batches", key, request, &reply) {
+	accepted := p.users.sendUntilAnswered(p.t.Context(), "/batches", key, request, &reply)
+	if !accepted {
 		p.t.Fatalf("the submit of %s was refused", key)
 	}
 	names := map[string]string{}
@@ -85,11 +87,12 @@ func (p *pair) submitOwn(jobs ...api.JobScheduleDescription) map[string]string {
 	return names
 }
 
-// awaitJob bears with a replica that has not yet recovered from the fault before.
+// awaitJob reads a job until it passes. It tolerates errors, since a replica may still be recovering from the last fault.
 func (p *pair) awaitJob(name, what string, passes func(api.JobStatus) bool) api.JobStatus {
 	return *harness.Await(p.t, name+" "+what, func() *api.JobStatus {
 		var job api.JobStatus
-		if p.users.send(p.t.Context(), http.MethodGet, "/jobs/"+name, nil, &job, "") != http.StatusOK {
+		code := p.users.send(p.t.Context(), http.MethodGet, "/jobs/"+name, nil, &job, "")
+		if code != http.StatusOK {
 			return nil
 		}
 		return &job

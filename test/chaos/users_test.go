@@ -23,19 +23,20 @@ import (
 // keyLabel repeats a submit's Idempotency-Key, so that the events show it.
 const keyLabel = "key"
 
-// users send requests to whichever replica, whatever is wrong with it.
+// users are the simulated clients. They send each request to a random replica, even one that is dead or frozen.
 type users struct {
-	t                *testing.T
-	pair             *pair
-	quota, submitted atomic.Int64 // jobs
-	reads            []api.JobStatus
+	t         *testing.T
+	pair      *pair
+	quota     atomic.Int64 // submits pause once this many jobs have been submitted
+	submitted atomic.Int64
+	reads     []api.JobStatus
 
 	mu           sync.Mutex
 	submits      []*submit
 	acknowledged map[string]int
 }
 
-// A submit was acknowledged.
+// A submit is a batch or a single job that was acknowledged.
 type submit struct {
 	path  string // of the batch, or of the single job
 	batch string // empty for a single job
@@ -55,7 +56,7 @@ func (u *users) send(ctx context.Context, method, path string, body, reply any, 
 	if body != nil {
 		text = harness.JSON(body)
 	}
-	request, _ := http.NewRequestWithContext(ctx, method, u.pair.url()+path, strings.NewReader(text)) // the address is sound
+	request, _ := http.NewRequestWithContext(ctx, method, u.pair.url()+path, strings.NewReader(text)) // the URL is valid
 	request.Header.Set("Content-Type", "application/json")
 	if key != "" {
 		request.Header.Set("Idempotency-Key", key)
@@ -66,23 +67,31 @@ func (u *users) send(ctx context.Context, method, path string, body, reply any, 
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
-	switch code := response.StatusCode; {
-	case err != nil, code == http.StatusOK && reply != nil && json.Unmarshal(answer, reply) != nil:
+	if err != nil {
 		return 0
-	case code >= 500 && code != http.StatusServiceUnavailable:
+	}
+	code := response.StatusCode
+	if code == http.StatusOK && reply != nil {
+		if err := json.Unmarshal(answer, reply); err != nil {
+			return 0
+		}
+	}
+	if code >= 500 && code != http.StatusServiceUnavailable {
 		u.t.Errorf("%s %s: %d %s", method, path, code, answer)
 	}
-	return response.StatusCode
+	return code
 }
 
 func pick[V any](r *rand.Rand, values ...V) V { return values[r.IntN(len(values))] }
 
 func describe(r *rand.Rand, id int) api.JobScheduleDescription {
 	d := api.JobScheduleDescription{
-		JobID: strconv.Itoa(id), Suspend: r.IntN(20) == 0,
+		JobID:   strconv.Itoa(id),
+		Suspend: r.IntN(20) == 0,
 		Payload: fmt.Sprint(pick(r, 0, 0, 0.3, 1, 2, 4), pick(r, 0, 0, 0, 0, 1, 99), pick(r, 0, 143)),
 	}
-	if when := pick(r, "", "", "", "", api.RestartWhenOnFailure, api.RestartWhenOnInfrastructureFailure, api.RestartWhenAlways); when != "" {
+	when := pick(r, "", "", "", "", api.RestartWhenOnFailure, api.RestartWhenOnInfrastructureFailure, api.RestartWhenAlways)
+	if when != "" {
 		d.RestartPolicy = &api.RestartPolicy{When: when, MaxRestarts: new(int32(1)), BackoffSeconds: new(r.Int32N(2))}
 	}
 	if r.IntN(4) == 0 {
@@ -95,7 +104,8 @@ func describe(r *rand.Rand, id int) api.JobScheduleDescription {
 }
 
 func describeBatch(r *rand.Rand) (b api.BatchScheduleDescription) {
-	b.Suspend, b.MaxParallel = r.IntN(10) == 0, pick[int32](r, 0, 0, 4)
+	b.Suspend = r.IntN(10) == 0
+	b.MaxParallel = pick[int32](r, 0, 0, 4)
 	for id := range 2 + r.IntN(6) {
 		b.JobScheduleDescriptions = append(b.JobScheduleDescriptions, describe(r, id))
 	}
@@ -107,7 +117,9 @@ func describeBatch(r *rand.Rand) (b api.BatchScheduleDescription) {
 	case "tolerance":
 		b.TolerateFailures = pick(r, "0", "1", "25%")
 	case "until":
-		b.Until, b.Count, b.MaxParallel = "succeeded >= 3", new(int32(6)), 3
+		b.Until = "succeeded >= 3"
+		b.Count = new(int32(6))
+		b.MaxParallel = 3
 	case "count":
 		b.Count = new(4 + r.Int32N(5))
 	}
@@ -120,9 +132,9 @@ func (u *users) allow(jobs int) { u.quota.Store(max(int64(jobs), u.submitted.Loa
 func (u *users) submit(ctx context.Context) {
 	r := random(2)
 	for n := 0; timing.Sleep(ctx, between(r, 50*time.Millisecond, 400*time.Millisecond)); n++ {
-		for u.submitted.Load() >= u.quota.Load() && timing.Sleep(ctx, 20*time.Millisecond) {
-		}
-		if key := strconv.Itoa(n); r.IntN(3) == 0 {
+		u.awaitQuota(ctx)
+		key := strconv.Itoa(n)
+		if r.IntN(3) == 0 {
 			u.submitJob(ctx, key, describe(r, 0))
 		} else {
 			u.submitBatch(ctx, key, describeBatch(r), r.IntN(8) == 0)
@@ -130,29 +142,46 @@ func (u *users) submit(ctx context.Context) {
 	}
 }
 
-// insist sends a submit until it is answered.
-func (u *users) insist(ctx context.Context, path, key string, body, reply any) (accepted bool) {
+// awaitQuota returns when more jobs may be submitted, or the context ends.
+func (u *users) awaitQuota(ctx context.Context) {
+	for u.submitted.Load() >= u.quota.Load() {
+		if !timing.Sleep(ctx, 20*time.Millisecond) {
+			return
+		}
+	}
+}
+
+// sendUntilAnswered repeats a submit with one idempotency key, until it is accepted or refused.
+func (u *users) sendUntilAnswered(ctx context.Context, path, key string, body, reply any) (accepted bool) {
 	for {
 		code := u.send(ctx, http.MethodPost, path, body, reply, key)
-		if code != 0 && code < 500 || !timing.Sleep(ctx, 100*time.Millisecond) {
+		if code != 0 && code < 500 {
 			return code == http.StatusOK
+		}
+		if !timing.Sleep(ctx, 100*time.Millisecond) {
+			return false
 		}
 	}
 }
 
 func (u *users) submitJob(ctx context.Context, key string, request api.JobScheduleDescription) {
+	request.Labels = api.Labels{keyLabel: key}
 	var job api.JobStatus
-	if request.Labels = (api.Labels{keyLabel: key}); u.insist(ctx, "/jobs", key, request, &job) {
+	accepted := u.sendUntilAnswered(ctx, "/jobs", key, request, &job)
+	if accepted {
 		u.note(&submit{path: "/jobs/" + job.Name, jobs: []Accepted{{Name: job.Name}}})
 	}
 }
 
 func (u *users) submitBatch(ctx context.Context, key string, request api.BatchScheduleDescription, afterLast bool) {
-	if last := u.recent(func(int) int { return 0 }); afterLast && last != nil && last.batch != "" {
+	last := u.recent(0)
+	if afterLast && last != nil && last.batch != "" {
 		request.After = []string{last.batch} // refused if that has been deleted
 	}
+	request.Labels = api.Labels{keyLabel: key}
 	var reply api.BatchStatus
-	if request.Labels = (api.Labels{keyLabel: key}); !u.insist(ctx, "/batches", key, request, &reply) {
+	accepted := u.sendUntilAnswered(ctx, "/batches", key, request, &reply)
+	if !accepted {
 		return
 	}
 	s := &submit{path: "/batches/" + reply.Name, batch: reply.Name}
@@ -174,14 +203,17 @@ func (u *users) note(s *submit) {
 	u.submitted.Add(int64(len(s.jobs)))
 }
 
-// recent chooses among the latest submits, which are the likeliest to be running.
-func (u *users) recent(below func(int) int) *submit {
+// recentSubmits is how many of the latest submits the users read and change. Those are the likeliest to be running.
+const recentSubmits = 6
+
+// recent gives the submit that is so many before the latest, or nil if there is none yet.
+func (u *users) recent(back int) *submit {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if back := below(6); len(u.submits) > 0 {
-		return u.submits[len(u.submits)-1-back%len(u.submits)]
+	if len(u.submits) == 0 {
+		return nil
 	}
-	return nil
+	return u.submits[len(u.submits)-1-back%len(u.submits)]
 }
 
 func (u *users) accepted() (jobs []Accepted) {
@@ -191,11 +223,14 @@ func (u *users) accepted() (jobs []Accepted) {
 	return jobs
 }
 
-// meddle sends each request once. One that gets no answer may or may not have happened.
-func (u *users) meddle(ctx context.Context) {
+// change stops, restarts, holds, scales and deletes recent submits at random. It sends
+// each request once, so one that gets no answer may or may not have happened.
+func (u *users) change(ctx context.Context) {
 	r := random(3)
 	for timing.Sleep(ctx, between(r, 100*time.Millisecond, time.Second)) {
-		s, member, onBatch := u.recent(r.IntN), r.IntN(100), r.IntN(4) == 0
+		s := u.recent(r.IntN(recentSubmits))
+		member := r.IntN(100)
+		onBatch := r.IntN(4) == 0
 		action := pick(r, "stop", "stop", "stop", "stop", "restart", "restart", "restart", "restart", "restart?phase=Failed,Stopped",
 			"suspend", "suspend", "resume", "resume", "scale", "scale", "delete")
 		if s == nil {
@@ -206,7 +241,8 @@ func (u *users) meddle(ctx context.Context) {
 		case action == "delete":
 			code = u.send(ctx, http.MethodDelete, s.path, nil, nil, "")
 			for i := range s.jobs {
-				s.jobs[i].MayBeGone, s.jobs[i].Deleted = true, s.jobs[i].Deleted || code == http.StatusOK
+				s.jobs[i].MayBeGone = true
+				s.jobs[i].Deleted = s.jobs[i].Deleted || code == http.StatusOK
 			}
 		case action == "scale" && s.batch != "":
 			count := 1 + member%9
@@ -214,7 +250,7 @@ func (u *users) meddle(ctx context.Context) {
 			for i := count; i < len(s.jobs); i++ {
 				s.jobs[i].MayBeGone = true
 			}
-		case action == "scale":
+		case action == "scale": // a single job cannot be scaled
 		case onBatch || strings.Contains(action, "?") || action == "resume":
 			code = u.send(ctx, http.MethodPost, s.path+"/"+action, nil, nil, "")
 		default:
@@ -230,14 +266,26 @@ func (u *users) meddle(ctx context.Context) {
 func (u *users) read(ctx context.Context) {
 	r := random(4)
 	for timing.Sleep(ctx, 200*time.Millisecond) {
-		var job api.JobStatus
-		var batch api.BatchStatus
-		switch s := u.recent(r.IntN); {
-		case s == nil:
-		case s.batch != "" && u.send(ctx, http.MethodGet, s.path, nil, &batch, "") == http.StatusOK:
-			u.reads = append(u.reads, batch.JobStatuses...)
-		case s.batch == "" && u.send(ctx, http.MethodGet, s.path, nil, &job, "") == http.StatusOK:
-			u.reads = append(u.reads, job)
+		if s := u.recent(r.IntN(recentSubmits)); s != nil {
+			u.reads = append(u.reads, u.readJobs(ctx, s)...)
 		}
 	}
+}
+
+// readJobs gives the statuses of a submit's jobs, or none if the read fails.
+func (u *users) readJobs(ctx context.Context, s *submit) []api.JobStatus {
+	if s.batch != "" {
+		var batch api.BatchStatus
+		code := u.send(ctx, http.MethodGet, s.path, nil, &batch, "")
+		if code != http.StatusOK {
+			return nil
+		}
+		return batch.JobStatuses
+	}
+	var job api.JobStatus
+	code := u.send(ctx, http.MethodGet, s.path, nil, &job, "")
+	if code != http.StatusOK {
+		return nil
+	}
+	return []api.JobStatus{job}
 }

@@ -1,17 +1,8 @@
 package chaos
 
 import (
-	"bufio"
 	"context"
-	"encoding/json"
-	"fmt"
-	"net/http"
-	"os"
-	"slices"
 	"strconv"
-	"strings"
-	"sync"
-	"testing"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -22,7 +13,6 @@ import (
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/apimachinery/pkg/watch"
 
-	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/test/harness"
@@ -37,7 +27,12 @@ type clusterWatch struct {
 }
 
 func newClusterWatch(e *harness.Env) *clusterWatch {
-	return &clusterWatch{e, map[types.UID]*KubeJob{}, map[types.UID]*Pod{}, make(chan struct{})}
+	return &clusterWatch{
+		e:       e,
+		jobs:    map[types.UID]*KubeJob{},
+		pods:    map[types.UID]*Pod{},
+		created: make(chan struct{}),
+	}
 }
 
 type watchable[List runtime.Object] interface {
@@ -76,7 +71,8 @@ func identify(object *metav1.ObjectMeta) (attempt Attempt, version uint64) {
 func (w *clusterWatch) followJobs(ctx context.Context) {
 	see := func(object runtime.Object) {
 		job := object.(*batchv1.Job)
-		if w.jobs[job.UID] != nil || job.Spec.Suspend != nil && *job.Spec.Suspend {
+		placeholder := job.Spec.Suspend != nil && *job.Spec.Suspend
+		if placeholder || w.jobs[job.UID] != nil {
 			return
 		}
 		attempt, version := identify(&job.ObjectMeta)
@@ -97,7 +93,8 @@ func (w *clusterWatch) followPods(ctx context.Context) {
 	follow(ctx, w.e.Kube.CoreV1().Pods(w.e.Namespace), func(objects []runtime.Object) {
 		present := map[*Pod]bool{}
 		for _, object := range objects {
-			present[w.seePod(object.(*corev1.Pod), false)] = true
+			pod := w.seePod(object.(*corev1.Pod), false)
+			present[pod] = true
 		}
 		for _, pod := range w.pods {
 			if !present[pod] {
@@ -105,7 +102,8 @@ func (w *clusterWatch) followPods(ctx context.Context) {
 			}
 		}
 	}, func(event watch.Event) {
-		if pod := w.seePod(event.Object.(*corev1.Pod), true); event.Type == watch.Deleted {
+		pod := w.seePod(event.Object.(*corev1.Pod), true)
+		if event.Type == watch.Deleted {
 			pod.vanish()
 		}
 	})
@@ -130,7 +128,7 @@ func (w *clusterWatch) seePod(object *corev1.Pod, watched bool) *Pod {
 		pod.EndedFirst = true
 		pod.HeldOpen = pod.HeldOpen || injectedRuns
 	}
-	// A deletion after that only clears an injected container away.
+	// A deletion that follows the end of the job's container interrupts only an injected one.
 	if object.DeletionTimestamp != nil && !pod.EndedFirst {
 		began := object.DeletionTimestamp.Add(-time.Duration(*object.DeletionGracePeriodSeconds) * time.Second)
 		pod.Interrupted = ownEnd == nil || !ownEnd.FinishedAt.Time.Before(began)
@@ -153,77 +151,9 @@ func containersOf(pod *corev1.Pod) (ownEnd *corev1.ContainerStateTerminated, inj
 func (p *Pod) vanish() {
 	if p.Vanished.IsZero() {
 		p.Vanished = time.Now()
-		p.Interrupted = p.Interrupted || !p.Ended && !p.EndedFirst
+		if !p.Ended && !p.EndedFirst {
+			p.Interrupted = true
+		}
 		p.Ended = true
 	}
-}
-
-func readRecords(t *testing.T, path string) (records []Record) {
-	for line := range strings.Lines(string(harness.Must(os.ReadFile(path))(t))) {
-		var r Record
-		if _, err := fmt.Sscan(line, &r.Job, &r.Number, &r.What, &r.ExitCode); err != nil {
-			t.Fatalf("a container recorded %q: %v", line, err)
-		}
-		records = append(records, r)
-	}
-	return records
-}
-
-// An eventStream reads /events, and resumes on either replica whenever it is cut or falls silent.
-type eventStream struct {
-	pair   *pair
-	cursor string
-	mu     sync.Mutex
-	events []api.Event
-}
-
-func (s *eventStream) follow(ctx context.Context) {
-	for ; ctx.Err() == nil; timing.Sleep(ctx, 100*time.Millisecond) {
-		s.read(ctx)
-	}
-}
-
-func (s *eventStream) read(ctx context.Context) {
-	const silence = 3 * time.Second
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	watchdog := time.AfterFunc(silence, cancel)
-	defer watchdog.Stop()
-	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, s.pair.url()+"/events", nil) // the address is sound
-	request.Header.Set("Last-Event-ID", s.cursor)
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return
-	}
-	defer response.Body.Close()
-	if code := response.StatusCode; code != http.StatusOK && code != http.StatusServiceUnavailable {
-		s.pair.t.Errorf("resuming the events at %s gave %d", s.cursor, code)
-	}
-	for lines := bufio.NewReader(response.Body); ; watchdog.Reset(silence) {
-		line, err := lines.ReadString('\n')
-		if err != nil {
-			return
-		}
-		if data, isData := strings.CutPrefix(line, "data: "); isData {
-			var event api.Event
-			if err := json.Unmarshal([]byte(data), &event); err != nil {
-				s.pair.t.Errorf("%v in the event %s", err, data)
-			}
-			s.mu.Lock()
-			s.events, s.cursor = append(s.events, event), event.ID
-			s.mu.Unlock()
-		}
-	}
-}
-
-// awaitAll makes one last change that no job's state depends on, and waits to hear of it.
-func (s *eventStream) awaitAll(e *harness.Env) {
-	last := e.SubmitBatch(api.BatchScheduleDescription{
-		Suspend: true, Labels: api.Labels{keyLabel: "last"}, JobScheduleDescriptions: make([]api.JobScheduleDescription, 1),
-	})
-	harness.Await(e.T, "the last event", func() bool {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		return slices.ContainsFunc(s.events, func(event api.Event) bool { return event.Batch.Name == last.Name })
-	}, func(heard bool) bool { return heard })
 }
