@@ -114,7 +114,8 @@ func TestAccessRateLimitIsForEachCaller(t *testing.T) {
 	e.Get("/jobs")
 	e.Get("/me")
 	reply := e.Do("POST", "/jobs", heldJob)
-	if wantRefusal(t, reply, 429, "rateLimit"); reply.Header.Get("Retry-After") == "" {
+	wantRefusal(t, reply, 429, "rateLimit")
+	if reply.Header.Get("Retry-After") == "" {
 		t.Error("no Retry-After")
 	}
 	wantSame(t, "another caller's list", string(withToken(e.Client, "viewer").Get("/jobs").Body), "[]")

@@ -31,7 +31,8 @@ func TestAccessRecordsWhoRestartedAQueuedJob(t *testing.T) {
 			continue
 		}
 		event := harness.Decode[api.Event](t, harness.Reply{Body: []byte(data)})
-		if got = append(got, string(event.Type)+" by "+event.Actor); event.Type == api.EventTypeBatchRemoved {
+		got = append(got, string(event.Type)+" by "+event.Actor)
+		if event.Type == api.EventTypeBatchRemoved {
 			break
 		}
 		if event.Job != nil {

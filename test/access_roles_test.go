@@ -38,7 +38,7 @@ func (r contractRoute) body() any {
 	return map[string]any{"createJob": heldJob, "createBatch": heldBatch(1), "updateBatch": `{"priority": 1}`, "putJobReport": `{}`}[r.id]
 }
 
-// leastRole is written apart from the server's table, so that a slip in either shows.
+// leastRole is written apart from the server's table, so that a mistake in either shows.
 func (r contractRoute) leastRole() api.Role {
 	switch {
 	case r.id == "getMe" || r.id == "getComponents":
@@ -54,7 +54,12 @@ func (r contractRoute) leastRole() api.Role {
 // guardedConfig has the components compute and other. Each token is its own name.
 func guardedConfig(lines ...string) string {
 	lines = append(lines, "  - {name: other, image: localhost/other}", "auth:", "  tokens:")
-	for _, token := range [][3]string{{"viewer", "viewer", "compute"}, {"submitter", "submitter", "compute"}, {"admin", "admin", "compute"}, {"outsider", "admin", "other"}} {
+	for _, token := range [][3]string{
+		{"viewer", "viewer", "compute"},
+		{"submitter", "submitter", "compute"},
+		{"admin", "admin", "compute"},
+		{"outsider", "admin", "other"},
+	} {
 		lines = append(lines, fmt.Sprintf("    - {name: %s, sha256: %q, role: %s, components: [%s]}", token[0], auth.Digest(token[0]), token[1], token[2]))
 	}
 	return harness.Config(lines...)
@@ -101,7 +106,8 @@ func TestAccessEveryRouteChecksTokenRoleAndComponent(t *testing.T) {
 
 	for _, r := range contractRoutes() {
 		b, token := e.SubmitBatch(heldBatch(1)), string(cmp.Or(r.leastRole(), api.RoleViewer))
-		if reply := withToken(e.Client, token).Do(r.method, r.path(b.Name, b.JobStatuses[0].Name), r.body()); reply.Code == 401 || reply.Code == 403 || reply.Code >= 500 {
+		reply := withToken(e.Client, token).Do(r.method, r.path(b.Name, b.JobStatuses[0].Name), r.body())
+		if reply.Code == 401 || reply.Code == 403 || reply.Code >= 500 {
 			t.Errorf("%s as %s: got %d: %s", r.id, token, reply.Code, reply.Body)
 		}
 	}
@@ -134,7 +140,10 @@ func TestAccessShowsAndRecordsWhoAsked(t *testing.T) {
 
 func TestAccessJobTokenReachesOnlyItselfAndItsChildren(t *testing.T) {
 	t.Parallel()
-	for mode, settings := range map[string]string{"with auth": guardedConfig("    allowChildJobs: true"), "without": harness.Config("    allowChildJobs: true", "  - {name: other, image: localhost/other}")} {
+	for mode, settings := range map[string]string{
+		"with auth": guardedConfig("    allowChildJobs: true"),
+		"without":   harness.Config("    allowChildJobs: true", "  - {name: other, image: localhost/other}"),
+	} {
 		t.Run(mode, func(t *testing.T) {
 			t.Parallel()
 			e := harness.New(t, settings)

@@ -148,14 +148,15 @@ func TestAPILimitsAreNamed(t *testing.T) {
 			t.Errorf("the largest payload came back as %d bytes", len(stored))
 		}
 	}
-	wantInvalid(t, e.Do("POST", "/jobs", api.JobScheduleDescription{Variables: api.EnvVars{"BIG": largest[:129<<10]}, Args: []string{largest[:129<<10]}}), "variables.BIG", "args[0]")
+	longValues := api.JobScheduleDescription{Variables: api.EnvVars{"BIG": largest[:129<<10]}, Args: []string{largest[:129<<10]}}
+	wantInvalid(t, e.Do("POST", "/jobs", longValues), "variables.BIG", "args[0]")
 	wantInvalid(t, e.Do("POST", "/batches", heldBatch(100_001)), "count")
 	wantRefusal(t, e.Do("POST", "/batches", `{"jobScheduleDescriptions": [`+strings.Repeat("{},", 100_000)+`{}]}`), 413, "100000")
 	wantRefusal(t, e.Do("POST", "/jobs", `{"payload": `+strings.Repeat("[", 100)+strings.Repeat("]", 100)+`}`), 422, "100 deep")
 	wantRefusal(t, e.Do("POST", "/jobs", strings.Repeat("[", 1<<20)), 422, "100 deep")
 	wantRefusal(t, e.Do("POST", "/jobs", gzipBody(strings.Repeat(" ", 64<<20+1))), 413, "64 MiB")
 
-	// With a length, it is refused unread. Without, at the first byte past the limit.
+	// A body that declares its length is refused unread. One that does not is refused at the first byte past the limit.
 	for length, most := range map[int64]int64{1 << 30: 0, -1: 64<<20 + 1} {
 		body := new(endlessBody)
 		request := harness.Must(http.NewRequest(http.MethodPost, e.URL+"/api/v1/jobs", io.LimitReader(body, 64<<20+1)))(t)
@@ -163,7 +164,8 @@ func TestAPILimitsAreNamed(t *testing.T) {
 		request.Header.Set("Expect", "100-continue")
 		client := http.Client{Transport: &http.Transport{ExpectContinueTimeout: harness.Patience, DisableKeepAlives: true}}
 		reply := harness.Must(client.Do(request))(t)
-		if reply.Body.Close(); reply.StatusCode != http.StatusRequestEntityTooLarge || body.sent.Load() > most {
+		reply.Body.Close()
+		if reply.StatusCode != http.StatusRequestEntityTooLarge || body.sent.Load() > most {
 			t.Errorf("a body of length %d: got %s after %d bytes", length, reply.Status, body.sent.Load())
 		}
 	}

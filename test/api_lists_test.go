@@ -38,7 +38,9 @@ labels: {team: geo}
 jobScheduleDescriptions: [{jobId: north, labels: {tier: a}}, {jobId: south, labels: {tier: b, size: 12}}]`)
 	done := e.SubmitBatch(`{"batchId": "done", "suspend": true, "jobScheduleDescriptions": [{"jobId": "north"}]}`)
 	single := e.SubmitJob(`{"jobId": "nor", "suspend": true, "labels": {"team": "ops"}}`).Name
-	north, south, stopped := geo.JobStatuses[0].Name, geo.JobStatuses[1].Name, done.JobStatuses[0].Name
+	north := geo.JobStatuses[0].Name
+	south := geo.JobStatuses[1].Name
+	stopped := done.JobStatuses[0].Name
 	e.Post("/batches/"+done.Name+"/stop", nil)
 	e.AwaitCompleted(done.Name)
 
@@ -97,7 +99,8 @@ func TestAPIPagesAndStreamsLongLists(t *testing.T) {
 			reply := site.Get(path)
 			names = append(names, listedNames(t, reply)...)
 			path = strings.TrimSuffix(strings.TrimPrefix(reply.Header.Get("Link"), "<"), `>; rel="next"`)
-			if cursor := reply.Header.Get("X-Next-Cursor"); (cursor == "") != (path == "") || !strings.Contains(path, cursor) || reply.Header.Get("X-Event-Cursor") == "" {
+			cursor := reply.Header.Get("X-Next-Cursor")
+			if (cursor == "") != (path == "") || !strings.Contains(path, cursor) || reply.Header.Get("X-Event-Cursor") == "" {
 				t.Fatalf("the cursors are missing or disagree: %v", reply.Header)
 			}
 			e.SubmitJob(heldJob) // must not shift the later pages

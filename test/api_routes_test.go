@@ -4,57 +4,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"fmt"
-	"net/http"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
 	"github.com/jackc/pgx/v5"
 
 	"github.com/batchyard/batchyard"
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/test/harness"
 )
-
-// heldJob is accepted and never starts.
-const heldJob = `{"suspend": true}`
-
-func heldBatch(count int) string {
-	return fmt.Sprintf(`{"suspend": true, "count": %d, "jobScheduleDescriptions": [{}]}`, count)
-}
-
-func wantSame[V any](t testing.TB, what string, got, want V) {
-	t.Helper()
-	if diff := cmp.Diff(want, got); diff != "" {
-		t.Errorf("%s (-want +got):\n%.2000s", what, diff)
-	}
-}
-
-// wantRefusal checks an error's code, and that its message holds the text.
-func wantRefusal(t testing.TB, reply harness.Reply, code int, text string) api.Status {
-	t.Helper()
-	if reply.Code != code {
-		t.Fatalf("got %d, want %d: %.500s", reply.Code, code, reply.Body)
-	}
-	status := harness.Decode[api.Status](t, reply)
-	if status.Status != "Failure" || status.Code != code || status.Reason == "" || !strings.Contains(status.Message, text) {
-		t.Errorf("got %.500s, want a failure that says %q", reply.Body, text)
-	}
-	return status
-}
-
-func wantInvalid(t testing.TB, reply harness.Reply, fields ...string) {
-	t.Helper()
-	var named []string
-	for _, detail := range wantRefusal(t, reply, http.StatusUnprocessableEntity, "").Details {
-		named = append(named, detail.Field)
-	}
-	wantSame(t, "fields at fault", slices.Sorted(slices.Values(named)), slices.Sorted(slices.Values(fields)))
-}
-
-func suffixOf(jobName string) string { return jobName[strings.LastIndex(jobName, "-")+1:] }
 
 func TestAPIRepliesKeepRadixsShape(t *testing.T) {
 	t.Parallel()
@@ -96,7 +55,10 @@ func TestAPIRepliesKeepRadixsShape(t *testing.T) {
 func TestAPIStopsAndDeletesOnlyWhatIsNamed(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	one, two, b, other := e.SubmitJob(heldJob), e.SubmitJob(heldJob), e.SubmitBatch(heldBatch(4)), e.SubmitBatch(heldBatch(1))
+	one := e.SubmitJob(heldJob)
+	two := e.SubmitJob(heldJob)
+	b := e.SubmitBatch(heldBatch(4))
+	other := e.SubmitBatch(heldBatch(1))
 	members := b.JobStatuses
 	e.Post("/batches/"+b.Name+"/jobs/"+members[0].Name+"/stop", nil)
 	e.Post("/batches/"+b.Name+"/jobs/"+suffixOf(members[1].Name)+"/stop", nil)
@@ -178,7 +140,17 @@ jobScheduleDescriptions:
 	loss, result := api.Metrics{"loss": 0.5}, api.Result("[1]")
 	wantSame(t, "results", results, []api.JobResult{
 		{Name: good, JobID: "good", Payload: "text", Phase: api.PhaseSucceeded, ExitCode: new(int32(0)), Metrics: loss, Result: result},
-		{Name: bad, Index: 1, JobID: "bad", PayloadBase64: []byte{0, 0xff}, Phase: api.PhaseFailed, Reason: e.Job(bad).Reason, ExitCode: new(int32(3)), Metrics: loss, Result: result},
+		{
+			Name:          bad,
+			Index:         1,
+			JobID:         "bad",
+			PayloadBase64: []byte{0, 0xff},
+			Phase:         api.PhaseFailed,
+			Reason:        e.Job(bad).Reason,
+			ExitCode:      new(int32(3)),
+			Metrics:       loss,
+			Result:        result,
+		},
 	})
 
 	const fix = `{"variables": {"CODE": 0}}`
@@ -207,7 +179,8 @@ func TestAPIHoldsAndUpdatesABatch(t *testing.T) {
 	wantInvalid(t, e.Do("PATCH", path, `{"count": 0, "maxParallel": -1}`), "count", "maxParallel")
 	wantInvalid(t, e.Do("PATCH", path, `{"cuont": 2}`), "body")
 	for _, reply := range []harness.Reply{e.Do("PATCH", path, `{"count": 6}`), e.Do("POST", "/batches", heldBatch(3))} {
-		if wantRefusal(t, reply, 429, "maxQueued of 5"); reply.Header.Get("Retry-After") == "" {
+		wantRefusal(t, reply, 429, "maxQueued of 5")
+		if reply.Header.Get("Retry-After") == "" {
 			t.Error("a full queue gives no Retry-After")
 		}
 	}
@@ -242,7 +215,8 @@ func TestAPIAnswers503UntilPostgresIsBack(t *testing.T) {
 	for _, reply := range []harness.Reply{
 		e.Do("POST", "/jobs", heldJob), e.Do("GET", "/jobs", nil), e.Do("GET", "/wait?job="+job.Name, nil), site.Do("GET", "/readyz", nil),
 	} {
-		if wantRefusal(t, reply, 503, "database"); reply.Header.Get("Retry-After") == "" {
+		wantRefusal(t, reply, 503, "database")
+		if reply.Header.Get("Retry-After") == "" {
 			t.Error("a 503 has no Retry-After")
 		}
 	}

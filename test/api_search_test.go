@@ -15,7 +15,9 @@ func TestSearchFindsWhatAPersonWouldType(t *testing.T) {
 	upper := e.SubmitBatch(`{"batchId": "TROMSØ-2", "suspend": true, "jobScheduleDescriptions": [{"jobId": "nORTHern"}]}`)
 	single := e.SubmitJob(heldJob).Name
 	elsewhere := e.Component("other").SubmitBatch(`{"batchId": "Tromsø", "suspend": true, "jobScheduleDescriptions": [{}]}`)
-	north, odd, northern := lower.JobStatuses[0].Name, lower.JobStatuses[1].Name, upper.JobStatuses[0].Name
+	north := lower.JobStatuses[0].Name
+	odd := lower.JobStatuses[1].Name
+	northern := upper.JobStatuses[0].Name
 	members := "/batches/" + lower.Name + "/jobs"
 
 	for _, c := range []struct {
@@ -44,7 +46,7 @@ func TestSearchFindsWhatAPersonWouldType(t *testing.T) {
 		wantSame(t, c.list+" with "+c.text, strings.Join(got, " "), strings.Join(c.want, " "))
 	}
 
-	// Commands that delete choose by q, so it stays narrow.
+	// Commands that delete find their targets with q, so q must not match as loosely as search does.
 	for _, text := range []string{"Tromsø", "tromsø ", suffixOf(lower.Name)} {
 		wantSame(t, "q="+text, string(e.Get("/batches?q="+url.QueryEscape(text)).Body), "[]")
 	}

@@ -69,7 +69,7 @@ func TestAPIWaitsHoldNoConnectionAndEndOnShutdown(t *testing.T) {
 	e := harness.New(t, harness.Config())
 	job := e.SubmitJob(heldJob)
 	var waits []<-chan harness.Reply
-	for range 100 { // ten times the pool
+	for range 100 { // ten times the size of the connection pool
 		waits = append(waits, openWait(t, e.Client, "job="+job.Name))
 	}
 	ran := harness.Decode[api.WaitResult](t, e.Get("/wait?timeout=100&job="+e.SubmitJob(nil).Name))

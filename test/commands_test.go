@@ -176,7 +176,7 @@ func TestNoCommandChangesAnythingOnASlip(t *testing.T) {
 				withFlags("--strict", option+"= ").want(2, flag.Name)
 			}
 			first, second := twoValues(flag, e.URL)
-			if name != "run" || flag.Name != "detach" { // it excludes --timeout
+			if name != "run" || flag.Name != "detach" { // --detach cannot be combined with --timeout
 				withFlags("--strict", option+"="+first, option+"="+second).want(2, option, "more than once")
 			}
 		})

@@ -136,7 +136,7 @@ func TestConsoleFollowsTheAPIsRoles(t *testing.T) {
 
 	u.post("/sign-in", url.Values{"token": {"submitter"}})
 	u.open(job).shows("confidential", `id="actions"`)
-	u.send(200, "GET", job, nil, "X-Console-Refresh", "1").hides("None was sent") // as a viewer's open page asks
+	u.send(200, "GET", job, nil, "X-Console-Refresh", "1").hides("None was sent") // as the refresh of a page that a viewer opened
 	u.open(batch + "/results").shows(`"payload":"confidential"`)
 	submitted := u.post("/console/compute/submit", url.Values{"request": {heldBatch(1)}})
 	submitted.shows("by submitter")
@@ -162,7 +162,11 @@ func TestConsolePagesKeepMarkupAsTextUnderAStrictPolicy(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	const markup = `"'></textarea></title><i id=injected>`
-	b := e.SubmitBatch(api.BatchScheduleDescription{BatchID: markup, Suspend: true, JobScheduleDescriptions: []api.JobScheduleDescription{{JobID: markup, Payload: markup}}})
+	b := e.SubmitBatch(api.BatchScheduleDescription{
+		BatchID:                 markup,
+		Suspend:                 true,
+		JobScheduleDescriptions: []api.JobScheduleDescription{{JobID: markup, Payload: markup}},
+	})
 	u, job := newConsoleUser(t, e), "/console/compute/jobs/"+b.JobStatuses[0].Name
 	pages := []consolePage{u.send(422, "POST", "/console/compute/submit", url.Values{"request": {markup}})}
 	for _, path := range []string{

@@ -102,7 +102,8 @@ func TestABatchIsHeldChangedStoppedCopiedAndDeleted(t *testing.T) {
 
 func TestBadRequestsAreNamedAndStoreNothing(t *testing.T) {
 	c := user(t, "refusals")
-	c.exits(2, "submit", c.file("job.json", `{"backoffLimit": -1, "resources": {"limits": {"cpu": "lots"}}}`)).says("job.json: 2 problems", "backoffLimit", "resources.limits.cpu")
+	c.exits(2, "submit", c.file("job.json", `{"backoffLimit": -1, "resources": {"limits": {"cpu": "lots"}}}`)).
+		says("job.json: 2 problems", "backoffLimit", "resources.limits.cpu")
 	c.exits(2, "submit", "-").says("standard input", "no request")
 	c.reading(`{"jobId": "a", "comand": ["a"]}`).ok("submit", "-", "--dry-run").says("warning:", "command", "Nothing was submitted").prints("localhost/busybox:1")
 	c.exits(2, "get", "@latest").says("nothing has been submitted")

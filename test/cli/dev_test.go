@@ -23,7 +23,7 @@ func processesWith(text string) (found []string) {
 	return found
 }
 
-// It restarts the shared dev, so it runs before the parallel tests do.
+// This test restarts the shared dev server, so it is not parallel and runs before those that are.
 func TestDevLeavesNothingRunningAndKeepsItsRecords(t *testing.T) {
 	c := command{t: t}.of("restarted")
 	marker := filepath.Join(dev.dir, "a-running-job")

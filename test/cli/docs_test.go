@@ -9,7 +9,7 @@ import (
 
 var (
 	shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```$")
-	// startsAServer matches the lines that the shared dev and the demo's test stand in for.
+	// startsAServer matches the lines that are skipped. The shared dev server and the demo's own test cover them.
 	startsAServer = regexp.MustCompile(`(?m)^(make |go install |batchyard dev).*$`)
 )
 

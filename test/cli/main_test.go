@@ -40,7 +40,8 @@ func TestMain(m *testing.M) {
 }
 
 func runTests(m *testing.M) (code int, err error) {
-	if home, err = os.MkdirTemp("", "batchyard-cli-"); err != nil {
+	home, err = os.MkdirTemp("", "batchyard-cli-")
+	if err != nil {
 		return 0, err
 	}
 	defer os.RemoveAll(home)
@@ -64,7 +65,8 @@ func runTests(m *testing.M) (code int, err error) {
 	if err := os.WriteFile(filepath.Join(home, "dev.yaml"), []byte(config), 0o600); err != nil {
 		return 0, err
 	}
-	if dev, err = startDev(); err != nil {
+	dev, err = startDev()
+	if err != nil {
 		return 0, err
 	}
 	defer func() { dev.signal(syscall.SIGTERM) }()

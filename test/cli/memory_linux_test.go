@@ -32,7 +32,7 @@ func TestServeRefusesHugeAndDeepBodiesQuicklyUnderAMemoryCap(t *testing.T) {
 	serve := c.start("serve", "--config", c.file("config.yaml", oneComponent))
 	address := logged(serve, "serving")
 	// The cap is the server's two budgets for bodies. Held whole, these would take up to a gigabyte.
-	// The time is far more than they need, and less than a body may wait for memory.
+	// The time-out is far more than the requests need, and less than a body may wait for memory.
 	capMiB, timeout := 384, 25*time.Second
 	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		capMiB, timeout = 4*capMiB, 4*timeout // the detector shadows and slows every access
@@ -67,9 +67,13 @@ func TestServeRefusesHugeAndDeepBodiesQuicklyUnderAMemoryCap(t *testing.T) {
 				}
 				request, _ := http.NewRequest(http.MethodPost, address+"/api/v1/jobs", body)
 				request.Header.Set("Expect", "100-continue")
-				if reply, err := client.Do(request); err != nil {
+				reply, err := client.Do(request)
+				if err != nil {
 					t.Errorf("%s: %v", name, err)
-				} else if reply.Body.Close(); reply.StatusCode != kind.code {
+					return
+				}
+				reply.Body.Close()
+				if reply.StatusCode != kind.code {
 					t.Errorf("%s: got %s, want %d", name, reply.Status, kind.code)
 				}
 			})

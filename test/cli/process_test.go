@@ -91,7 +91,9 @@ func spawn(c command, program string, args ...string) (p *process, err error) {
 	p = &process{t: c.t, args: args}
 	cmd := exec.Command(program, args...)
 	cmd.Dir, cmd.Env = "../..", append(os.Environ(), c.env...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.stdin), &p.stdout, &p.stderr
+	cmd.Stdin = strings.NewReader(c.stdin)
+	cmd.Stdout = &p.stdout
+	cmd.Stderr = &p.stderr
 	p.child, err = child.Start(cmd, child.Kill)
 	return p, err
 }
@@ -141,7 +143,8 @@ func (p *process) signal(signal syscall.Signal) result {
 func (p *process) await(times int, text string) {
 	p.t.Helper()
 	printed := func() bool { return strings.Count(p.stdout.String()+p.stderr.String(), text) >= times }
-	if poll(func() bool { return printed() || p.child.Exited() }); !printed() {
+	poll(func() bool { return printed() || p.child.Exited() })
+	if !printed() {
 		p.t.Fatalf("%q never printed %q:\n%s%s", p.args, text, p.stdout.String(), p.stderr.String())
 	}
 }

@@ -94,7 +94,8 @@ func TestServeFollowsItsConfigurationAndDrains(t *testing.T) {
 
 func TestAnImportedConfigurationPassesTheCheck(t *testing.T) {
 	c := user(t, "")
-	imported := c.ok("config", "import-radix", "cmd/batchyard/cli/radix/testdata/radixconfig.yaml", "--environment", "prod", "--image", "compute=registry.example/compute:1.4").
+	imported := c.ok("config", "import-radix", "cmd/batchyard/cli/radix/testdata/radixconfig.yaml",
+		"--environment", "prod", "--image", "compute=registry.example/compute:1.4").
 		prints("registry.example/compute:1.4").says("note:")
 	c.ok("config", "check", c.file("imported.yaml", imported.stdout)).prints("is valid", "compute")
 	c.exits(2, "config", "chek", "imported.yaml").says(`unknown command "chek"`)

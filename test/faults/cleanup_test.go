@@ -31,7 +31,7 @@ func (r rig) countGets(matches func(path string) bool) *atomic.Int32 {
 	return count
 }
 
-func TestKeptJobCostsNoMoreReadsAndGoesWhenItIsDeleted(t *testing.T) {
+func TestRetainedJobCostsNoMoreReadsAndGoesWhenItIsDeleted(t *testing.T) {
 	t.Parallel()
 	r := start(t, "    ports: [{name: http, port: 8000}]", "cluster: {keepFinishedFor: 1h, resync: 100ms}")
 	logReads := r.countGets(func(p string) bool { return path.Base(p) == "log" })
@@ -40,7 +40,9 @@ func TestKeptJobCostsNoMoreReadsAndGoesWhenItIsDeleted(t *testing.T) {
 	name := r.AwaitStatus(r.SubmitJob(noted).Name, api.StateSucceeded).Name
 	harness.Await(t, "the Service's clean-up, which follows the log's capture", serviceReads.Load, func(n int32) bool { return n > 0 })
 	r.Stop()
-	logsBefore, servicesBefore, sweepsBefore := logReads.Load(), serviceReads.Load(), sweeps.Load()
+	logsBefore := logReads.Load()
+	servicesBefore := serviceReads.Load()
+	sweepsBefore := sweeps.Load()
 
 	r.Start()
 

@@ -42,7 +42,7 @@ func TestQuotaOnJobsDelaysABatchAndSpendsNoAttempt(t *testing.T) {
 	r.share.WantRuns(20)
 }
 
-func TestPassingRefusalsOfACreateSpendNoAttempt(t *testing.T) {
+func TestTransientCreateFailuresSpendNoAttempt(t *testing.T) {
 	t.Parallel()
 	r := start(t, "    ports: [{name: http, port: 9000}]")
 	jobs := batchv1.Resource("jobs")
@@ -95,7 +95,7 @@ func TestCreateIsBrokenOffWhenTheLeaseRunsOut(t *testing.T) {
 func TestCreateThatSucceedsButAnswers500IsAdopted(t *testing.T) {
 	t.Parallel()
 	r := start(t, "cluster: {holdNameFor: 2s}")
-	r.kube.DelayWatches() // leaves only the second create's AlreadyExists to find the Job
+	r.kube.DelayWatches() // so the worker can learn of the Job only from the second create's AlreadyExists
 	fault := r.kube.PassThenAnswer(jobCreates, timedOut)
 
 	name := r.SubmitJob(noted).Name
@@ -135,9 +135,9 @@ func TestLateCreateCannotRunAFinishedJobAgain(t *testing.T) {
 	late := r.kube.Hold(jobCreates, timedOut)
 	name := r.SubmitJob(noted).Name
 	wantOneRun(r.Client, name)
-	witness := r.SubmitJob("{}").Name
-	wantOneRun(r.Client, witness)
-	r.AwaitGone(witness) // clean-up has had its chance
+	laterJob := r.SubmitJob("{}").Name
+	wantOneRun(r.Client, laterJob)
+	r.AwaitGone(laterJob) // by now the first job's clean-up has run too
 
 	if code := late.Land(); code != http.StatusConflict {
 		t.Errorf("the late create got %d", code)
@@ -205,7 +205,7 @@ func TestSubmitAndStopAtOnceLeavesNothingUnfinished(t *testing.T) {
 	r := start(t, "        terminationGracePeriodSeconds: 1")
 	for i := range 200 {
 		name := r.SubmitJob(harness.Shell(harness.UntilStopped)).Name
-		// Most stops meet a queued or claimed job. These meet a create.
+		// Most stops arrive while the job is queued or claimed. Every 25th waits until its Job has been created.
 		if i%25 == 0 {
 			harness.Await(t, "the create", func() bool {
 				_, err := r.Kube.BatchV1().Jobs(r.Namespace).Get(t.Context(), name, metav1.GetOptions{})

@@ -61,7 +61,11 @@ func TestJobHeldByAnotherControllerRunsNoStartClock(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("cluster: {resync: 1s}"))
 	admit(e, func(string) admissionv1.AdmissionResponse {
-		return admissionv1.AdmissionResponse{Allowed: true, PatchType: new(admissionv1.PatchTypeJSONPatch), Patch: []byte(`[{"op":"add","path":"/spec/suspend","value":true}]`)}
+		return admissionv1.AdmissionResponse{
+			Allowed:   true,
+			PatchType: new(admissionv1.PatchTypeJSONPatch),
+			Patch:     []byte(`[{"op":"add","path":"/spec/suspend","value":true}]`),
+		}
 	})
 	held, released := e.SubmitJob(`{"startTimeoutSeconds":1}`).Name, e.SubmitJob("{}").Name
 

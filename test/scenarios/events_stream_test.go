@@ -147,10 +147,12 @@ func TestEventThatCommitsLateIsNotSkipped(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	stream, conn := streamEvents(t, e, ""), connectToDatabase(t, e)
-	// The late writer waits for our lock after its event has taken an id.
+	// The trigger makes one request wait for our lock after its event has taken an id, so that it commits late.
 	harness.Must(conn.Exec(t.Context(), `
 		CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
-		CREATE TRIGGER dawdle AFTER INSERT ON outbox FOR EACH ROW WHEN (NEW.change::text LIKE '%"Resume"%' AND NEW.change::text LIKE '%"late"%') EXECUTE FUNCTION dawdle();
+		CREATE TRIGGER dawdle AFTER INSERT ON outbox FOR EACH ROW
+			WHEN (NEW.change::text LIKE '%"Resume"%' AND NEW.change::text LIKE '%"late"%')
+			EXECUTE FUNCTION dawdle();
 		SELECT pg_advisory_lock(1)`))(t)
 	late := e.SubmitBatch(`{"batchId": "late", "suspend": true, "jobScheduleDescriptions": [{"suspend": true}]}`).Name
 	var writers sync.WaitGroup
@@ -177,7 +179,8 @@ func TestEventThatCommitsLateIsNotSkipped(t *testing.T) {
 	if event := stream.next(); event.Action != "Resume" || event.Batch.Name != late {
 		t.Errorf("got %s", harness.JSON(event))
 	}
-	if slices.Sort(created); len(slices.Compact(created)) != 1+others*each {
+	slices.Sort(created)
+	if len(slices.Compact(created)) != 1+others*each {
 		t.Errorf("some events came twice: %v", created)
 	}
 }
@@ -214,7 +217,7 @@ func TestSlowReaderIsDroppedAndResumes(t *testing.T) {
 	}
 	fmt.Fprint(socket, "GET /api/v1/events?after=0 HTTP/1.1\r\nHost: localhost\r\n\r\n")
 	quick := streamEvents(t, e, "?after=0")
-	// Long labels make 1,500 events more than the sockets and the shared tail hold.
+	// With long labels, 1,500 events fit neither in the sockets' buffers nor in the server's memory of recent events.
 	const jobs = 1500
 	labels := api.Labels{}
 	for i := range 30 {
@@ -287,7 +290,8 @@ func TestThousandStreamsAndWaitsHoldNoConnections(t *testing.T) {
 			t.Fatalf("a wait gave %s", result)
 		}
 	}
-	// The worker's 8, the listener, and one each for the waits, the feed, streams that are behind and the stop.
+	// The worker may have 8 connections and the listener 1. The waits, the event feed,
+	// the streams that are behind and the stop request need one each.
 	if n := countInDatabase(t, conn, ours); n > 13 {
 		t.Errorf("the replica has %d connections", n)
 	}

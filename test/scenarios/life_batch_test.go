@@ -21,26 +21,26 @@ func resultsOf(c harness.Client, name string) (results []api.JobResult) {
 func TestToleranceStopsTheRestAndARestartReopensTheBatch(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	p := newPuppets(t, e)
+	p := newScriptedJobs(t, e)
 	b := e.SubmitBatch(p.batch("tolerateFailures: 1\njobScheduleDescriptions: [{command: ['false']}, {}, {}, {suspend: true}]"))
-	awaitStanding(e.Client, b.Name, "Active: NonZeroExitCode Running*2 Suspended")
+	awaitOverview(e.Client, b.Name, "Active: NonZeroExitCode Running*2 Suspended")
 	p.as(b.JobStatuses[2].Name, 1)
 
 	p.run(b.JobStatuses[1].Name, 1, "false")
-	awaitStanding(e.Client, b.Name, "Failed FailureToleranceExceeded: NonZeroExitCode*2 FailureToleranceExceeded*2")
+	awaitOverview(e.Client, b.Name, "Failed FailureToleranceExceeded: NonZeroExitCode*2 FailureToleranceExceeded*2")
 
 	e.Post("/jobs/"+b.JobStatuses[3].Name+"/resume", nil)
 	for _, job := range b.JobStatuses[1:] {
 		p.run(job.Name, 2, "true")
 	}
 	e.Post("/batches/"+b.Name+"/restart?phase=Failed,Stopped", nil)
-	awaitStanding(e.Client, b.Name, "Succeeded FailuresTolerated: NonZeroExitCode Succeeded*3")
+	awaitOverview(e.Client, b.Name, "Succeeded FailuresTolerated: NonZeroExitCode Succeeded*3")
 }
 
 func TestUntilLatchesOnAMetricAndLetsStartedJobsFinish(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	p := newPuppets(t, e)
+	p := newScriptedJobs(t, e)
 	b := e.SubmitBatch(p.batch(`until: metrics.loss.min < 0.01 && metrics.loss.count >= 2
 maxParallel: 4
 jobScheduleDescriptions: [{}, {}, {suspend: true}, {payloadSecretRef: {name: absent, key: k}}]`))
@@ -51,16 +51,16 @@ jobScheduleDescriptions: [{}, {}, {suspend: true}, {payloadSecretRef: {name: abs
 	report(first, "0.001")
 	report(first, "0.5") // replaces the value before
 	report(second, "0.2")
-	awaitStanding(e.Client, b.Name, "Active: Running*2 Suspended MissingSecret")
+	awaitOverview(e.Client, b.Name, "Active: Running*2 Suspended MissingSecret")
 
 	report(second, "0.002")
 	report(second, "0.9")
-	awaitStanding(e.Client, b.Name, "Active UntilConditionMet: Running*2")
+	awaitOverview(e.Client, b.Name, "Active UntilConditionMet: Running*2")
 
 	p.run(first, 1, "true")
 	p.run(second, 1, "true")
 	mustEqual(t, "the wait", waitOn(e.Client, "timeout=100&batch="+b.Name).Result, api.WaitVerdictSatisfied)
-	awaitStanding(e.Client, b.Name, "Succeeded UntilConditionMet: Succeeded*2")
+	awaitOverview(e.Client, b.Name, "Succeeded UntilConditionMet: Succeeded*2")
 	e.AwaitClean()
 }
 
@@ -77,11 +77,11 @@ defaultRadixJobComponentConfig:
 jobScheduleDescriptions: [{payload: even}, {payload: odd}]`)
 	mustEqual(t, "instances at first", len(b.JobStatuses), 1)
 	mustEqual(t, "a wait for instances not yet made", waitOn(e.Client, "timeout=100&selector=search=one&minSucceeded=2").Result, api.WaitVerdictSatisfied)
-	awaitStanding(e.Client, b.Name, "Failed MaxInstancesReached: Succeeded*2")
+	awaitOverview(e.Client, b.Name, "Failed MaxInstancesReached: Succeeded*2")
 
 	e.Expect(200, "PATCH", "/batches/"+b.Name, "count: 10")
 
-	awaitStanding(e.Client, b.Name, "Succeeded UntilConditionMet: Succeeded*3")
+	awaitOverview(e.Client, b.Name, "Succeeded UntilConditionMet: Succeeded*3")
 	var got []string
 	for _, result := range resultsOf(e.Client, b.Name) {
 		got = append(got, fmt.Sprint(result.Index, " ", result.Payload, " ", result.Metrics["index"]))
@@ -92,7 +92,7 @@ jobScheduleDescriptions: [{payload: even}, {payload: odd}]`)
 func TestScalingDownShutsJobsDownAndLeavesNoHistory(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("    maxQueued: 10"))
-	p := newPuppets(t, e)
+	p := newScriptedJobs(t, e)
 	b := e.SubmitBatch(p.batch("count: 2\nmaxParallel: 1\njobScheduleDescriptions: [{}]"))
 	surplus := b.JobStatuses[1].Name
 	e.Expect(429, "PATCH", "/batches/"+b.Name, "count: 20")
@@ -103,7 +103,7 @@ func TestScalingDownShutsJobsDownAndLeavesNoHistory(t *testing.T) {
 	e.Expect(404, "GET", "/jobs/"+surplus, nil)
 	e.Expect(200, "PATCH", "/batches/"+b.Name, "count: 2")
 
-	b = awaitStanding(e.Client, b.Name, "Active: Running*2")
+	b = awaitOverview(e.Client, b.Name, "Active: Running*2")
 	if added := b.JobStatuses[1]; added.Name == surplus || *added.Index != 1 {
 		t.Errorf("got %s", harness.JSON(added))
 	}

@@ -15,7 +15,7 @@ import (
 func TestATokenReportsOnlyForItsOwnAttempt(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	p := newPuppets(t, e)
+	p := newScriptedJobs(t, e)
 	b := e.SubmitBatch(p.batch("jobScheduleDescriptions: [{jobId: a}, {suspend: true}]"))
 	name := b.JobStatuses[0].Name
 	report, first := "/jobs/"+name+"/report", p.as(name, 1)

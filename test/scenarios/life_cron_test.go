@@ -65,7 +65,7 @@ func TestCronConcurrencyCountsWaitingRuns(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("    maxParallel: 1"))
 	clock := newCronClock(t, e)
-	// This takes the only slot, so that the runs wait. It is no cron run, so it forbids none.
+	// This takes the only slot, so that the runs wait. It is not a cron run, so Forbid ignores it.
 	e.AwaitReason(e.SubmitJob("payloadSecretRef: {name: absent, key: k}").Name, "MissingSecret")
 	tick := func(concurrency, want string) {
 		t.Helper()
@@ -143,7 +143,7 @@ func TestEachTickStartsOneRunOnTwoReplicas(t *testing.T) {
 	db := newCronClock(t, e).db
 	other := e.Replica()
 	other.Start()
-	// A snapshot holds both or neither of a tick and its run.
+	// A tick commits with its run, so one query sees both or neither.
 	type progress struct {
 		Runs    int
 		Through time.Time

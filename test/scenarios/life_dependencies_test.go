@@ -11,7 +11,7 @@ import (
 func TestDependantsStopWithAFailureAndRunAfterItsRestart(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	p := newPuppets(t, e)
+	p := newScriptedJobs(t, e)
 	b := e.SubmitBatch(p.batch(`jobScheduleDescriptions:
   - {jobId: left, command: ['true']}
   - {jobId: right}
@@ -21,7 +21,7 @@ func TestDependantsStopWithAFailureAndRunAfterItsRestart(t *testing.T) {
 	e.AwaitJob(join, "one dependency to be left", func(job api.JobStatus) bool { return job.Message == `Waiting for "right" to succeed.` })
 
 	p.run(right, 1, "false")
-	awaitStanding(e.Client, b.Name, "Failed JobsFailed: Succeeded NonZeroExitCode DependencyFailed")
+	awaitOverview(e.Client, b.Name, "Failed JobsFailed: Succeeded NonZeroExitCode DependencyFailed")
 	mustMention(t, e.Job(join).Message, `It needs "right"`)
 
 	p.run(right, 2, "true")
@@ -57,10 +57,12 @@ func TestAWideFanOutAndFanInFollowTheirRoot(t *testing.T) {
 		join.DependsOn = append(join.DependsOn, fmt.Sprint(i))
 	}
 	b := e.SubmitBatch(api.BatchScheduleDescription{JobScheduleDescriptions: append(jobs, join)})
-	root, lastBranch, joined := b.JobStatuses[0].Name, b.JobStatuses[width].Name, b.JobStatuses[width+1].Name
+	root := b.JobStatuses[0].Name
+	lastBranch := b.JobStatuses[width].Name
+	joined := b.JobStatuses[width+1].Name
 
 	e.Post("/jobs/"+root+"/stop", nil)
-	awaitStanding(e.Client, b.Name, fmt.Sprint("Stopped JobsStopped: StopRequested DependencyFailed*", width+1))
+	awaitOverview(e.Client, b.Name, fmt.Sprint("Stopped JobsStopped: StopRequested DependencyFailed*", width+1))
 
 	e.Post("/jobs/"+root+"/restart", nil)
 	e.Post("/jobs/"+root+"/resume", nil)
@@ -78,7 +80,7 @@ func TestAScaleDownStopsTheDependantsOfWhatItRemoves(t *testing.T) {
 	e.Expect(422, "PATCH", "/batches/"+b.Name, "count: 3")
 	e.Expect(200, "PATCH", "/batches/"+b.Name, "count: 1")
 
-	awaitStanding(e.Client, b.Name, "Stopped JobsStopped: DependencyFailed")
+	awaitOverview(e.Client, b.Name, "Stopped JobsStopped: DependencyFailed")
 }
 
 func TestBatchesFollowThoseTheyRunAfter(t *testing.T) {
@@ -93,7 +95,7 @@ func TestBatchesFollowThoseTheyRunAfter(t *testing.T) {
 	mustMention(t, e.Batch(second).JobStatuses[0].Message, "Waiting for batch "+first)
 
 	e.Post("/batches/"+first+"/stop", nil)
-	awaitStanding(e.Client, third, "Stopped DependencyFailed: DependencyFailed")
+	awaitOverview(e.Client, third, "Stopped DependencyFailed: DependencyFailed")
 	late := after(first, "count: 600\nsuspend: true")
 	awaitCounts(e.Client, late, api.Counts{Total: 600, Stopped: 600})
 	e.Expect(200, "PATCH", "/batches/"+late, "count: 601")
@@ -103,14 +105,14 @@ func TestBatchesFollowThoseTheyRunAfter(t *testing.T) {
 	e.Post("/batches/"+first+"/restart", nil)
 	mustEqual(t, "a wait straight after", waitOn(e.Client, "timeout=0&batch="+third).Result, api.WaitVerdictTimedOut)
 	for _, name := range []string{first, second, third} {
-		awaitStanding(e.Client, name, "Succeeded: Succeeded")
+		awaitOverview(e.Client, name, "Succeeded: Succeeded")
 	}
 	awaitCounts(e.Client, late, api.Counts{Total: 601, Waiting: 601})
 	if before, after := e.Batch(second), e.Batch(third); after.JobStatuses[0].Created.Before(*before.JobStatuses[0].Ended) {
 		t.Errorf("%s was created before the end of %s", harness.JSON(after), harness.JSON(before))
 	}
 
-	bereft := after(late, "")
+	orphaned := after(late, "")
 	e.Expect(200, "DELETE", "/batches/"+late, nil)
-	awaitStanding(e.Client, bereft, "Stopped DependencyFailed: DependencyFailed")
+	awaitOverview(e.Client, orphaned, "Stopped DependencyFailed: DependencyFailed")
 }

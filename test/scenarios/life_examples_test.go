@@ -61,7 +61,7 @@ func TestExampleRequestsEndAsTheySay(t *testing.T) {
 		batches[file] = submitExample(e, file)
 	}
 	outcome := func(name string) string {
-		text := standing(e.AwaitCompleted(name))
+		text := overview(e.AwaitCompleted(name))
 		for _, result := range resultsOf(e.Client, name) {
 			text = strings.TrimSpace(text + " " + string(result.Result))
 		}

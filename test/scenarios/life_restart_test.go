@@ -44,7 +44,7 @@ jobScheduleDescriptions:
 func TestInfrastructureFailuresAreRetried(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("    restartPolicy: {when: OnInfrastructureFailure, backoffSeconds: 0}"))
-	p := newPuppets(t, e)
+	p := newScriptedJobs(t, e)
 	b := e.SubmitBatch(p.batch("jobScheduleDescriptions: [{}, {}]"))
 	evicted, orphaned := b.JobStatuses[0].Name, b.JobStatuses[1].Name
 	p.as(evicted, 1)
@@ -56,7 +56,7 @@ func TestInfrastructureFailuresAreRetried(t *testing.T) {
 	background := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	mustEqual(t, "deleting the Job", e.Kube.BatchV1().Jobs(e.Namespace).Delete(t.Context(), orphaned, background), nil)
 
-	awaitStanding(e.Client, b.Name, "Succeeded: Succeeded*2")
+	awaitOverview(e.Client, b.Name, "Succeeded: Succeeded*2")
 	mustEqual(t, "without its pod", attemptReasons(e.Client, evicted), "Failed/Evicted Succeeded")
 	mustEqual(t, "without its Job", attemptReasons(e.Client, orphaned), "Failed/Orphaned Succeeded")
 }

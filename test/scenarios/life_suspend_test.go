@@ -15,19 +15,21 @@ import (
 func TestAHoldLetsRunningWorkEndAndStartsNoMore(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	p := newPuppets(t, e)
+	p := newScriptedJobs(t, e)
 	b := e.SubmitBatch(p.batch("maxParallel: 1\njobScheduleDescriptions: [{}, {suspend: true}, {}, {command: ['true']}]"))
-	first, held, stopped := b.JobStatuses[0].Name, b.JobStatuses[1].Name, b.JobStatuses[2].Name
-	awaitStanding(e.Client, b.Name, "Active: Running Suspended BatchMaxParallel*2")
+	first := b.JobStatuses[0].Name
+	held := b.JobStatuses[1].Name
+	stopped := b.JobStatuses[2].Name
+	awaitOverview(e.Client, b.Name, "Active: Running Suspended BatchMaxParallel*2")
 
 	e.Post("/batches/"+b.Name+"/suspend", nil)
 	e.Post("/jobs/"+stopped+"/stop", nil)
 	p.run(first, 1, "true")
-	awaitStanding(e.Client, b.Name, "Active Suspended: Succeeded Suspended StopRequested Suspended")
+	awaitOverview(e.Client, b.Name, "Active Suspended: Succeeded Suspended StopRequested Suspended")
 
 	e.Post("/jobs/"+stopped+"/resume", nil)
 	e.Post("/batches/"+b.Name+"/resume", nil)
-	awaitStanding(e.Client, b.Name, "Active: Succeeded Suspended StopRequested Succeeded")
+	awaitOverview(e.Client, b.Name, "Active: Succeeded Suspended StopRequested Succeeded")
 	mustEqual(t, "the held job's Kubernetes Jobs", len(e.KubeJobs(held)), 0)
 }
 
@@ -38,7 +40,7 @@ func TestAnEarlierAttemptsPodDoesNotLiftAHold(t *testing.T) {
 
 	e.Post("/jobs/"+name+"/suspend", nil)
 	e.Post("/jobs/"+name+"/restart", nil)
-	e.AwaitStatus(e.SubmitJob(nil).Name, api.StateSucceeded) // the launcher has passed it over
+	e.AwaitStatus(e.SubmitJob(nil).Name, api.StateSucceeded) // by now the launcher has skipped the held job
 
 	mustEqual(t, "attempts", attemptReasons(e.Client, name), "Succeeded Waiting/Suspended")
 	e.Post("/jobs/"+name+"/resume", nil)

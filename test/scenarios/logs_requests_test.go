@@ -22,7 +22,8 @@ type logRequests struct {
 
 func (l logRequests) RoundTrip(r *http.Request) (*http.Response, error) {
 	if strings.HasSuffix(r.URL.Path, "/log") {
-		if l.count.Add(1); l.hang {
+		l.count.Add(1)
+		if l.hang {
 			<-r.Context().Done()
 			return nil, r.Context().Err()
 		}
@@ -77,7 +78,7 @@ func runToSuccessAndStop(t *testing.T, hang bool, config ...string) (e *harness.
 	e, requests = harness.Prepare(t, harness.Config(config...)), new(atomic.Int32)
 	e.Options.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return logRequests{next, requests, hang} })
 	e.Start()
-	b := e.SubmitBatch(api.BatchScheduleDescription{JobScheduleDescriptions: []api.JobScheduleDescription{harness.Shell("echo done"), harness.Shell(harness.UntilStopped)}})
+	b := e.SubmitBatch(harness.Jobs(harness.Shell("echo done"), harness.Shell(harness.UntilStopped)))
 	e.AwaitStatus(b.JobStatuses[1].Name, api.StateRunning)
 	e.Post("/jobs/"+b.JobStatuses[1].Name+"/stop", nil)
 	b = e.AwaitCompleted(b.Name)
@@ -120,14 +121,14 @@ func TestStoredLogOfAStoppedPodIsWholeAfterACut(t *testing.T) {
 	link := &logLink{}
 	e.Options.Cluster.Wrap(link.wrap)
 	e.Start()
-	name := e.SubmitJob(harness.Gated(`echo stopping; echo >>/share/terms; until [ -e /share/exit ]; do sleep 0.2; done; echo saved; exit 143`)).Name
+	name := e.SubmitJob(harness.Gated(`echo stopping; echo >>/share/sigterms; until [ -e /share/exit ]; do sleep 0.2; done; echo saved; exit 143`)).Name
 	e.AwaitStatus(name, api.StateRunning)
 	share.AwaitRuns(1)
 	e.Post("/jobs/"+name+"/stop", nil)
 	awaitSIGTERM(t, share)
 
 	link.cut(t)
-	link.cut(t) // the second finds the stream quiet
+	link.cut(t) // the second cut hits a stream that has no new lines
 	harness.Await(t, "a third request", link.openReplies, func(open int) bool { return open > 0 })
 	share.Touch("exit")
 

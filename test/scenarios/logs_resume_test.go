@@ -176,7 +176,7 @@ func TestLogThatIsCutPartWayIsReadWhole(t *testing.T) {
 	}
 	r.awaitLiveLog(job, want)
 
-	// Within a timestamp, a character and a line, and between two lines.
+	// The cuts fall within a timestamp, within a character, within a line, and between two lines.
 	for _, place := range []int64{10, 34, 38, 42, 50} {
 		r.link.cutNextAfter.Store(place)
 		expectLog(t, r.follower, job, "", want)

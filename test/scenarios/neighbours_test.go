@@ -13,7 +13,7 @@ import (
 	"github.com/batchyard/batchyard/test/harness"
 )
 
-// These tests put others' containers and finalizers in a job's pod.
+// In these tests, other software adds its own containers and finalizers to a job's pod.
 
 func storedLog(e *harness.Env, name string) string {
 	e.T.Helper()

@@ -49,7 +49,10 @@ func TestJobThatVanishesWhileWeAreDownIsOrphanedAndNeverRerun(t *testing.T) {
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config())
 	endless := harness.Shell(`trap 'exit 143' TERM; ` + harness.NoteRun + `sleep 3600 & wait`)
-	deleted, podLeft, expired, kept := e.SubmitJob(endless).Name, e.SubmitJob(endless).Name, e.SubmitJob(harness.Gated("")).Name, e.SubmitJob(harness.Gated("")).Name
+	deleted := e.SubmitJob(endless).Name
+	podLeft := e.SubmitJob(endless).Name
+	expired := e.SubmitJob(harness.Gated("")).Name
+	kept := e.SubmitJob(harness.Gated("")).Name
 	for _, name := range []string{deleted, podLeft, expired, kept} {
 		e.AwaitStatus(name, api.StateRunning)
 	}
@@ -93,7 +96,9 @@ func TestForeignJobsAreLeftAloneAndOurLeftoversAreSwept(t *testing.T) {
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config("cluster: {resync: 500ms}"))
 	ctx, jobs := t.Context(), e.Kube.BatchV1().Jobs(e.Namespace)
-	ours, squatted, owned := e.SubmitJob(harness.Gated("")).Name, e.SubmitJob(`{"suspend":true}`).Name, e.SubmitJob(`{"suspend":true}`).Name
+	ours := e.SubmitJob(harness.Gated("")).Name
+	squatted := e.SubmitJob(`{"suspend":true}`).Name
+	owned := e.SubmitJob(`{"suspend":true}`).Name
 	share.AwaitRuns(1)
 	labelsOf := func(name string) map[string]string {
 		labels := maps.Clone(e.KubeJobs(ours)[0].Labels)
@@ -106,14 +111,21 @@ func TestForeignJobsAreLeftAloneAndOurLeftoversAreSwept(t *testing.T) {
 	}, metav1.CreateOptions{}))(t)
 	byCron := []metav1.OwnerReference{*metav1.NewControllerRef(cron, batchv1.SchemeGroupVersion.WithKind("CronJob"))}
 
-	// A CronJob's copy of our labels, whose pod fails, and two Jobs under names that are ours.
-	copied, squatter, lookalike := plainJob("nightly-1"), plainJob(squatted), plainJob(owned)
-	copied.Labels, copied.Spec.Template.Labels, copied.OwnerReferences = labelsOf(ours), labelsOf(ours), byCron
-	copied.Spec.Suspend, copied.Spec.BackoffLimit, copied.Spec.Template.Spec.Containers[0].Command = nil, new(int32(0)), []string{"false"}
+	// Three Jobs are not Batchyard's. One belongs to a CronJob, has a copy of our labels, and fails.
+	// The other two have taken the names of our held jobs.
+	copied := plainJob("nightly-1")
+	squatter := plainJob(squatted)
+	lookalike := plainJob(owned)
+	copied.Labels = labelsOf(ours)
+	copied.Spec.Template.Labels = labelsOf(ours)
+	copied.OwnerReferences = byCron
+	copied.Spec.Suspend = nil
+	copied.Spec.BackoffLimit = new(int32(0))
+	copied.Spec.Template.Spec.Containers[0].Command = []string{"false"}
 	lookalike.Labels, lookalike.OwnerReferences = labelsOf(owned), byCron
 	foreign := []*batchv1.Job{copied, squatter, lookalike}
 
-	// What a create that landed after its job was deleted leaves behind.
+	// This is what a create leaves behind if it lands after its job was deleted.
 	gone := batch.JobName(ours[:batch.NameLength], 7)
 	leftover := plainJob(gone)
 	leftover.Labels = labelsOf(gone)
@@ -152,7 +164,8 @@ func TestJobThatAnotherControllerTakesOverIsNoLongerTouched(t *testing.T) {
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config("cluster: {resync: 500ms}"))
 	name := e.AwaitStatus(e.SubmitJob(harness.Gated("exit 143")).Name, api.StateRunning).Name
-	owner := harness.Must(e.Kube.CoreV1().ConfigMaps(e.Namespace).Create(t.Context(), &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "owner"}}, metav1.CreateOptions{}))(t)
+	owner := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "owner"}}
+	owner = harness.Must(e.Kube.CoreV1().ConfigMaps(e.Namespace).Create(t.Context(), owner, metav1.CreateOptions{}))(t)
 
 	e.PatchKubeJob(name, `{"metadata":{"ownerReferences":[`+harness.JSON(metav1.NewControllerRef(owner, corev1.SchemeGroupVersion.WithKind("ConfigMap")))+`]}}`)
 

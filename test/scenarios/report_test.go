@@ -11,7 +11,7 @@ import (
 func TestReportKeepsItsValidFieldsAndSaysWhatWasLost(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	cases := []struct{ report, kept, lost string }{
+	cases := []struct{ report, stored, lost string }{
 		{`{"progress": 1, "metrics": {"loss": NaN, "steps": 7, "done": true}}`, `{"metrics":{"steps":7},"progress":1}`, "metrics.loss"},
 		{`{"loss": 0.1}`, `null`, `"metrics"`},
 		{`{"message": "` + strings.Repeat("x", 5000) + `"}`, `null`, "4096 bytes"},
@@ -23,7 +23,7 @@ func TestReportKeepsItsValidFieldsAndSaysWhatWasLost(t *testing.T) {
 
 	for i, c := range cases {
 		job := e.AwaitStatus(names[i], api.StateSucceeded)
-		want(t, "report", harness.JSON(job.Report), c.kept)
+		want(t, "report", harness.JSON(job.Report), c.stored)
 		if !strings.Contains(job.ReportError, c.lost) {
 			t.Errorf("want %q in reportError, got %q", c.lost, job.ReportError)
 		}

@@ -88,14 +88,14 @@ func TestRestartsWhileTheOldJobTerminatesNeverClash(t *testing.T) {
 	t.Parallel()
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config(longGrace))
-	job := harness.Gated(`echo $BATCHYARD_ATTEMPT >>/share/terms; until [ -e /share/exit$BATCHYARD_ATTEMPT ]; do sleep 0.2; done; exit 1`)
+	job := harness.Gated(`echo $BATCHYARD_ATTEMPT >>/share/sigterms; until [ -e /share/exit$BATCHYARD_ATTEMPT ]; do sleep 0.2; done; exit 1`)
 	job.RestartPolicy = &api.RestartPolicy{When: api.RestartWhenOnFailure, MaxRestarts: new(int32(1))}
 	name := e.SubmitJob(job).Name
 
 	for attempt := 1; attempt <= 4; attempt++ {
 		share.AwaitRuns(attempt)
 		e.Post("/jobs/"+name+"/restart", nil)
-		harness.Await(t, "SIGTERM", func() string { return share.Read("terms") }, func(terms string) bool { return strings.Contains(terms, fmt.Sprint(attempt)) })
+		harness.Await(t, "SIGTERM", func() string { return share.Read("sigterms") }, func(noted string) bool { return strings.Contains(noted, fmt.Sprint(attempt)) })
 		e.Post("/jobs/"+name+"/restart", nil)
 		want(t, "Kubernetes Jobs", len(e.KubeJobs(name)), 1)
 		share.Touch(fmt.Sprint("exit", attempt))
@@ -137,7 +137,7 @@ func TestMaxParallelHoldsAcrossARestartOfTheScheduler(t *testing.T) {
 	t.Parallel()
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config("    maxParallel: 1", `  - {name: other, image: "localhost/busybox:1", command: ["true"]}`))
-	alone := harness.Shell(`mkdir /share/turn || exit 1; ` + harness.NoteRun + harness.UntilFinish + `rmdir /share/turn`)
+	alone := harness.Shell(`mkdir /share/lock || exit 1; ` + harness.NoteRun + harness.UntilFinish + `rmdir /share/lock`)
 	b := e.SubmitBatch(harness.Jobs(alone, alone))
 	share.AwaitRuns(1)
 

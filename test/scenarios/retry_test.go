@@ -71,7 +71,7 @@ func TestNoSecondPodStartsUntilTheFirstIsGone(t *testing.T) {
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config(longGrace))
 	// It outlasts the ten seconds after which Kubernetes would replace a terminating pod.
-	job := harness.Shell(`trap 'sleep 12; touch /share/finish; rmdir /share/turn; exit 143' TERM; mkdir /share/turn || exit 1; ` + harness.NoteRun + harness.UntilFinish)
+	job := harness.Shell(`trap 'sleep 12; touch /share/finish; rmdir /share/lock; exit 143' TERM; mkdir /share/lock || exit 1; ` + harness.NoteRun + harness.UntilFinish)
 	job.BackoffLimit = new(int32(1))
 	name := e.SubmitJob(job).Name
 	share.AwaitRuns(1)

@@ -24,7 +24,8 @@ func want[V comparable](t *testing.T, what string, got, wanted V) {
 
 func wantSuccess(e *harness.Env, b api.BatchStatus) {
 	e.T.Helper()
-	if b = e.AwaitCompleted(b.Name); b.Outcome != api.OutcomeSucceeded {
+	b = e.AwaitCompleted(b.Name)
+	if b.Outcome != api.OutcomeSucceeded {
 		e.T.Fatalf("the batch did not succeed: %.4000s", harness.JSON(b))
 	}
 }

@@ -15,14 +15,14 @@ import (
 )
 
 // slowToStop notes its SIGTERM, and exits only once the test makes the file `exit`.
-var slowToStop = harness.Gated(`echo $BATCHYARD_ATTEMPT >>/share/terms; until [ -e /share/exit ]; do sleep 0.2; done; exit 143`)
+var slowToStop = harness.Gated(`echo $BATCHYARD_ATTEMPT >>/share/sigterms; until [ -e /share/exit ]; do sleep 0.2; done; exit 143`)
 
 // longGrace keeps the node from killing such a program on a slow machine.
 const longGrace = "        terminationGracePeriodSeconds: 300"
 
 func awaitSIGTERM(t *testing.T, share harness.Share) {
 	t.Helper()
-	harness.Await(t, "SIGTERM", func() string { return share.Read("terms") }, func(terms string) bool { return terms != "" })
+	harness.Await(t, "SIGTERM", func() string { return share.Read("sigterms") }, func(noted string) bool { return noted != "" })
 }
 
 func TestStopWaitsForPodsToExitAndKeepsTheSlot(t *testing.T) {
@@ -53,7 +53,9 @@ func TestExitZeroOnSIGTERMIsNoSuccess(t *testing.T) {
 	t.Parallel()
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config())
-	stopped, drained, killed := e.SubmitJob(harness.Gated("exit 0")).Name, e.SubmitJob(harness.Gated("exit 0")).Name, e.SubmitJob(harness.Gated("exit 143")).Name
+	stopped := e.SubmitJob(harness.Gated("exit 0")).Name
+	drained := e.SubmitJob(harness.Gated("exit 0")).Name
+	killed := e.SubmitJob(harness.Gated("exit 143")).Name
 	share.AwaitRuns(3)
 
 	e.Post("/jobs/"+stopped+"/stop", nil)
@@ -126,7 +128,9 @@ func TestLostNodeEndsAStopADeleteAndAnEviction(t *testing.T) {
 		harness.Must(pods.UpdateStatus(t.Context(), &pod, metav1.UpdateOptions{}))(t)
 		return e.AwaitStatus(name, api.StateRunning).Name
 	}
-	stopped, deleted, evicted := submit(), submit(), submit()
+	stopped := submit()
+	deleted := submit()
+	evicted := submit()
 
 	e.Post("/jobs/"+stopped+"/stop", nil)
 	e.Expect(http.StatusOK, http.MethodDelete, "/jobs/"+deleted, nil)

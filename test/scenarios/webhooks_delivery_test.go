@@ -82,10 +82,10 @@ func (r *receiver) await(what string, wanted func(webhook) bool) []webhook {
 	return harness.Await(r.t, what, r.all, func(all []webhook) bool { return slices.ContainsFunc(all, wanted) })
 }
 
-func tellsOfCompletion(w webhook) bool { return w.Condition == api.ConditionCompleted }
+func reportsCompletion(w webhook) bool { return w.Condition == api.ConditionCompleted }
 
-// toldState is the batch as a receiver would have it, less the times of the webhooks.
-func toldState(t *testing.T, webhooks []webhook) (told api.BatchStatus) {
+// stateFromWebhooks rebuilds the batch from its webhooks as a receiver would, without the times at which they were updated.
+func stateFromWebhooks(t *testing.T, webhooks []webhook) (rebuilt api.BatchStatus) {
 	jobs := map[int32]api.JobStatus{}
 	for i, w := range webhooks {
 		if i > 0 && w.Updated.Before(*webhooks[i-1].Updated) {
@@ -95,12 +95,12 @@ func toldState(t *testing.T, webhooks []webhook) (told api.BatchStatus) {
 			jobs[*job.Index] = job
 		}
 	}
-	told = harness.Decode[api.BatchStatus](t, harness.Reply{Body: webhooks[len(webhooks)-1].body})
-	told.JobStatuses = nil
+	rebuilt = harness.Decode[api.BatchStatus](t, harness.Reply{Body: webhooks[len(webhooks)-1].body})
+	rebuilt.JobStatuses = nil
 	for _, index := range slices.Sorted(maps.Keys(jobs)) {
-		told.JobStatuses = append(told.JobStatuses, jobs[index])
+		rebuilt.JobStatuses = append(rebuilt.JobStatuses, jobs[index])
 	}
-	return withoutUpdated(told)
+	return withoutUpdated(rebuilt)
 }
 
 func withoutUpdated(b api.BatchStatus) api.BatchStatus {
@@ -124,18 +124,18 @@ func TestReceiverDownThroughABatchAndAKillGetsEveryFinalState(t *testing.T) {
 	first.AwaitCompleted(b.Name)
 	first.Kill()
 	conn := connectToDatabase(t, e)
-	harness.Must(conn.Exec(t.Context(), `UPDATE lease SET expires = now()`))(t) // spares the test the wait for it
+	harness.Must(conn.Exec(t.Context(), `UPDATE lease SET expires = now()`))(t) // so as not to wait for the lease to expire
 
 	r.answer.Store(http.StatusOK)
 	e.Start()
-	e.Post("/webhooks/failed/retry", nil) // and the rest of the backoff
+	e.Post("/webhooks/failed/retry", nil) // so as not to wait for the backoff
 
-	webhooks := r.await("the completion", tellsOfCompletion)
-	told, listed := harness.JSON(toldState(t, webhooks)), harness.Decode[[]api.BatchStatus](t, e.Get("/batches"))
+	webhooks := r.await("the completion", reportsCompletion)
+	rebuilt, listed := harness.JSON(stateFromWebhooks(t, webhooks)), harness.Decode[[]api.BatchStatus](t, e.Get("/batches"))
 	for _, read := range []api.BatchStatus{e.Batch(b.Name), listed[0]} {
 		read.DeploymentName = "" // as in Radix's webhooks
-		if want := harness.JSON(withoutUpdated(read)); told != want {
-			t.Errorf("the webhooks give\n%s\nbut the API has\n%s", told, want)
+		if want := harness.JSON(withoutUpdated(read)); rebuilt != want {
+			t.Errorf("the webhooks give\n%s\nbut the API has\n%s", rebuilt, want)
 		}
 	}
 	if last := webhooks[len(webhooks)-1]; webhooks[0].Event != api.WebhookEventCreate || last.Status != api.StateFailed {
@@ -194,7 +194,7 @@ func TestLargeBatchIsToldInBoundedBodiesThatOutliveIt(t *testing.T) {
 	listed := map[api.WebhookEvent]int{}
 	for _, w := range r.all() {
 		listed[w.Event] += len(w.JobStatuses)
-		if len(w.body) > batch.MaxWebhookBytes+2<<10 || tellsOfCompletion(w) && listed[api.WebhookEventUpdate] != jobs {
+		if len(w.body) > batch.MaxWebhookBytes+2<<10 || reportsCompletion(w) && listed[api.WebhookEventUpdate] != jobs {
 			t.Errorf("a body of %d bytes says %s after %v", len(w.body), w.Condition, listed)
 		}
 	}
@@ -216,11 +216,11 @@ func TestManyBatchesAreEachToldOnceAndInOrder(t *testing.T) {
 	conn := connectToDatabase(t, e)
 	harness.Await(t, "every webhook", func() int { return len(r.all()) }, func(n int) bool { return n >= 2*batches })
 	harness.Await(t, "their recording", func() int { return countInDatabase(t, conn, `SELECT count(*) FROM deliveries`) }, func(n int) bool { return n == 0 })
-	told := map[string][]api.WebhookEvent{}
+	received := map[string][]api.WebhookEvent{}
 	for _, w := range r.all() {
-		told[w.Name] = append(told[w.Name], w.Event)
+		received[w.Name] = append(rebuilt[w.Name], w.Event)
 	}
-	for name, events := range told {
+	for name, events := range received {
 		if !slices.Equal(events, []api.WebhookEvent{api.WebhookEventCreate, api.WebhookEventUpdate}) {
 			t.Errorf("batch %s was told as %v", name, events)
 		}
@@ -250,12 +250,16 @@ func TestFailedDeliveriesAreListedSentAgainAndTrimmed(t *testing.T) {
 	t.Parallel()
 	r := newReceiver(t, http.StatusTemporaryRedirect)
 	e := harness.New(t, harness.Config(r.config(), "cluster: {resync: 1s}"))
-	again, forgotten, conn := e.SubmitBatch(heldBatch(1)), e.SubmitBatch(heldBatch(1)), connectToDatabase(t, e)
+	again := e.SubmitBatch(heldBatch(1))
+	forgotten := e.SubmitBatch(heldBatch(1))
+	conn := connectToDatabase(t, e)
 	awaitFailed := func(what string, passes func([]api.Delivery) bool) []api.Delivery {
 		return harness.Await(t, what, func() []api.Delivery { return harness.Decode[[]api.Delivery](t, e.Get("/webhooks/failed")) }, passes)
 	}
 	failed := awaitFailed("second tries", func(all []api.Delivery) bool { return len(all) == 2 && all[0].Tries > 1 })
-	if d := failed[0]; d.BatchName != again.Name || d.Event != "Create" || d.NextTry.IsZero() || !strings.Contains(d.LastError, "redirects are not followed") || len(r.all()) > 0 {
+	d := failed[0]
+	if d.BatchName != again.Name || d.Event != "Create" || d.NextTry.IsZero() ||
+		!strings.Contains(d.LastError, "redirects are not followed") || len(r.all()) > 0 {
 		t.Errorf("got %s", harness.JSON(d))
 	}
 	last := e.Get("/webhooks/failed?limit=1&cursor=" + e.Get("/webhooks/failed?limit=1").Header.Get("X-Next-Cursor"))
@@ -268,7 +272,7 @@ func TestFailedDeliveriesAreListedSentAgainAndTrimmed(t *testing.T) {
 
 	r.answer.Store(http.StatusOK)
 	e.Post("/batches/"+forgotten.Name+"/stop", nil)
-	r.await("what follows an abandoned delivery", tellsOfCompletion)
+	r.await("what follows an abandoned delivery", reportsCompletion)
 	e.Post("/webhooks/failed/retry?batch="+again.Name, nil)
 
 	r.await("the same delivery", func(w webhook) bool { return w.header.Get("webhook-id") == failed[0].ID })

@@ -114,13 +114,26 @@ func TestConsoleFitsAPhone(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	long := strings.Repeat("long", 100)
-	batch := e.SubmitBatch(api.BatchScheduleDescription{BatchID: long, Suspend: true, JobScheduleDescriptions: []api.JobScheduleDescription{{JobID: long, Payload: long}}})
+	batch := e.SubmitBatch(api.BatchScheduleDescription{
+		BatchID:                 long,
+		Suspend:                 true,
+		JobScheduleDescriptions: []api.JobScheduleDescription{{JobID: long, Payload: long}},
+	})
 	b := openTab(t, "about:blank")
 	b.do(chromedp.EmulateViewport(360, 740))
 	const pages = "/console/compute/"
-	for _, path := range []string{"/", pages + "batches", pages + "jobs", pages + "batches/" + batch.Name, pages + "jobs/" + batch.JobStatuses[0].Name, pages + "submit", "/docs#getJobs"} {
+	for _, path := range []string{
+		"/",
+		pages + "batches",
+		pages + "jobs",
+		pages + "batches/" + batch.Name,
+		pages + "jobs/" + batch.JobStatuses[0].Name,
+		pages + "submit",
+		"/docs#getJobs",
+	} {
 		b.do(chromedp.Navigate(e.URL + path))
-		b.want(`location.pathname + " overflows by " + (document.documentElement.scrollWidth - document.documentElement.clientWidth)`, strings.TrimSuffix(path, "#getJobs")+" overflows by 0")
+		b.want(`location.pathname + " overflows by " + (document.documentElement.scrollWidth - document.documentElement.clientWidth)`,
+			strings.TrimSuffix(path, "#getJobs")+" overflows by 0")
 	}
 }
 

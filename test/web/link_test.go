@@ -100,7 +100,7 @@ func (l *link) cut() {
 	l.CloseClientConnections()
 }
 
-func (l *link) mend() { l.down.Store(false) }
+func (l *link) restore() { l.down.Store(false) }
 
 func (l *link) awaitPosts(want int32) {
 	l.t.Helper()

@@ -138,7 +138,7 @@ func TestAPageThatCannotUpdateSaysSoUntilItCan(t *testing.T) {
 	network.cut()
 	b.await("#stale:not([hidden])", "cannot be reached")
 	submitHeldJob(e, "meanwhile")
-	network.mend()
+	network.restore()
 
 	b.await("#jobs", "meanwhile")
 	b.lacks("cannot be reached")

@@ -73,7 +73,7 @@ func TestALogThatIsCutSaysSoAndResumes(t *testing.T) {
 	b.want(logText, "before\n")
 	e.Post("/jobs/"+job.Name+"/stop", nil)
 	e.AwaitStatus(job.Name, api.StateStopped)
-	network.mend()
+	network.restore()
 
 	b.awaitValue(logText, "before\nafter\n")
 	b.lacks("broke off")

@@ -22,8 +22,8 @@ func (r contractRoute) takes(parameter string) bool {
 	return r.operation().Parameters.GetByInAndName(openapi3.ParameterInQuery, parameter) != nil
 }
 
-// sweeps reports whether the route destroys or starts many jobs at once.
-func (r contractRoute) sweeps() bool {
+// affectsManyJobs reports whether the route destroys or starts many jobs at once.
+func (r contractRoute) affectsManyJobs() bool {
 	if strings.Contains(r.pattern, "{jobName}") || r.takes("dryRun") {
 		return false
 	}
@@ -39,24 +39,24 @@ func (r contractRoute) bodyWith(fields string) string {
 	return "{" + fields + ", " + valid[1:]
 }
 
-// A slip is a request with one mistake in it.
-type slip struct{ path, body string }
+// A badRequest has one mistake in it.
+type badRequest struct{ path, body string }
 
 // blankNames leaves out each name in the route's path in turn, and then all.
-func (r contractRoute) blankNames(batchName, jobName string) (slips []slip) {
+func (r contractRoute) blankNames(batchName, jobName string) (requests []badRequest) {
 	valid, _ := r.body().(string)
 	for _, blank := range []string{"", "%20", "%09", "/", "%2F"} {
 		for _, path := range []string{r.path(blank, jobName), r.path(batchName, blank), r.path(blank, blank)} {
 			if path != r.path(batchName, jobName) {
-				slips = append(slips, slip{path, valid}, slip{path + "/", valid})
+				requests = append(requests, badRequest{path, valid}, badRequest{path + "/", valid})
 			}
 		}
 	}
-	return slips
+	return requests
 }
 
 // badParameters blanks, repeats and misspells the route's own parameters, and adds those of other routes.
-func (r contractRoute) badParameters(t *testing.T, path string) (slips []slip) {
+func (r contractRoute) badParameters(t *testing.T, path string) (requests []badRequest) {
 	var queries []string
 	for _, ref := range r.operation().Parameters {
 		parameter := ref.Value
@@ -78,7 +78,7 @@ func (r contractRoute) badParameters(t *testing.T, path string) (slips []slip) {
 			value = "a"
 			queries = append(queries, "batch=a&batch=b")
 		default:
-			t.Errorf("%s: say here how a slip in the parameter %s looks", r.id, name)
+			t.Errorf("%s: say here how a mistake in the parameter %s looks", r.id, name)
 		}
 		swapped := name[:1] + name[2:3] + name[1:2] + name[3:]
 		queries = append(queries, name+"s="+value, name[:len(name)-1]+"="+value, swapped+"="+value)
@@ -91,34 +91,39 @@ func (r contractRoute) badParameters(t *testing.T, path string) (slips []slip) {
 	if !r.takes("dryRun") {
 		queries = append(queries, "dryRun", "selector=a", "slector=a")
 	}
-	if r.sweeps() {
+	if r.affectsManyJobs() {
 		queries = append(queries, "label=a", "name=a", "jobName=a", "batchName=a", "stauts=Failed", "id=a", "search=a")
 	}
 	valid, _ := r.body().(string)
 	for _, query := range queries {
-		slips = append(slips, slip{path + "?" + query, valid})
+		requests = append(requests, badRequest{path + "?" + query, valid})
 	}
-	return slips
+	return requests
 }
 
 // badBodies puts parameters into the body, and misspells and repeats its fields.
-func (r contractRoute) badBodies(path string) []slip {
-	slips := []slip{{path, r.bodyWith(`"dryRun": true`)}, {path, r.bodyWith(`"dry_run": true`)}}
-	if r.sweeps() {
-		slips = append(slips, slip{path, r.bodyWith(`"phase": "Failed"`)}, slip{path, r.bodyWith(`"selector": "a"`)})
+func (r contractRoute) badBodies(path string) []badRequest {
+	requests := []badRequest{{path, r.bodyWith(`"dryRun": true`)}, {path, r.bodyWith(`"dry_run": true`)}}
+	if r.affectsManyJobs() {
+		requests = append(requests, badRequest{path, r.bodyWith(`"phase": "Failed"`)}, badRequest{path, r.bodyWith(`"selector": "a"`)})
 	}
 	if r.operation().RequestBody == nil && !strings.Contains(r.pattern, "{") {
-		slips = append(slips, slip{path, `{"names": ["a"]}`}, slip{path, `{"jobName": ""}`}, slip{path, `[]`}, slip{path, `name=a`})
+		requests = append(requests,
+			badRequest{path, `{"names": ["a"]}`},
+			badRequest{path, `{"jobName": ""}`},
+			badRequest{path, `[]`},
+			badRequest{path, `name=a`},
+		)
 	}
 	if r.takes("strict") {
-		slips = append(slips, slip{path + "?strict", r.bodyWith(`"retries": 3`)})
+		requests = append(requests, badRequest{path + "?strict", r.bodyWith(`"retries": 3`)})
 		repeated := `"backoffLimit": 1, "backoffLimit": 2`
 		if r.id == "createBatch" {
 			repeated = `"maxParallel": 1, "maxParallel": 0`
 		}
-		slips = append(slips, slip{path + "?strict=true", r.bodyWith(repeated)})
+		requests = append(requests, badRequest{path + "?strict=true", r.bodyWith(repeated)})
 	}
-	return slips
+	return requests
 }
 
 // everything reads all that a change could alter.
@@ -148,11 +153,11 @@ func TestNoRouteChangesAnythingOnASlip(t *testing.T) {
 			jobName = b.JobStatuses[0].Name
 		}
 		path := r.path(b.Name, jobName)
-		slips := slices.Concat(r.blankNames(b.Name, jobName), r.badParameters(t, path), r.badBodies(path))
-		for _, slip := range slips {
-			reply := e.Do(r.method, slip.path, slip.body)
+		requests := slices.Concat(r.blankNames(b.Name, jobName), r.badParameters(t, path), r.badBodies(path))
+		for _, request := range requests {
+			reply := e.Do(r.method, request.path, request.body)
 			if !slices.Contains([]int{404, 405, 409, 422}, reply.Code) {
-				t.Errorf("%s %s %s: got %d: %.100s", r.method, slip.path, slip.body, reply.Code, reply.Body)
+				t.Errorf("%s %s %s: got %d: %.100s", r.method, request.path, request.body, reply.Code, reply.Body)
 			}
 		}
 	}

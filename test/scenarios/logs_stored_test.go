@@ -117,7 +117,9 @@ func TestStoredLogIsACleanTailThatSaysItIsCut(t *testing.T) {
 		// Its tail is stored in several pieces.
 		harness.Shell(`trap 'sleep 2; seq 49901 49950; sleep 2; seq 49951 50000; exit 143' TERM; seq 49001 49900; sleep 3600 & wait`),
 	}})
-	long, binary, stopped := b.JobStatuses[0].Name, b.JobStatuses[1].Name, b.JobStatuses[2].Name
+	long := b.JobStatuses[0].Name
+	binary := b.JobStatuses[1].Name
+	stopped := b.JobStatuses[2].Name
 	harness.Await(t, "the whole live log", func() string { return string(e.Get("/jobs/" + stopped + "/logs").Body) },
 		func(log string) bool { return strings.HasPrefix(log, "49001\n") && strings.HasSuffix(log, "\n49900\n") })
 	e.Post("/jobs/"+stopped+"/stop", nil)
