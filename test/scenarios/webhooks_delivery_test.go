@@ -218,7 +218,7 @@ func TestManyBatchesAreEachToldOnceAndInOrder(t *testing.T) {
 	harness.Await(t, "their recording", func() int { return countInDatabase(t, conn, `SELECT count(*) FROM deliveries`) }, func(n int) bool { return n == 0 })
 	received := map[string][]api.WebhookEvent{}
 	for _, w := range r.all() {
-		received[w.Name] = append(rebuilt[w.Name], w.Event)
+		received[w.Name] = append(received[w.Name], w.Event)
 	}
 	for name, events := range received {
 		if !slices.Equal(events, []api.WebhookEvent{api.WebhookEventCreate, api.WebhookEventUpdate}) {

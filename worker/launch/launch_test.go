@@ -13,7 +13,7 @@ import (
 func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
 
 func TestJobsAreClaimedUpToTheLimitAndOnlyWhileTheClusterIsUp(t *testing.T) {
-	rig := workertest.New(t, pgtest.NewDatabase(t), "    maxParallel: 3")
+	rig := workertest.New(t, pgtest.NewDatabase(t), "cluster: {maxStarting: 3}")
 	rig.Submit(5)
 	down := true
 	var claimed []store.AttemptRef

@@ -40,7 +40,7 @@ func (s *countingStore) RunCron(ctx context.Context, table store.CronTable) (sto
 }
 
 func TestCronAsksTheStoreOnlyAtATickOrAfterAReload(t *testing.T) {
-	rig := workertest.New(t, pgtest.NewDatabase(t), `    cron: {schedules: ["0 0 1 1 *"]}`)
+	rig := workertest.New(t, pgtest.NewDatabase(t), `    cron: {schedules: ["0 0 1 1 *"], concurrency: Allow}`)
 	clock, fake := workertest.FakeClock()
 	counting := &countingStore{Leader: rig.Leader}
 	current := rig.Config()
