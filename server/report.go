@@ -31,11 +31,11 @@ func (s *Server) PutJobReport(_ http.ResponseWriter, r *http.Request, jobName st
 		// The report has only unknown fields. Storing it would erase the last report,
 		// and refusing it could fail the job, as under `set -e`. So only the explanation is stored.
 		leftOut += `; a report has "progress", "message", "metrics" and "result", and named numbers go in "metrics"`
-		err = s.store.PutPartialReport(c.ctx, c.storeCall(), jobName, attempt, nil, leftOut)
+		err = s.store.PutReport(c.ctx, c.storeCall(), jobName, attempt, nil, leftOut)
 		c.acknowledge(err, "the report of job %s has no known field, so the last one stays", jobName)
 		return
 	}
-	err = s.store.PutPartialReport(c.ctx, c.storeCall(), jobName, attempt, &report, leftOut)
+	err = s.store.PutReport(c.ctx, c.storeCall(), jobName, attempt, &report, leftOut)
 	c.acknowledge(err, "the report of job %s is stored", jobName)
 }
 

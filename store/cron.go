@@ -15,21 +15,10 @@ import (
 // A CronTable is a component's schedules and what their ticks do.
 type CronTable struct {
 	// Schedules are keyed by a text that changes whenever their ticks do, so that a changed schedule starts afresh.
-	Schedules       map[string]cron.Schedule
-	Forbid, Replace bool // the policy for unfinished runs, which is Allow if neither is set
-	MaxQueued       int
-	Run             *Draft // what a tick submits
-}
-
-func (table CronTable) policy() batch.CronPolicy {
-	switch {
-	case table.Forbid:
-		return batch.CronForbid
-	case table.Replace:
-		return batch.CronReplace
-	default:
-		return batch.CronAllow
-	}
+	Schedules map[string]cron.Schedule
+	Policy    batch.CronPolicy
+	MaxQueued int
+	Run       *Draft // what a tick submits
 }
 
 // A CronResult is what came of one call of RunCron.
@@ -126,7 +115,7 @@ func lockSchedules(t *tx, component string) (map[string]time.Time, error) {
 // startCronRun submits the table's run as its policy allows, or says why the tick is skipped.
 func (e *edit) startCronRun(table CronTable) (skipped string, err error) {
 	component := table.Run.Batch.Component
-	policy := table.policy()
+	policy := table.Policy
 	var unfinished []int64
 	if policy.DependsOnEarlierRuns() {
 		unfinished, err = unfinishedCronRuns(e.tx, component)

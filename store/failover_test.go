@@ -24,12 +24,12 @@ func connectToPrimary(t *testing.T, servers *localstack.ReplicatedPostgres) *pgx
 // awaitSignal waits until one replica receives what another raises.
 func awaitSignal(t *testing.T, from, to *Store) {
 	t.Helper()
-	raised, stop := to.Subscribe(TopicWishes)
+	raised, stop := to.Subscribe(TopicStops)
 	defer stop()
 	// A new listener raises every topic by itself, so it takes a second signal to prove that one came through.
 	for range 2 {
 		eventually(t, "a signal from the other replica", func() error {
-			from.signals.raise(TopicWishes)
+			from.signals.raise(TopicStops)
 			select {
 			case <-raised:
 				return nil

@@ -148,7 +148,7 @@ func (w *world) requestOnJob(j *batch.Job) error {
 		return w.store.SuspendJob(w.ctx, testCall, name, !j.Held)
 	default:
 		metrics := api.Metrics{"loss": oneOf(w.t, "loss", 1, 0.25)}
-		return w.store.PutReport(w.ctx, testCall, name, 0, api.Report{Metrics: metrics})
+		return w.store.PutReport(w.ctx, testCall, name, 0, &api.Report{Metrics: metrics}, "")
 	}
 }
 

@@ -24,7 +24,7 @@ type Topic uint32
 // The topics. Their values travel between replicas, so new ones go last.
 const (
 	TopicQueue      Topic = 1 << iota // a job was queued or a slot freed
-	TopicWishes                       // a live attempt must stop or be held
+	TopicStops                        // a live attempt must stop or be held
 	TopicBacklog                      // a request, dependency or backoff has jobs to reach
 	TopicRemoved                      // there may be rows to reap
 	TopicOutbox                       // changes await a position

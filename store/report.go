@@ -9,14 +9,8 @@ import (
 )
 
 // PutReport replaces the report of the job's live attempt. An attempt of 0 is whichever is live.
-func (s *Store) PutReport(ctx context.Context, call Call, name string, attempt int32, report api.Report) error {
-	return s.PutPartialReport(ctx, call, name, attempt, &report, "")
-}
-
-// PutPartialReport is PutReport with the reason why something was left out. A nil report keeps the last one.
-func (s *Store) PutPartialReport(
-	ctx context.Context, call Call, name string, attempt int32, report *api.Report, leftOut string,
-) error {
+// leftOut says what was dropped from the report, if anything. A nil report keeps the last one.
+func (s *Store) PutReport(ctx context.Context, call Call, name string, attempt int32, report *api.Report, leftOut string) error {
 	return s.onJob(ctx, call, name, func(_ *edit, _ *editedBatch, j *batch.Job) error {
 		otherAttempt := attempt != 0 && attempt != j.Attempt
 		if !j.Live() || otherAttempt {

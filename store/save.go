@@ -158,7 +158,7 @@ func (j editedJob) topicsToWake(b *editedBatch) Topic {
 	beganHalting := j.Halting(b.Batch) && !j.was.Halting(b.was)
 	holdChanged := j.Held != j.was.Held
 	if j.Live() && (beganHalting || holdChanged) {
-		topics |= TopicWishes
+		topics |= TopicStops
 	}
 	backoffChanged := !j.NotBefore.Equal(j.was.NotBefore)
 	if j.DependantsStale || backoffChanged {
@@ -175,7 +175,7 @@ func (b *editedBatch) topicsToWake() Topic {
 	var topics Topic
 	desiredStateChanged := b.Removed != b.was.Removed || b.Suspended != b.was.Suspended
 	if b.Live > 0 && desiredStateChanged {
-		topics |= TopicWishes
+		topics |= TopicStops
 	}
 	if len(b.Pending) > 0 {
 		topics |= TopicBacklog

@@ -192,7 +192,7 @@ func (h snapshotHistory) report(ref store.AttemptRef, text string) {
 	h.Helper()
 	var report api.Report
 	h.check(json.Unmarshal([]byte(text), &report))
-	h.check(h.store.PutReport(h.Context(), h.call, ref.JobName, ref.Number, report))
+	h.check(h.store.PutReport(h.Context(), h.call, ref.JobName, ref.Number, &report, ""))
 }
 
 func (h snapshotHistory) start(ref store.AttemptRef) {

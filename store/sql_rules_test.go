@@ -238,7 +238,7 @@ func TestSelectorCountsUnmadeInstancesAsTheBatchDoes(t *testing.T) {
 		{name: "until met", until: "metrics.loss.min < 1", count: 5, then: func(name string) {
 			s.claim()
 			report := api.Report{Metrics: api.Metrics{"loss": 0}}
-			noError(t, s.PutReport(ctx, testCall, batch.JobName(name, 0), 0, report))
+			noError(t, s.PutReport(ctx, testCall, batch.JobName(name, 0), 0, &report, ""))
 		}},
 		{name: "upstream unfinished", until: unmet, count: 5, after: []string{s.name}, want: 3},
 		{name: "upstream deleted", until: unmet, count: 5, after: []string{s.name}, then: func(string) {

@@ -150,6 +150,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		signals:          newSignals(),
 		feed:             newFeed(),
 		submissions:      make(chan *submission),
+		conditions:       newConditionCache(),
 		namedWaitSlot:    newReadSlot(),
 		selectorWaitSlot: newReadSlot(),
 		catchUpSlot:      newReadSlot(),
@@ -189,5 +190,8 @@ func (s *Store) Close() {
 // Installation is the id that marks this database's objects in the cluster.
 func (s *Store) Installation() string { return s.installation }
 
-// Now is the time as Postgres stores it, so that a stored time compares equal.
-func Now() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
+// Now is the present, as Postgres would store it.
+func Now() time.Time { return AsStored(time.Now()) }
+
+// AsStored rounds a time as Postgres does, so that it compares equal to itself once it has been stored and read back.
+func AsStored(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }

@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"sync"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -12,20 +11,21 @@ import (
 // maxCachedConditions bounds the cache, since every caller may send a condition of its own.
 const maxCachedConditions = 256
 
-// A conditionCache saves compiling a batch's `until` at each of its edits. Its zero value is ready for use.
+// A conditionCache saves compiling a batch's `until` at each of its edits.
 type conditionCache struct {
-	setUp    sync.Once
 	compiled *lru.Cache[string, *batch.Until]
 }
 
+func newConditionCache() conditionCache {
+	compiled, _ := lru.New[string, *batch.Until](maxCachedConditions) // fails only for a size below 1
+	return conditionCache{compiled: compiled}
+}
+
 // get gives the compiled form of a condition, or nil for a batch that has none.
-func (c *conditionCache) get(text string) (*batch.Until, error) {
+func (c conditionCache) get(text string) (*batch.Until, error) {
 	if text == "" {
 		return nil, nil
 	}
-	c.setUp.Do(func() {
-		c.compiled, _ = lru.New[string, *batch.Until](maxCachedConditions) // fails only for a size below 1
-	})
 	if until, ok := c.compiled.Get(text); ok {
 		return until, nil
 	}

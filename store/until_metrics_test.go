@@ -13,7 +13,7 @@ func TestSumRecoversFromAHugeValue(t *testing.T) {
 	ctx := t.Context()
 	report := func(seq int32, loss float64) {
 		metrics := api.Metrics{"loss": loss}
-		noError(t, s.PutReport(ctx, testCall, batch.JobName(s.name, seq), 0, api.Report{Metrics: metrics}))
+		noError(t, s.PutReport(ctx, testCall, batch.JobName(s.name, seq), 0, &api.Report{Metrics: metrics}, ""))
 	}
 	report(0, 0.25)
 	for _, losses := range [][]float64{{1e20, 0.5}, {1e20, 1e16, 1e12, 1e8, 1e4, 0.5}} {

@@ -26,13 +26,15 @@
 //   - starting.go says why an attempt is not running, and when to give up on its start.
 //   - shutdown.go takes an attempt out of the cluster, and after_program.go a pod that outlives its program.
 //   - verdict.go judges how an attempt ended, and restart.go whether another follows.
+//   - stuck.go says what counts as stuck, and release.go when an ended attempt's objects may go.
 //
 // A batch as a whole:
 //
 //   - requests.go carries a stop or a restart to all its jobs, and update.go scales it.
 //   - counts.go counts its jobs, and settle.go draws its condition and outcome from the counts.
 //   - dependencies.go has dependsOn and after, until.go the until condition, and share.go amounts such as 5%.
-//   - cron.go says when a schedule ticks.
+//   - stop_allowed.go says which stops are refused, and wait.go when a caller's wait is over.
+//   - cron.go says when a schedule ticks, and cron_policy.go what a tick does about earlier runs.
 //
 // What callers see:
 //

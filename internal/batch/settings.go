@@ -22,9 +22,9 @@ import (
 //  2. In this file, carry it through Merge, SettingsOf and Describe, and give it any
 //     default in Resolve.
 //  3. In internal/plan, check its value in checker.settings (settings.go), and list it
-//     in overrideTests (component.go) so that forbidOverrides can name it. Add it to
+//     in settingIsSet (overrides.go) so that forbidOverrides can name it. Add it to
 //     everySetting in that package's tests: TestNoSettingIsLostOnTheWay fails until
-//     it is there, in overrideTests and in the three functions of step 2.
+//     it is there, in settingIsSet and in the three functions of step 2.
 //  4. Give it its effect. One that changes the Job or its pod is read from Launch.Settings
 //     in internal/kube. One that the rules need while the attempt runs, or after, is
 //     copied into [AttemptPolicy].

@@ -8,26 +8,6 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// overrideTests has an entry for each per-job setting, which tells whether a request sets it.
-// The keys are the names that a component's forbidOverrides takes.
-var overrideTests = map[string]func(*batch.Settings) bool{
-	"image":               func(s *batch.Settings) bool { return s.Image != "" },
-	"imageTagName":        func(s *batch.Settings) bool { return s.ImageTagName != "" },
-	"command":             func(s *batch.Settings) bool { return s.Command != nil },
-	"args":                func(s *batch.Settings) bool { return s.Args != nil },
-	"variables":           func(s *batch.Settings) bool { return len(s.Variables) > 0 },
-	"resources":           func(s *batch.Settings) bool { return s.Resources != nil },
-	"node":                func(s *batch.Settings) bool { return s.Node != nil },
-	"runtime":             func(s *batch.Settings) bool { return s.Runtime != nil },
-	"runAsUser":           func(s *batch.Settings) bool { return s.RunAsUser != nil },
-	"timeLimitSeconds":    func(s *batch.Settings) bool { return s.TimeLimitSeconds != nil },
-	"backoffLimit":        func(s *batch.Settings) bool { return s.BackoffLimit != nil },
-	"failurePolicy":       func(s *batch.Settings) bool { return s.FailurePolicy != nil },
-	"safeToRestart":       func(s *batch.Settings) bool { return s.SafeToRestart != nil },
-	"startTimeoutSeconds": func(s *batch.Settings) bool { return s.StartTimeoutSeconds != nil },
-	"restartPolicy":       func(s *batch.Settings) bool { return s.RestartPolicy != nil },
-}
-
 // CheckComponent checks a component's own settings and limits. Paths are those of the configuration.
 func CheckComponent(r *batch.Revision) batch.Problems {
 	var c checker
@@ -49,7 +29,7 @@ func CheckComponent(r *batch.Revision) batch.Problems {
 		}
 	}
 	for i, name := range r.ForbidOverrides {
-		if overrideTests[name] == nil {
+		if settingIsSet[name] == nil {
 			c.add(indexPath("forbidOverrides", i),
 				"%s is not a per-job setting such as image, command, args or variables", batch.Excerpt(name))
 		}
@@ -68,7 +48,7 @@ func CheckComponent(r *batch.Revision) batch.Problems {
 func (c *checker) permitted(r *batch.Revision, s *batch.Settings) {
 	const forbidden = "cannot be set: the component %s forbids overriding %s"
 	for _, name := range r.ForbidOverrides {
-		if isSet := overrideTests[name]; isSet != nil && isSet(s) {
+		if isSet := settingIsSet[name]; isSet != nil && isSet(s) {
 			c.add(name, forbidden, r.Component, name)
 		}
 

@@ -2,6 +2,26 @@ package plan
 
 import "github.com/batchyard/batchyard/internal/batch"
 
+// settingIsSet has an entry for each per-job setting, which tells whether a request sets it.
+// The keys are the names that a component's forbidOverrides takes.
+var settingIsSet = map[string]func(*batch.Settings) bool{
+	"image":               func(s *batch.Settings) bool { return s.Image != "" },
+	"imageTagName":        func(s *batch.Settings) bool { return s.ImageTagName != "" },
+	"command":             func(s *batch.Settings) bool { return s.Command != nil },
+	"args":                func(s *batch.Settings) bool { return s.Args != nil },
+	"variables":           func(s *batch.Settings) bool { return len(s.Variables) > 0 },
+	"resources":           func(s *batch.Settings) bool { return s.Resources != nil },
+	"node":                func(s *batch.Settings) bool { return s.Node != nil },
+	"runtime":             func(s *batch.Settings) bool { return s.Runtime != nil },
+	"runAsUser":           func(s *batch.Settings) bool { return s.RunAsUser != nil },
+	"timeLimitSeconds":    func(s *batch.Settings) bool { return s.TimeLimitSeconds != nil },
+	"backoffLimit":        func(s *batch.Settings) bool { return s.BackoffLimit != nil },
+	"failurePolicy":       func(s *batch.Settings) bool { return s.FailurePolicy != nil },
+	"safeToRestart":       func(s *batch.Settings) bool { return s.SafeToRestart != nil },
+	"startTimeoutSeconds": func(s *batch.Settings) bool { return s.StartTimeoutSeconds != nil },
+	"restartPolicy":       func(s *batch.Settings) bool { return s.RestartPolicy != nil },
+}
+
 // CheckOverrides checks the settings of a restart or a copy.
 func CheckOverrides(r *batch.Revision, s batch.Settings) batch.Problems {
 	p := newPlanner(r, batch.Settings{})

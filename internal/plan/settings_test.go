@@ -18,8 +18,8 @@ func TestNoSettingIsLostOnTheWay(t *testing.T) {
 	all := fromJSON[batch.Settings](t, everySetting)
 	for field, value := range reflect.ValueOf(all).Fields() {
 		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		if used := overrideTests[name]; value.IsZero() || used == nil || !used(&all) || used(&batch.Settings{}) {
-			t.Errorf("%s is missing from everySetting or overrideTests", name)
+		if used := settingIsSet[name]; value.IsZero() || used == nil || !used(&all) || used(&batch.Settings{}) {
+			t.Errorf("%s is missing from everySetting or settingIsSet", name)
 		}
 	}
 	for _, got := range []batch.Settings{

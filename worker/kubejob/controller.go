@@ -109,7 +109,7 @@ func New(ctx context.Context, options Options) *Controller {
 func (c *Controller) Start(ctx context.Context) {
 	c.Loops.Go(func() { c.keepObserving(ctx) })
 	c.Loops.Go(func() { c.keepReleasing(ctx) })
-	c.Loops.Repeat(ctx, loop.Loop{Name: "find pending stops", Topics: store.TopicWishes, Step: c.observePendingStops})
+	c.Loops.Repeat(ctx, loop.Loop{Name: "find pending stops", Topics: store.TopicStops, Step: c.observePendingStops})
 	c.Loops.Repeat(ctx, loop.Loop{Name: "delete spent Secrets", Step: c.deleteSpentSecrets})
 	c.Loops.Repeat(ctx, loop.Loop{Name: "sweep Jobs and pods", Due: c.sweepDue, Step: c.sweep})
 	c.Loops.Repeat(ctx, loop.Loop{Name: "sweep Secrets and Services", Step: c.sweepSideObjects})
@@ -144,5 +144,5 @@ func (c *Controller) forget(attempt string) {
 
 // now is the time in the form that the store keeps.
 func (c *Controller) now() time.Time {
-	return c.Clock.Now().UTC().Truncate(time.Microsecond)
+	return store.AsStored(c.Clock.Now())
 }

@@ -22,6 +22,13 @@ const (
 	cronActor = "cron"
 )
 
+// cronPolicies are keyed by the values of cron.concurrency.
+var cronPolicies = map[string]batch.CronPolicy{
+	config.ConcurrencyAllow:   batch.CronAllow,
+	config.ConcurrencyForbid:  batch.CronForbid,
+	config.ConcurrencyReplace: batch.CronReplace,
+}
+
 // startCronRuns is the step of the cron loop. The store decides what is due, so
 // that no tick starts twice across leaders. The step only remembers when to ask it next.
 func (s *Service) startCronRuns(ctx context.Context) (time.Duration, error) {
@@ -95,8 +102,7 @@ func cronTableOf(component *config.Component) (store.CronTable, error) {
 	}
 	return store.CronTable{
 		Schedules: schedules,
-		Forbid:    component.Cron.Concurrency == config.ConcurrencyForbid,
-		Replace:   component.Cron.Concurrency == config.ConcurrencyReplace,
+		Policy:    cronPolicies[component.Cron.Concurrency],
 		MaxQueued: component.MaxQueued,
 		Run:       store.NewDraft(submission, component.Revision, component.RevisionName, cronActor),
 	}, nil
