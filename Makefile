@@ -6,7 +6,7 @@ TESTFLAGS ?= -parallel 12 -timeout 20m -vet off
 # The linter caches its findings with their absolute paths, so checkouts cannot share a cache.
 LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/batchyard/lint$(CURDIR)
 
-.PHONY: help build install dev demo test web e2e race chaos fuzz bench lint generate verify
+.PHONY: help build install dev demo test web e2e race-core race chaos fuzz bench lint generate verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -32,6 +32,9 @@ web: ## Drive the console in Chromium and run the examples (Chromium, Node 20)
 
 e2e: ## Run the scenarios and the Helm chart on a real kubelet (Linux, root)
 	go test -tags e2e $(TESTFLAGS) ./test/scenarios ./test/e2e ./internal/localstack
+
+race-core: ## Test the worker, the store and the faults under the race detector (a C compiler)
+	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./worker/... ./store ./test/faults
 
 race: ## Run test and e2e under the race detector (a C compiler)
 	CGO_ENABLED=1 $(MAKE) test e2e TESTFLAGS='-race $(TESTFLAGS)'
