@@ -11,73 +11,86 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
-func (c checker) auth(config *Config) {
+func (c checker) checkAuth(config *Config) {
 	auth := config.Auth
 	if auth == nil {
 		return
 	}
 	digests := map[string]bool{}
 	for i := range auth.Tokens {
-		at, token := item("auth.tokens", i), &auth.Tokens[i]
-		c.required(at+".name", token.Name)
-		token.SHA256 = strings.ToLower(strings.TrimSpace(token.SHA256))
-		// The value is never shown: it may be the token itself.
-		switch digest, err := hex.DecodeString(token.SHA256); {
-		case err != nil || len(digest) != sha256.Size:
-			c.Add(at+".sha256", "must be the 64 hex digits of the token's digest, as `batchyard token` prints them")
-		case [sha256.Size]byte(digest) == sha256.Sum256(nil):
-			c.Add(at+".sha256", "is the digest of an empty token")
-		case digests[token.SHA256]:
-			c.Add(at+".sha256", "is also that of an earlier token")
-		}
-		digests[token.SHA256] = true
-		c.grant(at, &token.Role, &token.Components, config)
+		c.checkToken(item("auth.tokens", i), &auth.Tokens[i], digests, config)
 	}
 	for i := range auth.OIDC {
-		c.issuer(item("auth.oidc", i), &auth.OIDC[i], config)
+		c.checkIssuer(item("auth.oidc", i), &auth.OIDC[i], config)
 	}
-	switch ways := len(auth.Tokens) + len(auth.OIDC); {
-	case auth.Disabled && ways > 0:
+	hasCredentials := len(auth.Tokens)+len(auth.OIDC) > 0
+	switch {
+	case auth.Disabled && hasCredentials:
 		c.Add("auth.disabled", "cannot be combined with tokens or oidc")
-	case !auth.Disabled && ways == 0:
+	case !auth.Disabled && !hasCredentials:
 		c.Add("auth", "lets nobody in: add tokens or oidc, or set disabled: true")
 	case auth.LocalOnly && !auth.Disabled:
 		c.Add("auth.localOnly", "applies only with disabled: true")
 	}
 }
 
-func (c checker) issuer(at string, oidc *OIDC, config *Config) {
+// checkToken is given the digests of the earlier tokens, and adds this one's.
+func (c checker) checkToken(at string, token *Token, digests map[string]bool, config *Config) {
+	c.checkRequired(at+".name", token.Name)
+	token.SHA256 = strings.ToLower(strings.TrimSpace(token.SHA256))
+	digest, err := hex.DecodeString(token.SHA256)
+	// The value is never shown: it may be the token itself.
+	switch {
+	case err != nil || len(digest) != sha256.Size:
+		c.Add(at+".sha256", "must be the 64 hex digits of the token's digest, as `batchyard token` prints them")
+	case [sha256.Size]byte(digest) == sha256.Sum256(nil):
+		c.Add(at+".sha256", "is the digest of an empty token")
+	case digests[token.SHA256]:
+		c.Add(at+".sha256", "is also that of an earlier token")
+	}
+	digests[token.SHA256] = true
+	c.checkGrant(at, &token.Role, &token.Components, config)
+}
+
+func (c checker) checkIssuer(at string, oidc *OIDC, config *Config) {
 	// Whoever can alter the keys in transit can sign in as anyone.
-	if address := webAddress(oidc.Issuer); address == nil || address.Scheme != "https" && !isLoopback(address.Hostname()) {
+	address := webAddress(oidc.Issuer)
+	safeInTransit := address != nil && (address.Scheme == "https" || isLoopback(address.Hostname()))
+	if !safeInTransit {
 		c.Add(at+".issuer", "must be an https address, exactly as in the tokens' iss claim")
 	}
-	c.required(at+".audience", oidc.Audience)
+	c.checkRequired(at+".audience", oidc.Audience)
 	oidc.NameClaim = cmp.Or(oidc.NameClaim, "sub")
 	if len(oidc.Roles) == 0 {
 		c.Add(at+".roles", "must map at least one claim to a role")
 	}
 	for i := range oidc.Roles {
-		at, role := item(at+".roles", i), &oidc.Roles[i]
-		c.required(at+".claim", role.Claim)
-		c.required(at+".value", role.Value)
-		c.grant(at, &role.Role, &role.Components, config)
+		at := item(at+".roles", i)
+		role := &oidc.Roles[i]
+		c.checkRequired(at+".claim", role.Claim)
+		c.checkRequired(at+".value", role.Value)
+		c.checkGrant(at, &role.Role, &role.Components, config)
 	}
 }
 
 func isLoopback(host string) bool {
+	if host == "localhost" {
+		return true
+	}
 	address, err := netip.ParseAddr(host)
-	return host == "localhost" || err == nil && address.IsLoopback()
+	return err == nil && address.IsLoopback()
 }
 
-func (c checker) grant(at string, role *api.Role, components *[]string, config *Config) {
-	oneOf(c, at+".role", role, string(api.RoleViewer), string(api.RoleSubmitter), string(api.RoleAdmin))
+// checkGrant checks a role and the components that it holds for. A list with "*" becomes nil, which means all.
+func (c checker) checkGrant(at string, role *api.Role, components *[]string, config *Config) {
+	checkOneOf(c, at+".role", role, string(api.RoleViewer), string(api.RoleSubmitter), string(api.RoleAdmin))
 	// Taking the last name out of a list must not grant everything.
 	if *components != nil && len(*components) == 0 {
 		c.Add(at+".components", "is empty; leave it out to mean every component")
 	}
 	for i, name := range *components {
 		if name != "*" {
-			c.knownComponent(item(at+".components", i), name, config)
+			c.checkKnownComponent(item(at+".components", i), name, config)
 		}
 	}
 	if slices.Contains(*components, "*") {

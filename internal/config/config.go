@@ -1,4 +1,8 @@
 // Package config reads and checks Batchyard's configuration file.
+//
+// A key is a field with a json tag: of Config for the whole installation, of Component for what applies at once
+// to a component's batches, or of componentEntry for what goes into its revision. Package yamlfile fills the
+// fields, and a checker then checks them and reports every problem with its line.
 package config
 
 import (
@@ -39,10 +43,10 @@ func (c *Config) Component(name string) *Component {
 // A Component is a kind of job. All but its Revision applies at once to batches already submitted.
 type Component struct {
 	Name              string             `json:"name"`
-	SchedulerPort     int                `json:"schedulerPort"` // 0 is none
-	ListenPort        int                `json:"listenPort"`    // the port to bind; SchedulerPort unless set
-	OpenSchedulerPort bool               `json:"openSchedulerPort"`
-	URL               string             `json:"url"` // its own base address, with no trailing slash; may be empty
+	SchedulerPort     int                `json:"schedulerPort"`     // 0 is none
+	ListenPort        int                `json:"listenPort"`        // the port to bind; SchedulerPort unless set
+	OpenSchedulerPort bool               `json:"openSchedulerPort"` // callers on that port need no token
+	URL               string             `json:"url"`               // its own address, with no trailing slash; may be empty
 	AllowChildJobs    bool               `json:"allowChildJobs"`
 	MaxParallel       int                `json:"maxParallel"` // 0 is no limit
 	MaxQueued         int                `json:"maxQueued"`
@@ -120,6 +124,7 @@ type ClaimRole struct {
 	Components []string `json:"components"` // empty is all
 }
 
+// defaults is what the file is read over. A component's defaults are set in checkComponent.
 func defaults() Config {
 	return Config{
 		Retention: Retention{FinishedFor: 720 * time.Hour, EventsFor: 24 * time.Hour},

@@ -30,18 +30,20 @@ type Cron struct {
 	Location *time.Location  `json:"-"`
 }
 
-func (c checker) cron(at string, table *Cron) {
+// checkCron also fills in Parsed and Location.
+func (c checker) checkCron(at string, table *Cron) {
 	if table == nil {
 		return
 	}
-	oneOf(c, at+".concurrency", &table.Concurrency, ConcurrencyAllow, ConcurrencyForbid, ConcurrencyReplace)
+	checkOneOf(c, at+".concurrency", &table.Concurrency, ConcurrencyAllow, ConcurrencyForbid, ConcurrencyReplace)
 	table.TimeZone = cmp.Or(table.TimeZone, "UTC")
-	var err error
+	location, err := time.LoadLocation(table.TimeZone)
 	// Local could differ between replicas.
-	if table.Location, err = time.LoadLocation(table.TimeZone); err != nil || table.TimeZone == "Local" {
+	if err != nil || table.TimeZone == "Local" {
 		c.Add(at+".timeZone", "%.100q is not a time zone such as Europe/Oslo", table.TimeZone)
-		table.Location = time.UTC
+		location = time.UTC
 	}
+	table.Location = location
 	if len(table.Schedules) == 0 || len(table.Schedules) > maxSchedules {
 		c.Add(at+".schedules", "must list 1 to %d schedules, not %d", maxSchedules, len(table.Schedules))
 		return
@@ -54,10 +56,12 @@ func (c checker) cron(at string, table *Cron) {
 		} else if slices.Contains(table.Schedules[:i], text) {
 			c.Add(item(at+".schedules", i), "repeats an earlier schedule")
 		}
-		table.Schedules[i], table.Parsed = text, append(table.Parsed, schedule)
+		table.Schedules[i] = text
+		table.Parsed = append(table.Parsed, schedule)
 	}
 }
 
+// parseSchedule also refuses a schedule that the library takes but would never run, or would round up to a second.
 func parseSchedule(text string, location *time.Location) (cron.Schedule, error) {
 	if strings.Contains(text, "TZ=") {
 		return nil, errors.New("give the zone as timeZone")

@@ -4,9 +4,16 @@ import "github.com/batchyard/batchyard/internal/allocate"
 
 // Limits gives the limits on live attempts.
 func (c *Config) Limits() allocate.Limits {
-	limits := allocate.Limits{MaxParallel: c.MaxParallel, MaxStarting: c.Cluster.MaxStarting, Components: map[string]allocate.ComponentLimits{}}
+	limits := allocate.Limits{
+		MaxParallel: c.MaxParallel,
+		MaxStarting: c.Cluster.MaxStarting,
+		Components:  map[string]allocate.ComponentLimits{},
+	}
 	for _, component := range c.Components {
-		limits.Components[component.Name] = allocate.ComponentLimits{MaxParallel: component.MaxParallel, Weight: component.Weight}
+		limits.Components[component.Name] = allocate.ComponentLimits{
+			MaxParallel: component.MaxParallel,
+			Weight:      component.Weight,
+		}
 	}
 	return limits
 }

@@ -74,7 +74,8 @@ func (n Notifications) secretWarning() string {
 		return ""
 	}
 	// The libraries decode base64 even without the prefix, and so arrive at another key than ours.
-	return fmt.Sprintf("the webhook secret in %s does not begin with whsec_, so Standard Webhooks libraries cannot verify with it. "+
+	return fmt.Sprintf("the webhook secret in %s does not begin with whsec_, "+
+		"so Standard Webhooks libraries cannot verify with it. "+
 		"Write it as whsec_ and the base64 of the same text, here and at the receiver, which keeps the key", source)
 }
 
@@ -84,7 +85,8 @@ func signingKey(secret string) ([]byte, error) {
 	key := []byte(secret)
 	if encoded, found := strings.CutPrefix(secret, secretPrefix); found {
 		var err error
-		if key, err = base64.StdEncoding.DecodeString(encoded); err != nil {
+		key, err = base64.StdEncoding.DecodeString(encoded)
+		if err != nil {
 			return nil, errors.New("is not base64 after whsec_")
 		}
 	}
@@ -94,7 +96,7 @@ func signingKey(secret string) ([]byte, error) {
 	return key, nil
 }
 
-func (c checker) notifications(at string, n Notifications) {
+func (c checker) checkNotifications(at string, n Notifications) {
 	if n.Webhook != "" && webAddress(n.Webhook) == nil {
 		c.Add(at+".webhook", "must be an address such as http://api:8080/batches")
 	}
@@ -107,7 +109,10 @@ func (c checker) notifications(at string, n Notifications) {
 	if sources > 1 {
 		c.Add(at, "takes only one of secret, secretFile and secretEnv")
 	}
-	if _, err := signingKey(n.Secret); n.Secret != "" && err != nil {
+	if n.Secret == "" {
+		return
+	}
+	if _, err := signingKey(n.Secret); err != nil {
 		c.Add(at+".secret", "%v", err)
 	}
 }

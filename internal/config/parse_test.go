@@ -40,14 +40,18 @@ func fullText(t testing.TB) string {
 
 func TestParseFillsDefaults(t *testing.T) {
 	got := mustParse(t, minimal)
-	labels := batch.NodeLabels{Architecture: "kubernetes.io/arch", NodeType: "radix-nodetype", GPU: "radix-node-gpu", GPUResource: "nvidia.com/gpu"}
-	revision := &batch.Revision{Component: "compute", Settings: batch.Settings{Image: "registry.example/compute:1"}, PayloadPath: "/batchyard/input", NodeLabels: labels}
+	labels := batch.NodeLabels{Architecture: "kubernetes.io/arch", NodeType: "radix-nodetype", GPU: "radix-node-gpu",
+		GPUResource: "nvidia.com/gpu"}
+	revision := &batch.Revision{Component: "compute", Settings: batch.Settings{Image: "registry.example/compute:1"},
+		PayloadPath: "/batchyard/input", NodeLabels: labels}
 	want := &Config{
 		DefaultComponent: "compute",
-		Components:       []*Component{{Name: "compute", MaxQueued: 1_000_000, Weight: 1, Revision: revision, RevisionName: revision.Name()}},
-		Retention:        Retention{FinishedFor: 720 * time.Hour, EventsFor: 24 * time.Hour},
-		Cluster:          Cluster{MaxStarting: 200, LostNodeAfter: 10 * time.Minute, HoldNameFor: 10 * time.Minute, Resync: 15 * time.Second, NodeLabels: labels},
-		Logs:             Logs{TailBytes: 256 << 10},
+		Components: []*Component{{Name: "compute", MaxQueued: 1_000_000, Weight: 1, Revision: revision,
+			RevisionName: revision.Name()}},
+		Retention: Retention{FinishedFor: 720 * time.Hour, EventsFor: 24 * time.Hour},
+		Cluster: Cluster{MaxStarting: 200, LostNodeAfter: 10 * time.Minute, HoldNameFor: 10 * time.Minute,
+			Resync: 15 * time.Second, NodeLabels: labels},
+		Logs: Logs{TailBytes: 256 << 10},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)
@@ -59,11 +63,13 @@ func TestLoadReadsEveryKindOfValue(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	compute, etl := config.Component("compute"), config.Component("etl")
+	compute := config.Component("compute")
+	etl := config.Component("etl")
 	pod := compute.Revision.PodTemplate.Spec
 	midsummer := time.Date(2030, 6, 21, 12, 0, 0, 0, time.UTC)
 	for name, pair := range map[string][2]any{
-		"text as written":       {api.EnvVars{"VERSION": "1.10", "COUNTRY": "NO", "ZIP": "0150", "EMPTY": ""}, compute.Revision.Settings.Variables},
+		"text as written": {api.EnvVars{"VERSION": "1.10", "COUNTRY": "NO", "ZIP": "0150", "EMPTY": ""},
+			compute.Revision.Settings.Variables},
 		"unquoted quantity":     {"2", compute.Revision.Settings.Resources.Limits["cpu"]},
 		"merged key":            {int32(2), *compute.Revision.Settings.BackoffLimit},
 		"own key over merged":   {int32(0), *etl.Revision.Settings.BackoffLimit},
@@ -100,9 +106,10 @@ func TestSpellingsGiveTheSameRevision(t *testing.T) {
 		"byte-order mark": "\ufeff" + text,
 		"CRLF":            strings.ReplaceAll(text, "\n", "\r\n"),
 		"UTF-16":          string(wide),
-		"key case":        strings.NewReplacer("image:", "IMAGE:", "mountPath:", "mountpath:", "payload:", "Payload:").Replace(text),
-		"quoted numbers":  strings.ReplaceAll(text, "9000", `"9000"`),
-		"document marks":  "---\n" + text + "---\n",
+		"key case": strings.NewReplacer("image:", "IMAGE:", "mountPath:", "mountpath:", "payload:",
+			"Payload:").Replace(text),
+		"quoted numbers": strings.ReplaceAll(text, "9000", `"9000"`),
+		"document marks": "---\n" + text + "---\n",
 	} {
 		if got := mustParse(t, variant).Components[0].RevisionName; got != want {
 			t.Errorf("%s: revision %s, want %s", name, got, want)
@@ -125,7 +132,8 @@ func TestProblemsNameTheirLineAndCause(t *testing.T) {
 	container := "  podTemplate:\n    spec:\n      containers:\n      - "
 	for _, test := range []struct{ extra, want string }{
 		{"  maxParalel: 2", "line 4: components[0].maxParalel: unknown key; did you mean maxParallel?"},
-		{container + "name: compute\n        volumeMount: []", "line 8: components[0].podTemplate.spec.containers[0].volumeMount: unknown key; did you mean volumeMounts?"},
+		{container + "name: compute\n        volumeMount: []",
+			"line 8: components[0].podTemplate.spec.containers[0].volumeMount: unknown key; did you mean volumeMounts?"},
 		{container + "name: main", "line 7: components[0].podTemplate.spec.containers[0].image: is required"},
 		{container + "{name: compute, volumeMounts: [{name: data, mountPath: /d}]}", `no volume named "data"`},
 		{container + "{name: compute, resources: {limits: {cpu: 1e-999999999}}}", "out of range"},
@@ -153,11 +161,13 @@ func TestProblemsNameTheirLineAndCause(t *testing.T) {
 		{"  cron: {schedules: ['@every 0s'], concurrency: Allow}", "shortest interval"},
 		{"  cron: {schedules: ['@daily'], concurrency: Allow, timeZone: Oslo}", "is not a time zone"},
 		{"  cron: {schedules: ['@daily']}", "concurrency: is required"},
-		{"  batchStatusRules: [{condition: Any, operator: In, jobStatuses: [Done], batchStatus: Failed}]", "jobStatuses[0]: must be one of"},
+		{"  batchStatusRules: [{condition: Any, operator: In, jobStatuses: [Done], batchStatus: Failed}]",
+			"jobStatuses[0]: must be one of"},
 		{"  notifications: {webhook: 'api:8080'}", "must be an address"},
 		{"  notifications: {secret: a, secretEnv: B}", "takes only one"},
 		{"- {name: b, image: b}", "defaultComponent: is required"},
-		{"  schedulerPort: 8000\n- {name: b, image: b, schedulerPort: 8000}\ndefaultComponent: b", "line 5: components[1].schedulerPort: compute already listens on 8000"},
+		{"  schedulerPort: 8000\n- {name: b, image: b, schedulerPort: 8000}\ndefaultComponent: b",
+			"line 5: components[1].schedulerPort: compute already listens on 8000"},
 		{"- {name: compute, image: b}\ndefaultComponent: compute", "another component"},
 		{"defaultComponent: compte", "did you mean compute?"},
 		{"removeComponents: [compute]", "still under components"},
@@ -170,7 +180,8 @@ func TestProblemsNameTheirLineAndCause(t *testing.T) {
 		{"auth: {tokens: [{name: a, sha256: " + digest + ", role: admin, components: []}]}", "is empty"},
 		{"auth: {disabled: true, tokens: [{name: a, sha256: " + digest + ", role: admin}]}", "cannot be combined"},
 		{"auth: {localOnly: true, tokens: [{name: a, sha256: " + digest + ", role: admin}]}", "only with disabled"},
-		{"auth: {oidc: [{issuer: 'http://id.example', audience: a, roles: [{claim: a, value: b, role: admin}]}]}", "must be an https address"},
+		{"auth: {oidc: [{issuer: 'http://id.example', audience: a, roles: [{claim: a, value: b, role: admin}]}]}",
+			"must be an https address"},
 		{"---\nmaxParallel: 1", "line 4: a second YAML document"},
 		{"\tweight: 1", "not tabs"},
 		{"  weight: 1\n maxQueued: 1", "line 5: not valid YAML"},
@@ -206,7 +217,8 @@ func TestAliasesCannotMultiplyWithoutBound(t *testing.T) {
 	for i := 1; i < 40; i++ {
 		text += fmt.Sprintf("x-%d: &a%d {<<: [*a%d, *a%[3]d, *a%[3]d]}\n", i, i, i-1)
 	}
-	if _, err := Parse([]byte(text + minimal + "retention: *a39\n")); err == nil || !strings.Contains(err.Error(), "too many values") {
+	if _, err := Parse([]byte(text + minimal + "retention: *a39\n")); err == nil ||
+		!strings.Contains(err.Error(), "too many values") {
 		t.Errorf("got %v", err)
 	}
 }

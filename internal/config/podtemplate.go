@@ -15,14 +15,18 @@ import (
 	"github.com/batchyard/batchyard/internal/kube"
 )
 
-// podTemplate finds what would be ignored, or clash with what each job adds.
+// checkPodTemplate finds what would be ignored, or clash with what each job adds.
 // The rest is the cluster's to judge.
-func (c checker) podTemplate(at string, r *batch.Revision) {
-	template := r.PodTemplate
-	if template == nil {
+func (c checker) checkPodTemplate(at string, r *batch.Revision) {
+	if r.PodTemplate == nil {
 		return
 	}
-	c.unreservedLabels(at+".metadata.labels", template.Labels)
+	c.checkPodMetadata(at, r.PodTemplate)
+	c.checkPodSpec(at+".spec", &r.PodTemplate.Spec, r)
+}
+
+func (c checker) checkPodMetadata(at string, template *corev1.PodTemplateSpec) {
+	c.checkUnreservedLabels(at+".metadata.labels", template.Labels)
 	for _, fault := range metavalidation.ValidateLabels(template.Labels, nil) {
 		c.Add(at+".metadata.labels", "%s", fault.ErrorBody())
 	}
@@ -34,8 +38,9 @@ func (c checker) podTemplate(at string, r *batch.Revision) {
 			c.Add(at+".metadata."+key, "cannot be set: only labels and annotations reach the pod")
 		}
 	}
+}
 
-	at, pod := at+".spec", &template.Spec
+func (c checker) checkPodSpec(at string, pod *corev1.PodSpec, r *batch.Revision) {
 	if pod.RestartPolicy != "" && pod.RestartPolicy != corev1.RestartPolicyNever {
 		c.Add(at+".restartPolicy", "is always Never; use the component's backoffLimit or restartPolicy")
 	}
@@ -44,28 +49,32 @@ func (c checker) podTemplate(at string, r *batch.Revision) {
 	}
 	volumes := map[string]bool{kube.PayloadVolume: true, kube.TokenVolume: true}
 	for i, volume := range pod.Volumes {
-		c.uniqueName(item(at+".volumes", i)+".name", volume.Name, volumes)
+		c.checkUniqueName(item(at+".volumes", i)+".name", volume.Name, volumes)
 	}
 	names := map[string]bool{r.Component: true}
 	for i := range pod.InitContainers {
-		c.otherContainer(item(at+".initContainers", i), &pod.InitContainers[i], names, r.Component)
-		c.mounts(item(at+".initContainers", i), &pod.InitContainers[i], volumes)
+		at := item(at+".initContainers", i)
+		container := &pod.InitContainers[i]
+		c.checkOtherContainer(at, container, names, r.Component)
+		c.checkMounts(at, container, volumes)
 	}
-	found := false
+	foundJobContainer := false
 	for i := range pod.Containers {
-		at, container := item(at+".containers", i), &pod.Containers[i]
-		if container.Name == r.Component && !found {
-			found = true
-			c.jobContainer(at, container, r)
+		at := item(at+".containers", i)
+		container := &pod.Containers[i]
+		if container.Name == r.Component && !foundJobContainer {
+			foundJobContainer = true
+			c.checkJobContainer(at, container, r)
 		} else {
-			c.otherContainer(at, container, names, r.Component)
+			c.checkOtherContainer(at, container, names, r.Component)
 		}
-		c.mounts(at, container, volumes)
+		c.checkMounts(at, container, volumes)
 	}
 }
 
-func (c checker) uniqueName(at, name string, taken map[string]bool) {
-	c.required(at, name)
+// checkUniqueName also adds the name to those that are taken.
+func (c checker) checkUniqueName(at, name string, taken map[string]bool) {
+	c.checkRequired(at, name)
 	if len(validation.IsDNS1123Label(name)) > 0 {
 		c.Add(at, "%.100q is not a name: use up to 63 lower-case letters, digits and inner hyphens", name)
 	} else if taken[name] {
@@ -74,26 +83,26 @@ func (c checker) uniqueName(at, name string, taken map[string]bool) {
 	taken[name] = true
 }
 
-func (c checker) otherContainer(at string, container *corev1.Container, names map[string]bool, component string) {
-	c.uniqueName(at+".name", container.Name, names)
+func (c checker) checkOtherContainer(at string, container *corev1.Container, names map[string]bool, component string) {
+	c.checkUniqueName(at+".name", container.Name, names)
 	if container.Image == "" {
 		c.Add(at+".image", "is required; only the job's own container, which is named %s, gets the component's", component)
 	}
 }
 
-func (c checker) mounts(at string, container *corev1.Container, volumes map[string]bool) {
+func (c checker) checkMounts(at string, container *corev1.Container, volumes map[string]bool) {
 	for i, mount := range container.VolumeMounts {
 		at := item(at+".volumeMounts", i)
-		c.required(at+".mountPath", mount.MountPath)
+		c.checkRequired(at+".mountPath", mount.MountPath)
 		if !volumes[mount.Name] {
 			c.Add(at+".name", "the podTemplate has no volume named %.100q", mount.Name)
 		}
 	}
 }
 
-// jobContainer also makes the container's image and resources the component's
+// checkJobContainer also makes the container's image and resources the component's
 // defaults, where it has none, so that its limits and dry runs see them.
-func (c checker) jobContainer(at string, container *corev1.Container, r *batch.Revision) {
+func (c checker) checkJobContainer(at string, container *corev1.Container, r *batch.Revision) {
 	for i, variable := range container.Env {
 		if strings.HasPrefix(variable.Name, "BATCHYARD_") {
 			c.Add(item(at+".env", i)+".name", "cannot be set: names that start with BATCHYARD_ are the scheduler's")
@@ -107,7 +116,8 @@ func (c checker) jobContainer(at string, container *corev1.Container, r *batch.R
 		}
 	}
 	r.Settings.Image = cmp.Or(r.Settings.Image, container.Image)
-	if own := container.Resources; r.Settings.Resources == nil && len(own.Requests)+len(own.Limits) > 0 {
+	own := container.Resources
+	if r.Settings.Resources == nil && len(own.Requests)+len(own.Limits) > 0 {
 		r.Settings.Resources = &api.Resources{Requests: amounts(own.Requests), Limits: amounts(own.Limits)}
 	}
 }

@@ -13,11 +13,14 @@ func (c *Config) Warnings() []string {
 	warnings := slices.Clone(c.Doubts)
 	for i, component := range c.Components {
 		at := item("components", i)
-		// The chart names a schedulerPort's Service after its component. The server makes no such Service, so this is no error.
-		// Every other use of the name (containers, labels, batch names, paths) takes whatever componentName does.
+		// The Helm chart names a schedulerPort's Service after its component, and a Service's name must begin with a
+		// letter. It is only a warning because the server itself makes no such Service, and no other use of the name
+		// (containers, labels, batch names, paths) is stricter than checkComponentName.
 		if component.SchedulerPort != 0 && len(validation.IsDNS1035Label(component.Name)) > 0 {
-			warnings = append(warnings, fmt.Sprintf("%s.name: %s cannot name a Service on most clusters, since it begins with a digit. "+
-				"The Helm chart makes one for its schedulerPort: begin the name with a letter, or leave out schedulerPort", at, component.Name))
+			warning := fmt.Sprintf("%s.name: %s cannot name a Service on most clusters, since it begins with a digit. "+
+				"The Helm chart makes one for its schedulerPort: begin the name with a letter, or leave out schedulerPort",
+				at, component.Name)
+			warnings = append(warnings, warning)
 		}
 		if warning := component.Notifications.secretWarning(); warning != "" {
 			warnings = append(warnings, at+".notifications: "+warning)

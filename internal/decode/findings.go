@@ -4,9 +4,22 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/batchyard/batchyard/api"
 )
+
+// These bound the reply to a request in which every job has the same mistakes.
+const (
+	maxProblems = 1000
+	maxWarnings = 20
+)
+
+// Findings are what is wrong with a request that could be read to its end.
+type Findings struct {
+	Problems []api.FieldError // values of the wrong type, each left unset
+	Warnings []string         // what was accepted but looks like a mistake
+}
 
 // A step is one part of a JSON path. It becomes text only when something is wrong.
 type step struct {
@@ -19,6 +32,7 @@ type step struct {
 func (d *decoder) enter(s step) { d.path = append(d.path, s) }
 func (d *decoder) leave()       { d.path = d.path[:len(d.path)-1] }
 
+// where spells out the path of the value that is being decoded.
 func (d *decoder) where() string {
 	var path strings.Builder
 	for _, s := range d.path {
@@ -34,28 +48,33 @@ func (d *decoder) where() string {
 	return strings.TrimPrefix(path.String(), ".")
 }
 
-func (d *decoder) problem(wanted string, raw []byte) {
+// noteWrongType records that raw is not what its field wants.
+func (d *decoder) noteWrongType(wanted string, raw []byte) {
 	if len(d.Problems) < maxProblems {
-		d.Problems = append(d.Problems, api.FieldError{Field: d.where(), Message: "must be " + wanted + ", not " + describe(raw)})
+		d.Problems = append(d.Problems, api.FieldError{
+			Field:   d.where(),
+			Message: "must be " + wanted + ", not " + describe(raw),
+		})
 	}
 }
 
 // warn notes the first of each sort of mistake, since a batch repeats it in every job.
 func (d *decoder) warn(sort string, message func() string) {
-	switch {
-	case d.warned[sort]:
-	case len(d.Warnings) == maxWarnings:
-		d.unlisted++
-	default:
-		if d.warned == nil {
-			d.warned = map[string]bool{}
-		}
-		d.warned[sort] = true
-		d.Warnings = append(d.Warnings, message())
+	if d.warned[sort] {
+		return
 	}
+	if len(d.Warnings) == maxWarnings {
+		d.unlisted++
+		return
+	}
+	if d.warned == nil {
+		d.warned = map[string]bool{}
+	}
+	d.warned[sort] = true
+	d.Warnings = append(d.Warnings, message())
 }
 
-func (d *decoder) unknown(key []byte, known []string) {
+func (d *decoder) warnOfUnknownKey(key []byte, known []string) {
 	d.warn("unknown "+string(key), func() string {
 		message := "unknown field " + d.where() + " is ignored"
 		if nearest := Nearest(string(key), known); nearest != "" {
@@ -65,10 +84,11 @@ func (d *decoder) unknown(key []byte, known []string) {
 	})
 }
 
-func (d *decoder) repeated(key []byte) {
+func (d *decoder) warnOfRepeatedKey(key []byte) {
 	d.warn("repeated "+string(key), func() string { return d.where() + " is given more than once; the last counts" })
 }
 
+// describe names a JSON value for a message.
 func describe(raw []byte) string {
 	switch raw[0] {
 	case '{':
@@ -84,10 +104,11 @@ func describe(raw []byte) string {
 // excerpt makes a user's text short and safe to print.
 func excerpt(text []byte) string {
 	const longest = 64
-	short := string(text[:min(len(text), 4*longest)])
+	short := string(text[:min(len(text), utf8.UTFMax*longest)])
 	characters := 0
 	for i := range short {
-		if characters++; characters > longest {
+		characters++
+		if characters > longest {
 			short = short[:i] + "..."
 			break
 		}

@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -17,10 +16,14 @@ func Nearest(word string, known []string) string {
 		return ""
 	}
 	word = foldName(word)
-	nearest, least := "", max(2, len(word)/3)+1
+	nearest := ""
+	// A longer word may have more mistakes, but never as many as it has letters.
+	distanceToBeat := min(max(2, len(word)/3)+1, len(word))
 	for _, name := range known {
-		if distance := levenshtein.ComputeDistance(word, foldName(name)); distance < min(least, len(word)) {
-			nearest, least = name, distance
+		distance := levenshtein.ComputeDistance(word, foldName(name))
+		if distance < distanceToBeat {
+			nearest = name
+			distanceToBeat = distance
 		}
 	}
 	if nearest != "" || len(word) < 3 {
@@ -29,7 +32,9 @@ func Nearest(word string, known []string) string {
 	// A name cut short or added to: timeLimit for timeLimitSeconds.
 	for _, name := range known {
 		folded := foldName(name)
-		if strings.HasPrefix(folded, word) || len(folded) >= 4 && strings.HasPrefix(word, folded) {
+		cutShort := strings.HasPrefix(folded, word)
+		addedTo := len(folded) >= 4 && strings.HasPrefix(word, folded)
+		if cutShort || addedTo {
 			return name
 		}
 	}
@@ -41,7 +46,8 @@ func Nearest(word string, known []string) string {
 func Misspelt(word string, known []string) string {
 	word = foldName(word)
 	for _, name := range known {
-		if slices.Contains([]string{foldName(name), foldName(name) + "s", foldName(name) + "es"}, word) {
+		folded := foldName(name)
+		if word == folded || word == folded+"s" || word == folded+"es" {
 			return name
 		}
 	}
@@ -60,7 +66,8 @@ func oneKeystrokeApart(word, name string) bool {
 		return false
 	}
 	for i := 1; i+1 < len(name); i++ {
-		if word == name[:i]+name[i+1:i+2]+name[i:i+1]+name[i+2:] {
+		swapped := name[:i] + name[i+1:i+2] + name[i:i+1] + name[i+2:]
+		if word == swapped {
 			return true
 		}
 	}

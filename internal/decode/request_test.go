@@ -84,7 +84,8 @@ func TestEveryFormGivesTheSameRequest(t *testing.T) {
 func TestValuesArriveAsWritten(t *testing.T) {
 	for body, want := range map[string]job{
 		``: {}, `null`: {}, `{}`: {},
-		"args: [007, 1.10, 1e3, no, 0x1F, 2026-01-02, True]":  {Args: []string{"007", "1.10", "1e3", "no", "0x1F", "2026-01-02", "True"}},
+		"args: [007, 1.10, 1e3, no, 0x1F, 2026-01-02, True]": {Args: []string{"007", "1.10", "1e3", "no", "0x1F",
+			"2026-01-02", "True"}},
 		`{"args": [12345678901234567890, 1.0, false]}`:        {Args: []string{"12345678901234567890", "1.0", "false"}},
 		"{\"payload\": \"a\\u0000\xff\\n\\ud83d\\ude00\\/\"}": {Payload: "a\x00\xff\n😀/"},
 		`{"jobId": "\ud800x"}`:                                {JobID: "\xed\xa0\x80x"},
@@ -93,7 +94,8 @@ func TestValuesArriveAsWritten(t *testing.T) {
 		"payload: !!binary AP8=":                              {Payload: "\x00\xff"},
 		`{"payloadBase64": "AP8="}`:                           {PayloadBase64: []byte{0, 0xff}},
 		`{"payloadBase64": "AP\n_-"}`:                         {PayloadBase64: []byte{0, 0xff, 0xfe}},
-		`{"timeLimitSeconds": 1e3, "resources": {}}`:          {TimeLimitSeconds: new(int64(1000)), Resources: &api.Resources{}},
+		`{"timeLimitSeconds": 1e3, "resources": {}}`: {TimeLimitSeconds: new(int64(1000)),
+			Resources: &api.Resources{}},
 	} {
 		var got job
 		findings, err := Request([]byte(body), &got)
@@ -118,7 +120,8 @@ func TestEveryTypeErrorIsNamedAndTheRestIsRead(t *testing.T) {
 		{Field: "jobScheduleDescriptions[1].payloadBase64", Message: `must be base64 text, not the text "?"`},
 		{Field: "jobScheduleDescriptions[1].restartPolicy.memoryFactor", Message: `must be a number, not the text "x"`},
 	}
-	rest := batch{JobScheduleDescriptions: []job{{}, {JobID: "kept", Variables: api.EnvVars{"B": "b"}, RestartPolicy: &api.RestartPolicy{}}}}
+	rest := batch{JobScheduleDescriptions: []job{{},
+		{JobID: "kept", Variables: api.EnvVars{"B": "b"}, RestartPolicy: &api.RestartPolicy{}}}}
 	if diff := cmp.Diff(want, findings.Problems) + cmp.Diff(rest, got); err != nil || diff != "" {
 		t.Errorf("%v\n%s", err, diff)
 	}
@@ -181,7 +184,8 @@ func TestUnreadableRequestsNameTheCause(t *testing.T) {
 		{body: "```json\n{}\n```", want: "line 1 is a Markdown fence"},
 		{body: "labels:\n\ta: b", want: "line 2 is indented with a tab"},
 		{body: "batchId:\u00a0a\ncount: 1", want: "line 1 has a no-break space"},
-		{body: "batchId: ${row.a}-${row.b}\nafter: ['${row.a}']\nlabels: {w: ${row.w}}", want: "line 3 has ${row.…} inside brackets"},
+		{body: "batchId: ${row.a}-${row.b}\nafter: ['${row.a}']\nlabels: {w: ${row.w}}",
+			want: "line 3 has ${row.…} inside brackets"},
 		{body: "after: [a, ${row.w}]", want: "where it needs quotes"},
 		{body: "batchId: {{id}}", want: "key at line 1"},
 		{body: "labels: {<<: 3}", want: "not a mapping"},
@@ -199,7 +203,8 @@ func TestUnreadableRequestsNameTheCause(t *testing.T) {
 	} {
 		var got batch
 		_, err := Request([]byte(c.body), &got)
-		if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, ErrTooLarge) != c.tooLarge || got.JobScheduleDescriptions != nil {
+		if err == nil || !strings.Contains(err.Error(), c.want) || errors.Is(err, ErrTooLarge) != c.tooLarge ||
+			got.JobScheduleDescriptions != nil {
 			t.Errorf("%.40q: got %v, want %q", c.body, err, c.want)
 		}
 	}
@@ -228,7 +233,8 @@ func TestRequestsAtTheLimitsAreRead(t *testing.T) {
 // FuzzRequest checks that nothing panics, that messages are printable, and that
 // whatever is accepted means the same once it is written as clean JSON.
 func FuzzRequest(f *testing.F) {
-	for _, seed := range []string{cleanJSON, sameButLoose, sameInYAML, gzipped(cleanJSON), inUTF16(sameInYAML, binary.LittleEndian), `{"x":[{"\ud800":1e999}]}`} {
+	for _, seed := range []string{cleanJSON, sameButLoose, sameInYAML, gzipped(cleanJSON),
+		inUTF16(sameInYAML, binary.LittleEndian), `{"x":[{"\ud800":1e999}]}`} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

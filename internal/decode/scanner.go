@@ -3,9 +3,13 @@ package decode
 import (
 	"bytes"
 	"strconv"
+	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
 )
+
+// startOfNull tells null from every other JSON value.
+const startOfNull = 'n'
 
 // A scanner walks JSON that encoding/json has found well-formed, so it checks
 // no syntax. That package's own decoder stops at one type error and replaces
@@ -28,12 +32,19 @@ func (s *scanner) peek() byte {
 	}
 }
 
+// open steps into the list or object that peek has found.
+func (s *scanner) open() { s.at++ }
+
+// key reads the next key of the open object.
+func (s *scanner) key() []byte { return unquote(s.skip(0)) }
+
 // more reports whether the open list or object has another entry, and closes it if not.
 func (s *scanner) more() bool {
 	if s.err != nil {
 		return false
 	}
-	if c := s.peek(); c == ']' || c == '}' {
+	c := s.peek()
+	if c == ']' || c == '}' {
 		s.at++
 		return false
 	}
@@ -51,7 +62,8 @@ func (s *scanner) skip(depth int) []byte {
 		if depth >= maxDepth {
 			s.err = errTooDeep
 		}
-		for s.at++; s.more(); {
+		s.open()
+		for s.more() {
 			s.skip(depth + 1)
 		}
 	default:
@@ -65,19 +77,27 @@ func (s *scanner) skip(depth int) []byte {
 func endsLiteral(c byte) bool { return c <= ' ' || c == ',' || c == ']' || c == '}' }
 
 func (s *scanner) skipString() {
-	for s.at++; s.data[s.at] != '"'; s.at++ {
+	s.at++ // the opening quote
+	for s.data[s.at] != '"' {
 		if s.data[s.at] == '\\' {
 			s.at++
 		}
+		s.at++
 	}
-	s.at++
+	s.at++ // the closing quote
 }
 
 // length counts the items of the list that comes next, up to one more than maxItems.
-func (s *scanner) length(depth int) (items int) {
+func (s *scanner) length(depth int) int {
 	start := s.at
-	for s.at++; items <= maxItems && s.more(); items++ {
+	items := 0
+	s.open()
+	for s.more() {
 		s.skip(depth + 1)
+		items++
+		if items > maxItems {
+			break
+		}
 	}
 	s.at = start
 	return items
@@ -92,15 +112,18 @@ func unquote(quoted []byte) []byte {
 	text := make([]byte, 0, len(rest))
 	for {
 		plain, escaped, found := bytes.Cut(rest, []byte{'\\'})
-		if text = append(text, plain...); !found {
+		text = append(text, plain...)
+		if !found {
 			return text
 		}
 		if escaped[0] == 'u' {
 			text, rest = appendCodePoint(text, escaped[1:])
 			continue
 		}
-		const letters, meanings = `"\/bfnrt`, "\"\\/\b\f\n\r\t"
-		text, rest = append(text, meanings[bytes.IndexByte([]byte(letters), escaped[0])]), escaped[1:]
+		const letters = `"\/bfnrt`
+		const meanings = "\"\\/\b\f\n\r\t"
+		text = append(text, meanings[strings.IndexByte(letters, escaped[0])])
+		rest = escaped[1:]
 	}
 }
 
@@ -111,7 +134,8 @@ func appendCodePoint(text, digits []byte) (longer, rest []byte) {
 		n, _ := strconv.ParseUint(string(four[:4]), 16, 16) // the syntax is checked
 		return rune(n)
 	}
-	r, rest := hex(digits), digits[4:]
+	r := hex(digits)
+	rest = digits[4:]
 	if !utf16.IsSurrogate(r) {
 		return utf8.AppendRune(text, r), rest
 	}
@@ -120,5 +144,6 @@ func appendCodePoint(text, digits []byte) (longer, rest []byte) {
 			return utf8.AppendRune(text, whole), rest[6:]
 		}
 	}
+	// utf8.AppendRune would write U+FFFD, so these are the three bytes that UTF-8 would give the half.
 	return append(text, 0xe0|byte(r>>12), 0x80|byte(r>>6)&0x3f, 0x80|byte(r)&0x3f), rest
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 )
 
+// A kind says which JSON values a Go type takes.
 type kind int
 
 const (
@@ -82,15 +83,30 @@ func structShape(t reflect.Type) *shape {
 		if name == "payload" {
 			field = &shape{kind: kindPayload}
 		}
-		s.fields, s.names = append(s.fields, field), append(s.names, name)
-		s.byName[name], s.byName[strings.ToLower(name)] = i, i
+		s.fields = append(s.fields, field)
+		s.names = append(s.names, name)
+		s.byName[name] = i
+		s.byName[strings.ToLower(name)] = i
 	}
 	return s
 }
 
+// field finds a struct's field by a key in any case. It tries the exact name first, which needs no allocation.
 func (s *shape) field(key []byte) (position int, ok bool) {
-	if position, ok = s.byName[string(key)]; !ok {
-		position, ok = s.byName[strings.ToLower(string(key))]
+	if position, ok := s.byName[string(key)]; ok {
+		return position, true
 	}
+	position, ok = s.byName[strings.ToLower(string(key))]
 	return position, ok
+}
+
+// inner is the shape of a list's item, or of the value under key.
+func (s *shape) inner(key string) *shape {
+	if s.elem != nil {
+		return s.elem
+	}
+	if position, ok := s.field([]byte(key)); ok {
+		return s.fields[position]
+	}
+	return anyShape
 }

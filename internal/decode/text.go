@@ -1,6 +1,3 @@
-// Package decode reads requests as people send them: JSON or YAML, UTF-8 or
-// UTF-16, gzipped or not, with keys in any case. It is also the one place where
-// the bytes of a user's file become text.
 package decode
 
 import (
@@ -65,7 +62,8 @@ func SpreadsheetText(data []byte) (text []byte, windows1252 bool, err error) {
 		return nil, false, err
 	}
 	if at := bytes.IndexByte(text, 0); at >= 0 {
-		return nil, false, fmt.Errorf("line %d has a NUL byte, so this is not a text file: save it as CSV in UTF-8", lineAt(text, at))
+		return nil, false, fmt.Errorf("line %d has a NUL byte, so this is not a text file: save it as CSV in UTF-8",
+			lineAt(text, at))
 	}
 	if utf8.Valid(text) {
 		return text, false, nil
@@ -74,7 +72,8 @@ func SpreadsheetText(data []byte) (text []byte, windows1252 bool, err error) {
 	valid := bytes.IndexFunc(text, func(r rune) bool { return r >= utf8.RuneSelf && r != utf8.RuneError })
 	if valid >= 0 {
 		invalid := bytes.IndexRune(text, utf8.RuneError)
-		return nil, false, fmt.Errorf("line %d is UTF-8 but line %d is not: save the whole file as UTF-8", lineAt(text, valid), lineAt(text, invalid))
+		return nil, false, fmt.Errorf("line %d is UTF-8 but line %d is not: save the whole file as UTF-8",
+			lineAt(text, valid), lineAt(text, invalid))
 	}
 	text, err = charmap.Windows1252.NewDecoder().Bytes(text)
 	return text, true, err
@@ -100,24 +99,28 @@ func unmarkedUTF16(data []byte) encoding.Encoding {
 	if len(head) == 0 || bytes.IndexByte(head, 0) < 0 {
 		return nil
 	}
-	var zeros [2]int
+	var zeros [2]int // among the first bytes of the pairs, and among the second
 	for i, b := range head {
 		if b == 0 {
 			zeros[i%2]++
 		}
 	}
-	isHigh := func(side int) bool {
-		return zeros[side] > 2*zeros[1-side] && (head[side] == 0 || zeros[side] > len(head)/4)
+	isHighByte := func(side int) bool {
+		hasMostZeros := zeros[side] > 2*zeros[1-side]
+		startsWithASCII := head[side] == 0
+		isMostlyASCII := zeros[side] > len(head)/4
+		return hasMostZeros && (startsWithASCII || isMostlyASCII)
 	}
 	switch {
-	case isHigh(1):
+	case isHighByte(1):
 		return utf16LE
-	case isHigh(0):
+	case isHighByte(0):
 		return utf16BE
 	}
 	return nil
 }
 
+// fromUTF16 refuses broken text, which the library would pass on with characters replaced.
 func fromUTF16(data []byte, from encoding.Encoding) ([]byte, error) {
 	if len(data)%2 != 0 {
 		return nil, errors.New("the text is UTF-16 but ends in the middle of a character")

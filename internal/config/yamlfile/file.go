@@ -4,61 +4,23 @@
 package yamlfile
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
 	"reflect"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
-	"go.yaml.in/yaml/v4"
-
-	"github.com/batchyard/batchyard/internal/decode"
+	"github.com/batchyard/batchyard/internal/decode/yamltree"
 )
 
 const (
-	maxFileBytes = 4 << 20
-	maxProblems  = 200
+	// maxProblems bounds each of a File's lists.
+	maxProblems = 200
+
+	// These stop aliases that multiply or loop. See yamltree.Walker.
+	maxSteps      = 500_000
+	bytesPerStep  = 64
+	maxMergeDepth = 50
 )
-
-// A Problem is one thing wrong with a file.
-type Problem struct {
-	File    string // empty if the text has no name
-	Line    int    // 0 if it concerns no one line
-	Path    string // such as components[0].image
-	Message string
-}
-
-func (p Problem) String() string {
-	place := p.File
-	switch {
-	case p.Line > 0 && p.File != "":
-		place = fmt.Sprintf("%s, line %d", p.File, p.Line)
-	case p.Line > 0:
-		place = fmt.Sprintf("line %d", p.Line)
-	}
-	parts := slices.DeleteFunc([]string{place, p.Path, p.Message}, func(part string) bool { return part == "" })
-	return strings.Map(func(r rune) rune { // the file's own text must not steer a terminal
-		if unicode.IsControl(r) {
-			return utf8.RuneError
-		}
-		return r
-	}, strings.Join(parts, ": "))
-}
-
-// Problems are an error with a line for each.
-type Problems []Problem
-
-func (p Problems) Error() string {
-	lines := make([]string, len(p))
-	for i, problem := range p {
-		lines[i] = problem.String()
-	}
-	return strings.Join(lines, "\n")
-}
 
 // A File is what reading has learnt of a text.
 type File struct {
@@ -68,8 +30,8 @@ type File struct {
 	Doubts Problems
 
 	problems Problems
-	lines    map[string]int
-	budget   int
+	lines    map[string]int // by path, for each value that the text gives
+	walker   yamltree.Walker
 }
 
 // Read fills the struct that target points to, naming its fields by their json
@@ -80,86 +42,20 @@ func Read(data []byte, target any) (*File, error) {
 	if problem != nil {
 		return nil, Problems{*problem}
 	}
-	f := &File{lines: map[string]int{}, budget: maxValues}
+	f := &File{
+		lines: map[string]int{},
+		walker: yamltree.Walker{
+			MaxSteps:         maxSteps,
+			BytesPerStep:     bytesPerStep,
+			MaxDepth:         maxMergeDepth + 1,
+			MergeListAliases: true,
+		},
+	}
 	f.value(root, reflect.ValueOf(target).Elem(), "")
-	if f.budget < 0 {
+	if f.walker.Err() != nil {
 		return nil, Problems{{Message: "the file's aliases refer to themselves or expand to too many values"}}
 	}
 	return f, nil
-}
-
-func parse(data []byte) (*yaml.Node, *Problem) {
-	if len(data) > maxFileBytes {
-		return nil, &Problem{Message: "the file is larger than 4 MiB"}
-	}
-	text, err := decode.Text(data)
-	if err != nil {
-		return nil, &Problem{Message: err.Error()}
-	}
-	text = bytes.TrimRight(text, "\x00\x1a") // padding and DOS's end-of-file mark
-	if problem := unreadable(text); problem != nil {
-		return nil, problem
-	}
-	var root *yaml.Node
-	for decoder := yaml.NewDecoder(bytes.NewReader(text)); ; {
-		var document yaml.Node
-		if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return nil, syntaxProblem(err, text)
-		}
-		if len(document.Content) == 0 || isNull(document.Content[0]) {
-			continue
-		}
-		if root != nil {
-			return nil, &Problem{Line: document.Line, Message: "a second YAML document starts here; the file must hold one"}
-		}
-		root = document.Content[0]
-	}
-	if root == nil {
-		return nil, &Problem{Message: "the file is empty"}
-	}
-	if root.Kind != yaml.MappingNode {
-		return nil, &Problem{Line: root.Line, Message: "the file must hold keys with values, such as `name: value`"}
-	}
-	return root, nil
-}
-
-// unreadable finds what the YAML parser would refuse without a line, or misread.
-func unreadable(text []byte) *Problem {
-	number := 0
-	for line := range bytes.Lines(text) {
-		number++
-		switch {
-		case !utf8.Valid(line):
-			return &Problem{Line: number, Message: "the text is not UTF-8; save the file as UTF-8"}
-		case bytes.ContainsFunc(line, func(r rune) bool { return unicode.IsControl(r) && !unicode.IsSpace(r) }):
-			return &Problem{Line: number, Message: "the line holds a control character"}
-		case bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\u00a0")):
-			return &Problem{Line: number, Message: "the line is indented with a no-break space; use plain spaces"}
-		}
-	}
-	return nil
-}
-
-func syntaxProblem(err error, text []byte) *Problem {
-	problem := &Problem{Message: err.Error()}
-	if fault, ok := errors.AsType[*yaml.LoadError](err); ok {
-		problem.Line, problem.Message = fault.Mark.Line, fault.Message
-		if start := fault.ContextMark.Line; start > 0 && start != problem.Line {
-			problem.Message += fmt.Sprintf(", %s that starts on line %d", fault.ContextMsg, start)
-		}
-	}
-	problem.Message = "not valid YAML: " + problem.Message
-	switch { // causes that an editor does not show, or that come with pasting
-	case bytes.HasPrefix(text, []byte("```")):
-		problem.Message += " (remove the ``` lines)"
-	case bytes.Contains(text, []byte("\n\t")):
-		problem.Message += " (YAML is indented with spaces, not tabs)"
-	case bytes.Contains(text, []byte(":\u00a0")):
-		problem.Message += " (a colon is followed by a no-break space; use a plain one)"
-	}
-	return problem
 }
 
 // Has reports whether the text gives a value at path.
@@ -169,14 +65,23 @@ func (f *File) Has(path string) bool { return f.lines[path] > 0 }
 // nearest value around it. A value's first problem hides the later ones, which
 // tend to follow from it.
 func (f *File) Add(path, format string, args ...any) {
-	around := path
-	for around != "" && f.lines[around] == 0 {
-		around = around[:max(strings.LastIndexAny(around, ".["), 0)]
+	given := f.nearestGiven(path)
+	hidden := slices.ContainsFunc(f.problems, func(earlier Problem) bool {
+		aboutParent := earlier.Path == given && strings.HasPrefix(path, given+".")
+		return earlier.Path == path || aboutParent
+	})
+	if !hidden {
+		f.addAt(f.lines[given], path, format, args...)
 	}
-	hides := func(p Problem) bool { return p.Path == path || strings.HasPrefix(path, p.Path+".") && p.Path == around }
-	if !slices.ContainsFunc(f.problems, hides) {
-		f.addAt(f.lines[around], path, format, args...)
+}
+
+// nearestGiven shortens a path until the text gives a value at it.
+func (f *File) nearestGiven(path string) string {
+	for path != "" && !f.Has(path) {
+		lastStep := max(strings.LastIndexAny(path, ".["), 0)
+		path = path[:lastStep]
 	}
+	return path
 }
 
 func (f *File) addAt(line int, path, format string, args ...any) {

@@ -43,19 +43,17 @@ func setScalar(target reflect.Value, node *yaml.Node, path string) error {
 	case target.Kind() == reflect.Bool:
 		return setBool(target, text)
 	case target.CanInt():
-		return setInt(target, text, strings.HasSuffix(strings.ToLower(path), "mode"))
+		isFileMode := strings.HasSuffix(strings.ToLower(path), "mode")
+		return setInt(target, text, isFileMode)
 	case target.CanFloat():
-		number, err := strconv.ParseFloat(text, 64)
-		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-			return fmt.Errorf("must be a number such as 1.5, not %.100q", text)
-		}
-		target.SetFloat(number)
+		return setFloat(target, text)
 	default:
 		return fmt.Errorf("cannot be set from a file")
 	}
 	return nil
 }
 
+// unmarshal passes a whole number as a JSON number and all else as a string: a probe's port tells them apart.
 func unmarshal(target json.Unmarshaler, text string) error {
 	if hugeExponent.MatchString(text) { // a quantity's parser would work it out digit by digit
 		return fmt.Errorf("%.100q is out of range", text)
@@ -91,8 +89,18 @@ func setBool(target reflect.Value, text string) error {
 	return nil
 }
 
-func setInt(target reflect.Value, text string, fileMode bool) error {
-	if leadingZero.MatchString(text) && !fileMode {
+func setFloat(target reflect.Value, text string) error {
+	number, err := strconv.ParseFloat(text, 64)
+	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		return fmt.Errorf("must be a number such as 1.5, not %.100q", text)
+	}
+	target.SetFloat(number)
+	return nil
+}
+
+// setInt takes a leading zero only in a file mode, such as 0440, which is always meant as octal.
+func setInt(target reflect.Value, text string, isFileMode bool) error {
+	if leadingZero.MatchString(text) && !isFileMode {
 		return fmt.Errorf("%.100q could be octal or decimal; write it without the leading 0", text)
 	}
 	number, err := strconv.ParseInt(strings.TrimSuffix(text, ".0"), 0, target.Type().Bits())

@@ -10,29 +10,17 @@ import (
 	"go.yaml.in/yaml/v4"
 
 	"github.com/batchyard/batchyard/internal/decode"
-)
-
-// maxValues and maxMergeDepth stop aliases that multiply or loop.
-const (
-	maxValues     = 500_000
-	maxMergeDepth = 50
+	"github.com/batchyard/batchyard/internal/decode/yamltree"
 )
 
 // Ignored stands for a value whose content does not matter. It is true if the file gives one.
 type Ignored bool
 
-func isNull(node *yaml.Node) bool { return node.Kind == yaml.ScalarNode && node.ShortTag() == "!!null" }
-
-func follow(node *yaml.Node) *yaml.Node {
-	if node.Kind == yaml.AliasNode {
-		return node.Alias
-	}
-	return node
-}
-
+// value fills target from the node at path.
 func (f *File) value(node *yaml.Node, target reflect.Value, path string) {
-	node = follow(node)
-	if f.budget -= 1 + len(node.Value)/64; f.budget < 0 || isNull(node) {
+	// The target's type bounds how deep values lie, so only merges count towards the depth.
+	node, ok := f.walker.Visit(node, 0)
+	if !ok || yamltree.IsNull(node) {
 		return
 	}
 	if f.lines[path] == 0 {
@@ -42,17 +30,14 @@ func (f *File) value(node *yaml.Node, target reflect.Value, path string) {
 		target.Set(reflect.New(target.Type().Elem()))
 		target = target.Elem()
 	}
-	switch tag := node.ShortTag(); {
+	tag := node.ShortTag()
+	switch {
 	case target.Type() == reflect.TypeFor[Ignored]():
 		target.SetBool(true)
 	case !strings.HasPrefix(tag, "!!") || tag == "!!binary":
 		f.Add(path, "has the tag %s, which means nothing here; quote a value that starts with '!'", tag)
 	case isScalar(target):
-		if node.Kind != yaml.ScalarNode {
-			f.Add(path, "must be a single value; quote it if it holds ': ' or starts with '{' or '['")
-		} else if err := setScalar(target, node, path); err != nil {
-			f.Add(path, "%v", err)
-		}
+		f.scalar(node, target, path)
 	case target.Kind() == reflect.Slice:
 		f.list(node, target, path)
 	case node.Kind != yaml.MappingNode:
@@ -64,18 +49,30 @@ func (f *File) value(node *yaml.Node, target reflect.Value, path string) {
 	}
 }
 
+func (f *File) scalar(node *yaml.Node, target reflect.Value, path string) {
+	if node.Kind != yaml.ScalarNode {
+		f.Add(path, "must be a single value; quote it if it holds ': ' or starts with '{' or '['")
+		return
+	}
+	if err := setScalar(target, node, path); err != nil {
+		f.Add(path, "%v", err)
+	}
+}
+
 func (f *File) list(node *yaml.Node, target reflect.Value, path string) {
 	if node.Kind != yaml.SequenceNode {
 		f.Add(path, "must be a list, such as [first, second]")
 		return
 	}
-	if f.budget -= len(node.Content); f.budget < 0 {
+	// The items are counted before the slice for them is allocated.
+	f.walker.Spend(len(node.Content))
+	if f.walker.Err() != nil {
 		return
 	}
 	target.Set(reflect.MakeSlice(target.Type(), len(node.Content), len(node.Content)))
 	for i, item := range node.Content {
 		itemPath := fmt.Sprintf("%s[%d]", path, i)
-		if isNull(follow(item)) {
+		if yamltree.IsNull(yamltree.Follow(item)) {
 			f.lines[itemPath] = item.Line
 			f.Add(itemPath, "is empty; remove it, or quote it if it is text")
 		}
@@ -83,33 +80,52 @@ func (f *File) list(node *yaml.Node, target reflect.Value, path string) {
 	}
 }
 
+// dictionary fills a map. A key whose value is null gets the zero value.
 func (f *File) dictionary(node *yaml.Node, target reflect.Value, path string) {
 	target.Set(reflect.MakeMap(target.Type()))
-	for _, entry := range f.entries(node, path, func(key string) string { return key }, 0) {
-		item, itemPath := reflect.New(target.Type().Elem()).Elem(), join(path, entry.key.Value)
-		f.lines[itemPath] = entry.key.Line
-		f.value(entry.value, item, itemPath)
-		target.SetMapIndex(reflect.ValueOf(entry.key.Value).Convert(target.Type().Key()), item)
+	for _, entry := range f.entries(node, path, yamltree.Unique) {
+		itemPath := join(path, entry.Key.Value)
+		f.lines[itemPath] = entry.Key.Line
+		item := reflect.New(target.Type().Elem()).Elem()
+		f.value(entry.Value, item, itemPath)
+		target.SetMapIndex(reflect.ValueOf(entry.Key.Value).Convert(target.Type().Key()), item)
 	}
 }
 
+// object fills a struct. A key whose value is null counts as left out.
 func (f *File) object(node *yaml.Node, target reflect.Value, path string) {
 	fields := map[string]field{}
 	collectFields(target, fields)
-	for _, entry := range f.entries(node, path, strings.ToLower, 0) {
-		key := entry.key.Value
-		known, found := fields[strings.ToLower(key)]
-		switch {
-		case found && !isNull(follow(entry.value)):
-			f.lines[join(path, known.name)] = entry.key.Line
-			f.value(entry.value, known.value, join(path, known.name))
-		case found, path == "" && strings.HasPrefix(key, "x-"): // a place for anchors, as in Compose
-		case len(f.Unknown) < maxProblems:
-			f.Unknown = append(f.Unknown, Problem{Line: entry.key.Line, Path: join(path, key), Message: unknownKey(key, fields)})
+	for _, entry := range f.entries(node, path, yamltree.UniqueInAnyCase) {
+		field, known := fields[strings.ToLower(entry.Key.Value)]
+		if !known {
+			f.addUnknown(path, entry.Key, fields)
+			continue
 		}
+		if yamltree.IsNull(yamltree.Follow(entry.Value)) {
+			continue
+		}
+		fieldPath := join(path, field.name)
+		f.lines[fieldPath] = entry.Key.Line
+		f.value(entry.Value, field.value, fieldPath)
 	}
 }
 
+// addUnknown records a key that matches no field of the struct at path.
+func (f *File) addUnknown(path string, key *yaml.Node, fields map[string]field) {
+	// As in Compose, a key at the top that starts with x- is a place for anchors.
+	holdsAnchors := path == "" && strings.HasPrefix(key.Value, "x-")
+	if holdsAnchors || len(f.Unknown) >= maxProblems {
+		return
+	}
+	f.Unknown = append(f.Unknown, Problem{
+		Line:    key.Line,
+		Path:    join(path, key.Value),
+		Message: unknownKey(key.Value, fields),
+	})
+}
+
+// unknownKey suggests the key that was meant, or lists the keys if they are few.
 func unknownKey(key string, fields map[string]field) string {
 	var names []string
 	for _, folded := range slices.Sorted(maps.Keys(fields)) {
@@ -124,6 +140,7 @@ func unknownKey(key string, fields map[string]field) string {
 	return "unknown key"
 }
 
+// A field is one of a struct's, under the name that its json tag gives it.
 type field struct {
 	name  string
 	value reflect.Value
@@ -133,87 +150,38 @@ type field struct {
 func collectFields(object reflect.Value, fields map[string]field) {
 	for i := range object.NumField() {
 		declared := object.Type().Field(i)
-		switch name, _, _ := strings.Cut(declared.Tag.Get("json"), ","); {
+		name, _, _ := strings.Cut(declared.Tag.Get("json"), ",")
+		switch {
 		case name == "" && declared.Anonymous:
 			collectFields(object.Field(i), fields)
 		case name != "" && name != "-":
-			fields[strings.ToLower(name)] = field{name, object.Field(i)}
+			fields[strings.ToLower(name)] = field{name: name, value: object.Field(i)}
 		}
 	}
 }
 
-type entry struct{ key, value *yaml.Node }
-
-// entries lists a mapping's own entries, then those that its merge keys add.
-// Keys are the same if fold makes them so.
-func (f *File) entries(node *yaml.Node, path string, fold func(string) string, depth int) []entry {
-	if f.budget -= 1 + len(node.Content)/2; f.budget < 0 || depth > maxMergeDepth {
-		f.budget = -1
-		return nil
-	}
-	var entries []entry
-	var sources []*yaml.Node
-	seen := map[string]int{}
-	for position := 0; position < len(node.Content); position += 2 {
-		key := follow(node.Content[position])
-		value := node.Content[position+1]
-		f.noteStrayKey(node, position, path)
-		f.budget -= len(key.Value) / 64
-		switch {
-		case f.budget < 0:
-			return nil
-		case key.Kind != yaml.ScalarNode:
-			f.addAt(key.Line, path, "has a key that is not text; quote a value that starts with '{'")
-		case key.ShortTag() == "!!merge" && follow(value).Kind == yaml.SequenceNode:
-			sources = append(sources, follow(value).Content...)
-		case key.ShortTag() == "!!merge":
-			sources = append(sources, value)
-		case seen[fold(key.Value)] > 0:
-			f.addAt(key.Line, join(path, key.Value), "is already set on line %d", seen[fold(key.Value)])
-		default:
-			seen[fold(key.Value)] = key.Line
-			entries = append(entries, entry{key, value})
-		}
-	}
-	for _, source := range sources {
-		if follow(source).Kind != yaml.MappingNode {
-			f.addAt(source.Line, path, "<< must refer to keys with values")
-			continue
-		}
-		for _, merged := range f.entries(follow(source), path, fold, depth+1) {
-			if name := fold(merged.key.Value); seen[name] == 0 {
-				seen[name] = merged.key.Line
-				entries = append(entries, merged)
-			}
-		}
-	}
-	return entries
+// entries lists a mapping's entries, and records its flaws.
+func (f *File) entries(mapping *yaml.Node, path string, rule yamltree.KeyRule) []yamltree.Entry {
+	f.walker.Spend(1)
+	return f.walker.Entries(mapping, 0, rule, func(flaw yamltree.Flaw) { f.addFlaw(path, flaw) })
 }
 
-// noteStrayKey is given the position of a key in a mapping's content.
-func (f *File) noteStrayKey(mapping *yaml.Node, position int, path string) {
-	explanation := strayKey(mapping, position)
-	if explanation == "" || len(f.Doubts) == maxProblems {
-		return
+// addFlaw records a flaw of the mapping at path.
+func (f *File) addFlaw(path string, flaw yamltree.Flaw) {
+	node := flaw.Node
+	switch flaw.Kind {
+	case yamltree.KeyNotText:
+		f.addAt(node.Line, path, "has a key that is not text; quote a value that starts with '{'")
+	case yamltree.RepeatedKey:
+		f.addAt(node.Line, join(path, node.Value), "is already set on line %d", flaw.FirstLine)
+	case yamltree.MergeNotMapping:
+		f.addAt(node.Line, path, "<< must refer to keys with values")
+	case yamltree.StrayKey:
+		if len(f.Doubts) < maxProblems {
+			message := decode.ExplainStrayKey(node.Value, flaw.CutFrom)
+			f.Doubts = append(f.Doubts, Problem{Line: node.Line, Path: join(path, node.Value), Message: message})
+		}
 	}
-	key := mapping.Content[position]
-	f.Doubts = append(f.Doubts, Problem{Line: key.Line, Path: join(path, key.Value), Message: explanation})
-}
-
-// strayKey applies decode.StrayKey to the key at that position in a mapping's content.
-func strayKey(mapping *yaml.Node, position int) string {
-	if mapping.Style&yaml.FlowStyle == 0 || position == 0 {
-		return ""
-	}
-	nodes := mapping.Content
-	return decode.StrayKey(plainScalar(nodes[position-1]), plainScalar(nodes[position]), plainScalar(nodes[position+1]))
-}
-
-func plainScalar(node *yaml.Node) decode.PlainScalar {
-	if node.Kind != yaml.ScalarNode || node.Style != 0 {
-		return decode.PlainScalar{}
-	}
-	return decode.PlainScalar{Text: node.Value, Line: node.Line, Column: node.Column}
 }
 
 func join(path, key string) string {

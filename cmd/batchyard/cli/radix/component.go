@@ -12,8 +12,10 @@ import (
 )
 
 const (
+	// tagPlaceholder stands in an image's name for the tag that Radix's pipeline fills in.
 	tagPlaceholder = "{imageTagName}"
-	missingTag     = "replace-me"
+	// missingTag stands for a tag that the file does not give.
+	missingTag = "replace-me"
 	// radixMemoryLimit is the default limit in Radix's namespaces.
 	radixMemoryLimit = "500M"
 )
@@ -35,51 +37,78 @@ type component struct {
 	JobLabels        map[string]string       `json:"jobLabels"`
 	PodTemplate      *corev1.PodTemplateSpec `json:"podTemplate"`
 
-	source, overrideSource string // paths in the radixconfig.yaml
+	source         string // the path of its job in the radixconfig.yaml
+	overrideSource string // the path of the environment's overrides, if there are any
 }
 
-func (im *importer) component(index int) (c component, enabled bool) {
+// convertJob converts the application's job at index, unless the environment disables it.
+func (im *importer) convertJob(index int) (converted component, enabled bool) {
 	j := im.app.Spec.Jobs[index]
-	c.source = fmt.Sprintf("spec.jobs[%d]", index)
+	source := fmt.Sprintf("spec.jobs[%d]", index)
+	overrideSource := ""
 	j.Resources = completeMemory(j.Resources)
 	for i, override := range j.Environments {
 		if strings.EqualFold(override.Environment, im.environment) {
-			j.options = j.under(override.options)
-			c.overrideSource = fmt.Sprintf("%s.environmentConfig[%d]", c.source, i)
+			j.options = j.withOverrides(override.options)
+			overrideSource = fmt.Sprintf("%s.environmentConfig[%d]", source, i)
 		}
 	}
 	if j.Enabled != nil && !*j.Enabled {
 		im.note("%s: left out, as it is disabled in %s.", j.Name, im.environment)
-		return c, false
+		return component{}, false
 	}
-	c.Name, c.Image, c.AllowedImages = j.Name, im.image(&j), []string{"*"}
-	c.SchedulerPort, c.OpenSchedulerPort = j.SchedulerPort, j.SchedulerPort != 0
-	c.Payload, c.Ports, c.Settings = j.Payload, j.Ports, im.settings(&j)
-	c.BatchStatusRules, c.Cron, c.Notifications = j.BatchStatusRules, j.Cron, j.Notifications
-	c.JobLabels = map[string]string{"radix-app": im.name}
-	c.PodTemplate = im.podTemplate(&j, c.source)
-	if c.Resources == nil || c.Resources.Limits["memory"] == "" {
-		im.note("%s: it has no memory limit, where Radix's namespace gave it %s. Set resources.limits.memory, or create a LimitRange.", j.Name, radixMemoryLimit)
+	// These two add notes, which are printed in this order.
+	image := im.chooseImage(&j)
+	podTemplate := im.buildPodTemplate(&j, source)
+	c := component{
+		Name:              j.Name,
+		Image:             image,
+		AllowedImages:     []string{"*"},
+		SchedulerPort:     j.SchedulerPort,
+		OpenSchedulerPort: j.SchedulerPort != 0,
+		Payload:           j.Payload,
+		Ports:             j.Ports,
+		Settings:          im.settings(&j),
+		BatchStatusRules:  j.BatchStatusRules,
+		Cron:              j.Cron,
+		Notifications:     j.Notifications,
+		JobLabels:         map[string]string{"radix-app": im.name},
+		PodTemplate:       podTemplate,
+		source:            source,
+		overrideSource:    overrideSource,
+	}
+	im.addJobNotes(&j, c.Resources)
+	return c, true
+}
+
+// addJobNotes names what Radix did for a job and its component does not.
+func (im *importer) addJobNotes(j *job, resources *api.Resources) {
+	if resources == nil || resources.Limits["memory"] == "" {
+		im.note("%s: it has no memory limit, where Radix's namespace gave it %s. "+
+			"Set resources.limits.memory, or create a LimitRange.", j.Name, radixMemoryLimit)
 	}
 	if j.Notifications.Webhook != "" {
-		im.note("%s: Batchyard must be able to reach %s. Add notifications.secretFile to sign the calls.", j.Name, j.Notifications.Webhook)
+		im.note("%s: Batchyard must be able to reach %s. Add notifications.secretFile to sign the calls.",
+			j.Name, j.Notifications.Webhook)
 	}
 	if j.Monitoring != nil && *j.Monitoring {
 		im.note("%s: monitoring is not carried over. Point a PodMonitor at pods with the label radix-component=%[1]s.", j.Name)
 	}
-	return c, true
 }
 
-func (im *importer) image(j *job) string {
-	switch given := im.images[j.Name]; {
-	case given != "":
+// chooseImage prefers the image that the caller gave. Where only Radix's pipeline knew it, it notes what to do.
+func (im *importer) chooseImage(j *job) string {
+	if given := im.images[j.Name]; given != "" {
 		return given
-	case j.Image == "":
-		im.note("%s: Radix built its image from %s in %s. Build and push it, then import again with --image %[1]s=REFERENCE. Until then no job of it can start.",
-			j.Name, cmp.Or(j.DockerfileName, "Dockerfile"), cmp.Or(j.Src, "."))
+	}
+	if j.Image == "" {
+		im.note("%s: Radix built its image from %s in %s. Build and push it, then import again with --image %[1]s=REFERENCE. "+
+			"Until then no job of it can start.", j.Name, cmp.Or(j.DockerfileName, "Dockerfile"), cmp.Or(j.Src, "."))
 		return "registry.example/" + im.name + "/" + j.Name + ":" + missingTag
-	case strings.Contains(j.Image, tagPlaceholder) && j.ImageTagName == "":
-		im.note("%s: the pipeline chose its image's tag. Import again with --image %[1]s=REFERENCE, or replace the tag %s.", j.Name, missingTag)
+	}
+	if strings.Contains(j.Image, tagPlaceholder) && j.ImageTagName == "" {
+		im.note("%s: the pipeline chose its image's tag. Import again with --image %[1]s=REFERENCE, or replace the tag %s.",
+			j.Name, missingTag)
 	}
 	return strings.ReplaceAll(j.Image, tagPlaceholder, cmp.Or(j.ImageTagName, missingTag))
 }
@@ -90,7 +119,9 @@ func (im *importer) settings(j *job) batch.Settings {
 		Variables:           api.EnvVars{"RADIX_APP": im.name, "RADIX_ENVIRONMENT": im.environment},
 		StartTimeoutSeconds: new(int64(0)),
 	})
-	s.Image, s.ImageTagName = "", ""
+	// The component's own Image field holds the result of these two.
+	s.Image = ""
+	s.ImageTagName = ""
 	if s.Runtime == nil || *s.Runtime == (api.Runtime{}) {
 		s.Runtime = &api.Runtime{Architecture: "amd64"}
 	}
@@ -98,8 +129,9 @@ func (im *importer) settings(j *job) batch.Settings {
 		s.Resources = nil
 		return s
 	}
-	requests, limits := lowerCaseNames(s.Resources.Requests), lowerCaseNames(s.Resources.Limits)
-	// Only an environment's request can lack a limit by now. Radix leaves it the
+	requests := lowerCaseNames(s.Resources.Requests)
+	limits := lowerCaseNames(s.Resources.Limits)
+	// After completeMemory, only an environment's request can lack a limit. Radix leaves it the
 	// namespace's default, or raises the limit to a request that is larger.
 	if limits["memory"] == "" && requests["memory"] != "" {
 		limits["memory"] = radixMemoryLimit
@@ -126,10 +158,13 @@ func completeMemory(resources *api.Resources) *api.Resources {
 	return &api.Resources{Requests: requests, Limits: limits}
 }
 
+// lowerCaseNames copies a list, with names such as CPU and Memory spelt as Kubernetes wants them.
 func lowerCaseNames(list api.ResourceList) api.ResourceList {
 	lowered := make(api.ResourceList, len(list))
 	for name, amount := range list {
-		if lower := strings.ToLower(name); (lower == "cpu" || lower == "memory") && list[lower] == "" {
+		lower := strings.ToLower(name)
+		isStandard := lower == "cpu" || lower == "memory"
+		if isStandard && list[lower] == "" {
 			name = lower
 		}
 		lowered[name] = amount

@@ -34,7 +34,8 @@ func mustImport(t *testing.T, text, environment string, images map[string]string
 }
 
 func TestImportAppliesTheEnvironmentsOverrides(t *testing.T) {
-	got, _, err := Import([]byte(readFile(t, "radixconfig.yaml")), "prod", map[string]string{"train": "registry.example/train:7"})
+	got, _, err := Import([]byte(readFile(t, "radixconfig.yaml")), "prod",
+		map[string]string{"train": "registry.example/train:7"})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -50,7 +51,8 @@ func TestImportKeepsOtherEnvironmentsOut(t *testing.T) {
 	if diff := cmp.Diff(want, got.Variables); diff != "" {
 		t.Error(diff)
 	}
-	if got.Image != "registry.example/surveys/compute:latest" || *got.BackoffLimit != 2 || got.Resources.Limits["memory"] != "256Mi" {
+	if got.Image != "registry.example/surveys/compute:latest" || *got.BackoffLimit != 2 ||
+		got.Resources.Limits["memory"] != "256Mi" {
 		t.Errorf("settings are %+v", got)
 	}
 	if parsed.Component("nightly") != nil || !strings.Contains(notes, "nightly: left out") {
@@ -107,7 +109,8 @@ func TestImportRefusesWithTheCause(t *testing.T) {
 		{oneJob + "    environmentConfig:\n    - environment: dev\n      resources: {limits: {cpu: lots}}\n", "dev", nil,
 			`line 8: spec.jobs[0].environmentConfig[0].resources.limits.cpu: "lots" is not a quantity`},
 	} {
-		if out, _, err := Import([]byte(test.text), test.environment, test.images); out != nil || err == nil || !strings.Contains(err.Error(), test.want) {
+		if out, _, err := Import([]byte(test.text), test.environment, test.images); out != nil || err == nil ||
+			!strings.Contains(err.Error(), test.want) {
 			t.Errorf("%s\ngot:  %v\nwant: %s", test.text, err, test.want)
 		}
 	}

@@ -11,13 +11,14 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
+// pullSecret names the Secret that the operator is asked to create for private registries.
 const pullSecret = "private-image-hubs"
 
 var notInNames = regexp.MustCompile(`[^a-z0-9]+`)
 
-// podTemplate stands in for Radix's platform features. It refers to objects
+// buildPodTemplate stands in for Radix's platform features. It refers to objects
 // that Radix made, so each gets a note that says how to make it.
-func (im *importer) podTemplate(j *job, source string) *corev1.PodTemplateSpec {
+func (im *importer) buildPodTemplate(j *job, source string) *corev1.PodTemplateSpec {
 	template := &corev1.PodTemplateSpec{Spec: corev1.PodSpec{
 		SecurityContext: &corev1.PodSecurityContext{RunAsNonRoot: new(true)},
 		Containers:      []corev1.Container{{Name: j.Name}},
@@ -53,7 +54,12 @@ func (im *importer) podTemplate(j *job, source string) *corev1.PodTemplateSpec {
 
 func (im *importer) mountVault(pod *corev1.PodSpec, jobName string, vault keyVault) {
 	class := objectName(jobName, vault.Name)
-	addVolume(pod, objectName("vault", vault.Name), cmp.Or(vault.Path, "/mnt/azure-key-vault/"+vault.Name), true, corev1.VolumeSource{
+	mount := corev1.VolumeMount{
+		Name:      objectName("vault", vault.Name),
+		MountPath: cmp.Or(vault.Path, "/mnt/azure-key-vault/"+vault.Name),
+		ReadOnly:  true,
+	}
+	addVolume(pod, mount, corev1.VolumeSource{
 		CSI: &corev1.CSIVolumeSource{
 			Driver:           "secrets-store.csi.k8s.io",
 			ReadOnly:         new(true),
@@ -68,41 +74,51 @@ func (im *importer) mountVault(pod *corev1.PodSpec, jobName string, vault keyVau
 			keys = append(keys, item.Name+" as "+item.EnvVar)
 		}
 	}
-	im.note("%s: install the Secrets Store CSI driver and create the SecretProviderClass %s, which reads %s from the key vault %s.",
-		jobName, class, strings.Join(objects, ", "), vault.Name)
+	im.note("%s: install the Secrets Store CSI driver and create the SecretProviderClass %s, "+
+		"which reads %s from the key vault %s.", jobName, class, strings.Join(objects, ", "), vault.Name)
 	if len(keys) > 0 {
 		im.note("%s: have the secretObjects of %s write the Secret %[2]s, with %s.", jobName, class, strings.Join(keys, ", "))
 	}
 }
 
 func (im *importer) mountVolume(pod *corev1.PodSpec, jobName string, mount volumeMount, source string) {
+	inPod := corev1.VolumeMount{Name: objectName(mount.Name), MountPath: mount.Path}
 	if mount.EmptyDir != nil {
 		var scratch corev1.EmptyDirVolumeSource
-		if size := mount.EmptyDir.SizeLimit; batch.AmountExceeds(size, "0") {
+		size := mount.EmptyDir.SizeLimit
+		if batch.AmountExceeds(size, "0") {
 			scratch.SizeLimit = new(resource.MustParse(size))
 		} else if size != "" {
 			im.file.Add(source+".volumeMounts", "the sizeLimit %q of %s is not a size such as 100Mi", size, mount.Name)
 		}
-		addVolume(pod, objectName(mount.Name), mount.Path, false, corev1.VolumeSource{EmptyDir: &scratch})
+		addVolume(pod, inPod, corev1.VolumeSource{EmptyDir: &scratch})
 		return
 	}
-	claim, storage := objectName(jobName, mount.Name), mount.source()
-	readOnly := storage.AccessMode == "" || strings.EqualFold(storage.AccessMode, string(corev1.ReadOnlyMany)) // as in Radix
-	addVolume(pod, objectName(mount.Name), mount.Path, readOnly, corev1.VolumeSource{
+	claim := objectName(jobName, mount.Name)
+	storage := mount.source()
+	// Radix mounts storage read-only unless told otherwise.
+	inPod.ReadOnly = storage.AccessMode == "" || strings.EqualFold(storage.AccessMode, string(corev1.ReadOnlyMany))
+	addVolume(pod, inPod, corev1.VolumeSource{
 		PersistentVolumeClaim: &corev1.PersistentVolumeClaimVolumeSource{ClaimName: claim},
 	})
-	im.note("%s: create the PersistentVolumeClaim %s for the Azure storage %q, with the mount's owner and cache options on its volume.", jobName, claim, storage.Storage)
+	im.note("%s: create the PersistentVolumeClaim %s for the Azure storage %q, "+
+		"with the mount's owner and cache options on its volume.", jobName, claim, storage.Storage)
 }
 
-func addVolume(pod *corev1.PodSpec, name, path string, readOnly bool, source corev1.VolumeSource) {
-	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: name, VolumeSource: source})
-	pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, corev1.VolumeMount{Name: name, MountPath: path, ReadOnly: readOnly})
+// addVolume adds a volume to the pod, and mounts it in the job's container.
+func addVolume(pod *corev1.PodSpec, mount corev1.VolumeMount, source corev1.VolumeSource) {
+	pod.Volumes = append(pod.Volumes, corev1.Volume{Name: mount.Name, VolumeSource: source})
+	pod.Containers[0].VolumeMounts = append(pod.Containers[0].VolumeMounts, mount)
 }
 
+// addSecretVariable sets a variable of the job's container from the Secret's key of the same name.
 func addSecretVariable(pod *corev1.PodSpec, secret, name string) {
-	pod.Containers[0].Env = append(pod.Containers[0].Env, corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{
-		SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: corev1.LocalObjectReference{Name: secret}, Key: name},
-	}})
+	key := &corev1.SecretKeySelector{
+		LocalObjectReference: corev1.LocalObjectReference{Name: secret},
+		Key:                  name,
+	}
+	variable := corev1.EnvVar{Name: name, ValueFrom: &corev1.EnvVarSource{SecretKeyRef: key}}
+	pod.Containers[0].Env = append(pod.Containers[0].Env, variable)
 }
 
 // objectName joins words into a DNS label.

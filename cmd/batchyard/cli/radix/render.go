@@ -17,7 +17,7 @@ func render(components []component) ([]byte, error) {
 	document := struct {
 		DefaultComponent string      `json:"defaultComponent"`
 		Components       []component `json:"components"`
-	}{components[0].Name, components}
+	}{DefaultComponent: components[0].Name, Components: components}
 	text, err := json.Marshal(document)
 	if err != nil {
 		return nil, err
@@ -50,13 +50,16 @@ func tidy(node *yaml.Node) {
 	if node.Kind != yaml.MappingNode {
 		return
 	}
-	var kept []*yaml.Node
+	var content []*yaml.Node
 	for pair := range slices.Chunk(node.Content, 2) {
-		key, value := pair[0], pair[1]
-		empty := value.Tag == "!!null" || value.Kind == yaml.MappingNode && len(value.Content) == 0
-		if !empty || key.Value == "emptyDir" {
-			kept = append(kept, key, value)
+		key := pair[0]
+		value := pair[1]
+		isEmptyMapping := value.Kind == yaml.MappingNode && len(value.Content) == 0
+		isEmpty := value.Tag == "!!null" || isEmptyMapping
+		// Even an empty emptyDir says what kind of volume it is.
+		if !isEmpty || key.Value == "emptyDir" {
+			content = append(content, key, value)
 		}
 	}
-	node.Content = kept
+	node.Content = content
 }

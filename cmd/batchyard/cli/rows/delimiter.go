@@ -19,6 +19,7 @@ type fit struct {
 	cutsQuote bool // a quote ends up inside a cell that is not quoted
 }
 
+// measureFit cuts the start of the text at the delimiter, and says how well that went.
 func measureFit(text string, delimiter rune, needed []string) fit {
 	d := dialect{delimiter: delimiter, spaced: delimiter != '\t'}
 	sample, _ := d.records(text, sampleRecords) // the wrong delimiter may break quoting
@@ -38,7 +39,13 @@ func measureFit(text string, delimiter rune, needed []string) fit {
 	return f
 }
 
-// chooseDelimiter narrows the candidates step by step, and refuses to choose between equals.
+// chooseDelimiter narrows the candidates step by step, and refuses to choose between equals. It prefers, in order:
+//  1. those that give a header with the columns that the template uses,
+//  2. those that cut the most lines into the same number of cells,
+//  3. the one that the file's extension names,
+//  4. those that leave quotes around whole cells,
+//  5. those that give the most cells,
+//  6. in a .csv file, the comma and the semicolon.
 func (t *Table) chooseDelimiter(text string, options Options) (rune, error) {
 	var fits []fit
 	for _, delimiter := range ",\t;|" {
@@ -58,16 +65,17 @@ func (t *Table) chooseDelimiter(text string, options Options) (rune, error) {
 		chosen = prefer(widest, func(f fit) bool { return f.delimiter == ',' || f.delimiter == ';' })
 	}
 	if len(chosen) > 1 {
-		return 0, fmt.Errorf("the lines can be cut into %d cells in more than one way: give %s", chosen[0].width, delimiterFlags(chosen))
+		return 0, fmt.Errorf("the lines can be cut into %d cells in more than one way: give %s",
+			chosen[0].width, delimiterFlags(chosen))
 	}
-	named := chosen[0].delimiter == extensionDelimiters[options.extension()]
-	if options.onlyFirstColumn && !named {
+	namedByExtension := chosen[0].delimiter == extensionDelimiters[options.extension()]
+	if options.onlyFirstColumn && !namedByExtension {
 		t.note("the lines are cut at %q, but the template uses only column 1: give %s if that is right, "+
 			"or else --delimiter with a character that no line holds", chosen[0].delimiter, delimiterFlags(chosen))
 	}
 	if len(widest) < len(rivals) {
-		t.note("the lines can be cut into cells in more than one way, and %q is taken as it gives the most: to be sure, give %s",
-			chosen[0].delimiter, delimiterFlags(rivals))
+		t.note("the lines can be cut into cells in more than one way, and %q is taken as it gives the most: "+
+			"to be sure, give %s", chosen[0].delimiter, delimiterFlags(rivals))
 	}
 	return chosen[0].delimiter, nil
 }

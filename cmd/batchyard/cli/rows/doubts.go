@@ -26,17 +26,20 @@ func (r record) looksLikeComment() bool {
 // checkGuessedHeader is for a header that neither a flag nor the template's columns confirm.
 func (t *Table) checkGuessedHeader(header record, body []record) error {
 	if slices.ContainsFunc(header.cells, isNumber) {
-		return fmt.Errorf("line %d has numbers, so it does not look like a header: give --no-header if it is a row, or --header-line %[1]d if it is the header", header.line)
+		return fmt.Errorf("line %d has numbers, so it does not look like a header: "+
+			"give --no-header if it is a row, or --header-line %[1]d if it is the header", header.line)
 	}
 	// Some programs write their header after a #, so that alone does not make it a comment.
 	commented := header.looksLikeComment() && len(body) > 0
 	switch {
 	case commented && startsWithLabels(body):
-		return fmt.Errorf("line %d looks like a comment and line %d like the header: give --header-line %[2]d, or --header-line %[1]d if that is the header", header.line, body[0].line)
+		return fmt.Errorf("line %d looks like a comment and line %d like the header: "+
+			"give --header-line %[2]d, or --header-line %[1]d if that is the header", header.line, body[0].line)
 	case commented && !slices.ContainsFunc(body[0].cells, isNumber):
 		t.note("line %d starts with #, but is taken to be the header: give --header-line if it is a comment", header.line)
 	case len(t.Columns) == 1, len(t.Columns) > 1 && looksLikeRows(header, body):
-		t.note("line %d, %.40q, is taken to be the header and gets no job: give --no-header if it is a row, or --header-line %[1]d if it is the header",
+		t.note("line %d, %.40q, is taken to be the header and gets no job: "+
+			"give --no-header if it is a row, or --header-line %[1]d if it is the header",
 			header.line, strings.Join(t.Columns, ", "))
 	}
 	return nil
@@ -62,6 +65,7 @@ func startsWithLabels(records []record) bool {
 	return false
 }
 
+// holdsOnlyNumbers reports whether a column has a number, and besides numbers only blank cells.
 func holdsOnlyNumbers(records []record, column int) bool {
 	found := false
 	for _, r := range records {
@@ -80,7 +84,8 @@ func holdsOnlyNumbers(records []record, column int) bool {
 func (t *Table) noteDoubtfulRows(body []record) {
 	if startsWithLabels(body) {
 		t.labelLine = body[0].line
-		t.note("line %d has text where the rows below have numbers, so it may hold units or column names, but it becomes a job like any other row", t.labelLine)
+		t.note("line %d has text where the rows below have numbers, so it may hold units or column names, "+
+			"but it becomes a job like any other row", t.labelLine)
 	}
 
 	var comments, hidden, spaced []int
@@ -128,7 +133,8 @@ func (t *Table) checkIDs(column string) error {
 			continue
 		}
 		if row.Line == t.labelLine {
-			return fmt.Errorf("line %d has nothing in the column %q, and has text where the rows below have numbers: remove it if it holds units, or give it an id", row.Line, column)
+			return fmt.Errorf("line %d has nothing in the column %q, and has text where the rows below have numbers: "+
+				"remove it if it holds units, or give it an id", row.Line, column)
 		}
 		lines = append(lines, row.Line)
 	}

@@ -40,11 +40,13 @@ func (t *Table) readJSON(text string) error {
 		_, _ = decoder.Token() // the bracket
 	}
 	known := map[string]bool{}
-	line, counted := 1, 0
+	line := 1
+	countedTo := 0 // the offset up to which line counts the line breaks
 	for decoder.More() {
 		rest := text[decoder.InputOffset():]
 		start := len(text) - len(strings.TrimLeft(rest, ", \t\r\n"))
-		line, counted = line+strings.Count(text[counted:start], "\n"), start
+		line += strings.Count(text[countedTo:start], "\n")
+		countedTo = start
 
 		var raw json.RawMessage
 		if err := decoder.Decode(&raw); err != nil {
@@ -54,15 +56,14 @@ func (t *Table) readJSON(text string) error {
 		if err != nil {
 			return fmt.Errorf("the row on line %d %w", line, err)
 		}
-		for _, column := range columns {
-			if !known[column] {
-				known[column], t.Columns = true, append(t.Columns, column)
-			}
-		}
+		t.Columns = appendNew(t.Columns, known, columns)
 		t.Rows = append(t.Rows, Row{Line: line, Cells: cells, Payload: compact(raw)})
 	}
-	rest := strings.TrimSpace(text[decoder.InputOffset():])
-	if inArray && rest != "]" || !inArray && rest != "" {
+	ending := ""
+	if inArray {
+		ending = "]"
+	}
+	if strings.TrimSpace(text[decoder.InputOffset():]) != ending {
 		return fmt.Errorf("the JSON is malformed after the row on line %d", line)
 	}
 	if len(t.Rows) == 0 {
@@ -74,13 +75,25 @@ func (t *Table) readJSON(text string) error {
 	return nil
 }
 
+// appendNew appends the keys that are not yet known to columns, and marks them as known.
+func appendNew(columns []string, known map[string]bool, keys []string) []string {
+	for _, key := range keys {
+		if !known[key] {
+			known[key] = true
+			columns = append(columns, key)
+		}
+	}
+	return columns
+}
+
 // noteWrappedRows is for a file of one object. That is one row, though it may hold a whole table.
 func (t *Table) noteWrappedRows(row Row) {
 	nested := 0
 	for _, column := range t.Columns {
 		cell := row.Cells[column]
 		if strings.HasPrefix(cell, "[{") {
-			t.note("the file is one object, so it makes one job: for a job for each item of %.40q, give that list alone", column)
+			t.note("the file is one object, so it makes one job: "+
+				"for a job for each item of %.40q, give that list alone", column)
 			return
 		}
 		if strings.HasPrefix(cell, "[") || strings.HasPrefix(cell, "{") {
@@ -95,8 +108,10 @@ func (t *Table) noteWrappedRows(row Row) {
 // readObject gives an object's keys in their order, and its values as text.
 func readObject(raw []byte) (keys []string, cells map[string]string, err error) {
 	decoder := json.NewDecoder(bytes.NewReader(raw))
-	if token, _ := decoder.Token(); token != json.Delim('{') || !json.Valid(raw) {
-		return nil, nil, errors.New(`is not a JSON object, such as {"name": "north"}; for a list of plain values, give one on each line, with --no-header`)
+	first, _ := decoder.Token()
+	if first != json.Delim('{') || !json.Valid(raw) {
+		return nil, nil, errors.New(`is not a JSON object, such as {"name": "north"}; ` +
+			`for a list of plain values, give one on each line, with --no-header`)
 	}
 	cells = map[string]string{}
 	for decoder.More() {
@@ -107,7 +122,8 @@ func readObject(raw []byte) (keys []string, cells map[string]string, err error) 
 		if _, repeated := cells[key]; repeated {
 			return nil, nil, fmt.Errorf("has the key %q twice", key)
 		}
-		keys, cells[key] = append(keys, key), cellText(value)
+		keys = append(keys, key)
+		cells[key] = cellText(value)
 	}
 	return keys, cells, nil
 }
@@ -115,10 +131,10 @@ func readObject(raw []byte) (keys []string, cells map[string]string, err error) 
 // cellText gives a string without its quotes, null as nothing, and any other value as it was written.
 func cellText(value json.RawMessage) string {
 	var text string
-	if json.Unmarshal(value, &text) == nil {
-		return text
+	if err := json.Unmarshal(value, &text); err != nil {
+		return compact(value)
 	}
-	return compact(value)
+	return text
 }
 
 func compact(value json.RawMessage) string {

@@ -23,7 +23,9 @@ type record struct {
 
 func blank(cell string) bool { return strings.TrimSpace(cell) == "" }
 
-func (r record) filled() (n int) {
+// filled counts the cells that are not blank.
+func (r record) filled() int {
+	n := 0
 	for _, cell := range r.cells {
 		if !blank(cell) {
 			n++
@@ -34,9 +36,13 @@ func (r record) filled() (n int) {
 
 // has reports whether the record could be a header with all these columns.
 func (r record) has(columns []string) bool {
-	return len(columns) > 0 && !slices.ContainsFunc(columns, func(column string) bool {
-		return !slices.ContainsFunc(r.cells, func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), column) })
-	})
+	for _, column := range columns {
+		namesColumn := func(cell string) bool { return strings.EqualFold(strings.TrimSpace(cell), column) }
+		if !slices.ContainsFunc(r.cells, namesColumn) {
+			return false
+		}
+	}
+	return len(columns) > 0
 }
 
 // findNeeded gives the position of the first record that could be a header with these columns, or -1.
@@ -45,7 +51,8 @@ func findNeeded(records []record, columns []string) int {
 		return at
 	}
 	// The index column may have no name in the file.
-	named := slices.DeleteFunc(slices.Clone(columns), func(column string) bool { return strings.EqualFold(column, indexColumn) })
+	isIndex := func(column string) bool { return strings.EqualFold(column, indexColumn) }
+	named := slices.DeleteFunc(slices.Clone(columns), isIndex)
 	return slices.IndexFunc(records, func(r record) bool { return r.has(named) })
 }
 
@@ -57,36 +64,24 @@ type dialect struct {
 
 func (d dialect) reader(text string) *csv.Reader {
 	reader := csv.NewReader(strings.NewReader(text))
-	reader.Comma, reader.FieldsPerRecord, reader.TrimLeadingSpace = d.delimiter, -1, d.spaced
+	reader.Comma = d.delimiter
+	reader.FieldsPerRecord = -1 // any number
+	reader.TrimLeadingSpace = d.spaced
 	return reader
 }
 
 // records reads up to limit records. With an error come those before it.
-func (d dialect) records(text string, limit int) (records []record, err error) {
+func (d dialect) records(text string, limit int) ([]record, error) {
+	var records []record
 	reader := d.reader(text)
 	for len(records) < limit {
-		start := reader.InputOffset()
-		cells, err := reader.Read()
-		bareQuote := errors.Is(err, csv.ErrBareQuote)
-		var line int
-		switch broken, _ := errors.AsType[*csv.ParseError](err); {
-		case errors.Is(err, io.EOF):
-			return records, nil
-		case bareQuote:
-			// An inch mark is plain text. Only this record is read loosely, or an unclosed quote could swallow the file.
-			loose := d.reader(text[start:reader.InputOffset()])
-			loose.LazyQuotes, line = true, broken.StartLine
-			if cells, err = loose.Read(); err != nil {
-				return records, err
-			}
-		case broken != nil:
-			return records, fmt.Errorf(`line %d has a quoted cell that does not end properly: close it, and write a quote inside it as ""`, broken.StartLine)
-		case err != nil:
-			return records, fmt.Errorf("%q cannot be the delimiter", d.delimiter)
-		default:
-			line, _ = reader.FieldPos(0)
+		r, err := d.readRecord(reader, text)
+		if errors.Is(err, io.EOF) {
+			break
 		}
-		r := record{line: line, cells: cells, bareQuote: bareQuote}
+		if err != nil {
+			return records, err
+		}
 		if r.filled() > 0 {
 			records = append(records, r)
 		}
@@ -94,16 +89,43 @@ func (d dialect) records(text string, limit int) (records []record, err error) {
 	return records, nil
 }
 
-// usualWidth gives the commonest number of cells, and how many records have it.
+func (d dialect) allRecords(text string) ([]record, error) { return d.records(text, math.MaxInt) }
+
+// readRecord reads the next record from a reader of text. At the end it returns io.EOF.
+func (d dialect) readRecord(reader *csv.Reader, text string) (record, error) {
+	start := reader.InputOffset()
+	cells, err := reader.Read()
+	broken, isBroken := errors.AsType[*csv.ParseError](err)
+	switch {
+	case errors.Is(err, io.EOF):
+		return record{}, err
+	case errors.Is(err, csv.ErrBareQuote):
+		// An inch mark is plain text. Only this record is read loosely, or an unclosed quote could swallow the file.
+		loose := d.reader(text[start:reader.InputOffset()])
+		loose.LazyQuotes = true
+		cells, err = loose.Read()
+		return record{line: broken.StartLine, cells: cells, bareQuote: true}, err
+	case isBroken:
+		return record{}, fmt.Errorf("line %d has a quoted cell that does not end properly: "+
+			`close it, and write a quote inside it as ""`, broken.StartLine)
+	case err != nil:
+		return record{}, fmt.Errorf("%q cannot be the delimiter", d.delimiter)
+	}
+	line, _ := reader.FieldPos(0)
+	return record{line: line, cells: cells}, nil
+}
+
+// usualWidth gives the commonest number of cells, and how many records have it. In a tie the greater number wins.
 func usualWidth(records []record) (width, count int) {
 	counts := map[int]int{}
 	for _, r := range records {
 		n := len(r.cells)
-		if counts[n]++; counts[n] > count || counts[n] == count && n > width {
-			width, count = n, counts[n]
+		counts[n]++
+		winsTie := counts[n] == count && n > width
+		if counts[n] > count || winsTie {
+			width = n
+			count = counts[n]
 		}
 	}
 	return width, count
 }
-
-func (d dialect) allRecords(text string) ([]record, error) { return d.records(text, math.MaxInt) }

@@ -18,33 +18,23 @@ import (
 // A payload that is no JSON object goes into a column of its own.
 func WriteResults(w io.Writer, results []api.JobResult) error {
 	var columns []string
-	known, metrics := map[string]bool{}, map[string]bool{}
+	known := map[string]bool{}
+	metrics := map[string]bool{}
 	inputs := make([]map[string]string, len(results))
 	for i, result := range results {
-		var keys []string
-		keys, inputs[i] = input(result)
-		for _, key := range keys {
-			if !known[key] {
-				known[key], columns = true, append(columns, key)
-			}
-		}
+		keys, cells := inputCells(result)
+		inputs[i] = cells
+		columns = appendNew(columns, known, keys)
 		for name := range result.Metrics {
 			metrics[name] = true
 		}
 	}
 	metricNames := slices.Sorted(maps.Keys(metrics))
-	own := []string{"jobId", "phase", "reason", "exitCode"}
-	for _, name := range metricNames {
-		own = append(own, "metrics."+name)
-	}
-	header := slices.Clone(columns)
-	own = append(own, "result", "jobName")
-	// The column comes last and only when needed, so that the others keep their places.
 	anyReportError := slices.ContainsFunc(results, func(result api.JobResult) bool { return result.ReportError != "" })
-	if anyReportError {
-		own = append(own, "reportError")
-	}
-	for _, name := range own {
+
+	header := slices.Clone(columns)
+	for _, name := range outcomeColumns(metricNames, anyReportError) {
+		// The input's columns keep their names.
 		for known[name] {
 			name = "job." + name
 		}
@@ -52,38 +42,52 @@ func WriteResults(w io.Writer, results []api.JobResult) error {
 	}
 
 	out := csv.NewWriter(w)
-	writeInert(out, header)
+	writeEscaped(out, header)
 	for i, result := range results {
 		var cells []string
 		for _, column := range columns {
 			cells = append(cells, inputs[i][column])
 		}
-		cells = append(cells, outcome(result, metricNames)...)
-		if anyReportError {
-			cells = append(cells, result.ReportError)
-		}
-		writeInert(out, cells)
+		cells = append(cells, outcomeCells(result, metricNames, anyReportError)...)
+		writeEscaped(out, cells)
 	}
 	out.Flush()
 	return out.Error()
 }
 
-func input(result api.JobResult) (keys []string, cells map[string]string) {
+// inputCells turns a job's payload back into cells.
+func inputCells(result api.JobResult) (keys []string, cells map[string]string) {
 	keys, cells, err := readObject([]byte(result.Payload))
 	switch {
 	case err != nil && result.Payload != "":
 		return []string{"payload"}, map[string]string{"payload": result.Payload}
 	case len(result.PayloadBase64) > 0:
-		return []string{"payloadBase64"}, map[string]string{"payloadBase64": base64.StdEncoding.EncodeToString(result.PayloadBase64)}
+		encoded := base64.StdEncoding.EncodeToString(result.PayloadBase64)
+		return []string{"payloadBase64"}, map[string]string{"payloadBase64": encoded}
 	}
 	return keys, cells
 }
 
-func outcome(result api.JobResult, metrics []string) []string {
-	cells := []string{result.JobID, string(result.Phase), result.Reason, ""}
-	if result.ExitCode != nil {
-		cells[3] = strconv.Itoa(int(*result.ExitCode))
+// outcomeColumns names the cells that outcomeCells gives.
+func outcomeColumns(metrics []string, withReportError bool) []string {
+	columns := []string{"jobId", "phase", "reason", "exitCode"}
+	for _, name := range metrics {
+		columns = append(columns, "metrics."+name)
 	}
+	columns = append(columns, "result", "jobName")
+	// The column comes last and only when needed, so that the others keep their places.
+	if withReportError {
+		columns = append(columns, "reportError")
+	}
+	return columns
+}
+
+func outcomeCells(result api.JobResult, metrics []string, withReportError bool) []string {
+	exitCode := ""
+	if result.ExitCode != nil {
+		exitCode = strconv.Itoa(int(*result.ExitCode))
+	}
+	cells := []string{result.JobID, string(result.Phase), result.Reason, exitCode}
 	for _, name := range metrics {
 		cell := ""
 		if value, ok := result.Metrics[name]; ok {
@@ -91,7 +95,11 @@ func outcome(result api.JobResult, metrics []string) []string {
 		}
 		cells = append(cells, cell)
 	}
-	return append(cells, cellText(result.Result), result.Name)
+	cells = append(cells, cellText(result.Result), result.Name)
+	if withReportError {
+		cells = append(cells, result.ReportError)
+	}
+	return cells
 }
 
 // Number writes a metric with an exponent only where it would otherwise be very long.
@@ -102,13 +110,15 @@ func Number(value float64) string {
 	return strconv.FormatFloat(value, 'g', -1, 64)
 }
 
+// formulaSigns are the characters that make a spreadsheet run a cell that starts with one.
 const formulaSigns = "-=+@＝＋－＠"
 
-// innerFormula finds one that begins a cell for a spreadsheet that splits at semicolons or tabs, and so misses our quotes.
+// innerFormula finds a formula that begins a cell for a spreadsheet that splits at semicolons or tabs,
+// and so misses our quotes.
 var innerFormula = regexp.MustCompile(`([;\t\r\n][\pZ\p{Cc}"]*)([` + formulaSigns + `])`)
 
-// writeInert puts an apostrophe before all that a spreadsheet would run as a formula.
-func writeInert(out *csv.Writer, cells []string) {
+// writeEscaped puts an apostrophe before all that a spreadsheet would run as a formula.
+func writeEscaped(out *csv.Writer, cells []string) {
 	for i, cell := range cells {
 		start := strings.TrimLeftFunc(cell, func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 		if strings.IndexAny(start, formulaSigns) == 0 && !plainNumber.MatchString(start) {

@@ -13,8 +13,9 @@ import (
 func TestResultsGiveTheRowsBackWithNoFormula(t *testing.T) {
 	var got strings.Builder
 	err := WriteResults(&got, []api.JobResult{
-		{Name: "j0", JobID: "@a", Payload: `{"z":"007","phase":"=1+1","=h":"-1.5"}`, Phase: "Succeeded", ExitCode: new(int32(0)),
-			Metrics: api.Metrics{"n": 12345678, "loss": -0.5}, Result: []byte(`{"ok": true}`)},
+		{Name: "j0", JobID: "@a", Payload: `{"z":"007","phase":"=1+1","=h":"-1.5"}`, Phase: "Succeeded",
+			ExitCode: new(int32(0)),
+			Metrics:  api.Metrics{"n": 12345678, "loss": -0.5}, Result: []byte(`{"ok": true}`)},
 		{Name: "j1", Payload: `{"z":"\t+cmd","extra":[1]}`, Phase: "Failed", Reason: "OOMKilled", Result: []byte(`"-2+3"`)},
 		{Name: "j2", Payload: "plain text", Phase: "Waiting"},
 		{Name: "j3", PayloadBase64: []byte{0xff}, Phase: "Stopped"},
@@ -33,7 +34,7 @@ func TestResultsGiveTheRowsBackWithNoFormula(t *testing.T) {
 	}
 }
 
-func TestFormulasAfterOtherSeparatorsAreInert(t *testing.T) {
+func TestFormulasAfterOtherSeparatorsAreEscaped(t *testing.T) {
 	for cell, want := range map[string]string{
 		"a;=1+1":       "a;'=1+1",
 		"a\t@b;\t-c":   "a\t'@b;\t'-c",
@@ -42,7 +43,8 @@ func TestFormulasAfterOtherSeparatorsAreInert(t *testing.T) {
 		"a=1; b-c, =d": "a=1; b-c, =d",
 	} {
 		cells := []string{cell}
-		if writeInert(csv.NewWriter(new(strings.Builder)), cells); cells[0] != want {
+		writeEscaped(csv.NewWriter(new(strings.Builder)), cells)
+		if cells[0] != want {
 			t.Errorf("%q: got %q, want %q", cell, cells[0], want)
 		}
 	}
@@ -50,7 +52,8 @@ func TestFormulasAfterOtherSeparatorsAreInert(t *testing.T) {
 
 func TestAReportErrorGetsTheLastColumn(t *testing.T) {
 	var got strings.Builder
-	err := WriteResults(&got, []api.JobResult{{Name: "j0", Phase: "Succeeded"}, {Name: "j1", Phase: "Succeeded", ReportError: "=x is ignored"}})
+	err := WriteResults(&got,
+		[]api.JobResult{{Name: "j0", Phase: "Succeeded"}, {Name: "j1", Phase: "Succeeded", ReportError: "=x is ignored"}})
 	if err != nil {
 		t.Fatal(err)
 	}

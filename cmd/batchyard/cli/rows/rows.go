@@ -31,17 +31,17 @@ type Table struct {
 
 // A Row is one job's input.
 type Row struct {
-	Line    int
-	Cells   map[string]string
-	Payload string // a JSON object
+	Line    int               // where it starts in the file, or its number in the sheet
+	Cells   map[string]string // by column
+	Payload string            // a JSON object
 }
 
 // Options settle what a file leaves open.
 type Options struct {
 	// FileName may be empty. Its extension decides between readings that fit equally well.
 	FileName   string
-	Delimiter  rune
-	HeaderLine int
+	Delimiter  rune // 0 to find it from the content
+	HeaderLine int  // 0 to find it from the content
 	// NoHeader makes every line a row, with the columns 1, 2 and so on.
 	NoHeader bool
 	// Sheet names the sheet of a workbook. The default is the first that is not hidden.
@@ -53,6 +53,7 @@ type Options struct {
 	onlyFirstColumn bool
 }
 
+// extension is that of the file's name, in lower case and without a final .gz.
 func (o Options) extension() string {
 	return filepath.Ext(strings.TrimSuffix(strings.ToLower(o.FileName), ".gz"))
 }
@@ -81,6 +82,7 @@ func (t *Table) note(format string, args ...any) {
 	t.Notes = append(t.Notes, fmt.Sprintf(format, args...))
 }
 
+// readText reads a file that is no workbook: JSON, or lines of delimited cells.
 func (t *Table) readText(data []byte, options Options) error {
 	if options.Sheet != "" {
 		return errors.New("this is not an .xlsx workbook, so it has no use for --sheet")
@@ -107,7 +109,9 @@ func (t *Table) readText(data []byte, options Options) error {
 // plainLines ends every line with \n alone.
 func plainLines(text string) string {
 	text = strings.TrimSuffix(text, "\x1a") // DOS's end of file
-	if strings.Count(text, "\r") > 2*strings.Count(text, "\n") && !strings.Contains(text, "\r\n") {
+	// Lines that end with \r alone can still have a few \n, inside quoted cells.
+	mostlyCarriageReturns := strings.Count(text, "\r") > 2*strings.Count(text, "\n")
+	if mostlyCarriageReturns && !strings.Contains(text, "\r\n") {
 		return strings.ReplaceAll(text, "\r", "\n")
 	}
 	// Joining files leaves their byte-order marks at the starts of lines.
@@ -119,12 +123,18 @@ func (t *Table) Column(name string) (string, error) {
 	if slices.Contains(t.Columns, name) {
 		return name, nil
 	}
-	alike := slices.DeleteFunc(slices.Clone(t.Columns), func(column string) bool { return !strings.EqualFold(column, name) })
+	var alike []string
+	for _, column := range t.Columns {
+		if strings.EqualFold(column, name) {
+			alike = append(alike, column)
+		}
+	}
 	if len(alike) == 1 {
 		return alike[0], nil
 	}
 	if _, err := strconv.Atoi(name); err == nil {
-		return "", fmt.Errorf("there is no column %q; the columns are %.40q, and are numbered only with --no-header", name, t.Columns)
+		return "", fmt.Errorf("there is no column %q; the columns are %.40q, and are numbered only with --no-header",
+			name, t.Columns)
 	}
 	if nearest := decode.Nearest(name, t.Columns); nearest != "" {
 		return "", fmt.Errorf("there is no column %q; did you mean %q?", name, nearest)
@@ -135,6 +145,7 @@ func (t *Table) Column(name string) (string, error) {
 	return "", fmt.Errorf("there is no column %q; the columns are %.40q", name, t.Columns)
 }
 
+// jsonString quotes text for JSON, and leaves <, > and & as they are.
 func jsonString(text string) string {
 	var quoted strings.Builder
 	encoder := json.NewEncoder(&quoted)

@@ -73,13 +73,15 @@ func TestCellsStayAsTheyAre(t *testing.T) {
 		options Options
 		want    []string
 	}{
-		{text: "part,size\ndisk,5\" wide\n\"a\nb\", x \n", want: []string{`{"part":"disk","size":"5\" wide"}`, `{"part":"a\nb","size":" x "}`}},
+		{text: "part,size\ndisk,5\" wide\n\"a\nb\", x \n",
+			want: []string{`{"part":"disk","size":"5\" wide"}`, `{"part":"a\nb","size":" x "}`}},
 		{text: "name\n<a>\nb\n", want: []string{`{"name":"<a>"}`, `{"name":"b"}`}},
 		{text: "a,b\nx,\ny,\n", want: []string{`{"a":"x","b":""}`, `{"a":"y","b":""}`}},
 		{text: "cmd\na;b\nc;d\n", options: Options{Needed: []string{"cmd"}}, want: []string{`{"cmd":"a;b"}`, `{"cmd":"c;d"}`}},
 		{text: "2024,2025\n1,2\n", options: Options{HeaderLine: 1}, want: []string{`{"2024":"1","2025":"2"}`}},
 		{text: "a;b,c\n1;2,3\n", options: Options{Delimiter: ';'}, want: []string{`{"a":"1","b,c":"2,3"}`}},
-		{text: `{"n": 12345678901234567890.10, "deep": [1, null]}`, want: []string{`{"n":12345678901234567890.10,"deep":[1,null]}`}},
+		{text: `{"n": 12345678901234567890.10, "deep": [1, null]}`,
+			want: []string{`{"n":12345678901234567890.10,"deep":[1,null]}`}},
 	} {
 		table, err := Read([]byte(c.text), c.options)
 		if err != nil {
@@ -132,7 +134,8 @@ func TestWhatACSVWriterWritesIsReadBack(t *testing.T) {
 		records := [][]string{{"id", "value"}}
 		var want []map[string]string
 		for _, value := range rapid.SliceOfN(cell, 1, 6).Draw(t, "values") {
-			records, want = append(records, []string{"x", value}), append(want, map[string]string{"id": "x", "value": value})
+			records = append(records, []string{"x", value})
+			want = append(want, map[string]string{"id": "x", "value": value})
 		}
 		if err := writer.WriteAll(records); err != nil {
 			t.Fatal(err)
@@ -142,7 +145,8 @@ func TestWhatACSVWriterWritesIsReadBack(t *testing.T) {
 			t.Fatalf("%q: %v", text.String(), err)
 		}
 		var got []map[string]string
-		if err := json.Unmarshal([]byte("["+strings.Join(payloads(table), ",")+"]"), &got); err != nil || !cmp.Equal(want, got) {
+		if err := json.Unmarshal([]byte("["+strings.Join(payloads(table), ",")+"]"), &got); err != nil ||
+			!cmp.Equal(want, got) {
 			t.Fatalf("%q gave %q, %v", text.String(), got, err)
 		}
 	})

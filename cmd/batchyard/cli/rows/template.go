@@ -11,6 +11,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
+// placeholder matches ${row.COLUMN}.
 var placeholder = regexp.MustCompile(`\$\{row\.([^}]*)\}`)
 
 // A Template is a batch whose one job stands for every row.
@@ -29,19 +30,24 @@ func NewTemplate(batch api.BatchScheduleDescription, idColumn string) (*Template
 	if t.job.Payload != "" || t.job.PayloadBase64 != nil || t.job.PayloadSecretRef != nil {
 		return nil, errors.New("with --each the row is the payload, so the template cannot have one")
 	}
-	batch.JobScheduleDescriptions = []api.JobScheduleDescription{fill(t.job, func(string) string { return "" })}
+	// A placeholder that is left once the job has been filled in is in a field that fill does not reach.
+	filled := fill(t.job, func(string) string { return "" })
+	batch.JobScheduleDescriptions = []api.JobScheduleDescription{filled}
 	rest, err := json.Marshal(batch)
 	if stray := placeholder.Find(rest); stray != nil {
-		err = fmt.Errorf("%s is where no row can fill it in: use it in the job's own command, args, variables, resources, labels, jobId, image, imageTagName or node", stray)
+		return t, fmt.Errorf("%s is where no row can fill it in: "+
+			"use it in the job's own command, args, variables, resources, labels, jobId, image, imageTagName or node", stray)
 	}
 	return t, err
 }
 
 // Columns names the columns that the template uses.
-func (t *Template) Columns() (columns []string) {
+func (t *Template) Columns() []string {
+	var columns []string
 	if t.idColumn != "" {
 		columns = append(columns, t.idColumn)
 	}
+	// Filling in a copy of the job asks for each column that it uses.
 	fill(t.job, func(column string) string {
 		columns = append(columns, column)
 		return ""
@@ -52,12 +58,15 @@ func (t *Template) Columns() (columns []string) {
 
 // Batch makes one job for each row. It adds its own doubts to the table's notes.
 func (t *Template) Batch(table *Table) (api.BatchScheduleDescription, error) {
-	batch, needed, columns := t.batch, t.Columns(), map[string]string{}
+	batch := t.batch
+	needed := t.Columns()
+	columns := map[string]string{} // the table's spelling of each name in the template
 	for _, name := range needed {
-		var err error
-		if columns[name], err = table.Column(name); err != nil {
+		column, err := table.Column(name)
+		if err != nil {
 			return batch, err
 		}
+		columns[name] = column
 	}
 	if t.idColumn != "" {
 		if err := table.checkIDs(columns[t.idColumn]); err != nil {
@@ -73,7 +82,8 @@ func (t *Template) Batch(table *Table) (api.BatchScheduleDescription, error) {
 			}
 		}
 		job := fill(t.job, func(name string) string { return row.Cells[columns[name]] })
-		if job.Payload = row.Payload; t.idColumn != "" {
+		job.Payload = row.Payload
+		if t.idColumn != "" {
 			job.JobID = row.Cells[columns[t.idColumn]]
 		}
 		batch.JobScheduleDescriptions[i] = job
@@ -101,9 +111,13 @@ func Literal(argument string) string { return strings.ReplaceAll(argument, "$", 
 func fill(job api.JobScheduleDescription, cell func(column string) string) api.JobScheduleDescription {
 	text := substitution(cell)
 	argument := substitution(func(column string) string { return Literal(cell(column)) })
-	job.JobID, job.Image, job.ImageTagName = text(job.JobID), text(job.Image), text(job.ImageTagName)
-	job.Command, job.Args = fillList(job.Command, argument), fillList(job.Args, argument)
-	job.Variables, job.Labels = fillMap(job.Variables, text), fillMap(job.Labels, text)
+	job.JobID = text(job.JobID)
+	job.Image = text(job.Image)
+	job.ImageTagName = text(job.ImageTagName)
+	job.Command = fillList(job.Command, argument)
+	job.Args = fillList(job.Args, argument)
+	job.Variables = fillMap(job.Variables, text)
+	job.Labels = fillMap(job.Labels, text)
 	if r := job.Resources; r != nil {
 		job.Resources = &api.Resources{Requests: fillMap(r.Requests, text), Limits: fillMap(r.Limits, text)}
 	}
@@ -113,6 +127,7 @@ func fill(job api.JobScheduleDescription, cell func(column string) string) api.J
 	return job
 }
 
+// substitution returns a function that replaces each placeholder in a text by its cell.
 func substitution(cell func(column string) string) func(string) string {
 	return func(text string) string {
 		return placeholder.ReplaceAllStringFunc(text, func(match string) string {
@@ -122,7 +137,7 @@ func substitution(cell func(column string) string) func(string) string {
 }
 
 func fillList(list []string, substitute func(string) string) []string {
-	list = slices.Clone(list) // an empty list means more than none
+	list = slices.Clone(list) // Clone keeps an empty list, which clears the component's, apart from nil
 	for i, item := range list {
 		list[i] = substitute(item)
 	}

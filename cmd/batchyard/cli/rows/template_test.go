@@ -98,7 +98,8 @@ func TestRowsThatLackOrRepeatAnIDOrWillNotRunAreWarnedOf(t *testing.T) {
 		{nil, "well,length\nA,1\nA,2\n", `line 3 has the same "well" as an earlier row`},
 		{new(int32(1)), "well,length\nA,1\nB,2\n", "only the first 1 of the 2 rows"},
 	} {
-		template, err := NewTemplate(api.BatchScheduleDescription{Count: test.count, JobScheduleDescriptions: make([]api.JobScheduleDescription, 1)}, "well")
+		template, err := NewTemplate(api.BatchScheduleDescription{Count: test.count,
+			JobScheduleDescriptions: make([]api.JobScheduleDescription, 1)}, "well")
 		must(t, err)
 		table, err := Read([]byte(test.rows), Options{})
 		must(t, err)

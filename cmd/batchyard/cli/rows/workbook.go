@@ -1,11 +1,9 @@
 package rows
 
 import (
-	"archive/zip"
 	"bytes"
 	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -16,17 +14,7 @@ const (
 	maxWorkbookBytes = 256 << 20 // once unzipped
 	// maxSheetCells counts empty cells too. They take no room in the file, but do in a table.
 	maxSheetCells = 20_000_000
-
-	zipSignature = "PK\x03\x04"
-	// compoundSignature starts the container of old Office files, and of new ones that are encrypted.
-	compoundSignature = "\xd0\xcf\x11\xe0"
-	// encryptedPart starts the name of an encrypted workbook's content, in UTF-16.
-	encryptedPart = "E\x00n\x00c\x00r\x00y\x00p\x00t\x00e\x00d\x00P\x00a\x00c\x00k\x00a\x00g\x00e"
 )
-
-func isWorkbook(data []byte) bool {
-	return bytes.HasPrefix(data, []byte(zipSignature)) || bytes.HasPrefix(data, []byte(compoundSignature))
-}
 
 func damaged(cause any) error {
 	return fmt.Errorf("the workbook is damaged or incomplete (%.200v): save it again, or save the sheet as CSV", cause)
@@ -50,6 +38,7 @@ func (t *Table) readWorkbook(data []byte, options Options) error {
 	return nil
 }
 
+// workbookRecords sets t.Sheet and reads that sheet.
 func (t *Table) workbookRecords(data []byte, sheet string) (records []record, err error) {
 	// excelize trusts parts of a file, and can panic on one that is malformed.
 	defer func() {
@@ -57,8 +46,7 @@ func (t *Table) workbookRecords(data []byte, sheet string) (records []record, er
 			err = damaged(cause)
 		}
 	}()
-	archive, err := openArchive(data)
-	if err != nil {
+	if err := checkArchive(data); err != nil {
 		return nil, err
 	}
 	book, err := excelize.OpenReader(bytes.NewReader(data), excelize.Options{
@@ -76,7 +64,7 @@ func (t *Table) workbookRecords(data []byte, sheet string) (records []record, er
 	if err != nil {
 		return nil, err
 	}
-	stored, err := readStoredSheet(archive, t.Sheet)
+	stored, err := readStoredSheet(book, t.Sheet)
 	if err != nil {
 		return nil, damaged(err)
 	}
@@ -93,42 +81,6 @@ func (t *Table) workbookRecords(data []byte, sheet string) (records []record, er
 	return records, nil
 }
 
-// openArchive names the formats that look like .xlsx from outside and are not, and bounds the size.
-func openArchive(data []byte) (*zip.Reader, error) {
-	if bytes.HasPrefix(data, []byte(compoundSignature)) {
-		if bytes.Contains(data, []byte(encryptedPart)) {
-			return nil, errors.New("the workbook is encrypted: save a copy with no password")
-		}
-		return nil, errors.New("this is an old Excel workbook (.xls) or another Office file: save it as .xlsx, or save the sheet as CSV")
-	}
-	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
-	if err != nil {
-		return nil, damaged(err)
-	}
-	// archive/zip refuses to read more of a part than it declares here.
-	room := uint64(maxWorkbookBytes)
-	for _, part := range archive.File {
-		if part.UncompressedSize64 > room {
-			return nil, fmt.Errorf("the workbook is larger than %d MiB once unzipped: save the sheet as CSV", maxWorkbookBytes>>20)
-		}
-		room -= part.UncompressedSize64
-	}
-	switch {
-	case hasPart(archive, "mimetype"):
-		return nil, errors.New("this is an OpenDocument file (.ods): save it as .xlsx, or save the sheet as CSV")
-	case hasPart(archive, "xl/workbook.bin"):
-		return nil, errors.New("this is a binary Excel workbook (.xlsb): save it as .xlsx, or save the sheet as CSV")
-	case !hasPart(archive, "xl"):
-		return nil, errors.New("this is a zip archive but no .xlsx workbook: unpack it, or export the sheet as .xlsx or CSV")
-	}
-	return archive, nil
-}
-
-func hasPart(archive *zip.Reader, name string) bool {
-	_, err := fs.Stat(archive, name)
-	return err == nil
-}
-
 // chooseSheet finds a sheet by its name in any case, or else the first whose tab a user sees.
 func chooseSheet(book *excelize.File, name string) (string, error) {
 	sheets := book.GetSheetList()
@@ -140,7 +92,8 @@ func chooseSheet(book *excelize.File, name string) (string, error) {
 		if err != nil {
 			return "", damaged(err)
 		}
-		if strings.EqualFold(sheet, name) || name == "" && visible {
+		isDefault := name == "" && visible
+		if isDefault || strings.EqualFold(sheet, name) {
 			return sheet, nil
 		}
 	}
@@ -158,7 +111,8 @@ func (t *Table) checkStoredCells(sheet *storedSheet) error {
 		return fmt.Errorf("sheet %q: the cell %.12s has a formula with no stored value: %s", t.Sheet, cells[at].Name, remedy)
 	}
 	if at := slices.IndexFunc(cells, storedCell.hasZeroResult); at >= 0 && sheet.uncalculated {
-		t.note("the cell %.12s has a formula whose value may never have been calculated, and is read as 0: %s", cells[at].Name, remedy)
+		t.note("the cell %.12s has a formula whose value may never have been calculated, and is read as 0: %s",
+			cells[at].Name, remedy)
 	}
 	if at := slices.IndexFunc(cells, storedCell.holdsError); at >= 0 {
 		t.note("the cell %.12s holds the error %.20s, which its job gets as text", cells[at].Name, *cells[at].Value)
@@ -192,7 +146,8 @@ func displayedRecords(book *excelize.File, sheet string) ([]record, error) {
 		records = append(records, r)
 		width = max(width, len(cells))
 		if len(records)*width > maxSheetCells {
-			return nil, fmt.Errorf("the sheet %q spans more than %d million cells, in %d columns: delete the columns that the jobs do not need", sheet, maxSheetCells/1_000_000, width)
+			return nil, fmt.Errorf("the sheet %q spans more than %d million cells, in %d columns: "+
+				"delete the columns that the jobs do not need", sheet, maxSheetCells/1_000_000, width)
 		}
 	}
 	if err := rows.Error(); err != nil {

@@ -1,13 +1,14 @@
 package rows
 
 import (
-	"archive/zip"
+	"bytes"
 	"encoding/xml"
 	"fmt"
+	"io/fs"
 	"path"
 	"strings"
 
-	"golang.org/x/net/html/charset"
+	"github.com/xuri/excelize/v2"
 )
 
 // Values of a stored cell's type.
@@ -29,6 +30,7 @@ type storedSheet struct {
 	uncalculated bool
 }
 
+// A storedCell is a cell as the sheet's XML has it. A field is nil if its element is absent.
 type storedCell struct {
 	Name    string    `xml:"r,attr"`
 	Type    string    `xml:"t,attr"`
@@ -42,8 +44,11 @@ func (c storedCell) lacksResult() bool {
 	if c.Formula == nil || c.Text != nil {
 		return false
 	}
+	if c.Value == nil {
+		return true
+	}
 	// Only a formula that gives text can have an empty result.
-	return c.Value == nil || *c.Value == "" && c.Type != formulaTextCell
+	return *c.Value == "" && c.Type != formulaTextCell
 }
 
 // hasZeroResult is true of the formulas that XlsxWriter writes, and of those that do give 0.
@@ -54,12 +59,12 @@ func (c storedCell) hasZeroResult() bool {
 func (c storedCell) holdsError() bool { return c.Type == errorCell && c.Value != nil }
 
 // readStoredSheet follows the workbook's links from a sheet's name to its part of the archive.
-func readStoredSheet(archive *zip.Reader, name string) (*storedSheet, error) {
-	bookPart, err := followLink(archive, "", func(l link) bool { return strings.HasSuffix(l.Type, "/officeDocument") })
+func readStoredSheet(book *excelize.File, name string) (*storedSheet, error) {
+	bookPart, err := followLink(book, "", func(l link) bool { return strings.HasSuffix(l.Type, "/officeDocument") })
 	if err != nil {
 		return nil, err
 	}
-	var book struct {
+	var workbook struct {
 		Sheets []struct {
 			Name   string `xml:"name,attr"`
 			LinkID string `xml:"id,attr"`
@@ -68,24 +73,25 @@ func readStoredSheet(archive *zip.Reader, name string) (*storedSheet, error) {
 			OnLoad bool `xml:"fullCalcOnLoad,attr"`
 		} `xml:"calcPr"`
 	}
-	if err := decodePart(archive, bookPart, &book); err != nil {
+	if err := decodePart(book, bookPart, &workbook); err != nil {
 		return nil, err
 	}
 	linkIDs := map[string]string{}
-	for _, sheet := range book.Sheets {
+	for _, sheet := range workbook.Sheets {
 		linkIDs[sheet.Name] = sheet.LinkID
 	}
-	sheetPart, err := followLink(archive, bookPart, func(l link) bool { return l.ID == linkIDs[name] })
+	sheetPart, err := followLink(book, bookPart, func(l link) bool { return l.ID == linkIDs[name] })
 	if err != nil {
 		return nil, err
 	}
-	sheet := &storedSheet{uncalculated: book.Calculation.OnLoad}
-	if err := decodePart(archive, sheetPart, sheet); err != nil {
+	sheet := &storedSheet{uncalculated: workbook.Calculation.OnLoad}
+	if err := decodePart(book, sheetPart, sheet); err != nil {
 		return nil, err
 	}
 	return sheet, nil
 }
 
+// A link leads from one part of the archive to another.
 type link struct {
 	ID     string `xml:"Id,attr"`
 	Type   string `xml:"Type,attr"`
@@ -93,13 +99,13 @@ type link struct {
 }
 
 // followLink names the part that another links to. The archive's own links are those from "".
-func followLink(archive *zip.Reader, from string, wanted func(link) bool) (string, error) {
+func followLink(book *excelize.File, from string, wanted func(link) bool) (string, error) {
 	directory, file := path.Split(from)
 	linksPart := directory + "_rels/" + file + ".rels"
 	var links struct {
 		All []link `xml:"Relationship"`
 	}
-	if err := decodePart(archive, linksPart, &links); err != nil {
+	if err := decodePart(book, linksPart, &links); err != nil {
 		return "", err
 	}
 	for _, l := range links.All {
@@ -114,13 +120,14 @@ func followLink(archive *zip.Reader, from string, wanted func(link) bool) (strin
 	return "", fmt.Errorf("%s lacks a link", linksPart)
 }
 
-func decodePart(archive *zip.Reader, name string, into any) error {
-	part, err := archive.Open(name)
-	if err != nil {
-		return err
+// decodePart decodes the XML of a part that excelize has unzipped.
+func decodePart(book *excelize.File, name string, into any) error {
+	part, _ := book.Pkg.Load(name)
+	content, found := part.([]byte)
+	if !found {
+		return &fs.PathError{Op: "open", Path: name, Err: fs.ErrNotExist}
 	}
-	defer part.Close()
-	decoder := xml.NewDecoder(part)
-	decoder.CharsetReader = charset.NewReaderLabel // as in excelize
+	decoder := xml.NewDecoder(bytes.NewReader(content))
+	decoder.CharsetReader = book.CharsetReader
 	return decoder.Decode(into)
 }

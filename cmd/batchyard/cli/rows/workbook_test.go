@@ -42,7 +42,7 @@ func saved(t *testing.T, book *excelize.File, options ...excelize.Options) []byt
 	return data.Bytes()
 }
 
-// zipped makes an archive of names and their contents, given in turn.
+// zipped makes an archive of names and their contents, which alternate.
 func zipped(t *testing.T, namesAndContents ...string) []byte {
 	t.Helper()
 	var data bytes.Buffer
@@ -110,7 +110,8 @@ func TestTheFirstVisibleSheetIsReadUnlessOneIsNamed(t *testing.T) {
 
 	reading{want: []string{`{"a":"may","b":"2"}`}}.check(t, data)
 	reading{options: Options{Sheet: "june"}, want: []string{`{"a":"june","b":"3"}`}}.check(t, data)
-	reading{options: Options{Sheet: "June", NoHeader: true}, want: []string{`{"1":"a","2":"b"}`, `{"1":"june","2":"3"}`}, note: "column names"}.check(t, data)
+	reading{options: Options{Sheet: "June", NoHeader: true}, want: []string{`{"1":"a","2":"b"}`, `{"1":"june","2":"3"}`},
+		note: "column names"}.check(t, data)
 	reading{options: Options{Sheet: "April"}, err: `"May" "June"`}.check(t, data)
 	reading{options: Options{Sheet: "July"}, err: "--sheet"}.check(t, data)
 	reading{options: Options{Delimiter: ';'}, err: "--delimiter"}.check(t, data)
@@ -203,5 +204,6 @@ func TestOnlyTheDefaultDateAndTimeFormatArrivesAsISO(t *testing.T) {
 		must(t, err)
 		must(t, book.SetCellStyle("Sheet1", cell, cell, id))
 	}
-	reading{options: Options{HeaderLine: 1}, want: []string{`{"default":"2024-02-01 12:00","own":"1.2.24 12:00"}`}}.check(t, saved(t, book))
+	reading{options: Options{HeaderLine: 1},
+		want: []string{`{"default":"2024-02-01 12:00","own":"1.2.24 12:00"}`}}.check(t, saved(t, book))
 }
