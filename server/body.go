@@ -27,12 +27,25 @@ func (c *call) decode(into any) (text []byte, mistyped batch.Problems, err error
 	if err := c.decodedMemory.take(c.ctx, c.server.decodedBudget, c.bodyLimit.Footprint(text)); err != nil {
 		return nil, nil, err
 	}
-	findings, err := c.bodyLimit.Request(text, into)
+	findings, err := c.decodeText(text, into)
 	c.warnings = append(c.warnings, findings.Warnings...)
 	if err != nil {
 		return nil, nil, bodyError(err)
 	}
 	return text, findings.Problems, nil
+}
+
+// decodeText fills a value from what readText gave.
+func (c *call) decodeText(text []byte, into any) (decode.Findings, error) {
+	// UTF-16 that was within the limit can be longer as UTF-8.
+	if len(text) > int(c.bodyLimit) {
+		return decode.Findings{}, c.bodyLimit.Exceeded()
+	}
+	// A client that compresses every body may have been given a .gz file.
+	if decode.Zipped(text) {
+		return c.bodyLimit.Request(text, into)
+	}
+	return c.bodyLimit.RequestText(text, into)
 }
 
 // bodyError gives an error of the decode package its HTTP status.

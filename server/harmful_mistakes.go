@@ -162,7 +162,7 @@ func (c *call) misplacedParameters(text []byte) batch.Problems {
 		Phases      json.RawMessage `json:"phases"`
 		Selector    json.RawMessage `json:"selector"`
 	}
-	if _, err := c.bodyLimit.Request(text, &fields); err != nil {
+	if _, err := c.decodeText(text, &fields); err != nil {
 		return nil // it has none of these
 	}
 	var problems batch.Problems

@@ -22,6 +22,7 @@ func (c *client) print(value any, forPeople func()) error {
 		}
 		return encoder.Encode(value)
 	case "yaml":
+		// This is kubectl's writer. It follows the json tags, which the library that reads our YAML does not.
 		text, err := yaml.Marshal(value)
 		if err != nil {
 			return err

@@ -22,18 +22,27 @@ var (
 // inspectRequest tells a batch's request from a job's, and gives the warnings that it would get. The server ignores
 // unknown fields, so a batch with a mistake, or the wrong file, would otherwise run as one job of defaults.
 func inspectRequest(body []byte) (isBatch bool, warnings []string, err error) {
-	if text, err := decode.Text(body); err == nil && len(bytes.TrimSpace(text)) == 0 {
+	const limit = decode.Limit(decode.MaxBody)
+	data, err := limit.Unzip(body)
+	if err != nil {
+		return false, nil, err
+	}
+	text, err := decode.Text(data)
+	if err != nil {
+		return false, nil, err
+	}
+	if !decode.Zipped(body) && len(bytes.TrimSpace(text)) == 0 {
 		return false, nil, errors.New("there is no request in it; {} runs the component's defaults")
 	}
 	var batch api.BatchScheduleDescription
-	asBatch, batchErr := decode.Request(body, &batch)
+	asBatch, batchErr := limit.RequestText(text, &batch)
 	if batchErr == nil && meansBatch(batch, asBatch) {
 		return true, asBatch.Warnings, nil
 	}
 
 	// batchErr is not final: YAML with none of a batch's fields fails to be read as one, and may well be a job.
 	var job api.JobScheduleDescription
-	asJob, err := decode.Request(body, &job)
+	asJob, err := limit.RequestText(text, &job)
 	if err != nil {
 		return false, nil, err
 	}
