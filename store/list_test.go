@@ -30,7 +30,8 @@ func TestListsDoBoundedWorkAmongAMillionFinishedJobs(t *testing.T) {
 	defer s.Close()
 	submit := func(request api.BatchScheduleDescription, jobs int) string {
 		for i := range jobs {
-			request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, api.JobScheduleDescription{JobID: "job" + strconv.Itoa(i)})
+			job := api.JobScheduleDescription{JobID: "job" + strconv.Itoa(i)}
+			request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, job)
 		}
 		submission, problems := plan.Batch(component.Revision, request)
 		if problems != nil {

@@ -123,7 +123,8 @@ func TestNamedSchemasKeepInstallationsApart(t *testing.T) {
 
 	_, err := one.Batch(t.Context(), View{Component: "compute"}, name)
 	noError(t, err)
-	if _, err := other.Batch(t.Context(), View{Component: "compute"}, name); !isRefusal(err, NotFound) || one.Installation() == other.Installation() {
+	_, err = other.Batch(t.Context(), View{Component: "compute"}, name)
+	if !isRefusal(err, NotFound) || one.Installation() == other.Installation() {
 		t.Errorf("the other schema gave %v", err)
 	}
 	if objects := objectsIn(t, conn, "public"); len(objects) > 0 {

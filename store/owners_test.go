@@ -13,7 +13,8 @@ import (
 // submitWithKey gives the reply that the owner gets: its own, or that of an earlier use of the key.
 func submitWithKey(t *testing.T, s *Store, owner, key, reply string) string {
 	t.Helper()
-	call := Call{Component: "compute", Owner: owner, Key: &IdempotencyKey{Route: "/batches", Key: key, Digest: []byte{1}, Reply: []byte(reply)}}
+	idempotencyKey := &IdempotencyKey{Route: "/batches", Key: key, Digest: []byte{1}, Reply: []byte(reply)}
+	call := Call{Component: "compute", Owner: owner, Key: idempotencyKey}
 	draft := draftOf(t, api.BatchScheduleDescription{JobScheduleDescriptions: make([]api.JobScheduleDescription, 1)})
 	err := s.Submit(t.Context(), call, draft, 0)
 	if replay, ok := errors.AsType[*Replay](err); ok {

@@ -64,7 +64,10 @@ func TestPostgresItselfRefusesToBreakTheInvariants(t *testing.T) {
 		"an attempt's phase moving back": {`UPDATE attempts SET phase = 'Waiting' WHERE seq = 0`, "attempt_only_moves_forward"},
 		"another Job for an attempt":     {`UPDATE attempts SET uid = 'other' WHERE seq = 0`, "attempt_only_moves_forward"},
 		"an ended attempt changing":      {`UPDATE attempts SET exit_code = 1 WHERE seq = 1`, "attempt_only_moves_forward"},
-		"a release changing the result":  {`UPDATE attempts SET released = true, phase = 'Failed' WHERE seq = 1`, "attempt_only_moves_forward"},
+		"a release changing the result": {
+			`UPDATE attempts SET released = true, phase = 'Failed' WHERE seq = 1`,
+			"attempt_only_moves_forward",
+		},
 		"a release changing the report":  {`UPDATE attempts SET released = true, report = '{}' WHERE seq = 1`, "attempt_only_moves_forward"},
 		"a release being undone":         {`UPDATE attempts SET released = false WHERE seq = 2`, "attempt_only_moves_forward"},
 		"a release before the result":    {`UPDATE attempts SET released = true WHERE seq = 0`, "result_before_release"},
@@ -119,7 +122,8 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 		}
 	}
 	var untouched bool
-	noError(t, s.requestPool.QueryRow(ctx, `SELECT NOT held AND head = 0 AND expires > '-infinity' FROM jobs, feed, lease`).Scan(&untouched))
+	row := s.requestPool.QueryRow(ctx, `SELECT NOT held AND head = 0 AND expires > '-infinity' FROM jobs, feed, lease`)
+	noError(t, row.Scan(&untouched))
 	if !untouched {
 		t.Error("a deposed leader's write was committed")
 	}

@@ -83,7 +83,14 @@ func (s snapshot) populate(url string) {
 	first := h.claim()
 	h.report(first[0], `{"progress": 1, "message": "converged", "metrics": {"loss": 0.004}, "result": {"rate": [0.1, null]}}`)
 	h.end(first[0], 0)
-	log := store.LogPiece{AttemptRef: first[0], Pod: first[0].Name() + "-pod", Offset: 7, Text: []byte("done\x00\n"), Final: true, Whole: true}
+	log := store.LogPiece{
+		AttemptRef: first[0],
+		Pod:        first[0].Name() + "-pod",
+		Offset:     7,
+		Text:       []byte("done\x00\n"),
+		Final:      true,
+		Whole:      true,
+	}
 	h.check(h.leader.SaveLogs(ctx, []store.LogPiece{log}, 1024))
 	h.end(first[1], 3)
 	h.end(first[2], 4)
@@ -173,7 +180,8 @@ func (h snapshotHistory) failWebhook() {
 // claim gives an attempt to every job that can have one.
 func (h snapshotHistory) claim() []store.AttemptRef {
 	h.Helper()
-	_, lanes, err := h.leader.Contenders(h.Context(), allocate.Limits{Components: map[string]allocate.ComponentLimits{"compute": {Weight: 1}}}, 100)
+	limits := allocate.Limits{Components: map[string]allocate.ComponentLimits{"compute": {Weight: 1}}}
+	_, lanes, err := h.leader.Contenders(h.Context(), limits, 100)
 	h.check(err)
 	var grants []allocate.Grant
 	for _, lane := range lanes {

@@ -122,7 +122,10 @@ func (h snapshotHistory) readUnreleased() map[string]any {
 		}
 		var b *batch.Batch
 		var j *batch.Job
-		h.check(h.leader.Observe(h.Context(), []batch.JobKey{attempt.Job}, func(seen *batch.Batch, job *batch.Job) { b, j = seen, job }))
+		h.check(h.leader.Observe(h.Context(), []batch.JobKey{attempt.Job}, func(seen *batch.Batch, job *batch.Job) {
+			b = seen
+			j = job
+		}))
 		launch, err := h.leader.LaunchSpec(h.Context(), b, j)
 		h.check(err)
 		entry["revision"] = launch.Revision

@@ -82,7 +82,8 @@ func (s snapshot) verify(url string) {
 		}
 	}
 
-	s.postgresClient("psql", "--no-psqlrc", "--set", "ON_ERROR_STOP=1", "--single-transaction", "--file", filepath.Join(s.dir, "database.sql"), url)
+	dump := filepath.Join(s.dir, "database.sql")
+	s.postgresClient("psql", "--no-psqlrc", "--set", "ON_ERROR_STOP=1", "--single-transaction", "--file", dump, url)
 	restored, leader := s.lead(url)
 	reading, err := json.Marshal(s.readAll(restored, leader))
 	s.check(err)

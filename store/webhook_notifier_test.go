@@ -86,7 +86,13 @@ func TestChangesJoinADeliveryThatWaitsBehindAnother(t *testing.T) {
 	for deliver(func() {}) {
 	}
 
-	want := []string{"Create Waiting", "Update Active 0:Stopped 1:Stopped", "Update Active 1:Waiting", "Update Active 2:Stopped", "Update Completed 1:Stopped"}
+	want := []string{
+		"Create Waiting",
+		"Update Active 0:Stopped 1:Stopped",
+		"Update Active 1:Waiting",
+		"Update Active 2:Stopped",
+		"Update Completed 1:Stopped",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}

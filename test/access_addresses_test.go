@@ -34,7 +34,8 @@ func TestAccessSchedulerPortReachesOneComponent(t *testing.T) {
 	open := harness.Client{T: t, URL: fmt.Sprintf("http://127.0.0.1:%d", ports[1])}
 
 	closed.Expect(401, "GET", "/jobs", nil)
-	closed.Token, e.Token = "submitter", "submitter"
+	closed.Token = "submitter"
+	e.Token = "submitter"
 	job := closed.SubmitJob(heldJob)
 	for _, c := range []harness.Client{closed, closed.Component("compute"), e.Client, e.Component("compute")} {
 		wantSame(t, "compute's jobs", listedNames(t, c.Get("/jobs")), []string{job.Name})
@@ -100,7 +101,11 @@ func TestAccessCORSIsForListedOrigins(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, guardedConfig()+"cors: {allowedOrigins: [https://app.example]}")
 	for origin, want := range map[string]string{"https://app.example": "https://app.example", "https://page.example": ""} {
-		preflight := e.Do("OPTIONS", "/batches/b", nil, "Origin", origin, "Access-Control-Request-Method", "PATCH", "Access-Control-Request-Headers", "authorization")
+		preflight := e.Do("OPTIONS", "/batches/b", nil,
+			"Origin", origin,
+			"Access-Control-Request-Method", "PATCH",
+			"Access-Control-Request-Headers", "authorization",
+		)
 		wantSame(t, "a preflight from "+origin, preflight.Header.Get("Access-Control-Allow-Origin"), want)
 		refusal := e.Expect(401, "GET", "/jobs", nil, "Origin", origin)
 		wantSame(t, "a refusal to "+origin, refusal.Header.Get("Access-Control-Allow-Origin"), want)

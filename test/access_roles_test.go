@@ -60,7 +60,9 @@ func guardedConfig(lines ...string) string {
 		{"admin", "admin", "compute"},
 		{"outsider", "admin", "other"},
 	} {
-		lines = append(lines, fmt.Sprintf("    - {name: %s, sha256: %q, role: %s, components: [%s]}", token[0], auth.Digest(token[0]), token[1], token[2]))
+		line := fmt.Sprintf("    - {name: %s, sha256: %q, role: %s, components: [%s]}",
+			token[0], auth.Digest(token[0]), token[1], token[2])
+		lines = append(lines, line)
 	}
 	return harness.Config(lines...)
 }
@@ -105,7 +107,8 @@ func TestAccessEveryRouteChecksTokenRoleAndComponent(t *testing.T) {
 	wantSame(t, "the batches after all the refusals", string(e.Get("/batches").Body), before)
 
 	for _, r := range contractRoutes() {
-		b, token := e.SubmitBatch(heldBatch(1)), string(cmp.Or(r.leastRole(), api.RoleViewer))
+		b := e.SubmitBatch(heldBatch(1))
+		token := string(cmp.Or(r.leastRole(), api.RoleViewer))
 		reply := withToken(e.Client, token).Do(r.method, r.path(b.Name, b.JobStatuses[0].Name), r.body())
 		if reply.Code == 401 || reply.Code == 403 || reply.Code >= 500 {
 			t.Errorf("%s as %s: got %d: %s", r.id, token, reply.Code, reply.Body)
@@ -118,11 +121,15 @@ func TestAccessShowsAndRecordsWhoAsked(t *testing.T) {
 	token, digest := auth.NewToken()
 	e := harness.New(t, guardedConfig()+fmt.Sprintf("    - {name: ci, sha256: %q, role: submitter}\n", digest))
 	outsider := withToken(e.Client, "outsider")
-	wantSame(t, "me", harness.Decode[api.Caller](t, outsider.Get("/me")), api.Caller{Name: "outsider", Roles: map[string]api.Role{"other": api.RoleAdmin}})
+	wantSame(t, "me",
+		harness.Decode[api.Caller](t, outsider.Get("/me")),
+		api.Caller{Name: "outsider", Roles: map[string]api.Role{"other": api.RoleAdmin}},
+	)
 	wantSame(t, "components", listedNames(t, outsider.Get("/components")), []string{"other"})
 
 	e.Token = token
-	reply := e.Expect(200, "POST", "/batches", `{"suspend": true, "jobScheduleDescriptions": [{"payload": "confidential"}]}`, "X-Request-Id", "trace-17")
+	request := `{"suspend": true, "jobScheduleDescriptions": [{"payload": "confidential"}]}`
+	reply := e.Expect(200, "POST", "/batches", request, "X-Request-Id", "trace-17")
 	wantSame(t, "submittedBy", e.Batch(harness.Decode[api.BatchStatus](t, reply).Name).SubmittedBy, "ci")
 	wantSame(t, "X-Request-Id", reply.Header.Get("X-Request-Id"), "trace-17")
 	wantSame(t, "the other component's jobs", string(e.Component("other").Get("/jobs").Body), "[]")
@@ -133,7 +140,8 @@ func TestAccessShowsAndRecordsWhoAsked(t *testing.T) {
 	}
 	e.Expect(401, "GET", "/jobs", nil)
 	e.Stop()
-	if log := e.Log(); !strings.Contains(log, "request=trace-17") || strings.Contains(log, token) || strings.Contains(log, "confidential") {
+	log := e.Log()
+	if !strings.Contains(log, "request=trace-17") || strings.Contains(log, token) || strings.Contains(log, "confidential") {
 		t.Errorf("the log lacks the request id, or shows a token or payload:\n%s", log)
 	}
 }
@@ -154,7 +162,8 @@ func TestAccessJobTokenReachesOnlyItselfAndItsChildren(t *testing.T) {
 
 			job.Expect(200, "PUT", "/jobs/"+parent+"/report", `{"progress": 0.5, "result": {"a": 1}}`)
 			wantInvalid(t, job.Do("PUT", "/jobs/"+parent+"/report", `{"progress": 2, "metrics": {"loss": "low"}}`), "progress", "metrics.loss")
-			padded, aliased := `{}`+strings.Repeat(" ", 64<<10), "message: &a "+strings.Repeat("x", 1000)+"\nresult: ["+strings.Repeat("*a,", 100)+"]"
+			padded := `{}` + strings.Repeat(" ", 64<<10)
+			aliased := "message: &a " + strings.Repeat("x", 1000) + "\nresult: [" + strings.Repeat("*a,", 100) + "]"
 			for _, body := range []any{padded, gzipBody(padded), aliased} {
 				wantRefusal(t, job.Do("PUT", "/jobs/"+parent+"/report", body), 413, "too large")
 			}
@@ -166,14 +175,18 @@ func TestAccessJobTokenReachesOnlyItselfAndItsChildren(t *testing.T) {
 				}
 			}
 
-			child, children := job.SubmitJob(`{"suspend": true, "labels": {"run": "one"}}`), job.SubmitBatch(heldBatch(1))
+			child := job.SubmitJob(`{"suspend": true, "labels": {"run": "one"}}`)
+			children := job.SubmitBatch(heldBatch(1))
 			wantSame(t, "origin and parent", fmt.Sprint(job.Job(child.Name).Origin, " ", job.Batch(children.Name).Parent), "Job "+parent)
 			wantSame(t, "its jobs", listedNames(t, job.Get("/jobs")), []string{children.JobStatuses[0].Name, child.Name})
 			wantSame(t, "its batches", listedNames(t, job.Get("/batches?limit=5")), []string{children.Name})
 			job.Expect(404, "POST", "/batches/"+children.Name+"/jobs/"+stranger.JobStatuses[0].Name+"/stop", nil)
 			const wait = "/wait?timeout=0&selector=run=one"
 			wantSame(t, "what it waits for", harness.Decode[api.WaitResult](t, job.Get(wait)).Pending, []string{child.Name})
-			wantSame(t, "what others do not", harness.Decode[api.WaitResult](t, e.Get(wait)).Excluded, []api.Exclusion{{Name: child.Name, Reason: "ChildJob"}})
+			wantSame(t, "what others do not",
+				harness.Decode[api.WaitResult](t, e.Get(wait)).Excluded,
+				[]api.Exclusion{{Name: child.Name, Reason: "ChildJob"}},
+			)
 			wantSame(t, "with includeGenerated", harness.Decode[api.WaitResult](t, e.Get(wait+"&includeGenerated")).Counts.Total, 2)
 			job.Post("/jobs/"+child.Name+"/stop", nil)
 			job.Expect(403, "DELETE", "/jobs/"+child.Name, nil)

@@ -67,7 +67,8 @@ func TestAPIReadsEveryFormOfInputAlike(t *testing.T) {
 		wantSame(t, "the default command", resolve(empty).Command, []string{"true"})
 		wantInvalid(t, e.Do("POST", "/batches", empty), "jobScheduleDescriptions")
 	}
-	wantSame(t, "warnings", e.SubmitJob(`{"suspend": true, "paylod": "x"}`).Warnings, []string{"unknown field paylod is ignored; did you mean payload?"})
+	misspelled := e.SubmitJob(`{"suspend": true, "paylod": "x"}`)
+	wantSame(t, "warnings", misspelled.Warnings, []string{"unknown field paylod is ignored; did you mean payload?"})
 }
 
 func TestAPIDryRunResolvesEachJobAlone(t *testing.T) {
@@ -130,7 +131,10 @@ func TestAPIKeepsOddTextIntact(t *testing.T) {
 	job := c.SubmitJob("{\"suspend\": true, \"payload\": \" \\n a\\u0000\xff\xfe<b> \"}")
 	reply := c.Get("/jobs/" + job.Name + "/payload")
 	wantSame(t, "the payload", string(reply.Body), "a\x00\xff\xfe<b>")
-	wantSame(t, "its type", reply.Header.Get("Content-Type")+" "+reply.Header.Get("X-Content-Type-Options"), "application/octet-stream nosniff")
+	wantSame(t, "its type",
+		reply.Header.Get("Content-Type")+" "+reply.Header.Get("X-Content-Type-Options"),
+		"application/octet-stream nosniff",
+	)
 }
 
 func TestAPILimitsAreNamed(t *testing.T) {

@@ -76,8 +76,16 @@ jobScheduleDescriptions: [{jobId: north, labels: {tier: a}}, {jobId: south, labe
 	} {
 		wantSame(t, path, listedNames(t, e.Get(path)), want)
 	}
-	wantInvalid(t, e.Do("GET", "/jobs?status=Done&limit=0&since=lately&selector="+url.QueryEscape("a in"), nil), "status", "limit", "since", "selector")
-	for query, field := range map[string]string{"limit=ten": "limit", "limit=1001": "limit", "cursor=x": "cursor", "q=%00": "q", "jobId=%ff": "jobId", "q=a&q=b": "q"} {
+	invalidPath := "/jobs?status=Done&limit=0&since=lately&selector=" + url.QueryEscape("a in")
+	wantInvalid(t, e.Do("GET", invalidPath, nil), "status", "limit", "since", "selector")
+	for query, field := range map[string]string{
+		"limit=ten":  "limit",
+		"limit=1001": "limit",
+		"cursor=x":   "cursor",
+		"q=%00":      "q",
+		"jobId=%ff":  "jobId",
+		"q=a&q=b":    "q",
+	} {
 		wantInvalid(t, e.Do("GET", "/batches?"+query, nil), field)
 	}
 }
@@ -85,7 +93,8 @@ jobScheduleDescriptions: [{jobId: north, labels: {tier: a}}, {jobId: south, labe
 func TestAPIPagesAndStreamsLongLists(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	long, short := e.SubmitBatch(heldBatch(1100)), e.SubmitBatch(heldBatch(2))
+	long := e.SubmitBatch(heldBatch(1100))
+	short := e.SubmitBatch(heldBatch(2))
 	all := slices.Concat(memberNames(short), memberNames(long))
 	wantSame(t, "members", len(slices.Compact(slices.Sorted(slices.Values(all)))), 1102)
 	wantSame(t, "the whole list", listedNames(t, e.Get("/jobs")), all)
@@ -125,7 +134,8 @@ func TestAPIPagesAndStreamsLongLists(t *testing.T) {
 func TestAPIPlainListLeavesOutOldHistory(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	unfinished, old := e.SubmitJob(heldJob), e.SubmitBatch(heldBatch(130))
+	unfinished := e.SubmitJob(heldJob)
+	old := e.SubmitBatch(heldBatch(130))
 	e.Post("/batches/"+old.Name+"/stop", nil)
 	e.AwaitCompleted(old.Name)
 	database := harness.Must(pgx.Connect(t.Context(), e.DatabaseURL))(t)

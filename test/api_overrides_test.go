@@ -11,7 +11,8 @@ func TestRestartOverridesAreJudgedWithTheJobsOwnSettings(t *testing.T) {
 	e := harness.New(t, `components: [{name: compute, image: "localhost/own:1", allowedImages: ["localhost/own", "localhost/pinned:1"]}]`)
 	b := e.SubmitBatch(`{"suspend": true, "defaultRadixJobComponentConfig": {"resources": {"requests": {"memory": "2Gi"}}},
 		"jobScheduleDescriptions": [{}, {"image": "localhost/pinned:1"}]}`)
-	own, pinned := "/jobs/"+b.JobStatuses[0].Name+"/restart", "/jobs/"+b.JobStatuses[1].Name+"/restart"
+	own := "/jobs/" + b.JobStatuses[0].Name + "/restart"
+	pinned := "/jobs/" + b.JobStatuses[1].Name + "/restart"
 
 	e.Post(own, `{"imageTagName": "2"}`)
 	wantRefusal(t, e.Do("POST", pinned, `{"imageTagName": "2"}`), 422, "localhost/pinned:2")

@@ -24,7 +24,14 @@ func TestAPIRepliesKeepRadixsShape(t *testing.T) {
 	reply := e.Post("/jobs/", `{"jobId": "first", "suspend": true}`)
 	wantSame(t, "content type", reply.Header.Get("Content-Type"), "application/json; charset=utf-8")
 	fields := harness.Decode[map[string]json.RawMessage](t, reply)
-	for name, want := range map[string]string{"jobId": `"first"`, "status": `"Waiting"`, "created": "null", "started": "null", "ended": "null", "DeploymentName": `""`} {
+	for name, want := range map[string]string{
+		"jobId":          `"first"`,
+		"status":         `"Waiting"`,
+		"created":        "null",
+		"started":        "null",
+		"ended":          "null",
+		"DeploymentName": `""`,
+	} {
 		wantSame(t, name, string(fields[name]), want)
 	}
 	single := harness.Decode[api.JobStatus](t, reply)
@@ -131,13 +138,15 @@ defaultRadixJobComponentConfig:
 jobScheduleDescriptions:
   - {jobId: good, payload: text, variables: {CODE: 0}}
   - {jobId: bad, payloadBase64: AP8=, variables: {CODE: 3}}`)
-	good, bad := b.JobStatuses[0].Name, b.JobStatuses[1].Name
+	good := b.JobStatuses[0].Name
+	bad := b.JobStatuses[1].Name
 	wantSame(t, "outcome", e.AwaitCompleted(b.Name).Outcome, api.OutcomeFailed)
 	var results []api.JobResult
 	for line := range bytes.Lines(e.Get("/batches/" + b.Name + "/results").Body) {
 		results = append(results, harness.Decode[api.JobResult](t, harness.Reply{Body: line}))
 	}
-	loss, result := api.Metrics{"loss": 0.5}, api.Result("[1]")
+	loss := api.Metrics{"loss": 0.5}
+	result := api.Result("[1]")
 	wantSame(t, "results", results, []api.JobResult{
 		{Name: good, JobID: "good", Payload: "text", Phase: api.PhaseSucceeded, ExitCode: new(int32(0)), Metrics: loss, Result: result},
 		{
@@ -158,7 +167,8 @@ jobScheduleDescriptions:
 	single := harness.Decode[api.JobStatus](t, e.Post("/jobs/"+bad+"/copy", fix))
 	wantInvalid(t, e.Do("POST", "/batches/"+b.Name+"/restart?phase=", nil), "phase")
 	wantInvalid(t, e.Do("POST", "/batches/"+b.Name+"/restart?phase=Broken", nil), "phase")
-	wantInvalid(t, e.Do("POST", "/jobs/"+bad+"/restart", `{"image": "registry.example/other", "backoffLimit": "x"}`), "image", "backoffLimit")
+	overrides := `{"image": "registry.example/other", "backoffLimit": "x"}`
+	wantInvalid(t, e.Do("POST", "/jobs/"+bad+"/restart", overrides), "image", "backoffLimit")
 	restarted := harness.Decode[api.Status](t, e.Post("/batches/"+b.Name+"/restart?phase=Failed,Stopped", fix))
 
 	wantSame(t, "the acknowledgement", restarted.Message, "the failed and stopped jobs of batch "+b.Name+" are restarting")
@@ -172,9 +182,13 @@ jobScheduleDescriptions:
 
 func TestAPIHoldsAndUpdatesABatch(t *testing.T) {
 	t.Parallel()
-	e := harness.New(t, harness.Config("    maxQueued: 5", "    batchStatusRules: [{condition: All, operator: In, jobStatuses: [Succeeded], batchStatus: Succeeded}]"))
+	e := harness.New(t, harness.Config(
+		"    maxQueued: 5",
+		"    batchStatusRules: [{condition: All, operator: In, jobStatuses: [Succeeded], batchStatus: Succeeded}]",
+	))
 	b := e.SubmitBatch(heldBatch(3))
-	path, held := "/batches/"+b.Name, b.JobStatuses[0].Name
+	path := "/batches/" + b.Name
+	held := b.JobStatuses[0].Name
 	wantSame(t, "a new batch under an All rule", b.Status, api.StateWaiting)
 	wantInvalid(t, e.Do("PATCH", path, `{"count": 0, "maxParallel": -1}`), "count", "maxParallel")
 	wantInvalid(t, e.Do("PATCH", path, `{"cuont": 2}`), "body")
@@ -187,7 +201,10 @@ func TestAPIHoldsAndUpdatesABatch(t *testing.T) {
 	e.Expect(200, "PATCH", path, "count: 2\npriority: 7\nmaxParallel: 1")
 	b = e.Batch(b.Name)
 	wantSame(t, "jobs, priority and maxParallel", []int{len(b.JobStatuses), int(b.Priority), int(b.MaxParallel)}, []int{2, 7, 1})
-	wantSame(t, "the component's counts", harness.Decode[[]api.Component](t, e.Get("/components"))[0].Counts, api.Counts{Total: 2, Waiting: 2})
+	wantSame(t, "the component's counts",
+		harness.Decode[[]api.Component](t, e.Get("/components"))[0].Counts,
+		api.Counts{Total: 2, Waiting: 2},
+	)
 
 	e.Post("/jobs/"+held+"/suspend", nil)
 	e.Post(path+"/resume", nil)
@@ -202,14 +219,16 @@ func TestAPIHoldsAndUpdatesABatch(t *testing.T) {
 func TestAPIAnswers503UntilPostgresIsBack(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	job, site := e.SubmitJob(heldJob), e.Client
+	job := e.SubmitJob(heldJob)
+	site := e.Client
 	site.Base = "/"
 	admin := harness.Must(pgx.Connect(t.Context(), harness.Stack.DatabaseURL))(t)
 	defer admin.Close(t.Context())
 	database := harness.Must(pgx.ParseConfig(e.DatabaseURL))(t).Database
 	harness.Must(admin.Exec(t.Context(), "ALTER DATABASE "+database+" ALLOW_CONNECTIONS false"))(t)
 	harness.Await(t, "every connection to end", func() int64 {
-		return harness.Must(admin.Exec(t.Context(), "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1", database))(t).RowsAffected()
+		const terminate = "SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = $1"
+		return harness.Must(admin.Exec(t.Context(), terminate, database))(t).RowsAffected()
 	}, func(left int64) bool { return left == 0 })
 
 	for _, reply := range []harness.Reply{

@@ -12,7 +12,8 @@ import (
 
 // openWait returns once a wait has been sent. Its reply comes on the channel.
 func openWait(t *testing.T, c harness.Client, query string) <-chan harness.Reply {
-	sent, replies := make(chan struct{}), make(chan harness.Reply, 1)
+	sent := make(chan struct{})
+	replies := make(chan harness.Reply, 1)
 	ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{WroteRequest: func(httptrace.WroteRequestInfo) { close(sent) }})
 	request := harness.Must(http.NewRequestWithContext(ctx, http.MethodGet, c.URL+"/api/v1/wait?timeout=2m&"+query, nil))(t)
 	go func() {

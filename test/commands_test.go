@@ -247,7 +247,8 @@ func TestADeletedIDIsNeverTakenForAPrefix(t *testing.T) {
 	e.SubmitJob(`{"jobId": "solo-1", "suspend": true}`)
 	e.SubmitJob(`{"jobId": "solo-10", "suspend": true}`)
 
-	script(t, e.Client, "", "delete", "exp-1", first.Name, "exp-1", "solo-1").want(0, first.Name+` is deleted (batchId "exp-1")`, `(jobId "solo-1")`)
+	script(t, e.Client, "", "delete", "exp-1", first.Name, "exp-1", "solo-1").
+		want(0, first.Name+` is deleted (batchId "exp-1")`, `(jobId "solo-1")`)
 	before := everything(e.Client)
 	again := func() {
 		t.Helper()

@@ -95,7 +95,12 @@ func TestConsoleSignsInWithATokenAndOutAgain(t *testing.T) {
 	}
 	u.send(401, "GET", "/api/v1/batches", nil) // the API takes no cookies
 	u.client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	for _, next := range []string{"//elsewhere.example", "https://elsewhere.example", `/\elsewhere.example`, `/console/../\elsewhere.example`} {
+	for _, next := range []string{
+		"//elsewhere.example",
+		"https://elsewhere.example",
+		`/\elsewhere.example`,
+		`/console/../\elsewhere.example`,
+	} {
 		page := u.send(303, "POST", "/sign-in", url.Values{"token": {"viewer"}, "next": {next}}, "X-Forwarded-Proto", "https")
 		wantSame(t, "where "+next+" leads", page.Header.Get("Location"), "/")
 		wantSame(t, "a secure cookie behind HTTPS", page.Cookies()[0].Secure, true)
@@ -113,13 +118,21 @@ func TestConsoleFollowsTheAPIsRoles(t *testing.T) {
 	e := harness.New(t, guardedConfig())
 	e.Token = "admin"
 	b := e.SubmitBatch(`{"suspend": true, "jobScheduleDescriptions": [{"payload": "confidential"}]}`)
-	batch, job := "/console/compute/batches/"+b.Name, "/console/compute/jobs/"+b.JobStatuses[0].Name
+	batch := "/console/compute/batches/" + b.Name
+	job := "/console/compute/jobs/" + b.JobStatuses[0].Name
 	u := newConsoleUser(t, e)
 
 	u.post("/sign-in", url.Values{"token": {"viewer"}}).shows("component-compute").hides("component-other", "/submit")
 	u.open(batch).hides(`id="actions"`)
 	u.open(job).shows("Why it waits: Suspended").hides("confidential", `id="actions"`)
-	for _, path := range []string{batch + "/stop", batch + "/delete", batch + "/resume", batch + "/restart-failed", job + "/restart", "/console/compute/submit"} {
+	for _, path := range []string{
+		batch + "/stop",
+		batch + "/delete",
+		batch + "/resume",
+		batch + "/restart-failed",
+		job + "/restart",
+		"/console/compute/submit",
+	} {
 		u.send(403, "POST", path, nil).shows("needs the role submitter")
 		u.send(403, "POST", path+"?unreadable=%zz", nil) // 400 if the form were parsed first
 	}
@@ -146,9 +159,15 @@ func TestConsoleRefusesFormsFromOtherSites(t *testing.T) {
 	t.Parallel()
 	// CORS opens the API to an origin, but never the console.
 	e := harness.New(t, harness.Config("cors: {allowedOrigins: ['https://app.example']}"))
-	b, u := e.SubmitBatch(heldBatch(1)), newConsoleUser(t, e)
+	b := e.SubmitBatch(heldBatch(1))
+	u := newConsoleUser(t, e)
 	for _, path := range []string{"/console/compute/batches/" + b.Name + "/delete", "/console/compute/submit", "/sign-in", "/sign-out"} {
-		for _, header := range [][]string{{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Origin", "https://app.example"}, {"Origin", "null"}} {
+		for _, header := range [][]string{
+			{"Sec-Fetch-Site", "cross-site"},
+			{"Sec-Fetch-Site", "same-site"},
+			{"Origin", "https://app.example"},
+			{"Origin", "null"},
+		} {
 			u.send(403, "POST", path, url.Values{"request": {heldBatch(1)}}, header...).shows("another site")
 		}
 	}
@@ -167,7 +186,8 @@ func TestConsolePagesKeepMarkupAsTextUnderAStrictPolicy(t *testing.T) {
 		Suspend:                 true,
 		JobScheduleDescriptions: []api.JobScheduleDescription{{JobID: markup, Payload: markup}},
 	})
-	u, job := newConsoleUser(t, e), "/console/compute/jobs/"+b.JobStatuses[0].Name
+	u := newConsoleUser(t, e)
+	job := "/console/compute/jobs/" + b.JobStatuses[0].Name
 	pages := []consolePage{u.send(422, "POST", "/console/compute/submit", url.Values{"request": {markup}})}
 	for _, path := range []string{
 		"/", "/console/compute/batches", "/console/compute/batches/" + b.Name, "/console/compute/jobs", job,
@@ -205,7 +225,9 @@ func TestConsoleSubmitsAndActsOnBatchesAndJobs(t *testing.T) {
 	batch := u.post(submit, form).shows("Submitted 1 job", "did you mean maxParallel").Request.URL.Path
 	wantSame(t, "where the same form leads again", u.post(submit, form).Request.URL.Path, batch)
 	u.open(batch).hides("Submitted 1 job")
-	u.send(409, "POST", submit, url.Values{"key": {"once"}, "request": {heldBatch(2)}}).shows("already been carried out").hides("Idempotency")
+	u.send(409, "POST", submit, url.Values{"key": {"once"}, "request": {heldBatch(2)}}).
+		shows("already been carried out").
+		hides("Idempotency")
 	name := strings.TrimPrefix(batch, "/console/compute/batches/")
 	u.post(batch+"/stop", nil)
 	wantSame(t, "the outcome after a stop", e.AwaitCompleted(name).Outcome, api.OutcomeStopped)
@@ -236,7 +258,8 @@ func TestConsoleOffersExamplesThatRun(t *testing.T) {
 	e := harness.New(t, strings.Replace(harness.Config(), `command: ["true"]`, "", 1)) // as under batchyard dev
 	u := newConsoleUser(t, e)
 	for _, kind := range []string{"batch", "job"} {
-		example := regexp.MustCompile(`(?s)<textarea[^>]*>(.*)</textarea>`).FindStringSubmatch(u.open("/console/compute/submit?kind=" + kind).text)[1]
+		form := u.open("/console/compute/submit?kind=" + kind)
+		example := regexp.MustCompile(`(?s)<textarea[^>]*>(.*)</textarea>`).FindStringSubmatch(form.text)[1]
 		u.post("/console/compute/submit", url.Values{"kind": {kind}, "request": {html.UnescapeString(example)}}).hides("unknown field")
 	}
 	jobs := listedNames(t, e.Get("/jobs"))
@@ -250,12 +273,14 @@ func TestConsoleOffersExamplesThatRun(t *testing.T) {
 func TestConsolePagesThroughALargeBatch(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	b, u := e.SubmitBatch(heldBatch(120)), newConsoleUser(t, e)
+	b := e.SubmitBatch(heldBatch(120))
+	u := newConsoleUser(t, e)
 	nextLink := regexp.MustCompile(`rel="next" href="([^"]+)"`)
 	var rows []int
 	for next := []string{"", "/console/compute/batches/" + b.Name + "?phase=Waiting"}; next != nil; {
 		page := u.open(html.UnescapeString(next[1])).shows(b.JobStatuses[50*len(rows)].Name)
-		rows, next = append(rows, strings.Count(page.text, `<tr id="row-`)), nextLink.FindStringSubmatch(page.text)
+		rows = append(rows, strings.Count(page.text, `<tr id="row-`))
+		next = nextLink.FindStringSubmatch(page.text)
 	}
 	wantSame(t, "rows on each page", rows, []int{50, 50, 20})
 }

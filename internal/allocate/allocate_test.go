@@ -106,7 +106,8 @@ func TestABatchsLanesKeepRequestOrderUnlessOneIsStuck(t *testing.T) {
 }
 
 func TestManyUnschedulableShapesLeaveSlotsFree(t *testing.T) {
-	limits, usage := Limits{MaxParallel: 200}, new(Usage)
+	limits := Limits{MaxParallel: 200}
+	usage := new(Usage)
 	for shape := range int64(20) {
 		pool := Pool{"a", shape}
 		jobs := new(Allocator).Allocate(limits, usage, []Lane{{Pool: pool, Room: 500}}, 500, true)[0].Jobs
@@ -137,10 +138,16 @@ func TestAllocationNeverPassesALimit(t *testing.T) {
 		}}
 		var lanes []Lane
 		for i := range 6 {
-			lanes = append(lanes, Lane{Pool: Pool{[]string{"a", "b"}[i%2], int64(i % 3)}, Batch: int64(i), Room: small(10 + i), Priority: int32(small(20 + i))})
+			lanes = append(lanes, Lane{
+				Pool:     Pool{[]string{"a", "b"}[i%2], int64(i % 3)},
+				Batch:    int64(i),
+				Room:     small(10 + i),
+				Priority: int32(small(20 + i)),
+			})
 		}
 		var usage Usage
-		total, byComponent := 0, map[string]int{}
+		total := 0
+		byComponent := map[string]int{}
 		for _, grant := range new(Allocator).Allocate(limits, &usage, lanes, 50, true) {
 			lane := lanes[grant.Batch]
 			total += grant.Jobs

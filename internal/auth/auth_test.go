@@ -17,7 +17,8 @@ type claims = map[string]any
 func TestTokensAreKnownByDigest(t *testing.T) {
 	token, digest := NewToken()
 	other, _ := NewToken()
-	a := New(&config.Auth{Tokens: []config.Token{{Name: "ci", SHA256: digest, Role: api.RoleSubmitter, Components: []string{"compute"}}}}, nil)
+	tokens := []config.Token{{Name: "ci", SHA256: digest, Role: api.RoleSubmitter, Components: []string{"compute"}}}
+	a := New(&config.Auth{Tokens: tokens}, nil)
 	caller, err := a.Authenticate(t.Context(), token)
 	if err != nil || caller.Name != "ci" || caller.RoleIn("compute") != api.RoleSubmitter || caller.RoleIn("other") != "" {
 		t.Errorf("got %+v, %v", caller, err)
@@ -30,7 +31,13 @@ func TestTokensAreKnownByDigest(t *testing.T) {
 }
 
 func TestRolesFormALadder(t *testing.T) {
-	for role, want := range map[api.Role]string{"": "", "job": "", "viewer": "viewer", "submitter": "viewer submitter", "admin": "viewer submitter admin"} {
+	for role, want := range map[api.Role]string{
+		"":          "",
+		"job":       "",
+		"viewer":    "viewer",
+		"submitter": "viewer submitter",
+		"admin":     "viewer submitter admin",
+	} {
 		var covered []string
 		for _, needed := range []api.Role{"", "job", "viewer", "submitter", "admin"} {
 			if Covers(role, needed) {
@@ -65,7 +72,12 @@ func TestClaimsGiveNameAndHighestRole(t *testing.T) {
 	}{
 		{claims{"groups": []string{"dev", "ops"}, "scope": "openid read"}, "subject", "admin", "viewer"},
 		{claims{"groups": "dev ops", "sub": "a\x00b"}, "a?b", "", ""},
-		{claims{"kubernetes.io": claims{"namespace": "apps"}, "sub": "system:serviceaccount:apps:web"}, "system:serviceaccount:apps:web", "submitter", "submitter"},
+		{
+			claims{"kubernetes.io": claims{"namespace": "apps"}, "sub": "system:serviceaccount:apps:web"},
+			"system:serviceaccount:apps:web",
+			"submitter",
+			"submitter",
+		},
 		{claims{"email": "ops@example.com"}, "ops@example.com", "submitter", "submitter"},
 		{claims{"email": "ops@example.com", "email_verified": false}, "subject", "", ""},
 	} {
@@ -77,7 +89,8 @@ func TestClaimsGiveNameAndHighestRole(t *testing.T) {
 }
 
 func TestBadOIDCTokensAreRefused(t *testing.T) {
-	issuer, stranger := authtest.NewIssuer(t), authtest.NewIssuer(t)
+	issuer := authtest.NewIssuer(t)
+	stranger := authtest.NewIssuer(t)
 	a := New(trusting(issuer), nil)
 	for name, token := range map[string]string{
 		"expired":          issuer.Token(claims{"exp": time.Now().Add(-time.Minute).Unix()}),
@@ -86,9 +99,11 @@ func TestBadOIDCTokensAreRefused(t *testing.T) {
 		"another audience": issuer.Token(claims{"aud": "other"}),
 		"another issuer":   stranger.Token(nil),
 		"another key":      stranger.Token(claims{"iss": issuer.URL}),
-		"unsigned":         base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." + strings.Split(issuer.Token(nil), ".")[1] + ".",
+		"unsigned": base64.RawURLEncoding.EncodeToString([]byte(`{"alg":"none"}`)) + "." +
+			strings.Split(issuer.Token(nil), ".")[1] + ".",
 	} {
-		if _, err := a.Authenticate(t.Context(), token); err == nil || errors.Is(err, ErrIssuerDown) || strings.Contains(err.Error(), token) {
+		_, err := a.Authenticate(t.Context(), token)
+		if err == nil || errors.Is(err, ErrIssuerDown) || strings.Contains(err.Error(), token) {
 			t.Errorf("%s: got %v", name, err)
 		}
 	}

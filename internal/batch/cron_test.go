@@ -65,7 +65,8 @@ func TestMissedTicksCountAsOne(t *testing.T) {
 		"an interval that has not gone": {"@every 90m", 89 * time.Minute, 0},
 		"an interval keeps its beat":    {"@every 90m", 5 * time.Hour, 270 * time.Minute},
 	} {
-		schedule, now := scheduleIn(t, "UTC", c.schedule), since.Add(c.later)
+		schedule := scheduleIn(t, "UTC", c.schedule)
+		now := since.Add(c.later)
 		due, through := Tick(schedule, since, now)
 		if again, _ := Tick(schedule, through, now); due != (c.through > 0) || through.Sub(since) != c.through || again {
 			t.Errorf("%s: got due %v through %s, then due %v", name, due, through, again)
@@ -74,12 +75,21 @@ func TestMissedTicksCountAsOne(t *testing.T) {
 }
 
 func TestADailyScheduleTicksOnceADayAllYear(t *testing.T) {
-	zones := []string{"Europe/Oslo", "America/New_York", "America/Santiago", "America/Havana", "Australia/Lord_Howe", "Africa/Casablanca", "Pacific/Kiritimati"}
+	zones := []string{
+		"Europe/Oslo",
+		"America/New_York",
+		"America/Santiago",
+		"America/Havana",
+		"Australia/Lord_Howe",
+		"Africa/Casablanca",
+		"Pacific/Kiritimati",
+	}
 	rapid.Check(t, func(t *rapid.T) {
 		name := rapid.SampledFrom(zones).Draw(t, "zone")
 		clock := time.Time{}.Add(time.Duration(rapid.IntRange(0, 240).Draw(t, "minute")) * time.Minute)
 		schedule := scheduleIn(t, name, clock.Format("4 15 * * *"))
-		zone, year := schedule.(*cron.SpecSchedule).Location, rapid.IntRange(2026, 2044).Draw(t, "year")
+		zone := schedule.(*cron.SpecSchedule).Location
+		year := rapid.IntRange(2026, 2044).Draw(t, "year")
 		tick := time.Date(year, 1, 0, 12, 0, 0, 0, zone)
 		for day := 1; day <= 365; day++ {
 			tick = NextTick(schedule, tick).In(zone)

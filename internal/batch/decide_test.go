@@ -30,7 +30,10 @@ func holdAsked(j *Job)    { j.Held = true }
 func earlierEpoch(j *Job) { j.Current.Epoch = 0 }
 
 func knownPods(pods ...Pod) func(*Job) {
-	return func(j *Job) { j.Current.UID, j.Current.Pods = "uid", pods }
+	return func(j *Job) {
+		j.Current.UID = "uid"
+		j.Current.Pods = pods
+	}
 }
 
 func pendingPod(reason string) Pod {
@@ -48,13 +51,15 @@ func exitedPod(code int32, at int) Pod {
 	pod.Ended = second(at)
 	pod.Done = true
 	if code != 0 {
-		pod.State, pod.Cause = api.PodStateFailed, Cause{ReasonExitCode, "The program exited."}
+		pod.State = api.PodStateFailed
+		pod.Cause = Cause{ReasonExitCode, "The program exited."}
 	}
 	return pod
 }
 
 func deletedAt(at int, pod Pod) Pod {
-	pod.DeletionBegan, pod.DeleteBy = second(at), second(at+30)
+	pod.DeletionBegan = second(at)
+	pod.DeleteBy = second(at + 30)
 	return pod
 }
 
@@ -80,7 +85,8 @@ func phaseAndReason(phase api.Phase, cause Cause) string {
 
 func TestDecide(t *testing.T) {
 	type given = []func(*Job)
-	live, deleted := ClusterJob{}, ClusterJob{Gone: true}
+	live := ClusterJob{}
+	deleted := ClusterJob{Gone: true}
 	complete := ClusterJob{Verdict: api.PhaseSucceeded, Ended: second(51)}
 	refused := func(reason string, final bool) Observation {
 		return Observation{CreateFailure: CreateFailure{Cause{reason, "no"}, final}}
@@ -96,7 +102,13 @@ func TestDecide(t *testing.T) {
 		want   string
 	}{
 		{"a claimed attempt is created", nil, Observation{}, ActionCreate, "Waiting Starting"},
-		{"a passing create failure is shown and tried again", nil, refused(ReasonQuotaExceeded, false), ActionCreate, "Waiting QuotaExceeded"},
+		{
+			"a passing create failure is shown and tried again",
+			nil,
+			refused(ReasonQuotaExceeded, false),
+			ActionCreate,
+			"Waiting QuotaExceeded",
+		},
 		{"an outage is not stored", nil, refused(ReasonClusterUnavailable, false), ActionCreate, "Waiting Starting"},
 		{"a final create failure rejects", nil, refused(ReasonCreateFailed, true), ActionNone, "Failed Rejected"},
 		{"an earlier leader's Job is adopted", given{earlierEpoch}, seeing(live, runningPod()), ActionNone, "Active"},
@@ -104,12 +116,30 @@ func TestDecide(t *testing.T) {
 		{"a stop before any create ends at once", given{stopAsked}, Observation{}, ActionNone, "Stopped StopRequested"},
 		{"a stop occupies a name whose create went unanswered",
 			given{stopAsked}, Observation{UnansweredAt: second(99)}, ActionOccupy, "Waiting Starting"},
-		{"a stop occupies a name that an earlier leader may use", given{stopAsked, earlierEpoch}, Observation{}, ActionOccupy, "Waiting Starting"},
-		{"a stop ends once the name is occupied", given{stopAsked, earlierEpoch}, Observation{Occupied: true}, ActionNone, "Stopped StopRequested"},
+		{
+			"a stop occupies a name that an earlier leader may use",
+			given{stopAsked, earlierEpoch},
+			Observation{},
+			ActionOccupy,
+			"Waiting Starting",
+		},
+		{
+			"a stop ends once the name is occupied",
+			given{stopAsked, earlierEpoch},
+			Observation{Occupied: true},
+			ActionNone,
+			"Stopped StopRequested",
+		},
 		{"a stop looks for a create that has had its time",
 			given{stopAsked}, Observation{UnansweredAt: second(1)}, ActionConfirm, "Waiting Starting"},
 		{"a hold hands the job back", given{holdAsked}, Observation{}, ActionNone, "Waiting"},
-		{"a hold keeps an attempt whose create may land", given{holdAsked, earlierEpoch}, readLive(Observation{}), ActionNone, "Waiting Suspended"},
+		{
+			"a hold keeps an attempt whose create may land",
+			given{holdAsked, earlierEpoch},
+			readLive(Observation{}),
+			ActionNone,
+			"Waiting Suspended",
+		},
 		{"a hold does nothing to a created attempt", given{holdAsked}, seeing(live, runningPod()), ActionNone, "Active"},
 
 		{"a Job with no pod waits", nil, seeing(live), ActionNone, "Waiting Starting"},
@@ -136,7 +166,13 @@ func TestDecide(t *testing.T) {
 			given{knownPods(runningPod())}, Observation{TakenOver: true, Pods: []Pod{runningPod()}}, ActionNone, "Failed Orphaned"},
 
 		{"a stop deletes the Job", given{stopAsked}, seeing(live, runningPod()), ActionDeleteJob, "Active Starting"},
-		{"a stop waits for the pod", given{stopAsked}, readLive(seeing(deleted, deletedAt(99, runningPod()))), ActionNone, "Active Starting"},
+		{
+			"a stop waits for the pod",
+			given{stopAsked},
+			readLive(seeing(deleted, deletedAt(99, runningPod()))),
+			ActionNone,
+			"Active Starting",
+		},
 		{"a stop ends only on a live read",
 			given{stopAsked}, seeing(deleted, gonePod(deletedAt(98, exitedPod(143, 99)))), ActionConfirm, "Active Starting"},
 		{"a stop ends when the pod is gone",
@@ -145,7 +181,13 @@ func TestDecide(t *testing.T) {
 			given{stopAsked}, readLive(seeing(ClusterJob{DeletionBegan: second(1)})), ActionNone, "Stopped StopRequested"},
 
 		{"an overdue pod is checked", given{stopAsked}, seeing(deleted, deletedAt(5, runningPod())), ActionConfirm, "Active Starting"},
-		{"an overdue pod is forced", given{stopAsked}, readLive(seeing(deleted, deletedAt(5, runningPod()))), ActionForcePods, "Active Orphaned"},
+		{
+			"an overdue pod is forced",
+			given{stopAsked},
+			readLive(seeing(deleted, deletedAt(5, runningPod()))),
+			ActionForcePods,
+			"Active Orphaned",
+		},
 		{"a forced pod counts as gone", given{stopAsked}, readLive(seeing(deleted, forced)), ActionNone, "Failed Orphaned"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
@@ -203,7 +245,9 @@ func TestStartClock(t *testing.T) {
 				}
 				return
 			}
-			if !first.LookAt.Equal(second(c.deadline)) || decide(c.seen, c.deadline-1) != first || decide(c.seen, c.deadline).Action != ActionConfirm {
+			if !first.LookAt.Equal(second(c.deadline)) ||
+				decide(c.seen, c.deadline-1) != first ||
+				decide(c.seen, c.deadline).Action != ActionConfirm {
 				t.Fatalf("the clock, due at %s, does not wait and then check", first.LookAt)
 			}
 			if step := decide(readLive(c.seen), c.deadline); step.Action != ActionDeleteJob {

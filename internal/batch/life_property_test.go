@@ -43,7 +43,8 @@ func (s *story) checkCounters() {
 			live++
 		}
 	}
-	if completed := s.b.Condition == api.ConditionCompleted; !reflect.DeepEqual(counts, s.b.Counts) || live != s.b.Live || completed != (s.b.unfinished() == 0) {
+	completed := s.b.Condition == api.ConditionCompleted
+	if !reflect.DeepEqual(counts, s.b.Counts) || live != s.b.Live || completed != (s.b.unfinished() == 0) {
 		s.t.Fatalf("the jobs add up to %+v and %d slots, but the batch is %+v", counts, live, s.b)
 	}
 }
@@ -51,7 +52,8 @@ func (s *story) checkCounters() {
 func TestGradualRequestsEndAsImmediateOnesDo(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		request := "count: 5, " + withRestartPolicy("when: OnFailure, maxRestarts: 1, backoffSeconds: 0")
-		immediate, gradual := beginStory(t, request), beginStory(t, request)
+		immediate := beginStory(t, request)
+		gradual := beginStory(t, request)
 		gradual.lazy = true
 		for range rapid.IntRange(1, 40).Draw(t, "steps") {
 			step := drawStep(t, gradual, "stop", "restart", "restart Failed", "restart Stopped Active", "scale 2", "scale 4", "scale 7")
@@ -78,7 +80,8 @@ func TestJobsStartOnlyAfterWhatTheyNeedAndNoneIsLeftWaiting(t *testing.T) {
 		ready := func(seq int) (all, possible bool) {
 			all, possible = true, true
 			for _, needed := range s.specs[seq].DependsOn {
-				all, possible = all && s.jobs[needed].DependencyState() == DependencyMet, possible && s.jobs[needed].DependencyState() != DependencyBroken
+				all = all && s.jobs[needed].DependencyState() == DependencyMet
+				possible = possible && s.jobs[needed].DependencyState() != DependencyBroken
 			}
 			return all, possible
 		}
@@ -95,7 +98,8 @@ func TestJobsStartOnlyAfterWhatTheyNeedAndNoneIsLeftWaiting(t *testing.T) {
 		s.catchUp()
 		s.checkCounters()
 		for seq, j := range s.jobs {
-			if all, possible := ready(seq); j.unclaimed() && (s.mayStart(seq) != all || !possible) || j.Cause.Reason == ReasonDependencyFailed && possible {
+			all, possible := ready(seq)
+			if j.unclaimed() && (s.mayStart(seq) != all || !possible) || j.Cause.Reason == ReasonDependencyFailed && possible {
 				t.Fatalf("job %d is out of step with what it needs: %s", seq, s)
 			}
 		}

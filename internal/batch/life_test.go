@@ -61,14 +61,43 @@ func TestFailuresBeyondTheToleranceStopTheBatch(t *testing.T) {
 		{"with none, every job runs", "count: 2", "fail 0, succeed 1", "Failed JobsFailed: NonZeroExitCode Succeeded"},
 		{"within it", one, "fail 0, succeed 1, succeed 2", "Succeeded FailuresTolerated: NonZeroExitCode Succeeded Succeeded"},
 		{"beyond it", one, "fail 0, fail 1", "Failed " + over + ": NonZeroExitCode NonZeroExitCode " + over},
-		{"a running job is shut down first", "count: 2, tolerateFailures: '0'", "start 1, fail 0", "Active " + over + ": NonZeroExitCode " + over},
-		{"a percentage rounds down", "count: 3, tolerateFailures: 33%", "fail 0", "Failed " + over + ": NonZeroExitCode " + over + " " + over},
-		{"a scale-down lowers a percentage", "count: 4, tolerateFailures: 25%", "fail 0, scale 2", "Failed " + over + ": NonZeroExitCode " + over},
+		{
+			"a running job is shut down first",
+			"count: 2, tolerateFailures: '0'",
+			"start 1, fail 0",
+			"Active " + over + ": NonZeroExitCode " + over,
+		},
+		{
+			"a percentage rounds down",
+			"count: 3, tolerateFailures: 33%",
+			"fail 0",
+			"Failed " + over + ": NonZeroExitCode " + over + " " + over,
+		},
+		{
+			"a scale-down lowers a percentage",
+			"count: 4, tolerateFailures: 25%",
+			"fail 0, scale 2",
+			"Failed " + over + ": NonZeroExitCode " + over,
+		},
 		{"a restart reopens it", one, "fail 0, fail 1, restart Failed Stopped", "Waiting: Queued#2 Queued#2 Queued#2"},
-		{"an old failure stops no restart", "count: 2, tolerateFailures: '0'", "fail 0, restart Stopped", "Active: NonZeroExitCode Queued#2"},
-		{"a failure that is retried is none", "count: 2, tolerateFailures: '0', jobScheduleDescriptions: [{restartPolicy: {when: OnFailure}}]",
-			"fail 0", "Waiting: RestartBackoff#2 Queued"},
-		{"a search goes on after its job's restart", "until: succeeded >= 2, tolerateFailures: '0'", "fail 0, restart 0, succeed 0", "Active: Succeeded#2 Queued"},
+		{
+			"an old failure stops no restart",
+			"count: 2, tolerateFailures: '0'",
+			"fail 0, restart Stopped",
+			"Active: NonZeroExitCode Queued#2",
+		},
+		{
+			"a failure that is retried is none",
+			"count: 2, tolerateFailures: '0', jobScheduleDescriptions: [{restartPolicy: {when: OnFailure}}]",
+			"fail 0",
+			"Waiting: RestartBackoff#2 Queued",
+		},
+		{
+			"a search goes on after its job's restart",
+			"until: succeeded >= 2, tolerateFailures: '0'",
+			"fail 0, restart 0, succeed 0",
+			"Active: Succeeded#2 Queued",
+		},
 	})
 }
 
@@ -116,7 +145,8 @@ func TestUpdateRefusesWhatCannotScale(t *testing.T) {
 		"a single job":     {Batch{Type: api.BatchTypeJob, Count: 1}, api.BatchUpdate{Count: new(int32(2))}},
 		"uses dependsOn":   {Batch{HasDependencies: true, Count: 2}, api.BatchUpdate{Count: new(int32(3))}},
 	} {
-		if _, problems := c.batch.Update(c.update, c.batch.Created); len(problems) != 1 || !strings.Contains(problems[0].Message, want) || c.batch.Priority != 0 {
+		_, problems := c.batch.Update(c.update, c.batch.Created)
+		if len(problems) != 1 || !strings.Contains(problems[0].Message, want) || c.batch.Priority != 0 {
 			t.Errorf("%s: got %v", want, problems)
 		}
 	}
@@ -134,8 +164,18 @@ func TestDependantsFollowWhatTheyNeed(t *testing.T) {
 		{"so does a stop", chain, "stop 0", "Stopped JobsStopped: StopRequested " + failed + " " + failed},
 		{"and so does its restart", chain, "fail 0, restart 0", "Waiting: Queued#2 " + waits + "#2 " + waits + "#2"},
 		{"but not past a stopped job", chain, "stop 1, fail 0, restart 0", "Active: Queued#2 StopRequested " + failed},
-		{"restarting the dependant is not enough", chain, "fail 0, restart 1", "Failed JobsFailed: NonZeroExitCode " + failed + " " + failed},
-		{"a full restart keeps the order", chain, "succeed 0, succeed 1, succeed 2, restart", "Waiting: Queued#2 " + waits + "#2 " + waits + "#2"},
+		{
+			"restarting the dependant is not enough",
+			chain,
+			"fail 0, restart 1",
+			"Failed JobsFailed: NonZeroExitCode " + failed + " " + failed,
+		},
+		{
+			"a full restart keeps the order",
+			chain,
+			"succeed 0, succeed 1, succeed 2, restart",
+			"Waiting: Queued#2 " + waits + "#2 " + waits + "#2",
+		},
 		{"removed first", fanIn, "succeed 1, scale 2", "Stopped JobsStopped: " + failed + " Succeeded"},
 		{"removed after its success", fanIn, "succeed 1, succeed 2, scale 1", "Waiting: Queued"},
 

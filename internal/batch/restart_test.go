@@ -31,14 +31,20 @@ func TestEachRestartPolicyCoversItsEnds(t *testing.T) {
 
 func TestOnlyThePolicySpendsRestarts(t *testing.T) {
 	const spent = "Failed JobsFailed: NonZeroExitCode"
-	once, reset := withRestartPolicy("when: OnFailure, maxRestarts: 1"), withRestartPolicy("when: OnFailure, maxRestarts: 1, resetAfterSeconds: 60")
+	once := withRestartPolicy("when: OnFailure, maxRestarts: 1")
+	reset := withRestartPolicy("when: OnFailure, maxRestarts: 1, resetAfterSeconds: 60")
 	const fourFailures = "fail 0, fail 0, fail 0, fail 0"
 	checkStories(t, []storyCase{
 		{"maxRestarts", once, "fail 0, wait 10, fail 0", spent + "#2"},
 		{"none", withRestartPolicy("when: Always, maxRestarts: 0"), "fail 0", spent},
 		{"three by default", withRestartPolicy("when: OnFailure, backoffSeconds: 0"), fourFailures, spent + "#4"},
 		{"no limit with Always", withRestartPolicy("when: Always, backoffSeconds: 0"), fourFailures, "Waiting: Queued#5"},
-		{"until ends Always", "until: active > 0, " + withRestartPolicy("when: Always, backoffSeconds: 0"), fourFailures, "Failed UntilConditionMet: NonZeroExitCode#4"},
+		{
+			"until ends Always",
+			"until: active > 0, " + withRestartPolicy("when: Always, backoffSeconds: 0"),
+			fourFailures,
+			"Failed UntilConditionMet: NonZeroExitCode#4",
+		},
 		{"a request spends none", once, "start 0, restart 0, gone 0, fail 0", "Waiting: RestartBackoff#3"},
 		{"nor does a stop", once, "start 0, stop 0, gone 0, restart 0, fail 0", "Waiting: RestartBackoff#3"},
 		{"nor does a hold", once, "claim 0, suspend, look 0, resume, fail 0", "Waiting: RestartBackoff#2"},

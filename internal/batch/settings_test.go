@@ -28,16 +28,25 @@ func TestMergeFollowsRadix(t *testing.T) {
 		{"variables by key, empty counts",
 			`{'variables':{'A':'','B':'2'}}`, `{'variables':{'A':'1','C':'3'}}`, `{'variables':{'A':'','B':'2','C':'3'}}`},
 		{"resources by key",
-			`{'resources':{'limits':{'cpu':'2'}}}`, `{'resources':{'limits':{'cpu':'1','memory':'1Gi'}}}`, `{'resources':{'limits':{'cpu':'2','memory':'1Gi'}}}`},
+			`{'resources':{'limits':{'cpu':'2'}}}`,
+			`{'resources':{'limits':{'cpu':'1','memory':'1Gi'}}}`,
+			`{'resources':{'limits':{'cpu':'2','memory':'1Gi'}}}`},
 		{"an empty list clears only itself", `{'command':[]}`, `{'command':['a'],'args':['b']}`, `{'command':[],'args':['b']}`},
 		{"node by field", `{'node':{'gpuCount':'2'}}`, `{'node':{'gpu':'v100','gpuCount':'1'}}`, `{'node':{'gpu':'v100','gpuCount':'2'}}`},
 		{"empty runtime clears", `{'runtime':{}}`, `{'runtime':{'nodeType':'big'}}`, `{'runtime':{}}`},
 		{"explicit zero and false win",
 			`{'backoffLimit':0,'safeToRestart':false}`, `{'backoffLimit':3,'safeToRestart':true}`, `{'backoffLimit':0,'safeToRestart':false}`},
-		{"a default tag reaches the job's image", `{'image':'b:1'}`, `{'image':'a','imageTagName':'2'}`, `{'image':'b:1','imageTagName':'2'}`},
+		{
+			"a default tag reaches the job's image",
+			`{'image':'b:1'}`,
+			`{'image':'a','imageTagName':'2'}`,
+			`{'image':'b:1','imageTagName':'2'}`,
+		},
 		{"but not a pinned one", `{'image':'b` + anyDigest + `'}`, `{'imageTagName':'2'}`, `{'image':'b` + anyDigest + `'}`},
 	} {
-		if diff := cmp.Diff(fromJSON[Settings](t, test.want), Merge(fromJSON[Settings](t, test.over), fromJSON[Settings](t, test.under))); diff != "" {
+		want := fromJSON[Settings](t, test.want)
+		got := Merge(fromJSON[Settings](t, test.over), fromJSON[Settings](t, test.under))
+		if diff := cmp.Diff(want, got); diff != "" {
 			t.Errorf("%s: %s", test.name, diff)
 		}
 	}
@@ -53,7 +62,11 @@ func TestOverrideRunsTheImageThatItNames(t *testing.T) {
 func TestJobsNeverSeeEachOthersValues(t *testing.T) {
 	const shared = `{'variables':{'A':'1'},'resources':{'limits':{'cpu':'1'},'requests':{'cpu':'1'}}}`
 	defaults := fromJSON[Settings](t, shared)
-	for _, s := range []Settings{Merge(Settings{}, defaults), Merge(defaults, Settings{}), (&Revision{Settings: defaults}).Resolve(Settings{})} {
+	for _, s := range []Settings{
+		Merge(Settings{}, defaults),
+		Merge(defaults, Settings{}),
+		(&Revision{Settings: defaults}).Resolve(Settings{}),
+	} {
 		s.Variables["A"] = "2"
 		s.Resources.Limits["cpu"] = "2"
 		s.Resources.Requests["cpu"] = "2"
@@ -72,7 +85,12 @@ func TestResolveMeetsTheComponent(t *testing.T) {
 		{"fallbacks", `{}`, `{}`, `{}`},
 		{"tag keeps a registry's port", `{'settings':{'image':'host:5000/app'}}`, `{'imageTagName':'2'}`, `{'image':'host:5000/app:2'}`},
 		{"tag replaces tag and digest", `{'settings':{'image':'app:1` + anyDigest + `'}}`, `{'imageTagName':'2'}`, `{'image':'app:2'}`},
-		{"the component's tag is for its own image", `{'settings':{'image':'app','imageTagName':'1'}}`, `{'image':'other:2'}`, `{'image':'other:2'}`},
+		{
+			"the component's tag is for its own image",
+			`{'settings':{'image':'app','imageTagName':'1'}}`,
+			`{'image':'other:2'}`,
+			`{'image':'other:2'}`,
+		},
 		{"node is replaced", `{'settings':{'node':{'gpu':'v100'}}}`, `{'node':{'gpuCount':'1'}}`, `{'node':{'gpuCount':'1'}}`},
 		{"empty resources replace", sized, `{'resources':{}}`, `{'resources':{}}`},
 		{"empty amounts go", sized, `{'resources':{'limits':{'cpu':''}}}`, `{'resources':{}}`},
@@ -81,11 +99,14 @@ func TestResolveMeetsTheComponent(t *testing.T) {
 		{"a ceiling is a limit, not a reservation",
 			capped, `{'resources':{}}`, `{'resources':{'requests':{'memory':'0'},'limits':{'memory':'4Gi'}}}`},
 		{"a zero limit is none",
-			capped, `{'resources':{'requests':{'memory':'1Gi'},'limits':{'memory':'0'}}}`, `{'resources':{'requests':{'memory':'1Gi'},'limits':{'memory':'4Gi'}}}`},
+			capped,
+			`{'resources':{'requests':{'memory':'1Gi'},'limits':{'memory':'0'}}}`,
+			`{'resources':{'requests':{'memory':'1Gi'},'limits':{'memory':'4Gi'}}}`},
 		{"the time ceiling lowers the fallback", `{'maxTimeLimitSeconds':60}`, `{}`, `{'timeLimitSeconds':60}`},
 		{"three days may be evicted", `{}`, `{'timeLimitSeconds':259200}`, `{'timeLimitSeconds':259200,'safeToRestart':true}`},
 	} {
-		want := Merge(fromJSON[Settings](t, test.want), fromJSON[Settings](t, `{'timeLimitSeconds':43200,'backoffLimit':0,'safeToRestart':false}`))
+		builtIn := fromJSON[Settings](t, `{'timeLimitSeconds':43200,'backoffLimit':0,'safeToRestart':false}`)
+		want := Merge(fromJSON[Settings](t, test.want), builtIn)
 		if diff := cmp.Diff(want, fromJSON[*Revision](t, test.revision).Resolve(fromJSON[Settings](t, test.requested))); diff != "" {
 			t.Errorf("%s: %s", test.name, diff)
 		}
@@ -109,7 +130,9 @@ func TestRaiseMemoryStopsAtTheCeiling(t *testing.T) {
 	} {
 		before := fromJSON[*api.Resources](t, test.before)
 		got := RaiseMemory(before, test.factor, api.ResourceList{"memory": test.ceiling})
-		if diff := cmp.Diff(fromJSON[*api.Resources](t, test.want), got) + cmp.Diff(fromJSON[*api.Resources](t, test.before), before); diff != "" {
+		resultDiff := cmp.Diff(fromJSON[*api.Resources](t, test.want), got)
+		inputDiff := cmp.Diff(fromJSON[*api.Resources](t, test.before), before)
+		if diff := resultDiff + inputDiff; diff != "" {
 			t.Errorf("%s: %s", test.before, diff)
 		}
 	}

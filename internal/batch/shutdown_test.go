@@ -26,14 +26,21 @@ func TestAStoppingJobNamesWhatItWaitsForAndUntilWhen(t *testing.T) {
 		{"the deletion", seeing(ClusterJob{}, runningPod()), "Waiting for Kubernetes to begin deleting its pod."},
 		{"a refused deletion", refused, "a webhook denied the request"},
 		{"the program", seeing(deleting, inGrace), "the program to exit after SIGTERM. What still runs is killed at 2030-01-01T00:02:00Z."},
-		{"a sidecar too", seeing(deleting, with(inGrace, func(p *Pod) { p.Others = []string{"proxy"} })), "the program and container proxy to exit"},
+		{
+			"a sidecar too",
+			seeing(deleting, with(inGrace, func(p *Pod) { p.Others = []string{"proxy"} })),
+			"the program and container proxy to exit",
+		},
 		{"a late node",
 			seeing(deleting, late), "Node node should have ended the pod at 2030-01-01T00:01:20Z. Waiting for it to confirm that, until 2030-01-01T00:02:20Z"},
 		{"a node that cannot kill", seeing(deleting, with(late, func(p *Pod) { p.KillError = "device is busy" })), "device is busy"},
 		{"a pod with no node", seeing(deleting, deletedAt(90, pendingPod(""))), "has no node"},
 		{"the garbage collector", seeing(deleting, gonePod(inGrace)), "remove the Job, until 2030-01-01T00:02:30Z"},
-		{"a finalizer on the pod", seeing(ClusterJob{DeletionBegan: second(99)}, with(exitedPod(1, 99), func(p *Pod) { p.Finalizers = []string{"a.io/b"} })),
-			"finalizer a.io/b to let it go, until 2030-01-01T00:01:44Z"},
+		{
+			"a finalizer on the pod",
+			seeing(ClusterJob{DeletionBegan: second(99)}, with(exitedPod(1, 99), func(p *Pod) { p.Finalizers = []string{"a.io/b"} })),
+			"finalizer a.io/b to let it go, until 2030-01-01T00:01:44Z",
+		},
 		{"a create that may land", Observation{UnansweredAt: second(99)}, "or else until 2030-01-01T00:02:39Z"},
 	} {
 		b := &Batch{}

@@ -28,17 +28,30 @@ func TestCauseAndStageFollowWhatIsSeen(t *testing.T) {
 		{"a pod that ends without having been ready", seen{pod(unready), pod(exitedPod(0, 50))}, ReasonNotReady, StageStarted},
 
 		{"an exit 0 on eviction", seen{pod(runningPod()), pod(cutShort)}, "", StageStarted},
-		{"an exit 0 on a suspension that is over", seen{seeing(ClusterJob{Suspended: true}, cutShort), pod(cutShort), pod(cutShort)}, ReasonStarting, StageUnplaced},
+		{
+			"an exit 0 on a suspension that is over",
+			seen{seeing(ClusterJob{Suspended: true}, cutShort), pod(cutShort), pod(cutShort)},
+			ReasonStarting,
+			StageUnplaced,
+		},
 		{"an exit 0 whose replacement is refused", seen{pod(runningPod()), refused}, "FailedCreate", StageUnplaced},
 
-		{"a missing payload Secret", seen{{CreateFailure: CreateFailure{Cause: Cause{ReasonMissingSecret, "no"}}}}, ReasonMissingSecret, StageBlocked},
+		{
+			"a missing payload Secret",
+			seen{{CreateFailure: CreateFailure{Cause: Cause{ReasonMissingSecret, "no"}}}},
+			ReasonMissingSecret,
+			StageBlocked,
+		},
 	} {
 		j := claimedJob(AttemptPolicy{})
 		for _, o := range c.seen {
 			Decide(&Batch{}, j, o, momentAt(100))
 		}
 		a := j.Current
-		if j.Cause.Reason != c.reason || j.Running != (c.reason == "") || a.Stage != c.stage || a.StartClock.IsZero() != (c.stage == StageStarted) {
+		if j.Cause.Reason != c.reason ||
+			j.Running != (c.reason == "") ||
+			a.Stage != c.stage ||
+			a.StartClock.IsZero() != (c.stage == StageStarted) {
 			t.Errorf("%s: got %+v, stage %s, start clock %s", c.name, j.Cause, a.Stage, a.StartClock)
 		}
 	}

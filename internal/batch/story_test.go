@@ -25,7 +25,11 @@ type story struct {
 	loaded map[*Job]*Job
 }
 
-var storyRevision = &Revision{Component: "compute", Settings: Settings{Image: "app:1"}, MaxResources: api.ResourceList{"memory": "300Mi"}}
+var storyRevision = &Revision{
+	Component:    "compute",
+	Settings:     Settings{Image: "app:1"},
+	MaxResources: api.ResourceList{"memory": "300Mi"},
+}
 
 // PlanBatch is plan.Batch. That package imports this one, so plan_test.go hands it in from outside.
 var PlanBatch func(*Revision, api.BatchScheduleDescription) (*Submission, Problems)
@@ -155,7 +159,10 @@ func (s *story) observe(seq int, o Observation) (step Step) {
 }
 
 func (s *story) runningPod() Observation {
-	return Observation{Job: &ClusterJob{UID: "uid", HadPod: true}, Pods: []Pod{{Name: "pod", Node: "node", State: api.PodStateRunning, Started: s.now}}}
+	return Observation{
+		Job:  &ClusterJob{UID: "uid", HadPod: true},
+		Pods: []Pod{{Name: "pod", Node: "node", State: api.PodStateRunning, Started: s.now}},
+	}
 }
 
 func (s *story) start(seqs ...int) {
@@ -167,7 +174,8 @@ func (s *story) start(seqs ...int) {
 
 // end has the job's pod fail for the reason with exit code 3, or succeed if there is none.
 func (s *story) end(seq int, reason string) {
-	pod, verdict := s.jobs[seq].Current.lastPod(), api.PhaseSucceeded
+	pod := s.jobs[seq].Current.lastPod()
+	verdict := api.PhaseSucceeded
 	pod.State = api.PodStateSucceeded
 	pod.ExitCode = new(int32(0))
 	pod.Done = true

@@ -15,7 +15,10 @@ func TestJudge(t *testing.T) {
 	oom := exitedPod(137, 50)
 	oom.Cause.Reason = ReasonOOMKilled
 	asIs := func(*Job) {}
-	retriesSpent := func(j *Job) { j.Stop, j.Current.Failed = StopRequested(), 1 }
+	retriesSpent := func(j *Job) {
+		j.Stop = StopRequested()
+		j.Current.Failed = 1
+	}
 	timedOut := func(j *Job) { j.Current.GaveUp.Reason = ReasonStartTimeout }
 
 	for _, c := range []struct {
@@ -66,9 +69,13 @@ func TestMergePodUnlearnsNothingInEitherOrder(t *testing.T) {
 	deletedAfterItsEnd.DeleteBy = second(80)
 
 	for name, c := range map[string]struct{ first, next, want Pod }{
-		"a start":                             {pendingPod(""), runningPod(), runningPod()},
-		"an end":                              {runningPod(), exitedPod(1, 50), exitedPod(1, 50)},
-		"the start of a deletion":             {deletedAt(40, runningPod()), deletedAt(51, exitedPod(0, 50)), deletedAt(40, exitedPod(0, 50))},
+		"a start": {pendingPod(""), runningPod(), runningPod()},
+		"an end":  {runningPod(), exitedPod(1, 50), exitedPod(1, 50)},
+		"the start of a deletion": {
+			deletedAt(40, runningPod()),
+			deletedAt(51, exitedPod(0, 50)),
+			deletedAt(40, exitedPod(0, 50)),
+		},
 		"an end seen before a tying deletion": {exitedPod(0, 50), deletedAt(50, exitedPod(0, 50)), deletedAfterItsEnd},
 		"that it is gone":                     {runningPod(), gonePod(runningPod()), gonePod(runningPod())},
 	} {

@@ -44,7 +44,8 @@ func TestChangesAreGatheredIntoWebhooks(t *testing.T) {
 					}
 					jobs = append(jobs, job)
 				}
-				webhooks.Add("compute", api.WebhookEvent(words[0]), time.Unix(0, 0), api.BatchStatus{Name: words[1], Condition: api.Condition(words[2])}, jobs)
+				status := api.BatchStatus{Name: words[1], Condition: api.Condition(words[2])}
+				webhooks.Add("compute", api.WebhookEvent(words[0]), time.Unix(0, 0), status, jobs)
 			}
 
 			var got []string
@@ -67,7 +68,13 @@ func TestChangesAreGatheredIntoWebhooks(t *testing.T) {
 }
 
 func TestWebhookBackoffDoublesUpToAMinute(t *testing.T) {
-	for tries, want := range map[int]time.Duration{1: time.Second, 2: 2 * time.Second, 6: 32 * time.Second, 7: time.Minute, 1500: time.Minute} {
+	for tries, want := range map[int]time.Duration{
+		1:    time.Second,
+		2:    2 * time.Second,
+		6:    32 * time.Second,
+		7:    time.Minute,
+		1500: time.Minute,
+	} {
 		if got := batch.WebhookBackoff(tries); got != want {
 			t.Errorf("after %d tries: got %s, want %s", tries, got, want)
 		}

@@ -43,7 +43,11 @@ func TestCreateFailureSaysWhyAndWhetherTheCreateMayLand(t *testing.T) {
 		{answer(413, "too large"), batch.ReasonCreateFailed, true, false},
 	} {
 		got, mayLand := ReadCreateFailure(c.err)
-		if got.Reason != c.reason || got.Final != c.final || mayLand != c.mayLand || got.Message == "" || strings.Contains(got.Message, "\x00") {
+		if got.Reason != c.reason ||
+			got.Final != c.final ||
+			mayLand != c.mayLand ||
+			got.Message == "" ||
+			strings.Contains(got.Message, "\x00") {
 			t.Errorf("%q reads as %+v, may land: %v", c.err, got, mayLand)
 		}
 	}

@@ -74,8 +74,13 @@ func kubeletEvent(reason, container, message string, at int) string {
 	if container != "" {
 		container = "spec.containers{" + container + "}"
 	}
-	return fmt.Sprintf(`{reason: %s, message: %q, source: {component: kubelet}, involvedObject: {uid: pod, fieldPath: %q}, firstTimestamp: @%d, lastTimestamp: @99}`,
-		reason, message, container, at)
+	return fmt.Sprintf(
+		`{reason: %s, message: %q, source: {component: kubelet}, involvedObject: {uid: pod, fieldPath: %q}, firstTimestamp: @%d, lastTimestamp: @99}`,
+		reason,
+		message,
+		container,
+		at,
+	)
 }
 
 func endings() []ending {
@@ -103,7 +108,13 @@ func endings() []ending {
 	return []ending{
 		// The program ends by itself.
 		{name: "exit 0", versions: []string{running, status("Succeeded", exits(0, 50))}, job: complete, want: "Succeeded 0"},
-		{name: "exit 3", versions: []string{running, status("Failed", exits(3, 50))}, job: failed, want: "Failed NonZeroExitCode 3", words: "code 3"},
+		{
+			name:     "exit 3",
+			versions: []string{running, status("Failed", exits(3, 50))},
+			job:      failed,
+			want:     "Failed NonZeroExitCode 3",
+			words:    "code 3",
+		},
 		{name: "exit 255", versions: []string{status("Failed", exits(255, 50))}, job: failed, want: "Failed NonZeroExitCode 255"},
 		{name: "out of memory", versions: []string{status("Failed", outOfMemory)}, job: failed, want: "Failed OOMKilled 137"},
 		{name: "out of memory on a node that then evicts the pod", job: failed, want: "Failed OOMKilled 137",
@@ -114,8 +125,13 @@ func endings() []ending {
 		// The command cannot be run.
 		{name: "a wrong command on containerd", job: failed, want: "Failed StartError 128", words: "not found",
 			versions: []string{status("Failed", `terminated: {exitCode: 128, reason: StartError, message: not found, finishedAt: @1}`)}},
-		{name: "a wrong command on CRI-O with runc", want: "Active StartError", words: "nope", action: batch.ActionDeleteJob,
-			versions: pending(waits("CreateContainerError", `container create failed: msg="runc create failed: exec: \"nope\": permission denied"`))},
+		{
+			name:     "a wrong command on CRI-O with runc",
+			want:     "Active StartError",
+			words:    "nope",
+			action:   batch.ActionDeleteJob,
+			versions: pending(waits("CreateContainerError", `container create failed: msg="runc create failed: exec: \"nope\": permission denied"`)),
+		},
 		{name: "a wrong command on CRI-O with crun", want: "Active StartError", action: batch.ActionDeleteJob,
 			versions: pending(waits("CreateContainerError", "container create failed: executable file `nope` not found in $PATH"))},
 		{name: "no command at all", want: "Active StartError", action: batch.ActionDeleteJob,
@@ -124,8 +140,17 @@ func endings() []ending {
 			versions: pending(waits("CreateContainerError", "context deadline exceeded"))},
 
 		// The kubelet ends the pod, and nothing is deleted.
-		{name: "the time limit, and exit 0 on SIGTERM", job: failed, want: "Failed DeadlineExceeded 0", words: "100 seconds",
-			versions: []string{running, status("Running", exits(0, 100), sandboxDown), status("Failed", exits(0, 100)) + `, reason: DeadlineExceeded`}},
+		{
+			name:  "the time limit, and exit 0 on SIGTERM",
+			job:   failed,
+			want:  "Failed DeadlineExceeded 0",
+			words: "100 seconds",
+			versions: []string{
+				running,
+				status("Running", exits(0, 100), sandboxDown),
+				status("Failed", exits(0, 100)) + `, reason: DeadlineExceeded`,
+			},
+		},
 		{name: "the time limit before the image is pulled", job: failed, want: "Failed DeadlineExceeded",
 			versions: []string{status("Failed", notFound) + `, reason: DeadlineExceeded`}},
 		{name: "over its disk limit, and exit 0 on SIGTERM", own: smallDisk, job: complete, want: "Failed Evicted 0", words: "5Mi",
@@ -138,45 +163,96 @@ func endings() []ending {
 			versions: []string{running, status("Failed", notFound) + `, reason: Evicted, message: low on memory`}},
 		{name: "evicted, and the exit 0 is then forgotten", job: failed, want: "Failed Evicted 0",
 			versions: []string{running, status("Running", exits(0, 50), sandboxDown), status("Failed", notFound) + `, reason: Evicted`}},
-		{name: "node pressure, preemption or shutdown, and exit 0 on SIGTERM", job: complete, want: "Failed Evicted 0", words: "TerminationByKubelet",
-			versions: []string{running, status("Running", exits(0, 50), sandboxDown), status("Succeeded", exits(0, 50), sandboxDown, byKubelet)}},
+		{
+			name:  "node pressure, preemption or shutdown, and exit 0 on SIGTERM",
+			job:   complete,
+			want:  "Failed Evicted 0",
+			words: "TerminationByKubelet",
+			versions: []string{
+				running,
+				status("Running", exits(0, 50), sandboxDown),
+				status("Succeeded", exits(0, 50), sandboxDown, byKubelet),
+			},
+		},
 		{name: "a node's shutdown, and exit 143", job: failed, want: "Failed Evicted 143", words: "node shutdown",
 			versions: []string{status("Failed", exits(143, 50), byKubelet) + `, reason: Terminated, message: imminent node shutdown`}},
 		{name: "a node's shutdown after the program was seen to end", job: complete, want: "Succeeded 0",
 			versions: []string{status("Running", exits(0, 50), sandboxUp), status("Succeeded", exits(0, 50), sandboxDown, byKubelet)}},
-		{name: "an eviction whose first try fails to stop the sandbox", job: complete, want: "Failed Evicted 0", words: "5Mi", events: []string{overDisk},
-			versions: []string{status("Running", exits(0, 50), sandboxUp), status("Succeeded", exits(0, 50), sandboxDown)}},
+		{
+			name:     "an eviction whose first try fails to stop the sandbox",
+			job:      complete,
+			want:     "Failed Evicted 0",
+			words:    "5Mi",
+			events:   []string{overDisk},
+			versions: []string{status("Running", exits(0, 50), sandboxUp), status("Succeeded", exits(0, 50), sandboxDown)},
+		},
 		{name: "a node that refuses the pod", job: failed, want: "Failed Evicted", words: "OutOfcpu",
 			versions: []string{`phase: Failed, reason: OutOfcpu, message: no room`}},
 
 		// The job's container fails a check.
-		{name: "a liveness probe, and exit 0 on SIGTERM", own: probed, job: complete, want: "Failed ProbeFailed 0", words: "liveness probe. no answer",
-			versions: []string{running, status("Succeeded", exits(0, 50), sandboxDown)}, events: []string{unhealthy, signalled}},
+		{
+			name:     "a liveness probe, and exit 0 on SIGTERM",
+			own:      probed,
+			job:      complete,
+			want:     "Failed ProbeFailed 0",
+			words:    "liveness probe. no answer",
+			versions: []string{running, status("Succeeded", exits(0, 50), sandboxDown)},
+			events:   []string{unhealthy, signalled},
+		},
 		{name: "a liveness probe beside another container", own: probed, want: "Active 0", action: batch.ActionDeleteJob,
 			versions: []string{beside(runs, "Running", exits(0, 50), sandboxUp)}, events: []string{unhealthy, signalled}},
-		{name: "a liveness probe beside a container that never starts", own: probed, job: batch.ClusterJob{Gone: true}, want: "Failed ProbeFailed 0",
+		{
+			name: "a liveness probe beside a container that never starts",
+			own:  probed,
+			job:  batch.ClusterJob{Gone: true},
+			want: "Failed ProbeFailed 0",
 			versions: []string{
 				beside(waits("ImagePullBackOff", ""), "Pending", exits(0, 50), sandboxUp),
 				deletedAt40 + beside(notFound, "Failed", exits(0, 50)),
 			},
-			events: []string{unhealthy, signalled}},
+			events: []string{unhealthy, signalled},
+		},
 		{name: "an exit 0 whose events may be on their way, beside another container", own: probed, want: "Active 0",
 			versions: []string{beside(runs, "Running", exits(0, 125), sandboxUp)}},
 		{name: "a probe that fails and recovers", own: probed, job: complete, want: "Succeeded 0",
 			versions: []string{status("Succeeded", exits(0, 50))}, events: []string{unhealthy}},
 		{name: "a probe that failed before a drain", own: probed, job: failed, want: "Failed Evicted 143",
 			versions: deleted("EvictionByEvictionAPI", 143), events: []string{unhealthy, signalled}},
-		{name: "a signal for another container", own: probed, job: complete, want: "Succeeded 0",
-			versions: []string{status("Succeeded", exits(0, 50))}, events: []string{unhealthy, kubeletEvent("Killing", "proxy", "Stopping container proxy", 20)}},
+		{
+			name:     "a signal for another container",
+			own:      probed,
+			job:      complete,
+			want:     "Succeeded 0",
+			versions: []string{status("Succeeded", exits(0, 50))},
+			events:   []string{unhealthy, kubeletEvent("Killing", "proxy", "Stopping container proxy", 20)},
+		},
 		{name: "a signal whose reason was dropped", own: smallDisk, job: complete, want: "Failed Evicted 0", words: "no event says why",
 			versions: []string{status("Succeeded", exits(0, 50))}, events: []string{signalled}},
-		{name: "a postStart hook", own: `lifecycle: {postStart: {sleep: {seconds: 1}}}`, job: failed, want: "Failed StartError 137", words: "postStart",
+		{
+			name:     "a postStart hook",
+			own:      `lifecycle: {postStart: {sleep: {seconds: 1}}}`,
+			job:      failed,
+			want:     "Failed StartError 137",
+			words:    "postStart",
 			versions: []string{status("Running", exits(137, 50), sandboxUp), status("Failed", exits(137, 50))},
-			events:   []string{kubeletEvent("FailedPostStartHook", "compute", "PostStartHook failed", 2)}},
+			events:   []string{kubeletEvent("FailedPostStartHook", "compute", "PostStartHook failed", 2)},
+		},
 
 		// Someone deletes the pod.
-		{name: "a drain, and exit 0 on SIGTERM", versions: deleted("EvictionByEvictionAPI", 0), job: complete, want: "Failed Evicted 0", words: "EvictionAPI"},
-		{name: "the scheduler's preemption", versions: deleted("PreemptionByScheduler", 143), job: failed, want: "Failed Evicted 143", words: "Scheduler"},
+		{
+			name:     "a drain, and exit 0 on SIGTERM",
+			versions: deleted("EvictionByEvictionAPI", 0),
+			job:      complete,
+			want:     "Failed Evicted 0",
+			words:    "EvictionAPI",
+		},
+		{
+			name:     "the scheduler's preemption",
+			versions: deleted("PreemptionByScheduler", 143),
+			job:      failed,
+			want:     "Failed Evicted 143",
+			words:    "Scheduler",
+		},
 		{name: "a taint", versions: deleted("DeletionByTaintManager", 143), job: failed, want: "Failed Evicted 143", words: "Taint"},
 		{name: "a person", job: failed, want: "Failed Evicted 143", words: "deleted",
 			versions: []string{running, deletedAt40 + status("Failed", exits(143, 50))}},
@@ -186,13 +262,31 @@ func endings() []ending {
 			versions: []string{deletedAt40 + status("Failed", exits(3, 30), disrupted("EvictionByEvictionAPI", 40))}},
 		{name: "an eviction that never came to a deletion", job: failed, want: "Failed NonZeroExitCode 3",
 			versions: []string{status("Failed", exits(3, 50), disrupted("EvictionByEvictionAPI", 40))}},
-		{name: "a deadline that a policy put on the Job", want: "Failed DeadlineExceeded 143", words: "Job was active",
+		{
+			name:     "a deadline that a policy put on the Job",
+			want:     "Failed DeadlineExceeded 143",
+			words:    "Job was active",
 			versions: []string{running, deletedAt40 + status("Failed", exits(143, 50))},
-			job:      batch.ClusterJob{Verdict: api.PhaseFailed, Cause: batch.Cause{Reason: "DeadlineExceeded", Message: "Job was active too long"}}},
+			job: batch.ClusterJob{
+				Verdict: api.PhaseFailed,
+				Cause:   batch.Cause{Reason: "DeadlineExceeded", Message: "Job was active too long"},
+			},
+		},
 
 		// The node fails.
-		{name: "a node's restart", versions: []string{running, status("Failed", rebooted)}, job: failed, want: "Failed Evicted", words: "restarted"},
-		{name: "a restart that wipes the containers", versions: []string{running, status("Failed", notFound)}, job: failed, want: "Failed Evicted"},
+		{
+			name:     "a node's restart",
+			versions: []string{running, status("Failed", rebooted)},
+			job:      failed,
+			want:     "Failed Evicted",
+			words:    "restarted",
+		},
+		{
+			name:     "a restart that wipes the containers",
+			versions: []string{running, status("Failed", notFound)},
+			job:      failed,
+			want:     "Failed Evicted",
+		},
 		{name: "a restart under an init container", spec: initial, job: failed, want: "Failed Evicted",
 			versions: []string{status("Failed", unstarted) + initState(rebooted)}},
 		{name: "a restart that kills a sidecar", spec: sidecar, job: failed, want: "Failed Evicted",
@@ -201,19 +295,40 @@ func endings() []ending {
 			versions: []string{running, status("Failed", runs, disrupted("DeletionByPodGC", 50))}},
 		{name: "a node that is deleted after the program's end", job: failed, want: "Succeeded 0",
 			versions: []string{beside(runs, "Failed", exits(0, 30), disrupted("DeletionByPodGC", 50))}},
-		{name: "a node that has just failed to end the pod", want: "Active 0", words: "cni failed",
-			versions: []string{status("Running", exits(0, 90), sandboxUp)}, events: []string{kubeletEvent("FailedKillPod", "", "cni failed", 91)}},
-		{name: "a node that never ends the pod", versions: []string{status("Running", exits(0, 10), sandboxUp)}, want: "Active 0", action: batch.ActionDeleteJob},
+		{
+			name:     "a node that has just failed to end the pod",
+			want:     "Active 0",
+			words:    "cni failed",
+			versions: []string{status("Running", exits(0, 90), sandboxUp)},
+			events:   []string{kubeletEvent("FailedKillPod", "", "cni failed", 91)},
+		},
+		{
+			name:     "a node that never ends the pod",
+			versions: []string{status("Running", exits(0, 10), sandboxUp)},
+			want:     "Active 0",
+			action:   batch.ActionDeleteJob,
+		},
 		{name: "a node that does not answer", want: "Active NotReady", words: "stopped answering",
 			versions: []string{status("Running", runs, `{type: Ready, status: "False"}`, `{type: ContainersReady, status: "True"}`)}},
 
 		// Init containers and sidecars.
 		{name: "an init container fails", spec: initial, job: failed, want: "Failed InitContainerFailed", words: "setup exited with code 2",
 			versions: []string{status("Failed", unstarted) + initState(exits(2, 50))}},
-		{name: "an init container runs out of memory", spec: initial, job: failed, want: "Failed InitContainerFailed", words: "out of memory",
-			versions: []string{status("Failed", unstarted) + initState(outOfMemory)}},
-		{name: "an init container's wrong command on CRI-O", spec: initial, want: "Active InitContainerFailed", action: batch.ActionDeleteJob,
-			versions: []string{status("Pending", unstarted) + initState(waits("CreateContainerError", "open executable: Permission denied"))}},
+		{
+			name:     "an init container runs out of memory",
+			spec:     initial,
+			job:      failed,
+			want:     "Failed InitContainerFailed",
+			words:    "out of memory",
+			versions: []string{status("Failed", unstarted) + initState(outOfMemory)},
+		},
+		{
+			name:     "an init container's wrong command on CRI-O",
+			spec:     initial,
+			want:     "Active InitContainerFailed",
+			action:   batch.ActionDeleteJob,
+			versions: []string{status("Pending", unstarted) + initState(waits("CreateContainerError", "open executable: Permission denied"))},
+		},
 		{name: "an init container never ends", spec: initial, want: "Active Starting", words: "init container setup",
 			versions: []string{status("Pending", unstarted) + initState(runs)}},
 		{name: "a sidecar never starts up", spec: sidecar, want: "Active Starting", words: "sidecar setup",
@@ -228,24 +343,52 @@ func endings() []ending {
 			versions: []string{status("Failed", exits(3, 90)) + initState(exits(137, 120)) + `, reason: DeadlineExceeded`}},
 
 		// A container that a webhook added.
-		{name: "it outlives a success", versions: []string{beside(runs, "Running", exits(0, 50))}, want: "Active 0", words: "proxy", action: batch.ActionDeleteJob},
-		{name: "it outlives a failure", versions: []string{beside(runs, "Running", exits(3, 50))}, want: "Active 3", action: batch.ActionDeleteJob},
+		{
+			name:     "it outlives a success",
+			versions: []string{beside(runs, "Running", exits(0, 50))},
+			want:     "Active 0",
+			words:    "proxy",
+			action:   batch.ActionDeleteJob,
+		},
+		{
+			name:     "it outlives a failure",
+			versions: []string{beside(runs, "Running", exits(3, 50))},
+			want:     "Active 3",
+			action:   batch.ActionDeleteJob,
+		},
 		{name: "it outlives a failure with a retry left", retries: 1, want: "Active Retrying 3", action: batch.ActionDeleteStrandedPods,
 			versions: []string{beside(runs, "Running", exits(3, 50))}},
 		{name: "it never starts", want: "Active 0", action: batch.ActionDeleteJob,
 			versions: []string{beside(waits("ImagePullBackOff", ""), "Pending", exits(0, 50))}},
 		{name: "it is stopped after a success", job: batch.ClusterJob{Gone: true}, want: "Succeeded 0",
 			versions: []string{beside(runs, "Running", exits(0, 40)), deletedAt40 + beside(exits(143, 50), "Failed", exits(0, 40))}},
-		{name: "it fails while the program runs", versions: []string{beside(exits(9, 5), "Running", runs)}, want: "Active", words: "running"},
-		{name: "it fails the pod of a success", versions: []string{beside(exits(9, 5), "Failed", exits(0, 50))}, job: failed, want: "Succeeded 0"},
+		{
+			name:     "it fails while the program runs",
+			versions: []string{beside(exits(9, 5), "Running", runs)},
+			want:     "Active",
+			words:    "running",
+		},
+		{
+			name:     "it fails the pod of a success",
+			versions: []string{beside(exits(9, 5), "Failed", exits(0, 50))},
+			job:      failed,
+			want:     "Succeeded 0",
+		},
 		{name: "it fails the pod of a success with a retry left", retries: 1, want: "Active 0", action: batch.ActionDeleteJob,
 			versions: []string{beside(exits(9, 5), "Failed", exits(0, 50))}},
 		{name: "it is about to fail the pod of a success with a retry left", retries: 1, want: "Active 0", action: batch.ActionDeleteJob,
 			versions: []string{beside(exits(9, 5), "Running", exits(0, 50), sandboxUp)}},
 		{name: "it outlives a container that was lost", job: batch.ClusterJob{Gone: true}, want: "Failed Evicted",
 			versions: []string{beside(runs, "Running", notFound), deletedAt40 + beside(exits(0, 50), "Failed", notFound)}},
-		{name: "it is evicted after a success", job: failed, want: "Succeeded 0",
-			versions: []string{beside(runs, "Running", exits(0, 30)), beside(exits(137, 50), "Failed", exits(0, 30), byKubelet) + `, reason: Evicted`}},
+		{
+			name: "it is evicted after a success",
+			job:  failed,
+			want: "Succeeded 0",
+			versions: []string{
+				beside(runs, "Running", exits(0, 30)),
+				beside(exits(137, 50), "Failed", exits(0, 30), byKubelet) + `, reason: Evicted`,
+			},
+		},
 
 		// The pod does not start.
 		{name: "no node fits", spec: `nodeName: ""`, want: "Active Unschedulable", words: "Insufficient cpu",
@@ -255,10 +398,24 @@ func endings() []ending {
 		{name: "a scheduler that is not installed", spec: `nodeName: "", schedulerName: volcano`, want: "Active Starting", words: "volcano",
 			versions: []string{`phase: Pending`}},
 		{name: "an image that cannot be pulled", versions: pending(waits("ErrImagePull", "not found")), want: "Active ImagePullBackOff"},
-		{name: "an invalid image name", versions: pending(waits("InvalidImageName", "")), want: "Active Rejected", action: batch.ActionDeleteJob},
-		{name: "a component's Secret is missing", versions: pending(waits("CreateContainerConfigError", `secret "login" not found`)), want: "Active MissingSecret"},
-		{name: "our own Secret is missing", versions: pending(waits("ContainerCreating", "")), want: "Active MissingSecret", action: batch.ActionRestoreSecret,
-			events: []string{kubeletEvent("FailedMount", "", `secret "shared" not found`, 5)}},
+		{
+			name:     "an invalid image name",
+			versions: pending(waits("InvalidImageName", "")),
+			want:     "Active Rejected",
+			action:   batch.ActionDeleteJob,
+		},
+		{
+			name:     "a component's Secret is missing",
+			versions: pending(waits("CreateContainerConfigError", `secret "login" not found`)),
+			want:     "Active MissingSecret",
+		},
+		{
+			name:     "our own Secret is missing",
+			versions: pending(waits("ContainerCreating", "")),
+			want:     "Active MissingSecret",
+			action:   batch.ActionRestoreSecret,
+			events:   []string{kubeletEvent("FailedMount", "", `secret "shared" not found`, 5)},
+		},
 		{name: "the node has no network", versions: pending(waits("ContainerCreating", "")), want: "Active NetworkNotReady", words: "cni",
 			events: []string{kubeletEvent("NetworkNotReady", "", "cni plugin not initialized", 5)}},
 	}
@@ -277,7 +434,8 @@ func TestEveryWayThatAPodEndsOrHangs(t *testing.T) {
 					got += fmt.Sprint(" ", *job.ExitCode)
 				}
 				if got != e.want || step.Action != e.action || !strings.Contains(job.Message, e.words) {
-					t.Errorf("%s: got %q, action %d and %q; want %q, action %d and %q", order, got, step.Action, job.Message, e.want, e.action, e.words)
+					t.Errorf("%s: got %q, action %d and %q; want %q, action %d and %q",
+						order, got, step.Action, job.Message, e.want, e.action, e.words)
 				}
 				if job.Phase == api.PhaseSucceeded && job.Failed != 0 || job.Phase == api.PhaseFailed && job.Failed == 0 && e.job.Failed > 0 {
 					t.Errorf("%s: %s with %d failures", order, job.Phase, job.Failed)
@@ -347,7 +505,8 @@ func (e ending) readVersions(t *testing.T) (versions []batch.Pod) {
 	for _, version := range e.versions {
 		metadata, status, found := strings.Cut(version, " | ")
 		if !found {
-			metadata, status = "", version
+			metadata = ""
+			status = version
 		}
 		pod := fromYAML[corev1.Pod](t, withTimes(fmt.Sprintf(
 			"metadata: {name: pod, %s, %s}\nspec: {activeDeadlineSeconds: 100, containers: [{name: compute, %s}], %s}\nstatus: {startTime: @0, %s}",

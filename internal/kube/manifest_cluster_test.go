@@ -73,7 +73,8 @@ func TestKubernetesAcceptsTheManifests(t *testing.T) {
 	for i, value := range []string{"", strings.Repeat("$", 1000)} {
 		l := kube.SampleLaunch(t, "restricted: true", "")
 		l.Attempt = int32(20 + i)
-		l.Settings = l.Revision.Resolve(batch.Settings{Variables: mostVariables(l.Revision, value), TimeLimitSeconds: new(int64(math.MaxInt32))})
+		largest := batch.Settings{Variables: mostVariables(l.Revision, value), TimeLimitSeconds: new(int64(math.MaxInt32))}
+		l.Settings = l.Revision.Resolve(largest)
 		must(nil, admit(kube.ManifestOf(t, l)))
 	}
 }

@@ -57,9 +57,19 @@ func TestJobStateShowsVerdictPodsAndSuspension(t *testing.T) {
 	}{
 		{`status: {startTime: ` + at + `}`, "", false, false},
 		{`status: {failed: 1}`, "", true, false},
-		{`status: {active: 1, conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: FailureTarget, status: "True"}]}`, "", true, false},
+		{
+			`status: {active: 1, conditions: [{type: SuccessCriteriaMet, status: "True"}, {type: FailureTarget, status: "True"}]}`,
+			"",
+			true,
+			false,
+		},
 		{`status: {conditions: [{type: Failed, status: "False"}]}`, "", false, false},
-		{`status: {succeeded: 1, completionTime: ` + at + `, conditions: [{type: Complete, status: "True"}]}`, api.PhaseSucceeded, true, false},
+		{
+			`status: {succeeded: 1, completionTime: ` + at + `, conditions: [{type: Complete, status: "True"}]}`,
+			api.PhaseSucceeded,
+			true,
+			false,
+		},
 		{`status: {failed: 1, conditions: [{type: Failed, status: "True", lastTransitionTime: ` + at + `}]}`, api.PhaseFailed, true, false},
 		{`spec: {suspend: true}`, "", false, true},
 		{`spec: {managedBy: kueue.x-k8s.io/multikueue}`, "", false, true},
@@ -85,13 +95,33 @@ func TestPodStateSaysWhyAPodWaitsOrFailed(t *testing.T) {
 	for _, c := range []struct{ status, want, words string }{
 		{`phase: Pending`, "Pending ", ""},
 		{containerState(`waiting: {reason: ContainerCreating}`), "Pending ", ""},
-		{`conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: Insufficient cpu}]`, "Pending Unschedulable", "Insufficient cpu"},
-		{`conditions: [{type: PodScheduled, status: "False", reason: SchedulingGated, message: gated}]`, "Pending HeldByController", "gated"},
+		{
+			`conditions: [{type: PodScheduled, status: "False", reason: Unschedulable, message: Insufficient cpu}]`,
+			"Pending Unschedulable",
+			"Insufficient cpu",
+		},
+		{
+			`conditions: [{type: PodScheduled, status: "False", reason: SchedulingGated, message: gated}]`,
+			"Pending HeldByController",
+			"gated",
+		},
 		{containerState(`waiting: {reason: ErrImagePull, message: not found}`), "Pending ImagePullBackOff", "not found"},
 		{containerState(`waiting: {reason: InvalidImageName}`), "Pending InvalidImageName", "cannot start"},
-		{containerState(`waiting: {reason: CreateContainerConfigError, message: 'secret "login" not found'}`), "Pending MissingSecret", "login"},
-		{containerState(`waiting: {reason: CreateContainerConfigError, message: runs as root}`), "Pending CreateContainerConfigError", "root"},
-		{`initContainerStatuses: [{name: setup, image: tools, state: {waiting: {reason: ImagePullBackOff}}}]`, "Pending ImagePullBackOff", "tools"},
+		{
+			containerState(`waiting: {reason: CreateContainerConfigError, message: 'secret "login" not found'}`),
+			"Pending MissingSecret",
+			"login",
+		},
+		{
+			containerState(`waiting: {reason: CreateContainerConfigError, message: runs as root}`),
+			"Pending CreateContainerConfigError",
+			"root",
+		},
+		{
+			`initContainerStatuses: [{name: setup, image: tools, state: {waiting: {reason: ImagePullBackOff}}}]`,
+			"Pending ImagePullBackOff",
+			"tools",
+		},
 		{containerState(`running: {}`), "Running ", ""},
 
 		{`phase: Running, ` + containerExit(`exitCode: 0`), "Succeeded ", ""},
@@ -99,11 +129,27 @@ func TestPodStateSaysWhyAPodWaitsOrFailed(t *testing.T) {
 		{`phase: Failed, ` + containerExit(`exitCode: 1, message: '{"progress":'`), "Failed NonZeroExitCode", "report was not stored"},
 		{`phase: Failed, ` + containerExit(`exitCode: 137, reason: OOMKilled`), "Failed OOMKilled", "32Mi"},
 		{`phase: Failed, ` + containerExit(`exitCode: 128, reason: StartError, message: no such file`), "Failed StartError", "no such file"},
-		{`phase: Failed, reason: DeadlineExceeded, ` + containerExit(`exitCode: 0, reason: Completed`), "Failed DeadlineExceeded", "5 seconds"},
-		{`phase: Failed, reason: Evicted, message: low on disk, ` + containerExit(`exitCode: 137, reason: ContainerStatusUnknown`), "Failed Evicted", "low on disk"},
+		{
+			`phase: Failed, reason: DeadlineExceeded, ` + containerExit(`exitCode: 0, reason: Completed`),
+			"Failed DeadlineExceeded",
+			"5 seconds",
+		},
+		{
+			`phase: Failed, reason: Evicted, message: low on disk, ` + containerExit(`exitCode: 137, reason: ContainerStatusUnknown`),
+			"Failed Evicted",
+			"low on disk",
+		},
 		{`phase: Failed, reason: OutOfcpu, message: no room`, "Failed Evicted", "OutOfcpu"},
-		{`phase: Failed, conditions: [{type: DisruptionTarget, status: "True", reason: DeletionByPodGC}], ` + containerState(`running: {}`), "Failed Orphaned", "lost"},
-		{`phase: Failed, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2}}}]`, "Failed InitContainerFailed", "setup exited with code 2"},
+		{
+			`phase: Failed, conditions: [{type: DisruptionTarget, status: "True", reason: DeletionByPodGC}], ` + containerState(`running: {}`),
+			"Failed Orphaned",
+			"lost",
+		},
+		{
+			`phase: Failed, initContainerStatuses: [{name: setup, state: {terminated: {exitCode: 2}}}]`,
+			"Failed InitContainerFailed",
+			"setup exited with code 2",
+		},
 	} {
 		pod := PodState("ours", new(fromYAML[corev1.Pod](t, "metadata: {"+ourPod+"}\nstatus: {"+c.status+"}\n"+
 			"spec: {activeDeadlineSeconds: 5, containers: [{name: compute, resources: {limits: {memory: 32Mi}}}]}"))).Pod
@@ -128,8 +174,14 @@ func TestPodStateTellsWhetherDeletionCameFirst(t *testing.T) {
 		{"00:52", 0, "", false},
 		{"00:52", 0, drained, true}, // the node's own last delete moves the deletion's time
 	} {
-		metadata := fmt.Sprintf(`metadata: {%s, deletionTimestamp: "2030-01-01T00:%sZ", deletionGracePeriodSeconds: %d}`, ourPod, c.deadline, c.grace)
-		pod := PodState("ours", new(fromYAML[corev1.Pod](t, metadata+"\nstatus: {phase: Succeeded, "+c.conditions+containerExit("exitCode: 0")+"}"))).Pod
+		metadata := fmt.Sprintf(
+			`metadata: {%s, deletionTimestamp: "2030-01-01T00:%sZ", deletionGracePeriodSeconds: %d}`,
+			ourPod,
+			c.deadline,
+			c.grace,
+		)
+		manifest := metadata + "\nstatus: {phase: Succeeded, " + c.conditions + containerExit("exitCode: 0") + "}"
+		pod := PodState("ours", new(fromYAML[corev1.Pod](t, manifest))).Pod
 		if pod.Interrupted() != c.interrupted {
 			t.Errorf("%+v reads as %+v", c, pod)
 		}

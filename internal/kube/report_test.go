@@ -23,7 +23,13 @@ func TestAReportKeepsAllThatIsValid(t *testing.T) {
 		{"a long traceback", strings.Repeat("x", 4096), 1, `null`, ""},
 		{"the word NaN in text", `{"message": "loss is NaN"}`, 1, `{"message":"loss is NaN"}`, ""},
 
-		{"Python's NaN", `{"metrics": {"loss": NaN, "steps": 7}}`, 1, `{"metrics":{"steps":7}}`, `metrics.loss: must be a number, not the text "NaN"`},
+		{
+			"Python's NaN",
+			`{"metrics": {"loss": NaN, "steps": 7}}`,
+			1,
+			`{"metrics":{"steps":7}}`,
+			`metrics.loss: must be a number, not the text "NaN"`,
+		},
 		{"Python's infinity", `{"metrics": {"low": -Infinity, "steps": 7}}`, 1, `{"metrics":{"steps":7}}`, "metrics.low"},
 		{"awk's nan", `{"progress": -nan, "message": "hi"}`, 1, `{"message":"hi"}`, "progress"},
 		{"a NaN in the result", `{"result": [NaN, 1]}`, 1, `{"result":["NaN",1]}`, "stored as text"},

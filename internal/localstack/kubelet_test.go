@@ -145,5 +145,6 @@ func TestImportedImageRuns(t *testing.T) {
 			runtime.GOARCH, sha256.Sum256([]byte(layer))),
 	})), 0o600))
 	check(t, shared.ImportImage(t.Context(), tarPath))
-	createPod(t, shared, corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "localhost/imported:1"}}}).wantOutput("imported\n")
+	imported := corev1.PodSpec{Containers: []corev1.Container{{Name: "main", Image: "localhost/imported:1"}}}
+	createPod(t, shared, imported).wantOutput("imported\n")
 }

@@ -24,9 +24,15 @@ func TestContainerEndIsReported(t *testing.T) {
 		exitCode        int32
 		reason, message string
 	}{
-		"success":         {[]string{"sh", "-c", "printf done >/dev/termination-log"}, corev1.PodSucceeded, 0, "Completed", "done"},
-		"failure":         {[]string{"sh", "-c", "exit 3"}, corev1.PodFailed, 3, "Error", ""},
-		"long message":    {[]string{"sh", "-c", "printf a%04096d 7 >/dev/termination-log"}, corev1.PodSucceeded, 0, "Completed", fmt.Sprintf("%04096d", 7)},
+		"success": {[]string{"sh", "-c", "printf done >/dev/termination-log"}, corev1.PodSucceeded, 0, "Completed", "done"},
+		"failure": {[]string{"sh", "-c", "exit 3"}, corev1.PodFailed, 3, "Error", ""},
+		"long message": {
+			[]string{"sh", "-c", "printf a%04096d 7 >/dev/termination-log"},
+			corev1.PodSucceeded,
+			0,
+			"Completed",
+			fmt.Sprintf("%04096d", 7),
+		},
 		"missing program": {[]string{"no-such-program"}, corev1.PodFailed, 128, "StartError", "no-such-program"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -34,7 +40,10 @@ func TestContainerEndIsReported(t *testing.T) {
 			spec := script("")
 			spec.Containers[0].Command = test.command
 			_, end := createPod(t, shared, spec).awaitEnd(test.phase)
-			if end.ExitCode != test.exitCode || end.Reason != test.reason || !strings.Contains(end.Message, test.message) || len(end.Message) > 4096 {
+			if end.ExitCode != test.exitCode ||
+				end.Reason != test.reason ||
+				!strings.Contains(end.Message, test.message) ||
+				len(end.Message) > 4096 {
 				t.Errorf("the container ended as %s", &end)
 			}
 		})
@@ -56,9 +65,16 @@ func TestVariablesAreResolvedAndExpanded(t *testing.T) {
 		{Name: "A", Value: "a"},
 		{Name: "B", Value: "$(A) $$(A) $$ $A $(ONE) $("},
 		{Name: "ONE", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: secret, Key: "KEY"}}},
-		{Name: "NONE", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{LocalObjectReference: secret, Key: "other", Optional: ptr.To(true)}}},
+		{Name: "NONE", ValueFrom: &corev1.EnvVarSource{SecretKeyRef: &corev1.SecretKeySelector{
+			LocalObjectReference: secret,
+			Key:                  "other",
+			Optional:             ptr.To(true),
+		}}},
 		{Name: "LABEL", ValueFrom: &corev1.EnvVarSource{FieldRef: &corev1.ObjectFieldSelector{FieldPath: "metadata.labels['name']"}}},
-		{Name: "MEMORY", ValueFrom: &corev1.EnvVarSource{ResourceFieldRef: &corev1.ResourceFieldSelector{Resource: "limits.memory", Divisor: resource.MustParse("1Mi")}}},
+		{Name: "MEMORY", ValueFrom: &corev1.EnvVarSource{ResourceFieldRef: &corev1.ResourceFieldSelector{
+			Resource: "limits.memory",
+			Divisor:  resource.MustParse("1Mi"),
+		}}},
 	}
 	pod := createPod(t, shared, spec)
 	pod.wantOutput("a $(A) $ $A $(ONE) $(\n$(A)\n$(A)\nunset\n" + pod.name + "\n64\na $(A) $(UNKNOWN)\n/no/such/dir\n1234\n" + pod.name + "\n")
@@ -66,7 +82,8 @@ func TestVariablesAreResolvedAndExpanded(t *testing.T) {
 
 func TestVolumesAppearAtTheirMountPaths(t *testing.T) {
 	t.Parallel()
-	name, hostDir := uniqueName(), t.TempDir()
+	name := uniqueName()
+	hostDir := t.TempDir()
 	createSecret(t, shared, name, map[string]string{"mine": "payload\n", "theirs": "hidden"})
 	configMap := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: name}, Data: map[string]string{"setting": "on\n"}}
 	_, err := shared.Client.CoreV1().ConfigMaps(shared.Namespace).Create(t.Context(), configMap, metav1.CreateOptions{})
@@ -95,10 +112,14 @@ func TestPodWaitsForItsSecret(t *testing.T) {
 	t.Parallel()
 	name := uniqueName()
 	missing := fmt.Sprintf("secret %q not found", name)
-	byVariable, byVolume := script("echo $KEY"), script("cat /secret/KEY")
-	byVariable.Containers[0].EnvFrom = []corev1.EnvFromSource{{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}}}}
+	byVariable := script("echo $KEY")
+	byVolume := script("cat /secret/KEY")
+	byVariable.Containers[0].EnvFrom = []corev1.EnvFromSource{
+		{SecretRef: &corev1.SecretEnvSource{LocalObjectReference: corev1.LocalObjectReference{Name: name}}},
+	}
 	mountVolume(&byVolume, "/secret", corev1.VolumeSource{Secret: &corev1.SecretVolumeSource{SecretName: name}})
-	variablePod, volumePod := createPod(t, shared, byVariable), createPod(t, shared, byVolume)
+	variablePod := createPod(t, shared, byVariable)
+	volumePod := createPod(t, shared, byVolume)
 
 	message := variablePod.awaitWaiting("CreateContainerConfigError")
 	if message != missing {

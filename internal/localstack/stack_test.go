@@ -103,7 +103,8 @@ func ownStackUntilKilled(dir string) {
 
 func TestStackDiesWithItsOwnerAndComesBack(t *testing.T) {
 	t.Parallel()
-	dir, runs := t.TempDir(), t.TempDir()
+	dir := t.TempDir()
+	runs := t.TempDir()
 	owner := exec.CommandContext(t.Context(), os.Args[0])
 	owner.Env = append(os.Environ(), ownerDirVariable+"="+dir)
 	owner.Stderr = os.Stderr

@@ -26,7 +26,12 @@ func TestCursorCopiesEachByteOnceWhereverReadsAreCut(t *testing.T) {
 	want := stamped("one\nsame\nsame\n\nout of order\n@9Z own stamp\nunfinished")
 	for first := range len(log) {
 		for second := range len(log) {
-			reads := []io.Reader{strings.NewReader(log[:first]), strings.NewReader(log[:second]), strings.NewReader(log), strings.NewReader(log)}
+			reads := []io.Reader{
+				strings.NewReader(log[:first]),
+				strings.NewReader(log[:second]),
+				strings.NewReader(log),
+				strings.NewReader(log),
+			}
 			if got := copyReads(t, new(Cursor), reads...); got != want {
 				t.Fatalf("cuts at %d and %d give %q", first, second, got)
 			}

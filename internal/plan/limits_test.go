@@ -41,9 +41,11 @@ func TestAcceptedJobsStayWithinTheComponentsLimits(t *testing.T) {
 	r := fromJSON[*batch.Revision](t, `{'settings':{'image':'app:1','resources':{'requests':{'cpu':'1'},'limits':{'memory':'2M'}}},
 		'maxResources':{'cpu':'4M','memory':'4M'},'maxTimeLimitSeconds':100}`)
 	rapid.Check(t, func(t *rapid.T) {
-		defaults, own := drawSettings(t, "default"), drawSettings(t, "own")
+		defaults := drawSettings(t, "default")
+		own := drawSettings(t, "own")
 		planned, problems := Batch(r, api.BatchScheduleDescription{
-			DefaultRadixJobComponentConfig: defaults, JobScheduleDescriptions: []api.JobScheduleDescription{batch.Describe(batch.Spec{Settings: own})},
+			DefaultRadixJobComponentConfig: defaults,
+			JobScheduleDescriptions:        []api.JobScheduleDescription{batch.Describe(batch.Spec{Settings: own})},
 		})
 		if problems != nil {
 			return

@@ -14,7 +14,11 @@ import (
 )
 
 func planRevision() *batch.Revision {
-	return &batch.Revision{Component: "compute", Settings: batch.Settings{Image: "registry.example/app:1"}, NodeLabels: batch.NodeLabels{GPUResource: "nvidia.com/gpu"}}
+	return &batch.Revision{
+		Component:  "compute",
+		Settings:   batch.Settings{Image: "registry.example/app:1"},
+		NodeLabels: batch.NodeLabels{GPUResource: "nvidia.com/gpu"},
+	}
 }
 
 func fieldsAtFault(problems batch.Problems) string {
@@ -46,9 +50,15 @@ func TestPlanJobRefusesWhatCanNeverLaunch(t *testing.T) {
 		{`{'command':['a','\u0000'],'args':['` + long(128<<10) + `']}`, "command[1] args[0]"},
 		{`{'variables':{'A':'` + long(128<<10-3) + `'}}`, ""},
 		{`{'variables':{'A':'` + long(128<<10-2) + `'}}`, "variables.A"},
-		{`{'variables':{'A=B':'','BATCHYARD_URL':'','C':'\u0000','':''}}`, `variables.A=B variables.BATCHYARD_URL variables.C variables[""]`},
+		{
+			`{'variables':{'A=B':'','BATCHYARD_URL':'','C':'\u0000','':''}}`,
+			`variables.A=B variables.BATCHYARD_URL variables.C variables[""]`,
+		},
 		{`{'args':['` + strings.Repeat(long(100_000)+`','`, 11) + `']}`, "variables"},
-		{`{'resources':{'requests':{'cpu':'lots','memory':'2Gi'},'limits':{'memory':'1Gi'}}}`, "resources.requests.cpu resources.requests.memory"},
+		{
+			`{'resources':{'requests':{'cpu':'lots','memory':'2Gi'},'limits':{'memory':'1Gi'}}}`,
+			"resources.requests.cpu resources.requests.memory",
+		},
 		{`{'resources':{'limits':{'cpu':'-1','gpu':'1','memory':'1e-999999999','nvidia.com/gpu':'0.5'}}}`,
 			"resources.limits.cpu resources.limits.gpu resources.limits.memory resources.limits.nvidia.com/gpu"},
 		{`{'resources':{'limits':{'memory':'500m'}}}`, "resources.limits.memory"},
@@ -79,7 +89,11 @@ func TestOnlyAPayloadMayHoldAnyBytes(t *testing.T) {
 	if problems != nil || string(planned.Specs[0].Payload) != raw {
 		t.Errorf("got %v, %v", planned, problems)
 	}
-	_, problems = Job(planRevision(), api.JobScheduleDescription{JobID: "\xff", Args: []string{"\xff"}, Variables: api.EnvVars{"A": "\xff"}})
+	_, problems = Job(planRevision(), api.JobScheduleDescription{
+		JobID:     "\xff",
+		Args:      []string{"\xff"},
+		Variables: api.EnvVars{"A": "\xff"},
+	})
 	if fieldsAtFault(problems) != "jobId args[0] variables.A" {
 		t.Errorf("got %v", problems)
 	}
@@ -107,9 +121,13 @@ func TestComponentLimitsHoldForRequestsAndOverrides(t *testing.T) {
 			`{'node':{'gpuCount':'8'},'runtime':{'nodeType':'big'}}`, "node.gpuCount"},
 		{`{'maxTimeLimitSeconds':60}`, `{'timeLimitSeconds':61}`, "timeLimitSeconds"},
 	} {
-		r, settings := fromJSON[*batch.Revision](t, test.revision), fromJSON[batch.Settings](t, test.settings)
+		r := fromJSON[*batch.Revision](t, test.revision)
+		settings := fromJSON[batch.Settings](t, test.settings)
 		_, ofJob := Job(r, batch.Describe(batch.Spec{Settings: settings}))
-		_, ofBatch := Batch(r, api.BatchScheduleDescription{DefaultRadixJobComponentConfig: settings, JobScheduleDescriptions: make([]api.JobScheduleDescription, 3)})
+		_, ofBatch := Batch(r, api.BatchScheduleDescription{
+			DefaultRadixJobComponentConfig: settings,
+			JobScheduleDescriptions:        make([]api.JobScheduleDescription, 3),
+		})
 		for _, problems := range []batch.Problems{ofJob, ofBatch, CheckOverrides(r, settings)} {
 			if strings.ReplaceAll(fieldsAtFault(problems), "defaults.", "") != test.want {
 				t.Errorf("%s with %s\ngot:  %v\nwant: %s", test.revision, test.settings, problems, test.want)
@@ -131,7 +149,11 @@ func TestRestartAnswersToTheBatchsRevisionWhereItsPodsDiffer(t *testing.T) {
 		{`{'allowedImages':['*'],'jobLabels':{'identity':'a'}}`, `{'image':'other'}`, "image"},
 		{`{'settings':{'image':'retired:1'}}`, `{'imageTagName':'3'}`, "image"},
 	} {
-		problems := CheckRestart(fromJSON[*batch.Revision](t, current), fromJSON[*batch.Revision](t, test.own), fromJSON[batch.Settings](t, test.settings))
+		problems := CheckRestart(
+			fromJSON[*batch.Revision](t, current),
+			fromJSON[*batch.Revision](t, test.own),
+			fromJSON[batch.Settings](t, test.settings),
+		)
 		if fieldsAtFault(problems) != test.want {
 			t.Errorf("%s with %s\ngot:  %v\nwant: %s", test.own, test.settings, problems, test.want)
 		}
@@ -145,12 +167,18 @@ func TestPlanBatchBlamesTheRightPlace(t *testing.T) {
 		{`{'defaults':{'backoffLimit':-1},'jobs':[{},{'backoffLimit':-2},{}]}`, "defaults.backoffLimit jobs[1].backoffLimit"},
 		{`{` + tight + `,'jobs':[{},{'imageTagName':'2'},{}]}`, "defaults.resources.requests.cpu"},
 		{`{` + tight + `,'jobs':[{'resources':{'limits':{'cpu':'2'}}}]}`, ""},
-		{`{'defaults':{'resources':{'limits':{'cpu':'1'}}},'jobs':[{},{'resources':{'requests':{'cpu':'2'}}}]}`, "jobs[1].resources.requests.cpu"},
+		{
+			`{'defaults':{'resources':{'limits':{'cpu':'1'}}},'jobs':[{},{'resources':{'requests':{'cpu':'2'}}}]}`,
+			"jobs[1].resources.requests.cpu",
+		},
 		{`{'defaults':{'timeLimitSeconds':5},'jobs':[{'timeLimitSeconds':0,'runAsUser':0}]}`, "jobs[0].runAsUser"},
 		{`{'jobs':[{'priority':1}]}`, "jobs[0].priority"},
 		{`{'maxParallel':-1,'tolerateFailures':'many','until':'1','count':100001,'after':['nightly'],'jobs':[{}]}`,
 			"maxParallel tolerateFailures until count after[0]"},
-		{`{'jobs':[{'jobId':'a'},{'jobId':'a'},{'dependsOn':['a','b','']}]}`, "jobs[2].dependsOn[0] jobs[2].dependsOn[1] jobs[2].dependsOn[2]"},
+		{
+			`{'jobs':[{'jobId':'a'},{'jobId':'a'},{'dependsOn':['a','b','']}]}`,
+			"jobs[2].dependsOn[0] jobs[2].dependsOn[1] jobs[2].dependsOn[2]",
+		},
 		{`{'jobs':[{'jobId':'a','dependsOn':['a']}]}`, "jobs[0].dependsOn"},
 		{`{'jobs':[{'dependsOn':['a']},{'jobId':'a','dependsOn':['b']},{'jobId':'b','dependsOn':['a']}]}`, "jobs[2].dependsOn"},
 		{`{'count':3,'jobs':[{'jobId':'a'},{'dependsOn':['a']}]}`, "jobs[1].dependsOn"},
@@ -165,7 +193,8 @@ func TestPlanBatchBlamesTheRightPlace(t *testing.T) {
 
 func TestPlanFillsInTheSubmission(t *testing.T) {
 	r := planRevision()
-	shape, earlier := batch.ShapeOf(r.Resolve(batch.Settings{})), "batch-computek3v9x2m1q-20260501090000-w7d2k9fa"
+	shape := batch.ShapeOf(r.Resolve(batch.Settings{}))
+	earlier := "batch-computek3v9x2m1q-20260501090000-w7d2k9fa"
 	single, _ := Job(r, api.JobScheduleDescription{JobID: "a", Payload: " ", Suspend: true, Priority: 3})
 	search, _ := Batch(r, api.BatchScheduleDescription{
 		Until: " succeeded > 1 ", After: []string{strings.ToUpper(earlier), earlier},
@@ -201,9 +230,11 @@ func TestDependenciesAreAcceptedExactlyWhenEveryJobCanRun(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		const size = 5
 		needs := rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom([]string{"0", "1", "2", "3", "4"}), 0, 2), size, size).Draw(t, "needs")
-		jobs, done := make([]api.JobScheduleDescription, size), map[string]bool{}
+		jobs := make([]api.JobScheduleDescription, size)
+		done := map[string]bool{}
 		for visit := range size * size {
-			i, ready := visit%size, true
+			i := visit % size
+			ready := true
 			jobs[i] = api.JobScheduleDescription{JobID: strconv.Itoa(i), DependsOn: needs[i]}
 			for _, id := range needs[i] {
 				ready = ready && done[id]
@@ -212,7 +243,8 @@ func TestDependenciesAreAcceptedExactlyWhenEveryJobCanRun(t *testing.T) {
 				done[jobs[i].JobID] = true
 			}
 		}
-		if _, problems := Batch(planRevision(), api.BatchScheduleDescription{JobScheduleDescriptions: jobs}); (problems == nil) != (len(done) == size) {
+		_, problems := Batch(planRevision(), api.BatchScheduleDescription{JobScheduleDescriptions: jobs})
+		if (problems == nil) != (len(done) == size) {
 			t.Fatalf("%d jobs can run, but the problems are %v", len(done), problems)
 		}
 	})
@@ -239,7 +271,8 @@ func BenchmarkPlanBatch(b *testing.B) {
 		"variables": `{'variables':{'A':'1'},'args':['a']}`,
 		"placement": `{'image':'registry.example/app:2','resources':{'limits':{'cpu':'1','memory':'1Gi'}}}`,
 	} {
-		jobs, job := make([]api.JobScheduleDescription, batch.MaxJobs), fromJSON[api.JobScheduleDescription](b, own)
+		jobs := make([]api.JobScheduleDescription, batch.MaxJobs)
+		job := fromJSON[api.JobScheduleDescription](b, own)
 		for i := range jobs {
 			jobs[i] = job
 		}
@@ -255,7 +288,8 @@ func BenchmarkPlanBatch(b *testing.B) {
 }
 
 func TestABatchHasBoundedShapes(t *testing.T) {
-	specs, shapes := make([]batch.Spec, 1000), map[int64]bool{}
+	specs := make([]batch.Spec, 1000)
+	shapes := map[int64]bool{}
 	for i := range specs {
 		specs[i].Shape = int64(i) * 7919
 	}

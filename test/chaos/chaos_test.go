@@ -58,7 +58,10 @@ func readRecords(t *testing.T, path string) (records []Record) {
 }
 
 func configuration(records string, more ...string) string {
-	text := harness.Config(append(more, "    variables: {RECORDS: "+harness.JSON(records)+"}", "cluster: {holdNameFor: 8s, resync: 3s}")...)
+	text := harness.Config(append(more,
+		"    variables: {RECORDS: "+harness.JSON(records)+"}",
+		"cluster: {holdNameFor: 8s, resync: 3s}",
+	)...)
 	return strings.Replace(text, `["true"]`, harness.JSON([]string{"sh", "-c", script}), 1)
 }
 
@@ -189,7 +192,9 @@ func summarise(t *testing.T, evidence Evidence, users *users, pair *pair) {
 	t.Log("Kubernetes Jobs that a killed or deposed leader had not recorded:", pair.unrecorded)
 	for _, cause := range slices.Sorted(maps.Keys(pair.takeovers)) {
 		times := slices.Sorted(slices.Values(pair.takeovers[cause]))
-		t.Logf("takeover after %s: median %.2fs, longest %.2fs, of %d", cause, times[len(times)/2].Seconds(), times[len(times)-1].Seconds(), len(times))
+		median := times[len(times)/2].Seconds()
+		longest := times[len(times)-1].Seconds()
+		t.Logf("takeover after %s: median %.2fs, longest %.2fs, of %d", cause, median, longest, len(times))
 	}
 	if ends[string(api.PhaseSucceeded)] == 0 || len(evidence.KubeJobs) == 0 || len(evidence.Pods) == 0 || len(evidence.Reads) == 0 {
 		t.Error("a witness saw nothing, so the run proves nothing")

@@ -26,8 +26,12 @@ func soundRun() Evidence {
 	return Evidence{
 		Accepted: []Accepted{{Name: "job"}},
 		Reads:    []api.JobStatus{status(1, api.PhaseActive), status(2, api.PhaseWaiting)},
-		Events:   []api.Event{changed("1", status(1, api.PhaseActive)), changed("2", status(2, api.PhaseActive)), changed("3", status(2, api.PhaseSucceeded))},
-		Jobs:     map[string]api.JobStatus{"job": status(2, api.PhaseSucceeded)},
+		Events: []api.Event{
+			changed("1", status(1, api.PhaseActive)),
+			changed("2", status(2, api.PhaseActive)),
+			changed("3", status(2, api.PhaseSucceeded)),
+		},
+		Jobs: map[string]api.JobStatus{"job": status(2, api.PhaseSucceeded)},
 		Attempts: map[string][]api.Attempt{"job": {
 			{Attempt: 1, Name: "job", Phase: api.PhaseFailed, ExitCode: new(int32(3))}, {Attempt: 2, Name: "job-2", Phase: api.PhaseSucceeded},
 		}},
@@ -42,8 +46,14 @@ func TestCheckerFindsEachKindOfViolation(t *testing.T) {
 		e.Jobs, e.Attempts = nil, nil
 		e.Events = append(e.Events, api.Event{ID: "4", Type: api.EventTypeBatchRemoved, Batch: api.BatchStatus{Name: "batch"}})
 	}
-	stopFirst := func(e *Evidence) { e.Attempts["job"][0].Phase, e.Attempts["job"][0].ExitCode = api.PhaseStopped, nil }
-	evictSecond := func(e *Evidence) { e.Records[3].What, e.Pods[1].Interrupted = Terminated, true }
+	stopFirst := func(e *Evidence) {
+		e.Attempts["job"][0].Phase = api.PhaseStopped
+		e.Attempts["job"][0].ExitCode = nil
+	}
+	evictSecond := func(e *Evidence) {
+		e.Records[3].What = Terminated
+		e.Pods[1].Interrupted = true
+	}
 	allowRetry := func(e *Evidence) { e.KubeJobs[0].BackoffLimit = 1 }
 	retry := func(e *Evidence, exitCode int32) {
 		allowRetry(e)
@@ -60,26 +70,39 @@ func TestCheckerFindsEachKindOfViolation(t *testing.T) {
 		"a deleted job is gone":       {func(e *Evidence) { remove(e); e.Accepted[0].MayBeGone = true }, ""},
 		"a deleted job is there":      {func(e *Evidence) { e.Accepted[0].Deleted = true }, LeftBehind},
 		"a Job was never adopted":     {func(e *Evidence) { e.Attempts["job"][0].Name = "" }, Lost},
-		"a job hangs":                 {func(e *Evidence) { e.Jobs["job"], e.Events = status(2, api.PhaseActive), e.Events[:2] }, NeverEnded},
-		"a Secret stays":              {func(e *Evidence) { e.Leftovers = []string{"Secret s"} }, LeftBehind},
+		"a job hangs": {func(e *Evidence) {
+			e.Jobs["job"] = status(2, api.PhaseActive)
+			e.Events = e.Events[:2]
+		}, NeverEnded},
+		"a Secret stays": {func(e *Evidence) { e.Leftovers = []string{"Secret s"} }, LeftBehind},
 
-		"two Jobs for one attempt":       {func(e *Evidence) { e.KubeJobs = append(e.KubeJobs, &KubeJob{Attempt: second, FirstVersion: 30}) }, CreatedTwice},
+		"two Jobs for one attempt": {
+			func(e *Evidence) { e.KubeJobs = append(e.KubeJobs, &KubeJob{Attempt: second, FirstVersion: 30}) },
+			CreatedTwice,
+		},
 		"two containers for one attempt": {func(e *Evidence) { e.Records = append(e.Records, e.Records[2]) }, CreatedTwice},
-		"two pods of one Job":            {func(e *Evidence) { e.Records, e.Pods = append(e.Records, e.Records[2]), append(e.Pods, e.Pods[1]) }, SecondPod},
-		"a pod outlives its attempt":     {func(e *Evidence) { e.Pods[0].LiveUntil = 21 }, TwoLive},
-		"containers overlap":             {func(e *Evidence) { e.Records[1], e.Records[2] = e.Records[2], e.Records[1] }, TwoLive},
-		"a dependant runs early":         {func(e *Evidence) { e.Accepted[0].Needs = []string{"other"} }, RanTooEarly},
+		"two pods of one Job": {func(e *Evidence) {
+			e.Records = append(e.Records, e.Records[2])
+			e.Pods = append(e.Pods, e.Pods[1])
+		}, SecondPod},
+		"a pod outlives its attempt": {func(e *Evidence) { e.Pods[0].LiveUntil = 21 }, TwoLive},
+		"containers overlap":         {func(e *Evidence) { e.Records[1], e.Records[2] = e.Records[2], e.Records[1] }, TwoLive},
+		"a dependant runs early":     {func(e *Evidence) { e.Accepted[0].Needs = []string{"other"} }, RanTooEarly},
 
 		"a read steps back a phase":    {func(e *Evidence) { e.Reads[1] = status(1, api.PhaseWaiting) }, MovedBack},
 		"a read steps back an attempt": {func(e *Evidence) { slices.Reverse(e.Reads) }, MovedBack},
 		"a result changes":             {func(e *Evidence) { e.Reads[1] = status(2, api.PhaseFailed) }, MovedBack},
 		"events come out of order":     {func(e *Evidence) { e.Events[0], e.Events[1] = e.Events[1], e.Events[0] }, MovedBack},
 
-		"a failure counts as success":    {func(e *Evidence) { e.Records[3].ExitCode = 1 }, WrongResult},
-		"a success counts as failure":    {func(e *Evidence) { e.Records[1].ExitCode = 0 }, WrongResult},
-		"another exit code":              {func(e *Evidence) { e.Records[1].ExitCode = 4 }, WrongResult},
-		"a success never ran":            {func(e *Evidence) { e.Records = e.Records[:2] }, WrongResult},
-		"a deleted job's false success":  {func(e *Evidence) { remove(e); e.Accepted, e.Records = nil, e.Records[:2] }, WrongResult},
+		"a failure counts as success": {func(e *Evidence) { e.Records[3].ExitCode = 1 }, WrongResult},
+		"a success counts as failure": {func(e *Evidence) { e.Records[1].ExitCode = 0 }, WrongResult},
+		"another exit code":           {func(e *Evidence) { e.Records[1].ExitCode = 4 }, WrongResult},
+		"a success never ran":         {func(e *Evidence) { e.Records = e.Records[:2] }, WrongResult},
+		"a deleted job's false success": {func(e *Evidence) {
+			remove(e)
+			e.Accepted = nil
+			e.Records = e.Records[:2]
+		}, WrongResult},
 		"an orphan with no cause":        {func(e *Evidence) { e.Attempts["job"][0].Reason = "Orphaned" }, WrongResult},
 		"a late stop hides a result":     {stopFirst, WrongResult},
 		"a stop in the same second":      {func(e *Evidence) { stopFirst(e); e.Pods[0].Interrupted = true }, ""},

@@ -42,7 +42,12 @@ type watchable[List runtime.Object] interface {
 
 // follow lists and watches. Unlike an informer it does not back off, so it is
 // back before the replicas are when the API server restarts.
-func follow[List runtime.Object](ctx context.Context, source watchable[List], listed func([]runtime.Object), changed func(watch.Event)) {
+func follow[List runtime.Object](
+	ctx context.Context,
+	source watchable[List],
+	listed func([]runtime.Object),
+	changed func(watch.Event),
+) {
 	for ; ctx.Err() == nil; timing.Sleep(ctx, 100*time.Millisecond) {
 		list, err := source.List(ctx, metav1.ListOptions{})
 		if err != nil {

@@ -108,7 +108,8 @@ func allJobs(e *harness.Env) map[string]api.JobStatus {
 // awaitNoLeftovers waits for the clean-up of the cluster, and of the rows that the store
 // keeps only for a while. It returns what remains.
 func awaitNoLeftovers(e *harness.Env, database *pgxpool.Pool) []string {
-	ctx, core := e.T.Context(), e.Kube.CoreV1()
+	ctx := e.T.Context()
+	core := e.Kube.CoreV1()
 	return awaitNone(e, func() (left []string) {
 		for kind, objects := range map[string]runtime.Object{
 			"Job":     harness.Must(e.Kube.BatchV1().Jobs(e.Namespace).List(ctx, metav1.ListOptions{}))(e.T),

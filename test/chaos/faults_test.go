@@ -147,7 +147,8 @@ func (p *pair) countUnrecorded() {
 		}
 	}
 	var n int
-	p.must(p.database.QueryRow(p.t.Context(), `SELECT count(*) FROM (SELECT unnest($1::text[]) EXCEPT SELECT uid FROM attempts) u`, uids).Scan(&n))
+	const countUnrecorded = `SELECT count(*) FROM (SELECT unnest($1::text[]) EXCEPT SELECT uid FROM attempts) u`
+	p.must(p.database.QueryRow(p.t.Context(), countUnrecorded, uids).Scan(&n))
 	p.unrecorded += n
 }
 

@@ -67,7 +67,8 @@ func checkInjectionsHappened(t *testing.T, evidence Evidence) {
 			retried++
 		}
 	}
-	t.Logf("attempts whose pod an injected container kept running: %d, of which %d succeeded and %d had a pod replaced", len(heldOpen), succeeded, retried)
+	t.Logf("attempts whose pod an injected container kept running: %d, of which %d succeeded and %d had a pod replaced",
+		len(heldOpen), succeeded, retried)
 	if succeeded == 0 || retried == 0 {
 		t.Error("beside an injected container, no attempt succeeded or none had its failed pod replaced")
 	}

@@ -11,7 +11,8 @@ import (
 
 func TestRunShowsTheOutputOfEveryAttemptAndExitsAsTheJobDid(t *testing.T) {
 	c := user(t, "run")
-	c.reading("\x00bytes ").ok("run", "--payload-file", "-", "-e", "A=1,2", "--", "sh", "-c", `tr "\0" 0 <"$BATCHYARD_PAYLOAD_FILE"; echo "$A" "$0"`, "$(A) $$").
+	script := `tr "\0" 0 <"$BATCHYARD_PAYLOAD_FILE"; echo "$A" "$0"`
+	c.reading("\x00bytes ").ok("run", "--payload-file", "-", "-e", "A=1,2", "--", "sh", "-c", script, "$(A) $$").
 		printsOnly("0bytes 1,2 $(A) $$\n")
 	policy := c.file("settings.yaml", "restartPolicy: {when: OnFailure, maxRestarts: 1, backoffSeconds: 0}")
 	c.exits(1, "run", "--settings", policy, "--", "sh", "-c", `echo "try $BATCHYARD_ATTEMPT"; exit 3`).
@@ -46,7 +47,8 @@ command: [sh, -c, 'echo "$0"; printf "{\"result\": %s}" "$(cat "$BATCHYARD_PAYLO
 resources: {requests: {memory: '${row.memory}'}}`)
 	const head = "Sites in May;;\r\n;;\r\nid;memory;note\r\n007;1Mi;=Troms\xf8 $(HOME) $$\r\n"
 
-	c.exits(2, "submit", template, "--each", c.file("bad.csv", head+"008;lots;\r\n")).says("line 5 of", "bad.csv: resources.requests.memory")
+	c.exits(2, "submit", template, "--each", c.file("bad.csv", head+"008;lots;\r\n")).
+		says("line 5 of", "bad.csv: resources.requests.memory")
 	c.ok("list", "jobs", "-o", "json").printsOnly("[]\n")
 	c.reading(head).ok("submit", template, "--each", "-", "--id-column", "id", "--wait").says("Windows-1252", "Read 1 row")
 	c.ok("logs", "007").printsOnly("=Tromsø $(HOME) $$\n")
@@ -105,7 +107,9 @@ func TestBadRequestsAreNamedAndStoreNothing(t *testing.T) {
 	c.exits(2, "submit", c.file("job.json", `{"backoffLimit": -1, "resources": {"limits": {"cpu": "lots"}}}`)).
 		says("job.json: 2 problems", "backoffLimit", "resources.limits.cpu")
 	c.exits(2, "submit", "-").says("standard input", "no request")
-	c.reading(`{"jobId": "a", "comand": ["a"]}`).ok("submit", "-", "--dry-run").says("warning:", "command", "Nothing was submitted").prints("localhost/busybox:1")
+	c.reading(`{"jobId": "a", "comand": ["a"]}`).ok("submit", "-", "--dry-run").
+		says("warning:", "command", "Nothing was submitted").
+		prints("localhost/busybox:1")
 	c.exits(2, "get", "@latest").says("nothing has been submitted")
 	c.exits(2, "list", "--component", "nowhere").says("nowhere")
 }
@@ -113,7 +117,8 @@ func TestBadRequestsAreNamedAndStoreNothing(t *testing.T) {
 func TestEventsArePrintedUntilCtrlC(t *testing.T) {
 	c := user(t, "events")
 	name := c.submit(`{"jobId": "watched", "suspend": true, "command": ["true"]}`)
-	lines, objects := c.start("events"), c.start("events", "watched", "-o", "json")
+	lines := c.start("events")
+	objects := c.start("events", "watched", "-o", "json")
 	lines.await(1, "Waiting for events")
 	objects.await(1, "Waiting for events")
 	c.ok("resume", "watched")

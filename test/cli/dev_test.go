@@ -36,7 +36,11 @@ func TestDevLeavesNothingRunningAndKeepsItsRecords(t *testing.T) {
 	}
 
 	dev.t = t
-	dev.signal(syscall.SIGINT).exited(0).prints("ignores images", "curl "+dev.env["BATCHYARD_URL"]+"/api/v1/jobs", "Console "+dev.env["BATCHYARD_URL"])
+	dev.signal(syscall.SIGINT).exited(0).prints(
+		"ignores images",
+		"curl "+dev.env["BATCHYARD_URL"]+"/api/v1/jobs",
+		"Console "+dev.env["BATCHYARD_URL"],
+	)
 	if !poll(func() bool { return len(processesWith(dev.dir)) == 0 }) {
 		t.Errorf("still running: %q", processesWith(dev.dir))
 	}
@@ -74,25 +78,30 @@ func TestDevRefusesBeforeItStartsAnything(t *testing.T) {
 }
 
 func TestDevOnAnExistingClusterStartsOnlyPostgres(t *testing.T) {
-	c, dir := user(t, ""), t.TempDir()
+	c := user(t, "")
+	dir := t.TempDir()
 	p := c.start("dev", "--dir", dir, "--no-server", "--kubeconfig", dev.env["KUBECONFIG"])
 	var env []byte
 	poll(func() bool {
 		env, _ = os.ReadFile(filepath.Join(dir, "env"))
 		return env != nil || p.child.Exited()
 	})
-	if want := `^DATABASE_URL=postgres\S+\nKUBECONFIG=` + regexp.QuoteMeta(dev.env["KUBECONFIG"]) + `\n$`; !regexp.MustCompile(want).Match(env) {
+	want := `^DATABASE_URL=postgres\S+\nKUBECONFIG=` + regexp.QuoteMeta(dev.env["KUBECONFIG"]) + `\n$`
+	if !regexp.MustCompile(want).Match(env) {
 		t.Errorf("the env file is %q", env)
 	}
-	if r := p.signal(syscall.SIGTERM).exited(0).prints("Jobs run in namespace default"); strings.Contains(r.stderr, "Starting Kubernetes") {
+	r := p.signal(syscall.SIGTERM).exited(0).prints("Jobs run in namespace default")
+	if strings.Contains(r.stderr, "Starting Kubernetes") {
 		t.Errorf("it said:\n%s", r.stderr)
 	}
 }
 
 func TestTheDemoRunsBesideAnotherDevAndCleansUp(t *testing.T) {
-	c, tmp := user(t, ""), t.TempDir()
+	c := user(t, "")
+	tmp := t.TempDir()
 	c.with("TMPDIR="+tmp).startProgram("sh", "examples/demo.sh", "batchyard").wait().exited(0).
-		prints("to-10k Succeeded - primes=1229", "1 Failed NonZeroExitCode", "2 Succeeded", "lost my connection").says("/6 done", "6 succeeded")
+		prints("to-10k Succeeded - primes=1229", "1 Failed NonZeroExitCode", "2 Succeeded", "lost my connection").
+		says("/6 done", "6 succeeded")
 	if left, err := os.ReadDir(tmp); err != nil || len(left) > 0 || len(processesWith(tmp)) > 0 {
 		t.Errorf("left behind: %v, %q, %v", left, processesWith(tmp), err)
 	}

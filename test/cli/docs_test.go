@@ -31,6 +31,14 @@ func TestTheCommandsInTheManualWork(t *testing.T) {
 	run("README.md").prints(`"name":"batch-default`)
 	c.ok("logs", "@latest", "--follow").printsOnly("hello\n")
 	run("docs/quickstart.md").
-		prints("hello Job:", "primes=958", "lost my connection", "Tromsø,007,12.5,40,Tromsø,Succeeded,,0,500,", "exit code 1", "picky Succeeded 3/3", "is deleted").
+		prints(
+			"hello Job:",
+			"primes=958",
+			"lost my connection",
+			"Tromsø,007,12.5,40,Tromsø,Succeeded,,0,500,",
+			"exit code 1",
+			"picky Succeeded 3/3",
+			"is deleted",
+		).
 		says("| FIXED is not set")
 }

@@ -16,7 +16,19 @@ import (
 )
 
 // Each test that submits has a component of its own, so that @latest and lists see only its work.
-var components = []string{"default", "restarted", "run", "failures", "rows", "names", "actions", "retries", "events", "refusals", "reports"}
+var components = []string{
+	"default",
+	"restarted",
+	"run",
+	"failures",
+	"rows",
+	"names",
+	"actions",
+	"retries",
+	"events",
+	"refusals",
+	"reports",
+}
 
 var (
 	home string // holds the command, the configuration and dev's directory
@@ -99,7 +111,8 @@ type devServer struct {
 func startDev() (*devServer, error) {
 	d := &devServer{dir: filepath.Join(home, "state"), env: map[string]string{}}
 	var err error
-	d.process, err = spawn(command{}, "batchyard", "dev", "--dir", d.dir, "--config", filepath.Join(home, "dev.yaml"), "--listen", "127.0.0.1:0")
+	configFile := filepath.Join(home, "dev.yaml")
+	d.process, err = spawn(command{}, "batchyard", "dev", "--dir", d.dir, "--config", configFile, "--listen", "127.0.0.1:0")
 	if err != nil {
 		return nil, err
 	}

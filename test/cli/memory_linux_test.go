@@ -33,9 +33,12 @@ func TestServeRefusesHugeAndDeepBodiesQuicklyUnderAMemoryCap(t *testing.T) {
 	address := logged(serve, "serving")
 	// The cap is the server's two budgets for bodies. Held whole, these would take up to a gigabyte.
 	// The time-out is far more than the requests need, and less than a body may wait for memory.
-	capMiB, timeout := 384, 25*time.Second
+	capMiB := 384
+	timeout := 25 * time.Second
 	if build, _ := debug.ReadBuildInfo(); slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
-		capMiB, timeout = 4*capMiB, 4*timeout // the detector shadows and slows every access
+		// The detector shadows and slows every access.
+		capMiB *= 4
+		timeout *= 4
 	}
 
 	oversized := make([]byte, 64<<20+1)
@@ -52,12 +55,17 @@ func TestServeRefusesHugeAndDeepBodiesQuicklyUnderAMemoryCap(t *testing.T) {
 		atOnce  int
 		code    int
 	}{
-		"oversized":       {oversized, false, 8, 413},
-		"with no length":  {oversized, true, 6, 413},
-		"1 GiB, gzipped":  {bytes.Repeat(member.Bytes(), 1024), false, 1, 413},
-		"nested JSON":     {bytes.Repeat([]byte(`{"a":[`), 200_000), false, 4, 422},
-		"nested YAML":     {[]byte("args: " + strings.Repeat("[", 100_000)), false, 4, 422},
-		"aliases in YAML": {[]byte("jobId: &a " + strings.Repeat("x", 1<<20) + "\nargs: [" + strings.Repeat("*a,", 1024) + "]"), false, 1, 413},
+		"oversized":      {oversized, false, 8, 413},
+		"with no length": {oversized, true, 6, 413},
+		"1 GiB, gzipped": {bytes.Repeat(member.Bytes(), 1024), false, 1, 413},
+		"nested JSON":    {bytes.Repeat([]byte(`{"a":[`), 200_000), false, 4, 422},
+		"nested YAML":    {[]byte("args: " + strings.Repeat("[", 100_000)), false, 4, 422},
+		"aliases in YAML": {
+			[]byte("jobId: &a " + strings.Repeat("x", 1<<20) + "\nargs: [" + strings.Repeat("*a,", 1024) + "]"),
+			false,
+			1,
+			413,
+		},
 	} {
 		for range kind.atOnce {
 			senders.Go(func() {

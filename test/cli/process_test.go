@@ -90,7 +90,8 @@ type process struct {
 func spawn(c command, program string, args ...string) (p *process, err error) {
 	p = &process{t: c.t, args: args}
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env = "../..", append(os.Environ(), c.env...)
+	cmd.Dir = "../.."
+	cmd.Env = append(os.Environ(), c.env...)
 	cmd.Stdin = strings.NewReader(c.stdin)
 	cmd.Stdout = &p.stdout
 	cmd.Stderr = &p.stderr

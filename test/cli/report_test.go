@@ -5,7 +5,8 @@ import "testing"
 func TestAReportThatWasNotStoredWholeIsShown(t *testing.T) {
 	c := user(t, "reports")
 	const script = `echo "$REPORT" >"$BATCHYARD_REPORT_FILE"`
-	c.ok("run", "-e", `REPORT={"metrics": {"loss": 0.5, "converged": true}}`, "--", "sh", "-c", script).says("warning: the report of job batch-", "converged")
+	c.ok("run", "-e", `REPORT={"metrics": {"loss": 0.5, "converged": true}}`, "--", "sh", "-c", script).
+		says("warning: the report of job batch-", "converged")
 	c.ok("get", "@mine").prints("Metrics: loss=0.5", "Report error:", "converged")
 
 	c.reading(`

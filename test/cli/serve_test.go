@@ -46,7 +46,8 @@ func TestServeRefusesABadStart(t *testing.T) {
 }
 
 func TestServeFollowsItsConfigurationAndDrains(t *testing.T) {
-	c, dir := operator(t, "serving"), t.TempDir()
+	c := operator(t, "serving")
+	dir := t.TempDir()
 	var made struct{ Token string }
 	entry := c.ok("token", "--role", "admin").stdout
 	if err := yaml.Unmarshal([]byte(entry), &made); err != nil {
@@ -67,7 +68,8 @@ func TestServeFollowsItsConfigurationAndDrains(t *testing.T) {
 
 	stranger.exits(2, "list").says("BATCHYARD_TOKEN")
 	admin.ok("run", "--", "echo", "served").printsOnly("served\n")
-	if reply, err := http.Get(logged(serve, "serving profiles") + "goroutine"); err != nil || reply.Body.Close() != nil || reply.StatusCode != http.StatusOK {
+	reply, err := http.Get(logged(serve, "serving profiles") + "goroutine")
+	if err != nil || reply.Body.Close() != nil || reply.StatusCode != http.StatusOK {
 		t.Errorf("the profile: %v, %v", reply, err)
 	}
 

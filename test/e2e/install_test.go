@@ -65,7 +65,8 @@ func (g *gate) runsOf(job string) int {
 
 func TestChartRunsEachJobOnceThroughARollingRestart(t *testing.T) {
 	t.Parallel()
-	s, gate := newSite(t), newGate(t)
+	s := newSite(t)
+	gate := newGate(t)
 	s.enforceRestricted()
 	lax := shellPod("true")
 	lax.Spec.Containers[0].SecurityContext = nil
@@ -81,11 +82,14 @@ func TestChartRunsEachJobOnceThroughARollingRestart(t *testing.T) {
 	request := api.BatchScheduleDescription{MaxParallel: 2}
 	for i, action := range []string{"hold", "pass", "pass", "pass", "pass", "pass"} {
 		job := harness.Shell(fmt.Sprintf(`wget -qO- "http://%s/%s?job=$BATCHYARD_JOB_NAME" || exit; %s`, gate.address, action, reportBack))
-		job.JobID, job.Payload = fmt.Sprint(i), fmt.Sprint("payload ", i)
+		job.JobID = fmt.Sprint(i)
+		job.Payload = fmt.Sprint("payload ", i)
 		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, job)
 	}
 	request.JobScheduleDescriptions[5].DependsOn = []string{"0"}
-	reply := s.inPod("cat >/tmp/body <<'END'\n" + harness.JSON(request) + "\nEND\nwget -qO- --post-file /tmp/body http://compute:8000/api/v1/batches")
+	post := "cat >/tmp/body <<'END'\n" + harness.JSON(request) +
+		"\nEND\nwget -qO- --post-file /tmp/body http://compute:8000/api/v1/batches"
+	reply := s.inPod(post)
 	submitted := harness.Decode[api.BatchStatus](t, harness.Reply{Body: []byte(reply)})
 	main.AwaitStatus(submitted.JobStatuses[0].Name, api.StateRunning)
 
@@ -111,7 +115,8 @@ func TestChartRunsEachJobOnceThroughARollingRestart(t *testing.T) {
 		t.Fatalf("got %s", harness.JSON(done))
 	}
 	for i, job := range done.JobStatuses {
-		if runs := gate.runsOf(job.Name); runs != 1 || job.Attempt != 1 || job.Report == nil || job.Report.Message != fmt.Sprint("payload ", i) {
+		runs := gate.runsOf(job.Name)
+		if runs != 1 || job.Attempt != 1 || job.Report == nil || job.Report.Message != fmt.Sprint("payload ", i) {
 			t.Errorf("a job ran %d times and is %s", runs, harness.JSON(job))
 		}
 	}
@@ -150,7 +155,8 @@ func TestChartServesTLSAndReloadsWithoutARestart(t *testing.T) {
 	settings := []string{"--set", "tls.secretName=certificate,replicas=1,database.schema=yard"}
 	s.install(configWith(""), settings...)
 	s.awaitRollout()
-	main, before := s.client("batchyard", trust), s.replicas()[0]
+	main := s.client("batchyard", trust)
+	before := s.replicas()[0]
 	main.Component("render").Expect(http.StatusNotFound, http.MethodGet, "/jobs", nil)
 
 	s.install(configWith("  - {name: render, image: "+localstack.BusyboxImage+", schedulerPort: 8000, listenPort: 8001}"), settings...)
@@ -186,6 +192,12 @@ func TestSidecarRunsItsApplicationsJob(t *testing.T) {
 	writeFile(t, filepath.Join(wrapper, "templates/sidecar.yaml"), manifests)
 	harness.Must(run(t, helm, "install", "app", wrapper, "--namespace", s.namespace))(t)
 
-	pod := harness.Await(t, "the pod", func() []corev1.Pod { return s.pods("app=app") }, func(pods []corev1.Pod) bool { return len(pods) == 1 })[0]
-	harness.Await(t, "the application to see its job succeed", func() string { return s.log(pod.Name, "app") }, func(log string) bool { return log == "done\n" })
+	pod := harness.Await(t, "the pod",
+		func() []corev1.Pod { return s.pods("app=app") },
+		func(pods []corev1.Pod) bool { return len(pods) == 1 },
+	)[0]
+	harness.Await(t, "the application to see its job succeed",
+		func() string { return s.log(pod.Name, "app") },
+		func(log string) bool { return log == "done\n" },
+	)
 }

@@ -36,7 +36,8 @@ var loadImage = sync.OnceValue(func() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if output, err := exec.Command("make", "-C", repository, "image", "VERSION=e2e", "IMAGE="+image, "DIST="+dir).CombinedOutput(); err != nil {
+	build := exec.Command("make", "-C", repository, "image", "VERSION=e2e", "IMAGE="+image, "DIST="+dir)
+	if output, err := build.CombinedOutput(); err != nil {
 		return fmt.Errorf("make image: %w\n%s", err, output)
 	}
 	return harness.Stack.ImportImage(context.Background(), filepath.Join(dir, "image.tar"))
@@ -49,7 +50,8 @@ func run(t *testing.T, program programs.Package, args ...string) (string, error)
 	var complaints bytes.Buffer
 	cmd := exec.CommandContext(t.Context(), paths[program.Programs[0]], args...)
 	// A bare environment keeps the developer's own HELM_* and COMPOSE_* settings out.
-	cmd.Env, cmd.Stderr = []string{"HOME=" + t.TempDir(), "KUBECONFIG=" + harness.Stack.Kubeconfig}, &complaints
+	cmd.Env = []string{"HOME=" + t.TempDir(), "KUBECONFIG=" + harness.Stack.Kubeconfig}
+	cmd.Stderr = &complaints
 	output, err := cmd.Output()
 	if err != nil {
 		err = fmt.Errorf("%s %v: %w\n%s", program.Programs[0], args, err, &complaints)

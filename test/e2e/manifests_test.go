@@ -22,7 +22,8 @@ import (
 
 func render(t *testing.T, configText string, settings ...string) (string, error) {
 	return run(t, helm, append([]string{
-		"template", "batchyard", chart, "--namespace", "jobs", "--kube-version", "1.34.0", "--set", "image=" + image + ",database.secretName=database",
+		"template", "batchyard", chart, "--namespace", "jobs", "--kube-version", "1.34.0",
+		"--set", "image=" + image + ",database.secretName=database",
 		"--set-file", "config=" + writeFile(t, filepath.Join(t.TempDir(), "batchyard.yaml"), configText),
 	}, settings...)...)
 }
@@ -53,7 +54,11 @@ func TestChartNamesWhatIsWrongWithItsValues(t *testing.T) {
 		{configWith(""), "image=", "image is required"},
 		{configWith(""), "database.secretName=", "database.secretName is required"},
 		{configWith(""), "replicaCount=3", "replicaCount"},
-		{configWith(""), "networkPolicy.enabled=true,networkPolicy.schedulerPorts.b[0].podSelector.matchLabels.a=b", "names b, which is not a component"},
+		{
+			configWith(""),
+			"networkPolicy.enabled=true,networkPolicy.schedulerPorts.b[0].podSelector.matchLabels.a=b",
+			"names b, which is not a component",
+		},
 	} {
 		if _, err := render(t, c.config, "--set", c.set); err == nil || !strings.Contains(strings.SplitN(err.Error(), "\n", 2)[1], c.want) {
 			t.Errorf("want an error with %q, got %v", c.want, err)
@@ -74,7 +79,10 @@ func TestChartHandsOnTheConfigurationAndAddsItsAddress(t *testing.T) {
 		"its own url": {file: block + "\nURL: https://yard.example", url: "https://yard.example"},
 		"values":      {values: flow, url: service},
 	} {
-		args := []string{"template", "batchyard", chart, "--namespace", "jobs", "--kube-version", "1.34.0", "--set", "image=a,database.secretName=a"}
+		args := []string{
+			"template", "batchyard", chart, "--namespace", "jobs", "--kube-version", "1.34.0",
+			"--set", "image=a,database.secretName=a",
+		}
 		if c.values != "" {
 			args = append(args, "--set-json", "config="+c.values)
 		} else {
@@ -82,7 +90,8 @@ func TestChartHandsOnTheConfigurationAndAddsItsAddress(t *testing.T) {
 		}
 		manifests := harness.Must(run(t, helm, args...))(t)
 		got := harness.Parse(t, objectOfKind[corev1.ConfigMap](t, manifests, "ConfigMap").Data["batchyard.yaml"])
-		if component := got.Components[0]; got.URL != c.url || component.MaxQueued != 2_000_000 || component.Revision.Settings.ImageTagName != "1.10" {
+		component := got.Components[0]
+		if got.URL != c.url || component.MaxQueued != 2_000_000 || component.Revision.Settings.ImageTagName != "1.10" {
 			t.Errorf("%s: got %s and %s", name, harness.JSON(got), harness.JSON(component.Revision))
 		}
 	}

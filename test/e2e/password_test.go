@@ -72,7 +72,10 @@ func TestChartFollowsARotatedPasswordWithoutARestart(t *testing.T) {
 	execute("ALTER ROLE %s PASSWORD 'second'", user)
 	execute("SELECT pg_terminate_backend(pid, 60000) FROM pg_stat_activity WHERE usename = '%s'", user)
 	replica.Expect(http.StatusServiceUnavailable, http.MethodGet, "/jobs", nil)
-	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: "rotating"}, StringData: map[string]string{"url": address.String(), "password": "second"}}
+	secret := &corev1.Secret{
+		ObjectMeta: metav1.ObjectMeta{Name: "rotating"},
+		StringData: map[string]string{"url": address.String(), "password": "second"},
+	}
 	harness.Must(s.core.Secrets(s.namespace).Update(ctx, secret, metav1.UpdateOptions{}))(t)
 
 	// Any change to a pod makes the kubelet refresh its volumes now, and not within a minute or two.

@@ -106,7 +106,8 @@ func (s site) install(config string, settings ...string) {
 	s.Helper()
 	harness.Must(run(s.T, helm, append([]string{
 		"upgrade", "--install", "batchyard", chart, "--namespace", s.namespace, "--set", "image=" + image,
-		"--set", "database.secretName=batchyard-database", "--set-file", "config=" + writeFile(s.T, filepath.Join(s.TempDir(), "batchyard.yaml"), config),
+		"--set", "database.secretName=batchyard-database",
+		"--set-file", "config=" + writeFile(s.T, filepath.Join(s.TempDir(), "batchyard.yaml"), config),
 	}, settings...)...))(s)
 }
 
@@ -174,11 +175,16 @@ func (s site) awaitAnswer(client harness.Client) {
 func shellPod(script string) *corev1.Pod {
 	return &corev1.Pod{ObjectMeta: metav1.ObjectMeta{GenerateName: "caller-"}, Spec: corev1.PodSpec{
 		RestartPolicy: corev1.RestartPolicyNever,
-		Containers: []corev1.Container{{Name: "main", Image: localstack.BusyboxImage, Command: []string{"sh", "-ec", script}, SecurityContext: &corev1.SecurityContext{
-			RunAsUser: new(int64(1000)), RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false),
-			Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
-			SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
-		}}},
+		Containers: []corev1.Container{{
+			Name:    "main",
+			Image:   localstack.BusyboxImage,
+			Command: []string{"sh", "-ec", script},
+			SecurityContext: &corev1.SecurityContext{
+				RunAsUser: new(int64(1000)), RunAsNonRoot: new(true), AllowPrivilegeEscalation: new(false),
+				Capabilities:   &corev1.Capabilities{Drop: []corev1.Capability{"ALL"}},
+				SeccompProfile: &corev1.SeccompProfile{Type: corev1.SeccompProfileTypeRuntimeDefault},
+			},
+		}},
 	}}
 }
 

@@ -51,7 +51,9 @@ func TestRetainedJobCostsNoMoreReadsAndGoesWhenItIsDeleted(t *testing.T) {
 	r.Expect(http.StatusOK, http.MethodDelete, "/jobs/"+name, nil)
 	r.AwaitGone(name)
 	r.AwaitReaped()
-	if logs, services := logReads.Load()-logsBefore, serviceReads.Load()-servicesBefore; logs != 0 || services > 1 {
+	logs := logReads.Load() - logsBefore
+	services := serviceReads.Load() - servicesBefore
+	if logs != 0 || services > 1 {
 		t.Errorf("the next leader read the log %d times and the Service %d times", logs, services)
 	}
 }
@@ -60,8 +62,15 @@ func TestLeftoverThatCannotBeDeletedWaitsForTheNextSweep(t *testing.T) {
 	t.Parallel()
 	r := start(t, "cluster: {resync: 1h}")
 	r.Stop()
-	labels := map[string]string{kube.LabelInstallation: query[string](r.Env, "SELECT id::text FROM installation"), kube.LabelJob: "left", kube.LabelAttempt: "1"}
-	leftover := &corev1.Service{ObjectMeta: metav1.ObjectMeta{Name: "left", Labels: labels}, Spec: corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone}}
+	labels := map[string]string{
+		kube.LabelInstallation: query[string](r.Env, "SELECT id::text FROM installation"),
+		kube.LabelJob:          "left",
+		kube.LabelAttempt:      "1",
+	}
+	leftover := &corev1.Service{
+		ObjectMeta: metav1.ObjectMeta{Name: "left", Labels: labels},
+		Spec:       corev1.ServiceSpec{ClusterIP: corev1.ClusterIPNone},
+	}
 	harness.Must(r.Kube.CoreV1().Services(r.Namespace).Create(t.Context(), leftover, metav1.CreateOptions{}))(t)
 	r.refuseEvery(func(request *http.Request) bool { return request.Method == http.MethodDelete })
 	sweeps := r.countGets(func(p string) bool { return path.Base(p) == "services" })

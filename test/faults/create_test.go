@@ -29,12 +29,15 @@ func TestQuotaOnJobsDelaysABatchAndSpendsNoAttempt(t *testing.T) {
 
 	b := r.SubmitBatch(request)
 
-	harness.Await(t, "a job to tell of the quota", func() []api.JobStatus {
+	harness.Await(t, "a job to report the quota", func() []api.JobStatus {
 		return harness.Decode[[]api.JobStatus](t, r.Get("/jobs?reason="+batch.ReasonQuotaExceeded))
 	}, func(jobs []api.JobStatus) bool { return len(jobs) > 0 })
 	r.share.Finish()
 	for n := range 20 { // they get through in no fixed order
-		harness.Await(t, "one more success", func() int { return r.Batch(b.Name).Counts.Succeeded }, func(succeeded int) bool { return succeeded > n })
+		harness.Await(t, "one more success",
+			func() int { return r.Batch(b.Name).Counts.Succeeded },
+			func(succeeded int) bool { return succeeded > n },
+		)
 	}
 	for _, job := range b.JobStatuses {
 		wantOneRun(r.Client, job.Name)
@@ -188,7 +191,8 @@ func TestStopStaysAStopWhenThePlaceholderIsDenied(t *testing.T) {
 	t.Parallel()
 	r := start(t, "cluster: {holdNameFor: 6s}")
 	late := r.kube.Hold(jobCreates, nil)
-	denial := r.kube.Answer(jobCreates, apierrors.NewBadRequest(`admission webhook "policy.example.com" denied the request: unknown registry`))
+	denied := apierrors.NewBadRequest(`admission webhook "policy.example.com" denied the request: unknown registry`)
+	denial := r.kube.Answer(jobCreates, denied)
 	name := r.SubmitJob(noted).Name
 	late.Await()
 

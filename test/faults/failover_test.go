@@ -99,7 +99,8 @@ func TestReplicaMovesToTheNextHostWhenTheFirstFallsSilent(t *testing.T) {
 		func(reply harness.Reply) bool { return reply.Code == http.StatusOK })
 	path := "/jobs/" + harness.Decode[api.JobStatus](t, reply).Name
 	// Any one read may still meet a silent connection.
-	harness.Await(t, "the job to succeed", func() harness.Reply { return r.Do(http.MethodGet, path, nil) }, func(reply harness.Reply) bool {
+	get := func() harness.Reply { return r.Do(http.MethodGet, path, nil) }
+	harness.Await(t, "the job to succeed", get, func(reply harness.Reply) bool {
 		return reply.Code == http.StatusOK && harness.Decode[api.JobStatus](t, reply).Status == api.StateSucceeded
 	})
 	awaitReady(r.Client)

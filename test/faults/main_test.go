@@ -47,7 +47,10 @@ var noted = harness.Shell(harness.NoteRun)
 
 func (r rig) awaitLog(words string) {
 	r.T.Helper()
-	harness.Await(r.T, "the log to say "+words, func() bool { return strings.Contains(r.Log(), words) }, func(said bool) bool { return said })
+	harness.Await(r.T, "the log to say "+words,
+		func() bool { return strings.Contains(r.Log(), words) },
+		func(said bool) bool { return said },
+	)
 }
 
 // wantOneRun waits for a job to succeed at its first attempt and first pod.

@@ -26,7 +26,8 @@ func TestWithKubernetesDownRequestsWorkAndJobsSayWhyTheyWait(t *testing.T) {
 	t.Parallel()
 	r := start(t, "cluster: {holdNameFor: 1s}")
 	endless := harness.Shell(`trap 'exit 143' TERM; ` + harness.NoteRun + `sleep 3600 & wait`)
-	finishes, stopped := r.SubmitJob(harness.Gated("")).Name, r.SubmitJob(endless).Name
+	finishes := r.SubmitJob(harness.Gated("")).Name
+	stopped := r.SubmitJob(endless).Name
 	r.AwaitStatus(finishes, api.StateRunning)
 	r.AwaitStatus(stopped, api.StateRunning)
 	r.share.AwaitRuns(2)
@@ -86,7 +87,9 @@ func TestPostgresOutageGives503AndLosesNoVerdict(t *testing.T) {
 					t.Errorf("%s has no Retry-After", method)
 				}
 			}
-			if ready, alive := probe(r.Client, "/readyz"), probe(r.Client, "/healthz"); ready != http.StatusServiceUnavailable || alive != http.StatusOK {
+			ready := probe(r.Client, "/readyz")
+			alive := probe(r.Client, "/healthz")
+			if ready != http.StatusServiceUnavailable || alive != http.StatusOK {
 				t.Errorf("/readyz gave %d and /healthz %d", ready, alive)
 			}
 			r.AwaitGone(name) // only the delete event held the verdict

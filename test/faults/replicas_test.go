@@ -76,8 +76,14 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 	_, claim := old.Claim(ctx, []allocate.Grant{{Batch: ref.Job.Batch, Jobs: 1}})
 	_, reap := old.Reap(ctx)
 	for write, err := range map[string]error{
-		"claim": claim, "reap": reap, "renew": old.Renew(ctx, ""), "resign": old.Resign(ctx), "release": old.Release(ctx, []store.AttemptRef{ref}),
-		"observe": old.Observe(ctx, []batch.JobKey{ref.Job}, func(_ *batch.Batch, j *batch.Job) { j.RequestStop(batch.StopRequested(), store.Now()) }),
+		"claim":   claim,
+		"reap":    reap,
+		"renew":   old.Renew(ctx, ""),
+		"resign":  old.Resign(ctx),
+		"release": old.Release(ctx, []store.AttemptRef{ref}),
+		"observe": old.Observe(ctx, []batch.JobKey{ref.Job}, func(_ *batch.Batch, j *batch.Job) {
+			j.RequestStop(batch.StopRequested(), store.Now())
+		}),
 	} {
 		if !errors.Is(err, store.ErrDeposed) {
 			t.Errorf("%s gave %v", write, err)
@@ -91,7 +97,8 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 func TestReplicaPointedElsewhereRefusesUntilTheDatabaseIsMoved(t *testing.T) {
 	t.Parallel()
 	r := start(t)
-	live, held := r.SubmitJob(harness.Gated("exit 143")).Name, r.SubmitJob(`{"suspend":true}`).Name
+	live := r.SubmitJob(harness.Gated("exit 143")).Name
+	held := r.SubmitJob(`{"suspend":true}`).Name
 	r.AwaitStatus(live, api.StateRunning)
 	moved := r.second
 	moved.Namespace += "-new"
@@ -125,7 +132,8 @@ func TestReplicasThatStartTogetherMigrateOnce(t *testing.T) {
 	t.Parallel()
 	e := harness.Prepare(t, harness.Config())
 	e.Options.DatabaseSchema = "new schema"
-	replicas, failures := []*harness.Env{e, e.Replica(), e.Replica()}, make(chan error)
+	replicas := []*harness.Env{e, e.Replica(), e.Replica()}
+	failures := make(chan error)
 	for _, replica := range replicas {
 		go func() {
 			var err error

@@ -20,7 +20,8 @@ func TestLateStopKeepsTheRealResultAndLateEventsChangeNothing(t *testing.T) {
 	t.Parallel()
 	r := start(t)
 	b := r.SubmitBatch(harness.Jobs(harness.Gated(""), harness.Shell(harness.UntilFinish+"exit 4")))
-	succeeds, fails := b.JobStatuses[0].Name, b.JobStatuses[1].Name
+	succeeds := b.JobStatuses[0].Name
+	fails := b.JobStatuses[1].Name
 	r.AwaitStatus(succeeds, api.StateRunning)
 	r.AwaitStatus(fails, api.StateRunning)
 	r.kube.DelayWatches()
@@ -82,7 +83,8 @@ func TestWatchThatIsCutAndAnswered410CatchesUp(t *testing.T) {
 	r.share.Finish()
 	r.awaitWholeSecondAfterEnd(name)
 	expired := apierrors.NewResourceExpired("too old resource version")
-	jobs, pods := r.kube.Answer(harness.Rewatches("jobs"), expired), r.kube.Answer(harness.Rewatches("pods"), expired)
+	jobs := r.kube.Answer(harness.Rewatches("jobs"), expired)
+	pods := r.kube.Answer(harness.Rewatches("pods"), expired)
 
 	r.kube.EndWatches()
 
@@ -119,7 +121,8 @@ func (r rig) refuseEvery(match harness.Match) {
 // awaitWholeSecondAfterEnd waits until a deletion could no longer tie with the end of the job's container.
 func (r rig) awaitWholeSecondAfterEnd(name string) {
 	r.T.Helper()
-	harness.Await(r.T, "the container's end", func() corev1.PodStatus { return r.AwaitPod(name).Status }, func(pod corev1.PodStatus) bool {
+	podStatus := func() corev1.PodStatus { return r.AwaitPod(name).Status }
+	harness.Await(r.T, "the container's end", podStatus, func(pod corev1.PodStatus) bool {
 		ended := pod.ContainerStatuses[0].State.Terminated
 		return ended != nil && time.Since(ended.FinishedAt.Time) > time.Second
 	})

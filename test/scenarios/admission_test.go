@@ -21,10 +21,13 @@ var dryRun = metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
 
 // plainJob is a Kubernetes Job that never makes a pod.
 func plainJob(name string) *batchv1.Job {
-	return &batchv1.Job{ObjectMeta: metav1.ObjectMeta{Name: name}, Spec: batchv1.JobSpec{Suspend: new(true), Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{
-		RestartPolicy: corev1.RestartPolicyNever,
-		Containers:    []corev1.Container{{Name: "compute", Image: localstack.BusyboxImage, Command: []string{"true"}}},
-	}}}}
+	return &batchv1.Job{
+		ObjectMeta: metav1.ObjectMeta{Name: name},
+		Spec: batchv1.JobSpec{Suspend: new(true), Template: corev1.PodTemplateSpec{Spec: corev1.PodSpec{
+			RestartPolicy: corev1.RestartPolicyNever,
+			Containers:    []corev1.Container{{Name: "compute", Image: localstack.BusyboxImage, Command: []string{"true"}}},
+		}}},
+	}
 }
 
 // admit puts a webhook before the creation of the namespace's Jobs.
@@ -39,7 +42,10 @@ func TestWhatOnlyTheClusterRefusesFailsThatOneJobAsRejected(t *testing.T) {
     image: localhost/busybox:1
     podTemplate: {spec: {hostname: Not_A_Host}}`))
 	admit(e, func(manifest string) admissionv1.AdmissionResponse {
-		return admissionv1.AdmissionResponse{Allowed: !strings.Contains(manifest, "banned"), Result: &metav1.Status{Message: "that image is banned"}}
+		return admissionv1.AdmissionResponse{
+			Allowed: !strings.Contains(manifest, "banned"),
+			Result:  &metav1.Status{Message: "that image is banned"},
+		}
 	})
 	banned := api.JobScheduleDescription{
 		Image:               "localhost/banned:1",
@@ -67,7 +73,8 @@ func TestJobHeldByAnotherControllerRunsNoStartClock(t *testing.T) {
 			Patch:     []byte(`[{"op":"add","path":"/spec/suspend","value":true}]`),
 		}
 	})
-	held, released := e.SubmitJob(`{"startTimeoutSeconds":1}`).Name, e.SubmitJob("{}").Name
+	held := e.SubmitJob(`{"startTimeoutSeconds":1}`).Name
+	released := e.SubmitJob("{}").Name
 
 	e.AwaitCause(released, batch.ReasonHeldByController, "Kueue")
 	e.PatchKubeJob(released, `{"spec":{"suspend":false}}`)

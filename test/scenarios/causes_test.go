@@ -33,7 +33,9 @@ func wantCauseThenTimeout(e *harness.Env, job api.JobScheduleDescription, reason
 // awaitAge reads an unfinished job until its Kubernetes Job is that old.
 func awaitAge(e *harness.Env, name string, age time.Duration) api.JobStatus {
 	e.T.Helper()
-	return e.AwaitJob(name, "the job to age", func(job api.JobStatus) bool { return job.Created != nil && time.Since(*job.Created) > age })
+	return e.AwaitJob(name, "the job to age", func(job api.JobStatus) bool {
+		return job.Created != nil && time.Since(*job.Created) > age
+	})
 }
 
 func TestUnschedulableJobSaysWhyAndTimesOut(t *testing.T) {
@@ -90,10 +92,14 @@ func TestTimeLimitLeavesOutTheWaitForANode(t *testing.T) {
 	t.Parallel()
 	e := harness.Prepare(t, harness.Config())
 	label := "example.com/" + e.Namespace
-	e.Options.Config = harness.Parse(t, harness.Config("    podTemplate: {spec: {terminationGracePeriodSeconds: 2}}", "cluster: {nodeLabels: {nodeType: "+label+"}}"))
+	e.Options.Config = harness.Parse(t, harness.Config(
+		"    podTemplate: {spec: {terminationGracePeriodSeconds: 2}}",
+		"cluster: {nodeLabels: {nodeType: "+label+"}}",
+	))
 	e.Start()
 	job := harness.Shell(`trap 'exit 0' TERM; sleep 3600 & wait`)
-	job.TimeLimitSeconds, job.Runtime = new(int64(5)), &api.Runtime{NodeType: "late"}
+	job.TimeLimitSeconds = new(int64(5))
+	job.Runtime = &api.Runtime{NodeType: "late"}
 	name := e.SubmitJob(job).Name
 	e.AwaitCause(name, batch.ReasonUnschedulable)
 	want(t, "reason after twice the limit", awaitAge(e, name, 10*time.Second).Reason, batch.ReasonUnschedulable)
@@ -127,7 +133,8 @@ func TestOurOwnSecretIsMadeAgainIfSomeoneDeletesIt(t *testing.T) {
 	name := e.SubmitJob(job).Name
 	e.AwaitCause(name, batch.ReasonUnschedulable)
 
-	if err := e.Kube.CoreV1().Secrets(e.Namespace).DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}); err != nil {
+	secrets := e.Kube.CoreV1().Secrets(e.Namespace)
+	if err := secrets.DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}); err != nil {
 		t.Fatal(err)
 	}
 	patch := []byte(`{"metadata":{"labels":{"` + label + `":"late"}}}`)

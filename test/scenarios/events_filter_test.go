@@ -34,7 +34,11 @@ func TestEventsAreFilteredByJobAndBySelector(t *testing.T) {
 		{"job=" + strings.ToUpper(jobB), isRemoval, "ours:BatchCreated ours:Requested b:JobChanged ours:BatchChanged ours:BatchRemoved"},
 		{"job=&batch=&selector=tier=1", isLast, "a:JobChanged last:BatchCreated"},
 		{"selector=tier=1", isLast, "a:JobChanged last:BatchCreated"},
-		{"selector=team=geo,tier!=2", isLast, "ours:BatchCreated ours:Requested a:JobChanged ours:BatchChanged ours:BatchRemoved last:BatchCreated"},
+		{
+			"selector=team=geo,tier!=2",
+			isLast,
+			"ours:BatchCreated ours:Requested a:JobChanged ours:BatchChanged ours:BatchRemoved last:BatchCreated",
+		},
 	} {
 		var got []string
 		for _, event := range streamEvents(t, e, "?after=0&"+c.query).until(c.last) {

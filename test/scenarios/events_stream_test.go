@@ -106,7 +106,8 @@ func TestEventsRebuildEveryJobsState(t *testing.T) {
 	}
 
 	e.Expect(http.StatusOK, http.MethodDelete, "/batches/"+b.Name, nil)
-	if removal := streamEvents(t, e, "?batch="+b.Name+"&after="+events[len(events)-1].ID).next(); removal.Type != api.EventTypeBatchRemoved {
+	removal := streamEvents(t, e, "?batch="+b.Name+"&after="+events[len(events)-1].ID).next()
+	if removal.Type != api.EventTypeBatchRemoved {
 		t.Errorf("got %s", harness.JSON(removal))
 	}
 	e.Expect(http.StatusNotFound, http.MethodGet, "/events?batch="+b.Name, nil)
@@ -146,7 +147,8 @@ func TestEventsResumeOnAnotherReplicaFromAnyEvent(t *testing.T) {
 func TestEventThatCommitsLateIsNotSkipped(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	stream, conn := streamEvents(t, e, ""), connectToDatabase(t, e)
+	stream := streamEvents(t, e, "")
+	conn := connectToDatabase(t, e)
 	// The trigger makes one request wait for our lock after its event has taken an id, so that it commits late.
 	harness.Must(conn.Exec(t.Context(), `
 		CREATE FUNCTION dawdle() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM pg_advisory_xact_lock(1); RETURN NULL; END';
@@ -188,15 +190,20 @@ func TestEventThatCommitsLateIsNotSkipped(t *testing.T) {
 func TestCursorOutsideRetentionIsRefused(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	stream, conn := streamEvents(t, e, ""), connectToDatabase(t, e)
+	stream := streamEvents(t, e, "")
+	conn := connectToDatabase(t, e)
 	e.SubmitBatch(heldBatch(1))
 	kept := stream.next().ID
 	harness.Must(conn.Exec(t.Context(), `UPDATE changes SET sequenced = now() - interval '25 hours'`))(t)
-	harness.Await(t, "the trim", func() int { return countInDatabase(t, conn, `SELECT count(*) FROM changes`) }, func(n int) bool { return n == 0 })
+	harness.Await(t, "the trim",
+		func() int { return countInDatabase(t, conn, `SELECT count(*) FROM changes`) },
+		func(n int) bool { return n == 0 },
+	)
 	e.Stop()
 	e.Start()
 
-	if reply := e.Expect(http.StatusGone, http.MethodGet, "/events?after=0", nil); !strings.Contains(string(reply.Body), "X-Event-Cursor") {
+	reply := e.Expect(http.StatusGone, http.MethodGet, "/events?after=0", nil)
+	if !strings.Contains(string(reply.Body), "X-Event-Cursor") {
 		t.Errorf("got %s", reply.Body)
 	}
 	e.Expect(http.StatusGone, http.MethodGet, "/events?after=99", nil)
@@ -228,7 +235,10 @@ func TestSlowReaderIsDroppedAndResumes(t *testing.T) {
 
 	all := quick.until(batchCompletes)
 
-	harness.Await(t, "the drop", func() bool { return strings.Contains(e.Log(), "event stream ended") }, func(dropped bool) bool { return dropped })
+	harness.Await(t, "the drop",
+		func() bool { return strings.Contains(e.Log(), "event stream ended") },
+		func(dropped bool) bool { return dropped },
+	)
 	text, _ := io.ReadAll(harness.Must(http.ReadResponse(bufio.NewReader(socket), nil))(t).Body) // it breaks off
 	whole := string(text[:strings.LastIndex(string(text), "\n\n")])
 	had := strings.Count(whole, "\ndata: ")
@@ -243,10 +253,12 @@ func TestThousandStreamsAndWaitsHoldNoConnections(t *testing.T) {
 	t.Parallel()
 	const readers = 500 // of each kind
 	e := harness.New(t, harness.Config())
-	b, conn := e.SubmitBatch(heldBatch(1)), connectToDatabase(t, e)
+	b := e.SubmitBatch(heldBatch(1))
+	conn := connectToDatabase(t, e)
 	ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
 	defer cancel()
-	streams, results := make([]*eventStream, readers), make(chan string, readers)
+	streams := make([]*eventStream, readers)
+	results := make(chan string, readers)
 	for i := range streams {
 		streams[i] = streamEvents(t, e, "?after=0")
 		streams[i].next()
@@ -280,7 +292,10 @@ func TestThousandStreamsAndWaitsHoldNoConnections(t *testing.T) {
 		t.Fatal(err)
 	}
 	const ours = `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND application_name = 'batchyard'`
-	harness.Await(t, "no connection to be in use", func() int { return countInDatabase(t, conn, ours+` AND state <> 'idle'`) }, func(n int) bool { return n == 0 })
+	harness.Await(t, "no connection to be in use",
+		func() int { return countInDatabase(t, conn, ours+` AND state <> 'idle'`) },
+		func(n int) bool { return n == 0 },
+	)
 
 	e.Post("/batches/"+b.Name+"/stop", nil)
 

@@ -20,7 +20,11 @@ import (
 
 // In these tests the kubelet ends a program, and deletes no pod.
 
-var retryOnce = &api.RestartPolicy{When: api.RestartWhenOnInfrastructureFailure, MaxRestarts: new(int32(1)), BackoffSeconds: new(int32(0))}
+var retryOnce = &api.RestartPolicy{
+	When:           api.RestartWhenOnInfrastructureFailure,
+	MaxRestarts:    new(int32(1)),
+	BackoffSeconds: new(int32(0)),
+}
 
 const fillDisk = `dd if=/dev/zero of=/tmp/filler bs=1M count=30; `
 

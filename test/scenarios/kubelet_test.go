@@ -35,7 +35,10 @@ func TestOOMKilledAndItsExitCodeOutliveThePod(t *testing.T) {
 	e.Start()
 
 	attempt := e.Attempts(name)[0]
-	want(t, "reason, exit code and the pod's reason", fmt.Sprint(attempt.Reason, " ", *attempt.ExitCode, " ", attempt.PodStatuses[0].Reason), "OOMKilled 137 OOMKilled")
+	want(t, "reason, exit code and the pod's reason",
+		fmt.Sprint(attempt.Reason, " ", *attempt.ExitCode, " ", attempt.PodStatuses[0].Reason),
+		"OOMKilled 137 OOMKilled",
+	)
 }
 
 func TestJobIsReachedUnderItsNameAcrossARestart(t *testing.T) {

@@ -67,7 +67,8 @@ jobScheduleDescriptions: [{}, {}, {suspend: true}, {payloadSecretRef: {name: abs
 func TestUntilFailsWhenCountRunsOutAndGoesOnWhenItIsRaised(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	mustMention(t, string(e.Expect(422, "POST", "/batches", "until: succeeded + 1\njobScheduleDescriptions: [{}]").Body), "must be true or false")
+	refused := e.Expect(422, "POST", "/batches", "until: succeeded + 1\njobScheduleDescriptions: [{}]")
+	mustMention(t, string(refused.Body), "must be true or false")
 	b := e.SubmitBatch(`
 until: metrics.index.max >= 2
 count: 2
@@ -76,7 +77,10 @@ defaultRadixJobComponentConfig:
   command: [sh, -c, 'echo "{\"metrics\": {\"index\": $BATCHYARD_JOB_INDEX}}" >$BATCHYARD_REPORT_FILE']
 jobScheduleDescriptions: [{payload: even}, {payload: odd}]`)
 	mustEqual(t, "instances at first", len(b.JobStatuses), 1)
-	mustEqual(t, "a wait for instances not yet made", waitOn(e.Client, "timeout=100&selector=search=one&minSucceeded=2").Result, api.WaitVerdictSatisfied)
+	mustEqual(t, "a wait for instances not yet made",
+		waitOn(e.Client, "timeout=100&selector=search=one&minSucceeded=2").Result,
+		api.WaitVerdictSatisfied,
+	)
 	awaitOverview(e.Client, b.Name, "Failed MaxInstancesReached: Succeeded*2")
 
 	e.Expect(200, "PATCH", "/batches/"+b.Name, "count: 10")
@@ -119,7 +123,8 @@ func TestScalingDownShutsJobsDownAndLeavesNoHistory(t *testing.T) {
 func TestRequestsReachAWideBatchInTheirOrder(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	name := harness.Decode[api.BatchStatus](t, e.Post("/batches?jobs=false", "suspend: true\ncount: 1600\njobScheduleDescriptions: [{}]")).Name
+	created := e.Post("/batches?jobs=false", "suspend: true\ncount: 1600\njobScheduleDescriptions: [{}]")
+	name := harness.Decode[api.BatchStatus](t, created).Name
 	last := resultsOf(e.Client, name)[1599].Name
 	ask := func(actions ...string) {
 		for _, action := range actions {

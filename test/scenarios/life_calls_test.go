@@ -18,7 +18,8 @@ func TestATokenReportsOnlyForItsOwnAttempt(t *testing.T) {
 	p := newScriptedJobs(t, e)
 	b := e.SubmitBatch(p.batch("jobScheduleDescriptions: [{jobId: a}, {suspend: true}]"))
 	name := b.JobStatuses[0].Name
-	report, first := "/jobs/"+name+"/report", p.as(name, 1)
+	report := "/jobs/" + name + "/report"
+	first := p.as(name, 1)
 
 	first.Expect(200, "PUT", report, "{\"progress\": 0.5, \"message\": \"half\"}")
 	mustEqual(t, "the report", harness.JSON(e.Job(name).Report), `{"message":"half","progress":0.5}`)
@@ -35,7 +36,10 @@ func TestATokenReportsOnlyForItsOwnAttempt(t *testing.T) {
 
 	second.Expect(401, "PUT", report, "progress: 1")
 	result := resultsOf(e.Client, b.Name)[0]
-	mustEqual(t, "the result", result.JobID+harness.JSON(result.Metrics)+string(result.Result), `a{"loss":0.25,"rows":7}{"id":12345678901234567890}`)
+	mustEqual(t, "the result",
+		result.JobID+harness.JSON(result.Metrics)+string(result.Result),
+		`a{"loss":0.25,"rows":7}{"id":12345678901234567890}`,
+	)
 	mustEqual(t, "the first attempt's report", e.Attempts(name)[0].Report.Message, "half")
 }
 
@@ -49,7 +53,10 @@ func TestChildrenRecordTheirParentAndSelectorsLeaveThemOut(t *testing.T) {
 
 	without := waitOn(e.Client, "timeout=100&selector=family=one")
 
-	if without.Result != api.WaitVerdictSatisfied || without.Counts.Total != 1 || len(without.Excluded) != 1 || without.Excluded[0].Reason != "ChildJob" {
+	if without.Result != api.WaitVerdictSatisfied ||
+		without.Counts.Total != 1 ||
+		len(without.Excluded) != 1 ||
+		without.Excluded[0].Reason != "ChildJob" {
 		t.Fatalf("got %s", harness.JSON(without))
 	}
 	child := e.Job(without.Excluded[0].Name)
@@ -57,7 +64,9 @@ func TestChildrenRecordTheirParentAndSelectorsLeaveThemOut(t *testing.T) {
 		t.Errorf("got %s", harness.JSON(child))
 	}
 	with := waitOn(e.Client, "timeout=0&selector=family=one&includeGenerated=true")
-	if with.Result != api.WaitVerdictTimedOut || harness.JSON(with.Pending) != harness.JSON([]string{child.Name}) || len(with.Excluded) != 0 {
+	if with.Result != api.WaitVerdictTimedOut ||
+		harness.JSON(with.Pending) != harness.JSON([]string{child.Name}) ||
+		len(with.Excluded) != 0 {
 		t.Errorf("got %s", harness.JSON(with))
 	}
 }

@@ -44,7 +44,8 @@ func (c cronClock) missTenDays() {
 // cronRuns lists the runs, oldest first.
 func cronRuns(c harness.Client) []api.JobStatus {
 	c.T.Helper()
-	runs := slices.DeleteFunc(harness.Decode[[]api.JobStatus](c.T, c.Get("/jobs")), func(job api.JobStatus) bool { return job.Origin != api.OriginCron })
+	listed := harness.Decode[[]api.JobStatus](c.T, c.Get("/jobs"))
+	runs := slices.DeleteFunc(listed, func(job api.JobStatus) bool { return job.Origin != api.OriginCron })
 	slices.Reverse(runs)
 	return runs
 }
@@ -70,7 +71,12 @@ func TestCronConcurrencyCountsWaitingRuns(t *testing.T) {
 	tick := func(concurrency, want string) {
 		t.Helper()
 		clock.missTenDays()
-		clock.load(harness.Config("    maxParallel: 1", "    maxQueued: 3", "    cron: {schedules: ['@every 24h'], concurrency: "+concurrency+"}"), "@every 24h in UTC")
+		config := harness.Config(
+			"    maxParallel: 1",
+			"    maxQueued: 3",
+			"    cron: {schedules: ['@every 24h'], concurrency: "+concurrency+"}",
+		)
+		clock.load(config, "@every 24h in UTC")
 		mustEqual(t, "the runs after a tick with "+concurrency, cronReasons(e.Client), want)
 	}
 
@@ -79,7 +85,8 @@ func TestCronConcurrencyCountsWaitingRuns(t *testing.T) {
 	tick("Forbid", "Waiting")
 	tick("Allow", "Waiting Waiting")
 	tick("Allow", "Waiting Waiting")
-	mustMention(t, harness.Await(t, "the log", e.Log, func(log string) bool { return strings.Contains(log, "at maxQueued") }), "an earlier run has not ended")
+	logged := harness.Await(t, "the log", e.Log, func(log string) bool { return strings.Contains(log, "at maxQueued") })
+	mustMention(t, logged, "an earlier run has not ended")
 	tick("Replace", "StopRequested StopRequested Waiting")
 	e.Post("/jobs/"+cronRuns(e.Client)[2].Name+"/stop", nil)
 	tick("Forbid", "StopRequested StopRequested StopRequested Waiting")

@@ -16,9 +16,12 @@ func TestDependantsStopWithAFailureAndRunAfterItsRestart(t *testing.T) {
   - {jobId: left, command: ['true']}
   - {jobId: right}
   - {jobId: join, command: ['true'], dependsOn: [left, right]}`))
-	right, join := b.JobStatuses[1].Name, b.JobStatuses[2].Name
+	right := b.JobStatuses[1].Name
+	join := b.JobStatuses[2].Name
 	mustMention(t, b.JobStatuses[2].Message, `Waiting for "left", "right" to succeed`)
-	e.AwaitJob(join, "one dependency to be left", func(job api.JobStatus) bool { return job.Message == `Waiting for "right" to succeed.` })
+	e.AwaitJob(join, "one dependency to be left", func(job api.JobStatus) bool {
+		return job.Message == `Waiting for "right" to succeed.`
+	})
 
 	p.run(right, 1, "false")
 	awaitOverview(e.Client, b.Name, "Failed JobsFailed: Succeeded NonZeroExitCode DependencyFailed")

@@ -56,7 +56,8 @@ func submitExample(e *harness.Env, file string) string {
 func TestExampleRequestsEndAsTheySay(t *testing.T) {
 	t.Parallel()
 	e := startWith(t, config.Dev())
-	batches, search := map[string]string{}, submitExample(e, "search.yaml")
+	batches := map[string]string{}
+	search := submitExample(e, "search.yaml")
 	for file := range exampleRequests {
 		batches[file] = submitExample(e, file)
 	}
@@ -76,7 +77,10 @@ func TestExampleRequestsEndAsTheySay(t *testing.T) {
 	mustEqual(t, "the flaky job's attempt", e.Batch(batches["retries.yaml"]).JobStatuses[0].Attempt, 2)
 	mustEqual(t, "the progress", *e.Batch(batches["report.yaml"]).JobStatuses[0].Report.Progress, 1)
 	// How many instances start beside the winner depends on timing.
-	if got := outcome(search); !strings.HasPrefix(got, "Succeeded UntilConditionMet:") || !strings.Contains(got, `{"rate":0.3}`) || e.Batch(search).Counts.Total == 50 {
+	got := outcome(search)
+	if !strings.HasPrefix(got, "Succeeded UntilConditionMet:") ||
+		!strings.Contains(got, `{"rate":0.3}`) ||
+		e.Batch(search).Counts.Total == 50 {
 		t.Errorf("search.yaml: got %s", got)
 	}
 }
@@ -90,7 +94,8 @@ func TestExampleScriptsPrintWhatTheySay(t *testing.T) {
 	for file, want := range exampleScripts {
 		running.Go(func() {
 			script := exec.CommandContext(ctx, lifecycleExamples+file)
-			script.Env, script.WaitDelay = []string{"PATH=" + os.Getenv("PATH"), "BATCHYARD_URL=" + e.URL}, time.Second
+			script.Env = []string{"PATH=" + os.Getenv("PATH"), "BATCHYARD_URL=" + e.URL}
+			script.WaitDelay = time.Second
 			if got, err := script.CombinedOutput(); err != nil || string(got) != want {
 				t.Errorf("%s: %v: got\n%swant\n%s", file, err, got, want)
 			}
@@ -103,7 +108,10 @@ func TestTheCronExampleRuns(t *testing.T) {
 	t.Parallel()
 	e := startWith(t, harness.Must(config.Load(lifecycleExamples+"cron.config.yaml"))(t))
 
-	runs := harness.Await(t, "a run", func() []api.JobStatus { return cronRuns(e.Client) }, func(runs []api.JobStatus) bool { return len(runs) > 0 })
+	runs := harness.Await(t, "a run",
+		func() []api.JobStatus { return cronRuns(e.Client) },
+		func(runs []api.JobStatus) bool { return len(runs) > 0 },
+	)
 
 	e.AwaitStatus(runs[0].Name, api.StateSucceeded)
 }
@@ -113,7 +121,8 @@ func TestEveryLifecycleExampleIsRunAndListed(t *testing.T) {
 	index := string(harness.Must(os.ReadFile(filepath.Join(lifecycleExamples, "../README.md")))(t))
 	for _, entry := range harness.Must(os.ReadDir(lifecycleExamples))(t) {
 		file := entry.Name()
-		if exampleRequests[file]+exampleScripts[file] == "" && !slices.Contains([]string{"search.yaml", "cron.config.yaml", "api.sh"}, file) {
+		testedElsewhere := []string{"search.yaml", "cron.config.yaml", "api.sh"}
+		if exampleRequests[file]+exampleScripts[file] == "" && !slices.Contains(testedElsewhere, file) {
 			t.Errorf("no test runs %s", file)
 		}
 		if !strings.Contains(index, "(lifecycle/"+file+")") {

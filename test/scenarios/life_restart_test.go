@@ -46,13 +46,15 @@ func TestInfrastructureFailuresAreRetried(t *testing.T) {
 	e := harness.New(t, harness.Config("    restartPolicy: {when: OnInfrastructureFailure, backoffSeconds: 0}"))
 	p := newScriptedJobs(t, e)
 	b := e.SubmitBatch(p.batch("jobScheduleDescriptions: [{}, {}]"))
-	evicted, orphaned := b.JobStatuses[0].Name, b.JobStatuses[1].Name
+	evicted := b.JobStatuses[0].Name
+	orphaned := b.JobStatuses[1].Name
 	p.as(evicted, 1)
 	p.as(orphaned, 1)
 	p.run(evicted, 2, "true")
 	p.run(orphaned, 2, "true")
 
-	mustEqual(t, "deleting the pod", e.Kube.CoreV1().Pods(e.Namespace).Delete(t.Context(), e.Pods(evicted)[0].Name, metav1.DeleteOptions{}), nil)
+	pods := e.Kube.CoreV1().Pods(e.Namespace)
+	mustEqual(t, "deleting the pod", pods.Delete(t.Context(), e.Pods(evicted)[0].Name, metav1.DeleteOptions{}), nil)
 	background := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
 	mustEqual(t, "deleting the Job", e.Kube.BatchV1().Jobs(e.Namespace).Delete(t.Context(), orphaned, background), nil)
 
@@ -89,7 +91,8 @@ jobScheduleDescriptions:
   - {}
   - {restartPolicy: {when: OnFailure, maxRestarts: 1, backoffSeconds: 0, resetAfterSeconds: 3600}}`)
 
-	reset, spent := b.JobStatuses[0].Name, b.JobStatuses[1].Name
+	reset := b.JobStatuses[0].Name
+	spent := b.JobStatuses[1].Name
 	for _, attempt := range []int32{2, 3} {
 		job := e.AwaitJob(reset, "another attempt", func(job api.JobStatus) bool { return job.Attempt >= attempt || job.Ended != nil })
 		if job.Attempt < attempt || job.Restarts != 1 {

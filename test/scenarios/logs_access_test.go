@@ -55,7 +55,11 @@ func TestStreamsEndWhenTheirTokenIsRevoked(t *testing.T) {
 	e.AwaitStatus(running, api.StateRunning)
 	follow := "/jobs/" + running + "/logs?follow"
 	keptLog := openAs(t, e, "kept", follow)
-	lostLogs := []io.Reader{openAs(t, e, "revoked", follow), openAs(t, e, "demoted", follow), openAs(t, e, "revoked", "/jobs/"+queued+"/logs?follow")}
+	lostLogs := []io.Reader{
+		openAs(t, e, "revoked", follow),
+		openAs(t, e, "demoted", follow),
+		openAs(t, e, "revoked", "/jobs/"+queued+"/logs?follow"),
+	}
 	events := openAs(t, e, "revoked", "/events")
 
 	if err := e.App.Reload(t.Context(), harness.Parse(t, share.Config(kept, tokenEntry("demoted", "viewer")))); err != nil {

@@ -75,7 +75,8 @@ func TestFinishedPodsLogOutlastsAnOutage(t *testing.T) {
 
 // runToSuccessAndStop ends one job in each way, and waits for their clean-up.
 func runToSuccessAndStop(t *testing.T, hang bool, config ...string) (e *harness.Env, jobs []api.JobStatus, requests *atomic.Int32) {
-	e, requests = harness.Prepare(t, harness.Config(config...)), new(atomic.Int32)
+	e = harness.Prepare(t, harness.Config(config...))
+	requests = new(atomic.Int32)
 	e.Options.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return logRequests{next, requests, hang} })
 	e.Start()
 	b := e.SubmitBatch(harness.Jobs(harness.Shell("echo done"), harness.Shell(harness.UntilStopped)))

@@ -80,7 +80,10 @@ func TestStoppedJobsLogIsReadableAfterItsPodHasGone(t *testing.T) {
 	e.Expect(http.StatusOK, http.MethodDelete, "/jobs/"+job, nil)
 	e.Expect(http.StatusNotFound, http.MethodGet, "/jobs/"+job+"/logs", nil)
 	conn := connectToDatabase(t, e)
-	harness.Await(t, "the log to go with its job", func() int { return countInDatabase(t, conn, `SELECT count(*) FROM logs`) }, func(n int) bool { return n == 0 })
+	harness.Await(t, "the log to go with its job",
+		func() int { return countInDatabase(t, conn, `SELECT count(*) FROM logs`) },
+		func(n int) bool { return n == 0 },
+	)
 }
 
 func TestLogsAreKeptForEachPodOfEachAttempt(t *testing.T) {

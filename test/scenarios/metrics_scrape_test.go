@@ -18,7 +18,8 @@ import (
 
 // scrape gives each series' value, by its name and labels as Prometheus writes them.
 func scrape(e *harness.Env) map[string]float64 {
-	site, series := e.Client, map[string]float64{}
+	site := e.Client
+	series := map[string]float64{}
 	site.Base = "/"
 	for line := range strings.Lines(string(site.Get("/metrics").Body)) {
 		if at := strings.LastIndexByte(line, ' '); strings.HasPrefix(line, "batchyard_") {
@@ -38,7 +39,10 @@ func TestMetricsAndLogLinesTellWhatHappened(t *testing.T) {
 	e.AwaitStatus(e.SubmitJob(harness.Shell(harness.UntilStopped)).Name, api.StateRunning)
 	e.SubmitJob(nil)
 	e.Do("BREW", "/private-path", nil)
-	e.Expect(http.StatusBadRequest, http.MethodPost, "/jobs/"+job.Name+"/stop", nil, "X-Request-Id", "request-17", "Authorization", "Bearer private-token")
+	e.Expect(http.StatusBadRequest, http.MethodPost, "/jobs/"+job.Name+"/stop", nil,
+		"X-Request-Id", "request-17",
+		"Authorization", "Bearer private-token",
+	)
 
 	exact := map[string]float64{
 		`batchyard_leader`: 1, `batchyard_lease_held`: 1, `batchyard_postgres_up`: 1, `batchyard_kubernetes_up`: 1,
@@ -119,7 +123,9 @@ func TestMetricsCountErrorsOfKubernetesAndPostgres(t *testing.T) {
 	harness.Must(connectToDatabase(t, e).Exec(t.Context(), `ALTER TABLE component_counts RENAME TO misplaced`))(t)
 
 	harness.Await(t, "the errors", func() map[string]float64 { return scrape(e) }, func(series map[string]float64) bool {
-		up, told := series[`batchyard_postgres_up`]
-		return told && up == 0 && series[`batchyard_postgres_errors_total{kind="other"}`] > 0 && series[`batchyard_kubernetes_errors_total{kind="denied"}`] > 0
+		up, present := series[`batchyard_postgres_up`]
+		return present && up == 0 &&
+			series[`batchyard_postgres_errors_total{kind="other"}`] > 0 &&
+			series[`batchyard_kubernetes_errors_total{kind="denied"}`] > 0
 	})
 }

@@ -115,7 +115,8 @@ func TestOthersFinalizersDoNotHoldAStop(t *testing.T) {
 			if resource == "jobs" {
 				e.PatchKubeJob(name, letGo)
 			} else {
-				harness.Must(e.Kube.CoreV1().Pods(e.Namespace).Patch(t.Context(), pod, types.MergePatchType, []byte(letGo), metav1.PatchOptions{}))(t)
+				pods := e.Kube.CoreV1().Pods(e.Namespace)
+				harness.Must(pods.Patch(t.Context(), pod, types.MergePatchType, []byte(letGo), metav1.PatchOptions{}))(t)
 			}
 			e.AwaitClean()
 		})

@@ -19,7 +19,8 @@ import (
 
 func deleteByHand(e *harness.Env, name string, propagation metav1.DeletionPropagation) {
 	e.T.Helper()
-	if err := e.Kube.BatchV1().Jobs(e.Namespace).Delete(e.T.Context(), name, metav1.DeleteOptions{PropagationPolicy: &propagation}); err != nil {
+	options := metav1.DeleteOptions{PropagationPolicy: &propagation}
+	if err := e.Kube.BatchV1().Jobs(e.Namespace).Delete(e.T.Context(), name, options); err != nil {
 		e.T.Fatal(err)
 	}
 }
@@ -28,7 +29,11 @@ func TestJobDeletedByHandIsOrphanedAndNeverRerun(t *testing.T) {
 	t.Parallel()
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config("    maxParallel: 3"))
-	ways := []metav1.DeletionPropagation{metav1.DeletePropagationBackground, metav1.DeletePropagationForeground, metav1.DeletePropagationOrphan}
+	ways := []metav1.DeletionPropagation{
+		metav1.DeletePropagationBackground,
+		metav1.DeletePropagationForeground,
+		metav1.DeletePropagationOrphan,
+	}
 	b := e.SubmitBatch(harness.Jobs(harness.Gated("exit 0"), harness.Gated("exit 143"), harness.Gated("exit 0"), harness.Shell("true")))
 	share.AwaitRuns(3)
 
@@ -79,7 +84,8 @@ func TestVerdictOutlivesATTLThatRemovesTheJobAtOnce(t *testing.T) {
 	t.Parallel()
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config())
-	succeeds, fails := e.SubmitJob(harness.Gated("")).Name, e.SubmitJob(harness.Shell(harness.NoteRun+harness.UntilFinish+"exit 9")).Name
+	succeeds := e.SubmitJob(harness.Gated("")).Name
+	fails := e.SubmitJob(harness.Shell(harness.NoteRun + harness.UntilFinish + "exit 9")).Name
 	share.AwaitRuns(2)
 	e.ExpireAtOnce(succeeds)
 	e.ExpireAtOnce(fails)
@@ -95,7 +101,8 @@ func TestForeignJobsAreLeftAloneAndOurLeftoversAreSwept(t *testing.T) {
 	t.Parallel()
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config("cluster: {resync: 500ms}"))
-	ctx, jobs := t.Context(), e.Kube.BatchV1().Jobs(e.Namespace)
+	ctx := t.Context()
+	jobs := e.Kube.BatchV1().Jobs(e.Namespace)
 	ours := e.SubmitJob(harness.Gated("")).Name
 	squatted := e.SubmitJob(`{"suspend":true}`).Name
 	owned := e.SubmitJob(`{"suspend":true}`).Name
@@ -107,7 +114,11 @@ func TestForeignJobsAreLeftAloneAndOurLeftoversAreSwept(t *testing.T) {
 	}
 	cron := harness.Must(e.Kube.BatchV1().CronJobs(e.Namespace).Create(ctx, &batchv1.CronJob{
 		ObjectMeta: metav1.ObjectMeta{Name: "nightly"},
-		Spec:       batchv1.CronJobSpec{Schedule: "@yearly", Suspend: new(true), JobTemplate: batchv1.JobTemplateSpec{Spec: plainJob("").Spec}},
+		Spec: batchv1.CronJobSpec{
+			Schedule:    "@yearly",
+			Suspend:     new(true),
+			JobTemplate: batchv1.JobTemplateSpec{Spec: plainJob("").Spec},
+		},
 	}, metav1.CreateOptions{}))(t)
 	byCron := []metav1.OwnerReference{*metav1.NewControllerRef(cron, batchv1.SchemeGroupVersion.WithKind("CronJob"))}
 
@@ -122,7 +133,8 @@ func TestForeignJobsAreLeftAloneAndOurLeftoversAreSwept(t *testing.T) {
 	copied.Spec.Suspend = nil
 	copied.Spec.BackoffLimit = new(int32(0))
 	copied.Spec.Template.Spec.Containers[0].Command = []string{"false"}
-	lookalike.Labels, lookalike.OwnerReferences = labelsOf(owned), byCron
+	lookalike.Labels = labelsOf(owned)
+	lookalike.OwnerReferences = byCron
 	foreign := []*batchv1.Job{copied, squatter, lookalike}
 
 	// This is what a create leaves behind if it lands after its job was deleted.
@@ -167,7 +179,8 @@ func TestJobThatAnotherControllerTakesOverIsNoLongerTouched(t *testing.T) {
 	owner := &corev1.ConfigMap{ObjectMeta: metav1.ObjectMeta{Name: "owner"}}
 	owner = harness.Must(e.Kube.CoreV1().ConfigMaps(e.Namespace).Create(t.Context(), owner, metav1.CreateOptions{}))(t)
 
-	e.PatchKubeJob(name, `{"metadata":{"ownerReferences":[`+harness.JSON(metav1.NewControllerRef(owner, corev1.SchemeGroupVersion.WithKind("ConfigMap")))+`]}}`)
+	reference := metav1.NewControllerRef(owner, corev1.SchemeGroupVersion.WithKind("ConfigMap"))
+	e.PatchKubeJob(name, `{"metadata":{"ownerReferences":[`+harness.JSON(reference)+`]}}`)
 
 	e.AwaitEnd(name, api.StateFailed, batch.ReasonOrphaned, "taken over")
 	e.Expect(200, "DELETE", "/jobs/"+name, nil)

@@ -14,7 +14,10 @@ import (
 )
 
 func endlessJobs(count int32) api.BatchScheduleDescription {
-	return api.BatchScheduleDescription{Count: &count, JobScheduleDescriptions: []api.JobScheduleDescription{harness.Shell(harness.UntilStopped)}}
+	return api.BatchScheduleDescription{
+		Count:                   &count,
+		JobScheduleDescriptions: []api.JobScheduleDescription{harness.Shell(harness.UntilStopped)},
+	}
 }
 
 func runningJobs(c harness.Client) []api.JobStatus {
@@ -141,7 +144,8 @@ func TestUnschedulableJobsStayInPostgresAndStarveNoOthers(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("    maxParallel: 4"))
 	unfit := endlessJobs(50)
-	unfit.Priority, unfit.DefaultRadixJobComponentConfig.Resources = 9, &api.Resources{Requests: api.ResourceList{"cpu": "500"}}
+	unfit.Priority = 9
+	unfit.DefaultRadixJobComponentConfig.Resources = &api.Resources{Requests: api.ResourceList{"cpu": "500"}}
 	stuck := e.SubmitBatch(unfit)
 	e.AwaitReason(stuck.JobStatuses[0].Name, "Unschedulable")
 

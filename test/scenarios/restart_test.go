@@ -72,7 +72,8 @@ func TestRestartRerunsOnlyTheFailedJobsWithAFixedImage(t *testing.T) {
 	e := harness.New(t, share.Config())
 	// The process node ignores images, so there the first attempt fails by itself.
 	broken := harness.Shell(`test $BATCHYARD_ATTEMPT = 2`)
-	broken.Image, broken.StartTimeoutSeconds = "localhost/broken:1", new(int64(2))
+	broken.Image = "localhost/broken:1"
+	broken.StartTimeoutSeconds = new(int64(2))
 	b := e.SubmitBatch(harness.Jobs(harness.Shell(harness.NoteRun), broken))
 	want(t, "outcome", e.AwaitCompleted(b.Name).Outcome, api.OutcomeFailed)
 
@@ -95,7 +96,10 @@ func TestRestartsWhileTheOldJobTerminatesNeverClash(t *testing.T) {
 	for attempt := 1; attempt <= 4; attempt++ {
 		share.AwaitRuns(attempt)
 		e.Post("/jobs/"+name+"/restart", nil)
-		harness.Await(t, "SIGTERM", func() string { return share.Read("sigterms") }, func(noted string) bool { return strings.Contains(noted, fmt.Sprint(attempt)) })
+		harness.Await(t, "SIGTERM",
+			func() string { return share.Read("sigterms") },
+			func(noted string) bool { return strings.Contains(noted, fmt.Sprint(attempt)) },
+		)
 		e.Post("/jobs/"+name+"/restart", nil)
 		want(t, "Kubernetes Jobs", len(e.KubeJobs(name)), 1)
 		share.Touch(fmt.Sprint("exit", attempt))
@@ -117,7 +121,8 @@ func TestLongestNamesAndATenthRestartStayValid(t *testing.T) {
     podTemplate: {spec: {volumes: [{name: late, secret: {secretName: late}}], containers: [{name: compute, volumeMounts: [{name: late, mountPath: /late}]}]}}`),
 		"compute", component))
 	job := harness.Shell(`test "$BATCHYARD_JOB_ID" = "` + id + `"`)
-	job.JobID, job.Suspend = id, true
+	job.JobID = id
+	job.Suspend = true
 	name := e.SubmitJob(job).Name
 	for range 10 {
 		e.Post("/jobs/"+name+"/stop", nil)

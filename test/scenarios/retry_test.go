@@ -25,7 +25,8 @@ func follow(t *testing.T, c harness.Client, name string) (last api.JobStatus, re
 		case job.Status != api.StateRunning && job.Status != api.StateSucceeded && (job.Reason == "" || job.Message == ""):
 			t.Errorf("does not say why: %s", harness.JSON(job))
 		}
-		last, reasons = job, append(reasons, job.Reason)
+		last = job
+		reasons = append(reasons, job.Reason)
 		return job.Ended != nil
 	})
 	return last, slices.Compact(reasons)
@@ -57,9 +58,13 @@ func TestJobIsNeverShownAsFailedBetweenPodRetries(t *testing.T) {
 
 	last, reasons := follow(t, e.Client, b.JobStatuses[0].Name)
 
-	want(t, "status, failures, attempt and exit code", fmt.Sprint(last.Status, " ", last.Failed, last.Attempt, *last.ExitCode), "Succeeded 1 1 0")
+	want(t, "status, failures, attempt and exit code",
+		fmt.Sprint(last.Status, " ", last.Failed, last.Attempt, *last.ExitCode),
+		"Succeeded 1 1 0",
+	)
 	want(t, "Retrying was among the reasons", slices.Contains(reasons, batch.ReasonRetrying), true)
-	if pods := last.PodStatuses; len(pods) != 2 || pods[0].ExitCode != 5 || *pods[1].PodIndex != 1 || !pods[0].Created.Before(pods[1].Created) {
+	pods := last.PodStatuses
+	if len(pods) != 2 || pods[0].ExitCode != 5 || *pods[1].PodIndex != 1 || !pods[0].Created.Before(pods[1].Created) {
 		t.Errorf("the pods are not in time order: %s", harness.JSON(pods))
 	}
 	last = e.AwaitStatus(b.JobStatuses[1].Name, api.StateSucceeded)

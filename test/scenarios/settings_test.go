@@ -59,8 +59,10 @@ func TestProgramGetsItsArgumentsEnvironmentAndUser(t *testing.T) {
 func TestJobsNeverSeeEachOthersVariables(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config(`    variables: {COMPONENT: c}`))
-	first, second := harness.Shell(`test "$COMPONENT,$SHARED,$A,$B" = c,first,a,`), harness.Shell(`test "$COMPONENT,$SHARED,$A,$B" = c,default,,b`)
-	first.Variables, second.Variables = api.EnvVars{"A": "a", "SHARED": "first"}, api.EnvVars{"B": "b"}
+	first := harness.Shell(`test "$COMPONENT,$SHARED,$A,$B" = c,first,a,`)
+	second := harness.Shell(`test "$COMPONENT,$SHARED,$A,$B" = c,default,,b`)
+	first.Variables = api.EnvVars{"A": "a", "SHARED": "first"}
+	second.Variables = api.EnvVars{"B": "b"}
 	request := harness.Jobs(first, second)
 	request.DefaultRadixJobComponentConfig.Variables = api.EnvVars{"SHARED": "default"}
 
@@ -115,7 +117,8 @@ func TestPodTemplateGivesSecretsVolumesAndASidecar(t *testing.T) {
 func TestFailurePolicyAndAnExplicitBackoffLimitEndAJobAtOnce(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	byRule, byLimit := harness.Shell("exit 42"), harness.Shell("exit 3")
+	byRule := harness.Shell("exit 42")
+	byLimit := harness.Shell("exit 3")
 	byRule.FailurePolicy = &api.FailurePolicy{Rules: []api.FailurePolicyRule{
 		{Action: api.FailureActionFailJob, OnExitCodes: api.FailurePolicyRuleOnExitCodes{Operator: api.OperatorIn, Values: []int32{43, 42}}},
 	}}
@@ -183,7 +186,8 @@ func TestPayloadSecretIsAwaitedAndMustBeOfferedToTheComponent(t *testing.T) {
 		return e.SubmitJob(job).Name
 	}
 	createSecret(e, "private", nil, map[string]string{"data": "survey"})
-	private, offered := submit("private"), submit("offered")
+	private := submit("private")
+	offered := submit("offered")
 
 	e.AwaitEnd(private, api.StateFailed, batch.ReasonRejected, kube.LabelPayloadFor)
 	e.AwaitCause(offered, batch.ReasonMissingSecret, `"offered"`)

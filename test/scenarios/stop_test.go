@@ -98,7 +98,8 @@ func TestDeletedJobLeavesTheAPIAtOnceAndTheStoreAfterItsPod(t *testing.T) {
 func TestRetentionRemovesOnlyWhatHasFinished(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("retention: {finishedFor: 1s}"))
-	held, finished := e.SubmitJob(`{"suspend":true}`).Name, e.SubmitJob("{}").Name
+	held := e.SubmitJob(`{"suspend":true}`).Name
+	finished := e.SubmitJob("{}").Name
 
 	harness.Await(t, "the job to expire", func() int { return e.Do(http.MethodGet, "/jobs/"+finished, nil).Code },
 		func(code int) bool { return code == http.StatusNotFound })
@@ -121,7 +122,8 @@ func TestLostNodeEndsAStopADeleteAndAnEviction(t *testing.T) {
 	submit := func() string {
 		name := e.SubmitJob("{}").Name
 		pod := e.AwaitPod(name)
-		pod.ResourceVersion, pod.Status.Phase = "", corev1.PodRunning
+		pod.ResourceVersion = ""
+		pod.Status.Phase = corev1.PodRunning
 		pod.Status.ContainerStatuses = []corev1.ContainerStatus{{
 			Name: "compute", Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}},
 		}}

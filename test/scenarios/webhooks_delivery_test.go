@@ -114,7 +114,10 @@ func withoutUpdated(b api.BatchStatus) api.BatchStatus {
 func TestReceiverDownThroughABatchAndAKillGetsEveryFinalState(t *testing.T) {
 	t.Parallel()
 	r := newReceiver(t, http.StatusServiceUnavailable)
-	e := harness.Prepare(t, harness.Config(r.config(), `    batchStatusRules: [{condition: Any, operator: In, jobStatuses: [Failed], batchStatus: Failed}]`))
+	e := harness.Prepare(t, harness.Config(
+		r.config(),
+		`    batchStatusRules: [{condition: Any, operator: In, jobStatuses: [Failed], batchStatus: Failed}]`,
+	))
 	first := e.StartProcess()
 	b := first.SubmitBatch(api.BatchScheduleDescription{JobScheduleDescriptions: []api.JobScheduleDescription{
 		harness.Shell("true"), harness.Shell("exit 3"), harness.Shell(harness.UntilStopped),
@@ -131,7 +134,8 @@ func TestReceiverDownThroughABatchAndAKillGetsEveryFinalState(t *testing.T) {
 	e.Post("/webhooks/failed/retry", nil) // so as not to wait for the backoff
 
 	webhooks := r.await("the completion", reportsCompletion)
-	rebuilt, listed := harness.JSON(stateFromWebhooks(t, webhooks)), harness.Decode[[]api.BatchStatus](t, e.Get("/batches"))
+	rebuilt := harness.JSON(stateFromWebhooks(t, webhooks))
+	listed := harness.Decode[[]api.BatchStatus](t, e.Get("/batches"))
 	for _, read := range []api.BatchStatus{e.Batch(b.Name), listed[0]} {
 		read.DeploymentName = "" // as in Radix's webhooks
 		if want := harness.JSON(withoutUpdated(read)); rebuilt != want {
@@ -156,12 +160,14 @@ func TestWebhooksHaveRadixsShapeAndAreSigned(t *testing.T) {
 
 	var got []string
 	for _, w := range webhooks {
-		if err := harness.Must(standardwebhooks.NewWebhook(secret))(t).Verify(w.body, w.header); err != nil || w.header.Get("Content-Type") != "application/json" {
+		err := harness.Must(standardwebhooks.NewWebhook(secret))(t).Verify(w.body, w.header)
+		if err != nil || w.header.Get("Content-Type") != "application/json" {
 			t.Errorf("%v with %v", err, w.header)
 		}
 		fields := harness.Decode[map[string]json.RawMessage](t, harness.Reply{Body: w.body})
 		delete(fields, "event")
-		if err := harness.CheckSchema("BatchStatus", []byte(harness.JSON(fields))); err != nil || w.Name != job.Name[:batch.NameLength] || w.Updated == nil {
+		err := harness.CheckSchema("BatchStatus", []byte(harness.JSON(fields)))
+		if err != nil || w.Name != job.Name[:batch.NameLength] || w.Updated == nil {
 			t.Errorf("%v in %s", err, w.body)
 		}
 		line := fmt.Sprintf("%s %s %s listed=%t", w.Event, w.BatchType, w.Status, fields["jobStatuses"] != nil)
@@ -170,27 +176,38 @@ func TestWebhooksHaveRadixsShapeAndAreSigned(t *testing.T) {
 		}
 		got = append(got, line)
 	}
-	want := []string{"Create job Waiting listed=false", "Update job Stopped listed=true j1 Stopped true", "Delete job Stopped listed=true j1 Stopped true"}
+	want := []string{
+		"Create job Waiting listed=false",
+		"Update job Stopped listed=true j1 Stopped true",
+		"Delete job Stopped listed=true j1 Stopped true",
+	}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }
 
-func TestLargeBatchIsToldInBoundedBodiesThatOutliveIt(t *testing.T) {
+func TestLargeBatchIsDeliveredInBoundedBodiesThatOutliveIt(t *testing.T) {
 	t.Parallel()
 	const jobs = 1100
 	r := newReceiver(t, http.StatusServiceUnavailable)
 	e := harness.New(t, harness.Config(r.config()))
-	b, conn := e.SubmitBatch(`{"labels": {"note": "`+strings.Repeat("n", 60)+`"}, `+heldBatch(jobs)[1:]), connectToDatabase(t, e)
+	b := e.SubmitBatch(`{"labels": {"note": "` + strings.Repeat("n", 60) + `"}, ` + heldBatch(jobs)[1:])
+	conn := connectToDatabase(t, e)
 	e.Post("/batches/"+b.Name+"/stop", nil)
 	e.AwaitCompleted(b.Name)
 	e.Expect(http.StatusOK, http.MethodDelete, "/batches/"+b.Name, nil)
-	harness.Await(t, "the reaper", func() int { return countInDatabase(t, conn, `SELECT count(*) FROM batches`) }, func(n int) bool { return n == 0 })
+	harness.Await(t, "the reaper",
+		func() int { return countInDatabase(t, conn, `SELECT count(*) FROM batches`) },
+		func(n int) bool { return n == 0 },
+	)
 
 	r.answer.Store(http.StatusOK)
 	e.Post("/webhooks/failed/retry", nil)
 
-	harness.Await(t, "the deliveries", func() int { return countInDatabase(t, conn, `SELECT count(*) FROM deliveries`) }, func(n int) bool { return n == 0 })
+	harness.Await(t, "the deliveries",
+		func() int { return countInDatabase(t, conn, `SELECT count(*) FROM deliveries`) },
+		func(n int) bool { return n == 0 },
+	)
 	listed := map[api.WebhookEvent]int{}
 	for _, w := range r.all() {
 		listed[w.Event] += len(w.JobStatuses)
@@ -203,7 +220,7 @@ func TestLargeBatchIsToldInBoundedBodiesThatOutliveIt(t *testing.T) {
 	}
 }
 
-func TestManyBatchesAreEachToldOnceAndInOrder(t *testing.T) {
+func TestManyBatchesAreEachDeliveredOnceAndInOrder(t *testing.T) {
 	t.Parallel()
 	const batches = 150 // more than one round of deliveries
 	r := newReceiver(t, http.StatusOK)
@@ -215,22 +232,32 @@ func TestManyBatchesAreEachToldOnceAndInOrder(t *testing.T) {
 
 	conn := connectToDatabase(t, e)
 	harness.Await(t, "every webhook", func() int { return len(r.all()) }, func(n int) bool { return n >= 2*batches })
-	harness.Await(t, "their recording", func() int { return countInDatabase(t, conn, `SELECT count(*) FROM deliveries`) }, func(n int) bool { return n == 0 })
+	harness.Await(t, "their recording",
+		func() int { return countInDatabase(t, conn, `SELECT count(*) FROM deliveries`) },
+		func(n int) bool { return n == 0 },
+	)
 	received := map[string][]api.WebhookEvent{}
 	for _, w := range r.all() {
 		received[w.Name] = append(received[w.Name], w.Event)
 	}
 	for name, events := range received {
 		if !slices.Equal(events, []api.WebhookEvent{api.WebhookEventCreate, api.WebhookEventUpdate}) {
-			t.Errorf("batch %s was told as %v", name, events)
+			t.Errorf("batch %s was delivered as %v", name, events)
 		}
 	}
 }
 
 func TestHangingReceiverDelaysNoJobAndNoOtherComponent(t *testing.T) {
 	t.Parallel()
-	hanging, sound := newReceiver(t, 0), newReceiver(t, http.StatusOK)
-	e := harness.New(t, harness.Config(hanging.config(), "  - name: other", "    image: localhost/other", sound.config(), "  - {name: silent, image: localhost/other}"))
+	hanging := newReceiver(t, 0)
+	sound := newReceiver(t, http.StatusOK)
+	e := harness.New(t, harness.Config(
+		hanging.config(),
+		"  - name: other",
+		"    image: localhost/other",
+		sound.config(),
+		"  - {name: silent, image: localhost/other}",
+	))
 	job := e.SubmitJob(nil)
 	harness.Await(t, "a try", hanging.asked.Load, func(n int32) bool { return n > 0 })
 

@@ -146,7 +146,10 @@ func (b waveBatch) checkRecord(r *replica) {
 		result := harness.Decode[api.JobResult](b.t, harness.Reply{Body: []byte(line)})
 		payload := fmt.Sprintf("payload %d", i)
 		metrics := fmt.Sprintf(`{"index":%d}`, i)
-		if result.Name != b.jobs[i].Name || result.Phase != api.PhaseSucceeded || result.Payload != payload || harness.JSON(result.Metrics) != metrics {
+		if result.Name != b.jobs[i].Name ||
+			result.Phase != api.PhaseSucceeded ||
+			result.Payload != payload ||
+			harness.JSON(result.Metrics) != metrics {
 			b.t.Errorf("the result of job %d is %s", i, line)
 		}
 		if log := string(r.Get("/jobs/" + result.Name + "/logs").Body); log != "begin\n"+payload {
@@ -195,7 +198,8 @@ func (b waveBatch) readEvents(r *replica, cursor string) []eventSummary {
 	t.Helper()
 	ctx, cancel := context.WithTimeout(t.Context(), harness.Patience)
 	defer cancel()
-	request := harness.Must(http.NewRequestWithContext(ctx, http.MethodGet, r.URL+"/api/v1/events?batch="+b.name+"&after="+cursor, nil))(t)
+	address := r.URL + "/api/v1/events?batch=" + b.name + "&after=" + cursor
+	request := harness.Must(http.NewRequestWithContext(ctx, http.MethodGet, address, nil))(t)
 	request.Header.Set("Authorization", "Bearer "+r.Token)
 	reply := harness.Must(http.DefaultClient.Do(request))(t)
 	defer reply.Body.Close()

@@ -41,7 +41,10 @@ func TestRepeatedClicksOnASlowLinkActOnce(t *testing.T) {
 func TestADoubleClickOnSuspendDoesNotResume(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	batch := e.SubmitBatch(api.BatchScheduleDescription{After: []string{submitHeldBatch(e, "", 1).Name}, JobScheduleDescriptions: make([]api.JobScheduleDescription, 1)})
+	batch := e.SubmitBatch(api.BatchScheduleDescription{
+		After:                   []string{submitHeldBatch(e, "", 1).Name},
+		JobScheduleDescriptions: make([]api.JobScheduleDescription, 1),
+	})
 	network := newLink(t, e)
 	b := openTab(t, network.URL+batchesPage+"/"+batch.Name)
 
@@ -70,7 +73,10 @@ func TestARestartWithWrongSettingsKeepsItsDialogOpen(t *testing.T) {
 			e.Post("/jobs/"+job+"/stop", nil)
 			b := openTab(t, "about:blank")
 
-			for _, place := range []struct{ page, action string }{{batchesPage + "/" + batch.Name, "#restart-stopped"}, {jobsPage + "/" + job, "#restart"}} {
+			for _, place := range []struct{ page, action string }{
+				{batchesPage + "/" + batch.Name, "#restart-stopped"},
+				{jobsPage + "/" + job, "#restart"},
+			} {
 				b.do(chromedp.Navigate(e.URL + place.page))
 				b.press(place.action + " [data-asks]")
 				b.fill("dialog[open] textarea", test.settings)

@@ -19,13 +19,15 @@ func TestConsoleSubmitsWatchesReadsALogAndRestartsTheFailed(t *testing.T) {
 	t.Parallel()
 	e := guarded(t)
 	flaky := harness.Shell(`echo "attempt $BATCHYARD_ATTEMPT: $TEXT"; test $BATCHYARD_ATTEMPT -gt 1`)
-	flaky.JobID, flaky.Variables = markup, api.EnvVars{"TEXT": markup}
+	flaky.JobID = markup
+	flaky.Variables = api.EnvVars{"TEXT": markup}
 	b := openTab(t, e.URL+"/console/compute/submit")
 
 	b.await("h1", "Sign in")
 	b.fill("#token", token)
 	b.press("#sign-in")
-	b.fill("#request", harness.JSON(api.BatchScheduleDescription{Suspend: true, JobScheduleDescriptions: []api.JobScheduleDescription{flaky, {}}}))
+	request := api.BatchScheduleDescription{Suspend: true, JobScheduleDescriptions: []api.JobScheduleDescription{flaky, {}}}
+	b.fill("#request", harness.JSON(request))
 	b.press("#send")
 	b.await("#summary", "0 of 2 finished")
 	b.want("document.cookie", "")
@@ -84,9 +86,14 @@ func TestLiveUpdatesKeepFocusSelectionTypedTextAndOrder(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	submit := func(id string) string {
-		return e.SubmitBatch(api.BatchScheduleDescription{BatchID: id, Suspend: true, JobScheduleDescriptions: make([]api.JobScheduleDescription, 1)}).Name
+		return e.SubmitBatch(api.BatchScheduleDescription{
+			BatchID:                 id,
+			Suspend:                 true,
+			JobScheduleDescriptions: make([]api.JobScheduleDescription, 1),
+		}).Name
 	}
-	first, second := submit("first"), submit("second")
+	first := submit("first")
+	second := submit("second")
 	b := openTab(t, e.URL+"/console/compute/batches")
 
 	b.do(chromedp.KeyEvent("/"))
@@ -99,7 +106,8 @@ func TestLiveUpdatesKeepFocusSelectionTypedTextAndOrder(t *testing.T) {
 	b.want(`document.activeElement.value`, "half typed")
 
 	b.focus("#row-" + first + " a")
-	selected := harness.Must(b.evaluate(fmt.Sprintf(`getSelection().selectAllChildren(document.querySelector("#row-%s time")) ?? getSelection()`, first)))(t)
+	selectTime := fmt.Sprintf(`getSelection().selectAllChildren(document.querySelector("#row-%s time")) ?? getSelection()`, first)
+	selected := harness.Must(b.evaluate(selectTime))(t)
 	submit("fourth")
 	b.await("#batches", "fourth")
 	if !strings.HasSuffix(selected, " ago") {

@@ -69,7 +69,9 @@ func TestLongIDsThatDifferAtTheEndLookDifferent(t *testing.T) {
 	e := harness.New(t, harness.Config())
 	long := strings.Repeat("survey_2026_north_", 8)
 	batch := e.SubmitBatch(api.BatchScheduleDescription{
-		BatchID: long + "batch", Suspend: true, JobScheduleDescriptions: []api.JobScheduleDescription{{JobID: long + "001"}, {JobID: long + "002"}},
+		BatchID:                 long + "batch",
+		Suspend:                 true,
+		JobScheduleDescriptions: []api.JobScheduleDescription{{JobID: long + "001"}, {JobID: long + "002"}},
 	})
 	b := openTab(t, "about:blank")
 	for _, width := range []int64{1280, 360} {

@@ -47,7 +47,10 @@ func TestSuspendedBatchesHaveATab(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	suspended := submitHeldBatch(e, "", 1)
-	e.SubmitBatch(api.BatchScheduleDescription{After: []string{suspended.Name}, JobScheduleDescriptions: make([]api.JobScheduleDescription, 1)})
+	e.SubmitBatch(api.BatchScheduleDescription{
+		After:                   []string{suspended.Name},
+		JobScheduleDescriptions: make([]api.JobScheduleDescription, 1),
+	})
 	b := openTab(t, e.URL+batchesPage)
 
 	b.press(`.tabs [href*="suspended"]`)

@@ -23,7 +23,11 @@ func submitHeldJob(e *harness.Env, id string) api.JobStatus {
 
 func submitHeldBatch(e *harness.Env, id string, jobs int) api.BatchStatus {
 	e.T.Helper()
-	return e.SubmitBatch(api.BatchScheduleDescription{BatchID: id, Suspend: true, JobScheduleDescriptions: make([]api.JobScheduleDescription, jobs)})
+	return e.SubmitBatch(api.BatchScheduleDescription{
+		BatchID:                 id,
+		Suspend:                 true,
+		JobScheduleDescriptions: make([]api.JobScheduleDescription, jobs),
+	})
 }
 
 // runScript submits a job, and waits for it to have the status.

@@ -55,7 +55,8 @@ const token = "the-submitter's token"
 // guarded starts an installation that needs the token.
 func guarded(t *testing.T, lines ...string) *harness.Env {
 	t.Helper()
-	e := harness.New(t, harness.Config(append(lines, fmt.Sprintf("auth: {tokens: [{name: ci, sha256: %q, role: submitter}]}", auth.Digest(token)))...))
+	authConfig := fmt.Sprintf("auth: {tokens: [{name: ci, sha256: %q, role: submitter}]}", auth.Digest(token))
+	e := harness.New(t, harness.Config(append(lines, authConfig)...))
 	e.Token = token
 	return e
 }

@@ -36,7 +36,8 @@ func newTab(t *testing.T, parent context.Context, address string, options ...chr
 	t.Helper()
 	ctx, closeTab := chromedp.NewContext(parent, options...)
 	ctx, cancel := context.WithTimeout(ctx, 2*harness.Patience)
-	messages, read := chromedp.Console(ctx), make(chan struct{})
+	messages := chromedp.Console(ctx)
+	read := make(chan struct{})
 	go func() {
 		defer close(read)
 		for message, err := range messages {
@@ -77,7 +78,8 @@ func (b tab) await(selector, text string) {
 	b.t.Helper()
 	harness.Await(b.t, fmt.Sprintf("%q in %s", text, selector), func() string {
 		// It fails while one page gives way to the next.
-		shown, _ := b.evaluate(fmt.Sprintf(`document.readyState === "complete" ? "found " + document.querySelector(%q).textContent : ""`, selector))
+		expression := fmt.Sprintf(`document.readyState === "complete" ? "found " + document.querySelector(%q).textContent : ""`, selector)
+		shown, _ := b.evaluate(expression)
 		return shown
 	}, func(shown string) bool { return shown != "" && strings.Contains(shown, text) })
 }

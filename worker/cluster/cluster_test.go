@@ -46,7 +46,8 @@ func TestOnARealControlPlane(t *testing.T) {
 		rig := newRig(t)
 		client := rig.ClusterOptions(stack).Client
 		ref := rig.ClaimOne()
-		job, err := client.CreateJob(rig.Context, kube.Placeholder(client.Installation, client.Namespace, ref.JobName, 1, workertest.Component))
+		placeholder := kube.Placeholder(client.Installation, client.Namespace, ref.JobName, 1, workertest.Component)
+		job, err := client.CreateJob(rig.Context, placeholder)
 		workertest.NoError(t, err)
 
 		foundOther, err := cluster.Delete(rig.Context, client.Jobs(), job.Name, "another-uid", metav1.DeleteOptions{})

@@ -18,7 +18,8 @@ func TestMain(m *testing.M) { os.Exit(pgtest.Run(m)) }
 func TestALargeBatchIsDeletedWithNoCluster(t *testing.T) {
 	rig := workertest.New(t, pgtest.NewDatabase(t), "")
 	name := rig.Submit(1200) // more than a request reaches by itself
-	New(Options{Store: rig.Leader, Config: rig.Config, Loops: rig.Loops, Clock: timing.RealClock(), Logger: rig.Logger}).Start(rig.Context)
+	options := Options{Store: rig.Leader, Config: rig.Config, Loops: rig.Loops, Clock: timing.RealClock(), Logger: rig.Logger}
+	New(options).Start(rig.Context)
 
 	workertest.NoError(t, rig.Store.DeleteBatch(t.Context(), store.Call{Component: workertest.Component}, name))
 	workertest.Await(t, "the batch's rows to go", func() bool {

@@ -45,7 +45,8 @@ func TestHostPathUsesTheInnermostMount(t *testing.T) {
 func TestLogKeepsItsLinesHoweverTheyAreWritten(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "log")
 	rapid.Check(t, func(t *rapid.T) {
-		pieces := rapid.SliceOfN(rapid.SampledFrom([]string{"\n", "a", "b\nc\n", "\x00\xff", strings.Repeat("long", 10000)}), 0, 12).Draw(t, "pieces")
+		anyPiece := rapid.SampledFrom([]string{"\n", "a", "b\nc\n", "\x00\xff", strings.Repeat("long", 10000)})
+		pieces := rapid.SliceOfN(anyPiece, 0, 12).Draw(t, "pieces")
 		tail := rapid.IntRange(-1, 5).Draw(t, "tail")
 		file, err := os.Create(path)
 		if err != nil {
