@@ -21,3 +21,13 @@ func TestSecretFileGivesItsKeyHoweverItWasSaved(t *testing.T) {
 		}
 	}
 }
+
+func TestAWebhookInBracesMayHaveAQuery(t *testing.T) {
+	parsed, err := Parse([]byte("components: [{name: a, image: b, notifications: {webhook: http://host/?a=1}}]"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := parsed.Components[0].Notifications.Webhook; got != "http://host/?a=1" {
+		t.Errorf("the webhook is %q", got)
+	}
+}

@@ -30,15 +30,11 @@ func parseYAML(text []byte) (*yaml.Node, error) {
 	if yamlMarks(text) > maxYAMLMarks {
 		return nil, fmt.Errorf("%w for YAML, with more than %d values; send it as JSON", ErrTooLarge, maxYAMLMarks)
 	}
-	padded, wasPadded := padValueEnds(text)
 	// A null that is written out is a request, as it is in JSON.
 	isBlank := func(root *yaml.Node) bool { return root.ShortTag() == "!!null" && root.Value == "" }
-	root, err := yamltree.Parse(padded, isBlank)
+	root, err := yamltree.ParseLenient(text, isBlank)
 	if err != nil {
 		return nil, explainParseError(err, text)
-	}
-	if wasPadded {
-		unpad(root)
 	}
 	return root, nil
 }
@@ -52,29 +48,8 @@ func explainParseError(err error, text []byte) error {
 	case strings.Contains(err.Error(), "max depth"):
 		return errTooDeep
 	}
-	return fmt.Errorf("the request is not JSON, and as YAML it is malformed: %.200s%s", syntaxCause(err), pastingFault(text))
-}
-
-// syntaxCause words the parser's error as release 1.0.0 does, which uses version 3 of the library. That names the
-// line on which the broken construct starts, or else that of the error, but never the first line. Where the
-// grammar is broken and not a single token, it counts lines from 0.
-func syntaxCause(err error) string {
-	syntax, ok := errors.AsType[*yaml.LoadError](err)
-	if !ok {
-		return err.Error()
-	}
-	message, _, _ := strings.Cut(syntax.Message, " (value: ") // the number of a byte that is not text
-	line := syntax.ContextMark.Line
-	if line <= 1 {
-		line = syntax.Mark.Line
-	}
-	switch {
-	case line > 1 && syntax.Stage == yaml.ScannerStage:
-		return fmt.Sprintf("line %d: %s", line, message)
-	case line > 1 && syntax.Stage == yaml.ParserStage:
-		return fmt.Sprintf("line %d: %s", line-1, message)
-	}
-	return message
+	cause := strings.TrimPrefix(err.Error(), "yaml: ")
+	return fmt.Errorf("the request is not JSON, and as YAML it is malformed: %.200s%s", cause, pastingFault(text))
 }
 
 var (

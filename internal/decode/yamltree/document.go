@@ -27,11 +27,20 @@ func (e SecondDocumentError) Error() string {
 // Parse returns the root of the text's one document. It skips documents whose root isBlank, since a lone ---
 // at the start or the end makes one. A syntax error is a *yaml.LoadError.
 func Parse(text []byte, isBlank func(root *yaml.Node) bool) (*yaml.Node, error) {
-	var root *yaml.Node
 	documents := yaml.NewDecoder(bytes.NewReader(text))
-	for {
+	next := func() (*yaml.Node, error) {
 		var document yaml.Node
 		err := documents.Decode(&document)
+		return &document, err
+	}
+	return onlyDocument(next, isBlank)
+}
+
+// onlyDocument calls next until it gives io.EOF, and returns the root of the one document that is not blank.
+func onlyDocument(next func() (*yaml.Node, error), isBlank func(root *yaml.Node) bool) (*yaml.Node, error) {
+	var root *yaml.Node
+	for {
+		document, err := next()
 		if errors.Is(err, io.EOF) {
 			break
 		}
