@@ -44,7 +44,7 @@ func (l *Leader) EndBackoffs(ctx context.Context) (time.Time, error) {
 		next = e.now // after a full chunk, more may be due already
 		if len(due) < chunk {
 			const sql = `SELECT min(not_before) FROM jobs WHERE not_before > $1`
-			if err := e.each(sql, []any{e.now}, []any{(*timeTarget)(&next)}, func() {}); err != nil {
+			if err := e.scanRow(sql, []any{e.now}, (*timeTarget)(&next)); err != nil {
 				return err
 			}
 		}

@@ -144,7 +144,8 @@ func currentLogSources(b *batch.Batch, j *batch.Job) LogSources {
 	return LogSources{AttemptRef: logAttemptRef(b, j, j.Attempt), Ended: batch.Ended(j.Phase)}
 }
 
-// earlierLogSources describes an attempt before the current one. It has no row if it was stopped while queued.
+// earlierLogSources describes an attempt before the current one. An attempt that was stopped while queued
+// gets its row only when the restart after it is saved, so it has none while a batch-wide restart is on its way.
 func earlierLogSources(t *tx, b *batch.Batch, j *batch.Job, number int) (LogSources, error) {
 	found, err := attemptTable.load(t, `
 		FROM attempts a

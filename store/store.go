@@ -193,5 +193,5 @@ func (s *Store) Installation() string { return s.installation }
 // Now is the present, as Postgres would store it.
 func Now() time.Time { return AsStored(time.Now()) }
 
-// AsStored rounds a time as Postgres does, so that it compares equal to itself once it has been stored and read back.
+// AsStored cuts a time to the microseconds that Postgres keeps, so that it is the same once it has been stored and read back.
 func AsStored(t time.Time) time.Time { return t.UTC().Truncate(time.Microsecond) }

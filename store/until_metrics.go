@@ -115,7 +115,7 @@ func (e *edit) recomputeImpreciseSums(b *batch.Batch) error {
 			metric.Sum = 0
 			if largest > 0 {
 				const sql = `SELECT sum(value) FROM metrics WHERE batch = $1 AND name = $2`
-				if err := e.each(sql, []any{b.Key, name}, []any{&metric.Sum}, func() {}); err != nil {
+				if err := e.scanRow(sql, []any{b.Key, name}, &metric.Sum); err != nil {
 					return err
 				}
 			}

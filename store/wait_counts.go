@@ -94,7 +94,7 @@ func (w *WaitCounts) checkUpstreamChanges(t *tx) error {
 		return nil
 	}
 	const anyUnapplied = `SELECT EXISTS (SELECT FROM batch_dependencies WHERE NOT heard)`
-	return t.each(anyUnapplied, nil, []any{&w.Settling}, func() {})
+	return t.scanRow(anyUnapplied, nil, &w.Settling)
 }
 
 // These conditions on a batch b repeat batch.WaitStateOfBatch, since a selector can match too many batches to load.
@@ -180,7 +180,7 @@ func (w *WaitCounts) countByPhase(t *tx, jobs jobSelection) (anyMakesInstances b
 
 func (w *WaitCounts) countUnmade(t *tx, jobs jobSelection) error {
 	perBatch := `SELECT DISTINCT b.key, b.count - b.next_index AS unmade` + jobs.clauses
-	return t.each(`SELECT sum(unmade) FROM (`+perBatch+`) growing`, jobs.args, []any{&w.Unmade}, func() {})
+	return t.scanRow(`SELECT sum(unmade) FROM (`+perBatch+`) growing`, jobs.args, &w.Unmade)
 }
 
 func (w *WaitCounts) nameExcluded(t *tx, jobs jobSelection) error {

@@ -37,7 +37,7 @@ type Allocator struct {
 //
 // It gives out one slot at a time, each to the lane that is first in line among those
 // that the limits leave room for. Each slot counts as usage at once and so changes who is
-// next, which makes the shares even without any division. First in line is:
+// next, so the shares come out even without being worked out in advance. First in line is:
 //
 //  1. Among components, the one with the fewest live attempts for its weight.
 //  2. Within a component, the batch with the highest priority, then the one with the fewest

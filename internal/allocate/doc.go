@@ -8,6 +8,7 @@
 //
 //   - usage.go counts the live attempts of each pool and component.
 //   - limits.go says whether a pool may start another attempt.
+//   - room.go says how many more attempts one batch may start.
 //   - explain.go says which limit holds a job back, for its status.
 //   - allocate.go shares the free slots among the lanes.
 package allocate

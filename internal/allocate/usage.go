@@ -7,11 +7,11 @@ type Pool struct {
 	Shape     int64
 }
 
-// A Load counts live attempts. Each count is a part of the one before.
+// A Load counts live attempts. Each count is a part of the one before. batch.StartDelayOf says what counts as which.
 type Load struct {
 	Live      int
 	Unstarted int // no container has started
-	Unplaced  int // no pod has a node
+	Unplaced  int // no pod has a node, and others of its shape may fare the same
 	Stuck     int // and the cluster has said why, as with Unschedulable
 	Refused   int // and the reason is a quota, throttling or a missing permission
 }

@@ -14,7 +14,8 @@ type verdict struct {
 	at    time.Time // zero means now
 }
 
-// judge gives the result of an attempt none of whose pods can be running. job is nil if none was seen.
+// judge gives the result of an attempt none of whose pods can be running, or whose Job or node is out
+// of our reach. job is nil if none was seen, or if it has been taken over.
 //
 // There are three sources, and they can disagree: what the job's own container
 // did, what we did to it, and the verdict on the Kubernetes Job. They are trusted
