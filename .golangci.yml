@@ -30,6 +30,29 @@ linters:
           allow:
             - github.com/batchyard/batchyard/api
             - github.com/batchyard/batchyard/internal/batch
+        kube:
+          files: ["${base-path}/internal/kube/*.go", "!$test"]
+          list-mode: lax
+          deny: *anything-above
+          allow:
+            - github.com/batchyard/batchyard/api
+            - github.com/batchyard/batchyard/internal/batch
+            - github.com/batchyard/batchyard/internal/plan
+            - github.com/batchyard/batchyard/internal/decode
+            - github.com/batchyard/batchyard/internal/timing
+        plumbing:
+          files:
+            - "${base-path}/internal/decode/**"
+            - "${base-path}/internal/logresume/*.go"
+            - "${base-path}/internal/metrics/*.go"
+            - "${base-path}/internal/timing/*.go"
+            - "!$test"
+          list-mode: lax
+          deny: *anything-above
+          allow:
+            - github.com/batchyard/batchyard/api
+            - github.com/batchyard/batchyard/internal/batch
+            - github.com/batchyard/batchyard/internal/decode/
         internal:
           files: ["${base-path}/internal/**", "!$test"]
           list-mode: lax
@@ -64,6 +87,16 @@ linters:
             - github.com/batchyard/batchyard/internal/
             - github.com/batchyard/batchyard/store
             - github.com/batchyard/batchyard/worker/
+        app:
+          files: ["${base-path}/cmd/batchyard/app/*.go", "!$test"]
+          list-mode: lax
+          deny: *anything-above
+          allow:
+            - github.com/batchyard/batchyard/api
+            - github.com/batchyard/batchyard/internal/
+            - github.com/batchyard/batchyard/store
+            - github.com/batchyard/batchyard/server
+            - github.com/batchyard/batchyard/worker$
 
         # Within the worker, a package reaches those above it only through its On functions.
         worker-loop:
@@ -99,6 +132,23 @@ linters:
             - github.com/batchyard/batchyard/worker/cluster
             - github.com/batchyard/batchyard/worker/podlog
 
+        not-in-the-server:
+          files:
+            - "${base-path}/cmd/**"
+            - "${base-path}/internal/**"
+            - "${base-path}/server/**"
+            - "${base-path}/store/**"
+            - "${base-path}/worker/**"
+            - "!${base-path}/cmd/batchyard/cli/dev.go"
+            - "!${base-path}/internal/localstack/**"
+            - "!${base-path}/worker/workertest/*.go"
+            - "!$test"
+          list-mode: lax
+          deny:
+            - pkg: github.com/batchyard/batchyard/internal/localstack
+              desc: the image's binary leaves the local stack out
+            - pkg: github.com/batchyard/batchyard/worker/workertest
+              desc: it is only for tests
         sql-in-store:
           files:
             - "${base-path}/cmd/**"
