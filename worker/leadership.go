@@ -68,7 +68,7 @@ func (w *Worker) newLeadership(ctx context.Context, end context.CancelCauseFunc,
 		Logger:           w.Logger,
 		OnFirstSync:      l.startClusterWork,
 		OnHealthChanged:  l.clusterHealthChanged,
-		OnAttemptChanged: func(ref store.AttemptRef) { l.jobs.Observe(ref) },
+		OnAttemptChanged: func(ref store.AttemptRef) { l.jobs.ObserveSoon(ref) },
 		OnUnknownJob:     func() { l.jobs.SweepSoon() },
 	})
 	l.logs = podlog.New(podlog.Options{
@@ -79,7 +79,7 @@ func (w *Worker) newLeadership(ctx context.Context, end context.CancelCauseFunc,
 		Clock:         w.clock,
 		Logger:        w.Logger,
 		Metrics:       w.Metrics,
-		OnCaptureOver: func(ref store.AttemptRef) { l.jobs.Release(ref) },
+		OnCaptureOver: func(ref store.AttemptRef) { l.jobs.ReleaseSoon(ref) },
 	})
 	l.jobs = kubejob.New(ctx, kubejob.Options{
 		Cluster:    l.cluster,
@@ -101,7 +101,7 @@ func (w *Worker) newLeadership(ctx context.Context, end context.CancelCauseFunc,
 		Loops:       l.loops,
 		Clock:       w.clock,
 		ClusterDown: l.cluster.Down,
-		OnClaimed:   l.jobs.Run,
+		OnClaimed:   l.jobs.AddClaimed,
 	})
 	l.webhooks = webhook.New(webhook.Options{
 		Store:     leader,

@@ -19,7 +19,7 @@ const (
 //
 // Postgres refuses the writes of a leader that has been replaced, but Kubernetes
 // and the receivers of webhooks cannot. So the lease also keeps its end by this
-// process's clock, and calls to those check how much of it is left.
+// process's clock, and a Job's create or a round of webhooks first checks how much is left.
 type lease struct {
 	leader *store.Leader
 	clock  timing.Clock

@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/internal/localstack/child"
+	"github.com/batchyard/batchyard/internal/timing"
 )
 
 const (
@@ -182,10 +183,9 @@ func poll(ctx context.Context, probe func(context.Context) error) error {
 		if err == nil {
 			return nil
 		}
-		select {
-		case <-ctx.Done():
+		timing.Sleep(ctx, pollInterval)
+		if ctx.Err() != nil {
 			return fmt.Errorf("%w (last check: %w)", context.Cause(ctx), err)
-		case <-time.After(pollInterval):
 		}
 	}
 }

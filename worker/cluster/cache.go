@@ -113,30 +113,19 @@ func (c *Cache) RecordWarning(warning *kube.Warning) {
 	c.announce(entry)
 }
 
-// TakeConfirmation reports whether the attempt has been read live since the last
-// call. A live read soon goes stale, so it counts for one decision only.
+// TakeObservation tells what is known of the attempt's Job with that UID, and of its pods.
+// An empty uid takes any Job of the attempt that is not a placeholder.
 //
-// Call it before Observation. The other way round, a read that finished between
-// the two would vouch for an observation that is older than itself.
-func (c *Cache) TakeConfirmation(attempt string) bool {
-	confirmed := false
+// The observation is Confirmed if the attempt has been read live since the last
+// call. A live read soon goes stale, so it counts for one decision only.
+func (c *Cache) TakeObservation(attempt, uid string) batch.Observation {
+	var observation batch.Observation
 	c.update(attempt, func(entry *attemptCache) {
-		confirmed = entry.confirmed
+		observation = entry.observation(uid)
+		observation.Confirmed = entry.confirmed
 		entry.confirmed = false
 	})
-	return confirmed
-}
-
-// Observation tells what is known of the attempt's Job with that UID, and of its pods.
-// An empty uid takes any Job of the attempt that is not a placeholder.
-func (c *Cache) Observation(attempt, uid string) batch.Observation {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	entry := c.attempts[attempt]
-	if entry == nil {
-		return batch.Observation{}
-	}
-	return entry.observation(uid)
+	return observation
 }
 
 // PresentOf lists an attempt's objects that are not known to be gone.
@@ -187,6 +176,13 @@ func (c *Cache) Activity() float64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	return c.activityAsOf(c.clock.Now())
+}
+
+// resetActivity forgets the changes so far.
+func (c *Cache) resetActivity() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.activity = 0
 }
 
 func (c *Cache) activityAsOf(now time.Time) float64 {

@@ -44,7 +44,7 @@ func TestADeletedJobsVerdictIsKeptUntilItsAttemptIsForgotten(t *testing.T) {
 	c := newTestCache()
 	c.Follow(attempt)
 	c.RecordGone(jobState("a", 2, api.PhaseSucceeded))
-	if job := c.Observation(attempt.Name(), "a").Job; job == nil || !job.Gone || job.Verdict != api.PhaseSucceeded {
+	if job := c.TakeObservation(attempt.Name(), "a").Job; job == nil || !job.Gone || job.Verdict != api.PhaseSucceeded {
 		t.Errorf("observed %+v", job)
 	}
 	c.Forget(attempt.Name())
@@ -71,7 +71,7 @@ func TestOnlyANewerVersionThatDiffersIsNews(t *testing.T) {
 	c.Record(jobState("a", 10, api.PhaseFailed))
 	c.Record(jobState("a", 9, ""))
 	c.Record(jobState("a", 11, api.PhaseFailed))
-	if verdict := c.Observation(attempt.Name(), "").Job.Verdict; verdict != api.PhaseFailed || c.announced != 1 {
+	if verdict := c.TakeObservation(attempt.Name(), "").Job.Verdict; verdict != api.PhaseFailed || c.announced != 1 {
 		t.Errorf("the verdict is %q, after %d announcements", verdict, c.announced)
 	}
 }
@@ -87,8 +87,8 @@ func TestALiveReadProvesGoneOnlyWhatWasKnownBeforeIt(t *testing.T) {
 	if present := c.PresentOf(attempt.Name()); len(present) != 1 || present[0].UID != "new" {
 		t.Errorf("present: %+v", present)
 	}
-	first := c.TakeConfirmation(attempt.Name())
-	second := c.TakeConfirmation(attempt.Name())
+	first := c.TakeObservation(attempt.Name(), "").Confirmed
+	second := c.TakeObservation(attempt.Name(), "").Confirmed
 	if !first || second {
 		t.Errorf("the read confirmed the first decision: %v, and the second: %v", first, second)
 	}
@@ -103,10 +103,10 @@ func TestAPlaceholderOrAForeignJobOccupiesTheName(t *testing.T) {
 		c := newTestCache()
 		c.Follow(attempt)
 		c.recordLiveRead(attempt.Name(), nil, []*kube.ObjectState{found})
-		if o := c.Observation(attempt.Name(), ""); !o.Occupied || o.Job != nil {
+		if o := c.TakeObservation(attempt.Name(), ""); !o.Occupied || o.Job != nil {
 			t.Errorf("%s: observed %+v", name, o)
 		}
-		if takenOver := c.Observation(attempt.Name(), "a").TakenOver; takenOver != (found == foreign) {
+		if takenOver := c.TakeObservation(attempt.Name(), "a").TakenOver; takenOver != (found == foreign) {
 			t.Errorf("%s: taken over is %v", name, takenOver)
 		}
 	}

@@ -1,12 +1,13 @@
 // Package cluster holds all that belongs to one namespace of one Kubernetes
-// cluster. Nothing in it is global, so a process can have several.
+// cluster. Nothing in it is global, so several can exist side by side. The worker
+// makes one, because the store binds a database to one namespace.
 //
 //	client.go         requests to the API server
 //	cluster.go        health: whether the cluster can be used
 //	watch.go          informers, which fill the cache
 //	confirm.go        live reads, which prove what a cache cannot
 //	cache.go          what is known of every attempt's Job and pods
-//	attempt_cache.go  what is known of one attempt's
+//	attempt_cache.go  the cache's entry for one attempt
 package cluster
 
 import (
@@ -145,6 +146,8 @@ func (c *Cluster) probe(ctx context.Context) error {
 		return err
 	}
 	if c.stopWatches == nil {
+		// The first listing is no sign of a busy cluster, and must not slow a new leader's loops down.
+		c.Cache.resetActivity()
 		c.OnFirstSync(ctx)
 	} else {
 		c.stopWatches()

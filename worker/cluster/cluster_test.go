@@ -42,6 +42,26 @@ func TestOnARealControlPlane(t *testing.T) {
 		}
 	})
 
+	t.Run("what is there at the start does not count as activity", func(t *testing.T) {
+		rig := newRig(t)
+		options := rig.ClusterOptions(stack)
+		ref := rig.ClaimOne()
+		job := kube.Placeholder(options.Installation, options.Namespace, ref.JobName, 1, workertest.Component)
+		_, err := options.CreateJob(rig.Context, job)
+		workertest.NoError(t, err)
+
+		var watched *cluster.Cluster
+		activity := make(chan float64, 1)
+		options.OnFirstSync = func(context.Context) { activity <- watched.Cache.Activity() }
+		watched = cluster.New(options)
+		watched.Start(rig.Context)
+
+		got := <-activity
+		if present := watched.Cache.Present(); got != 0 || len(present) != 1 {
+			t.Errorf("the activity is %v, with %d objects listed", got, len(present))
+		}
+	})
+
 	t.Run("a delete spares another object that has the name", func(t *testing.T) {
 		rig := newRig(t)
 		client := rig.ClusterOptions(stack).Client

@@ -2,6 +2,7 @@ package kubejob
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -25,8 +26,8 @@ func (c *Controller) carryOut(ctx context.Context, ref store.AttemptRef, d decis
 		c.observing.AddAfter(ref, c.Clock.Until(d.LookAt))
 	}
 	if d.AfterLogs {
-		c.Logs.CaptureEnded(ctx, ref, d.job.Current.Component, endedPods(d.job.Current))
-		if !c.Logs.AllStored(ref) {
+		stored := c.Logs.CaptureEnded(ctx, ref, d.job.Current.Component, endedPods(d.job.Current))
+		if !stored {
 			c.observing.Done(ref)
 			c.observing.AddAfter(ref, logsPoll)
 			return
@@ -98,6 +99,8 @@ func (c *Controller) act(ctx context.Context, d decision) {
 	case batch.ActionDeletePods, batch.ActionForcePods, batch.ActionDeleteStrandedPods:
 		err = c.stopPods(ctx, d)
 		lookAgain = true
+	default:
+		err = fmt.Errorf("the worker does not know action %d", d.Action)
 	}
 
 	if err != nil {

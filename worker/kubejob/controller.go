@@ -42,7 +42,7 @@ type Store interface {
 	LaunchSpec(ctx context.Context, b *batch.Batch, j *batch.Job) (store.LaunchSpec, error)
 
 	SecretShares(ctx context.Context, name string) ([]store.SecretShare, error)
-	Secrets(ctx context.Context) (used, spent []string, err error)
+	Secrets(ctx context.Context) (used, unused []string, err error)
 	ForgetSecrets(ctx context.Context, names []string) error
 
 	EndedAttempts(ctx context.Context, refs []store.AttemptRef) ([]*batch.Attempt, error)
@@ -110,24 +110,24 @@ func (c *Controller) Start(ctx context.Context) {
 	c.Loops.Go(func() { c.keepObserving(ctx) })
 	c.Loops.Go(func() { c.keepReleasing(ctx) })
 	c.Loops.Repeat(ctx, loop.Loop{Name: "find pending stops", Topics: store.TopicStops, Step: c.observePendingStops})
-	c.Loops.Repeat(ctx, loop.Loop{Name: "delete spent Secrets", Step: c.deleteSpentSecrets})
+	c.Loops.Repeat(ctx, loop.Loop{Name: "delete unused Secrets", Step: c.deleteUnusedSecrets})
 	c.Loops.Repeat(ctx, loop.Loop{Name: "sweep Jobs and pods", Due: c.sweepDue, Step: c.sweep})
 	c.Loops.Repeat(ctx, loop.Loop{Name: "sweep Secrets and Services", Step: c.sweepSideObjects})
 }
 
-// Run takes on an attempt that has just been claimed.
-func (c *Controller) Run(ref store.AttemptRef) {
+// AddClaimed takes on an attempt that has just been claimed.
+func (c *Controller) AddClaimed(ref store.AttemptRef) {
 	c.Cluster.Cache.Follow(ref)
 	c.observing.Add(ref)
 }
 
-// Observe queues the attempt for a decision. It does no harm if the attempt has ended.
-func (c *Controller) Observe(ref store.AttemptRef) {
+// ObserveSoon queues the attempt for a decision. It does no harm if the attempt has ended.
+func (c *Controller) ObserveSoon(ref store.AttemptRef) {
 	c.observing.Add(ref)
 }
 
-// Release queues the attempt for clean-up. It does no harm if the attempt is still live.
-func (c *Controller) Release(ref store.AttemptRef) {
+// ReleaseSoon queues the attempt for clean-up. It does no harm if the attempt is still live.
+func (c *Controller) ReleaseSoon(ref store.AttemptRef) {
 	c.releasing.Add(ref)
 }
 

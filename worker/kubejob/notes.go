@@ -10,7 +10,8 @@ import (
 )
 
 // attemptNotes is what our own requests have shown of one attempt. No watch tells of these things.
-// They are kept only in memory: a new leader learns them again by trying.
+// They are kept only in memory. A new leader learns of a failure by trying again. It cannot learn of an
+// unanswered create, so batch.Decide assumes one for each attempt without a Job that another epoch prepared.
 type attemptNotes struct {
 	createFailure  batch.CreateFailure // of the latest create
 	createFailures int                 // in a row

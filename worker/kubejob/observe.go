@@ -132,11 +132,9 @@ func (c *Controller) takeObservation(ref store.AttemptRef, uid string) batch.Obs
 	name := ref.Name()
 	// If the reply to its claim was lost, the attempt comes from the sweep and is not followed yet.
 	c.Cluster.Cache.Follow(ref)
-	confirmed := c.Cluster.Cache.TakeConfirmation(name)
-	notes := c.notes.of(name)
+	observation := c.Cluster.Cache.TakeObservation(name, uid)
 
-	observation := c.Cluster.Cache.Observation(name, uid)
-	observation.Confirmed = confirmed
+	notes := c.notes.of(name)
 	observation.CreateFailure = notes.createFailure
 	observation.UnansweredAt = notes.unansweredAt
 	observation.DeleteError = notes.deleteError

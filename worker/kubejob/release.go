@@ -101,8 +101,8 @@ func (c *Controller) clearAll(ctx context.Context, attempts []endedAttempt) []st
 	var calls errgroup.Group
 	calls.SetLimit(concurrentReleases)
 	for i, attempt := range attempts {
-		c.Logs.CaptureEnded(ctx, attempt.ref, attempt.Component, attempt.podsWithoutStoredLog())
-		if !c.Logs.AllStored(attempt.ref) {
+		stored := c.Logs.CaptureEnded(ctx, attempt.ref, attempt.Component, attempt.podsWithoutStoredLog())
+		if !stored {
 			continue
 		}
 		calls.Go(func() error {

@@ -72,21 +72,21 @@ func (c *Controller) restoreSecret(ctx context.Context, name string) error {
 	return c.ensureSecret(ctx, name)
 }
 
-// deleteSpentSecrets is the step that deletes the shared Secrets whose attempts have all ended.
+// deleteUnusedSecrets is the step that deletes the shared Secrets whose attempts have all ended.
 // One that cannot be deleted does not hold up the others.
-func (c *Controller) deleteSpentSecrets(ctx context.Context) (time.Duration, error) {
+func (c *Controller) deleteUnusedSecrets(ctx context.Context) (time.Duration, error) {
 	if c.Cluster.Down() {
 		return loop.IdleWait, nil
 	}
-	_, spent, err := c.Store.Secrets(ctx)
-	if err != nil || len(spent) == 0 {
+	_, unused, err := c.Store.Secrets(ctx)
+	if err != nil || len(unused) == 0 {
 		return loop.IdleWait, err
 	}
 
 	wait := loop.IdleWait
 	var deleted []string
 	var lastFailure error
-	for _, name := range spent {
+	for _, name := range unused {
 		if err := c.deleteSecret(ctx, name); err != nil {
 			lastFailure = err
 			continue

@@ -23,15 +23,13 @@ type attemptsByName map[string]store.UnreleasedAttempt
 // sweep is the slow poll that makes up for any lost signal. It has every
 // unreleased attempt looked at again, and deletes leftover Jobs and pods.
 func (c *Controller) sweep(ctx context.Context) (time.Duration, error) {
-	resync := c.Config().Cluster.Resync
-
 	// The order matters. An attempt is committed before its objects are created. So an
 	// object that was seen before the store was read, and has no attempt there, is a leftover.
 	present := c.Cluster.Cache.Present()
 	remembered := append(c.Cluster.Cache.Followed(), c.notes.attempts()...)
 	attempts, err := c.readUnreleased(ctx)
 	if err != nil || c.Cluster.Down() {
-		return resync, err
+		return c.resync(), err
 	}
 
 	for _, attempt := range attempts {
@@ -46,8 +44,12 @@ func (c *Controller) sweep(ctx context.Context) (time.Duration, error) {
 			c.forget(name)
 		}
 	}
-	c.deleteLeftovers(ctx, present, attempts, collectorPatience*resync)
-	return resync, nil
+	c.deleteLeftovers(ctx, present, attempts, collectorPatience*c.resync())
+	return c.resync(), nil
+}
+
+func (c *Controller) resync() time.Duration {
+	return c.Config().Cluster.Resync
 }
 
 func (c *Controller) readUnreleased(ctx context.Context) (attemptsByName, error) {
@@ -73,8 +75,8 @@ func isLeftover(object kube.ObjectState, attempts attemptsByName) bool {
 	return !object.Placeholder && !awaitsJob && object.JobUID != attempt.UID
 }
 
-// deleteLeftovers leaves a pod that has an owner for as long as patience.
-// Kubernetes collects such a pod with its Job, unless it has lost track of it.
+// deleteLeftovers deletes the Jobs and pods that no attempt accounts for. A pod that has an owner must
+// first have been left over for as long as patience, because Kubernetes usually collects it with its Job.
 func (c *Controller) deleteLeftovers(
 	ctx context.Context,
 	present []kube.ObjectState,

@@ -35,12 +35,12 @@ func (c *Controller) sweepSecrets(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	used, spent, err := c.Store.Secrets(ctx)
+	used, unused, err := c.Store.Secrets(ctx)
 	if err != nil {
 		return err
 	}
 	for _, secret := range secrets {
-		inStore := slices.Contains(used, secret.Name) || slices.Contains(spent, secret.Name)
+		inStore := slices.Contains(used, secret.Name) || slices.Contains(unused, secret.Name)
 		if inStore || !store.IsSecretName(secret.Name) {
 			continue
 		}

@@ -2,7 +2,7 @@
 //
 // It reads the queue and the usage from the store, asks internal/allocate who
 // gets what, and commits an attempt for each job that gets a slot. Limits hold
-// across clusters, so there is one launcher, apart from what runs the attempts.
+// across all attempts, wherever they run, so this package knows no cluster.
 package launch
 
 import (

@@ -58,11 +58,10 @@ type capture struct {
 }
 
 // ensureCapture starts reading a log, unless that has been done. It returns nil if logs are not stored at all.
+// The caller holds the captures' mutex.
 func (p *Capturer) ensureCapture(ctx context.Context, from source) *capture {
 	limit := p.Config().Logs.TailBytes
 	all := p.captures
-	all.mu.Lock()
-	defer all.mu.Unlock()
 	if known := all.byAttempt[from.ref][from.pod.Name]; known != nil {
 		return known
 	}

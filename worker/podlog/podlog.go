@@ -73,6 +73,8 @@ type Opening []*capture
 // FollowDoomed follows the logs of a live attempt's pods that are being deleted,
 // by anyone. stopping says that we are about to delete them all.
 func (p *Capturer) FollowDoomed(ctx context.Context, ref store.AttemptRef, attempt *batch.Attempt, stopping bool) Opening {
+	p.captures.mu.Lock()
+	defer p.captures.mu.Unlock()
 	var opening Opening
 	for _, pod := range attempt.Pods {
 		if !isDoomed(pod, stopping) {
@@ -115,37 +117,33 @@ func (p *Capturer) AwaitOpen(ctx context.Context, opening Opening) {
 	}
 }
 
-// CaptureEnded captures what is left of the logs of pods whose programs have ended.
-// It may be called again for the same pods. AllStored tells when it is over.
-func (p *Capturer) CaptureEnded(ctx context.Context, ref store.AttemptRef, container string, pods []batch.Pod) {
+// CaptureEnded captures what is left of the logs of pods whose programs have ended, and reports
+// whether every capture of the attempt is over and in the store. If not, OnCaptureOver will be
+// called for the attempt, and the caller asks again.
+func (p *Capturer) CaptureEnded(ctx context.Context, ref store.AttemptRef, container string, pods []batch.Pod) (allStored bool) {
+	// One lock covers starting and checking. Otherwise a capture that failed early
+	// and was dropped between the two would pass for one that is stored.
+	p.captures.mu.Lock()
+	defer p.captures.mu.Unlock()
 	for _, pod := range pods {
 		if hasRun(pod) && !pod.Gone {
 			p.ensureCapture(ctx, source{ref: ref, pod: pod, container: container})
 		}
 	}
 
-	// A lost node never ends its stream, so from here on a followed log has a time limit too.
-	p.captures.mu.Lock()
-	defer p.captures.mu.Unlock()
+	allStored = true
 	for _, c := range p.captures.byAttempt[ref] {
-		if !c.hasDeadline && !c.saved {
+		if c.saved {
+			continue
+		}
+		allStored = false
+		// A lost node never ends its stream, so from here on a followed log has a time limit too.
+		if !c.hasDeadline {
 			c.hasDeadline = true
 			p.Clock.AfterFunc(readTimeout, c.cancel)
 		}
 	}
-}
-
-// AllStored reports whether every capture of the attempt is over and in the store.
-// If not, OnCaptureOver will be called for the attempt.
-func (p *Capturer) AllStored(ref store.AttemptRef) bool {
-	p.captures.mu.Lock()
-	defer p.captures.mu.Unlock()
-	for _, c := range p.captures.byAttempt[ref] {
-		if !c.saved {
-			return false
-		}
-	}
-	return true
+	return allStored
 }
 
 // Forget drops the record of a released attempt's captures.

@@ -104,7 +104,8 @@ func (r *logReader) readOnce(ctx context.Context, follow bool) (replySummary, er
 		return reply, err
 	}
 	defer log.Close()
-	// A pod whose container has ended goes as soon as it is deleted, so a stop waits for the whole of its log.
+	// Only a followed log is safe once it is open. A pod whose container has ended goes
+	// as soon as it is deleted, so its log must be read in full before that.
 	if follow {
 		r.markOpened()
 	}

@@ -17,8 +17,8 @@ const (
 // A saveGroup is the pieces that share a transaction.
 type saveGroup struct {
 	captures []*capture
-	pieces   []store.LogPiece // one of each capture
-	limit    int              // the largest of the captures'
+	pieces   []store.LogPiece // pieces[i] is from captures[i]
+	limit    int              // the largest limit among the captures
 	more     bool             // some did not fit
 }
 

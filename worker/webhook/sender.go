@@ -14,10 +14,10 @@ import (
 )
 
 const (
-	// concurrentPosts is how many of a component's batches are told at once.
+	// concurrentPosts is how many posts to one component's receiver are in flight.
 	concurrentPosts = 16
 	// A round is the posts whose results share a transaction. It has at most
-	// roundSize, and begins none after roundTime, so a slow receiver's are recorded soon.
+	// roundSize, and begins none after roundTime, so that a slow receiver's results are recorded soon.
 	roundSize = 128
 	roundTime = 100 * time.Millisecond
 
