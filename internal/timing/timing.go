@@ -8,7 +8,7 @@ import (
 	"time"
 )
 
-var leadingDays = regexp.MustCompile(`^(\d{1,5})d(\d.*)?$`)
+var leadingDays = regexp.MustCompile(`^0*(\d{1,5})d(\d.*)?$`)
 
 // ParseDuration is time.ParseDuration that also takes whole days in front, as in 7d or 1d12h.
 func ParseDuration(text string) (time.Duration, error) {

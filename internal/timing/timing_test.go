@@ -8,10 +8,11 @@ import (
 
 func TestDurationsMayStartWithDays(t *testing.T) {
 	for text, want := range map[string]time.Duration{
-		"90s":   90 * time.Second,
-		"7d":    7 * 24 * time.Hour,
-		"1d12h": 36 * time.Hour,
-		"0d":    0,
+		"90s":     90 * time.Second,
+		"7d":      7 * 24 * time.Hour,
+		"1d12h":   36 * time.Hour,
+		"0d":      0,
+		"000007d": 7 * 24 * time.Hour,
 	} {
 		got, err := ParseDuration(text)
 		if err != nil || got != want {
