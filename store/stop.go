@@ -8,8 +8,9 @@ import (
 )
 
 // A stop ends a queued job as soon as it reaches it. For a job that has a live attempt, it only sets
-// the job's Stop, and saving the edit wakes the worker. The worker finds the attempt in PendingStops,
-// batch.Decide tells it to delete the Kubernetes Job, and the job is Stopped once its pods are gone.
+// the job's Stop, and saving the edit wakes the worker with TopicStops. The worker finds the attempt
+// in PendingStops, batch.Decide tells it to delete the Kubernetes Job, and the job is Stopped once
+// its pods are gone.
 
 // StopJob stops a single job or a member of a batch.
 func (s *Store) StopJob(ctx context.Context, call Call, name string) error {

@@ -14,23 +14,9 @@ import (
 // defaults, the job's description, and the overrides of restarts.
 // [Revision.Effective] combines the four.
 //
-// To add a setting, follow backoffLimit, which takes each of the first five steps:
-//
-//  1. Add it to the schema RadixJobComponentConfig in openapi.yaml and run `make generate`.
-//     Requests and the configuration then accept it. The store saves Settings as JSON,
-//     so there is no migration. Make it a pointer if zero or false is a real choice.
-//  2. In this file, carry it through Merge, SettingsOf and Describe, and give it any
-//     default in Resolve.
-//  3. In internal/plan, check its value in checker.settings (settings.go), and list it
-//     in settingIsSet (overrides.go) so that forbidOverrides can name it. Add it to
-//     everySetting in that package's tests: TestNoSettingIsLostOnTheWay fails until
-//     it is there, in settingIsSet and in the three functions of step 2.
-//  4. Give it its effect. One that changes the Job or its pod is read from Launch.Settings
-//     in internal/kube. One that the rules need while the attempt runs, or after, is
-//     copied into [AttemptPolicy].
-//  5. Describe it in docs/configuration.md.
-//  6. If it decides which nodes a pod fits, as runtime does, add it to [ShapeOf]. In
-//     internal/plan, return it from checker.settings and add it to changesPlacement.
+// The fields come from the schema RadixJobComponentConfig in openapi.yaml. In this file, a new one
+// must pass through Merge, SettingsOf and Describe, and gets any default in Resolve. "Adding a
+// per-job setting" in CONTRIBUTING.md has all the steps.
 type Settings = api.RadixJobComponentConfig
 
 const (

@@ -33,7 +33,7 @@ func (f *overrideFlags) register(flags *pflag.FlagSet) {
 	flags.StringVar(&f.cpu, "cpu", "", "request this `quantity` of CPU, as in 500m")
 	flags.StringVar(&f.memory, "memory", "", "request this `quantity` of memory and make it the limit, as in 2Gi")
 	flags.DurationVar(&f.timeLimit, "time-limit", 0, "fail a pod that runs longer than this")
-	flags.Int32Var(&f.backoffLimit, "backoff-limit", 0, "replace this `many` failed pods")
+	flags.Int32Var(&f.backoffLimit, "backoff-limit", 0, "replace this `number` of failed pods")
 	flags.StringVar(&f.file, "settings", "", "a `file` of any per-job settings, which the flags above win over")
 }
 
