@@ -19,12 +19,13 @@ type field[T any] struct {
 	target func(*T) any
 	// values gives the column of many rows as one array, for INSERT and UPDATE.
 	values func([]*T) any
-	// value gives the column of one row, for COPY.
-	value func(*T) any
+	// appendBinary appends one row's value in the format of COPY.
+	appendBinary func([]byte, *T) []byte
 }
 
 // encoded is the general case: a column that is read into target, and written as what encode returns.
 func encoded[T, V any](name, sqlType string, target func(*T) any, encode func(*T) V) field[T] {
+	appendValue := binaryEncoder[V](sqlType)
 	return field[T]{
 		name:      name,
 		arrayType: sqlType + "[]",
@@ -36,7 +37,7 @@ func encoded[T, V any](name, sqlType string, target func(*T) any, encode func(*T
 			}
 			return values
 		},
-		value: func(row *T) any { return encode(row) },
+		appendBinary: func(out []byte, row *T) []byte { return appendValue(out, encode(row)) },
 	}
 }
 

@@ -21,7 +21,7 @@ type table[T any] struct {
 	updated []field[T] // what an update sends: the key, and the columns that can change
 	columns string     // what load selects, under the table's alias
 
-	insertSQL, updateSQL string
+	insertSQL, updateSQL, copySQL string
 }
 
 // newTable declares a table by its key, the columns that never change after the insert, and those that do.
@@ -39,25 +39,18 @@ func newTable[T any](name, alias string, key, fixed, changing []field[T]) *table
 		all:       all,
 		updated:   updated,
 		columns:   joinColumns(readable, alias+".%s", ", "),
+		copySQL:   fmt.Sprintf("COPY %s (%s) FROM STDIN BINARY", name, allNames),
 		insertSQL: fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM unnest(%s)", name, allNames, arrayParameters(all)),
 		updateSQL: fmt.Sprintf("UPDATE %s t SET %s FROM unnest(%s) u (%s) WHERE %s",
 			name, assignments, arrayParameters(updated), updatedNames, sameKey),
 	}
 }
 
-func columnNames[T any](fields []field[T]) []string {
-	names := make([]string, len(fields))
-	for i, f := range fields {
-		names[i] = f.name
-	}
-	return names
-}
-
 // joinColumns puts each field's name through the format, and joins the results.
 func joinColumns[T any](fields []field[T], format, separator string) string {
-	parts := columnNames(fields)
-	for i, name := range parts {
-		parts[i] = fmt.Sprintf(format, name)
+	parts := make([]string, len(fields))
+	for i, f := range fields {
+		parts[i] = fmt.Sprintf(format, f.name)
 	}
 	return strings.Join(parts, separator)
 }
