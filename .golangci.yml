@@ -1,7 +1,6 @@
 version: "2"
 run:
   timeout: 10m
-  build-tags: [e2e, web, upgrade]
 linters:
   default: standard
   enable: [depguard, errorlint, misspell, nolintlint, unconvert, usestdlibvars]

@@ -5,6 +5,8 @@ GENERATE = go tool -modfile=tools/go.mod oapi-codegen
 TESTFLAGS ?= -parallel 12 -timeout 20m -vet off
 # The linter caches its findings with their absolute paths, so checkouts cannot share a cache.
 LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/batchyard/lint$(CURDIR)
+# These packages have files that the tag e2e leaves out, so they are linted without it too.
+WITHOUT_E2E = ./test/... ./internal/localstack/...
 
 .PHONY: help build install dev demo test web e2e race-core race chaos fuzz bench lint generate verify
 
@@ -51,8 +53,10 @@ bench: build ## Measure against plain Kubernetes and Postgres
 
 lint: ## Run go vet and golangci-lint
 	go vet -tags e2e,web,upgrade ./...
+	go vet $(WITHOUT_E2E)
 	go vet -C tools ./image
-	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags e2e,web,upgrade
+	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run $(WITHOUT_E2E)
 
 generate: ## Regenerate api/ from openapi.yaml
 	for part in types server client; do $(GENERATE) -config api/$$part.codegen.yaml openapi.yaml || exit; done

@@ -166,7 +166,7 @@ func TestWebhooksHaveRadixsShapeAndAreSigned(t *testing.T) {
 		}
 		fields := harness.Decode[map[string]json.RawMessage](t, harness.Reply{Body: w.body})
 		delete(fields, "event")
-		err := harness.CheckSchema("BatchStatus", []byte(harness.JSON(fields)))
+		err = harness.CheckSchema("BatchStatus", []byte(harness.JSON(fields)))
 		if err != nil || w.Name != job.Name[:batch.NameLength] || w.Updated == nil {
 			t.Errorf("%v in %s", err, w.body)
 		}
