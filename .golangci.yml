@@ -44,6 +44,7 @@ linters:
             - "${base-path}/internal/decode/**"
             - "${base-path}/internal/logresume/*.go"
             - "${base-path}/internal/metrics/*.go"
+            - "${base-path}/internal/slots/*.go"
             - "${base-path}/internal/timing/*.go"
             - "!$test"
           list-mode: lax
