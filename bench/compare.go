@@ -56,9 +56,7 @@ func (b *bench) compare(s *server, r row) {
 		log.Printf("%s, round %d: %.4g against %.4g %s", r.name, round+1, ours.values[round], baseline.values[round], r.unit)
 	}
 
-	ratio := median(ratios)
-	fmt.Printf("\n%s\n  ratio %.2f (%.2f to %.2f)%s\n",
-		r.name, ratio, slices.Min(ratios), slices.Max(ratios), verdict(ratio, r.target, r.atLeast))
+	fmt.Printf("\n%s\n  %s\n", r.name, describeRatios(ratios, r.target, r.atLeast))
 	ours.print(r.unit)
 	baseline.print(r.unit)
 }
@@ -82,6 +80,12 @@ func (s *side) print(unit string) {
 		fmt.Printf(" %s %.2f", program, median(s.cpuSeconds[program]))
 	}
 	fmt.Println()
+}
+
+// describeRatios gives the median of the rounds' ratios, their range and the verdict.
+func describeRatios(ratios []float64, target float64, atLeast bool) string {
+	ratio := median(ratios)
+	return fmt.Sprintf("ratio %.2f (%.2f to %.2f)%s", ratio, slices.Min(ratios), slices.Max(ratios), verdict(ratio, target, atLeast))
 }
 
 // verdict says whether a value meets its target, as the end of a line of output.

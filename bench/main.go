@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -30,13 +31,15 @@ type bench struct {
 	namesMade      int    // how many names newName has given out
 }
 
+const defaultRows = "single,posts,bulk,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates"
+
 func main() {
 	log.SetFlags(log.Ltime)
 	var b bench
 	flag.StringVar(&b.binary, "binary", "bin/batchyard", "the program to measure")
 	flag.IntVar(&b.rounds, "rounds", 5, "how many times each row and its baseline run")
 	flag.StringVar(&b.profileAddress, "profile-listen", "", "an address at which the server offers its profiles")
-	rows := flag.String("rows", "single,posts,bulk,500,2000,same-manifests,scale,default-rates", "the rows to measure")
+	rows := flag.String("rows", defaultRows, "the rows to measure; neighbours:NAME picks one load of that row")
 	listeners := flag.Bool("listeners", true, "send webhooks to a receiver and keep an event stream open")
 	flag.Parse()
 	if *listeners {
@@ -66,9 +69,15 @@ func (b *bench) run(chosen []string) error {
 		"posts":          b.posts,
 		"bulk":           b.bulk,
 		"scale":          b.scale,
+		"neighbours":     func() { b.neighbours(loads...) },
+		"growth":         b.growth,
+		"graphs":         b.graphs,
 		"500":            func() { b.throughput(500, 1.25, "minimal Jobs", minimalJob) },
 		"2000":           func() { b.throughput(2000, 1.25, "minimal Jobs", minimalJob) },
 		"same-manifests": func() { b.throughput(500, noTarget, "the same manifests", fullJob) },
+	}
+	for _, l := range loads {
+		rows["neighbours:"+l.name] = func() { b.neighbours(l) }
 	}
 	var measures []func()
 	for _, name := range chosen {
@@ -77,7 +86,8 @@ func (b *bench) run(chosen []string) error {
 		}
 		measure, known := rows[name]
 		if !known {
-			return fmt.Errorf("there is no row %q", name)
+			return fmt.Errorf("there is no row %q; choose from %s, %s",
+				name, strings.Join(slices.Sorted(maps.Keys(rows)), ", "), defaultRatesRow)
 		}
 		measures = append(measures, measure)
 	}
@@ -93,31 +103,22 @@ func (b *bench) run(chosen []string) error {
 }
 
 // onStack starts Postgres and Kubernetes, runs the measures, and returns the failure that ended them, if any.
-func (b *bench) onStack(defaultRates bool, measures ...func()) (err error) {
+func (b *bench) onStack(defaultRates bool, measures ...func()) error {
 	if len(measures) == 0 {
 		return nil
 	}
-	defer func() {
-		recovered := recover()
-		switch cause := recovered.(type) {
-		case nil:
-		case failure:
-			err = cause.error
-		default:
-			panic(cause)
+	return catch(func() {
+		b.dir = must(os.MkdirTemp("", "batchyard-bench-"))
+		defer os.RemoveAll(b.dir)
+		b.stack = must(localstack.Start(b.ctx, localstack.Options{
+			Dir:                    b.dir + "/stack",
+			Node:                   localstack.NodeInstant,
+			DefaultControllerRates: defaultRates,
+			Progress:               os.Stderr,
+		}))
+		defer b.stack.Stop()
+		for _, measure := range measures {
+			measure()
 		}
-	}()
-	b.dir = must(os.MkdirTemp("", "batchyard-bench-"))
-	defer os.RemoveAll(b.dir)
-	b.stack = must(localstack.Start(b.ctx, localstack.Options{
-		Dir:                    b.dir + "/stack",
-		Node:                   localstack.NodeInstant,
-		DefaultControllerRates: defaultRates,
-		Progress:               os.Stderr,
-	}))
-	defer b.stack.Stop()
-	for _, measure := range measures {
-		measure()
-	}
-	return nil
+	})
 }

@@ -20,6 +20,9 @@ import (
 // image is never pulled: on the benchmark's node, pods succeed without running.
 const image = "localhost/bench:1"
 
+// onlyComponent is the name of the component of a server that has just one.
+const onlyComponent = "bench"
+
 // A server is `batchyard serve` with its own database and namespace.
 type server struct {
 	bench       *bench
@@ -27,11 +30,21 @@ type server struct {
 	address     string // host and port
 	namespace   string // also the name of the database
 	databaseURL string
+	components  []component // the first is the default one
+}
+
+// A component is one entry in a server's configuration.
+type component struct {
+	name      string
+	maxQueued int // 0 for the default
 }
 
 // serve starts a server with the default configuration, on a new database and namespace.
-func (b *bench) serve() *server {
-	s := &server{bench: b, namespace: b.newNamespace()}
+func (b *bench) serve() *server { return b.serveComponents(component{name: onlyComponent}) }
+
+// serveComponents is serve with a choice of components.
+func (b *bench) serveComponents(components ...component) *server {
+	s := &server{bench: b, namespace: b.newNamespace(), components: components}
 	b.sql(b.stack.DatabaseURL, "CREATE DATABASE "+s.namespace)
 	database := must(url.Parse(b.stack.DatabaseURL))
 	database.Path = "/" + s.namespace
@@ -51,14 +64,18 @@ func (s *server) start(extraConfig string) {
 		"--log-level", "warn",
 		"--kubeconfig", b.stack.Kubeconfig,
 		"--namespace", s.namespace,
-		"--profile-listen", b.profileAddress,
 	)
+	if b.profileAddress != "" {
+		s.cmd.Args = append(s.cmd.Args, "--profile-listen", b.profileAddress)
+	}
 	s.cmd.Env = append(os.Environ(), "DATABASE_URL="+s.databaseURL)
 	s.cmd.Stderr = os.Stderr
 	check(s.cmd.Start())
 	b.await("the server to start", s.ready)
 	if b.webhookURL != "" {
-		s.discardEvents()
+		for _, c := range s.components {
+			s.discardEvents(c.name)
+		}
 	}
 }
 
@@ -71,14 +88,32 @@ func unusedAddress() string {
 
 // writeConfig writes the server's configuration file, and returns its path.
 func (s *server) writeConfig(extraConfig string) string {
-	var notifications string
-	if s.bench.webhookURL != "" {
-		notifications = fmt.Sprintf(", notifications: {webhook: %q}", s.bench.webhookURL)
+	var entries []string
+	for _, c := range s.components {
+		entries = append(entries, c.config(s.bench.webhookURL))
 	}
-	config := fmt.Sprintf("components: [{name: bench, image: %s%s}]\n%s", image, notifications, extraConfig)
+	config := fmt.Sprintf("defaultComponent: %s\ncomponents: [%s]\n%s",
+		s.components[0].name, strings.Join(entries, ", "), extraConfig)
 	path := s.bench.dir + "/" + s.namespace + ".yaml"
 	check(os.WriteFile(path, []byte(config), 0o600))
 	return path
+}
+
+// config gives the component's entry, in YAML.
+func (c component) config(webhookURL string) string {
+	fields := fmt.Sprintf("name: %s, image: %s", c.name, image)
+	if c.maxQueued != 0 {
+		fields += fmt.Sprintf(", maxQueued: %d", c.maxQueued)
+	}
+	if webhookURL != "" {
+		fields += fmt.Sprintf(", notifications: {webhook: %q}", webhookURL)
+	}
+	return "{" + fields + "}"
+}
+
+// apiURL gives the address under which a component's routes lie.
+func (s *server) apiURL(componentName string) string {
+	return "http://" + s.address + "/components/" + componentName + "/api/v1"
 }
 
 func (s *server) ready() bool {
@@ -92,9 +127,9 @@ func (s *server) ready() bool {
 	return response.StatusCode == http.StatusOK
 }
 
-// discardEvents opens the event stream, and reads it in the background until the server stops.
-func (s *server) discardEvents() {
-	events := must(http.Get("http://" + s.address + "/api/v1/events"))
+// discardEvents opens a component's event stream, and reads it in the background until the server stops.
+func (s *server) discardEvents(componentName string) {
+	events := must(http.Get(s.apiURL(componentName) + "/events"))
 	go func() {
 		defer events.Body.Close()
 		_, _ = io.Copy(io.Discard, events.Body)
@@ -104,6 +139,16 @@ func (s *server) discardEvents() {
 func (s *server) stop() {
 	_ = s.cmd.Process.Signal(syscall.SIGTERM) // it may have exited already
 	_ = s.cmd.Wait()
+}
+
+// remove ends the server and deletes all that it made. Otherwise Postgres would go on
+// vacuuming its tables, and Kubernetes running its Jobs, during the next measurement.
+func (s *server) remove() {
+	b := s.bench
+	_ = s.cmd.Process.Kill() // it may have exited already
+	_ = s.cmd.Wait()
+	b.sql(b.stack.DatabaseURL, "DROP DATABASE "+s.namespace+" WITH (FORCE)")
+	b.emptyNamespace(s.namespace)
 }
 
 // call sends a request that must get 200, and returns the reply's body.
@@ -142,10 +187,12 @@ func (s *server) awaitSuccess(kind, name string) {
 // payload is every job's payload, of 100 bytes.
 var payload = strings.Repeat("0123456789", 10)
 
+func jobID(index int) string { return "job-" + strconv.Itoa(index) }
+
 // batchOf adds n jobs to a request, and encodes it.
 func batchOf(n int, request api.BatchScheduleDescription) []byte {
 	for i := range n {
-		job := api.JobScheduleDescription{JobID: "job-" + strconv.Itoa(i), Payload: payload}
+		job := api.JobScheduleDescription{JobID: jobID(i), Payload: payload}
 		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, job)
 	}
 	return must(json.Marshal(request))

@@ -47,6 +47,18 @@ func (b *bench) awaitEmpty(namespaces ...string) {
 	}
 }
 
+// emptyNamespace deletes a namespace's Jobs and Secrets, and waits until the pods are gone.
+func (b *bench) emptyNamespace(namespace string) {
+	background := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
+	all := metav1.ListOptions{}
+	b.await("an empty namespace", func() bool {
+		// Delete each time, because a create that was on its way can arrive after the first delete.
+		check(b.stack.Client.BatchV1().Jobs(namespace).DeleteCollection(b.ctx, background, all))
+		return b.isEmpty(namespace)
+	})
+	check(b.stack.Client.CoreV1().Secrets(namespace).DeleteCollection(b.ctx, background, all))
+}
+
 // isEmpty reports whether the namespace has no Job and no pod.
 func (b *bench) isEmpty(namespace string) bool {
 	one := metav1.ListOptions{Limit: 1}
