@@ -19,7 +19,7 @@ const (
 	statusClientLeft = 499
 	// retrySeconds is the usual Retry-After. It suits an outage, which is often a short failover.
 	retrySeconds = 2
-	// queueFullSeconds is the Retry-After for a full queue, which takes longer to clear.
+	// queueFullSeconds is the Retry-After for a full queue or a long line of requests, which take longer to clear.
 	queueFullSeconds = 10
 	// maxMessageBytes cuts short a message that lists many problems or quotes long input.
 	maxMessageBytes = 4096
@@ -54,6 +54,7 @@ var refusalCodes = map[store.RefusalKind]int{
 	store.Invalid:      http.StatusUnprocessableEntity,
 	store.Conflict:     http.StatusConflict,
 	store.QueueFull:    http.StatusTooManyRequests,
+	store.Busy:         http.StatusTooManyRequests,
 	store.Expired:      http.StatusGone,
 }
 

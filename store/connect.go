@@ -21,9 +21,11 @@ const (
 	// pingTimeout bounds the pool's test of an idle connection, so that a caller
 	// gets past those to a server that has vanished without closing them.
 	pingTimeout = time.Second
-	// The sizes of the two pools. The worker has its own, so that a flood of requests cannot cost it the lease.
+	// The sizes of the pools. The worker has its own, so that a flood of requests cannot cost it the lease.
+	// So has Ping, or a busy replica would be taken out of service and its load would fall on the others.
 	requestConnections = 10
 	workerConnections  = 8
+	pingConnections    = 1
 )
 
 // A settingsError means that the URL, or a file that a connection needs, could not
@@ -61,22 +63,31 @@ func poolConfig(options Options) (*pgxpool.Config, error) {
 	return config, nil
 }
 
-// openPools makes the requests' pool with the given settings, and the worker's with its own size.
-func openPools(ctx context.Context, config *pgxpool.Config) (requestPool, workerPool *pgxpool.Pool, err error) {
-	workerConfig := config.Copy()
-	workerConfig.MaxConns = workerConnections
-	workerConfig.MinConns = 0
-
+// openPools makes the requests' pool with the given settings, and the others with their own sizes.
+func openPools(ctx context.Context, config *pgxpool.Config) (requestPool, workerPool, pingPool *pgxpool.Pool, err error) {
+	workerPool, err = openPoolOfSize(ctx, config, workerConnections)
+	if err != nil {
+		return nil, nil, nil, err
+	}
+	pingPool, err = openPoolOfSize(ctx, config, pingConnections)
+	if err != nil {
+		workerPool.Close()
+		return nil, nil, nil, err
+	}
 	requestPool, err = pgxpool.NewWithConfig(ctx, config)
 	if err != nil {
-		return nil, nil, err
+		workerPool.Close()
+		pingPool.Close()
+		return nil, nil, nil, err
 	}
-	workerPool, err = pgxpool.NewWithConfig(ctx, workerConfig)
-	if err != nil {
-		requestPool.Close()
-		return nil, nil, err
-	}
-	return requestPool, workerPool, nil
+	return requestPool, workerPool, pingPool, nil
+}
+
+func openPoolOfSize(ctx context.Context, config *pgxpool.Config, size int32) (*pgxpool.Pool, error) {
+	config = config.Copy()
+	config.MaxConns = size
+	config.MinConns = 0
+	return pgxpool.NewWithConfig(ctx, config)
 }
 
 // connect opens a connection outside the pools.
@@ -185,7 +196,16 @@ func checkWritable(ctx context.Context, conn *pgx.Conn) error {
 func (s *Store) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	return s.requestPool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
+	err := ping(ctx, s.pingPool)
+	if hasCode(err, codeTooManyConnections) {
+		// The replica can still serve requests on the connections that it has.
+		return ping(ctx, s.requestPool)
+	}
+	return err
+}
+
+func ping(ctx context.Context, pool *pgxpool.Pool) error {
+	return pool.AcquireFunc(ctx, func(conn *pgxpool.Conn) error {
 		err := checkWritable(ctx, conn.Conn())
 		if err != nil {
 			_ = conn.Conn().Close(ctx) // or it would fail every later Ping too

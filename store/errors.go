@@ -30,6 +30,7 @@ const (
 	Conflict                 // the request does not fit the current state
 	QueueFull                // the component would have too many queued jobs
 	Expired                  // an event cursor is outside the stored changes
+	Busy                     // the request has waited too long behind others
 )
 
 // refuse makes a *Refusal.
@@ -94,6 +95,7 @@ const (
 	codeIdleInTransaction   = "25P03"
 	codeDeadlock            = "40P01"
 	codeDuplicateTable      = "42P07"
+	codeTooManyConnections  = "53300"
 	codeCannotConnectNow    = "57P03"
 )
 

@@ -15,6 +15,19 @@ type IdempotencyKey struct {
 	Route, Key string
 	Digest     []byte // of the request
 	Reply      []byte
+	// Render, if set, makes Reply. It is called only once the request has been admitted,
+	// since rendering the reply to a large submit is a good part of that submit's work.
+	Render func() ([]byte, error)
+}
+
+// renderReply fills in the Reply of the call's key, if it has a key whose reply is still to be made.
+func renderReply(call Call) (err error) {
+	key := call.Key
+	if key == nil || key.Render == nil || key.Reply != nil {
+		return nil
+	}
+	key.Reply, err = key.Render()
+	return err
 }
 
 // A Replay is returned as an error when the same request has already been carried out.

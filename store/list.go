@@ -18,6 +18,9 @@ const (
 	olderEntries = 100
 )
 
+// maxShortPage is the size of the largest page that is not a long read.
+const maxShortPage = 200
+
 // Jobs reads a page of jobs, newest batch first and in request order within it. next is empty on the last.
 func (s *Store) Jobs(
 	ctx context.Context, view View, f Filter, cursor string, limit int,
@@ -45,6 +48,7 @@ func (s *Store) RecentBatches(ctx context.Context, view View, f Filter, send fun
 // Members streams all of a batch's jobs, in request order. If the batch is deleted meanwhile, the stream just ends early.
 func (s *Store) Members(ctx context.Context, view View, b api.BatchStatus, send func(api.JobStatus) error) error {
 	members := s.jobList(view, Filter{BatchName: b.Name, IncludeRemoving: b.Removing})
+	members.short = b.Counts.Total <= maxShortPage
 	err := members.stream(ctx, func(entry listEntry[api.JobStatus]) error { return send(entry.status) })
 	if isRefusal(err, NotFound) {
 		return nil
@@ -65,6 +69,8 @@ type listReader[S any] struct {
 	store  *Store
 	view   View
 	filter Filter
+	// short is set if the first step is known to be quick, so that it need not wait behind long reads.
+	short bool
 	// load reads up to limit entries after a key.
 	load func(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]listEntry[S], error)
 }
@@ -80,6 +86,10 @@ func (s *Store) batchList(view View, f Filter) *listReader[api.BatchStatus] {
 // walk visits the shown entries after a key until visit returns false. Each step is a transaction of its
 // own, which ends before its entries are visited. A visit may narrow the filter for the steps that follow.
 func (r *listReader[S]) walk(ctx context.Context, after batch.JobKey, step int, visit func(listEntry[S]) bool) error {
+	longRead := AsLongRead(ctx, r.view.Component)
+	if !r.short {
+		ctx = longRead
+	}
 	for {
 		var entries []listEntry[S]
 		err := r.store.read(ctx, func(t *tx) (err error) {
@@ -106,6 +116,7 @@ func (r *listReader[S]) walk(ctx context.Context, after batch.JobKey, step int, 
 		}
 		// A small page that one step did not fill has many hidden entries to get past.
 		step = max(step, chunk)
+		ctx = longRead
 	}
 }
 
@@ -115,6 +126,9 @@ func (r *listReader[S]) page(ctx context.Context, cursor string, limit int) (sta
 	if err != nil {
 		return nil, "", err
 	}
+	// Postgres may have to pass over many rows to find a few that match a search or a selector.
+	mayScan := r.filter.Search != "" || r.filter.Selector != nil
+	r.short = limit <= maxShortPage && !mayScan
 	err = r.walk(ctx, last, limit+1, func(entry listEntry[S]) bool {
 		if len(statuses) == limit {
 			next = encodeCursor(last)

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
@@ -19,6 +20,8 @@ type Call struct {
 	Owner     string          // the caller's stable key, which its batches and idempotency keys belong to
 	Key       *IdempotencyKey // optional
 	Revision  *batch.Revision // the current one, whose limits bind a restart's overrides
+
+	admitted bool // the request holds a slot for heavy work
 }
 
 // The actions that events name.
@@ -32,6 +35,9 @@ const (
 
 // request runs an edit for a caller, unless the call's idempotency key has been used.
 func (s *Store) request(ctx context.Context, call Call, body func(*edit) error) error {
+	if err := renderReply(call); err != nil {
+		return err
+	}
 	return s.write(ctx, s.editing(call.Actor, func(e *edit) error {
 		if err := useKey(e.tx, call); err != nil {
 			return err
@@ -40,10 +46,51 @@ func (s *Store) request(ctx context.Context, call Call, body func(*edit) error) 
 	}))
 }
 
+// requestInLine is request for an edit that locks the named batch. It first waits for this replica's other
+// requests on that batch, so that however many wait for the lock, they hold one connection between them.
+func (s *Store) requestInLine(ctx context.Context, call Call, batchName string, body func(*edit) error) error {
+	release, err := s.admission.admitChange(ctx, call.Component, batchName)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return s.request(ctx, call, body)
+}
+
+// A heavyWork is the error with which an edit gives up when it finds that it needs a slot.
+type heavyWork struct{ work int }
+
+func (*heavyWork) Error() string { return "the request needs a slot for heavy work" }
+
+// checkAdmitted fails if the call may not do this much work yet. The request must run under admitIfHeavy.
+func (call Call) checkAdmitted(work int) error {
+	if work > maxLightWork && !call.admitted {
+		return &heavyWork{work: work}
+	}
+	return nil
+}
+
+// admitIfHeavy runs a request whose work is known only once its batch is locked. If checkAdmitted finds it
+// heavy, its transaction is rolled back. It then waits with no lock and no connection, and is run again.
+func (s *Store) admitIfHeavy(ctx context.Context, call Call, run func(Call) error) error {
+	err := run(call)
+	heavy, isHeavy := errors.AsType[*heavyWork](err)
+	if !isHeavy {
+		return err
+	}
+	release, err := s.admission.admitWrite(ctx, call.Component, heavy.work)
+	if err != nil {
+		return err
+	}
+	defer release()
+	call.admitted = true
+	return run(call)
+}
+
 // onBatch runs a request on one batch. What it asks of all the batch's jobs
 // reaches the first chunk of them at once, and the worker carries it to the rest.
 func (s *Store) onBatch(ctx context.Context, call Call, name string, apply func(*edit, *editedBatch) error) error {
-	return s.request(ctx, call, func(e *edit) error {
+	return s.requestInLine(ctx, call, name, func(e *edit) error {
 		b, err := e.lockNamed(call.Component, name)
 		if err != nil {
 			return err
@@ -61,7 +108,7 @@ func (s *Store) onJob(ctx context.Context, call Call, name string, apply func(*e
 	if !ok {
 		return noSuchJob(call.Component, name)
 	}
-	return s.request(ctx, call, func(e *edit) error {
+	return s.requestInLine(ctx, call, batchName, func(e *edit) error {
 		b, err := e.lockNamed(call.Component, batchName)
 		if err != nil {
 			return asJobError(err, call.Component, name)
@@ -129,6 +176,12 @@ func (b *editedBatch) setSuspended(suspended bool) {
 
 // UpdateBatch applies a PATCH. Bad values are returned as batch.Problems.
 func (s *Store) UpdateBatch(ctx context.Context, call Call, name string, update api.BatchUpdate, maxQueued int) error {
+	return s.admitIfHeavy(ctx, call, func(call Call) error {
+		return s.updateBatch(ctx, call, name, update, maxQueued)
+	})
+}
+
+func (s *Store) updateBatch(ctx context.Context, call Call, name string, update api.BatchUpdate, maxQueued int) error {
 	return s.onBatch(ctx, call, name, func(e *edit, b *editedBatch) error {
 		added, problems := b.Update(update, e.now)
 		if problems != nil {
@@ -137,6 +190,9 @@ func (s *Store) UpdateBatch(ctx context.Context, call Call, name string, update 
 		b.action = actionUpdate
 		if added.Len == 0 {
 			return nil
+		}
+		if err := call.checkAdmitted(int(added.Len)); err != nil {
+			return err
 		}
 		b.newJobs = append(b.newJobs, added)
 		return e.checkScaleUp(b.Component, int(added.Len), maxQueued)

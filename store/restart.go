@@ -23,6 +23,12 @@ func (s *Store) RestartJob(ctx context.Context, call Call, name string, override
 
 // RestartBatch asks for a new attempt of each job in one of the phases, or of every job if there are none.
 func (s *Store) RestartBatch(ctx context.Context, call Call, name string, phases []api.Phase, overrides *batch.Settings) error {
+	return s.admitIfHeavy(ctx, call, func(call Call) error {
+		return s.restartBatch(ctx, call, name, phases, overrides)
+	})
+}
+
+func (s *Store) restartBatch(ctx context.Context, call Call, name string, phases []api.Phase, overrides *batch.Settings) error {
 	return s.onBatch(ctx, call, name, func(e *edit, b *editedBatch) error {
 		scope := restartScope{firstSeq: 0, lastSeq: b.NextSeq, phases: phases}
 		if err := e.checkOverrides(call, b, scope, overrides); err != nil {
@@ -62,6 +68,9 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, scope restartScope, ove
 		return nil
 	}
 
+	if err := call.checkAdmitted(int(scope.lastSeq - scope.firstSeq)); err != nil {
+		return err
+	}
 	var problems batch.Problems
 	err = e.eachImageAndResources(b, scope, func(requested batch.Settings) {
 		if problems != nil {

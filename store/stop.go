@@ -44,6 +44,12 @@ func (s *Store) StopBatch(ctx context.Context, call Call, name string) error {
 
 // StopAll stops the component's unfinished single jobs, or its unfinished batches.
 func (s *Store) StopAll(ctx context.Context, call Call, kind api.BatchType) error {
+	release, err := s.AdmitSweep(ctx, call.Component)
+	if err != nil {
+		return err
+	}
+	defer release()
+
 	stop := func(e *edit, b *editedBatch) {
 		if b.Stoppable() { // it may have completed since it was selected
 			e.stopBatch(b, batch.StopRequested())

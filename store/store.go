@@ -14,6 +14,7 @@
 //	store.go, connect.go    opening the store; pools, passwords and failover
 //	migrate*.go             bringing the schema up to date
 //	tx.go, errors.go        transactions; refusals and outages
+//	admission.go            the lines in which slow requests wait before they take a connection
 //	rows.go                 the columns of batches, jobs, attempts and specs
 //	table.go, fields.go     the statements and encodings that are built from those columns
 //	load.go, bulk.go        finding batches and jobs; inserting many rows with COPY
@@ -92,12 +93,16 @@ type Options struct {
 	Schema       string // the connection's own if empty
 	Logger       *slog.Logger
 	Metrics      *metrics.Metrics // optional
+	// AdmissionTimeout is how long a request may wait behind others before it is refused as Busy. 0 is a minute.
+	AdmissionTimeout time.Duration
 }
 
 // A Store is one replica's access to the database.
 type Store struct {
 	requestPool *pgxpool.Pool
 	workerPool  *pgxpool.Pool
+	pingPool    *pgxpool.Pool
+	admission   *admission
 	log         *slog.Logger
 	metrics     *metrics.Metrics
 
@@ -135,16 +140,19 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 	if err := migrateWhenWritable(ctx, options); err != nil {
 		return nil, err
 	}
-	requestPool, workerPool, err := openPools(ctx, config)
+	requestPool, workerPool, pingPool, err := openPools(ctx, config)
 	if err != nil {
 		return nil, err
 	}
+	admissionTimeout := cmp.Or(options.AdmissionTimeout, defaultAdmissionTimeout)
 
 	// The background goroutines outlive ctx, and run until Close.
 	untilClosed, stop := context.WithCancel(context.Background())
 	s := &Store{
 		requestPool:      requestPool,
 		workerPool:       workerPool,
+		pingPool:         pingPool,
+		admission:        newAdmission(int(config.MaxConns), admissionTimeout),
 		log:              cmp.Or(options.Logger, slog.Default()),
 		metrics:          cmp.Or(options.Metrics, metrics.New()),
 		signals:          newSignals(),
@@ -185,6 +193,7 @@ func (s *Store) Close() {
 	s.background.Wait()
 	s.requestPool.Close()
 	s.workerPool.Close()
+	s.pingPool.Close()
 }
 
 // Installation is the id that marks this database's objects in the cluster.

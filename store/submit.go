@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // A submission is one call of Submit on its way into the database.
@@ -23,8 +25,16 @@ type submission struct {
 // maxQueued waiting jobs. The draft is left as it was.
 //
 // A small submission shares a transaction with others that arrive with it. See submit_group.go.
+// A large one waits its turn. See admission.go.
 func (s *Store) Submit(ctx context.Context, call Call, draft *Draft, maxQueued int) error {
 	sub := &submission{call: call, draft: draft, maxQueued: maxQueued, done: make(chan error, 1)}
+	work := draft.work()
+	if work > maxLightWork {
+		return s.submitHeavy(ctx, sub, work)
+	}
+	if len(draft.submission.After) > 0 {
+		return s.submitDependant(ctx, sub)
+	}
 	if !sub.canJoinGroup() {
 		return s.submitAlone(ctx, sub)
 	}
@@ -42,8 +52,65 @@ func (s *Store) Submit(ctx context.Context, call Call, draft *Draft, maxQueued i
 	}
 }
 
+// work estimates what storing the draft costs, in rows.
+func (d *Draft) work() int {
+	submitted := d.submission
+	rows := d.Len() + len(submitted.Specs) + len(submitted.After)
+	bytes := textBytes(&submitted.Defaults)
+	for i := range submitted.Specs {
+		spec := &submitted.Specs[i]
+		rows += len(spec.DependsOn)
+		bytes += len(spec.Payload) + textBytes(&spec.Settings)
+	}
+	return rows + bytes/bytesPerRow
+}
+
+// textBytes is the size of those settings that can be long.
+func textBytes(settings *batch.Settings) int {
+	bytes := 0
+	for name, value := range settings.Variables {
+		bytes += len(name) + len(value)
+	}
+	for _, word := range settings.Command {
+		bytes += len(word)
+	}
+	for _, word := range settings.Args {
+		bytes += len(word)
+	}
+	return bytes
+}
+
+// submitHeavy stores a submission of much work, once there is a slot for it.
+func (s *Store) submitHeavy(ctx context.Context, sub *submission, work int) error {
+	// A repeat of a request that has been carried out is no work, and need not wait.
+	if sub.call.Key != nil {
+		if err := s.Recall(ctx, sub.call); err != nil {
+			return err
+		}
+	}
+	release, err := s.admission.admitWrite(ctx, sub.call.Component, work)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return s.submitAlone(ctx, sub)
+}
+
+// submitDependant stores a light submission that runs after other batches, and so may wait for their locks.
+func (s *Store) submitDependant(ctx context.Context, sub *submission) error {
+	release, err := s.admission.admitDependant(ctx, sub.call.Component, sub.draft.submission.After)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return s.submitAlone(ctx, sub)
+}
+
 // submitAlone stores a submission in a transaction of its own.
 func (s *Store) submitAlone(ctx context.Context, sub *submission) error {
+	if err := renderReply(sub.call); err != nil {
+		return err
+	}
 	return s.write(ctx, func(t *tx) error {
 		if err := useKey(t, sub.call); err != nil {
 			return err

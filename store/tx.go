@@ -97,8 +97,13 @@ func (t *tx) exec(sql string, args ...any) (int, error) {
 	return int(tag.RowsAffected()), err
 }
 
-// read runs a request's read-only transaction.
+// read runs a request's read-only transaction. A step of a long read first waits for a slot: see AsLongRead.
 func (s *Store) read(ctx context.Context, body func(*tx) error) error {
+	release, err := s.admission.admitRead(ctx)
+	if err != nil {
+		return err
+	}
+	defer release()
 	return s.transact(ctx, s.requestPool, beginRead, body)
 }
 
