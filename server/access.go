@@ -7,6 +7,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/auth"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/store"
 )
 
 // authorise is the middleware of every API route. It runs once the route is known, and before its parameters are parsed.
@@ -20,8 +21,17 @@ func (s *Server) authorise(next http.Handler) http.Handler {
 		}
 		// The cursor is taken before the handler reads anything, so a stream that starts from it misses no later change.
 		c.Header().Set("X-Event-Cursor", eventCursor(s.store.Head()))
+		if longReadRoutes[c.route] {
+			c.ctx = store.AsLongRead(c.ctx, c.component.Name)
+		}
 		next.ServeHTTP(c, r)
 	})
+}
+
+// longReadRoutes read the whole of a batch with its payloads. The store marks its long lists by itself.
+var longReadRoutes = map[string]bool{
+	"/batches/{batchName}/results": true,
+	"/batches/{batchName}/copy":    true,
 }
 
 // admit makes the checks that all routes share.

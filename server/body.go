@@ -1,6 +1,7 @@
 package server
 
 import (
+	"encoding/binary"
 	"errors"
 	"io"
 	"net/http"
@@ -22,6 +23,7 @@ const readTimeout = 2 * time.Minute
 func (c *call) decode(into any) (text []byte, mistyped batch.Problems, err error) {
 	text, err = c.readText()
 	if err != nil {
+		c.releaseText() // now, since the error may take long to reach a client that is still sending
 		return nil, nil, bodyError(err)
 	}
 	if err := c.decodedMemory.take(c.ctx, c.server.decodedBudget, c.bodyLimit.Footprint(text)); err != nil {
@@ -68,16 +70,53 @@ func (c *call) readText() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data, err = c.bodyLimit.Unzip(data)
-	if err != nil {
-		c.textMemory.shrink(0)
+	_ = c.control.SetReadDeadline(time.Time{}) // a writer with no deadlines has none to lift
+	if len(data) > int(c.bodyLimit) {
+		return nil, c.bodyLimit.Exceeded()
+	}
+	if decode.Zipped(data) {
+		data, err = c.unzip(data)
+		if err != nil {
+			return nil, err
+		}
+		c.receivedMemory.shrink(0)
+	}
+	return decode.Text(data)
+}
+
+// unzip reserves memory for the size that the gzip data states, and for the largest body only if that proves too little.
+// It does when gzip files have been joined, since they state the size of only the last one.
+func (c *call) unzip(zipped []byte) ([]byte, error) {
+	expected := decode.Limit(min(max(statedSize(zipped), smallBytes), int64(c.bodyLimit)))
+	data, err := c.unzipWithin(zipped, expected)
+	if errors.Is(err, decode.ErrTooLarge) && expected < c.bodyLimit {
+		return c.unzipWithin(zipped, c.bodyLimit)
+	}
+	return data, err
+}
+
+func (c *call) unzipWithin(zipped []byte, limit decode.Limit) ([]byte, error) {
+	if err := c.unzippedMemory.take(c.ctx, c.server.unzippedBudget, int64(limit)); err != nil {
 		return nil, err
 	}
-	_ = c.control.SetReadDeadline(time.Time{}) // a writer with no deadlines has none to lift
-	text, err := decode.Text(data)
-	// readBytes had to reserve for the largest size that the body could turn out to have.
-	c.textMemory.shrink(int64(cap(text)))
-	return text, err
+	data, err := limit.Unzip(zipped)
+	c.unzippedMemory.shrink(int64(cap(data)))
+	return data, err
+}
+
+// statedSize is the unzipped size that gzip keeps in its last four bytes.
+func statedSize(zipped []byte) int64 {
+	if len(zipped) < 4 {
+		return 0
+	}
+	return int64(binary.LittleEndian.Uint32(zipped[len(zipped)-4:]))
+}
+
+// releaseText gives back the memory of the body's text. A request calls it once it
+// has no more use for the text, so as not to hold that memory while it waits for the store.
+func (c *call) releaseText() {
+	c.receivedMemory.shrink(0)
+	c.unzippedMemory.shrink(0)
 }
 
 // checkContentEncoding refuses a compression that we cannot undo. Gzip is recognised from the bytes, not from this header.
@@ -93,8 +132,8 @@ func checkContentEncoding(r *http.Request) error {
 	}
 }
 
-// readBytes reads the body as it was sent. It reads up to smallBytes at once, which shows whether
-// the body is small and whether it is zipped. It reads the rest only when it has reserved memory for it.
+// readBytes reads the body as it was sent. Its buffer doubles each time that it is full, and memory is
+// reserved only for that buffer. So a client that pauses holds at most twice what it has sent.
 func (c *call) readBytes() ([]byte, error) {
 	limit := int64(c.bodyLimit)
 	maxSize := c.request.ContentLength
@@ -108,41 +147,15 @@ func (c *call) readBytes() ([]byte, error) {
 		maxSize = limit + 1
 	}
 
-	head := make([]byte, min(maxSize, smallBytes))
-	n, err := c.fill(head)
-	if err != nil {
-		return nil, err
-	}
-	if n < len(head) {
-		maxSize = int64(n)
-	}
-
-	needed := maxSize
-	if decode.Zipped(head) {
-		needed += limit // it may unzip to any size up to the limit
-	}
-	if err := c.textMemory.take(c.ctx, c.server.textBudget, needed); err != nil {
-		return nil, err
-	}
-	if int64(n) == maxSize {
-		return head[:n], nil
-	}
-	data, err := c.readRest(head, maxSize)
-	if err != nil {
-		c.textMemory.shrink(0)
-	}
-	return data, err
-}
-
-// readRest adds the rest of the body to its start, up to maxSize bytes in all. If the length is known, it allocates
-// once. If not, the buffer grows in steps, so that a modest body does not allocate as much as the largest would.
-func (c *call) readRest(data []byte, maxSize int64) ([]byte, error) {
-	const growth = 4
+	var data []byte
 	for int64(len(data)) < maxSize {
 		filled := len(data)
-		size := maxSize
-		if c.request.ContentLength < 0 && growth*int64(filled) < int64(c.bodyLimit) {
-			size = growth * int64(filled)
+		size := max(2*int64(filled), smallBytes)
+		if size >= min(maxSize, limit) {
+			size = maxSize
+		}
+		if err := c.receivedMemory.grow(c.ctx, c.server.receivedBudget, size, maxSize); err != nil {
+			return nil, err
 		}
 		buffer := make([]byte, size)
 		copy(buffer, data)

@@ -17,7 +17,12 @@ import (
 
 // decodeBody reads a body as a route would. The call holds its memory until it finishes.
 func decodeBody(ctx context.Context, s *Server, body io.Reader) (*call, api.JobScheduleDescription, error) {
-	c := s.begin(httptest.NewRecorder(), httptest.NewRequestWithContext(ctx, http.MethodPost, "/", body), "")
+	return decodeRequest(s, "a", httptest.NewRequestWithContext(ctx, http.MethodPost, "/", body))
+}
+
+func decodeRequest(s *Server, component string, r *http.Request) (*call, api.JobScheduleDescription, error) {
+	c := s.begin(httptest.NewRecorder(), r, "")
+	c.component = &config.Component{Name: component}
 	var job api.JobScheduleDescription
 	_, _, err := c.decode(&job)
 	return c, job, err
@@ -48,14 +53,14 @@ func TestBodiesOfAnyLengthAreReadWholeAndReleased(t *testing.T) {
 			}
 		}
 	}
-	if !s.textBudget.free.TryAcquire(textBudget) || !s.decodedBudget.free.TryAcquire(decodedBudget) {
+	if s.receivedBudget.total() > 0 || s.decodedBudget.total() > 0 {
 		t.Error("finished calls still hold memory")
 	}
 }
 
 func TestLargeBodiesWaitForMemoryAndSmallOnesDoNot(t *testing.T) {
 	s := serverWithoutStore()
-	s.textBudget = newBudget(1 << 20)
+	s.receivedBudget = &budget{size: 1 << 20, share: 1 << 20, held: map[string]int64{}}
 	holder, _, err := decodeBody(t.Context(), s, withPayload(900_000))
 	if err != nil {
 		t.Fatal(err)

@@ -42,10 +42,11 @@ type call struct {
 	job       *store.TokenHolder // set when the caller is a job
 
 	// These concern the query and the body.
-	bodyLimit     decode.Limit
-	textMemory    reservation
-	decodedMemory reservation
-	warnings      []string // go into the reply
+	bodyLimit      decode.Limit
+	receivedMemory reservation
+	unzippedMemory reservation
+	decodedMemory  reservation
+	warnings       []string // go into the reply
 
 	// These go into the log.
 	submitted string // the name of the batch that the request made
@@ -127,7 +128,7 @@ func (c *call) Unwrap() http.ResponseWriter { return c.ResponseWriter }
 
 // finish ends the call. It must be deferred, because it turns a panic into a 500.
 func (c *call) finish() {
-	c.textMemory.shrink(0)
+	c.releaseText()
 	c.decodedMemory.shrink(0)
 	defer c.record()
 

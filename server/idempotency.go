@@ -41,11 +41,14 @@ func (c *call) changeOnce(key *string, strict *bool, into any, prepare planner) 
 		return
 	}
 	if key == nil {
+		c.releaseText()
 		c.changeWithoutKey(prepare, mistyped)
 		return
 	}
 
-	reply, err := c.changeWithKey(c.idempotencyKey(*key, text), prepare, mistyped)
+	storeKey := c.idempotencyKey(*key, text)
+	c.releaseText()
+	reply, err := c.changeWithKey(storeKey, prepare, mistyped)
 	if err != nil {
 		c.submitted = ""
 	}
@@ -73,7 +76,7 @@ func (c *call) changeWithoutKey(prepare planner, mistyped batch.Problems) {
 			return
 		}
 	}
-	c.reply(jsonType, planned.render)
+	c.reply(jsonType, c.inRenderSlots(planned.render))
 }
 
 // changeWithKey gives the reply that it has stored with the key. If the key was used before, the error is a *store.Replay.
@@ -91,10 +94,7 @@ func (c *call) changeWithKey(key *store.IdempotencyKey, prepare planner, mistype
 		}
 		return nil, err
 	}
-	key.Reply, err = recordReply(planned.render)
-	if err != nil {
-		return nil, err
-	}
+	key.Render = func() ([]byte, error) { return recordReply(planned.render) }
 	if err := planned.commit(storeCall); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,7 @@ import (
 
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/metrics"
+	"github.com/batchyard/batchyard/internal/slots"
 	"github.com/batchyard/batchyard/store"
 )
 
@@ -59,8 +60,11 @@ type Server struct {
 	site   *chi.Mux               // health, metrics and the console
 	policy atomic.Pointer[policy] // read it through currentPolicy
 
-	textBudget    budget // memory for the bytes of large bodies
-	decodedBudget budget // memory for what they are decoded into
+	receivedBudget *budget // memory for the bytes of large bodies
+	unzippedBudget *budget // memory for what they unzip to
+	decodedBudget  *budget // memory for what they are decoded into
+
+	renderSlots *slots.Shared[string] // by component; see render_slots.go
 
 	draining  chan struct{} // closed by Drain; long polls and streams end on it
 	drainOnce sync.Once
@@ -69,14 +73,16 @@ type Server struct {
 // New makes a Server. It starts no goroutine.
 func New(options Options) *Server {
 	s := &Server{
-		store:         options.Store,
-		config:        options.Config,
-		log:           cmp.Or(options.Logger, slog.Default()),
-		logs:          options.Logs,
-		metrics:       cmp.Or(options.Metrics, metrics.New()),
-		textBudget:    newBudget(textBudget),
-		decodedBudget: newBudget(decodedBudget),
-		draining:      make(chan struct{}),
+		store:          options.Store,
+		config:         options.Config,
+		log:            cmp.Or(options.Logger, slog.Default()),
+		logs:           options.Logs,
+		metrics:        cmp.Or(options.Metrics, metrics.New()),
+		receivedBudget: newBudget(receivedBudget, receivedShare),
+		unzippedBudget: newBudget(unzippedBudget, unzippedBudget/2),
+		decodedBudget:  newBudget(decodedBudget, decodedBudget/2),
+		renderSlots:    slots.NewShared[string](renderSlotsPerComponent, renderSlots),
+		draining:       make(chan struct{}),
 	}
 	s.policy.Store(new(policy))
 	s.api = s.apiRoutes()

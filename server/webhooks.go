@@ -30,7 +30,16 @@ func (s *Server) RetryFailedDeliveries(_ http.ResponseWriter, r *http.Request, p
 	case c.component.Notifications.Webhook == "":
 		c.fail(refuse(http.StatusConflict, "component %s has no notifications.webhook to send to", c.component.Name))
 	default:
-		count, err := s.store.RetryDeliveries(c.ctx, c.component.Name, orElse(params.Batch, ""))
+		count, err := c.retryDeliveries(orElse(params.Batch, ""))
 		c.acknowledge(err, "failed deliveries to be sent again: %d", count)
 	}
+}
+
+func (c *call) retryDeliveries(batchName string) (count int, err error) {
+	release, err := c.server.store.AdmitSweep(c.ctx, c.component.Name)
+	if err != nil {
+		return 0, err
+	}
+	defer release()
+	return c.server.store.RetryDeliveries(c.ctx, c.component.Name, batchName)
 }
