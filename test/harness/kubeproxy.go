@@ -24,6 +24,7 @@ type KubeProxy struct {
 
 	mu      sync.Mutex
 	faults  []*Fault
+	traffic []*Traffic
 	watches []*watch
 }
 
@@ -59,10 +60,13 @@ func (p *KubeProxy) serve(w http.ResponseWriter, r *http.Request) {
 	if p.down.Load() {
 		panic(http.ErrAbortHandler)
 	}
+	stalling := p.countOrStall(r)
 	fault := p.takeFault(r)
 	switch {
 	case fault != nil:
 		fault.serve(fault, w, r)
+	case stalling != nil:
+		p.serveStalled(stalling, w, r)
 	case r.URL.Query().Has("watch"):
 		p.serveWatch(w, r)
 	default:
