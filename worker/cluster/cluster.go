@@ -6,6 +6,7 @@
 //	cluster.go        health: whether the cluster can be used
 //	watch.go          informers, which fill the cache
 //	confirm.go        live reads, which prove what a cache cannot
+//	shared_list.go    lets live reads share their lists of pods and events
 //	cache.go          what is known of every attempt's Job and pods
 //	attempt_cache.go  the cache's entry for one attempt
 package cluster
@@ -19,6 +20,7 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker/loop"
@@ -64,6 +66,9 @@ type Cluster struct {
 	watchRefused atomic.Bool            // since the watches were last started
 	probeDue     loop.Signal
 
+	podLists   *sharedList[*kube.ObjectState] // by attempt name
+	eventLists *sharedList[*kube.Warning]     // by pod UID
+
 	// Only the goroutine that probes uses these.
 	boundUID    string // of the namespace that the watches were started in
 	stopWatches func() // nil before the first sync
@@ -72,9 +77,11 @@ type Cluster struct {
 // New makes a Cluster with an empty cache. It contacts nothing until Start.
 func New(options Options) *Cluster {
 	c := &Cluster{
-		Options:  options,
-		Cache:    NewCache(options.Clock, options.OnAttemptChanged),
-		probeDue: loop.NewSignal(),
+		Options:    options,
+		Cache:      NewCache(options.Clock, options.OnAttemptChanged),
+		probeDue:   loop.NewSignal(),
+		podLists:   newSharedList(options.Clock, options.Loops, options.listPods),
+		eventLists: newSharedList(options.Clock, options.Loops, options.listEvents),
 	}
 	c.outage.Store(new(""))
 	return c
