@@ -13,11 +13,15 @@ import (
 )
 
 const (
-	// concurrentCalls keeps an API server busy without filling its queues.
+	// concurrentCalls is how many one batch may have in flight. That keeps an API server busy without filling its queues.
 	concurrentCalls = 16
 	// logsPoll is how often an action that waits for logs to be stored is looked at again.
 	logsPoll = 250 * time.Millisecond
 )
+
+// callLimits leave room beside a batch whose calls all hang, and beside such a component.
+// An admission webhook can hang on some Jobs and pass the others.
+var callLimits = loop.SlotLimits{PerBatch: concurrentCalls, PerComponent: 24, Total: 48}
 
 // carryOut starts a decision's action in the background. The attempt goes back to
 // the queue only when the action is over, so no decision overtakes the one before.
@@ -49,11 +53,12 @@ func (c *Controller) carryOut(ctx context.Context, ref store.AttemptRef, d decis
 		if stopsPrograms(d.Action) {
 			c.Logs.AwaitOpen(ctx, opening)
 		}
-		if err := slots.Acquire(ctx, 1); err != nil {
+		releaseSlot, err := slots.Acquire(ctx, d.batch.Component, d.batch.Key)
+		if err != nil {
 			return // the leadership has ended
 		}
-		defer slots.Release(1)
-		c.act(ctx, d)
+		defer releaseSlot()
+		c.act(ctx, d, releaseSlot)
 	})
 }
 
@@ -76,7 +81,8 @@ func (c *Controller) followDoomedLogs(ctx context.Context, d decision) podlog.Op
 }
 
 // act sends a decision's requests to the cluster. What comes of them reaches the store with the next observation.
-func (c *Controller) act(ctx context.Context, d decision) {
+// An action that ends with a live read releases its slot early.
+func (c *Controller) act(ctx context.Context, d decision, releaseSlot func()) {
 	if c.Cluster.Down() {
 		c.observing.AddAfter(d.ref, loop.RetryWait)
 		return
@@ -90,14 +96,14 @@ func (c *Controller) act(ctx context.Context, d decision) {
 	case batch.ActionOccupy:
 		err = c.occupy(ctx, d.ref, d.job.Component)
 	case batch.ActionConfirm:
-		err = c.Cluster.Confirm(ctx, d.ref.Name())
+		err = c.Cluster.ConfirmInSlot(ctx, d.ref.Name(), releaseSlot)
 	case batch.ActionRestoreSecret:
 		err = c.restoreSecret(ctx, d.job.Current.Secret)
 	case batch.ActionDeleteJob:
-		err = c.stopJob(ctx, d)
+		err = c.stopJob(ctx, d, releaseSlot)
 		lookAgain = true // in case the deletion's event is late
 	case batch.ActionDeletePods, batch.ActionForcePods, batch.ActionDeleteStrandedPods:
-		err = c.stopPods(ctx, d)
+		err = c.stopPods(ctx, d, releaseSlot)
 		lookAgain = true
 	default:
 		err = fmt.Errorf("the worker does not know action %d", d.Action)

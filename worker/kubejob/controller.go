@@ -21,7 +21,6 @@ import (
 	"log/slog"
 	"time"
 
-	"golang.org/x/sync/semaphore"
 	"k8s.io/apimachinery/pkg/types"
 
 	"github.com/batchyard/batchyard/internal/batch"
@@ -81,8 +80,8 @@ type Controller struct {
 	sweepDue  loop.Signal
 
 	// Creates have slots of their own, so that a large launch never holds up a stop.
-	createSlots *semaphore.Weighted
-	otherSlots  *semaphore.Weighted
+	createSlots *loop.Slots
+	otherSlots  *loop.Slots
 
 	notes   *notebook
 	secrets secretCache
@@ -99,8 +98,8 @@ func New(ctx context.Context, options Options) *Controller {
 		observing:   loop.NewQueue[store.AttemptRef](ctx, options.Clock, activity),
 		releasing:   loop.NewQueue[store.AttemptRef](ctx, options.Clock, activity),
 		sweepDue:    loop.NewSignal(),
-		createSlots: semaphore.NewWeighted(concurrentCalls),
-		otherSlots:  semaphore.NewWeighted(concurrentCalls),
+		createSlots: loop.NewSlots(callLimits),
+		otherSlots:  loop.NewSlots(callLimits),
 		notes:       newNotebook(),
 	}
 }

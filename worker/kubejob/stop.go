@@ -30,10 +30,10 @@ func (c *Controller) observePendingStops(ctx context.Context) (time.Duration, er
 // The first call only reads. The program may have ended while the watch lagged,
 // and that result must be stored before its pod is deleted. If the next decision
 // still asks for the deletion, the second call sends it.
-func (c *Controller) stopJob(ctx context.Context, d decision) error {
+func (c *Controller) stopJob(ctx context.Context, d decision, releaseSlot func()) error {
 	name := d.ref.Name()
 	if !c.notes.of(name).readForStop {
-		return c.readForStop(ctx, name)
+		return c.readForStop(ctx, name, releaseSlot)
 	}
 
 	// In the foreground, the Job stays until its pods have exited.
@@ -45,19 +45,19 @@ func (c *Controller) stopJob(ctx context.Context, d decision) error {
 		return err
 	}
 	if !found {
-		return c.readForStop(ctx, name) // the cache is behind
+		return c.readForStop(ctx, name, releaseSlot) // the cache is behind
 	}
 	return nil
 }
 
-func (c *Controller) readForStop(ctx context.Context, attempt string) error {
-	err := c.Cluster.Confirm(ctx, attempt)
+func (c *Controller) readForStop(ctx context.Context, attempt string, releaseSlot func()) error {
+	err := c.Cluster.ConfirmInSlot(ctx, attempt, releaseSlot)
 	c.notes.update(attempt, func(notes *attemptNotes) { notes.readForStop = err == nil })
 	return err
 }
 
 // stopPods deletes the pods that deleting the Job does not reach.
-func (c *Controller) stopPods(ctx context.Context, d decision) error {
+func (c *Controller) stopPods(ctx context.Context, d decision, releaseSlot func()) error {
 	var options metav1.DeleteOptions
 	if d.Action == batch.ActionForcePods {
 		options.GracePeriodSeconds = new(int64(0))
@@ -73,7 +73,7 @@ func (c *Controller) stopPods(ctx context.Context, d decision) error {
 			return err
 		}
 	}
-	return c.Cluster.Confirm(ctx, d.ref.Name())
+	return c.Cluster.ConfirmInSlot(ctx, d.ref.Name(), releaseSlot)
 }
 
 // noteDelete keeps the cluster's answer to a delete, so that the job can say why it has not stopped.

@@ -1,0 +1,41 @@
+package faults_test
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/localstack"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+func TestCreatesThatHangHoldUpNoOtherBatchOrComponent(t *testing.T) {
+	t.Parallel()
+	const (
+		slotsOfBatch     = 16
+		slotsOfComponent = 24
+	)
+	r := start(t,
+		"  - name: quiet",
+		"    image: "+localstack.BusyboxImage,
+		`    command: ["true"]`,
+	)
+	hanging := r.kube.Stall(harness.Creates("jobs").WithBody("hang-the-create"))
+	job := harness.Shell(": hang-the-create")
+	hangingBatch := harness.Jobs(slices.Repeat([]api.JobScheduleDescription{job}, slotsOfBatch+2)...)
+
+	r.SubmitBatch(hangingBatch)
+	hanging.Await(slotsOfBatch)
+	wantOneRun(r.Client, r.SubmitJob("{}").Name)
+	if got := hanging.Requests(); got != slotsOfBatch {
+		t.Fatalf("another batch ran after %d creates of the first, want %d", got, slotsOfBatch)
+	}
+
+	r.SubmitBatch(hangingBatch)
+	hanging.Await(slotsOfComponent)
+	quiet := r.Component("quiet")
+	wantOneRun(quiet, quiet.SubmitJob("{}").Name)
+	if got := hanging.Requests(); got != slotsOfComponent {
+		t.Errorf("another component ran after %d creates of the first, want %d", got, slotsOfComponent)
+	}
+}
