@@ -161,9 +161,20 @@ paths:
       operationId: getJobAttempts
       tags: [Job]
       summary: List a job's attempts, oldest first
+      description: |
+        The reply has every attempt that is kept, unless `limit` or `cursor` asks for a page. `retention.attempts` deletes
+        old attempts of a job that always restarts, so the numbers can begin above 1 and have a gap.
+
+        In the Go package `api`, set `limit` and `cursor` with a `RequestEditorFn`.
+      parameters:
+        - {name: limit, in: query, description: 'The page''s size. It is 100 if only `cursor` is given.', schema: {type: integer, minimum: 1, maximum: 1000}}
+        - {name: cursor, in: query, description: 'The `X-Next-Cursor` of the page before. It is an attempt''s number, so `cursor=950` gives those after attempt 950.', schema: {type: string}}
       responses:
         '200':
-          description: The attempts. The last is the current one, which may still be queued.
+          description: The attempts. The last of the list, or of its last page, is the current one, which may still be queued.
+          headers:
+            Link: {$ref: '#/components/headers/Link'}
+            X-Next-Cursor: {$ref: '#/components/headers/NextCursor'}
           content:
             application/json:
               schema: {type: array, items: {$ref: '#/components/schemas/Attempt'}}
@@ -193,7 +204,8 @@ paths:
       summary: Read a job's log
       description: |
         Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
-        begins `[batchyard:` marks the next pod, or says that text is missing.
+        begins `[batchyard:` marks the next pod, or says that text is missing. An attempt that `retention.attempts` has
+        deleted gives 404.
       parameters:
         - {name: follow, in: query, description: Keep sending until the attempt ends., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
         - {name: tail, in: query, description: Only this many last lines of each pod., schema: {type: integer, minimum: 0}, x-go-type-skip-optional-pointer: false}

@@ -275,6 +275,11 @@ type ClientInterface interface {
 
 	// GetJobAttempts List a job's attempts, oldest first
 	//
+	// The reply has every attempt that is kept, unless `limit` or `cursor` asks for a page. `retention.attempts` deletes
+	// old attempts of a job that always restarts, so the numbers can begin above 1 and have a gap.
+	//
+	// In the Go package `api`, set `limit` and `cursor` with a `RequestEditorFn`.
+	//
 	// Corresponds with GET /jobs/{jobName}/attempts (the `GetJobAttempts` operationId).
 	GetJobAttempts(ctx context.Context, jobName JobName, reqEditors ...RequestEditorFn) (*http.Response, error)
 
@@ -295,7 +300,8 @@ type ClientInterface interface {
 	// GetJobLogs Read a job's log
 	//
 	// Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
-	// begins `[batchyard:` marks the next pod, or says that text is missing.
+	// begins `[batchyard:` marks the next pod, or says that text is missing. An attempt that `retention.attempts` has
+	// deleted gives 404.
 	//
 	// Corresponds with GET /jobs/{jobName}/logs (the `GetJobLogs` operationId).
 	GetJobLogs(ctx context.Context, jobName JobName, params *GetJobLogsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -856,6 +862,11 @@ func (c *Client) GetJob(ctx context.Context, jobName JobName, reqEditors ...Requ
 
 // GetJobAttempts List a job's attempts, oldest first
 //
+// The reply has every attempt that is kept, unless `limit` or `cursor` asks for a page. `retention.attempts` deletes
+// old attempts of a job that always restarts, so the numbers can begin above 1 and have a gap.
+//
+// In the Go package `api`, set `limit` and `cursor` with a `RequestEditorFn`.
+//
 // Corresponds with GET /jobs/{jobName}/attempts (the `GetJobAttempts` operationId).
 func (c *Client) GetJobAttempts(ctx context.Context, jobName JobName, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetJobAttemptsRequest(c.Server, jobName)
@@ -906,7 +917,8 @@ func (c *Client) CopyJob(ctx context.Context, jobName JobName, params *CopyJobPa
 // GetJobLogs Read a job's log
 //
 // Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
-// begins `[batchyard:` marks the next pod, or says that text is missing.
+// begins `[batchyard:` marks the next pod, or says that text is missing. An attempt that `retention.attempts` has
+// deleted gives 404.
 //
 // Corresponds with GET /jobs/{jobName}/logs (the `GetJobLogs` operationId).
 func (c *Client) GetJobLogs(ctx context.Context, jobName JobName, params *GetJobLogsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -3961,6 +3973,11 @@ type ClientWithResponsesInterface interface {
 
 	// GetJobAttemptsWithResponse List a job's attempts, oldest first
 	//
+	// The reply has every attempt that is kept, unless `limit` or `cursor` asks for a page. `retention.attempts` deletes
+	// old attempts of a job that always restarts, so the numbers can begin above 1 and have a gap.
+	//
+	// In the Go package `api`, set `limit` and `cursor` with a `RequestEditorFn`.
+	//
 	// Returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with GET /jobs/{jobName}/attempts (the `GetJobAttempts` operationId).
@@ -3983,7 +4000,8 @@ type ClientWithResponsesInterface interface {
 	// GetJobLogsWithResponse Read a job's log
 	//
 	// Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
-	// begins `[batchyard:` marks the next pod, or says that text is missing.
+	// begins `[batchyard:` marks the next pod, or says that text is missing. An attempt that `retention.attempts` has
+	// deleted gives 404.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -5256,6 +5274,12 @@ func (r GetJobResponse) ContentType() string {
 	return ""
 }
 
+// GetJobAttemptsResponse200Headers the declared response headers of an HTTP 200 response for GetJobAttempts
+type GetJobAttemptsResponse200Headers struct {
+	Link        string
+	XNextCursor string
+}
+
 type GetJobAttemptsResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -5263,6 +5287,8 @@ type GetJobAttemptsResponse struct {
 	JSON200 *[]Attempt
 	// JSONDefault the response for an HTTP default `application/json` response
 	JSONDefault *Error
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetJobAttemptsResponse200Headers
 }
 
 // GetJSON200 returns the response for an HTTP 200 `application/json` response
@@ -6335,6 +6361,11 @@ func (c *ClientWithResponses) GetJobWithResponse(ctx context.Context, jobName Jo
 
 // GetJobAttemptsWithResponse List a job's attempts, oldest first
 //
+// The reply has every attempt that is kept, unless `limit` or `cursor` asks for a page. `retention.attempts` deletes
+// old attempts of a job that always restarts, so the numbers can begin above 1 and have a gap.
+//
+// In the Go package `api`, set `limit` and `cursor` with a `RequestEditorFn`.
+//
 // Returns a wrapper object for the known response body format(s).
 //
 // Corresponds with GET /jobs/{jobName}/attempts (the `GetJobAttempts` operationId).
@@ -6375,7 +6406,8 @@ func (c *ClientWithResponses) CopyJobWithResponse(ctx context.Context, jobName J
 // GetJobLogsWithResponse Read a job's log
 //
 // Live while the pod exists, and from the stored tail after that. An attempt's pods come in turn. A line that
-// begins `[batchyard:` marks the next pod, or says that text is missing.
+// begins `[batchyard:` marks the next pod, or says that text is missing. An attempt that `retention.attempts` has
+// deleted gives 404.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -7504,6 +7536,26 @@ func ParseGetJobAttemptsResponse(rsp *http.Response) (*GetJobAttemptsResponse, e
 		}
 		response.JSONDefault = &dest
 
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers GetJobAttemptsResponse200Headers
+		if values := rsp.Header.Values("Link"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "Link", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.Link = value
+		}
+		if values := rsp.Header.Values("X-Next-Cursor"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Next-Cursor", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XNextCursor = value
+		}
+		response.Headers200 = &headers
 	}
 
 	return response, nil

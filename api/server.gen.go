@@ -2524,48 +2524,6 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	}
 
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/jobs", wrapper.GetJobs)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/jobs", wrapper.CreateJob)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/jobs/stop", wrapper.StopAllJobs)
-	})
-	r.Group(func(r chi.Router) {
-		r.Delete(options.BaseURL+"/jobs/{jobName}", wrapper.DeleteJob)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/jobs/{jobName}", wrapper.GetJob)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/jobs/{jobName}/stop", wrapper.StopJob)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/jobs/{jobName}/restart", wrapper.RestartJob)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/jobs/{jobName}/suspend", wrapper.SuspendJob)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/jobs/{jobName}/resume", wrapper.ResumeJob)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/jobs/{jobName}/copy", wrapper.CopyJob)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/jobs/{jobName}/attempts", wrapper.GetJobAttempts)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/jobs/{jobName}/payload", wrapper.GetJobPayload)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/jobs/{jobName}/logs", wrapper.GetJobLogs)
-	})
-	r.Group(func(r chi.Router) {
-		r.Put(options.BaseURL+"/jobs/{jobName}/report", wrapper.PutJobReport)
-	})
-	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/batches", wrapper.GetBatches)
 	})
 	r.Group(func(r chi.Router) {
@@ -2584,25 +2542,10 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Patch(options.BaseURL+"/batches/{batchName}", wrapper.UpdateBatch)
 	})
 	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/batches/{batchName}/stop", wrapper.StopBatch)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/batches/{batchName}/restart", wrapper.RestartBatch)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/batches/{batchName}/suspend", wrapper.SuspendBatch)
-	})
-	r.Group(func(r chi.Router) {
-		r.Post(options.BaseURL+"/batches/{batchName}/resume", wrapper.ResumeBatch)
-	})
-	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/batches/{batchName}/copy", wrapper.CopyBatch)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/batches/{batchName}/jobs", wrapper.GetBatchJobs)
-	})
-	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/batches/{batchName}/results", wrapper.GetBatchResults)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/batches/{batchName}/jobs/{jobName}", wrapper.GetBatchJob)
@@ -2611,13 +2554,70 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Post(options.BaseURL+"/batches/{batchName}/jobs/{jobName}/stop", wrapper.StopBatchJob)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/wait", wrapper.Wait)
+		r.Post(options.BaseURL+"/batches/{batchName}/restart", wrapper.RestartBatch)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/batches/{batchName}/results", wrapper.GetBatchResults)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/batches/{batchName}/resume", wrapper.ResumeBatch)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/batches/{batchName}/stop", wrapper.StopBatch)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/batches/{batchName}/suspend", wrapper.SuspendBatch)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/components", wrapper.GetComponents)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/deleted", wrapper.GetDeleted)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/events", wrapper.GetEvents)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/components", wrapper.GetComponents)
+		r.Get(options.BaseURL+"/jobs", wrapper.GetJobs)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/jobs", wrapper.CreateJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/jobs/stop", wrapper.StopAllJobs)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/jobs/{jobName}", wrapper.DeleteJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/jobs/{jobName}", wrapper.GetJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/jobs/{jobName}/attempts", wrapper.GetJobAttempts)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/jobs/{jobName}/copy", wrapper.CopyJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/jobs/{jobName}/logs", wrapper.GetJobLogs)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/jobs/{jobName}/payload", wrapper.GetJobPayload)
+	})
+	r.Group(func(r chi.Router) {
+		r.Put(options.BaseURL+"/jobs/{jobName}/report", wrapper.PutJobReport)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/jobs/{jobName}/restart", wrapper.RestartJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/jobs/{jobName}/resume", wrapper.ResumeJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/jobs/{jobName}/stop", wrapper.StopJob)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/jobs/{jobName}/suspend", wrapper.SuspendJob)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/me", wrapper.GetMe)
@@ -2626,7 +2626,7 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Get(options.BaseURL+"/me/latest", wrapper.GetMyLatest)
 	})
 	r.Group(func(r chi.Router) {
-		r.Get(options.BaseURL+"/deleted", wrapper.GetDeleted)
+		r.Get(options.BaseURL+"/wait", wrapper.Wait)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/webhooks/failed", wrapper.GetFailedDeliveries)

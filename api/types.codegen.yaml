@@ -5,6 +5,8 @@ generate:
 compatibility:
   always-prefix-enum-values: true
 output-options:
+  overlay:
+    path: api/overlay.yaml
   skip-prune: true
   name-normalizer: ToCamelCaseWithInitialisms
   prefer-skip-optional-pointer: true

@@ -28,6 +28,7 @@ const (
 
 	gapNotice        = "the log is cut: some of it may be missing here"
 	missingEndNotice = "the log is cut: its end may be missing"
+	deletedNotice    = "the log may be cut: its attempt is no longer kept (retention.attempts)"
 )
 
 // A logReply sends one attempt's log, a pod at a time.
@@ -87,6 +88,11 @@ func (c *call) newLogReply(jobName string, params api.GetJobLogsParams) (*logRep
 	if err != nil {
 		return nil, err
 	}
+	if sources.Deleted {
+		return nil, refuse(http.StatusNotFound,
+			"attempt %d of job %s is no longer kept, nor is its log; retention.attempts limits a job's history",
+			sources.Number, sources.JobName)
+	}
 	l := &logReply{call: c, follow: follow, sources: sources}
 	if params.Tail != nil {
 		l.tailLines = new(int64(*params.Tail))
@@ -107,6 +113,11 @@ func (l *logReply) sendPods() error {
 				return err
 			}
 			continue
+		}
+		if l.sources.Deleted {
+			// It was deleted during the reply, and may have had pods that the reply never saw.
+			l.notice(deletedNotice)
+			return nil
 		}
 		if !l.follow || l.sources.Ended {
 			return nil

@@ -28,12 +28,6 @@ func (s *Server) GetBatchJob(_ http.ResponseWriter, r *http.Request, batchName, 
 	c.answer(s.store.Job(c.ctx, c.view(), fullName))
 }
 
-// GetJobAttempts reads a job's history.
-func (s *Server) GetJobAttempts(_ http.ResponseWriter, r *http.Request, jobName string) {
-	c := callOf(r)
-	c.answer(s.store.Attempts(c.ctx, c.view(), jobName))
-}
-
 // GetJobPayload sends the bytes that a job is given.
 func (s *Server) GetJobPayload(_ http.ResponseWriter, r *http.Request, jobName string) {
 	c := callOf(r)

@@ -98,6 +98,7 @@ type LogSources struct {
 	Pods     []batch.Pod
 	Ended    bool
 	Released bool // nothing more will be captured
+	Deleted  bool // retention.attempts has deleted the attempt, with its log
 }
 
 // LogSources reads the pods of a job's attempt. Number 0 means the latest attempt that ran, so that a job that waits
@@ -144,8 +145,7 @@ func currentLogSources(b *batch.Batch, j *batch.Job) LogSources {
 	return LogSources{AttemptRef: logAttemptRef(b, j, j.Attempt), Ended: batch.Ended(j.Phase)}
 }
 
-// earlierLogSources describes an attempt before the current one. An attempt that was stopped while queued
-// gets its row only when the restart after it is saved, so it has none while a batch-wide restart is on its way.
+// earlierLogSources describes an attempt before the current one.
 func earlierLogSources(t *tx, b *batch.Batch, j *batch.Job, number int) (LogSources, error) {
 	found, err := attemptTable.load(t, `
 		FROM attempts a
@@ -154,10 +154,17 @@ func earlierLogSources(t *tx, b *batch.Batch, j *batch.Job, number int) (LogSour
 	if err != nil {
 		return LogSources{}, err
 	}
-	if len(found) == 0 {
-		return LogSources{AttemptRef: logAttemptRef(b, j, int32(number)), Ended: true}, nil
+	if len(found) > 0 {
+		return logSourcesOf(b, j, found[0]), nil
 	}
-	return logSourcesOf(b, j, found[0]), nil
+	// An attempt that was stopped while queued gets its row only when the restart after it
+	// is saved. While a batch-wide restart is on its way, the attempt is only in j.Past.
+	for _, attempt := range j.Past {
+		if int(attempt.Number) == number {
+			return logSourcesOf(b, j, attempt), nil
+		}
+	}
+	return LogSources{AttemptRef: logAttemptRef(b, j, int32(number)), Ended: true, Released: true, Deleted: true}, nil
 }
 
 // lastStartedLogSources describes the latest attempt in which a pod started, or else the current one.

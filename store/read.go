@@ -40,27 +40,6 @@ func (s *Store) readJob(ctx context.Context, component, name string, body func(*
 	})
 }
 
-// Attempts reads a job's history, oldest first.
-func (s *Store) Attempts(ctx context.Context, view View, name string) (history []api.Attempt, err error) {
-	err = s.readJob(ctx, view.Component, name, func(t *tx, b *batch.Batch, j *batch.Job) error {
-		stored, err := attemptTable.load(t, `
-			FROM attempts a
-			WHERE batch = $1 AND seq = $2
-			ORDER BY number`,
-			b.Key, j.Key.Seq)
-		if err != nil {
-			return err
-		}
-		queue, err := s.queueFor(t, view, j)
-		if err != nil {
-			return err
-		}
-		history = b.Attempts(j, stored, queue)
-		return nil
-	})
-	return history, err
-}
-
 // Payload reads the bytes that a job is given, or else the Secret that holds them.
 func (s *Store) Payload(
 	ctx context.Context, component, name string,

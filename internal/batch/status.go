@@ -2,7 +2,6 @@ package batch
 
 import (
 	"maps"
-	"slices"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
@@ -102,30 +101,6 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 		status.PodStatuses = a.podStatuses()
 	}
 	return status
-}
-
-// Attempts renders a job's history from its stored attempts, oldest first. The
-// current attempt is always the last, claimed or not.
-func (b *Batch) Attempts(j *Job, stored []*Attempt, queue *Queue) []api.Attempt {
-	job := b.JobStatus(j, queue)
-
-	// If this read has applied a pending restart to the job, j.Past
-	// has the attempt that it left behind, which may be stored too.
-	var history []api.Attempt
-	for _, a := range append(slices.Clip(stored), j.Past...) {
-		alreadyListed := int(a.Number) <= len(history)
-		if !alreadyListed && a.Number < j.Attempt {
-			history = append(history, a.status(job.Name))
-		}
-	}
-
-	current := api.Attempt{Attempt: j.Attempt, Phase: j.Phase, Ended: apiTime(j.Ended)}
-	if j.Current != nil {
-		current = j.Current.status(job.Name)
-	}
-	current.Reason = job.Reason
-	current.Message = job.Message
-	return append(history, current)
 }
 
 // status renders the attempt. It has a name only if it has had a Kubernetes Job.
