@@ -10,14 +10,20 @@ import (
 	"unicode/utf8"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/attemptwindow"
 )
 
-const shownPayloadBytes = 16 << 10
+const (
+	shownPayloadBytes = 16 << 10
+	// shownAttempts is the most attempts that a job's page lists.
+	shownAttempts = 50
+)
 
 type jobPage struct {
 	Job      api.JobStatus
 	Actions  []action
-	Attempts []api.Attempt // newest first
+	Window   attemptwindow.Window
+	Attempts []api.Attempt // those of Window, newest first
 	Shown    api.Attempt   // whose log, pods and report the page shows
 	Ran      bool          // whether it has a log
 	Payload  payload
@@ -36,21 +42,28 @@ func showJob(v *visit) error {
 	if err != nil {
 		return v.deletedOr(err, "job", "/jobs")
 	}
-	attempts, err := read[[]api.Attempt](v.api().GetJobAttempts(v.ctx, v.name))
-	if err != nil {
-		return v.deletedOr(err, "job", "/jobs")
-	}
-	// An attempt that began between the two reads is left out. It would be shown with the status of the one before.
-	attempts = slices.DeleteFunc(attempts, func(a api.Attempt) bool { return a.Attempt > job.Attempt })
-	slices.Reverse(attempts)
-	shown, err := chooseAttempt(attempts, v.Query.Get("attempt"))
+	number, err := chooseAttempt(job, v.Query.Get("attempt"))
 	if err != nil {
 		return err
 	}
+	readPage := func(page api.RequestEditorFn) ([]api.Attempt, error) {
+		return read[[]api.Attempt](v.api().GetJobAttempts(v.ctx, v.name, page))
+	}
+	window, err := attemptwindow.Read(readPage, job, number, shownAttempts)
+	if err != nil {
+		return v.deletedOr(err, "job", "/jobs")
+	}
+	shown, kept := window.Find(number)
+	if !kept {
+		return refuse(http.StatusNotFound, "Attempt %d is no longer kept (retention.attempts).", number)
+	}
+	attempts := slices.Clone(window.Attempts)
+	slices.Reverse(attempts)
 
 	page := jobPage{
 		Job:      job,
 		Actions:  jobActions(job),
+		Window:   window,
 		Attempts: attempts,
 		Shown:    shown,
 		Ran:      anyStarted(shown.PodStatuses),
@@ -66,14 +79,16 @@ func showJob(v *visit) error {
 	return v.render(http.StatusOK, "job", page)
 }
 
-// chooseAttempt finds the attempt with a number, or the first in the list if the number is empty.
-func chooseAttempt(attempts []api.Attempt, number string) (api.Attempt, error) {
-	for _, attempt := range attempts {
-		if number == "" || number == strconv.Itoa(int(attempt.Attempt)) {
-			return attempt, nil
-		}
+// chooseAttempt reads the number of one of the job's attempts. No text means the current one.
+func chooseAttempt(job api.JobStatus, text string) (int32, error) {
+	if text == "" {
+		return job.Attempt, nil
 	}
-	return api.Attempt{}, refuse(http.StatusNotFound, "The job has no attempt %.20q.", number)
+	number, err := strconv.ParseInt(text, 10, 32)
+	if err != nil || number < 1 || int32(number) > job.Attempt {
+		return 0, refuse(http.StatusNotFound, "The job has no attempt %.20q.", text)
+	}
+	return int32(number), nil
 }
 
 func (v *visit) readPayload() (payload, error) {

@@ -11,17 +11,22 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
+	"github.com/batchyard/batchyard/internal/attemptwindow"
 )
 
-// shownMembers is the most jobs that the description of a batch lists.
-const shownMembers = 20
+const (
+	// shownMembers is the most jobs that the description of a batch lists.
+	shownMembers = 20
+	// shownAttempts is the most attempts that the description of a job lists.
+	shownAttempts = 20
+)
 
 func getCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "get NAME",
 		Aliases: []string{"describe", "status"},
 		Short:   "Show a batch or a job",
-		Long:    "Show a batch with its jobs, or a job with its attempts and pods.\n\n" + namesHelp,
+		Long:    "Show a batch with its jobs, or a job with its latest attempts and its pods.\n\n" + namesHelp,
 		Example: `  batchyard get @mine
   batchyard get nightly/north
   batchyard get nightly -o json`,
@@ -107,15 +112,24 @@ func (c *client) membersToShow(ctx context.Context, b api.BatchStatus) ([]api.Jo
 }
 
 func (c *client) describeJob(ctx context.Context, j api.JobStatus) error {
-	attempts, err := call[[]api.Attempt](ctx, c, repeatable, func() (*http.Response, error) {
-		return c.api.GetJobAttempts(ctx, j.Name)
-	})
+	readPage := func(page api.RequestEditorFn) ([]api.Attempt, error) {
+		return call[[]api.Attempt](ctx, c, repeatable, func() (*http.Response, error) {
+			return c.api.GetJobAttempts(ctx, j.Name, page)
+		})
+	}
+	window, err := attemptwindow.Read(readPage, j, j.Attempt, shownAttempts)
 	if err != nil {
 		return err
 	}
 	c.out.Fields(jobFields(j))
 	c.out.Line("")
-	c.attemptTable(attempts)
+	c.attemptTable(window.Attempts)
+	for _, note := range window.DeletedNotes() {
+		c.out.Line("%s", note)
+	}
+	if window.HasOlder() {
+		c.out.Line("Older attempts are not shown. The oldest that is kept is attempt %d.", window.Oldest)
+	}
 	if len(j.PodStatuses) > 0 {
 		c.out.Line("")
 		c.podTable(j.PodStatuses)

@@ -144,9 +144,19 @@ func (c *client) attach(ctx context.Context, t target, timeout time.Duration) er
 			if limited.Err() != nil {
 				return waitError(limited, w, limited.Err())
 			}
-			if err != nil && !notFound(err) {
+			if err != nil && !c.jobWasDeleted(limited, t.name(), err) {
 				c.say("warning: the output is incomplete: %v", err)
 			}
 		}
 	}
+}
+
+// jobWasDeleted reports whether a log could not be read because its job is gone.
+// The log of an attempt that is no longer kept is not found either, but its job is.
+func (c *client) jobWasDeleted(ctx context.Context, name string, logErr error) bool {
+	if !notFound(logErr) {
+		return false
+	}
+	_, err := c.job(ctx, name)
+	return notFound(err)
 }
