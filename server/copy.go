@@ -69,10 +69,14 @@ func (c *call) planBatchCopy(batchName string, phases []api.Phase, overrides *ba
 		return nil, err
 	}
 
-	request, err := c.server.store.BatchRequest(c.ctx, c.component.Name, batchName, phases, overrides)
+	request, specOf, err := c.server.store.BatchRequest(c.ctx, c.component.Name, batchName, phases, overrides)
 	if err != nil {
 		return nil, err
 	}
 	submission, problems := plan.Batch(c.component.Revision, request)
-	return submission, joinProblems(nil, problems)
+	if problems != nil {
+		return nil, joinProblems(nil, problems)
+	}
+	submission.SpecOf = specOf
+	return submission, nil
 }

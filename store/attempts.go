@@ -8,18 +8,23 @@ import (
 
 // An AttemptRef finds an attempt both in the store and in the cluster.
 type AttemptRef struct {
-	Job     batch.JobKey
-	JobName string
-	Number  int32
+	Job       batch.JobKey
+	JobName   string
+	Number    int32
+	Component string
 }
 
 // Name is that of the attempt's Kubernetes Job.
 func (r AttemptRef) Name() string { return batch.AttemptName(r.JobName, r.Number) }
 
 // Observe calls decide on each of the jobs that still exists, and commits the changes that it makes to them.
-func (l *Leader) Observe(ctx context.Context, keys []batch.JobKey, decide func(*batch.Batch, *batch.Job)) error {
-	return l.edit(ctx, func(e *edit) error {
-		jobs, err := e.lockJobs(keys)
+// It leaves out the jobs of batches that another transaction holds, and returns those batches' keys.
+func (l *Leader) Observe(
+	ctx context.Context, keys []batch.JobKey, decide func(*batch.Batch, *batch.Job),
+) (locked []int64, err error) {
+	batches, _ := splitJobKeys(keys)
+	return l.editFree(ctx, batches, func(e *edit) error {
+		jobs, err := e.loadByKeys(keys)
 		if err != nil {
 			return err
 		}
@@ -64,13 +69,13 @@ func (l *Leader) PendingStops(ctx context.Context) ([]UnreleasedAttempt, error) 
 // listAttempts selects from the attempts a and their batches b. rest is the end of the statement.
 func (l *Leader) listAttempts(ctx context.Context, rest string) ([]UnreleasedAttempt, error) {
 	sql := `
-		SELECT a.batch, a.seq, a.number, b.name, a.uid, a.ended IS NOT NULL
+		SELECT a.batch, a.seq, a.number, a.component, b.name, a.uid, a.ended IS NOT NULL
 		FROM attempts a` + lookUpBatch + rest
 	var attempts []UnreleasedAttempt
 	err := l.read(ctx, func(t *tx) error {
 		var a UnreleasedAttempt
 		var batchName string
-		targets := []any{&a.Job.Batch, &a.Job.Seq, &a.Number, &batchName, &a.UID, &a.Ended}
+		targets := []any{&a.Job.Batch, &a.Job.Seq, &a.Number, &a.Component, &batchName, &a.UID, &a.Ended}
 		return t.each(sql, nil, targets, func() {
 			a.JobName = batch.JobName(batchName, a.Job.Seq)
 			attempts = append(attempts, a)
@@ -92,13 +97,44 @@ func (l *Leader) EndedAttempts(ctx context.Context, refs []AttemptRef) ([]*batch
 }
 
 // Release records that nothing of the ended attempts is left in the cluster.
-func (l *Leader) Release(ctx context.Context, refs []AttemptRef) error {
+// Of each of their jobs that repeats for ever, it keeps the last keepAttempts attempts.
+func (l *Leader) Release(ctx context.Context, refs []AttemptRef, keepAttempts int) error {
 	return l.write(ctx, func(t *tx) error {
 		t.queue(`
 			UPDATE attempts a SET released = true
 			FROM unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number)
 			WHERE (a.batch, a.seq, a.number) = (k.batch, k.seq, k.number) AND NOT a.released`,
 			refArrays(refs)...)
+		cutHistories(t, refs, keepAttempts)
 		return nil
 	})
+}
+
+// cutHistories deletes the jobs' old attempts, and their logs with them. Usually that is one
+// for each job. After the limit has been lowered, it takes several releases to reach it.
+func cutHistories(t *tx, refs []AttemptRef, keep int) {
+	var keys []batch.JobKey
+	for _, ref := range refs {
+		// The job is at least one attempt further on, if it repeats.
+		if int(ref.Number) >= keep {
+			keys = append(keys, ref.Job)
+		}
+	}
+	if len(keys) == 0 {
+		return
+	}
+	batches, seqs := splitJobKeys(keys)
+	t.queue(`
+		DELETE FROM attempts
+		WHERE ctid = ANY (ARRAY(
+			SELECT old.ctid
+			FROM unnest($1::bigint[], $2::integer[]) k (batch, seq),
+				LATERAL (SELECT attempt FROM jobs WHERE batch = k.batch AND seq = k.seq OFFSET 0) j,
+				LATERAL (
+					SELECT ctid FROM attempts
+					WHERE batch = k.batch AND seq = k.seq AND number <= j.attempt - $3 AND expendable AND released
+					ORDER BY number
+					LIMIT $4) old
+		))`,
+		batches, seqs, keep, shareOf(reapStep, len(keys)))
 }

@@ -19,14 +19,15 @@ func TestCreateIsUnwantedIfItsOwnEditExceededTheTolerance(t *testing.T) {
 	var decided *batch.Batch
 	var created *batch.Job
 	keys := []batch.JobKey{claimed[0].Job, claimed[1].Job}
-	noError(t, s.leader.Observe(ctx, keys, func(b *batch.Batch, j *batch.Job) {
+	_, err := s.leader.Observe(ctx, keys, func(b *batch.Batch, j *batch.Job) {
 		rejected := batch.Observation{CreateFailure: batch.CreateFailure{Final: j.Key.Seq == 0}}
 		step := batch.Decide(b, j, rejected, batch.Moment{Now: Now(), Epoch: s.leader.Epoch})
 		if step.Action == batch.ActionCreate {
 			decided = b
 			created = j
 		}
-	}))
+	})
+	noError(t, err)
 
 	launch, err := s.leader.LaunchSpec(ctx, decided, created)
 	if err != nil || launch.Wanted {

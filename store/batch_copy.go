@@ -39,16 +39,16 @@ func (s *Store) JobRequest(
 	return request, err
 }
 
-// BatchRequest rebuilds a batch's request. With phases it lists only the jobs
-// that are in those phases, and keeps only the dependencies among them.
+// BatchRequest rebuilds a batch's request. With phases it is for only the jobs that are in those phases,
+// and keeps only the dependencies among them. specOf is for the batch.Submission that is made of it.
 func (s *Store) BatchRequest(
 	ctx context.Context, component, name string, phases []api.Phase, overrides *batch.Settings,
-) (api.BatchScheduleDescription, error) {
+) (request api.BatchScheduleDescription, specOf []int32, err error) {
 	b, specs, err := s.readBatchWithSpecs(ctx, component, name)
 	if err != nil {
-		return api.BatchScheduleDescription{}, err
+		return request, nil, err
 	}
-	request := api.BatchScheduleDescription{
+	request = api.BatchScheduleDescription{
 		BatchID:          b.BatchID,
 		Labels:           b.Labels,
 		Priority:         b.Priority,
@@ -73,25 +73,45 @@ func (s *Store) BatchRequest(
 		request.Count = &b.Count
 		request.Until = b.Until
 		request.JobScheduleDescriptions = describeCopies(specs, specs, overrides)
-		return request, nil
+		return request, nil, nil
 	}
 
-	// Otherwise each job that is copied gets a description of its own.
+	// Otherwise the jobs are chosen one by one. Those that share a description go on sharing it.
 	var chosen []*specRow
+	newPosition := map[int32]int32{}
 	err = s.eachMember(ctx, component, name, func(_ *batch.Batch, j *batch.Job, _ *batch.Spec) error {
-		if len(phases) == 0 || slices.Contains(phases, j.Phase) {
+		if len(phases) > 0 && !slices.Contains(phases, j.Phase) {
+			return nil
+		}
+		if _, listed := newPosition[j.Spec]; !listed {
+			newPosition[j.Spec] = int32(len(chosen))
 			chosen = append(chosen, specs[j.Spec])
 		}
+		specOf = append(specOf, newPosition[j.Spec])
 		return nil
 	})
 	if err != nil {
-		return request, err
+		return request, nil, err
 	}
 	if len(chosen) == 0 {
-		return request, refuse(Invalid, "batch %s has no %s job to copy", b.Name, batch.PhasesInWords(phases, "or"))
+		return request, nil, refuse(Invalid, "batch %s has no %s job to copy", b.Name, batch.PhasesInWords(phases, "or"))
 	}
+	request.Count = new(int32(len(specOf)))
 	request.JobScheduleDescriptions = describeCopies(chosen, specs, overrides)
-	return request, nil
+	if isCycle(specOf, len(chosen)) {
+		return request, nil, nil
+	}
+	return request, specOf, nil
+}
+
+// isCycle reports whether the jobs take the descriptions in turn, as a request's count has them do.
+func isCycle(specOf []int32, descriptions int) bool {
+	for job, position := range specOf {
+		if int(position) != job%descriptions {
+			return false
+		}
+	}
+	return true
 }
 
 // readBatchWithSpecs reads a batch and all its descriptions, in order. The defaults, if it has any, come first.

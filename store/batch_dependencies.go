@@ -15,27 +15,41 @@ import (
 // batch_dependencies (the column standing), and marks those rows as not yet applied (the column heard).
 // The worker then applies them to the dependants, in FollowBatchDependencies.
 
+// checkUpstream refuses a new batch that names an upstream batch which does not exist. It takes no
+// lock, so it can come before the rows of a large submit, and spares those if the submit is to fail.
+func checkUpstream(t *tx, b *batch.Batch) error {
+	return eachUpstream(t, b, "", func(*batch.Batch) {})
+}
+
 // readUpstream gives a new batch the current state of its upstream batches. The share lock keeps them
 // from changing until linkUpstream's rows are committed. A change in between would never reach this batch.
+// Their write-backs wait for as long, so this comes at the end of a submit.
 func readUpstream(t *tx, b *batch.Batch) error {
+	err := eachUpstream(t, b, "FOR SHARE", func(upstream *batch.Batch) {
+		b.ApplyDependency(upstream.Name, upstream.DependencyState(), t.now)
+	})
+	// An upstream batch that has already failed leaves a request to stop this one's jobs.
+	if len(b.Pending) > 0 {
+		t.wake |= TopicBacklog
+	}
+	return err
+}
+
+func eachUpstream(t *tx, b *batch.Batch, lock string, visit func(*batch.Batch)) error {
 	var problems batch.Problems
 	for i, upstream := range b.After {
-		found, err := findBatch(t, b.Component, upstream.Name, "FOR SHARE")
+		found, err := findBatch(t, b.Component, upstream.Name, lock)
 		switch {
 		case isRefusal(err, NotFound):
 			problems = append(problems, api.FieldError{Field: fmt.Sprintf("after[%d]", i), Message: err.Error()})
 		case err != nil:
 			return err
 		default:
-			b.ApplyDependency(upstream.Name, found.DependencyState(), t.now)
+			visit(found)
 		}
 	}
 	if problems != nil {
 		return problems
-	}
-	// An upstream batch that has already failed leaves a request to stop this one's jobs.
-	if len(b.Pending) > 0 {
-		t.wake |= TopicBacklog
 	}
 	return nil
 }
@@ -53,9 +67,9 @@ func linkUpstream(t *tx, b *batch.Batch) {
 func (e *edit) markDependantBatchesStale(b *batch.Batch) {
 	update := e.queue(`
 		UPDATE batch_dependencies
-		SET standing = $2, heard = false
+		SET standing = $2, heard = false, component = $3
 		WHERE needed = $1 AND standing <> 'Met'`,
-		b.Name, string(b.DependencyState()))
+		b.Name, string(b.DependencyState()), b.Component)
 	update.Exec(func(tag pgconn.CommandTag) error {
 		if tag.RowsAffected() > 0 {
 			e.wake |= TopicBacklog
@@ -64,28 +78,12 @@ func (e *edit) markDependantBatchesStale(b *batch.Batch) {
 	})
 }
 
-// FollowBatchDependencies applies the new states of upstream batches to some
-// of their dependants, and reports whether it found any to apply.
-func (l *Leader) FollowBatchDependencies(ctx context.Context) (bool, error) {
-	var found bool
-	err := l.edit(ctx, func(e *edit) error {
-		keys, err := column[int64](e.tx, `SELECT dependant FROM batch_dependencies WHERE NOT heard LIMIT 100`)
-		if err != nil {
-			return err
-		}
-		found = len(keys) > 0
-		if !found {
-			return nil
-		}
-		return e.applyUpstreamStates(keys)
-	})
-	return found, err
+// FollowBatchDependencies applies the new states of their upstream batches to the dependants.
+func (l *Leader) FollowBatchDependencies(ctx context.Context, dependants []int64) (locked []int64, err error) {
+	return l.editFree(ctx, dependants, (*edit).applyUpstreamStates)
 }
 
-func (e *edit) applyUpstreamStates(dependants []int64) error {
-	if err := e.lock(dependants); err != nil {
-		return err
-	}
+func (e *edit) applyUpstreamStates() error {
 	const sql = `
 		UPDATE batch_dependencies
 		SET heard = true
@@ -94,7 +92,7 @@ func (e *edit) applyUpstreamStates(dependants []int64) error {
 	var dependant int64
 	var upstream string
 	var state batch.DependencyState
-	return e.each(sql, []any{dependants}, []any{&dependant, &upstream, &state}, func() {
+	return e.each(sql, []any{e.keys()}, []any{&dependant, &upstream, &state}, func() {
 		b := e.byKey[dependant]
 		if !b.Removed {
 			b.ApplyDependency(upstream, state, e.now)

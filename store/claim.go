@@ -8,18 +8,21 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// Claim commits an attempt for as many of each grant's jobs as are still queued. From then on the
-// attempt holds a slot, and the worker may create its Kubernetes Job.
-func (l *Leader) Claim(ctx context.Context, grants []allocate.Grant) ([]AttemptRef, error) {
-	var claimed []AttemptRef
-	err := l.edit(ctx, func(e *edit) (err error) {
+// Claim commits an attempt for as many of each grant's jobs as are still queued. From then on the attempt holds
+// a slot, and the worker may create its Kubernetes Job. locked lists the batches that another transaction holds.
+func (l *Leader) Claim(ctx context.Context, grants []allocate.Grant) (claimed []AttemptRef, locked []int64, err error) {
+	batches := make([]int64, len(grants))
+	for i, grant := range grants {
+		batches[i] = grant.Batch
+	}
+	locked, err = l.editFree(ctx, batches, func(e *edit) (err error) {
 		claimed, err = e.claim(grants, l.Epoch)
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	return claimed, nil
+	return claimed, locked, nil
 }
 
 func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error) {
@@ -34,6 +37,7 @@ func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error)
 
 	var claimed []AttemptRef
 	var secrets secretPacker
+	payloads := payloadSecrets{}
 	for _, j := range jobs {
 		b := e.byKey[j.Key.Batch]
 		revision, err := e.store.revision(e.tx, b.Revision)
@@ -41,9 +45,23 @@ func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error)
 			return nil, err
 		}
 		settings := specs.effectiveSettings(revision, j, j.Overrides)
-		secret := secrets.pack(b.Component, specs.of(j).payloadBytes)
-		j.Claim(revision.AttemptPolicy(settings), secret, epoch)
-		claimed = append(claimed, AttemptRef{Job: j.Key, JobName: batch.JobName(b.Name, j.Key.Seq), Number: j.Attempt})
+		payloadBytes := specs.of(j).payloadBytes
+		var payloadSecret string
+		if sharesPayload(b.Batch, payloadBytes) {
+			payloadSecret, err = payloads.secretOf(e.tx, specKey{batch: b.Key, position: j.Spec})
+			if err != nil {
+				return nil, err
+			}
+			payloadBytes = 0
+		}
+		j.Claim(revision.AttemptPolicy(settings), secrets.pack(b.Component, payloadBytes), epoch)
+		j.Current.PayloadSecret = payloadSecret
+		claimed = append(claimed, AttemptRef{
+			Job:       j.Key,
+			JobName:   batch.JobName(b.Name, j.Key.Seq),
+			Number:    j.Attempt,
+			Component: b.Component,
+		})
 	}
 	e.queue(`INSERT INTO secrets SELECT unnest($1::text[])`, secrets.names)
 	return claimed, nil
@@ -54,20 +72,12 @@ func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error)
 // It reads one job more than it takes from each lane. A lane that yields that extra job stays open,
 // and any other is empty. So no second query is needed to tell.
 func (e *edit) takeQueued(grants []allocate.Grant) ([]*batch.Job, error) {
-	keys := make([]int64, len(grants))
-	for i, grant := range grants {
-		keys[i] = grant.Batch
-	}
-	if err := e.lock(keys); err != nil {
-		return nil, err
-	}
-
 	var batches, shapes []int64
 	var limits []int32
 	toTake := map[laneKey]int32{}
 	grantedToBatch := map[int64]int32{}
 	for _, grant := range grants {
-		// The grant was made without a lock, so the batch may since have gone, or have less room.
+		// The grant was made without a lock, so the batch may since have gone, be locked, or have less room.
 		b := e.byKey[grant.Batch]
 		if b == nil {
 			continue

@@ -2,102 +2,121 @@ package store
 
 import (
 	"context"
+	"slices"
 	"time"
 )
 
 // reapStep bounds the rows that one statement deletes, so that a clean-up holds its locks briefly.
 const reapStep = 2000
 
-// Reap deletes some rows of removed jobs and batches that have nothing left in
-// the cluster, and reports whether it found any.
-func (l *Leader) Reap(ctx context.Context) (found bool, err error) {
-	err = l.write(ctx, func(t *tx) error {
-		jobs, err := deleteRemovedJobs(t)
-		found = jobs > 0
+// jobCanBeReaped is the condition that the job j was removed by itself, its attempts are released
+// and its dependants are up to date. Nothing changes it after that, so its batch needs no lock.
+const jobCanBeReaped = `
+	j.removed AND NOT j.untold
+	AND NOT EXISTS (SELECT FROM attempts a WHERE a.batch = j.batch AND a.seq = j.seq AND NOT a.released OFFSET 0)`
+
+// batchCanBeReaped is the condition that the batch b was removed, and neither the cluster nor the notifier needs it.
+const batchCanBeReaped = `
+	b.removed
+	AND NOT EXISTS (SELECT FROM attempts WHERE batch = b.key AND NOT released OFFSET 0)
+	AND ` + notifierDoneWithBatch
+
+// ReapJobs deletes some rows of the batches' jobs that were removed one by one.
+// It needs no lock on a batch, so it reports none as locked.
+func (l *Leader) ReapJobs(ctx context.Context, batches []int64) (locked []int64, err error) {
+	return nil, l.write(ctx, func(t *tx) error {
+		jobs, err := jobKeys(t, `
+			SELECT removed.*
+			FROM batches b, LATERAL (
+				SELECT batch, seq FROM jobs j
+				WHERE component = b.component AND batch = b.key AND `+jobCanBeReaped+`
+				LIMIT $2) removed
+			WHERE b.key = ANY ($1)`,
+			batches, shareOf(reapStep, len(batches)))
 		if err != nil {
 			return err
 		}
-		batches, err := lockRemovedBatches(t)
-		if err != nil || len(batches) == 0 {
+		// Attempts would go with their jobs, but one job may have thousands.
+		attempts, err := t.exec(`
+			DELETE FROM attempts
+			WHERE ctid = ANY (ARRAY(SELECT a.ctid `+attemptsOfJobKeys+` LIMIT $3))`,
+			append(keyArrays(jobs), reapStep)...)
+		if err != nil || attempts == reapStep {
 			return err
 		}
-		found = true
-		return deleteBatchRows(t, batches)
+		t.queue(`
+			DELETE FROM jobs j
+			USING unnest($1::bigint[], $2::integer[]) k (batch, seq)
+			WHERE (j.batch, j.seq) = (k.batch, k.seq)`,
+			keyArrays(jobs)...)
+		return nil
 	})
-	return found, err
 }
 
-// deleteRemovedJobs deletes some jobs that were removed one by one, and counts them. A job stays until its
-// attempts are released and its dependants are up to date. Nothing changes it after that, so its batch needs no lock.
-func deleteRemovedJobs(t *tx) (int, error) {
-	return t.exec(`
-		DELETE FROM jobs
-		WHERE ctid = ANY (ARRAY(
-			SELECT ctid FROM jobs j
-			WHERE removed AND NOT untold
-				AND NOT EXISTS (SELECT FROM attempts a WHERE (a.batch, a.seq) = (j.batch, j.seq) AND NOT a.released)
-			LIMIT $1
-		))`,
-		reapStep)
-}
+const attemptsOfJobKeys = `
+	FROM unnest($1::bigint[], $2::integer[]) k (batch, seq),
+		LATERAL (SELECT ctid FROM attempts WHERE batch = k.batch AND seq = k.seq OFFSET 0) a`
 
-// lockRemovedBatches gives the keys of some removed batches that neither the cluster nor the notifier needs any more.
-func lockRemovedBatches(t *tx) ([]int64, error) {
-	return column[int64](t, `
-		SELECT key FROM batches b
-		WHERE removed
-			AND NOT EXISTS (SELECT FROM attempts WHERE batch = b.key AND NOT released)
-			AND `+notifierDoneWithBatch+`
-		ORDER BY key
-		LIMIT $1
-		FOR UPDATE SKIP LOCKED`,
-		chunk)
-}
-
-// deleteBatchRows empties the batches' large tables a step at a time. The batches' own
-// rows go last, so that the next call finds them again if anything is left.
-func deleteBatchRows(t *tx, batches []int64) error {
-	for _, table := range []string{"jobs", "specs", "job_dependencies"} {
-		deleted, err := t.exec(`
-			DELETE FROM `+table+`
-			WHERE ctid = ANY (ARRAY(SELECT ctid FROM `+table+` WHERE batch = ANY ($1) LIMIT $2))`,
-			batches, reapStep)
-		if err != nil || deleted == reapStep {
-			return err
-		}
-	}
-	t.queue(`DELETE FROM lanes WHERE batch = ANY ($1)`, batches)
-	t.queue(`DELETE FROM batches WHERE key = ANY ($1)`, batches)
-	return nil
-}
-
-// Expire removes some batches that ended longer ago than keep, and reports whether there may be more.
-// Reap deletes their rows later.
-func (l *Leader) Expire(ctx context.Context, keep time.Duration) (more bool, err error) {
-	err = l.edit(ctx, func(e *edit) error {
-		cutoff := e.now.Add(-keep)
-		keys, err := column[int64](e.tx, `
-			SELECT key FROM batches
-			WHERE ended < $1 AND NOT removed
-			ORDER BY ended
-			LIMIT $2`,
-			cutoff, chunk)
-		more = len(keys) == chunk
+// ReapBatches deletes some rows of removed batches, with a share for each. A batch's own row goes
+// last, so that it is found again while anything is left. Those that it cannot take now count as locked.
+func (l *Leader) ReapBatches(ctx context.Context, batches []int64) (locked []int64, err error) {
+	err = l.write(ctx, func(t *tx) error {
+		taken, err := column[int64](t, `
+			SELECT key FROM batches b
+			WHERE key = ANY ($1) AND `+batchCanBeReaped+`
+			FOR UPDATE SKIP LOCKED`,
+			batches)
 		if err != nil {
 			return err
 		}
-		if err := e.lock(keys); err != nil {
-			return err
+		locked = without(batches, taken)
+
+		emptied := taken
+		for _, table := range []string{"attempts", "jobs", "specs", "job_dependencies"} {
+			emptied, err = deleteSomeRows(t, table, emptied)
+			if err != nil {
+				return err
+			}
 		}
+		t.queue(`DELETE FROM lanes WHERE batch = ANY ($1)`, emptied)
+		t.queue(`DELETE FROM batches WHERE key = ANY ($1)`, emptied)
+		return nil
+	})
+	return locked, err
+}
+
+// deleteSomeRows deletes a share of reapStep from each batch's rows in a table, and returns the batches that have none left.
+func deleteSomeRows(t *tx, table string, batches []int64) (emptied []int64, err error) {
+	unfinished, err := column[int64](t, `
+		WITH deleted AS (
+			DELETE FROM `+table+`
+			WHERE ctid = ANY (ARRAY(
+				SELECT share.ctid
+				FROM unnest($1::bigint[]) k (key), LATERAL (SELECT ctid FROM `+table+` WHERE batch = k.key LIMIT $2) share
+			))
+			RETURNING batch
+		)
+		SELECT batch FROM deleted GROUP BY batch HAVING count(*) = $2`,
+		batches, shareOf(reapStep, len(batches)))
+	return without(batches, unfinished), err
+}
+
+// without gives the keys that are not among the others.
+func without(keys, others []int64) []int64 {
+	return slices.DeleteFunc(slices.Clone(keys), func(key int64) bool { return slices.Contains(others, key) })
+}
+
+// Expire removes those of the batches that ended before the cutoff. ReapBatches deletes their rows later.
+func (l *Leader) Expire(ctx context.Context, batches []int64, cutoff time.Time) (locked []int64, err error) {
+	return l.editFree(ctx, batches, func(e *edit) error {
 		for _, b := range e.batches {
-			// A batch may have been restarted between the query and the lock.
+			// A batch may have been restarted since it was found.
 			if !b.Ended.IsZero() && b.Ended.Before(cutoff) {
 				b.Remove()
 			}
 		}
 		return nil
 	})
-	return more, err
 }
 
 // Trim deletes some expired idempotency keys and deleted ids, and some changes

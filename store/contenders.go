@@ -10,7 +10,10 @@ import (
 
 // Contenders reads what the allocator needs to share out free slots: the usage of the live attempts, and
 // the first perPool lanes of each pool that the limits leave room in. If no lane is open, it reads neither.
-func (l *Leader) Contenders(ctx context.Context, limits allocate.Limits, perPool int) (allocate.Usage, []allocate.Lane, error) {
+// It leaves out the lanes of the batches in passOver.
+func (l *Leader) Contenders(
+	ctx context.Context, limits allocate.Limits, perPool int, passOver ...int64,
+) (allocate.Usage, []allocate.Lane, error) {
 	var usage allocate.Usage
 	var lanes []allocate.Lane
 	err := l.read(ctx, func(t *tx) error {
@@ -26,7 +29,7 @@ func (l *Leader) Contenders(ctx context.Context, limits allocate.Limits, perPool
 			_, configured := limits.Components[pool.Component]
 			return !configured || !limits.HasRoom(&usage, pool)
 		})
-		lanes, err = loadFirstLanes(t, pools, perPool)
+		lanes, err = loadFirstLanes(t, pools, perPool, passOver)
 		return err
 	})
 	return usage, lanes, err
@@ -56,7 +59,7 @@ func loadOpenPools(t *tx) ([]allocate.Pool, error) {
 // loadFirstLanes reads up to perPool lanes of each pool, in the order in which the allocator serves them.
 // For a batch that has other lanes too, it adds the sequence numbers of the lane's first jobs, so that the
 // batch's jobs can start in the order of its request.
-func loadFirstLanes(t *tx, pools []allocate.Pool, perPool int) ([]allocate.Lane, error) {
+func loadFirstLanes(t *tx, pools []allocate.Pool, perPool int, passOver []int64) ([]allocate.Lane, error) {
 	var components []string
 	var shapes []int64
 	for _, pool := range pools {
@@ -74,7 +77,7 @@ func loadFirstLanes(t *tx, pools []allocate.Pool, perPool int) ([]allocate.Lane,
 		FROM unnest($1::text[], $2::bigint[]) p (component, shape),
 		LATERAL (
 			SELECT component, shape, batch, priority, live, turn, room FROM lanes
-			WHERE room > 0 AND component = p.component AND shape = p.shape
+			WHERE room > 0 AND component = p.component AND shape = p.shape AND batch <> ALL (coalesce($4::bigint[], '{}'))
 			ORDER BY priority DESC, live, turn, batch
 			LIMIT $3) l`
 	var lane allocate.Lane
@@ -82,7 +85,7 @@ func loadFirstLanes(t *tx, pools []allocate.Pool, perPool int) ([]allocate.Lane,
 	targets := []any{
 		&lane.Component, &lane.Shape, &lane.Batch, &lane.Priority, &lane.Live, &lane.LastServed, &lane.Room, &lane.Next,
 	}
-	err := t.each(sql, []any{components, shapes, perPool}, targets, func() {
+	err := t.each(sql, []any{components, shapes, perPool, passOver}, targets, func() {
 		lanes = append(lanes, lane)
 	})
 	return lanes, err

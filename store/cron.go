@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
 	"time"
@@ -11,6 +12,9 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
+
+// ErrLocked means that RunCron did nothing, because another transaction holds an earlier run that it must stop.
+var ErrLocked = errors.New("an earlier run is locked")
 
 // A CronTable is a component's schedules and what their ticks do.
 type CronTable struct {
@@ -127,8 +131,12 @@ func (e *edit) startCronRun(table CronTable) (skipped string, err error) {
 		return "an earlier run has not ended", nil
 	}
 
-	if err := e.lock(unfinished); err != nil {
+	locked, err := e.lockFree(unfinished)
+	if err != nil {
 		return "", err
+	}
+	if len(locked) > 0 {
+		return "", ErrLocked // which also undoes the tick, so that the next call finds it due
 	}
 	earlier := make([]*batch.Batch, len(e.batches))
 	for i, b := range e.batches {

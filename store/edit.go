@@ -13,7 +13,7 @@ const chunk = 500
 
 // An edit is the one way in which stored batches and jobs change. It is one transaction, in four steps:
 //
-//  1. Lock some batches' rows, with lock, lockNamed or lockJobs.
+//  1. Lock some batches' rows, with lock, lockNamed or lockFree.
 //  2. Load those of their jobs that are needed. The edit keeps a copy of each batch and job as it was.
 //  3. Change the batches and jobs in memory, by the rules in internal/batch.
 //  4. Save, which happens by itself when the edit's body returns no error. See save.go.
@@ -72,21 +72,39 @@ func (s *Store) editing(actor string, body func(*edit) error) func(*tx) error {
 // lockBatch keeps other edits out. Unlike FOR UPDATE, it lets others check a foreign key to the batch.
 const lockBatch = `FOR NO KEY UPDATE`
 
-// lock adds to the edit those of the batches that still exist.
-// It takes them in the order of their keys, so that two edits cannot deadlock.
-func (e *edit) lock(keys []int64) error {
-	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
-	if len(keys) == 0 {
-		return nil
-	}
-	locked, err := batchTable.load(e.tx, `FROM batches b WHERE key = ANY ($1) ORDER BY key `+lockBatch, keys)
+// lock adds a batch to the edit, if it still exists. It waits for the lock, so an edit may call it only
+// while it holds no other batch. That way no batch waits for another, and no two edits can deadlock.
+func (e *edit) lock(key int64) error {
+	found, err := batchTable.load(e.tx, `FROM batches b WHERE key = $1 `+lockBatch, key)
 	if err != nil {
 		return err
 	}
-	for _, b := range locked {
+	for _, b := range found {
 		e.include(b)
 	}
 	return nil
+}
+
+// lockFree adds to the edit those of the batches that it can lock at once. It returns
+// the keys of those that another transaction holds, for the caller to come back to.
+func (e *edit) lockFree(keys []int64) (locked []int64, err error) {
+	keys = slices.Compact(slices.Sorted(slices.Values(keys)))
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	free, err := batchTable.load(e.tx, `FROM batches b WHERE key = ANY ($1) ORDER BY key `+lockBatch+` SKIP LOCKED`, keys)
+	if err != nil {
+		return nil, err
+	}
+	for _, b := range free {
+		e.include(b)
+	}
+	missing := slices.DeleteFunc(keys, func(key int64) bool { return e.byKey[key] != nil })
+	if len(missing) == 0 {
+		return nil, nil
+	}
+	// The others are either locked or gone.
+	return column[int64](e.tx, `SELECT key FROM batches WHERE key = ANY ($1)`, missing)
 }
 
 // lockNamed adds a batch to the edit by its name, and refuses one that the API does not show.
@@ -98,16 +116,22 @@ func (e *edit) lockNamed(component, name string) (*editedBatch, error) {
 	return e.include(b), nil
 }
 
-// lockJobs locks the jobs' batches, and loads those of the jobs that still exist.
-func (e *edit) lockJobs(keys []batch.JobKey) ([]*batch.Job, error) {
+// loadByKeys loads those of the jobs that still exist, and whose batches the edit has locked.
+func (e *edit) loadByKeys(keys []batch.JobKey) ([]*batch.Job, error) {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key batch.JobKey) bool { return e.byKey[key.Batch] == nil })
 	if len(keys) == 0 {
 		return nil, nil
 	}
-	batches, seqs := splitJobKeys(keys)
-	if err := e.lock(batches); err != nil {
-		return nil, err
+	return e.load(byJobKeys, keyArrays(keys)...)
+}
+
+// keys gives those of the batches that the edit has locked.
+func (e *edit) keys() []int64 {
+	keys := make([]int64, len(e.batches))
+	for i, b := range e.batches {
+		keys[i] = b.Key
 	}
-	return e.load(byJobKeys, batches, seqs)
+	return keys
 }
 
 // include adds a batch that has just been locked.
@@ -147,18 +171,21 @@ func (e *edit) applyRequests() error {
 	var pending []*editedBatch
 	var cursors []batch.JobKey
 	for _, b := range e.batches {
+		if err := checkRequestsKnown(b.Batch); err != nil {
+			return err
+		}
 		// Jobs that this edit adds have no rows until it is saved, so the cursor would pass them unseen.
 		grown := b.NextSeq != b.was.NextSeq
 		if len(b.Pending) > 0 && !grown {
 			pending = append(pending, b)
-			cursors = append(cursors, batch.JobKey{Batch: b.Key, Seq: b.Cursor})
+			cursors = append(cursors, batch.JobKey{Batch: b.Key, Seq: b.NextToCatchUp()})
 		}
 	}
 	if len(pending) == 0 {
 		return nil
 	}
 
-	jobsPerBatch := int32(max(1, chunk/len(pending)))
+	jobsPerBatch := int32(shareOf(chunk, len(pending)))
 	batches, seqs := splitJobKeys(cursors)
 	_, err := e.load(`
 		FROM unnest($1::bigint[], $2::integer[]) k (batch, seq)
@@ -168,7 +195,18 @@ func (e *edit) applyRequests() error {
 		return err
 	}
 	for _, b := range pending {
-		b.Reached(b.Cursor + jobsPerBatch)
+		b.Reached(b.NextToCatchUp() + jobsPerBatch)
+	}
+	return nil
+}
+
+// checkRequestsKnown refuses to change a batch that has a request from a later version. Its
+// jobs must see that request before anything else happens to them, and this version cannot apply it.
+func checkRequestsKnown(b *batch.Batch) error {
+	if kind, found := b.UnknownRequest(); found {
+		const format = "batch %s has a pending request of the kind %q, which only a newer Batchyard can apply; " +
+			"until one has, the batch can only be read or deleted"
+		return refuse(Conflict, format, b.Name, kind)
 	}
 	return nil
 }

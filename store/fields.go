@@ -14,6 +14,7 @@ import (
 type field[T any] struct {
 	name      string
 	arrayType string // the SQL type of a parameter that holds the column for many rows
+	lookUp    string // an expression that is read in place of a column; it is never written
 
 	// target gives where a read puts the column's value. It is nil if the column is only written.
 	target func(*T) any
@@ -44,6 +45,11 @@ func encoded[T, V any](name, sqlType string, target func(*T) any, encode func(*T
 // derived is a column that is computed from the row for queries to filter by, and is never read back.
 func derived[T, V any](name, sqlType string, compute func(*T) V) field[T] {
 	return encoded(name, sqlType, nil, compute)
+}
+
+// lookedUp is a value that is read from another table together with the row.
+func lookedUp[T, V any](expression string, at func(*T) *V) field[T] {
+	return field[T]{lookUp: expression, target: func(row *T) any { return at(row) }}
 }
 
 // plain is a column whose Go value is stored as it is. at gives the value's address within a row.

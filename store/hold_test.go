@@ -16,12 +16,13 @@ func TestHeldAttemptEndsIfItsDependencyFailedAfterTheClaim(t *testing.T) {
 	needed := batch.JobName(s.name, 0)
 	dependant := batch.JobName(s.name, 1)
 	observe := func(ref AttemptRef, o batch.Observation) {
-		noError(t, s.leader.Observe(ctx, []batch.JobKey{ref.Job}, func(b *batch.Batch, j *batch.Job) {
+		_, err := s.leader.Observe(ctx, []batch.JobKey{ref.Job}, func(b *batch.Batch, j *batch.Job) {
 			batch.Decide(b, j, o, batch.Moment{Now: Now(), Epoch: s.leader.Epoch})
-		}))
+		})
+		noError(t, err)
 	}
 	followDependencies := func() {
-		_, err := s.leader.FollowJobDependencies(ctx)
+		_, err := s.leader.JobDependenciesRound(ctx)
 		noError(t, err)
 	}
 	expect := func(phase api.Phase, reason string) {

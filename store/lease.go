@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -50,6 +51,8 @@ func (s *Store) Acquire(ctx context.Context, holder string) (*Leader, error) {
 		RETURNING epoch`
 	var leader *Leader
 	err = s.transact(ctx, s.workerPool, beginWrite, func(t *tx) error {
+		// A trigger keeps the lease from replicas that do not set this, while there are rows that they would misread.
+		t.queue(`SELECT set_config('batchyard.schema', $1, true)`, strconv.Itoa(latestVersion()))
 		var epoch int64
 		return t.each(sql, []any{holder, LeaseDuration}, []any{&epoch}, func() {
 			leader = &Leader{store: s, Epoch: epoch, holder: holder}
@@ -133,7 +136,15 @@ func deposedUnlessFound(rows pgx.Rows) error {
 	return nil
 }
 
-// edit runs a fenced edit.
-func (l *Leader) edit(ctx context.Context, body func(*edit) error) error {
-	return l.write(ctx, l.store.editing("", body))
+// editFree runs a fenced edit of those of the batches that no other transaction holds, and returns the keys
+// of the others. The worker never waits for a batch's lock, since all other batches would wait with it.
+func (l *Leader) editFree(ctx context.Context, batches []int64, body func(*edit) error) (locked []int64, err error) {
+	err = l.write(ctx, l.store.editing("", func(e *edit) error {
+		locked, err = e.lockFree(batches)
+		if err != nil || len(e.batches) == 0 {
+			return err
+		}
+		return body(e)
+	}))
+	return locked, err
 }

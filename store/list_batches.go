@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
@@ -21,7 +22,7 @@ func listBatches(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]l
 			key:    batch.JobKey{Batch: b.Key},
 			status: status,
 			ended:  b.Ended,
-			shown:  allows(f.Statuses, status.Status),
+			shown:  allows(f.Statuses, status.Status) && allows(f.Reasons, status.Reason),
 		}
 	}
 	return entries, nil
@@ -39,7 +40,7 @@ func selectBatches(t *tx, view View, f Filter, below int64, limit int) ([]*batch
 	q.whereBatch(f)
 	q.whereLabels("b.labels", f.Selector)
 	if len(f.Reasons) > 0 {
-		q.where(`b.reason <> '' AND b.reason = ANY ($)`, f.Reasons)
+		q.whereBatchReason(f.Reasons)
 	}
 	if !f.endedAfter.IsZero() {
 		q.where(`(b.ended IS NULL OR b.ended > $)`, f.endedAfter)
@@ -76,6 +77,16 @@ func selectBatches(t *tx, view View, f Filter, below int64, limit int) ([]*batch
 		ORDER BY key DESC`,
 		keys, limit)
 	return batchTable.load(t, rest, q.args...)
+}
+
+// whereBatchReason adds the condition that the batch b may show one of the reasons. All but SetAside are stored.
+func (q *query) whereBatchReason(reasons []string) {
+	const hasStoredReason = `b.reason <> '' AND b.reason = ANY ($)`
+	if slices.Contains(reasons, batch.ReasonSetAside) {
+		q.where(`(`+hasStoredReason+` OR `+batchIsSetAside+`)`, reasons)
+	} else {
+		q.where(hasStoredReason, reasons)
+	}
 }
 
 // batchStates are the pairs of condition and outcome that a batch can have.

@@ -15,7 +15,7 @@ var allPhases = []api.Phase{api.PhaseWaiting, api.PhaseActive, api.PhaseSucceede
 // listJobs reads one step of a list of jobs. A job's row may lag behind its batch's requests, and does
 // not say why the job is queued. So the filter is applied again here, to the status that a reader sees.
 func (s *Store) listJobs(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]listEntry[api.JobStatus], error) {
-	jobs, err := selectJobs(t, view.Component, f, after, limit)
+	jobs, err := s.selectJobs(t, view, f, after, limit)
 	if err != nil || len(jobs) == 0 {
 		return nil, err
 	}
@@ -44,6 +44,10 @@ func (f Filter) showsJob(status *api.JobStatus) bool {
 	if status.Removing && !f.IncludeRemoving {
 		return false
 	}
+	suspended := status.Suspended && !batch.Ended(status.Phase)
+	if f.Suspended != nil && *f.Suspended != suspended {
+		return false
+	}
 	return allows(f.Statuses, status.Status) && allows(f.Phases, status.Phase) && allows(f.Reasons, status.Reason)
 }
 
@@ -68,12 +72,13 @@ func loadBatchesOfJobs(t *tx, jobs []*batch.Job) (map[int64]*batch.Batch, error)
 //
 // The list runs down by batch and up by seq. The indexes hold the batch's key negated,
 // so that both go one way and a single comparison of rows finds the place.
-func selectJobs(t *tx, component string, f Filter, after batch.JobKey, limit int) ([]*batch.Job, error) {
+func (s *Store) selectJobs(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]*batch.Job, error) {
+	component := view.Component
 	q := new(query)
 	if f.BatchName == "" {
 		q.where(`j.component = $ AND b.component = j.component AND (-j.batch, j.seq) > ($, $)`,
 			component, -after.Batch, after.Seq)
-		return q.selectFilteredJobs(t, component, f, limit)
+		return s.selectFilteredJobs(t, q, view, f, limit)
 	}
 
 	key, err := listedBatchKey(t, component, f)
@@ -90,12 +95,12 @@ func selectJobs(t *tx, component string, f Filter, after batch.JobKey, limit int
 		return loadJobs(t, `FROM jobs j WHERE batch = $1 AND seq > $2 ORDER BY seq LIMIT $3`, key, after.Seq, limit)
 	}
 	q.where(`j.component = $ AND -j.batch = $ AND j.seq > $`, component, -key, after.Seq)
-	return q.selectFilteredJobs(t, component, f, limit)
+	return s.selectFilteredJobs(t, q, view, f, limit)
 }
 
 // selectFilteredJobs adds the filter to a query that says where the list begins, and runs it.
-func (q *query) selectFilteredJobs(t *tx, component string, f Filter, limit int) ([]*batch.Job, error) {
-	lowest, err := lowestKey(t, component, f)
+func (s *Store) selectFilteredJobs(t *tx, q *query, view View, f Filter, limit int) ([]*batch.Job, error) {
+	lowest, err := lowestKey(t, view.Component, f)
 	if err != nil {
 		return nil, err
 	}
@@ -103,19 +108,23 @@ func (q *query) selectFilteredJobs(t *tx, component string, f Filter, limit int)
 		q.where(`-j.batch <= $`, -lowest)
 	}
 	if !f.endedAfter.IsZero() {
-		q.where(`(j.ended IS NULL OR j.ended > $)`, f.endedAfter)
+		q.where(`(j.ended IS NULL OR j.ended > $ OR `+jobLags+`)`, f.endedAfter)
 	}
 	if f.JobID != "" {
 		q.where(`j.job_id <> '' AND j.job_id = $`, f.JobID)
 	}
 	if f.Suspended != nil {
-		q.where(`((j.held OR b.suspended) AND j.ended IS NULL) = $`, *f.Suspended)
+		q.where(`(((j.held OR b.suspended) AND j.ended IS NULL) = $ OR (j.held OR b.suspended) AND `+jobLags+`)`, *f.Suspended)
 	}
 	q.whereBatch(f)
 	q.whereLabels("j.labels", f.Selector)
 
-	branches, err := q.jobBranches(t, component, f)
+	branches, err := s.stateBranches(t, q, view, f)
 	if err != nil || len(branches) == 0 {
+		return nil, err
+	}
+	branches, err = q.splitByName(t, view.Component, f, branches)
+	if err != nil {
 		return nil, err
 	}
 	keys := q.union(`SELECT j.batch, j.seq FROM jobs j JOIN batches b ON b.key = j.batch`, branches, `-j.batch, j.seq`, limit)
@@ -146,19 +155,8 @@ func listedBatchKey(t *tx, component string, f Filter) (int64, error) {
 	return keys[0], nil
 }
 
-// jobBranches gives a branch for each phase that can hold a match, split by the ways in which a prefix
-// or a search can match. It gives none if no job can pass the filter.
-func (q *query) jobBranches(t *tx, component string, f Filter) ([]string, error) {
-	var branches []string
-	for _, phase := range allPhases {
-		branch, possible := q.phaseBranch(f, phase)
-		if possible {
-			branches = append(branches, branch)
-		}
-	}
-	if len(branches) == 0 {
-		return nil, nil
-	}
+// splitByName splits the branches by the ways in which the filter's prefix or search can match.
+func (q *query) splitByName(t *tx, component string, f Filter, branches []string) ([]string, error) {
 	if f.Prefix != "" {
 		byName, err := q.jobNamePrefixed(t, component, strings.ToLower(f.Prefix))
 		if err != nil {
@@ -175,34 +173,6 @@ func (q *query) jobBranches(t *tx, component string, f Filter) ([]string, error)
 		branches = splitBranches(branches, alternatives...)
 	}
 	return branches, nil
-}
-
-// phaseBranch gives the branch for the jobs in one phase. possible is false if none of them can pass the filter.
-func (q *query) phaseBranch(f Filter, phase api.Phase) (branch string, possible bool) {
-	if !allows(f.Phases, phase) {
-		return "", false
-	}
-	inPhase := fmt.Sprintf("j.phase = '%s'", phase)
-	switch phase {
-	case api.PhaseWaiting:
-		allowsQueuedReason := len(f.Reasons) == 0 || slices.ContainsFunc(f.Reasons, batch.QueuedReason)
-		if f.allowsAnyStatus(api.StateWaiting) && allowsQueuedReason {
-			return inPhase, true
-		}
-		// No queued job can match, and there may be very many. Only a claimed job has a stored reason.
-		return inPhase + ` AND j.reason <> ''`, f.allowsAnyStatus(api.StateWaiting, api.StateStopping)
-	case api.PhaseActive:
-		return inPhase, f.allowsAnyStatus(api.StateActive, api.StateRunning, api.StateStopping)
-	default:
-		// An ended job's status is its phase, and its reason is stored.
-		if f.onlySuspended() || !f.allowsAnyStatus(api.State(phase)) {
-			return "", false
-		}
-		if len(f.Reasons) == 0 {
-			return inPhase, true
-		}
-		return inPhase + q.bind(` AND j.reason <> '' AND j.reason = ANY ($)`, f.Reasons), true
-	}
 }
 
 // jobNamePrefixed gives the condition that a job's name has the prefix. Job names are not stored: each is its

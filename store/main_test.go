@@ -31,6 +31,9 @@ func noError(t failer, err error) {
 	}
 }
 
+// errOf drops the first of two results.
+func errOf(_ any, err error) error { return err }
+
 func openStore(t *testing.T, options Options) *Store {
 	t.Helper()
 	options.Logger = slog.New(slog.DiscardHandler)

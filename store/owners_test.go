@@ -99,7 +99,7 @@ func TestDeletedIDsAreRememberedForADay(t *testing.T) {
 	want("before its rows go", 1)
 	for more := true; more; {
 		var err error
-		more, err = s.leader.Reap(ctx)
+		more, err = s.leader.ReapRound(ctx)
 		noError(t, err)
 	}
 	_, err := s.leader.Trim(ctx, 0)

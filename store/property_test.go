@@ -94,7 +94,7 @@ func (w *world) fault() {
 		deposed := w.leader
 		w.takeOver()
 		w.cluster.forgetWhatIsGone()
-		if _, err := deposed.ApplyRequests(w.ctx); !errors.Is(err, ErrDeposed) {
+		if _, err := deposed.ApplyRequests(w.ctx, []int64{1}); !errors.Is(err, ErrDeposed) {
 			w.t.Fatalf("a deposed leader's write gave %v", err)
 		}
 	case "land":
@@ -123,7 +123,7 @@ func (w *world) launch() {
 		w.request()
 		w.check()
 	}
-	claimed, err := w.leader.Claim(w.ctx, grants)
+	claimed, _, err := w.leader.Claim(w.ctx, grants)
 	noError(w.t, err)
 	w.checkClaims(claimed)
 }
@@ -155,7 +155,7 @@ func (w *world) observe() {
 		HoldNameFor:   holdNameFor,
 		LostNodeAfter: 1000 * time.Hour,
 	}
-	noError(w.t, w.leader.Observe(w.ctx, keys, func(b *batch.Batch, j *batch.Job) {
+	_, err := w.leader.Observe(w.ctx, keys, func(b *batch.Batch, j *batch.Job) {
 		ref := AttemptRef{Job: j.Key, JobName: batch.JobName(b.Name, j.Key.Seq), Number: j.Attempt}
 		w.due[ref] = batch.Decide(b, j, observations[j.Key], moment).Action
 		if w.due[ref] == batch.ActionCreate && (j.Halting(b) || j.Held || b.Suspended) {
@@ -164,7 +164,8 @@ func (w *world) observe() {
 		if j.Current == nil && j.Attempt == ref.Number {
 			w.cluster.handBack(ref)
 		}
-	}))
+	})
+	noError(w.t, err)
 }
 
 // runAWhile gets jobs further than single steps would.
@@ -180,11 +181,11 @@ func (w *world) runAWhile() {
 // backlogLoops gives one step of each of the loops that neither launch nor observe.
 func (w *world) backlogLoops() []func() {
 	return []func(){
-		stepOf(w, w.leader.FollowJobDependencies),
-		stepOf(w, w.leader.ApplyRequests),
-		stepOf(w, w.leader.FollowBatchDependencies),
-		stepOf(w, w.leader.Reap),
-		stepOf(w, w.leader.EndBackoffs),
+		stepOf(w, w.leader.JobDependenciesRound),
+		stepOf(w, w.leader.RequestsRound),
+		stepOf(w, w.leader.BatchDependenciesRound),
+		stepOf(w, w.leader.ReapRound),
+		stepOf(w, w.leader.BackoffsRound),
 		w.release,
 	}
 }
@@ -212,7 +213,7 @@ func (w *world) release() {
 		cleared = append(cleared, ref)
 	}
 	if len(cleared) > 0 {
-		noError(w.t, w.leader.Release(w.ctx, cleared))
+		noError(w.t, w.leader.Release(w.ctx, cleared, 1000))
 	}
 }
 

@@ -1,12 +1,14 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 )
 
-// onEach runs a request on each of the component's batches that match a condition, whose arguments start
-// at $2. It commits a chunk of batches at a time, so after an error the earlier chunks stay changed.
+// onEach runs a request on each of the component's batches that match a condition, whose arguments start at $2.
+// It commits a chunk of batches at a time. A batch that cannot be changed keeps no other from it, and its error
+// is returned at the end.
 func (s *Store) onEach(ctx context.Context, call Call, apply func(*edit, *editedBatch), where string, args ...any) error {
 	sql := `SELECT key FROM batches WHERE component = $1 AND NOT removed AND ` + where
 	args = append([]any{call.Component}, args...)
@@ -19,21 +21,48 @@ func (s *Store) onEach(ctx context.Context, call Call, apply func(*edit, *edited
 		return err
 	}
 
-	for some := range slices.Chunk(keys, chunk) {
-		err := s.request(ctx, call, func(e *edit) error {
-			if err := e.lock(some); err != nil {
+	applyToLocked := func(e *edit) error {
+		for _, b := range e.batches {
+			if !b.Removed { // it may have been deleted since the keys were read
+				apply(e, b)
+			}
+		}
+		return e.applyRequests()
+	}
+
+	// A group does not wait for a lock, since it would hold all its other batches meanwhile.
+	var singly []int64
+	for group := range slices.Chunk(keys, chunk) {
+		var skipped []int64
+		err := s.request(ctx, call, func(e *edit) (err error) {
+			skipped, err = e.lockFree(group)
+			if err != nil {
 				return err
 			}
-			for _, b := range e.batches {
-				if !b.Removed { // it may have been deleted since the keys were read
-					apply(e, b)
-				}
-			}
-			return e.applyRequests()
+			return applyToLocked(e)
 		})
-		if err != nil {
-			return err
+		switch {
+		case Unavailable(err) || ctx.Err() != nil:
+			return cmp.Or(err, ctx.Err())
+		case err != nil:
+			singly = append(singly, group...)
+		default:
+			singly = append(singly, skipped...)
 		}
 	}
-	return nil
+
+	var firstErr error
+	for _, key := range singly {
+		err := s.request(ctx, call, func(e *edit) error {
+			if err := e.lock(key); err != nil {
+				return err
+			}
+			return applyToLocked(e)
+		})
+		if Unavailable(err) || ctx.Err() != nil {
+			return cmp.Or(err, ctx.Err())
+		}
+		firstErr = cmp.Or(firstErr, err)
+	}
+	return firstErr
 }

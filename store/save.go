@@ -60,6 +60,9 @@ func deleteAttempts(t *tx, refs []AttemptRef) {
 
 // collectBatch draws the consequences of the changes to one batch and its jobs, and adds them to w.
 func (e *edit) collectBatch(b *editedBatch, w *writes) error {
+	if err := checkRequestsKnown(b.Batch); err != nil {
+		return err
+	}
 	changedJobs, err := e.collectJobs(b, w)
 	if err != nil {
 		return err

@@ -36,7 +36,7 @@ func (s ledStore) claim() []AttemptRef {
 	limits := allocate.Limits{Components: map[string]allocate.ComponentLimits{"compute": {}}}
 	usage, lanes, err := s.leader.Contenders(s.t.Context(), limits, 10)
 	noError(s.t, err)
-	claimed, err := s.leader.Claim(s.t.Context(), new(allocate.Allocator).Allocate(limits, &usage, lanes, 10, true))
+	claimed, _, err := s.leader.Claim(s.t.Context(), new(allocate.Allocator).Allocate(limits, &usage, lanes, 10, true))
 	noError(s.t, err)
 	return claimed
 }
@@ -102,20 +102,24 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 	noError(t, err)
 
 	old := s.leader
-	errOf := func(_ any, err error) error { return err }
+	keys := []int64{claimed[0].Job.Batch}
+	_, _, claimErr := old.Claim(ctx, []allocate.Grant{{Batch: keys[0], Jobs: 1}})
 	for name, err := range map[string]error{
-		"Observe":       old.Observe(ctx, []batch.JobKey{claimed[0].Job}, func(_ *batch.Batch, j *batch.Job) { j.Held = true }),
-		"Claim":         errOf(old.Claim(ctx, []allocate.Grant{{Batch: claimed[0].Job.Batch, Jobs: 1}})),
-		"Release":       old.Release(ctx, claimed),
-		"ForgetSecrets": old.ForgetSecrets(ctx, nil),
-		"Sequence":      errOf(old.Sequence(ctx)),
-		"EndBackoffs":   errOf(old.EndBackoffs(ctx)),
-		"ApplyRequests": errOf(old.ApplyRequests(ctx)),
-		"Reap":          errOf(old.Reap(ctx)),
-		"Expire":        errOf(old.Expire(ctx, 0)),
-		"Trim":          errOf(old.Trim(ctx, 0)),
-		"Renew":         old.Renew(ctx, ""),
-		"Resign":        old.Resign(ctx),
+		"Observe":        errOf(old.Observe(ctx, []batch.JobKey{claimed[0].Job}, func(_ *batch.Batch, j *batch.Job) { j.Held = true })),
+		"Claim":          claimErr,
+		"Release":        old.Release(ctx, claimed, 1),
+		"RetireSecrets":  errOf(old.RetireSecrets(ctx, nil)),
+		"ForgetSecrets":  old.ForgetSecrets(ctx, nil),
+		"RecordSetAside": old.RecordSetAside(ctx, nil),
+		"Sequence":       errOf(old.Sequence(ctx)),
+		"EndBackoffs":    errOf(old.EndBackoffs(ctx, keys)),
+		"ApplyRequests":  errOf(old.ApplyRequests(ctx, keys)),
+		"ReapJobs":       errOf(old.ReapJobs(ctx, keys)),
+		"ReapBatches":    errOf(old.ReapBatches(ctx, keys)),
+		"Expire":         errOf(old.Expire(ctx, keys, Now())),
+		"Trim":           errOf(old.Trim(ctx, 0)),
+		"Renew":          old.Renew(ctx, ""),
+		"Resign":         old.Resign(ctx),
 	} {
 		if !errors.Is(err, ErrDeposed) {
 			t.Errorf("%s gave %v", name, err)
@@ -135,11 +139,12 @@ func TestTakeoverWaitsForAFencedWriteInFlight(t *testing.T) {
 	s := newLedStore(t, api.JobScheduleDescription{})
 	ctx := t.Context()
 	claimed := s.claim()
-	noError(t, s.leader.Observe(ctx, []batch.JobKey{claimed[0].Job}, func(*batch.Batch, *batch.Job) {
+	_, err := s.leader.Observe(ctx, []batch.JobKey{claimed[0].Job}, func(*batch.Batch, *batch.Job) {
 		noError(t, s.leader.Renew(ctx, ""))
 		pgErr, ok := errors.AsType[*pgconn.PgError](s.run(`SET LOCAL lock_timeout = 1; UPDATE lease SET epoch = epoch + 1`))
 		if !ok || pgErr.Code != "55P03" {
 			t.Errorf("a new epoch during a write gave %v, want it to wait for the lock", pgErr)
 		}
-	}))
+	})
+	noError(t, err)
 }

@@ -23,6 +23,8 @@ const (
 	minSecretSuffixLen = 26
 )
 
+func newSecretName() string { return secretPrefix + strings.ToLower(rand.Text()) }
+
 // IsSecretName reports whether a claim could have given a shared Secret this name.
 func IsSecretName(name string) bool {
 	random, ok := strings.CutPrefix(name, secretPrefix)
@@ -56,7 +58,7 @@ func (p *secretPacker) begin(component string) *openSecret {
 	if p.open == nil {
 		p.open = map[string]*openSecret{}
 	}
-	secret := &openSecret{name: secretPrefix + strings.ToLower(rand.Text())}
+	secret := &openSecret{name: newSecretName()}
 	p.open[component] = secret
 	p.names = append(p.names, secret.name)
 	return secret
@@ -70,13 +72,14 @@ func (s *openSecret) hasRoomFor(payloadBytes int) bool {
 type SecretShare struct {
 	AttemptName string
 	Token       string
-	Payload     []byte
+	Payload     []byte // empty if it has a Secret of its own
 }
 
 // SecretShares gives a shared Secret's contents, for those of its attempts that are live.
 func (l *Leader) SecretShares(ctx context.Context, name string) ([]SecretShare, error) {
 	const sql = `
-		SELECT b.name, a.seq, a.number, (SELECT payload FROM specs WHERE batch = j.batch AND position = j.spec)
+		SELECT b.name, a.seq, a.number,
+			(SELECT payload FROM specs WHERE batch = j.batch AND position = j.spec AND a.payload_secret = '')
 		FROM attempts a` + lookUpBatch + lookUpJob + `
 		WHERE a.ended IS NULL AND a.secret = $1`
 	var shares []SecretShare
@@ -96,10 +99,13 @@ func (l *Leader) SecretShares(ctx context.Context, name string) ([]SecretShare, 
 	return shares, err
 }
 
+// secretsInUse selects the Secrets of the live attempts.
+const secretsInUse = `SELECT DISTINCT unnest(ARRAY[secret, payload_secret]) FROM attempts WHERE ended IS NULL`
+
 // Secrets lists the shared Secrets that live attempts use, and those that none does.
 func (l *Leader) Secrets(ctx context.Context) (used, unused []string, err error) {
 	err = l.read(ctx, func(t *tx) (err error) {
-		used, err = column[string](t, `SELECT DISTINCT secret FROM attempts WHERE ended IS NULL`)
+		used, err = column[string](t, secretsInUse)
 		if err != nil {
 			return err
 		}

@@ -97,7 +97,7 @@ func (s snapshot) populate(url string) {
 	h.check(h.store.RestartJob(ctx, h.call, first[1].JobName, &batch.Settings{ImageTagName: "1.5"}))
 	second := h.claim()
 	h.end(second[0], 0)
-	h.check(h.leader.Release(ctx, first))
+	h.check(h.leader.Release(ctx, first, 1000))
 
 	running := h.submit(`{"batchId": "running", "jobScheduleDescriptions": [
 		{"jobId": "live", "payload": "a"}, {"jobId": "stopping"}, {"jobId": "uncreated"},
@@ -117,7 +117,7 @@ func (s snapshot) populate(url string) {
 
 	h.submit(fmt.Sprintf(`{"batchId": "after", "after": [%q, %q], "priority": 5, "jobScheduleDescriptions": [{}]}`, finished, running))
 	h.check(h.store.DeleteBatch(ctx, h.call, h.submit(`{"batchId": "gone", "jobScheduleDescriptions": [{}]}`)))
-	h.drain(h.leader.Reap)
+	h.drain(h.leader.ReapRound)
 	h.sequence()
 	h.check(h.leader.SetNotified(ctx, []string{"compute"}))
 	h.check(h.store.DeleteBatch(ctx, h.call, h.submit(`{"batchId": "removed", "jobScheduleDescriptions": [{}]}`)))
@@ -125,6 +125,7 @@ func (s snapshot) populate(url string) {
 	h.beginCron()
 	h.sequence()
 	h.failWebhook()
+	h.leaveInTrouble()
 
 	// A request reaches 500 jobs at once, so this restart is left pending for the last. Its events stay in the outbox.
 	large := h.submit(`{"batchId": "pending", "count": 501, "jobScheduleDescriptions": [{}]}`)
@@ -177,6 +178,17 @@ func (h snapshotHistory) failWebhook() {
 	h.check(h.leader.RecordTries(h.Context(), due))
 }
 
+// leaveInTrouble leaves a batch that is set aside, with a deferred change.
+func (h snapshotHistory) leaveInTrouble() {
+	ctx := h.Context()
+	h.submit(`{"batchId": "troubled", "suspend": true, "jobScheduleDescriptions": [{}]}`)
+	h.sequence()
+	h.drain(h.leader.DeferChanges)
+	turns, err := h.leader.NextTurns(ctx, store.DeferredChanges, nil)
+	h.check(err)
+	h.check(h.leader.RecordSetAside(ctx, map[int64]string{turns[0].Batches[0]: "make webhooks"}))
+}
+
 // claim gives an attempt to every job that can have one.
 func (h snapshotHistory) claim() []store.AttemptRef {
 	h.Helper()
@@ -187,7 +199,7 @@ func (h snapshotHistory) claim() []store.AttemptRef {
 	for _, lane := range lanes {
 		grants = append(grants, allocate.Grant{Batch: lane.Batch, Shape: lane.Shape, Jobs: cmp.Or(len(lane.Next), 10)})
 	}
-	claimed, err := h.leader.Claim(h.Context(), grants)
+	claimed, _, err := h.leader.Claim(h.Context(), grants)
 	h.check(err)
 	if len(claimed) == 0 {
 		h.Fatal("no job could be claimed")
@@ -227,9 +239,10 @@ func (h snapshotHistory) observe(ref store.AttemptRef, verdict api.Phase, pod ba
 	seen := batch.Observation{Confirmed: true, Pods: []batch.Pod{pod}, Job: &batch.ClusterJob{
 		UID: ref.Name() + "-uid", Verdict: verdict, HadPod: true, Created: began, Started: began, Ended: pod.Ended,
 	}}
-	h.check(h.leader.Observe(h.Context(), []batch.JobKey{ref.Job}, func(b *batch.Batch, j *batch.Job) {
+	_, err := h.leader.Observe(h.Context(), []batch.JobKey{ref.Job}, func(b *batch.Batch, j *batch.Job) {
 		batch.Decide(b, j, seen, batch.Moment{Now: store.Now(), Epoch: h.leader.Epoch})
-	}))
+	})
+	h.check(err)
 }
 
 func (h snapshotHistory) sequence() {

@@ -68,7 +68,7 @@ func (h snapshotHistory) members(b api.BatchStatus) (members []api.JobStatus) {
 }
 
 func (h snapshotHistory) readBatch(b api.BatchStatus) map[string]any {
-	request, err := h.store.BatchRequest(h.Context(), "compute", b.Name, nil, nil)
+	request, _, err := h.store.BatchRequest(h.Context(), "compute", b.Name, nil, nil)
 	h.check(err)
 	var results []api.JobResult
 	h.check(h.store.Results(h.Context(), "compute", b.Name, func(result api.JobResult) error {
@@ -122,10 +122,11 @@ func (h snapshotHistory) readUnreleased() map[string]any {
 		}
 		var b *batch.Batch
 		var j *batch.Job
-		h.check(h.leader.Observe(h.Context(), []batch.JobKey{attempt.Job}, func(seen *batch.Batch, job *batch.Job) {
+		_, err = h.leader.Observe(h.Context(), []batch.JobKey{attempt.Job}, func(seen *batch.Batch, job *batch.Job) {
 			b = seen
 			j = job
-		}))
+		})
+		h.check(err)
 		launch, err := h.leader.LaunchSpec(h.Context(), b, j)
 		h.check(err)
 		entry["revision"] = launch.Revision
@@ -152,10 +153,10 @@ func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
 		s.Error("the database forgot which cluster it belongs to")
 	}
 
-	if found, err := leader.ApplyRequests(ctx); !found {
+	if found, err := leader.RequestsRound(ctx); !found {
 		s.Errorf("the pending restart is lost: %v", err)
 	}
-	h.drain(leader.ApplyRequests)
+	h.drain(leader.RequestsRound)
 	if last := h.members(h.batch("pending"))[500]; last.Phase != api.PhaseWaiting || last.Restart == "" {
 		s.Errorf("the pending restart left its job as %+v", last)
 	}
@@ -168,7 +169,7 @@ func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
 			h.end(attempt.AttemptRef, 0)
 		}
 	}
-	h.drain(leader.FollowJobDependencies)
+	h.drain(leader.JobDependenciesRound)
 	added := h.submit(`{"jobScheduleDescriptions": [{}]}`)
 	claimed := h.claim()
 	for _, name := range []string{members[4].Name, batch.JobName(added, 0)} {
@@ -176,9 +177,12 @@ func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
 			s.Errorf("job %s got no attempt", name)
 		}
 	}
-	if found, err := leader.Reap(ctx); !found {
+	if found, err := leader.ReapRound(ctx); !found {
 		s.Errorf("the removed batch was not reaped: %v", err)
 	}
+	h.drain(leader.RoundOf(store.DeferredChanges, func(ctx context.Context, batches []int64) ([]int64, error) {
+		return nil, leader.NotifyDeferred(ctx, batches[0], func(string) []batch.StatusRule { return nil })
+	}))
 	h.sequence()
 }
 

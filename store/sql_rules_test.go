@@ -243,9 +243,9 @@ func TestSelectorCountsUnmadeInstancesAsTheBatchDoes(t *testing.T) {
 		{name: "upstream unfinished", until: unmet, count: 5, after: []string{s.name}, want: 3},
 		{name: "upstream deleted", until: unmet, count: 5, after: []string{s.name}, then: func(string) {
 			noError(t, s.DeleteBatch(ctx, testCall, s.name))
-			_, err := s.leader.FollowBatchDependencies(ctx)
+			_, err := s.leader.BatchDependenciesRound(ctx)
 			noError(t, err)
-			_, err = s.leader.ApplyRequests(ctx)
+			_, err = s.leader.RequestsRound(ctx)
 			noError(t, err)
 		}},
 	}

@@ -35,6 +35,12 @@ func (r *submitRows) add(t *tx, key int64, sub *submission) error {
 	b := draft.Batch.Clone() // the transaction may be run again, from the same draft
 	b.Key = key
 	b.Owner = sub.call.Owner
+	if err := checkUpstream(t, b); err != nil {
+		return err
+	}
+	if err := r.addJobs(t, b, draft); err != nil {
+		return err
+	}
 	if err := readUpstream(t, b); err != nil {
 		return err
 	}
@@ -48,7 +54,11 @@ func (r *submitRows) add(t *tx, key int64, sub *submission) error {
 		Batch:     b.Status(nil),
 		Events:    []Event{{Type: api.EventTypeBatchCreated}},
 	})
+	return nil
+}
 
+// addJobs adds the batch's jobs, with their descriptions and dependencies. For a large batch this takes seconds.
+func (r *submitRows) addJobs(t *tx, b *batch.Batch, draft *Draft) error {
 	if err := r.addSpecs(t, b, draft.submission); err != nil {
 		return fmt.Errorf("store the descriptions: %w", err)
 	}

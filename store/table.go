@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -19,17 +20,23 @@ type table[T any] struct {
 	name    string
 	all     []field[T] // what an insert sends
 	updated []field[T] // what an update sends: the key, and the columns that can change
-	columns string     // what load selects, under the table's alias
+	read    []field[T] // what load selects
+	columns string     // the same as SQL, under the table's alias
 
 	insertSQL, updateSQL, copySQL string
 }
 
 // newTable declares a table by its key, the columns that never change after the insert, and those that do.
 func newTable[T any](name, alias string, key, fixed, changing []field[T]) *table[T] {
-	all := slices.Concat(key, fixed, changing)
+	fields := slices.Concat(key, fixed, changing)
+	all := slices.DeleteFunc(slices.Clone(fields), func(f field[T]) bool { return f.lookUp != "" })
 	updated := slices.Concat(key, changing)
-	readable := slices.DeleteFunc(slices.Clone(all), func(f field[T]) bool { return f.target == nil })
+	read := slices.DeleteFunc(fields, func(f field[T]) bool { return f.target == nil })
 
+	selected := make([]string, len(read))
+	for i, f := range read {
+		selected[i] = cmp.Or(f.lookUp, alias+"."+f.name)
+	}
 	allNames := joinColumns(all, "%s", ", ")
 	updatedNames := joinColumns(updated, "%s", ", ")
 	assignments := joinColumns(changing, "%[1]s = u.%[1]s", ", ")
@@ -38,7 +45,8 @@ func newTable[T any](name, alias string, key, fixed, changing []field[T]) *table
 		name:      name,
 		all:       all,
 		updated:   updated,
-		columns:   joinColumns(readable, alias+".%s", ", "),
+		read:      read,
+		columns:   strings.Join(selected, ", "),
 		copySQL:   fmt.Sprintf("COPY %s (%s) FROM STDIN BINARY", name, allNames),
 		insertSQL: fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM unnest(%s)", name, allNames, arrayParameters(all)),
 		updateSQL: fmt.Sprintf("UPDATE %s t SET %s FROM unnest(%s) u (%s) WHERE %s",
@@ -79,14 +87,11 @@ func (tb *table[T]) load(t *tx, rest string, args ...any) ([]*T, error) {
 // scan reads the result of a query that selects the table's columns.
 func (tb *table[T]) scan(rows pgx.Rows) ([]*T, error) {
 	var scanned []*T
-	targets := make([]any, 0, len(tb.all))
+	targets := make([]any, len(tb.read))
 	for rows.Next() {
 		row := new(T)
-		targets = targets[:0]
-		for _, f := range tb.all {
-			if f.target != nil {
-				targets = append(targets, f.target(row))
-			}
+		for i, f := range tb.read {
+			targets[i] = f.target(row)
 		}
 		if err := rows.Scan(targets...); err != nil {
 			return scanned, err

@@ -102,7 +102,7 @@ func TestSelectorAndBatchAgreeWhileARequestIsOnItsWay(t *testing.T) {
 	noError(t, s.StopBatch(t.Context(), testCall, s.name))
 	expectSameWaitState(t, s, labels.Everything(), true, 0)
 
-	_, err := s.leader.ApplyRequests(t.Context())
+	_, err := s.leader.RequestsRound(t.Context())
 	noError(t, err)
 	expectSameWaitState(t, s, labels.Everything(), false, 0)
 
@@ -128,9 +128,9 @@ func TestSelectorAndBatchAgreeOnASearchAfterAnotherBatch(t *testing.T) {
 	selector := labels.SelectorFromSet(labels.Set{"step": "second"})
 	followUpstream := func() {
 		t.Helper()
-		_, err := s.leader.FollowBatchDependencies(ctx)
+		_, err := s.leader.BatchDependenciesRound(ctx)
 		noError(t, err)
-		_, err = s.leader.ApplyRequests(ctx)
+		_, err = s.leader.RequestsRound(ctx)
 		noError(t, err)
 	}
 	expectSameWaitState(t, s, selector, false, 8)

@@ -31,6 +31,7 @@ const lockDeliveries = `SELECT FROM notifier FOR UPDATE`
 type Delivery struct {
 	ID        string
 	BatchName string
+	Batch     int64 // its key, or 0 if it is gone
 	Body      []byte
 	Tries     int // how many have failed before
 	// Failure is set by the sender. It is why the latest try failed, or empty if the body arrived.
@@ -64,7 +65,8 @@ func (l *Leader) DueDeliveries(
 ) (due []Delivery, next time.Time, err error) {
 	// A delivery that is not due comes without its body.
 	const sql = `
-		SELECT key, id::text, batch_name, CASE WHEN next_try <= $3 THEN body END, tries, next_try
+		SELECT key, id::text, batch_name, coalesce((SELECT key FROM batches WHERE name = d.batch_name), 0),
+			CASE WHEN next_try <= $3 THEN body END, tries, next_try
 		FROM (
 			SELECT *, sum(length(body)) OVER (ORDER BY next_try ROWS UNBOUNDED PRECEDING) AS total
 			FROM deliveries
@@ -76,7 +78,7 @@ func (l *Leader) DueDeliveries(
 	err = l.read(ctx, func(t *tx) error {
 		var d Delivery
 		var nextTry time.Time
-		targets := []any{&d.key, &d.ID, &d.BatchName, &d.Body, &d.Tries, &nextTry}
+		targets := []any{&d.key, &d.ID, &d.BatchName, &d.Batch, &d.Body, &d.Tries, &nextTry}
 		return t.each(sql, []any{component, limit, t.now, dueBytes}, targets, func() {
 			if d.Body != nil {
 				due = append(due, d)

@@ -11,9 +11,12 @@ import (
 // The notifier turns changes into webhook deliveries. The table notifier has one row, with the components that have
 // a webhook and the position up to which their changes have become deliveries. The deliveries commit together with
 // the new position, so each change is turned into a webhook once, whichever replica leads.
+//
+// All components share that position, so nothing may hold it up. A change that is slow or fails is
+// deferred instead, and so are the later changes of its batch. See webhook_deferred.go.
 
 // notifierDoneWithBatch is the condition that no webhook remains to be made from the rows of the batch b.
-const notifierDoneWithBatch = `NOT EXISTS (
+const notifierDoneWithBatch = `NOT EXISTS (SELECT FROM deferred_changes WHERE batch = b.key OFFSET 0) AND NOT EXISTS (
 	SELECT FROM notifier n
 	WHERE b.component = ANY (n.components) AND (
 		EXISTS (SELECT FROM outbox o WHERE o.batch_name = b.name COLLATE "default") OR
@@ -51,46 +54,70 @@ type notifier struct {
 
 // Notify turns the next changes into deliveries, and reports whether there may be more.
 func (l *Leader) Notify(ctx context.Context, rules func(component string) []batch.StatusRule) (more bool, err error) {
-	err = l.write(ctx, func(t *tx) (err error) {
+	return l.passChanges(ctx, func(t *tx, changes []*StoredChange, nextSeq int32) error {
 		n := notifier{tx: t, rules: rules, jobBudget: chunk}
-		more, err = n.run()
-		return err
+		return n.addOrDefer(changes, nextSeq)
+	})
+}
+
+// passChanges has the next changes handled, and moves the notifier's position past them.
+// nextSeq is where a leader that ran 1.0.0 left off in the first, if that is a removal.
+func (l *Leader) passChanges(
+	ctx context.Context, handle func(t *tx, changes []*StoredChange, nextSeq int32) error,
+) (more bool, err error) {
+	err = l.write(ctx, func(t *tx) error {
+		var components []string
+		var position, head int64
+		var nextSeq int32
+		err := t.scanRow(`
+			SELECT components, position, next_seq, head
+			FROM notifier, feed
+			WHERE position < head AND components <> '{}'
+			FOR UPDATE OF notifier`,
+			nil, &components, &position, &nextSeq, &head)
+		if err != nil || len(components) == 0 {
+			return err
+		}
+		changes, reached, err := changeQuery{after: position, components: components, limit: changesPage}.load(t)
+		if err != nil {
+			return err
+		}
+		more = reached < head
+		t.queue(`UPDATE notifier SET position = $1, next_seq = 0`, reached)
+		return handle(t, changes, nextSeq)
 	})
 	return more, err
 }
 
-func (n *notifier) run() (more bool, err error) {
-	var components []string
-	var position, head int64
-	err = n.scanRow(`
-		SELECT components, position, next_seq, head
-		FROM notifier, feed
-		WHERE position < head AND components <> '{}'
-		FOR UPDATE OF notifier`,
-		nil, &components, &position, &n.nextSeq, &head)
-	if err != nil || len(components) == 0 {
-		return false, err
-	}
-	changes, reached, err := changeQuery{after: position, components: components, limit: changesPage}.load(n.tx)
+// addOrDefer makes deliveries of the changes, apart from the removals that are too long
+// to list in this transaction, and the changes that must wait behind deferred ones.
+func (n *notifier) addOrDefer(changes []*StoredChange, nextSeq int32) error {
+	behind, err := batchesWithDeferredChanges(n.tx, changes)
 	if err != nil {
-		return false, err
+		return err
 	}
 	if err := n.resumeDeliveries(changes); err != nil {
-		return false, err
+		return err
 	}
+	var deferred []deferredChange
+	n.nextSeq = nextSeq
 	for _, change := range changes {
-		done, err := n.add(change)
-		if err != nil {
-			return false, err
+		var done bool
+		if !behind[change.batchName] {
+			done, err = n.add(change)
+			if err != nil {
+				return err
+			}
 		}
 		if !done {
-			reached = change.Position - 1 // the next transaction begins with this change
-			break
+			deferred = append(deferred, deferredChange{StoredChange: change, nextSeq: n.nextSeq})
+			behind[change.batchName] = true
 		}
+		n.nextSeq = 0
 	}
-	n.queue(`UPDATE notifier SET position = $1, next_seq = $2`, reached, n.nextSeq)
+	deferChanges(n.tx, deferred)
 	n.saveDeliveries()
-	return reached < head, nil
+	return nil
 }
 
 // add puts a change into the webhook bodies. done is false if only a part of it fitted in this transaction.

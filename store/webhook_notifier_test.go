@@ -20,7 +20,7 @@ func TestReaperAndTrimWaitForTheNotifier(t *testing.T) {
 	}
 	expectAfterCleanUp := func(want string) {
 		t.Helper()
-		must(s.leader.Reap(ctx))
+		must(s.leader.ReapRound(ctx))
 		must(s.leader.Trim(ctx, -batch.WebhookPatience))
 		var got string
 		noError(t, s.requestPool.QueryRow(ctx, `SELECT format('%s jobs, %s changes, %s deliveries',

@@ -58,7 +58,7 @@ func (w *Worker) newLeadership(ctx context.Context, end context.CancelCauseFunc,
 	l := &leadership{
 		lease:    &lease{leader: leader, clock: w.clock},
 		renewDue: loop.NewSignal(),
-		loops:    &loop.Supervisor{Clock: w.clock, Logger: w.Logger, Subscribe: w.Store.Subscribe, End: end},
+		loops:    &loop.Supervisor{Clock: w.clock, Logger: w.Logger, Store: leader, Subscribe: w.Store.Subscribe, End: end},
 	}
 	l.cluster = cluster.New(cluster.Options{
 		Client:           w.client,
@@ -130,6 +130,7 @@ type clusterStore struct {
 // start begins the work that needs only Postgres, and the watching of the cluster.
 func (l *leadership) start(ctx context.Context) {
 	l.loops.Repeat(ctx, loop.Loop{Name: "renew the lease", Due: l.renewDue, Step: l.renewLease})
+	l.loops.ShowSetAside(ctx)
 	l.webhooks.Start(ctx)
 	l.maintenance.Start(ctx)
 	l.cluster.Start(ctx)

@@ -1,11 +1,16 @@
 package allocate
 
 import (
+	"fmt"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"pgregory.net/rapid"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 func TestAllocate(t *testing.T) {
@@ -157,5 +162,31 @@ func TestAllocationNeverPassesALimit(t *testing.T) {
 				t.Fatalf("seed %d: %+v passes %+v or %+v", seed, grant, limits, lane)
 			}
 		}
+	}
+}
+
+func TestAComponentsUnstartedJobsAreCappedWhateverTheirImages(t *testing.T) {
+	limits := Limits{MaxStarting: 2}
+	laneOf := func(key int64, cpu string) Lane {
+		resources := &api.Resources{Requests: api.ResourceList{"cpu": cpu}}
+		shape := batch.ShapeOf(batch.Settings{Image: fmt.Sprint("image:", key), Resources: resources})
+		return Lane{Pool: Pool{"a", shape}, Batch: key, Room: 1}
+	}
+	var tooLarge, otherSizes []Lane
+	for key := range int64(3000) {
+		tooLarge = append(tooLarge, laneOf(key, "1000"))
+	}
+	for key := range int64(10) {
+		otherSizes = append(otherSizes, laneOf(3000+key, fmt.Sprint(key+1)))
+	}
+
+	var usage Usage
+	first := new(Allocator).Allocate(limits, &usage, tooLarge, 200, true)
+	second := new(Allocator).Allocate(limits, &usage, otherSizes, 200, true)
+	if len(first) != 18 || len(second) != 2 {
+		t.Errorf("%d jobs of one size got a slot and then %d of others, want 18 and 2", len(first), len(second))
+	}
+	if cause := limits.Explain(&usage, tooLarge[2999].Pool); !strings.HasPrefix(cause.Message, "20 jobs of this component") {
+		t.Errorf("the last job says %+v", cause)
 	}
 }

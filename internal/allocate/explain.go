@@ -17,8 +17,12 @@ func (l Limits) Explain(usage *Usage, pool Pool) batch.Cause {
 	case batch.ReasonGlobalMaxParallel:
 		cause.Message = fmt.Sprintf("All components together are at their maxParallel of %d.", l.MaxParallel)
 	case batch.ReasonMaxStarting:
-		const format = "%d jobs like this one are waiting for the cluster to start them. Their reasons say why."
-		cause.Message = fmt.Sprintf(format, usage.pools[pool].Unstarted)
+		const format = "%d jobs %s are waiting for the cluster to start them. Their reasons say why."
+		if l.atComponentStartingCap(usage, pool) {
+			cause.Message = fmt.Sprintf(format, usage.components[pool.Component].Unstarted, "of this component")
+		} else {
+			cause.Message = fmt.Sprintf(format, usage.pools[pool].Unstarted, "like this one")
+		}
 	}
 	return cause
 }

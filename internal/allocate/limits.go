@@ -43,14 +43,25 @@ func (l Limits) limitReason(u *Usage, pool Pool) string {
 		return batch.ReasonMaxStarting
 	case own.Refused >= maxRefused:
 		return batch.ReasonMaxStarting
-	case own.Unstarted > 0 && reached(component.Unstarted, l.MaxStarting*startingPools):
-		// A pool with nothing waiting may still try one attempt, since it may be the one that fits.
+	case l.atComponentStartingCap(u, pool):
 		return batch.ReasonMaxStarting
 	case own.Stuck > 0 && l.atUnplacedCap(u, pool):
 		return batch.ReasonMaxStarting
 	default:
 		return ""
 	}
+}
+
+// atComponentStartingCap reports whether the component has all the unstarted attempts that the pool may add to.
+//
+// The last MaxStarting under the cap are kept for jobs that may well start where the others do not. That
+// is the first attempt of a pool, unless pods that differ from it only in their image are waiting for a node.
+func (l Limits) atComponentStartingCap(u *Usage, pool Pool) bool {
+	limit := l.MaxStarting * startingPools
+	if u.pools[pool].Unstarted > 0 || u.fits[pool.fit()].Unplaced > 0 {
+		limit -= l.MaxStarting
+	}
+	return reached(u.components[pool.Component].Unstarted, limit)
 }
 
 func reached(count, limit int) bool { return limit > 0 && count >= limit }

@@ -16,8 +16,10 @@ type Attempt struct {
 	Component string
 	Shape     int64
 	Policy    AttemptPolicy
-	Secret    string // the shared Secret with its token and payload
-	Epoch     int64  // the lease under which it was last prepared for creation
+	Epoch     int64 // the lease under which it was last prepared for creation
+
+	Secret        string // the shared Secret with its token and, unless there is a PayloadSecret, its payload
+	PayloadSecret string // our Secret with a large payload that other jobs run too
 
 	UID           string    // of its Kubernetes Job; once it is set, the Job is never created again
 	NameHeldUntil time.Time // until when a create that was sent may still land; zero if none is in doubt

@@ -22,7 +22,8 @@ type Batch struct {
 	SubmittedBy     string // a name to show
 	Owner           string // the submitter's stable key; empty for a cron run, or a batch from 1.0.0
 	SpecCount       int32  // how many job descriptions it has
-	HasDependencies bool   // some job has dependsOn
+	HasDependencies bool   // some job has dependsOn; also set with Uneven, because it makes 1.0.0 copy job by job
+	Uneven          bool   // its first jobs do not simply cycle through the descriptions; see Submission.SpecOf
 	Tolerance       string // tolerateFailures, which ParseShare reads; empty if failures stop nothing
 	Until           string // the condition up to which it makes jobs, called instances; empty for most batches
 
@@ -57,11 +58,15 @@ type Batch struct {
 	// still look ready to run, so the batch launches nothing until they are up to date.
 	Reopened bool
 
+	// SetAside is what the worker keeps failing to do for the batch, if anything. Edits do not change it.
+	SetAside string
+
 	Created, Started, Ended, Updated, Restarted time.Time
 }
 
 // Start makes the batch of a submission. Its first jobs are those in the span.
 func Start(s *Submission, name, component, revision string, now time.Time) (*Batch, Span) {
+	uneven := s.SpecOf != nil
 	b := &Batch{
 		Name:            name,
 		Component:       component,
@@ -70,7 +75,8 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		BatchID:         s.BatchID,
 		Labels:          s.Labels,
 		SpecCount:       int32(len(s.Specs)),
-		HasDependencies: slices.ContainsFunc(s.Specs, func(spec Spec) bool { return len(spec.DependsOn) > 0 }),
+		HasDependencies: uneven || slices.ContainsFunc(s.Specs, func(spec Spec) bool { return len(spec.DependsOn) > 0 }),
+		Uneven:          uneven,
 		Tolerance:       s.Tolerance,
 		Until:           s.Until,
 		Count:           s.Count,
@@ -90,6 +96,7 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		jobs = min(b.Count, b.MaxParallel)
 	}
 	span := b.grow(jobs)
+	span.specOf = s.SpecOf
 	return b, span
 }
 
@@ -99,6 +106,8 @@ type Span struct {
 	FirstSeq, FirstIndex, Len int32
 	// LastRequest is the batch's when the jobs were made. Only later requests apply to them.
 	LastRequest int64
+
+	specOf []int32 // as in Submission
 }
 
 // grow adds n waiting jobs to the batch, or none if n is negative.
@@ -113,6 +122,9 @@ func (b *Batch) grow(n int32) Span {
 
 // SpecAt gives the position of the description that the span's i-th job runs.
 func (b *Batch) SpecAt(span Span, i int32) int32 {
+	if span.specOf != nil {
+		return span.specOf[i]
+	}
 	return (span.FirstIndex + i) % b.SpecCount
 }
 

@@ -49,6 +49,9 @@ func explain(b *Batch, j *Job, queue *Queue) (api.State, Cause) {
 	case j.Cause.Reason == ReasonStarting && queue.Outage.Reason != "":
 		return api.State(j.Phase), queue.Outage
 
+	case j.Cause.Reason == ReasonStarting && b.SetAside != "":
+		return api.State(j.Phase), b.setAsideCause()
+
 	case j.Cause.Reason == ReasonDependencyFailed && len(j.WaitsFor) > 0:
 		cause := j.Cause
 		cause.Message += " It needs " + j.unmetInWords() + "."
@@ -85,15 +88,35 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 			return cause
 		}
 	}
+	if b.SetAside != "" {
+		return b.setAsideCause()
+	}
 	return Cause{Reason: ReasonQueued, Message: "The job is queued."}
+}
+
+// setAsideCause leaves the error itself out, since that may show what callers are not meant to see.
+func (b *Batch) setAsideCause() Cause {
+	const format = "The worker could not %s for this batch, and keeps trying. The server's log has the cause."
+	return Cause{Reason: ReasonSetAside, Message: fmt.Sprintf(format, b.SetAside)}
 }
 
 // QueuedReason reports whether a job that has no attempt yet can show the reason.
 func QueuedReason(reason string) bool {
 	switch reason {
-	case ReasonQueued, ReasonSuspended, ReasonWaitingForDependency, ReasonRestartBackoff,
-		ReasonBatchMaxParallel, ReasonComponentMaxParallel, ReasonGlobalMaxParallel, ReasonMaxStarting,
-		ReasonClusterUnavailable, ReasonNoWorker, ReasonRemoving:
+	case ReasonSuspended, ReasonWaitingForDependency, ReasonRestartBackoff, ReasonBatchMaxParallel,
+		ReasonRemoving, ReasonSetAside:
+		return true
+	default:
+		return SharedReason(reason)
+	}
+}
+
+// SharedReason reports whether a queued job's reason comes from the state of the
+// whole queue, such as a limit or an outage, and not from the job or its batch.
+func SharedReason(reason string) bool {
+	switch reason {
+	case ReasonQueued, ReasonComponentMaxParallel, ReasonGlobalMaxParallel, ReasonMaxStarting,
+		ReasonClusterUnavailable, ReasonNoWorker:
 		return true
 	default:
 		return false

@@ -21,6 +21,9 @@ const (
 	ReasonNoWorker             = "NoWorker"
 )
 
+// ReasonSetAside is given by a batch on which the worker keeps failing, and by its jobs that nothing else holds up.
+const ReasonSetAside = "SetAside"
+
 // Why a live attempt is not running.
 const (
 	ReasonStarting         = "Starting"

@@ -21,6 +21,9 @@ type Request struct {
 	Phases    []api.Phase `json:"phases,omitempty"`    // that a restart applies to; none means all
 	Overrides *Settings   `json:"overrides,omitempty"` // of a restart
 	FromIndex int32       `json:"fromIndex,omitempty"` // the first index that a scale-down removes
+
+	// Reached is how far the request had come when a later one took the batch's Cursor back to the start.
+	Reached int32 `json:"reached,omitempty"`
 }
 
 // A RequestKind is what a Request asks for.
@@ -34,8 +37,31 @@ const (
 	requestFollowAfter   RequestKind = "FollowAfter"   // a batch in `after` has failed, or was restarted
 )
 
-// addRequest numbers a request and queues it. No job has seen it, so the cursor starts over.
+func (k RequestKind) known() bool {
+	switch k {
+	case requestStop, requestRestart, requestScaleDown, requestDropUnstarted, requestFollowAfter:
+		return true
+	default:
+		return false
+	}
+}
+
+// UnknownRequest finds a pending request that a later version made, and that this one cannot apply.
+func (b *Batch) UnknownRequest() (kind RequestKind, found bool) {
+	for _, r := range b.Pending {
+		if !r.Kind.known() {
+			return r.Kind, true
+		}
+	}
+	return "", false
+}
+
+// addRequest numbers a request and queues it. No job has seen it, so the cursor starts over. The earlier
+// requests keep their progress, or a request that is repeated every second would never reach the last job.
 func (b *Batch) addRequest(r Request) {
+	for i := range b.Pending {
+		b.Pending[i].Reached = max(b.Pending[i].Reached, b.Cursor)
+	}
 	b.LastRequest++
 	r.Number = b.LastRequest
 	b.Pending = append(b.Pending, r)
@@ -73,7 +99,7 @@ func (b *Batch) Remove() {
 	b.clearRequests()
 }
 
-// CatchUp applies the batch-wide requests that the job has not seen.
+// CatchUp applies the batch-wide requests that the job has not seen. It stops at one of an unknown kind.
 func (b *Batch) CatchUp(j *Job) {
 	for _, r := range b.Pending {
 		if r.Number <= j.Applied || j.Removed {
@@ -92,15 +118,47 @@ func (b *Batch) CatchUp(j *Job) {
 			j.Removed = j.unclaimed() && j.Attempt == 1
 		case requestFollowAfter:
 			j.followDependencies(b, r.At)
+		default:
+			j.Applied = r.Number - 1
+			return
 		}
 	}
 	j.Applied = b.LastRequest
 }
 
-// Reached records that the jobs below seq have caught up. Once all have, the requests are dropped.
+// NextToCatchUp is the first job that the oldest pending request has not reached.
+func (b *Batch) NextToCatchUp() int32 {
+	if len(b.Pending) == 0 {
+		return 0
+	}
+	return max(b.Pending[0].Reached, b.Cursor)
+}
+
+// Reached records that the jobs from NextToCatchUp to below seq have caught up, and drops the
+// requests that have now reached every job. One that came in the middle of a pass needs another.
 func (b *Batch) Reached(seq int32) {
-	b.Cursor = seq
-	if seq >= b.NextSeq {
+	from := b.NextToCatchUp()
+	var left []Request
+	for _, r := range b.Pending {
+		r.Reached = max(r.Reached, b.Cursor)
+		if r.Reached >= from {
+			r.Reached = seq
+		}
+		if r.Reached < b.NextSeq {
+			left = append(left, r)
+		}
+	}
+	b.clearRequests()
+	if len(left) > 0 {
+		b.Pending = left
+		b.Cursor = left[len(left)-1].Reached
+	}
+}
+
+// dropSpentStops drops the pending requests if they are all stops and every job has ended, since they can then do nothing.
+func (b *Batch) dropSpentStops() {
+	isNoStop := func(r Request) bool { return r.Kind != requestStop }
+	if b.unfinished() == 0 && !slices.ContainsFunc(b.Pending, isNoStop) {
 		b.clearRequests()
 	}
 }

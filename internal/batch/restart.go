@@ -123,3 +123,9 @@ func backoff(policy *api.RestartPolicy, spent int32, result api.Phase) time.Dura
 	}
 	return min(first<<min(spent, maxDoublings), longestBackoff)
 }
+
+// RepeatsForEver reports whether the attempt is one of a job whose restart policy is Always.
+// Such a job's history has no end of its own, so retention.attempts bounds it.
+func (a *Attempt) RepeatsForEver() bool {
+	return a.Policy.RestartPolicy != nil && a.Policy.RestartPolicy.When == api.RestartWhenAlways
+}

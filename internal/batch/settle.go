@@ -16,6 +16,7 @@ func (b *Batch) Settle(until *Until, now time.Time) Span {
 	if b.Removed {
 		return Span{}
 	}
+	b.dropSpentStops()
 
 	// 1. Check the until condition and the tolerance. While a request is on its way
 	// to the jobs, the counts are partly from before it, so both checks wait.

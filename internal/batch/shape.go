@@ -13,6 +13,8 @@ import (
 // ShapeOf hashes the settings that decide whether a pod can start: its image,
 // placement and resources. Jobs of one shape are likely to start, or be stuck,
 // together, so the allocator slows each shape by itself and lets the others pass.
+//
+// The image makes the lower half of the bits, and the rest the upper half, so that FitOf can leave the image out.
 func ShapeOf(resolved Settings) int64 {
 	var node api.Node
 	var runtime api.Runtime
@@ -26,9 +28,8 @@ func ShapeOf(resolved Settings) int64 {
 	if resolved.Resources != nil {
 		resources = *resolved.Resources
 	}
-	hash := fnv.New64a()
-	fmt.Fprintf(hash, "%s\n%s\n%s\n%s\n%s",
-		resolved.Image, node.Gpu, node.GpuCount, runtime.Architecture, runtime.NodeType)
+	hash := fnv.New32a()
+	fmt.Fprintf(hash, "%s\n%s\n%s\n%s", node.Gpu, node.GpuCount, runtime.Architecture, runtime.NodeType)
 	for side, list := range []api.ResourceList{resources.Requests, resources.Limits} {
 		for _, name := range slices.Sorted(maps.Keys(list)) {
 			if amount, ok := ParseAmount(list[name]); ok && !amount.IsZero() {
@@ -36,7 +37,14 @@ func ShapeOf(resolved Settings) int64 {
 			}
 		}
 	}
-	return int64(hash.Sum64())
+	image := fnv.New32a()
+	fmt.Fprint(image, resolved.Image)
+	return int64(hash.Sum32())<<32 | int64(image.Sum32())
+}
+
+// FitOf gives the part of a shape that decides which nodes its pods fit. Shapes that differ only in their image have the same.
+func FitOf(shape int64) int32 {
+	return int32(shape >> 32)
 }
 
 // sizeClass rounds an amount up, in steps of 9%. Without it, a batch that tries many

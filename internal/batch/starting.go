@@ -67,9 +67,12 @@ func permanentStartFailure(pod Pod) Cause {
 	}
 }
 
-// lacksOwnSecret reports whether the pod waits for the Secret that we made for it, which someone has deleted.
+// lacksOwnSecret reports whether the pod waits for a Secret that we made for it, which someone has deleted.
 func (a *Attempt) lacksOwnSecret() bool {
-	return a.Cause.Reason == ReasonMissingSecret && strings.Contains(a.Cause.Message, `"`+a.Secret+`"`)
+	isNamed := func(secret string) bool {
+		return secret != "" && strings.Contains(a.Cause.Message, `"`+secret+`"`)
+	}
+	return a.Cause.Reason == ReasonMissingSecret && (isNamed(a.Secret) || isNamed(a.PayloadSecret))
 }
 
 // liveCause says why an attempt whose Job exists is not running, and which stage

@@ -36,6 +36,14 @@ func (b *Batch) Status(rules []StatusRule) api.BatchStatus {
 		SubmittedBy:      b.SubmittedBy,
 	}
 	status.Counts.FailedByReason = maps.Clone(b.Counts.FailedByReason)
+	if b.SetAside != "" {
+		cause := b.setAsideCause()
+		status.Message += " " + cause.Message
+		// A completed batch's reason is part of its result.
+		if b.Condition != api.ConditionCompleted {
+			status.Reason = cause.Reason
+		}
+	}
 	if b.Until != "" {
 		status.Count = b.Count
 	}

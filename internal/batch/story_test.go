@@ -109,10 +109,10 @@ func (s *story) seqs() (all []int) {
 func (s *story) carryRequests(n int) {
 	s.edit(func() {
 		if len(s.b.Pending) > 0 {
-			for seq := int(s.b.Cursor); seq < min(int(s.b.Cursor)+n, len(s.jobs)); seq++ {
+			for seq := int(s.b.NextToCatchUp()); seq < min(int(s.b.NextToCatchUp())+n, len(s.jobs)); seq++ {
 				s.load(seq)
 			}
-			s.b.Reached(s.b.Cursor + int32(n))
+			s.b.Reached(s.b.NextToCatchUp() + int32(n))
 		}
 	})
 }

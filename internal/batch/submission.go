@@ -23,6 +23,10 @@ type Submission struct {
 	Tolerance   string
 	Until       string
 	After       []string // distinct batch names, in lower case
+
+	// SpecOf gives the position in Specs of each job's description, or is nil if the jobs cycle through
+	// them. Only a copy of some of a batch's jobs needs it, to store what those share once.
+	SpecOf []int32
 }
 
 // A Spec is one job description. It never changes once stored.

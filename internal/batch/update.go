@@ -68,7 +68,7 @@ func (b *Batch) countFault(count int32) string {
 		return fmt.Sprintf("must be from 1 to %d", MaxJobs)
 	case count != b.Count && b.Type == api.BatchTypeJob:
 		return "a single job cannot be scaled; submit a batch"
-	case count > b.Count && b.HasDependencies:
+	case count > b.Count && b.HasDependencies && !b.Uneven:
 		return "a batch that uses dependsOn cannot grow, since its ids would be ambiguous"
 	default:
 		return ""

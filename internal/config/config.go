@@ -62,6 +62,7 @@ type Component struct {
 type Retention struct {
 	FinishedFor time.Duration `json:"finishedFor"`
 	EventsFor   time.Duration `json:"eventsFor"`
+	Attempts    int           `json:"attempts"` // how many of its last attempts a job with the restart policy Always keeps
 }
 
 // Cluster tunes how the worker treats Kubernetes.
@@ -127,7 +128,7 @@ type ClaimRole struct {
 // defaults is what the file is read over. A component's defaults are set in checkComponent.
 func defaults() Config {
 	return Config{
-		Retention: Retention{FinishedFor: 720 * time.Hour, EventsFor: 24 * time.Hour},
+		Retention: Retention{FinishedFor: 720 * time.Hour, EventsFor: 24 * time.Hour, Attempts: 1000},
 		Cluster: Cluster{
 			MaxStarting:   200,
 			LostNodeAfter: 10 * time.Minute,

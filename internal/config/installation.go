@@ -19,6 +19,9 @@ func (c checker) checkLimits(config *Config) {
 	c.checkWithin("logs.tailBytes", config.Logs.TailBytes, 0, maxTailBytes)
 	c.checkPositive("retention.finishedFor", config.Retention.FinishedFor)
 	c.checkPositive("retention.eventsFor", config.Retention.EventsFor)
+	if config.Retention.Attempts < 1 {
+		c.Add("retention.attempts", "must be 1 or more")
+	}
 	c.checkPositive("cluster.lostNodeAfter", config.Cluster.LostNodeAfter)
 	c.checkPositive("cluster.holdNameFor", config.Cluster.HoldNameFor)
 	c.checkPositive("cluster.resync", config.Cluster.Resync)

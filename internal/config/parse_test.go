@@ -48,7 +48,7 @@ func TestParseFillsDefaults(t *testing.T) {
 		DefaultComponent: "compute",
 		Components: []*Component{{Name: "compute", MaxQueued: 1_000_000, Weight: 1, Revision: revision,
 			RevisionName: revision.Name()}},
-		Retention: Retention{FinishedFor: 720 * time.Hour, EventsFor: 24 * time.Hour},
+		Retention: Retention{FinishedFor: 720 * time.Hour, EventsFor: 24 * time.Hour, Attempts: 1000},
 		Cluster: Cluster{MaxStarting: 200, LostNodeAfter: 10 * time.Minute, HoldNameFor: 10 * time.Minute,
 			Resync: 15 * time.Second, NodeLabels: labels},
 		Logs: Logs{TailBytes: 256 << 10},

@@ -28,6 +28,7 @@ type Launch struct {
 	Settings      batch.Settings        // the job's settings, already resolved against Revision
 	Secret        string                // the name of the shared Secret with the attempt's token and payload
 	HasPayload    bool                  // whether Secret holds a payload for this attempt
+	SharedPayload string                // the name of our Secret with a payload that other jobs run too, if it is there instead
 	PayloadSecret *api.PayloadSecretRef // the submitter's own Secret, if the payload is there instead
 	URL           string                // where the job can reach Batchyard
 }
@@ -151,6 +152,9 @@ func Secret(installation, namespace, name string, data map[string][]byte) *corev
 		Data:      data,
 	}
 }
+
+// SharedPayloadKey is the one key of a Secret that holds the payload of many jobs.
+const SharedPayloadKey = "payload"
 
 // TokenKey is the key of an attempt's token in a shared Secret.
 func TokenKey(attemptName string) string { return attemptName + ".token" }

@@ -47,6 +47,8 @@ func (l *Launch) mountFiles(pod *corev1.PodSpec, container *corev1.Container) {
 	switch {
 	case l.PayloadSecret != nil:
 		mount(secretVolume(PayloadVolume, l.PayloadSecret.Name, l.PayloadSecret.Key, payloadFile), l.Revision.PayloadPath)
+	case l.SharedPayload != "":
+		mount(secretVolume(PayloadVolume, l.SharedPayload, SharedPayloadKey, payloadFile), l.Revision.PayloadPath)
 	case l.HasPayload:
 		mount(secretVolume(PayloadVolume, l.Secret, PayloadKey(l.attemptName()), payloadFile), l.Revision.PayloadPath)
 	default:

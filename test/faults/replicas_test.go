@@ -73,17 +73,18 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 	name := r.AwaitStatus(r.SubmitJob(harness.Gated("exit 143")).Name, api.StateRunning).Name
 	ref := harness.Must(old.UnreleasedAttempts(ctx))(t)[0].AttemptRef
 
-	_, claim := old.Claim(ctx, []allocate.Grant{{Batch: ref.Job.Batch, Jobs: 1}})
-	_, reap := old.Reap(ctx)
+	_, _, claim := old.Claim(ctx, []allocate.Grant{{Batch: ref.Job.Batch, Jobs: 1}})
+	_, reap := old.ReapBatches(ctx, []int64{ref.Job.Batch})
+	_, observe := old.Observe(ctx, []batch.JobKey{ref.Job}, func(_ *batch.Batch, j *batch.Job) {
+		j.RequestStop(batch.StopRequested(), store.Now())
+	})
 	for write, err := range map[string]error{
 		"claim":   claim,
 		"reap":    reap,
 		"renew":   old.Renew(ctx, ""),
 		"resign":  old.Resign(ctx),
-		"release": old.Release(ctx, []store.AttemptRef{ref}),
-		"observe": old.Observe(ctx, []batch.JobKey{ref.Job}, func(_ *batch.Batch, j *batch.Job) {
-			j.RequestStop(batch.StopRequested(), store.Now())
-		}),
+		"release": old.Release(ctx, []store.AttemptRef{ref}, 1),
+		"observe": observe,
 	} {
 		if !errors.Is(err, store.ErrDeposed) {
 			t.Errorf("%s gave %v", write, err)

@@ -29,9 +29,18 @@ type Cache struct {
 	attempts map[string]*attemptCache // by attempt name
 	newest   map[string]int32         // by job name: the number of its last followed attempt
 
-	// activity is the count of recent changes, as it stood at activityAt.
-	activity   float64
-	activityAt time.Time
+	activity map[string]recentCount // by component; changes to objects that are not followed count under ""
+}
+
+// A recentCount is a count of changes in which each fades with time.
+type recentCount struct {
+	count float64
+	at    time.Time // when the count stood so
+}
+
+func (r recentCount) asOf(now time.Time) float64 {
+	windows := now.Sub(r.at).Seconds() / activityWindow.Seconds()
+	return r.count * math.Exp(-windows)
 }
 
 // NewCache makes an empty cache, which calls onChanged whenever it has news of a followed attempt.
@@ -41,6 +50,7 @@ func NewCache(clock timing.Clock, onChanged func(store.AttemptRef)) *Cache {
 		onChanged: onChanged,
 		attempts:  map[string]*attemptCache{},
 		newest:    map[string]int32{},
+		activity:  map[string]recentCount{},
 	}
 }
 
@@ -82,8 +92,8 @@ func (c *Cache) record(object cachedObject) {
 			return
 		}
 		now := c.clock.Now()
-		c.activity = c.activityAsOf(now) + 1
-		c.activityAt = now
+		component := entry.ref.Component
+		c.activity[component] = recentCount{count: c.activity[component].asOf(now) + 1, at: now}
 		c.announce(entry)
 	})
 }
@@ -175,19 +185,26 @@ func (c *Cache) Followed() []string {
 func (c *Cache) Activity() float64 {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.activityAsOf(c.clock.Now())
+	now := c.clock.Now()
+	var total float64
+	for _, changes := range c.activity {
+		total += changes.asOf(now)
+	}
+	return total
+}
+
+// ActivityOf is one component's part of Activity.
+func (c *Cache) ActivityOf(component string) float64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.activity[component].asOf(c.clock.Now())
 }
 
 // resetActivity forgets the changes so far.
 func (c *Cache) resetActivity() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.activity = 0
-}
-
-func (c *Cache) activityAsOf(now time.Time) float64 {
-	windows := now.Sub(c.activityAt).Seconds() / activityWindow.Seconds()
-	return c.activity * math.Exp(-windows)
+	clear(c.activity)
 }
 
 // update runs change on an attempt's entry, and then keeps the entry only if there is a reason to.

@@ -2,6 +2,7 @@ package kubejob
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -58,9 +59,28 @@ func (c *Controller) carryOut(ctx context.Context, ref store.AttemptRef, d decis
 			return // the leadership has ended
 		}
 		defer releaseSlot()
-		c.act(ctx, d, releaseSlot)
+		c.actOrSetAside(ctx, d, releaseSlot)
 	})
 }
+
+// actOrSetAside is act as a task, so that an attempt whose rows cannot be read, or that causes a panic, is set aside.
+func (c *Controller) actOrSetAside(ctx context.Context, d decision, releaseSlot func()) {
+	acting := loop.Task[store.AttemptRef]{
+		Action: "act on an attempt",
+		RowOf:  loop.AttemptRow,
+		Do: func(ctx context.Context, _ []store.AttemptRef) (locked []int64, err error) {
+			return nil, c.act(ctx, d, releaseSlot)
+		},
+	}
+	left, err := acting.Run(ctx, c.Loops, []store.AttemptRef{d.ref})
+	if err != nil {
+		c.Loops.Report(ctx, acting.Action, err, "job", d.ref.JobName)
+	}
+	c.observing.AddLeftovers(left)
+}
+
+// A storeError is a failure to read what an action needs from the store. It says nothing of the cluster.
+type storeError struct{ error }
 
 // endedPods leaves out any second pod whose program still runs.
 func endedPods(attempt *batch.Attempt) []batch.Pod {
@@ -81,11 +101,11 @@ func (c *Controller) followDoomedLogs(ctx context.Context, d decision) podlog.Op
 }
 
 // act sends a decision's requests to the cluster. What comes of them reaches the store with the next observation.
-// An action that ends with a live read releases its slot early.
-func (c *Controller) act(ctx context.Context, d decision, releaseSlot func()) {
+// An action that ends with a live read releases its slot early. It returns only errors of the store.
+func (c *Controller) act(ctx context.Context, d decision, releaseSlot func()) error {
 	if c.Cluster.Down() {
 		c.observing.AddAfter(d.ref, loop.RetryWait)
-		return
+		return nil
 	}
 
 	var err error
@@ -98,7 +118,7 @@ func (c *Controller) act(ctx context.Context, d decision, releaseSlot func()) {
 	case batch.ActionConfirm:
 		err = c.Cluster.ConfirmInSlot(ctx, d.ref.Name(), releaseSlot)
 	case batch.ActionRestoreSecret:
-		err = c.restoreSecret(ctx, d.job.Current.Secret)
+		err = c.restoreSecrets(ctx, d.job.Current)
 	case batch.ActionDeleteJob:
 		err = c.stopJob(ctx, d, releaseSlot)
 		lookAgain = true // in case the deletion's event is late
@@ -109,6 +129,9 @@ func (c *Controller) act(ctx context.Context, d decision, releaseSlot func()) {
 		err = fmt.Errorf("the worker does not know action %d", d.Action)
 	}
 
+	if fromStore, ok := errors.AsType[storeError](err); ok {
+		return fromStore.error
+	}
 	if err != nil {
 		c.Loops.Report(ctx, "act on an attempt", err, "batch", d.batch.Name, "job", d.ref.JobName, "attempt", d.ref.Number)
 		c.Cluster.ProbeSoon()
@@ -117,4 +140,5 @@ func (c *Controller) act(ctx context.Context, d decision, releaseSlot func()) {
 	if lookAgain {
 		c.observing.AddAfter(d.ref, loop.RetryWait)
 	}
+	return nil
 }

@@ -35,18 +35,20 @@ import (
 
 // Store is the part of the store that a Controller uses.
 type Store interface {
-	Observe(ctx context.Context, keys []batch.JobKey, decide func(*batch.Batch, *batch.Job)) error
+	Observe(ctx context.Context, keys []batch.JobKey, decide func(*batch.Batch, *batch.Job)) (locked []int64, err error)
 	PendingStops(ctx context.Context) ([]store.UnreleasedAttempt, error)
 	UnreleasedAttempts(ctx context.Context) ([]store.UnreleasedAttempt, error)
 	LaunchSpec(ctx context.Context, b *batch.Batch, j *batch.Job) (store.LaunchSpec, error)
 
 	SecretShares(ctx context.Context, name string) ([]store.SecretShare, error)
 	Secrets(ctx context.Context) (used, unused []string, err error)
+	SharedPayload(ctx context.Context, secret string) ([]byte, error)
+	RetireSecrets(ctx context.Context, names []string) (retired []string, err error)
 	ForgetSecrets(ctx context.Context, names []string) error
 
 	EndedAttempts(ctx context.Context, refs []store.AttemptRef) ([]*batch.Attempt, error)
 	RetainedAttempts(ctx context.Context, refs []store.AttemptRef) (map[store.AttemptRef]store.RetainedAttempt, error)
-	Release(ctx context.Context, refs []store.AttemptRef) error
+	Release(ctx context.Context, refs []store.AttemptRef, keepAttempts int) error
 }
 
 // Options are what a Controller needs.
@@ -75,8 +77,8 @@ type Options struct {
 type Controller struct {
 	Options
 
-	observing *loop.Queue[store.AttemptRef] // live attempts that need a decision
-	releasing *loop.Queue[store.AttemptRef] // ended attempts that may still have objects
+	observing *loop.Queue // live attempts that need a decision
+	releasing *loop.Queue // ended attempts that may still have objects
 	sweepDue  loop.Signal
 
 	// Creates have slots of their own, so that a large launch never holds up a stop.
@@ -92,11 +94,11 @@ type Controller struct {
 
 // New makes a Controller that lasts until ctx ends. It only queues its work until Start.
 func New(ctx context.Context, options Options) *Controller {
-	activity := options.Cluster.Cache.Activity
+	activity := options.Cluster.Cache.ActivityOf
 	return &Controller{
 		Options:     options,
-		observing:   loop.NewQueue[store.AttemptRef](ctx, options.Clock, activity),
-		releasing:   loop.NewQueue[store.AttemptRef](ctx, options.Clock, activity),
+		observing:   loop.NewQueue(ctx, options.Loops, activity),
+		releasing:   loop.NewQueue(ctx, options.Loops, activity),
 		sweepDue:    loop.NewSignal(),
 		createSlots: loop.NewSlots(callLimits),
 		otherSlots:  loop.NewSlots(callLimits),
@@ -106,8 +108,8 @@ func New(ctx context.Context, options Options) *Controller {
 
 // Start runs the loops until ctx ends. The cluster's cache must have been filled.
 func (c *Controller) Start(ctx context.Context) {
-	c.Loops.Go(func() { c.keepObserving(ctx) })
-	c.Loops.Go(func() { c.keepReleasing(ctx) })
+	c.observing.Serve(c.observe)
+	c.releasing.Serve(c.release)
 	c.Loops.Repeat(ctx, loop.Loop{Name: "find pending stops", Topics: store.TopicStops, Step: c.observePendingStops})
 	c.Loops.Repeat(ctx, loop.Loop{Name: "delete unused Secrets", Step: c.deleteUnusedSecrets})
 	c.Loops.Repeat(ctx, loop.Loop{Name: "sweep Jobs and pods", Due: c.sweepDue, Step: c.sweep})

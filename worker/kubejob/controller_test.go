@@ -41,7 +41,7 @@ func newController(rig *workertest.Rig, stack *localstack.Stack, clock timing.Cl
 
 func decideOne(t *testing.T, c *Controller, ref store.AttemptRef) decision {
 	t.Helper()
-	decided, err := c.decide(t.Context(), []store.AttemptRef{ref})
+	decided, _, err := c.decide(t.Context(), []store.AttemptRef{ref})
 	workertest.NoError(t, err)
 	return decided[ref]
 }

@@ -26,13 +26,19 @@ func (c *Controller) create(ctx context.Context, d decision) error {
 		return nil
 	}
 	spec, err := c.Store.LaunchSpec(ctx, d.batch, d.job)
-	if err != nil || !spec.Wanted {
+	if err != nil {
+		return storeError{err}
+	}
+	if !spec.Wanted {
 		// A stop or a hold may have come since the decision, and the next decision will see it.
 		c.observing.AddAfter(d.ref, firstBackoff)
-		return err
+		return nil
 	}
 
 	job, err := c.prepare(ctx, c.launchOf(d, spec))
+	if _, fromStore := errors.AsType[storeError](err); fromStore {
+		return err
+	}
 	if err != nil {
 		c.noteCreateFailure(d.ref, c.readPrepareFailure(d.ref, err))
 		return nil
@@ -55,6 +61,7 @@ func (c *Controller) launchOf(d decision, spec store.LaunchSpec) kube.Launch {
 		Settings:      spec.Settings,
 		Secret:        d.job.Current.Secret,
 		HasPayload:    spec.HasPayload,
+		SharedPayload: d.job.Current.PayloadSecret,
 		PayloadSecret: spec.PayloadSecret,
 	}
 }
@@ -68,7 +75,7 @@ func (c *Controller) prepare(ctx context.Context, launch kube.Launch) (*batchv1.
 	if err := c.checkPayloadSecret(ctx, launch); err != nil {
 		return nil, err
 	}
-	if err := c.ensureSecret(ctx, launch.Secret); err != nil {
+	if err := c.ensureSecrets(ctx, launch.Secret, launch.SharedPayload); err != nil {
 		return nil, err
 	}
 	if err := c.ensureService(ctx, launch); err != nil {

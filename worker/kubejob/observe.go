@@ -2,7 +2,8 @@ package kubejob
 
 import (
 	"context"
-	"errors"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/batchyard/batchyard/internal/batch"
@@ -21,57 +22,39 @@ type decision struct {
 // decisions holds one for each attempt that was still live.
 type decisions map[store.AttemptRef]decision
 
-// keepObserving writes back what the cluster shows of live attempts, and carries out what follows from it.
-func (c *Controller) keepObserving(ctx context.Context) {
-	for {
-		group := c.observing.TakeGroup(ctx)
-		if group == nil {
-			return
-		}
-		decided := c.decideOrIsolate(ctx, group)
-		for _, ref := range group {
-			c.carryOut(ctx, ref, decided[ref])
-		}
+// observe writes back what the cluster shows of some live attempts, and carries out what follows from it.
+func (c *Controller) observe(ctx context.Context, group []store.AttemptRef) {
+	decided := decisions{}
+	writingBack := loop.Task[store.AttemptRef]{
+		Action: "write back a status",
+		RowOf:  loop.AttemptRow,
+		Do: func(ctx context.Context, refs []store.AttemptRef) ([]int64, error) {
+			committed, locked, err := c.decide(ctx, refs)
+			maps.Copy(decided, committed)
+			return locked, err
+		},
 	}
-}
-
-// decideOrIsolate decides for a group in one transaction. If that fails, it falls
-// back on one attempt at a time, so that one bad row delays no other.
-func (c *Controller) decideOrIsolate(ctx context.Context, group []store.AttemptRef) decisions {
-	decided, err := c.decide(ctx, group)
-	if err == nil {
-		return decided
-	}
-
-	everyRowWouldFail := store.Unavailable(err) || errors.Is(err, store.ErrDeposed)
-	if len(group) > 1 && !everyRowWouldFail {
-		decided = decisions{}
-		for _, ref := range group {
-			alone := c.decideOrIsolate(ctx, []store.AttemptRef{ref})
-			decided[ref] = alone[ref]
-		}
-		return decided
-	}
-
-	c.Loops.Report(ctx, "write back a status", err, "job", group[0].JobName, "jobs", len(group))
+	left, err := writingBack.Run(ctx, c.Loops, group)
+	c.observing.AddLeftovers(left)
 	for _, ref := range group {
-		c.observing.AddAfter(ref, loop.RetryWait)
+		c.carryOut(ctx, ref, decided[ref])
 	}
-	if store.Unavailable(err) {
+	if err != nil {
+		c.Loops.Report(ctx, writingBack.Action, err, "job", group[0].JobName, "jobs", len(group))
 		c.Clock.Sleep(ctx, loop.RetryWait)
 	}
-	return nil
 }
 
-// decide runs batch.Decide on each attempt of the group that is still live, and commits the results together.
-func (c *Controller) decide(ctx context.Context, group []store.AttemptRef) (decisions, error) {
+// decide runs batch.Decide on each attempt of the group that is still live, and commits
+// the results together. It leaves out the batches that are locked, and returns their keys.
+func (c *Controller) decide(ctx context.Context, group []store.AttemptRef) (decisions, []int64, error) {
 	keys, refsByJob := groupByJob(group)
 	settings := c.Config().Cluster
 	decided := decisions{}
 	launchBegan := map[store.AttemptRef]time.Time{} // for the attempts whose Job is seen for the first time
 	progressed := false
 
-	err := c.Store.Observe(ctx, keys, func(b *batch.Batch, j *batch.Job) {
+	locked, err := c.Store.Observe(ctx, keys, func(b *batch.Batch, j *batch.Job) {
 		for _, ref := range refsByJob[j.Key] {
 			// The store repeats a transaction that deadlocked, and only its last run counts.
 			delete(decided, ref)
@@ -99,8 +82,10 @@ func (c *Controller) decide(ctx context.Context, group []store.AttemptRef) (deci
 		}
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
+	// An earlier run of the transaction may have held a batch that the last one found locked.
+	maps.DeleteFunc(decided, func(ref store.AttemptRef, _ decision) bool { return slices.Contains(locked, ref.Job.Batch) })
 
 	if progressed {
 		c.OnProgress()
@@ -111,7 +96,7 @@ func (c *Controller) decide(ctx context.Context, group []store.AttemptRef) (deci
 		}
 		c.handOnIfOver(d)
 	}
-	return decided, nil
+	return decided, locked, nil
 }
 
 // groupByJob lists the jobs of the attempts, each once. A group can hold a job's ended attempt beside its live one.

@@ -16,7 +16,7 @@ import (
 	"github.com/batchyard/batchyard/worker/loop"
 )
 
-// concurrentReleases is lower than concurrentCalls: clean-up gives way to launches.
+// concurrentReleases is for each component. It is lower than concurrentCalls: clean-up gives way to launches.
 const concurrentReleases = 8
 
 // An endedAttempt is one whose result is stored, and whose objects may still be in the cluster.
@@ -27,24 +27,23 @@ type endedAttempt struct {
 	retained store.RetainedAttempt
 }
 
-// keepReleasing takes the objects of ended attempts out of the cluster. It reads
+// release takes the objects of some ended attempts out of the cluster. It reads
 // each attempt from the store, so nothing leaves before its result is there.
-func (c *Controller) keepReleasing(ctx context.Context) {
-	for {
-		group := c.releasing.TakeGroup(ctx)
-		if group == nil {
-			return
-		}
-		err := c.releaseGroup(ctx, group)
-		if err != nil {
-			c.Loops.Report(ctx, "release ended attempts", err)
-		}
-		for _, ref := range group {
-			c.releasing.Done(ref)
-			if err != nil {
-				c.releasing.AddAfter(ref, loop.RetryWait)
-			}
-		}
+func (c *Controller) release(ctx context.Context, group []store.AttemptRef) {
+	releasing := loop.Task[store.AttemptRef]{
+		Action: "release an ended attempt",
+		RowOf:  loop.AttemptRow,
+		Do: func(ctx context.Context, refs []store.AttemptRef) (locked []int64, err error) {
+			return nil, c.releaseGroup(ctx, refs)
+		},
+	}
+	left, err := releasing.Run(ctx, c.Loops, group)
+	if err != nil {
+		c.Loops.Report(ctx, releasing.Action, err)
+	}
+	c.releasing.AddLeftovers(left)
+	for _, ref := range group {
+		c.releasing.Done(ref)
 	}
 }
 
@@ -56,11 +55,11 @@ func (c *Controller) releaseGroup(ctx context.Context, group []store.AttemptRef)
 	if err != nil {
 		return err
 	}
-	cleared := c.clearAll(ctx, attempts)
-	if len(cleared) == 0 {
-		return nil
+	cleared, err := c.clearAll(ctx, attempts)
+	if err != nil || len(cleared) == 0 {
+		return err
 	}
-	if err := c.Store.Release(ctx, cleared); err != nil {
+	if err := c.Store.Release(ctx, cleared, c.Config().Retention.Attempts); err != nil {
 		return err
 	}
 	for _, ref := range cleared {
@@ -96,7 +95,7 @@ func (c *Controller) readEnded(ctx context.Context, group []store.AttemptRef) ([
 
 // clearAll deletes the objects of the attempts whose logs are stored, and returns those of which
 // nothing is left. Each of the others is queued again, here or when its logs are stored.
-func (c *Controller) clearAll(ctx context.Context, attempts []endedAttempt) []store.AttemptRef {
+func (c *Controller) clearAll(ctx context.Context, attempts []endedAttempt) ([]store.AttemptRef, error) {
 	isClear := make([]bool, len(attempts))
 	var calls errgroup.Group
 	calls.SetLimit(concurrentReleases)
@@ -105,7 +104,8 @@ func (c *Controller) clearAll(ctx context.Context, attempts []endedAttempt) []st
 		if !stored {
 			continue
 		}
-		calls.Go(func() error {
+		calls.Go(func() (panicked error) {
+			defer loop.RecoverAsError(&panicked)
 			wait, err := c.clear(ctx, attempt)
 			switch {
 			case err != nil:
@@ -119,7 +119,10 @@ func (c *Controller) clearAll(ctx context.Context, attempts []endedAttempt) []st
 			return nil
 		})
 	}
-	_ = calls.Wait() // each call has dealt with its own error
+	// Each call has dealt with its own error, unless it panicked.
+	if err := calls.Wait(); err != nil {
+		return nil, err
+	}
 
 	var cleared []store.AttemptRef
 	for i, attempt := range attempts {
@@ -127,7 +130,7 @@ func (c *Controller) clearAll(ctx context.Context, attempts []endedAttempt) []st
 			cleared = append(cleared, attempt.ref)
 		}
 	}
-	return cleared
+	return cleared, nil
 }
 
 // podsWithoutStoredLog leaves out the pods whose logs an earlier leader has stored.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -11,6 +12,7 @@ import (
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
+	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/worker/cluster"
 	"github.com/batchyard/batchyard/worker/loop"
@@ -18,6 +20,7 @@ import (
 
 // Attempts that are claimed together share an immutable Secret, which holds each
 // one's token and payload. That saves a create for each job. A pod mounts only its own keys.
+// A large payload that many jobs run has a Secret of its own, and so is sent once.
 
 // maxSecretDeletes bounds one step of clean-up.
 const maxSecretDeletes = 100
@@ -28,12 +31,29 @@ type secretCache struct {
 	created  sync.Map // a set of names
 }
 
-func (c *Controller) ensureSecret(ctx context.Context, name string) error {
+// secretContents reads a Secret's data from the store.
+type secretContents func(ctx context.Context, name string) (map[string][]byte, error)
+
+// ensureSecrets makes the Secrets of an attempt. payloadSecret is empty if it has only one.
+func (c *Controller) ensureSecrets(ctx context.Context, secret, payloadSecret string) error {
+	if payloadSecret != "" {
+		if err := c.ensureSecret(ctx, payloadSecret, c.readSharedPayload); err != nil {
+			return err
+		}
+	}
+	return c.ensureSecret(ctx, secret, c.readShares)
+}
+
+func (c *Controller) ensureSecret(ctx context.Context, name string, contents secretContents) error {
 	_, err, _ := c.secrets.creating.Do(name, func() (any, error) {
 		if _, created := c.secrets.created.Load(name); created {
 			return nil, nil
 		}
-		if err := c.createSecret(ctx, name); err != nil {
+		data, err := contents(ctx, name)
+		if err != nil {
+			return nil, storeError{err}
+		}
+		if err := c.createSecret(ctx, name, data); err != nil {
 			return nil, err
 		}
 		c.secrets.created.Store(name, true)
@@ -42,11 +62,8 @@ func (c *Controller) ensureSecret(ctx context.Context, name string) error {
 	return err
 }
 
-func (c *Controller) createSecret(ctx context.Context, name string) error {
+func (c *Controller) readShares(ctx context.Context, name string) (map[string][]byte, error) {
 	shares, err := c.Store.SecretShares(ctx, name)
-	if err != nil {
-		return err
-	}
 	data := map[string][]byte{}
 	for _, share := range shares {
 		data[kube.TokenKey(share.AttemptName)] = []byte(share.Token)
@@ -54,11 +71,25 @@ func (c *Controller) createSecret(ctx context.Context, name string) error {
 			data[kube.PayloadKey(share.AttemptName)] = share.Payload
 		}
 	}
+	return data, err
+}
 
+func (c *Controller) readSharedPayload(ctx context.Context, name string) (map[string][]byte, error) {
+	payload, err := c.Store.SharedPayload(ctx, name)
+	if err != nil {
+		return nil, err
+	}
+	if len(payload) == 0 {
+		return nil, fmt.Errorf("no payload is stored for Secret %s", name)
+	}
+	return map[string][]byte{kube.SharedPayloadKey: payload}, nil
+}
+
+func (c *Controller) createSecret(ctx context.Context, name string, data map[string][]byte) error {
 	ctx, cancel := context.WithTimeout(ctx, cluster.WriteTimeout)
 	defer cancel()
 	secret := kube.Secret(c.Cluster.Installation, c.Cluster.Namespace, name, data)
-	_, err = c.Cluster.Secrets().Create(ctx, secret, metav1.CreateOptions{})
+	_, err := c.Cluster.Secrets().Create(ctx, secret, metav1.CreateOptions{})
 	// The name is random and never reused, so one that exists has these contents.
 	if err != nil && !apierrors.IsAlreadyExists(err) {
 		return fmt.Errorf("create Secret %s: %w", name, err)
@@ -66,10 +97,14 @@ func (c *Controller) createSecret(ctx context.Context, name string) error {
 	return nil
 }
 
-// restoreSecret makes a shared Secret again that someone deleted while its attempts still need it.
-func (c *Controller) restoreSecret(ctx context.Context, name string) error {
-	c.secrets.created.Delete(name)
-	return c.ensureSecret(ctx, name)
+// restoreSecrets makes again the Secret that the attempt's pod is waiting for, which someone has deleted.
+func (c *Controller) restoreSecrets(ctx context.Context, attempt *batch.Attempt) error {
+	for _, name := range []string{attempt.Secret, attempt.PayloadSecret} {
+		if name != "" && strings.Contains(attempt.Cause.Message, name) {
+			c.secrets.created.Delete(name)
+		}
+	}
+	return c.ensureSecrets(ctx, attempt.Secret, attempt.PayloadSecret)
 }
 
 // deleteUnusedSecrets is the step that deletes the shared Secrets whose attempts have all ended.
@@ -81,6 +116,10 @@ func (c *Controller) deleteUnusedSecrets(ctx context.Context) (time.Duration, er
 	_, unused, err := c.Store.Secrets(ctx)
 	if err != nil || len(unused) == 0 {
 		return loop.IdleWait, err
+	}
+	unused, err = c.Store.RetireSecrets(ctx, unused)
+	if err != nil {
+		return 0, err
 	}
 
 	wait := loop.IdleWait

@@ -27,8 +27,8 @@ const (
 
 // Store is the part of the store that a Launcher uses.
 type Store interface {
-	Contenders(ctx context.Context, limits allocate.Limits, perPool int) (allocate.Usage, []allocate.Lane, error)
-	Claim(ctx context.Context, grants []allocate.Grant) ([]store.AttemptRef, error)
+	Contenders(ctx context.Context, limits allocate.Limits, perPool int, passOver ...int64) (allocate.Usage, []allocate.Lane, error)
+	Claim(ctx context.Context, grants []allocate.Grant) (claimed []store.AttemptRef, locked []int64, err error)
 }
 
 // Options are what a Launcher needs.
@@ -51,11 +51,12 @@ type Launcher struct {
 	due       loop.Signal
 	allocator allocate.Allocator
 	lastEager time.Time // of the last grant that did not wait for slots to gather
+	locked    lockedBatches
 }
 
 // New makes a Launcher. It does nothing until Start.
 func New(options Options) *Launcher {
-	return &Launcher{Options: options, due: loop.NewSignal()}
+	return &Launcher{Options: options, due: loop.NewSignal(), locked: lockedBatches{}}
 }
 
 // Start launches jobs until ctx ends.
@@ -73,7 +74,11 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 		return loop.IdleWait, nil
 	}
 	limits := l.Config().Limits()
-	usage, lanes, err := l.Store.Contenders(ctx, limits, maxClaim)
+	claiming := loop.Task[allocate.Grant]{Action: "launch jobs", RowOf: grantRow, Do: l.claim}
+	// Batches that cannot take slots now get none, or they would keep them from all behind them.
+	longLocked := l.locked.toPassOver(l.Clock.Now())
+	passOver := append(claiming.RestingBatches(l.Loops), longLocked...)
+	usage, lanes, err := l.Store.Contenders(ctx, limits, maxClaim, passOver...)
 	if err != nil {
 		return 0, err
 	}
@@ -83,13 +88,24 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	if len(grants) == 0 {
 		return pollEvery, nil
 	}
+
+	left, err := claiming.Run(ctx, l.Loops, grants)
+	l.locked.update(grants, left.Locked, l.Clock.Now())
+	if len(left.Locked) == len(grants) {
+		return loop.LockedWait, err
+	}
 	if eager {
 		l.lastEager = l.Clock.Now()
 	}
+	return 0, err
+}
 
-	claimed, err := l.Store.Claim(ctx, grants)
+func grantRow(grant allocate.Grant) loop.Row { return loop.Row{Batch: grant.Batch} }
+
+func (l *Launcher) claim(ctx context.Context, grants []allocate.Grant) (locked []int64, err error) {
+	claimed, locked, err := l.Store.Claim(ctx, grants)
 	for _, ref := range claimed {
 		l.OnClaimed(ref)
 	}
-	return 0, err
+	return locked, err
 }

@@ -20,6 +20,7 @@ func TestJobsAreClaimedUpToTheLimitAndOnlyWhileTheClusterIsUp(t *testing.T) {
 	launcher := New(Options{
 		Store:       rig.Leader,
 		Config:      rig.Config,
+		Loops:       rig.Loops,
 		Clock:       timing.RealClock(),
 		ClusterDown: func() bool { return down },
 		OnClaimed:   func(ref store.AttemptRef) { claimed = append(claimed, ref) },

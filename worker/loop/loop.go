@@ -3,6 +3,14 @@
 // Every loop is level-triggered. A step reads what there is to do from the store
 // or the cache, and a signal only says "look again". Each loop also looks when
 // no signal comes, so a lost signal costs time and nothing else.
+//
+// This package is also where one batch's work is kept from delaying another's:
+//
+//	turns.go      components and batches take turns at work that is read from the store
+//	queue.go      the same, for attempts that need a look
+//	slots.go      the same, for calls to the cluster
+//	task.go       a locked batch is skipped, and a group that fails is tried singly
+//	set_aside.go  a row that keeps failing rests, and its batch says so
 package loop
 
 import (
@@ -62,7 +70,7 @@ func (s *Supervisor) run(ctx context.Context, l Loop, committed <-chan struct{})
 	pace := newPace(s.Clock, l.Activity)
 	failedLastTime := false
 	for ctx.Err() == nil {
-		wait, err := l.Step(ctx)
+		wait, err := l.step(ctx)
 		if err != nil {
 			// An outage of Postgres is logged once, and not every second.
 			sameOutage := failedLastTime && store.Unavailable(err)
@@ -87,6 +95,12 @@ func (s *Supervisor) run(ctx context.Context, l Loop, committed <-chan struct{})
 		pace.adjust()
 		pace.wait(ctx)
 	}
+}
+
+// step takes one step, in which a panic counts as a failure.
+func (l Loop) step(ctx context.Context) (wait time.Duration, err error) {
+	defer RecoverAsError(&err)
+	return l.Step(ctx)
 }
 
 // A Signal tells a loop to look again. Several that are raised while it is busy count as one.

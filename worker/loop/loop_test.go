@@ -25,6 +25,7 @@ type rig struct {
 	committed Signal
 	log       strings.Builder
 	began     time.Time
+	setAside  setAsideList
 }
 
 func newRig(t *testing.T) *rig {
@@ -35,6 +36,7 @@ func newRig(t *testing.T) *rig {
 		Logger:    slog.New(slog.NewTextHandler(&r.log, nil)),
 		Subscribe: func(store.Topic) (<-chan struct{}, func()) { return r.committed, func() {} },
 		End:       end,
+		Store:     &r.setAside,
 	}
 	return r
 }
@@ -140,30 +142,22 @@ func TestALoopThatIsAlwaysWokenSlowsWithTheCluster(t *testing.T) {
 	}
 }
 
-func TestAQueueHandsOutBoundedGroupsAndEachKeyToOneTaker(t *testing.T) {
+func TestAPanicInAStepIsAFailureOfThatStep(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		ctx, cancel := context.WithCancel(t.Context())
-		queue := NewQueue[int](ctx, timing.RealClock(), nil)
-		for key := range maxGroup + 1 {
-			queue.Add(key)
-			queue.Add(key)
-		}
-		if group := queue.TakeGroup(ctx); len(group) != maxGroup {
-			t.Fatalf("the first group has %d keys, want %d", len(group), maxGroup)
-		}
-
-		queue.Add(0)
-		if group := queue.TakeGroup(ctx); !slices.Equal(group, []int{maxGroup}) {
-			t.Errorf("while key 0 is in work, the next group is %v", group)
-		}
-		queue.Done(0)
-		if group := queue.TakeGroup(ctx); !slices.Equal(group, []int{0}) {
-			t.Errorf("once key 0 is done, the next group is %v", group)
-		}
-
-		cancel()
-		if group := queue.TakeGroup(ctx); group != nil {
-			t.Errorf("after the end, the next group is %v", group)
+		r := newRig(t)
+		explode := func(context.Context) (time.Duration, error) { panic("a bad row") }
+		wantTimes(t, r.timesOfSteps(2, Loop{Name: "count", Step: explode}), 0, RetryWait)
+		if !strings.Contains(r.log.String(), "panic: a bad row") {
+			t.Errorf("the log is:\n%s", &r.log)
 		}
 	})
+}
+
+func TestAPanicOutsideAStepEndsTheLeadershipAndNotTheProcess(t *testing.T) {
+	r := newRig(t)
+	r.Go(func() { panic("a bug") })
+	r.Wait()
+	if cause := context.Cause(r.ctx); cause == nil || !strings.Contains(cause.Error(), "a bug") {
+		t.Errorf("the leadership ended with %v", cause)
+	}
 }

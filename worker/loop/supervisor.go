@@ -15,17 +15,32 @@ import (
 type Supervisor struct {
 	Clock  timing.Clock
 	Logger *slog.Logger
+	Store  SetAsideStore
 	// Subscribe is the store's method of that name.
 	Subscribe func(store.Topic) (committed <-chan struct{}, unsubscribe func())
 	// End ends the leadership, by cancelling the context that its loops run under.
 	End context.CancelCauseFunc
 
-	running sync.WaitGroup
+	running  sync.WaitGroup
+	failures failures
 }
 
-// Go runs a task in the background. The task must return when the leadership ends.
-func (s *Supervisor) Go(task func()) {
-	s.running.Go(task)
+// Go runs a function in the background. It must return when the leadership ends.
+//
+// Steps and tasks catch their own panics. One that gets this far belongs to no row, and may have left
+// any state behind. It ends the leadership, so that the next starts afresh and the API stays up.
+func (s *Supervisor) Go(run func()) {
+	s.running.Go(func() {
+		var err error
+		defer func() {
+			if err != nil {
+				s.Logger.Error("the worker starts again after a panic", "error", err)
+				s.End(err)
+			}
+		}()
+		defer RecoverAsError(&err)
+		run()
+	})
 }
 
 // Wait returns when every loop and task has.

@@ -3,7 +3,6 @@ package maintenance
 import (
 	"context"
 	"errors"
-	"fmt"
 	"time"
 
 	"github.com/robfig/cron/v3"
@@ -13,6 +12,7 @@ import (
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/plan"
 	"github.com/batchyard/batchyard/store"
+	"github.com/batchyard/batchyard/worker/loop"
 )
 
 const (
@@ -43,18 +43,24 @@ func (s *Service) startCronRuns(ctx context.Context) (time.Duration, error) {
 	}
 
 	wait := noticeReloadWithin
-	var failures []error
 	for _, name := range components {
 		if s.Clock.Until(s.cronDueAt[name]) <= 0 {
 			next, err := s.runCron(ctx, current.Component(name))
-			if err != nil {
-				failures = append(failures, fmt.Errorf("component %s: %w", name, err))
+			switch {
+			case store.Unavailable(err):
+				return 0, err
+			case errors.Is(err, store.ErrLocked):
+				next = s.Clock.Now().Add(loop.LockedWait)
+			case err != nil:
+				// Only this component waits for the next try.
+				s.Loops.Report(ctx, "start a cron run", err, "component", name)
+				next = s.Clock.Now().Add(loop.RetryWait)
 			}
 			s.cronDueAt[name] = next
 		}
 		wait = min(wait, s.Clock.Until(s.cronDueAt[name]))
 	}
-	return wait, errors.Join(failures...)
+	return wait, nil
 }
 
 func scheduledComponents(c *config.Config) []string {
@@ -68,7 +74,8 @@ func scheduledComponents(c *config.Config) []string {
 }
 
 // runCron starts the component's run if one is due, and says when to ask again.
-func (s *Service) runCron(ctx context.Context, component *config.Component) (time.Time, error) {
+func (s *Service) runCron(ctx context.Context, component *config.Component) (next time.Time, err error) {
+	defer loop.RecoverAsError(&err)
 	table, err := cronTableOf(component)
 	if err != nil {
 		return time.Time{}, err

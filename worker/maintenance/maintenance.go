@@ -15,16 +15,20 @@ import (
 )
 
 // Store is the part of the store that the Service uses.
-// A method that returns a bool does a bounded piece of work, and reports whether there may be more.
+// A method that takes batches does a bounded piece of each one's work, and returns those that were locked.
 type Store interface {
-	ApplyRequests(ctx context.Context) (bool, error)
-	FollowJobDependencies(ctx context.Context) (bool, error)
-	FollowBatchDependencies(ctx context.Context) (bool, error)
-	EndBackoffs(ctx context.Context) (next time.Time, err error)
+	NextTurns(ctx context.Context, backlog store.Backlog, from store.Cursors) ([]store.Turn, error)
+	ApplyRequests(ctx context.Context, batches []int64) ([]int64, error)
+	FollowJobDependencies(ctx context.Context, batches []int64) ([]int64, error)
+	FollowBatchDependencies(ctx context.Context, batches []int64) ([]int64, error)
+	NextBackoff(ctx context.Context, now time.Time) (due bool, next time.Time, err error)
+	EndBackoffs(ctx context.Context, batches []int64) ([]int64, error)
 
-	Reap(ctx context.Context) (bool, error)
-	Expire(ctx context.Context, keep time.Duration) (bool, error)
-	Trim(ctx context.Context, keep time.Duration) (bool, error)
+	ReapJobs(ctx context.Context, batches []int64) ([]int64, error)
+	ReapBatches(ctx context.Context, batches []int64) ([]int64, error)
+	NextTurnsToExpire(ctx context.Context, cutoff time.Time, from store.Cursors) ([]store.Turn, error)
+	Expire(ctx context.Context, batches []int64, cutoff time.Time) ([]int64, error)
+	Trim(ctx context.Context, keep time.Duration) (more bool, err error)
 
 	KeepCronOf(ctx context.Context, components []string) error
 	RunCron(ctx context.Context, table store.CronTable) (store.CronResult, error)
@@ -55,36 +59,74 @@ func New(options Options) *Service {
 
 // Start runs the loops until ctx ends.
 func (s *Service) Start(ctx context.Context) {
-	loops := []loop.Loop{
-		// The backlog: changes that concern more jobs than one transaction reaches, or that come with time.
-		{Name: "apply batch-wide requests", Topics: store.TopicBacklog, Step: loop.Drain(s.Store.ApplyRequests)},
-		{Name: "follow job dependencies", Topics: store.TopicBacklog, Step: loop.Drain(s.Store.FollowJobDependencies)},
-		{Name: "follow batch dependencies", Topics: store.TopicBacklog, Step: loop.Drain(s.Store.FollowBatchDependencies)},
-		{Name: "end restart backoffs", Topics: store.TopicBacklog, Step: s.endBackoffs},
+	// The backlog: changes that concern more jobs than one transaction reaches, or that come with time.
+	s.workOff(ctx, "apply batch-wide requests", store.TopicBacklog, store.PendingRequests, s.Store.ApplyRequests)
+	s.workOff(ctx, "follow job dependencies", store.TopicBacklog, store.StaleJobDependencies, s.Store.FollowJobDependencies)
+	s.workOff(ctx, "follow batch dependencies", store.TopicBacklog, store.StaleBatchDependencies, s.Store.FollowBatchDependencies)
+	s.Loops.Repeat(ctx, s.backoffLoop())
 
-		// Retention.
-		{Name: "reap removed rows", Topics: store.TopicRemoved, Step: loop.Drain(s.Store.Reap)},
-		{Name: "expire finished batches", Step: loop.Drain(s.expireBatches)},
-		{Name: "trim changes and keys", Step: loop.Drain(s.trimChanges)},
+	// Retention.
+	s.workOff(ctx, "delete removed jobs", store.TopicRemoved, store.RemovedJobs, s.Store.ReapJobs)
+	s.workOff(ctx, "delete the stored rows", store.TopicRemoved, store.RemovedBatches, s.Store.ReapBatches)
+	s.Loops.Repeat(ctx, s.expiryLoop())
+	s.Loops.Repeat(ctx, loop.Loop{Name: "trim changes and keys", Step: loop.Drain(s.trimChanges)})
 
-		{Name: "start cron runs", Step: s.startCronRuns},
-	}
-	for _, l := range loops {
-		s.Loops.Repeat(ctx, l)
-	}
+	s.Loops.Repeat(ctx, loop.Loop{Name: "start cron runs", Step: s.startCronRuns})
 }
 
-// endBackoffs queues the jobs whose wait before a restart is over, and sleeps until the next one's is.
-func (s *Service) endBackoffs(ctx context.Context) (time.Duration, error) {
-	next, err := s.Store.EndBackoffs(ctx)
-	if next.IsZero() {
-		return loop.IdleWait, err
+// workOff starts the loop that gives turns to the batches in a backlog.
+func (s *Service) workOff(
+	ctx context.Context,
+	action string,
+	topics store.Topic,
+	backlog store.Backlog,
+	do func(context.Context, []int64) (locked []int64, err error),
+) {
+	find := func(ctx context.Context, from store.Cursors) ([]store.Turn, error) {
+		return s.Store.NextTurns(ctx, backlog, from)
 	}
-	return min(loop.IdleWait, s.Clock.Until(next)), err
+	turns := loop.Turns{Action: action, Find: find, Do: do}
+	s.Loops.Repeat(ctx, loop.Loop{Name: action, Topics: topics, Step: turns.Step(s.Loops)})
 }
 
-func (s *Service) expireBatches(ctx context.Context) (bool, error) {
-	return s.Store.Expire(ctx, s.Config().Retention.FinishedFor)
+// backoffLoop queues the jobs whose wait before a restart is over, and sleeps until the next one's is.
+func (s *Service) backoffLoop() loop.Loop {
+	var next time.Time
+	find := func(ctx context.Context, from store.Cursors) ([]store.Turn, error) {
+		now := store.AsStored(s.Clock.Now())
+		var due bool
+		var err error
+		due, next, err = s.Store.NextBackoff(ctx, now)
+		if err != nil || !due {
+			return nil, err
+		}
+		return s.Store.NextTurns(ctx, store.DueBackoffs(now), from)
+	}
+	turns := loop.Turns{Action: "end restart backoffs", Find: find, Do: s.Store.EndBackoffs}
+	giveTurns := turns.Step(s.Loops)
+	step := func(ctx context.Context) (time.Duration, error) {
+		wait, err := giveTurns(ctx)
+		if next.IsZero() {
+			return wait, err
+		}
+		return min(wait, s.Clock.Until(next)), err
+	}
+	return loop.Loop{Name: turns.Action, Topics: store.TopicBacklog, Step: step}
+}
+
+// expiryLoop removes the batches that ended longer ago than retention.finishedFor.
+func (s *Service) expiryLoop() loop.Loop {
+	cutoff := func() time.Time { return s.Clock.Now().Add(-s.Config().Retention.FinishedFor) }
+	turns := loop.Turns{
+		Action: "remove what has expired",
+		Find: func(ctx context.Context, from store.Cursors) ([]store.Turn, error) {
+			return s.Store.NextTurnsToExpire(ctx, cutoff(), from)
+		},
+		Do: func(ctx context.Context, batches []int64) ([]int64, error) {
+			return s.Store.Expire(ctx, batches, cutoff())
+		},
+	}
+	return loop.Loop{Name: turns.Action, Step: turns.Step(s.Loops)}
 }
 
 func (s *Service) trimChanges(ctx context.Context) (bool, error) {

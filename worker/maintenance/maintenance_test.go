@@ -3,9 +3,13 @@ package maintenance
 import (
 	"context"
 	"os"
+	"strconv"
 	"testing"
 	"time"
 
+	"github.com/jackc/pgx/v5"
+
+	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
 	"github.com/batchyard/batchyard/internal/timing"
@@ -61,4 +65,41 @@ func TestCronAsksTheStoreOnlyAtATickOrAfterAReload(t *testing.T) {
 	stepAndWant("after a reload", 2)
 	fake.Step(367 * 24 * time.Hour)
 	stepAndWant("after the tick", 3)
+}
+
+func TestALargeFanInLeavesTurnsForAnotherBatch(t *testing.T) {
+	url := pgtest.NewDatabase(t)
+	rig := workertest.New(t, url, "")
+	call := store.Call{Component: workertest.Component}
+	// Each needed job of a stopped fan-in has a dependant to tell.
+	stopFanIn := func(width int) string {
+		jobs := make([]api.JobScheduleDescription, width+1)
+		for i := range width {
+			jobs[i].JobID = strconv.Itoa(i)
+			jobs[width].DependsOn = append(jobs[width].DependsOn, jobs[i].JobID)
+		}
+		name := rig.SubmitJobs(jobs)
+		workertest.NoError(t, rig.Store.StopBatch(t.Context(), call, name))
+		for range width / 500 { // any request carries the stop to that many more jobs
+			workertest.NoError(t, rig.Store.SuspendBatch(t.Context(), call, name, true))
+		}
+		return name
+	}
+	large := stopFanIn(3000)
+	small := stopFanIn(1)
+	conn, err := pgx.Connect(t.Context(), url)
+	workertest.NoError(t, err)
+	defer conn.Close(t.Context())
+
+	options := Options{Store: rig.Leader, Config: rig.Config, Loops: rig.Loops, Clock: timing.RealClock(), Logger: rig.Logger}
+	New(options).Start(rig.Context)
+	var completed []string
+	workertest.Await(t, "both batches to complete", func() bool {
+		const sql = `SELECT array_agg(batch_name ORDER BY id) FROM outbox WHERE change -> 'batch' ->> 'condition' = 'Completed'`
+		workertest.NoError(t, conn.QueryRow(t.Context(), sql).Scan(&completed))
+		return len(completed) == 2
+	})
+	if completed[0] != small {
+		t.Errorf("the small batch waited for all of %s", large)
+	}
 }

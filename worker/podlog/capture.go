@@ -92,21 +92,24 @@ func (p *Capturer) runCapture(ctx context.Context, from source, c *capture) {
 	markOpened := sync.OnceFunc(func() { close(c.opened) })
 	defer markOpened()
 
-	var err error
-	if from.doomed {
-		// A stop is waiting, so this read takes no slot, and waits only briefly for room.
-		p.awaitRoom(ctx, openWithin/2)
-		err = p.readLog(ctx, from, c, markOpened)
-	} else {
-		err = p.readLogInSlot(ctx, from, c, markOpened)
-	}
+	err := p.readWhenAllowed(ctx, from, c, markOpened)
 	p.endCapture(from, c, err)
+}
+
+func (p *Capturer) readWhenAllowed(ctx context.Context, from source, c *capture, markOpened func()) (err error) {
+	defer loop.RecoverAsError(&err)
+	if !from.doomed {
+		return p.readLogInSlot(ctx, from, c, markOpened)
+	}
+	// A stop is waiting, so this read takes no slot, and waits only briefly for room.
+	p.awaitRoom(ctx, openWithin/2)
+	return p.readLog(ctx, from, c, markOpened)
 }
 
 func (p *Capturer) readLogInSlot(ctx context.Context, from source, c *capture, markOpened func()) error {
 	waiting, stopWaiting := context.WithTimeout(ctx, slotTimeout)
 	defer stopWaiting()
-	free, err := p.slots.acquire(waiting, from.pod.Node)
+	free, err := p.slots.Acquire(waiting, from.pod.Node)
 	if err != nil {
 		return err
 	}

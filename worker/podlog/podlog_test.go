@@ -40,7 +40,7 @@ func testReadSlots(t *testing.T) {
 	take := func(node string) error {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
-		free, err := slots.acquire(ctx, node)
+		free, err := slots.Acquire(ctx, node)
 		if err == nil {
 			frees = append(frees, free)
 		}
@@ -67,8 +67,8 @@ func testReadSlots(t *testing.T) {
 	for _, free := range frees {
 		free()
 	}
-	if len(slots.byNode) != 0 {
-		t.Errorf("with no read going on, %d nodes are remembered", len(slots.byNode))
+	if err := take("slow"); err != nil {
+		t.Errorf("with no read going on: %v", err)
 	}
 }
 
@@ -77,13 +77,13 @@ func TestTextThatArrivesDuringASaveGoesIntoTheNext(t *testing.T) {
 	p := New(Options{OnCaptureOver: func(store.AttemptRef) { over++ }})
 	c := &capture{of: p.captures, limit: 100}
 	fmt.Fprint(c, "first ")
-	first := p.captures.nextGroup()
+	first := p.captures.unsavedPieces()
 	fmt.Fprint(c, "second")
 	c.Final = true
 
 	p.markSaved(first)
-	second := p.captures.nextGroup()
-	if piece := second.pieces[0]; string(piece.Text) != "second" || piece.Offset != 6 || !piece.Final || over != 0 {
+	second := p.captures.unsavedPieces()
+	if piece := second[0]; string(piece.Text) != "second" || piece.Offset != 6 || !piece.Final || over != 0 {
 		t.Fatalf("the second piece is %+v, and the capture was over %d times", piece, over)
 	}
 

@@ -3,6 +3,7 @@ package webhook
 import (
 	"context"
 	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -55,6 +56,12 @@ func (s *webhookSender) sendDue(ctx context.Context) (time.Duration, error) {
 		}
 		return min(loop.IdleWait, s.Clock.Until(next)), nil
 	}
+	// A delivery whose result could not be stored is still due, and would be posted again without a pause.
+	recording := loop.Task[store.Delivery]{Action: "record a webhook's delivery", RowOf: deliveryRow, Do: s.record}
+	due = slices.DeleteFunc(due, func(delivery store.Delivery) bool { return recording.Resting(s.Loops, delivery) })
+	if len(due) == 0 {
+		return loop.RetryWait, nil
+	}
 	if s.LeaseLeft() < leastLease {
 		return leasePoll, nil
 	}
@@ -63,12 +70,20 @@ func (s *webhookSender) sendDue(ctx context.Context) (time.Duration, error) {
 	if ctx.Err() != nil {
 		return 0, nil // the shutdown broke the posts off, which is no fault of the receiver's
 	}
-	err = s.Store.RecordTries(ctx, tried)
+	_, err = recording.Run(ctx, s.Loops, tried)
 	if !receiverIsUp {
 		// Otherwise a receiver that is down would be asked at once for each waiting batch.
 		s.Clock.Sleep(ctx, loop.RetryWait)
 	}
 	return 0, err
+}
+
+func deliveryRow(delivery store.Delivery) loop.Row {
+	return loop.Row{Batch: delivery.Batch, Part: delivery.ID}
+}
+
+func (s *webhookSender) record(ctx context.Context, tried []store.Delivery) (locked []int64, err error) {
+	return nil, s.Store.RecordTries(ctx, tried)
 }
 
 // postRound posts the deliveries in order, several at a time, and returns those that it tried.

@@ -5,6 +5,7 @@
 //  1. Sequencing moves it from the outbox to the list of changes, and numbers it.
 //     Event streams and waits read that list, so this runs with no webhook too.
 //  2. Gathering turns a batch's new changes into a delivery, which is a stored body.
+//     Changes that are slow or fail are deferred, and their batches take turns.
 //  3. A sender for each component posts the deliveries (sender.go).
 package webhook
 
@@ -29,6 +30,9 @@ type Store interface {
 	SetNotified(ctx context.Context, components []string) error
 	Sequence(ctx context.Context) (more bool, err error)
 	Notify(ctx context.Context, rules func(component string) []batch.StatusRule) (more bool, err error)
+	DeferChanges(ctx context.Context) (more bool, err error)
+	NextTurns(ctx context.Context, backlog store.Backlog, from store.Cursors) ([]store.Turn, error)
+	NotifyDeferred(ctx context.Context, batchKey int64, rules func(component string) []batch.StatusRule) error
 	DueDeliveries(ctx context.Context, component string, limit int) (due []store.Delivery, next time.Time, err error)
 	RecordTries(ctx context.Context, tried []store.Delivery) error
 	TrimDeliveries(ctx context.Context) (more bool, err error)
@@ -66,6 +70,8 @@ func New(options Options) *Notifier {
 func (n *Notifier) Start(ctx context.Context) {
 	n.Loops.Repeat(ctx, loop.Loop{Name: "sequence changes", Topics: store.TopicOutbox, Step: loop.Drain(n.sequence)})
 	n.Loops.Repeat(ctx, loop.Loop{Name: "make webhooks", Topics: store.TopicChanges, Step: loop.Drain(n.gather)})
+	deferred := loop.Turns{Action: "make webhooks", Find: n.findDeferred, Do: n.gatherDeferred}
+	n.Loops.Repeat(ctx, loop.Loop{Name: "make deferred webhooks", Topics: store.TopicBacklog, Step: deferred.Step(n.Loops)})
 	n.Loops.Repeat(ctx, loop.Loop{Name: "trim old webhooks", Step: n.trim})
 }
 
@@ -97,11 +103,34 @@ func (n *Notifier) gather(ctx context.Context) (bool, error) {
 		}
 	}
 
-	more, err := n.Store.Notify(ctx, n.statusRulesOf)
+	more, err := n.notify(ctx)
+	if err != nil && !loop.FailsEveryItem(ctx, err) {
+		n.Loops.Report(ctx, "make webhooks of a group of changes", err)
+		more, err = n.Store.DeferChanges(ctx)
+	}
 	if !more {
 		n.Clock.Sleep(ctx, gatherPause)
 	}
 	return more, err
+}
+
+func (n *Notifier) notify(ctx context.Context) (more bool, err error) {
+	defer loop.RecoverAsError(&err)
+	return n.Store.Notify(ctx, n.statusRulesOf)
+}
+
+func (n *Notifier) findDeferred(ctx context.Context, from store.Cursors) ([]store.Turn, error) {
+	return n.Store.NextTurns(ctx, store.DeferredChanges, from)
+}
+
+// gatherDeferred takes no batch's lock, so it reports none as locked.
+func (n *Notifier) gatherDeferred(ctx context.Context, batches []int64) (locked []int64, err error) {
+	for _, key := range batches {
+		if err := n.Store.NotifyDeferred(ctx, key, n.statusRulesOf); err != nil {
+			return nil, err
+		}
+	}
+	return nil, nil
 }
 
 func (n *Notifier) startSender(ctx context.Context, component string) {

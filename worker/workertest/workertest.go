@@ -57,7 +57,7 @@ components:
 	NoError(t, err)
 
 	ctx, end := context.WithCancelCause(t.Context())
-	loops := &loop.Supervisor{Clock: timing.RealClock(), Logger: logger, Subscribe: opened.Subscribe, End: end}
+	loops := &loop.Supervisor{Clock: timing.RealClock(), Logger: logger, Store: leader, Subscribe: opened.Subscribe, End: end}
 	t.Cleanup(loops.Wait)
 	return &Rig{Store: opened, Leader: leader, Loops: loops, Logger: logger, Context: ctx, t: t, config: parsed}
 }
@@ -70,8 +70,14 @@ func (r *Rig) Config() *config.Config {
 // Submit stores a batch of that many jobs, and returns its name.
 func (r *Rig) Submit(jobs int) string {
 	r.t.Helper()
+	return r.SubmitJobs(make([]api.JobScheduleDescription, jobs))
+}
+
+// SubmitJobs stores a batch of the jobs, and returns its name.
+func (r *Rig) SubmitJobs(jobs []api.JobScheduleDescription) string {
+	r.t.Helper()
 	component := r.config.Component(Component)
-	request := api.BatchScheduleDescription{JobScheduleDescriptions: make([]api.JobScheduleDescription, jobs)}
+	request := api.BatchScheduleDescription{JobScheduleDescriptions: jobs}
 	submission, problems := plan.Batch(component.Revision, request)
 	if problems != nil {
 		r.t.Fatal(problems)
@@ -89,7 +95,7 @@ func (r *Rig) ClaimOne() store.AttemptRef {
 	usage, lanes, err := r.Leader.Contenders(r.Context, limits, 1)
 	NoError(r.t, err)
 	var allocator allocate.Allocator
-	claimed, err := r.Leader.Claim(r.Context, allocator.Allocate(limits, &usage, lanes, 1, true))
+	claimed, _, err := r.Leader.Claim(r.Context, allocator.Allocate(limits, &usage, lanes, 1, true))
 	NoError(r.t, err)
 	if len(claimed) != 1 {
 		r.t.Fatalf("claimed %d attempts, want 1", len(claimed))
