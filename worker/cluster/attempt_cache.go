@@ -18,6 +18,8 @@ type attemptCache struct {
 
 	confirmed  bool   // a live read has finished, and no decision has used it yet
 	foreignUID string // of a Job that has the attempt's name and is not ours, as of the last live read
+
+	onTakenUp func() // see Cache.WhenTakenUp; nil once it has been called
 }
 
 type cachedObject struct {
@@ -31,6 +33,26 @@ func (a *attemptCache) followed() bool {
 
 func (a *attemptCache) anyPresent() bool {
 	return slices.ContainsFunc(a.objects, func(object cachedObject) bool { return !object.gone })
+}
+
+// awaitsControlPlane reports whether the attempt has a Job whose pod Kubernetes has yet to make and place, with
+// no reason given. It is then in the queue of the Job controller or of the scheduler.
+func (a *attemptCache) awaitsControlPlane() bool {
+	job, found := a.findJob("")
+	if !found || job.gone || job.Job.Suspended || len(a.warnings) > 0 {
+		return false
+	}
+	return !slices.ContainsFunc(a.objects, func(object cachedObject) bool {
+		return object.Pod != nil && (object.gone || object.Pod.Node != "" || object.Pod.Cause.Reason != "")
+	})
+}
+
+// noteTakenUp calls onTakenUp if the time for that has come.
+func (a *attemptCache) noteTakenUp() {
+	if a.onTakenUp != nil && !a.awaitsControlPlane() {
+		a.onTakenUp()
+		a.onTakenUp = nil
+	}
 }
 
 func (a *attemptCache) appendPresent(present []kube.ObjectState) []kube.ObjectState {

@@ -68,7 +68,7 @@ func (c *Cache) Forget(attempt string) {
 		if c.newest[entry.ref.JobName] == entry.ref.Number {
 			delete(c.newest, entry.ref.JobName)
 		}
-		*entry = attemptCache{objects: entry.objects}
+		*entry = attemptCache{objects: entry.objects, onTakenUp: entry.onTakenUp}
 	})
 }
 
@@ -120,6 +120,7 @@ func (c *Cache) RecordWarning(warning *kube.Warning) {
 		return
 	}
 	entry.addWarning(warning)
+	entry.noteTakenUp()
 	c.announce(entry)
 }
 
@@ -136,6 +137,12 @@ func (c *Cache) TakeObservation(attempt, uid string) batch.Observation {
 		entry.confirmed = false
 	})
 	return observation
+}
+
+// WhenTakenUp calls notify once Kubernetes has placed a pod of the attempt's Job, or has said why not. If
+// the attempt has no such Job to wait for, that is at once. notify must not block, nor call the cache.
+func (c *Cache) WhenTakenUp(attempt string, notify func()) {
+	c.update(attempt, func(entry *attemptCache) { entry.onTakenUp = notify })
 }
 
 // PresentOf lists an attempt's objects that are not known to be gone.
@@ -216,6 +223,7 @@ func (c *Cache) update(attempt string, change func(*attemptCache)) {
 		entry = &attemptCache{}
 	}
 	change(entry)
+	entry.noteTakenUp()
 	if entry.followed() || entry.anyPresent() {
 		c.attempts[attempt] = entry
 	} else {

@@ -45,16 +45,16 @@ func (c *Controller) carryOut(ctx context.Context, ref store.AttemptRef, d decis
 		return
 	}
 
-	slots := c.otherSlots
 	if d.Action == batch.ActionCreate {
-		slots = c.createSlots
+		c.Loops.Go(func() { c.createInTurn(ctx, d) })
+		return
 	}
 	c.Loops.Go(func() {
 		defer c.observing.Done(ref)
 		if stopsPrograms(d.Action) {
 			c.Logs.AwaitOpen(ctx, opening)
 		}
-		releaseSlot, err := slots.Acquire(ctx, d.batch.Component, d.batch.Key)
+		releaseSlot, err := c.otherSlots.Acquire(ctx, d.batch.Component, d.batch.Key)
 		if err != nil {
 			return // the leadership has ended
 		}

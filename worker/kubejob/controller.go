@@ -8,6 +8,7 @@
 //	observe.go         decides and commits
 //	act.go             carries out the action
 //	create.go          makes the Job, after its Secret (secrets.go) and Service (services.go)
+//	create_turns.go    keeps the queues of the control plane short
 //	create_failure.go  says why a create failed, and when to try again
 //	stop.go            deletes a live attempt's Job or pods
 //	notes.go           what our own requests have shown of each attempt
@@ -19,6 +20,7 @@ package kubejob
 import (
 	"context"
 	"log/slog"
+	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -85,6 +87,13 @@ type Controller struct {
 	createSlots *loop.Slots
 	otherSlots  *loop.Slots
 
+	// A window has a place for each Job that the control plane has yet to take up.
+	narrowWindow *loop.Slots
+	wideWindow   *loop.Slots
+
+	// inCreateLine holds a context.CancelFunc for each attempt that waits for its turn to be created.
+	inCreateLine sync.Map
+
 	notes   *notebook
 	secrets secretCache
 
@@ -96,13 +105,15 @@ type Controller struct {
 func New(ctx context.Context, options Options) *Controller {
 	activity := options.Cluster.Cache.ActivityOf
 	return &Controller{
-		Options:     options,
-		observing:   loop.NewQueue(ctx, options.Loops, activity),
-		releasing:   loop.NewQueue(ctx, options.Loops, activity),
-		sweepDue:    loop.NewSignal(),
-		createSlots: loop.NewSlots(callLimits),
-		otherSlots:  loop.NewSlots(callLimits),
-		notes:       newNotebook(),
+		Options:      options,
+		observing:    loop.NewQueue(ctx, options.Loops, activity),
+		releasing:    loop.NewQueue(ctx, options.Loops, activity),
+		sweepDue:     loop.NewSignal(),
+		createSlots:  loop.NewSlots(callLimits),
+		narrowWindow: loop.NewSlots(narrowLimits),
+		wideWindow:   loop.NewSlots(callLimits),
+		otherSlots:   loop.NewSlots(callLimits),
+		notes:        newNotebook(),
 	}
 }
 
