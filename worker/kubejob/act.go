@@ -46,7 +46,7 @@ func (c *Controller) carryOut(ctx context.Context, ref store.AttemptRef, d decis
 	}
 
 	if d.Action == batch.ActionCreate {
-		c.Loops.Go(func() { c.createInTurn(ctx, d) })
+		c.startCreate(ctx, d)
 		return
 	}
 	c.Loops.Go(func() {

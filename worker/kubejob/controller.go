@@ -8,7 +8,7 @@
 //	observe.go         decides and commits
 //	act.go             carries out the action
 //	create.go          makes the Job, after its Secret (secrets.go) and Service (services.go)
-//	create_turns.go    keeps the queues of the control plane short
+//	create_turns.go    keeps the queues of the control plane short; create_line.go keeps the order
 //	create_failure.go  says why a create failed, and when to try again
 //	stop.go            deletes a live attempt's Job or pods
 //	notes.go           what our own requests have shown of each attempt
@@ -20,7 +20,6 @@ package kubejob
 import (
 	"context"
 	"log/slog"
-	"sync"
 	"time"
 
 	"k8s.io/apimachinery/pkg/types"
@@ -91,8 +90,7 @@ type Controller struct {
 	narrowWindow *loop.Slots
 	wideWindow   *loop.Slots
 
-	// inCreateLine holds a context.CancelFunc for each attempt that waits for its turn to be created.
-	inCreateLine sync.Map
+	createLine *createLine
 
 	notes   *notebook
 	secrets secretCache
@@ -110,6 +108,7 @@ func New(ctx context.Context, options Options) *Controller {
 		releasing:    loop.NewQueue(ctx, options.Loops, activity),
 		sweepDue:     loop.NewSignal(),
 		createSlots:  loop.NewSlots(callLimits),
+		createLine:   newCreateLine(),
 		narrowWindow: loop.NewSlots(narrowLimits),
 		wideWindow:   loop.NewSlots(callLimits),
 		otherSlots:   loop.NewSlots(callLimits),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"time"
 
-	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker/loop"
 )
 
@@ -26,10 +25,15 @@ const (
 	takeUpTimeout = 5 * time.Second
 )
 
-// createInTurn waits for the attempt's turn, and then creates its Job.
-func (c *Controller) createInTurn(ctx context.Context, d decision) {
+// startCreate has the attempt's Job created in the background, once it is the attempt's turn.
+func (c *Controller) startCreate(ctx context.Context, d decision) {
+	place := c.createLine.join(ctx, d.ref)
+	c.Loops.Go(func() { c.createInTurn(ctx, d, place) })
+}
+
+func (c *Controller) createInTurn(ctx context.Context, d decision, place *placeInLine) {
 	defer c.observing.Done(d.ref)
-	releaseSlot, leaveWindow, err := c.awaitTurn(ctx, d)
+	releaseSlot, leaveWindow, err := c.awaitTurn(d, place)
 	if err != nil {
 		c.observing.Add(d.ref)
 		return
@@ -47,13 +51,16 @@ func (c *Controller) createInTurn(ctx context.Context, d decision) {
 	})
 }
 
-// awaitTurn waits for a slot for the call, and then for a place in the window.
-// It fails if the leadership ends, or if leaveCreateLine is called for the attempt.
-func (c *Controller) awaitTurn(ctx context.Context, d decision) (releaseSlot, leaveWindow func(), err error) {
-	ctx, leave := context.WithCancel(ctx)
-	defer leave()
-	c.inCreateLine.Store(d.ref, leave)
-	defer c.inCreateLine.Delete(d.ref)
+// awaitTurn waits for the batch's earlier creates, then for a slot for the call, and then for room
+// in the window. It fails if the leadership ends, or if the attempt is called out of the line.
+func (c *Controller) awaitTurn(d decision, place *placeInLine) (releaseSlot, leaveWindow func(), err error) {
+	defer c.createLine.leave(d.ref, place)
+	ctx := place.ctx
+	select {
+	case <-place.ahead:
+	case <-ctx.Done():
+		return nil, nil, ctx.Err()
+	}
 
 	releaseSlot, err = c.createSlots.Acquire(ctx, d.batch.Component, d.batch.Key)
 	if err != nil {
@@ -72,11 +79,4 @@ func (c *Controller) window() *loop.Slots {
 		return c.narrowWindow
 	}
 	return c.wideWindow
-}
-
-// leaveCreateLine ends an attempt's wait for its turn, so that a stop or a hold need not wait with it.
-func (c *Controller) leaveCreateLine(ref store.AttemptRef) {
-	if leave, waiting := c.inCreateLine.Load(ref); waiting {
-		leave.(context.CancelFunc)()
-	}
 }

@@ -20,7 +20,7 @@ import (
 func (c *Controller) observePendingStops(ctx context.Context) (time.Duration, error) {
 	attempts, err := c.Store.PendingStops(ctx)
 	for _, attempt := range attempts {
-		c.leaveCreateLine(attempt.AttemptRef)
+		c.createLine.callOut(attempt.AttemptRef)
 		c.observing.Add(attempt.AttemptRef)
 	}
 	return loop.IdleWait, err
