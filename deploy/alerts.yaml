@@ -51,6 +51,12 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: Jobs of {{ $labels.component }} wait with the reason {{ $labels.reason }}.
+      - alert: BatchyardBatchesSetAside
+        expr: max(batchyard_batches_set_aside) > 0
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: The worker keeps failing on some batches. Its log names them, in lines that begin with "set aside".
       - alert: BatchyardWriteBackIsSlow
         expr: histogram_quantile(0.9, sum by (le) (rate(batchyard_write_back_seconds_bucket[10m]))) > 30
         for: 15m

@@ -87,6 +87,7 @@ func (c *statsCollector) Collect(scrape chan<- prometheus.Metric) {
 		oneIf(stats.ClusterUsable), nil)
 	out.gauge("batchyard_event_backlog", "Committed changes that are not yet in the event stream.",
 		float64(stats.Unsequenced), nil)
+	out.gauge("batchyard_batches_set_aside", "Batches on which the worker keeps failing.", float64(stats.SetAside), nil)
 
 	for name, component := range stats.Components {
 		out.jobsByPhase(name, component.Counts)

@@ -16,6 +16,7 @@ type Stats struct {
 	Led           bool // some replica holds the lease
 	ClusterUsable bool // the leader reports no outage of the cluster
 	Unsequenced   int  // changes in the outbox, which readers cannot see yet
+	SetAside      int  // batches on which the worker keeps failing
 }
 
 // ComponentStats are the figures of one component. A zero time means that there is none.
@@ -48,9 +49,10 @@ func (s *Store) Stats(ctx context.Context, components []string) (stats Stats, er
 			return err
 		}
 		return t.scanRow(`
-			SELECT expires > now(), cluster_outage = '', (SELECT count(*) FROM (SELECT FROM outbox LIMIT $1) o)
+			SELECT expires > now(), cluster_outage = '', (SELECT count(*) FROM (SELECT FROM outbox LIMIT $1) o),
+				(SELECT count(*) FROM set_aside)
 			FROM lease`,
-			[]any{statsCountLimit}, &stats.Led, &stats.ClusterUsable, &stats.Unsequenced)
+			[]any{statsCountLimit}, &stats.Led, &stats.ClusterUsable, &stats.Unsequenced, &stats.SetAside)
 	})
 	return stats, err
 }

@@ -29,6 +29,7 @@
 //
 //	draft.go, submit*.go    submitting batches
 //	requests.go             what all requests share; suspending, updating and deleting
+//	requests_all.go         requests on all of a component's batches
 //	stop.go, restart.go     stopping and restarting
 //	report.go               a job's report on itself
 //	idempotency.go          answering a repeated request with its first reply
@@ -51,10 +52,11 @@
 //	cluster_binding.go      the namespace that the database belongs to
 //	lanes.go, contenders.go the queue, and reading its front
 //	claim.go                giving queued jobs their attempts
-//	launch_spec.go, shared_secrets.go
+//	launch_spec.go, *_secrets.go
 //	                        what is needed to create an attempt's Job
 //	attempts.go, retained_attempts.go
 //	                        observing and releasing attempts
+//	turns.go, set_aside.go  finding the batches that have work; those on which it keeps failing
 //	backlog.go              carrying batch-wide requests and backoffs to their jobs
 //	*_dependencies.go       carrying results to the batches and jobs that wait for them
 //	cron.go                 scheduled runs
@@ -68,6 +70,7 @@
 //	events_follow.go, events_recent.go
 //	                        one stream's reader, and the changes that streams share in memory
 //	webhook_notifier.go     turning changes into deliveries
+//	webhook_deferred.go     the changes that are slow or fail, and wait for their batch's turn
 //	webhook_deliveries.go   the deliveries that are due, have failed or are sent again
 package store
 

@@ -67,7 +67,7 @@ func TestCronAsksTheStoreOnlyAtATickOrAfterAReload(t *testing.T) {
 	stepAndWant("after the tick", 3)
 }
 
-func TestALargeFanInLeavesTurnsForAnotherBatch(t *testing.T) {
+func TestALargeFanInLeavesTurnsForOlderAndNewerBatches(t *testing.T) {
 	url := pgtest.NewDatabase(t)
 	rig := workertest.New(t, url, "")
 	call := store.Call{Component: workertest.Component}
@@ -85,8 +85,9 @@ func TestALargeFanInLeavesTurnsForAnotherBatch(t *testing.T) {
 		}
 		return name
 	}
+	stopFanIn(1)
 	large := stopFanIn(3000)
-	small := stopFanIn(1)
+	stopFanIn(1)
 	conn, err := pgx.Connect(t.Context(), url)
 	workertest.NoError(t, err)
 	defer conn.Close(t.Context())
@@ -94,12 +95,12 @@ func TestALargeFanInLeavesTurnsForAnotherBatch(t *testing.T) {
 	options := Options{Store: rig.Leader, Config: rig.Config, Loops: rig.Loops, Clock: timing.RealClock(), Logger: rig.Logger}
 	New(options).Start(rig.Context)
 	var completed []string
-	workertest.Await(t, "both batches to complete", func() bool {
+	workertest.Await(t, "all batches to complete", func() bool {
 		const sql = `SELECT array_agg(batch_name ORDER BY id) FROM outbox WHERE change -> 'batch' ->> 'condition' = 'Completed'`
 		workertest.NoError(t, conn.QueryRow(t.Context(), sql).Scan(&completed))
-		return len(completed) == 2
+		return len(completed) == 3
 	})
-	if completed[0] != small {
-		t.Errorf("the small batch waited for all of %s", large)
+	if completed[2] != large {
+		t.Errorf("a small batch waited for all of %s: %v", large, completed)
 	}
 }
