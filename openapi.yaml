@@ -668,8 +668,8 @@ components:
     Error:
       description: |
         400 the state forbids it; 401 no valid token; 403 no such role; 404; 405; 409 a conflict; 410 an expired cursor;
-        413 too large; 415 an unknown encoding; 422 bad input; 429 a full queue or a rate limit; 503 no database.
-        429 and 503 carry `Retry-After`.
+        413 too large; 415 an unknown encoding; 422 bad input; 429 a full queue, a rate limit or a long wait behind
+        other requests; 503 no database. 429 and 503 carry `Retry-After`.
       content:
         application/json:
           schema: {$ref: '#/components/schemas/Status'}
