@@ -58,7 +58,8 @@ const attemptsOfJobKeys = `
 		LATERAL (SELECT ctid FROM attempts WHERE batch = k.batch AND seq = k.seq OFFSET 0) a`
 
 // ReapBatches deletes some rows of removed batches, with a share for each. A batch's own row goes
-// last, so that it is found again while anything is left. Those that it cannot take now count as locked.
+// last, so that it is found again while anything is left. A batch that it cannot take now counts as
+// locked whatever the cause, since the next turn no longer finds one that is gone.
 func (l *Leader) ReapBatches(ctx context.Context, batches []int64) (locked []int64, err error) {
 	err = l.write(ctx, func(t *tx) error {
 		taken, err := column[int64](t, `
@@ -86,17 +87,16 @@ func (l *Leader) ReapBatches(ctx context.Context, batches []int64) (locked []int
 }
 
 // deleteSomeRows deletes a share of reapStep from each batch's rows in a table, and returns the batches that have none left.
+// It counts the rows that it chose and not those that it deleted, since ReapJobs may be deleting the same ones.
 func deleteSomeRows(t *tx, table string, batches []int64) (emptied []int64, err error) {
 	unfinished, err := column[int64](t, `
-		WITH deleted AS (
-			DELETE FROM `+table+`
-			WHERE ctid = ANY (ARRAY(
-				SELECT share.ctid
-				FROM unnest($1::bigint[]) k (key), LATERAL (SELECT ctid FROM `+table+` WHERE batch = k.key LIMIT $2) share
-			))
-			RETURNING batch
+		WITH chosen AS (
+			SELECT k.key, share.ctid AS place
+			FROM unnest($1::bigint[]) k (key), LATERAL (SELECT ctid FROM `+table+` WHERE batch = k.key LIMIT $2) share
+		), deleted AS (
+			DELETE FROM `+table+` WHERE ctid = ANY (ARRAY(SELECT place FROM chosen))
 		)
-		SELECT batch FROM deleted GROUP BY batch HAVING count(*) = $2`,
+		SELECT key FROM chosen GROUP BY key HAVING count(*) = $2`,
 		batches, shareOf(reapStep, len(batches)))
 	return without(batches, unfinished), err
 }

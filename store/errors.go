@@ -64,6 +64,10 @@ func Unavailable(err error) bool {
 	return connectionFailed(err)
 }
 
+// TimedOut reports whether Postgres ended a statement for taking too long. That is
+// one kind of Unavailable, but the cause may also lie in the statement's own rows.
+func TimedOut(err error) bool { return hasCode(err, codeQueryCanceled) }
+
 func couldNotConnect(err error) bool {
 	var connectErr *pgconn.ConnectError
 	var settingsErr *settingsError
@@ -96,6 +100,7 @@ const (
 	codeDeadlock            = "40P01"
 	codeDuplicateTable      = "42P07"
 	codeTooManyConnections  = "53300"
+	codeQueryCanceled       = "57014"
 	codeCannotConnectNow    = "57P03"
 )
 

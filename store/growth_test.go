@@ -288,6 +288,28 @@ func TestAnEmptyPageOfAReasonDoesNotWalkTheQueue(t *testing.T) {
 	}
 }
 
+// awaitBlockedBy returns once another session waits for a lock that the transaction holds.
+func awaitBlockedBy(t *testing.T, holder *tx) {
+	const sql = `SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))`
+	for blocked := false; !blocked; {
+		noError(t, holder.scanRow(sql, nil, &blocked))
+	}
+}
+
+func TestARaisedMaxParallelMakesInstancesAChunkAtATime(t *testing.T) {
+	t.Parallel()
+	s := newLedStore(t, api.JobScheduleDescription{Suspend: true})
+	request := arrayOf(batch.MaxJobs)
+	request.Until = "succeeded > 5"
+	name := s.submit(request)
+	noError(t, s.UpdateBatch(t.Context(), testCall, name, api.BatchUpdate{MaxParallel: new(int32(chunk + 100))}, 0))
+	afterRequest := s.status(name).Counts.Total
+	s.claim()
+	if afterClaim := s.status(name).Counts.Total; afterRequest != chunk+1 || afterClaim != chunk+100 {
+		t.Errorf("there were %d jobs after the request, and %d after a claim", afterRequest, afterClaim)
+	}
+}
+
 func TestALargeSubmitLeavesItsUpstreamFreeWhileItCopies(t *testing.T) {
 	t.Parallel()
 	s := newLedStore(t, api.JobScheduleDescription{})
@@ -305,10 +327,7 @@ func TestALargeSubmitLeavesItsUpstreamFreeWhileItCopies(t *testing.T) {
 		_, err := pausing.exec(`SELECT pg_advisory_xact_lock(1)`)
 		noError(t, err)
 		go func() { submitted <- s.Submit(ctx, testCall, draft, 0) }()
-		const blocksAnother = `SELECT EXISTS (SELECT FROM pg_locks WHERE NOT granted AND pg_backend_pid() = ANY (pg_blocking_pids(pid)))`
-		for blocked := false; !blocked; {
-			noError(t, pausing.scanRow(blocksAnother, nil, &blocked))
-		}
+		awaitBlockedBy(t, pausing)
 		noError(t, s.run(fmt.Sprintf(`SELECT FROM batches WHERE name = '%s' FOR NO KEY UPDATE NOWAIT`, s.name)))
 		return s.StopBatch(ctx, testCall, s.name)
 	}))

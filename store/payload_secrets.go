@@ -14,9 +14,10 @@ import (
 // the tokens, where a hundred of them still fit one Secret and so cost no more requests.
 const minSharedPayloadBytes = 2 << 10
 
-// sharesPayload reports whether a payload of that size in the batch gets a Secret of its own.
+// sharesPayload reports whether a payload of that size in the batch gets a Secret of its own. That takes two
+// jobs for each description on average, or most such Secrets would serve only one.
 func sharesPayload(b *batch.Batch, payloadBytes int) bool {
-	return payloadBytes >= minSharedPayloadBytes && b.Count > b.SpecCount
+	return payloadBytes >= minSharedPayloadBytes && b.Count >= 2*b.SpecCount
 }
 
 // payloadSecrets holds the Secrets that one claim has joined, by description.

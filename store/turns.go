@@ -50,7 +50,8 @@ var (
 	DeferredChanges = Backlog{table: "deferred_changes", batchColumn: "batch", condition: `true`, alone: true}
 )
 
-// DueBackoffs is the backlog for EndBackoffs.
+// DueBackoffs is the backlog for EndBackoffs. Finding its batches passes the index
+// entries of all the backoffs that are not yet due, so ask NextBackoff first whether any is.
 func DueBackoffs(now time.Time) Backlog {
 	return Backlog{table: "jobs", batchColumn: "batch", condition: `not_before <= $`, args: []any{now}}
 }

@@ -82,6 +82,26 @@ func TestASmallBatchIsReapedBesideALargeOne(t *testing.T) {
 	}
 }
 
+func TestABatchOutlivesItsJobsThoughBothReapersTakeTheSameOnes(t *testing.T) {
+	t.Parallel()
+	s := newLedStore(t, api.JobScheduleDescription{})
+	ctx := t.Context()
+	noError(t, s.DeleteBatch(ctx, testCall, s.submit(arrayOf(reapStep+10))))
+
+	reaped := make(chan error, 1)
+	noError(t, s.write(ctx, func(other *tx) error {
+		_, err := other.exec(`DELETE FROM jobs WHERE batch = 2 AND seq BETWEEN 1000 AND 1004`)
+		go func() { reaped <- errOf(s.leader.ReapBatches(ctx, []int64{2})) }()
+		awaitBlockedBy(t, other)
+		return err
+	}))
+	noError(t, <-reaped)
+	s.drain(s.leader.ReapRound)
+	if left := s.count(`SELECT count(*) FROM jobs WHERE batch = 2`); left > 0 {
+		t.Errorf("%d jobs are left without a batch", left)
+	}
+}
+
 func noRules(string) []batch.StatusRule { return nil }
 
 // takeLeaseAsFirstRelease sends the statement with which 1.0.0 takes a lease that has run out.

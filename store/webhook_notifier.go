@@ -165,7 +165,7 @@ func (n *notifier) addRemoval(change *Change) (done bool, err error) {
 }
 
 // takeRemovedJobs reads the next jobs of a removed batch, as far as the budget goes, and reports whether they
-// are the last. The change does not hold them, so Reap leaves their rows until the notifier is done with them.
+// are the last. The change does not hold them, so ReapBatches leaves their rows until the notifier is done with them.
 func (n *notifier) takeRemovedJobs(batchName string) (statuses []api.JobStatus, last bool, err error) {
 	found, err := batchTable.load(n.tx, `FROM batches b WHERE name = $1`, batchName)
 	if err != nil {

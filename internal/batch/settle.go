@@ -7,6 +7,9 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
+// maxInstancesAtOnce bounds the work that a raised maxParallel adds to one edit. The edits that launch those make the next.
+const maxInstancesAtOnce = 500
+
 // Settle brings the batch into line with its counts. The store calls it at the end of every edit.
 // until is the compiled condition, if the batch has one. New jobs are in the span.
 func (b *Batch) Settle(until *Until, now time.Time) Span {
@@ -29,7 +32,7 @@ func (b *Batch) Settle(until *Until, now time.Time) Span {
 	var made Span
 	if len(b.Pending) == 0 && b.makesInstances() {
 		free := b.MaxParallel - int32(b.unfinished())
-		made = b.grow(min(b.Count-b.NextIndex, free))
+		made = b.grow(min(b.Count-b.NextIndex, free, maxInstancesAtOnce))
 	}
 
 	// 3. Set the condition and the outcome.

@@ -18,8 +18,9 @@ import (
 const (
 	// concurrentJobReads bounds the reads of Jobs that new watches lack.
 	concurrentJobReads = 16
-	// unusualPodEvents leaves out the events that every pod has, which explain nothing and are most of a namespace's.
-	unusualPodEvents = "involvedObject.kind=Pod,reason!=Scheduled,reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started"
+	// unusualPodEvents leaves out the events that say nothing of how a pod ended, which are most of a namespace's.
+	unusualPodEvents = "involvedObject.kind=Pod,reason!=Scheduled,reason!=FailedScheduling," +
+		"reason!=Pulling,reason!=Pulled,reason!=Created,reason!=Started"
 )
 
 // Confirm reads an attempt's Job and pods from the API server into the cache.

@@ -90,6 +90,9 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	}
 
 	left, err := claiming.Run(ctx, l.Loops, grants)
+	for _, grant := range left.Locked {
+		l.Loops.WantBatch(grant.Batch)
+	}
 	l.locked.update(grants, left.Locked, l.Clock.Now())
 	if len(left.Locked) == len(grants) {
 		return loop.LockedWait, err

@@ -10,6 +10,7 @@
 //	queue.go      the same, for attempts that need a look
 //	slots.go      the same, for calls to the cluster
 //	task.go       a locked batch is skipped, and a group that fails is tried singly
+//	give_way.go   a batch's backlog leaves gaps for its write-backs and claims
 //	set_aside.go  a row that keeps failing rests, and its batch says so
 package loop
 

@@ -3,6 +3,7 @@ package loop
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"k8s.io/client-go/util/workqueue"
@@ -47,6 +48,8 @@ func (q *Queue) Done(ref store.AttemptRef) { q.lineOf(ref).Done(ref) }
 // AddLeftovers queues the attempts that a task has left, each after the wait that it needs.
 func (q *Queue) AddLeftovers(left Leftovers[store.AttemptRef]) {
 	for _, ref := range left.Locked {
+		q.supervisor.WantBatch(ref.Job.Batch)
+		q.lineOf(ref).hurry.Store(true)
 		q.AddAfter(ref, LockedWait)
 	}
 	for _, ref := range left.Failed {
@@ -103,6 +106,8 @@ func AttemptRow(ref store.AttemptRef) Row {
 type line struct {
 	workqueue.TypedDelayingInterface[store.AttemptRef]
 	pace *pace
+	// hurry makes the next group skip the pause. A batch that was locked may be free only for a moment.
+	hurry atomic.Bool
 }
 
 func (q *Queue) newLine(component string) *line {
@@ -124,7 +129,8 @@ func (l *line) takeGroup(ctx context.Context) []store.AttemptRef {
 		return nil
 	}
 	// A full group has nothing to gain by waiting.
-	if l.Len() < maxGroup {
+	hurried := l.hurry.Swap(false)
+	if l.Len() < maxGroup && !hurried {
 		l.pace.wait(ctx)
 	}
 

@@ -13,6 +13,10 @@ const (
 	failuresToSetAside = 3
 	// setAsideRest is the time between the tries of a row that is set aside.
 	setAsideRest = 10 * time.Second
+	// A row whose try was slow, as one that times out is, rests for this many times as long
+	// as the try took. Its loop then spends most of its time on the others.
+	restPerTry         = 2
+	setAsideRestPerTry = 10
 	// forgetFailureAfter is how long past its rest a failure is kept if nothing tries the row again.
 	// Its work is then gone, as when its batch was deleted.
 	forgetFailureAfter = 30 * time.Second
@@ -69,14 +73,14 @@ func (f *failures) restingBatches(action string, now time.Time) []int64 {
 }
 
 // add counts a failure, and returns the row's record before and after it.
-func (f *failures) add(key failureKey, panicked bool, now time.Time) (before, after failure) {
+func (f *failures) add(key failureKey, panicked bool, took time.Duration, now time.Time) (before, after failure) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	before = f.byKey[key]
-	after = failure{count: before.count + 1, restUntil: now.Add(RetryWait)}
+	after = failure{count: before.count + 1, restUntil: now.Add(max(RetryWait, restPerTry*took))}
 	if before.setAside || panicked || after.count >= failuresToSetAside {
 		after.setAside = true
-		after.restUntil = now.Add(setAsideRest)
+		after.restUntil = now.Add(max(setAsideRest, setAsideRestPerTry*took))
 	}
 	if f.byKey == nil {
 		f.byKey = map[failureKey]failure{}
@@ -113,9 +117,9 @@ func (f *failures) setAsideBatches() map[int64]string {
 }
 
 // noteFailure counts a row's failure. It logs the first, and the one that sets the row aside.
-func (s *Supervisor) noteFailure(ctx context.Context, key failureKey, err error) {
+func (s *Supervisor) noteFailure(ctx context.Context, key failureKey, err error, took time.Duration) {
 	_, panicked := errors.AsType[*panicError](err)
-	before, after := s.failures.add(key, panicked, s.Clock.Now())
+	before, after := s.failures.add(key, panicked, took, s.Clock.Now())
 	justSetAside := after.setAside && !before.setAside
 	if after.count > 1 && !justSetAside {
 		return

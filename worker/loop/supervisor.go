@@ -23,6 +23,7 @@ type Supervisor struct {
 
 	running  sync.WaitGroup
 	failures failures
+	wanted   wantedBatches
 }
 
 // Go runs a function in the background. It must return when the leadership ends.

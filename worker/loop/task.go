@@ -70,13 +70,14 @@ func (t Task[Item]) Run(ctx context.Context, s *Supervisor, items []Item) (Lefto
 	}
 
 	for i, item := range alone {
+		began := s.Clock.Now()
 		locked, err := t.try(ctx, []Item{item})
 		switch {
 		case FailsEveryItem(ctx, err):
 			left.Failed = append(left.Failed, alone[i:]...)
 			return left, err
 		case err != nil:
-			s.noteFailure(ctx, t.keyOf(item), err)
+			s.noteFailure(ctx, t.keyOf(item), err, s.Clock.Since(began))
 			left.Failed = append(left.Failed, item)
 		case len(locked) > 0:
 			left.Locked = append(left.Locked, item)
@@ -122,7 +123,13 @@ func (t Task[Item]) IsSetAside(s *Supervisor, item Item) bool {
 	return s.failures.isSetAside(t.keyOf(item))
 }
 
+// GiveUp forgets an item's failures, for a caller that will not try it again.
+func (t Task[Item]) GiveUp(s *Supervisor, item Item) {
+	s.failures.forget(t.keyOf(item))
+}
+
 // FailsEveryItem reports whether an error has nothing to do with the items at hand.
 func FailsEveryItem(ctx context.Context, err error) bool {
-	return err != nil && (ctx.Err() != nil || store.Unavailable(err) || errors.Is(err, store.ErrDeposed))
+	outage := store.Unavailable(err) && !store.TimedOut(err)
+	return err != nil && (ctx.Err() != nil || outage || errors.Is(err, store.ErrDeposed))
 }

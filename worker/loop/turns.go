@@ -2,7 +2,6 @@ package loop
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/batchyard/batchyard/store"
@@ -33,16 +32,18 @@ func (t Turns) Step(s *Supervisor) Step {
 		before := cursors
 		cursors = store.Cursors{}
 		wait := IdleWait
-		var errs []error
 		for _, turn := range turns {
 			cursors[turn.Component] = turn.Next
-			// An error here may be a time-out that only this component's batches cause, so the others still get their turn.
-			left, err := task.Run(ctx, s, turn.Batches)
-			errs = append(errs, err)
+			wanted, free := s.giveWay(turn.Batches)
+			left, err := task.Run(ctx, s, free)
+			if err != nil {
+				return 0, err
+			}
+			left.Locked = append(left.Locked, wanted...)
 			hasOtherBatches := turn.Next != 0 || before[turn.Component] != 0
 			wait = min(wait, waitAfter(turn, left, hasOtherBatches))
 		}
-		return wait, errors.Join(errs...)
+		return wait, nil
 	}
 }
 

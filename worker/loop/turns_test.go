@@ -12,6 +12,8 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
+
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/store"
 )
@@ -179,4 +181,79 @@ func TestInTurnAlternatesComponentsAndThenBatches(t *testing.T) {
 	if want := []store.AttemptRef{refs[0], refs[3], refs[2], refs[1]}; !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
 	}
+}
+
+func TestARowThatTimesOutIsTriedAloneAndRestsForLonger(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		const timeout = 30 * time.Second
+		task := Task[int64]{RowOf: batchRow, Do: func(_ context.Context, keys []int64) ([]int64, error) {
+			if !slices.Contains(keys, 1) {
+				return nil, nil
+			}
+			time.Sleep(timeout)
+			return nil, &pgconn.PgError{Code: "57014"}
+		}}
+		left, err := task.Run(r.ctx, r.Supervisor, []int64{1, 2})
+		time.Sleep(timeout)
+		if err != nil || !slices.Equal(left.Failed, []int64{1}) || !task.Resting(r.Supervisor, 1) {
+			t.Errorf("got %v and %v", left, err)
+		}
+	})
+}
+
+func TestABacklogGivesWayToAWriteBackThatFoundItsBatchLocked(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		defer r.End(nil)
+		var lock sync.Mutex
+		endless := Turns{
+			Find: func(context.Context, store.Cursors) ([]store.Turn, error) {
+				return []store.Turn{{Batches: []int64{1}}}, nil
+			},
+			Do: func(ctx context.Context, batches []int64) ([]int64, error) {
+				if !lock.TryLock() {
+					return batches, nil
+				}
+				defer lock.Unlock()
+				r.Clock.Sleep(ctx, 77*time.Millisecond)
+				return nil, nil
+			},
+		}
+		r.Repeat(r.ctx, Loop{Step: endless.Step(r.Supervisor)})
+		synctest.Wait()
+
+		queue := NewQueue(r.ctx, r.Supervisor, func(string) float64 { return 1e6 })
+		tries := 0
+		queue.Serve(func(_ context.Context, group []store.AttemptRef) {
+			defer queue.Done(group[0])
+			tries++
+			if lock.TryLock() || tries == 100 {
+				r.End(nil)
+				return
+			}
+			queue.AddLeftovers(Leftovers[store.AttemptRef]{Locked: group})
+		})
+		queue.Add(attemptOf("compute", 1, 0))
+		r.Wait()
+		if tries != 5 {
+			t.Errorf("the write-back took %d tries, want the first after the backlog's step", tries)
+		}
+	})
+}
+
+func TestABacklogIsNotStarvedByGivingWay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		r := newRig(t)
+		for {
+			r.WantBatch(1)
+			if _, free := r.giveWay([]int64{1}); len(free) > 0 || time.Since(r.began) > time.Second {
+				break
+			}
+			time.Sleep(LockedWait)
+		}
+		if waited := time.Since(r.began); waited != giveWayFor {
+			t.Errorf("the backlog had its next try after %v", waited)
+		}
+	})
 }

@@ -109,7 +109,7 @@ func (p *Capturer) readWhenAllowed(ctx context.Context, from source, c *capture,
 func (p *Capturer) readLogInSlot(ctx context.Context, from source, c *capture, markOpened func()) error {
 	waiting, stopWaiting := context.WithTimeout(ctx, slotTimeout)
 	defer stopWaiting()
-	free, err := p.slots.Acquire(waiting, from.pod.Node)
+	free, err := p.slots.acquire(waiting, from.ref.Component, from.pod.Node)
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,6 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/metrics"
-	"github.com/batchyard/batchyard/internal/slots"
 	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker/cluster"
@@ -55,7 +54,7 @@ type Options struct {
 type Capturer struct {
 	Options
 	captures *captures
-	slots    *slots.Shared[string] // by node
+	slots    *readSlots
 }
 
 // New makes a Capturer. It stores nothing until Start.

@@ -40,7 +40,7 @@ func testReadSlots(t *testing.T) {
 	take := func(node string) error {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Hour)
 		defer cancel()
-		free, err := slots.Acquire(ctx, node)
+		free, err := slots.acquire(ctx, "compute", node)
 		if err == nil {
 			frees = append(frees, free)
 		}

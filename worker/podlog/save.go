@@ -32,6 +32,7 @@ func (p *Capturer) save(ctx context.Context) (time.Duration, error) {
 	for _, piece := range p.captures.unsavedPieces() {
 		switch {
 		case saving.IsSetAside(p.Loops, piece):
+			saving.GiveUp(p.Loops, piece)
 			givenUp = append(givenUp, piece)
 		case !saving.Resting(p.Loops, piece):
 			waiting = append(waiting, piece)
