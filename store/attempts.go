@@ -113,6 +113,8 @@ func (l *Leader) Release(ctx context.Context, refs []AttemptRef, keepAttempts in
 // cutHistories deletes the jobs' old attempts, and their logs with them. Usually that is one
 // for each job. After the limit has been lowered, it takes several releases to reach it.
 func cutHistories(t *tx, refs []AttemptRef, keep int) {
+	// The current attempt may not have begun, and the one before then has the job's only log.
+	keep = max(keep, 2)
 	var keys []batch.JobKey
 	for _, ref := range refs {
 		// The job is at least one attempt further on, if it repeats.

@@ -198,3 +198,21 @@ func TestADependantFollowsAChangeThatOneEditUndoes(t *testing.T) {
 		t.Errorf("got %s", s)
 	}
 }
+
+func TestABatchThatIsSetAsideSaysSoAndSoDoItsJobs(t *testing.T) {
+	b := &Batch{SetAside: "launch jobs", Condition: api.ConditionActive}
+	queued := &Job{Phase: api.PhaseWaiting}
+	running := &Job{Phase: api.PhaseActive, Running: true, Current: &Attempt{Phase: api.PhaseActive}}
+	if b.Status(nil).Reason != ReasonSetAside || b.JobStatus(queued, nil).Reason != ReasonSetAside {
+		t.Errorf("the batch says %q, and its queued job %q", b.Status(nil).Reason, b.JobStatus(queued, nil).Reason)
+	}
+	if status := b.JobStatus(running, nil); status.Reason != "" || !strings.Contains(status.Message, "may be out of date") {
+		t.Errorf("its running job says %q: %s", status.Reason, status.Message)
+	}
+
+	b.Condition = api.ConditionCompleted
+	b.Outcome = api.OutcomeFailed
+	if status := b.Status(nil); status.Reason != ReasonJobsFailed || !strings.Contains(status.Message, "could not launch jobs") {
+		t.Errorf("once completed, it says %q: %s", status.Reason, status.Message)
+	}
+}

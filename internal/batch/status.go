@@ -36,6 +36,9 @@ func (b *Batch) Status(rules []StatusRule) api.BatchStatus {
 		SubmittedBy:      b.SubmittedBy,
 	}
 	status.Counts.FailedByReason = maps.Clone(b.Counts.FailedByReason)
+	if b.EndsWithStop() {
+		status.Message += " A stop is on its way to the jobs, and these counts lag behind it."
+	}
 	if b.SetAside != "" {
 		cause := b.setAsideCause()
 		status.Message += " " + cause.Message
@@ -75,6 +78,9 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 		queue = &Queue{}
 	}
 	state, cause := explain(b, j, queue)
+	if b.SetAside != "" && j.Live() && cause.Reason != ReasonSetAside {
+		cause.Message += " This may be out of date. " + b.setAsideCause().Message
+	}
 	status := api.JobStatus{
 		Name:        JobName(b.Name, j.Key.Seq),
 		JobID:       j.JobID,

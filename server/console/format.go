@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // functions are what the templates can call, besides the methods of a view.
@@ -104,6 +105,9 @@ func howFar(b api.BatchStatus) string {
 
 // badgeText sums a batch up in one word. Its `status` would not do, since that is Completed whether or not it failed.
 func badgeText(b api.BatchStatus) string {
+	if b.Reason == batch.ReasonSetAside {
+		return b.Reason
+	}
 	if b.Suspended && b.Outcome == "" {
 		return "Suspended"
 	}

@@ -1,6 +1,10 @@
 package console
 
-import "testing"
+import (
+	"testing"
+
+	"github.com/batchyard/batchyard/api"
+)
 
 func TestPercentIsZeroOrAHundredOnlyWhenItIs(t *testing.T) {
 	for share, want := range map[float64]string{
@@ -20,5 +24,11 @@ func TestAMetricKeepsItsDigits(t *testing.T) {
 		if err != nil || got != want {
 			t.Errorf("%v is shown as %s (%v), want %s", value, got, err, want)
 		}
+	}
+}
+
+func TestABatchThatIsSetAsideDoesNotLookHealthy(t *testing.T) {
+	if got := badgeText(api.BatchStatus{Condition: api.ConditionActive, Reason: "SetAside"}); got != "SetAside" {
+		t.Errorf("its badge says %s", got)
 	}
 }

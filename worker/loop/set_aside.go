@@ -125,16 +125,30 @@ func (s *Supervisor) noteFailure(ctx context.Context, key failureKey, err error,
 		return
 	}
 
-	name, _ := s.Store.BatchName(ctx, key.Batch) // the failure is worth logging without it
-	attributes := []any{"batch", name}
-	if key.Part != "" {
-		attributes = append(attributes, "part", key.Part)
-	}
+	attributes := s.describe(ctx, key.Row)
 	if justSetAside {
 		s.Logger.Error("set aside: could not "+key.action, append(attributes, "error", err)...)
 	} else {
 		s.Report(ctx, key.action, err, attributes...)
 	}
+}
+
+// noteSuccess forgets a row's failures, and logs that if it was set aside.
+func (s *Supervisor) noteSuccess(ctx context.Context, key failureKey) {
+	if s.failures.isSetAside(key) {
+		s.Logger.Info("no longer set aside: could "+key.action, s.describe(ctx, key.Row)...)
+	}
+	s.failures.forget(key)
+}
+
+// describe names a row in the log.
+func (s *Supervisor) describe(ctx context.Context, row Row) []any {
+	name, _ := s.Store.BatchName(ctx, row.Batch) // the line is worth logging without it
+	attributes := []any{"batch", name}
+	if row.Part != "" {
+		attributes = append(attributes, "part", row.Part)
+	}
+	return attributes
 }
 
 // ShowSetAside keeps the store's list of the batches that are set aside up to date, until ctx ends.

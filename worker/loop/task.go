@@ -82,7 +82,7 @@ func (t Task[Item]) Run(ctx context.Context, s *Supervisor, items []Item) (Lefto
 		case len(locked) > 0:
 			left.Locked = append(left.Locked, item)
 		default:
-			s.failures.forget(t.keyOf(item))
+			s.noteSuccess(ctx, t.keyOf(item))
 		}
 	}
 	return left, nil

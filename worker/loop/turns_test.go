@@ -74,7 +74,7 @@ func TestARowThatKeepsFailingIsSetAsideAndTriedAlone(t *testing.T) {
 		runAndWait("[[1 3]]", "{[3] [2]}", "map[2:count]", setAsideRest)
 		task.Do = func(context.Context, []int64) ([]int64, error) { return nil, nil }
 		runAndWait("[]", "{[] []}", "map[]", RetryWait)
-		if log := r.log.String(); strings.Count(log, "batch=batch-2") != 2 || !strings.Contains(log, "set aside: could not count") {
+		if log := r.log.String(); strings.Count(log, "batch=batch-2") != 3 || !strings.Contains(log, "set aside: could not count") {
 			t.Errorf("the log is:\n%s", log)
 		}
 	})

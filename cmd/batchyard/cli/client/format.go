@@ -12,10 +12,14 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// batchState describes a batch in one word: its outcome if it has one, else Suspended or its condition.
+// batchState describes a batch in one word: its outcome if it has one, else SetAside, Suspended or its condition.
 func batchState(b api.BatchStatus) string {
+	if b.Reason == batch.ReasonSetAside {
+		return b.Reason
+	}
 	if b.Suspended && b.Outcome == "" {
 		return "Suspended"
 	}
