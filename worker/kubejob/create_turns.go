@@ -12,8 +12,8 @@ import (
 // belongs to. So a Job has a place in a small window from its create until its pod has a node, or Kubernetes has said
 // why not. The control plane then always has a few Jobs to work on. The rest wait here, where batches take turns.
 
-// narrowLimits are the window's size where there are several components. That costs a saturated control
-// plane about a tenth of its throughput, so a component that has it to itself gets callLimits instead.
+// narrowLimits are the window's size where there are several components. They allow a batch three Jobs for each
+// round trip through the control plane, so a component that has nobody to make room for gets callLimits instead.
 var narrowLimits = loop.SlotLimits{PerBatch: 3, PerComponent: 4, Total: 16}
 
 const (
