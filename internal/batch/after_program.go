@@ -8,6 +8,10 @@ import (
 // stuckAfter is how long past its grace period a pod whose program has ended is left to the kubelet.
 const stuckAfter = time.Minute
 
+// recountAfter is how long after a pod's creation the Job's count of active pods shows whether its controller has
+// seen the pod. The controller counts a pod as it makes it, and a second later counts again from its watch.
+const recountAfter = 3 * time.Second
+
 // markStuckPods marks pods that the kubelet has failed to end after their program did,
 // as when it cannot tear their network down. Such a pod stays Running, even past its time limit.
 func (a *Attempt) markStuckPods(now time.Time) {
@@ -57,9 +61,21 @@ func decideAfterProgram(b *Batch, j *Job, o Observation, m Moment) Step {
 	}
 
 	// 4. The program failed and has retries left. Delete only its pod, so that Kubernetes makes the next.
+	return decideReplacement(a, o, m)
+}
+
+// decideReplacement deletes a pod that outlives its failed program, once the Job's controller has seen it.
+//
+// A controller whose watch lags, as after the API server has restarted, may first see the pod when it is
+// already being deleted. It then goes on waiting for the pod that it made, and never makes the next.
+func decideReplacement(a *Attempt, o Observation, m Moment) Step {
 	needsDeleting := func(p Pod) bool { return p.Stranded() && p.DeleteBy.IsZero() }
-	if !slices.ContainsFunc(a.Pods, needsDeleting) {
+	if !slices.ContainsFunc(a.Pods, needsDeleting) || !o.Job.HasActivePod {
 		return Step{LookAt: a.nextOverdue(m)}
+	}
+	recounted := a.lastPod().Created.Add(recountAfter)
+	if m.Now.Before(recounted) {
+		return Step{LookAt: recounted}
 	}
 	a.showDeleteError(o.DeleteError)
 	return Step{Action: ActionDeleteStrandedPods, AfterLogs: true}

@@ -39,6 +39,8 @@ type ClusterJob struct {
 	Failed    int32 // pods that its controller counts as failed
 	Suspended bool  // by someone else: we never suspend a real Job
 	Gone      bool
+	// HasActivePod means that its controller counts a pod that has not ended and is not being deleted.
+	HasActivePod bool
 	// Finalizers are those that others have added. They keep a deleted Job for as long as they like.
 	Finalizers []string
 

@@ -140,10 +140,36 @@ func TestAStrandedPodIsRemovedEvenIfItIsNotTheNewest(t *testing.T) {
 	for backoffLimit, action := range map[int32]Action{1: ActionDeleteJob, 2: ActionDeleteStrandedPods} {
 		j := claimedJob(AttemptPolicy{BackoffLimit: backoffLimit})
 
-		step := Decide(&Batch{}, j, seeing(ClusterJob{}, older, newer), momentAt(100))
+		step := Decide(&Batch{}, j, seeing(ClusterJob{HasActivePod: true}, older, newer), momentAt(100))
 
 		if step.Action != action {
 			t.Errorf("with backoffLimit %d, got %+v", backoffLimit, step)
+		}
+	}
+}
+
+// A Job's controller that first sees a pod while it is being deleted never replaces it.
+func TestAStrandedPodStaysUntilTheJobsControllerHasSeenIt(t *testing.T) {
+	pod := exitedPod(3, 50)
+	pod.Created = second(49)
+	pod.Done = false
+	pod.KeptAlive = true
+	for _, c := range []struct {
+		name    string
+		counted bool
+		now     int
+		want    Step
+	}{
+		{"counted only because it has just been made", true, 50, Step{LookAt: second(52)}},
+		{"missing from the controller's watch", false, 100, Step{}},
+		{"seen by the controller", true, 52, Step{Action: ActionDeleteStrandedPods, AfterLogs: true}},
+	} {
+		j := claimedJob(AttemptPolicy{BackoffLimit: 1})
+
+		step := Decide(&Batch{}, j, seeing(ClusterJob{HasActivePod: c.counted}, pod), momentAt(c.now))
+
+		if step != c.want {
+			t.Errorf("%s: got %+v, want %+v", c.name, step, c.want)
 		}
 	}
 }

@@ -357,7 +357,7 @@ func endings() []ending {
 			action:   batch.ActionDeleteJob,
 		},
 		{name: "it outlives a failure with a retry left", retries: 1, want: "Active Retrying 3", action: batch.ActionDeleteStrandedPods,
-			versions: []string{beside(runs, "Running", exits(3, 50))}},
+			job: batch.ClusterJob{HasActivePod: true}, versions: []string{beside(runs, "Running", exits(3, 50))}},
 		{name: "it never starts", want: "Active 0", action: batch.ActionDeleteJob,
 			versions: []string{beside(waits("ImagePullBackOff", ""), "Pending", exits(0, 50))}},
 		{name: "it is stopped after a success", job: batch.ClusterJob{Gone: true}, want: "Succeeded 0",

@@ -75,6 +75,7 @@ func readJob(job *batchv1.Job) *batch.ClusterJob {
 		UID:           string(job.UID),
 		Failed:        status.Failed,
 		HadPod:        status.Active+status.Succeeded+status.Failed > 0,
+		HasActivePod:  status.Active > 0,
 		Suspended:     isHeldByController(job),
 		Created:       utc(&job.CreationTimestamp),
 		Started:       utc(status.StartTime),

@@ -205,3 +205,18 @@ func TestPodStateSaysWhyARunningPodIsNotReady(t *testing.T) {
 		}
 	}
 }
+
+func TestAJobHasAnActivePodOnlyWhileItsControllerCountsOne(t *testing.T) {
+	for status, want := range map[string]bool{
+		`{active: 1}`:            true,
+		`{active: 1, failed: 1}`: true,
+		`{failed: 1}`:            false,
+		`{terminating: 1}`:       false,
+	} {
+		manifest := "metadata: {name: j-2, labels: {" + ourLabels + "}}\nstatus: " + status
+		job := JobState("ours", new(fromYAML[batchv1.Job](t, manifest))).Job
+		if job.HasActivePod != want {
+			t.Errorf("%s reads as %+v", status, job)
+		}
+	}
+}
