@@ -238,7 +238,6 @@ func TestListsShowRequestsThatHaveNotReachedTheRows(t *testing.T) {
 func TestListsFindEachReasonOfAQueuedJob(t *testing.T) {
 	t.Parallel()
 	s := newLedStore(t, api.JobScheduleDescription{})
-	noError(t, s.run(`UPDATE lease SET expires = now() + '1 hour'`))
 	full := arrayOf(3)
 	full.MaxParallel = 1
 	s.submit(full)

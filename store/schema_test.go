@@ -28,7 +28,10 @@ func newLedStore(t *testing.T, descriptions ...api.JobScheduleDescription) ledSt
 	noError(t, s.Submit(t.Context(), testCall, draft, 0))
 	leader, err := s.Acquire(t.Context(), "first")
 	noError(t, err)
-	return ledStore{Store: s, t: t, leader: leader, name: draft.Batch.Name}
+	led := ledStore{Store: s, t: t, leader: leader, name: draft.Batch.Name}
+	// Nothing renews this lease. If it ran out during a slow test, queued jobs would begin to say NoWorker.
+	noError(t, led.run(`UPDATE lease SET expires = now() + '1 hour'`))
+	return led
 }
 
 func (s ledStore) claim() []AttemptRef {
@@ -93,7 +96,6 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 	s := newLedStore(t, api.JobScheduleDescription{})
 	ctx := t.Context()
 	claimed := s.claim()
-	noError(t, s.run(`UPDATE lease SET expires = now() + '1 hour'`))
 	if rival, err := s.Acquire(ctx, "second"); rival != nil || err != nil {
 		t.Fatalf("a held lease gave %v, %v", rival, err)
 	}
