@@ -34,24 +34,3 @@ func TestCreatesThatHangHoldUpNoOtherBatchOrComponent(t *testing.T) {
 		t.Errorf("another component ran after %d creates of the first, want %d", got, slotsOfComponent)
 	}
 }
-
-func TestJobsThatTheControlPlaneHasNotTakenUpHoldBackOnlyTheirOwnComponent(t *testing.T) {
-	t.Parallel()
-	r := start(t, quietComponent)
-	const jobs = 60
-	busyCreates := r.kube.Count(harness.Creates("jobs").WithBody("compute"))
-	quietCreates := r.kube.Count(harness.Creates("jobs").WithBody("quiet"))
-	r.kube.DelayWatches() // so no pod is seen to be placed
-
-	busy := r.SubmitBatch(harness.Jobs(make([]api.JobScheduleDescription, jobs)...))
-	busyCreates.Await(1)
-	r.Component("quiet").SubmitJob("{}")
-	quietCreates.Await(1)
-
-	last := busy.JobStatuses[jobs-1].Name
-	r.Post("/jobs/"+last+"/stop", nil)
-	r.AwaitStatus(last, api.StateStopped)
-	if sent := busyCreates.Requests(); sent > jobs/2 {
-		t.Errorf("by the time that the other's Job was created and the last job was stopped, %d Jobs had been sent", sent)
-	}
-}

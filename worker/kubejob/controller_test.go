@@ -56,7 +56,7 @@ func jobsInCluster(t *testing.T, c *Controller) int {
 func TestOnARealControlPlane(t *testing.T) {
 	stack := workertest.StartStack(t, localstack.NodeInstant)
 	newRig := func(t *testing.T, moreConfig string) *workertest.Rig {
-		return workertest.New(t, pgtest.NewDatabaseOn(t, stack.DatabaseURL), "logs: {tailBytes: 0}\n"+moreConfig)
+		return workertest.New(t, pgtest.NewDatabaseOn(t, stack.DatabaseURL), moreConfig+"\nlogs: {tailBytes: 0}")
 	}
 
 	t.Run("a finished Job is released when it has been kept for long enough", func(t *testing.T) {
@@ -84,6 +84,41 @@ func TestOnARealControlPlane(t *testing.T) {
 		if jobs := jobsInCluster(t, c); jobs != 0 || len(unreleased) != 0 || c.Cluster.Cache.Follows(ref.Name()) {
 			t.Errorf("%d Jobs are left, unreleased are %v, and followed %v", jobs, unreleased, c.Cluster.Cache.Followed())
 		}
+	})
+
+	// The controller has no watches, so it sees no pod being placed. Only its clock can make room in the window.
+	t.Run("Jobs that the control plane has not taken up hold back only their own batch's creates", func(t *testing.T) {
+		rig := newRig(t, "  - {name: quiet, image: "+localstack.BusyboxImage+"}\ndefaultComponent: quiet")
+		clock, fake := workertest.FakeClock()
+		c := newController(rig, stack, clock)
+		busy := rig.Claim(workertest.Component, 10)
+		for _, ref := range busy {
+			c.AddClaimed(ref)
+		}
+		c.observing.Serve(c.observe)
+		workertest.Await(t, "the window to fill", func() bool { return jobsInCluster(t, c) >= narrowLimits.PerBatch })
+
+		quiet := rig.Claim("quiet", 1)[0]
+		c.AddClaimed(quiet)
+		workertest.Await(t, "the other component's Job", func() bool { return len(c.Cluster.Cache.PresentOf(quiet.Name())) > 0 })
+
+		last := busy[len(busy)-1]
+		workertest.NoError(t, rig.Store.StopJob(t.Context(), store.Call{Component: workertest.Component}, last.JobName))
+		workertest.Await(t, "the last job in the line to stop", func() bool {
+			_, err := c.observePendingStops(t.Context())
+			workertest.NoError(t, err)
+			ended, err := rig.Leader.EndedAttempts(t.Context(), []store.AttemptRef{last})
+			workertest.NoError(t, err)
+			return len(ended) == 1
+		})
+		if got, want := jobsInCluster(t, c), narrowLimits.PerBatch+1; got != want {
+			t.Fatalf("there are %d Jobs, want %d", got, want)
+		}
+
+		workertest.Await(t, "the rest to follow as the window times out", func() bool {
+			fake.Step(takeUpTimeout)
+			return jobsInCluster(t, c) == len(busy) // one was stopped, and one is the other component's
+		})
 	})
 
 	t.Run("no create is sent on a lease that is running out", func(t *testing.T) {

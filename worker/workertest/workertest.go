@@ -21,7 +21,7 @@ import (
 	"github.com/batchyard/batchyard/worker/loop"
 )
 
-// Component is the one component of a Rig's configuration.
+// Component is the component that every Rig's configuration has.
 const Component = "compute"
 
 // A Rig is one installation whose lease the test holds.
@@ -76,31 +76,42 @@ func (r *Rig) Submit(jobs int) string {
 // SubmitJobs stores a batch of the jobs, and returns its name.
 func (r *Rig) SubmitJobs(jobs []api.JobScheduleDescription) string {
 	r.t.Helper()
-	component := r.config.Component(Component)
+	return r.submitTo(Component, jobs)
+}
+
+func (r *Rig) submitTo(name string, jobs []api.JobScheduleDescription) string {
+	r.t.Helper()
+	component := r.config.Component(name)
 	request := api.BatchScheduleDescription{JobScheduleDescriptions: jobs}
 	submission, problems := plan.Batch(component.Revision, request)
 	if problems != nil {
 		r.t.Fatal(problems)
 	}
 	draft := store.NewDraft(submission, component.Revision, component.RevisionName, "")
-	NoError(r.t, r.Store.Submit(r.Context, store.Call{Component: Component}, draft, component.MaxQueued))
+	NoError(r.t, r.Store.Submit(r.Context, store.Call{Component: name}, draft, component.MaxQueued))
 	return draft.Batch.Name
 }
 
 // ClaimOne submits a job and commits its first attempt.
 func (r *Rig) ClaimOne() store.AttemptRef {
 	r.t.Helper()
-	r.Submit(1)
+	return r.Claim(Component, 1)[0]
+}
+
+// Claim submits a batch of that many jobs to the component, and commits the first attempt of each.
+func (r *Rig) Claim(component string, jobs int) []store.AttemptRef {
+	r.t.Helper()
+	r.submitTo(component, make([]api.JobScheduleDescription, jobs))
 	limits := r.config.Limits()
-	usage, lanes, err := r.Leader.Contenders(r.Context, limits, 1)
+	usage, lanes, err := r.Leader.Contenders(r.Context, limits, jobs)
 	NoError(r.t, err)
 	var allocator allocate.Allocator
-	claimed, _, err := r.Leader.Claim(r.Context, allocator.Allocate(limits, &usage, lanes, 1, true))
+	claimed, _, err := r.Leader.Claim(r.Context, allocator.Allocate(limits, &usage, lanes, jobs, true))
 	NoError(r.t, err)
-	if len(claimed) != 1 {
-		r.t.Fatalf("claimed %d attempts, want 1", len(claimed))
+	if len(claimed) != jobs {
+		r.t.Fatalf("claimed %d attempts, want %d", len(claimed), jobs)
 	}
-	return claimed[0]
+	return claimed
 }
 
 // FakeClock gives a clock that starts at the present, and the means to move it.
