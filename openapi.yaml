@@ -718,6 +718,7 @@ components:
             suspend: {type: boolean, description: Hold the job until it is resumed.}
             dependsOn: {type: array, items: {type: string}, description: The `jobId`s in the same batch that must succeed first.}
             priority: {type: integer, format: int32, description: On a single job. Higher starts first.}
+            reusePods: {type: boolean, description: On a single job. As on a batch., x-go-type-skip-optional-pointer: false}
     BatchScheduleDescription:
       type: object
       description: A batch of jobs.
@@ -740,6 +741,10 @@ components:
           description: A CEL condition over `succeeded`, `failed`, `active`, `finished` and `metrics.NAME.min|max|mean|sum|count`. Jobs are made until it holds.
           example: metrics.loss.min < 0.01
         after: {type: array, items: {type: string}, description: Names of batches that must succeed first.}
+        reusePods:
+          type: boolean
+          description: Run the jobs one after another in a few shared pods, which `maxParallel` bounds. Each job needs a `command`. Unset, the component decides.
+          x-go-type-skip-optional-pointer: false
     BatchUpdate:
       type: object
       description: What to change. Absent fields stay as they are.
@@ -899,6 +904,7 @@ components:
         labels: {$ref: '#/components/schemas/Labels'}
         report: {$ref: '#/components/schemas/Report'}
         reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
+        usage: {$ref: '#/components/schemas/Usage'}
         podStatuses: {type: array, items: {$ref: '#/components/schemas/PodStatus'}}
         DeploymentName: {type: string, description: Always empty on a job.}
         resolved: {allOf: [{$ref: '#/components/schemas/RadixJobComponentConfig'}], description: 'In a dry run, the settings that the job would get.', x-go-type: RadixJobComponentConfig, x-go-type-skip-optional-pointer: false}
@@ -945,6 +951,7 @@ components:
         tolerateFailures: {type: string}
         until: {type: string}
         after: {type: array, items: {type: string}}
+        reusePods: {type: boolean, description: Whether its jobs run in shared pods.}
         origin: {$ref: '#/components/schemas/Origin'}
         parent: {type: string, description: The job that submitted it.}
         submittedBy: {type: string, description: The caller that submitted it.}
@@ -965,6 +972,15 @@ components:
         failed: {type: integer}
         stopped: {type: integer}
         failedByReason: {type: object, additionalProperties: {type: integer}}
+    Usage:
+      type: object
+      description: What an attempt's program used, over those of its runs that have ended.
+      required: [seconds]
+      x-go-type-skip-optional-pointer: false
+      properties:
+        seconds: {type: number, format: double, description: 'The program''s own time. In a pod of its own, Kubernetes gives whole seconds.'}
+        cpuSeconds: {type: number, format: double, description: User and system time. Only with `reusePods`., x-go-type-skip-optional-pointer: false}
+        peakMemoryBytes: {type: integer, format: int64, description: The peak resident memory of its largest process. Only with `reusePods`., x-go-type-skip-optional-pointer: false}
     Warnings:
       type: array
       description: In a reply to a change, what was accepted but looks wrong, such as an unknown field.
@@ -996,11 +1012,11 @@ components:
     PodState: {type: string, enum: [Pending, Running, Succeeded, Failed, Stopped]}
     Attempt:
       type: object
-      description: One run of a job, as one Kubernetes Job.
+      description: One run of a job, as one Kubernetes Job or in a shared pod.
       required: [attempt, phase]
       properties:
         attempt: {type: integer, format: int32}
-        name: {type: string, description: The Kubernetes Job's name. Absent if none was created.}
+        name: {type: string, description: 'The Kubernetes Job''s name, which with `reusePods` is the shared one''s. Absent if none was created.'}
         phase: {$ref: '#/components/schemas/Phase'}
         reason: {type: string}
         message: {type: string}
@@ -1013,6 +1029,7 @@ components:
         exitCode: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
         report: {$ref: '#/components/schemas/Report'}
         reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
+        usage: {$ref: '#/components/schemas/Usage'}
         podStatuses: {type: array, items: {$ref: '#/components/schemas/PodStatus'}}
     JobResult:
       type: object
@@ -1030,6 +1047,7 @@ components:
         metrics: {$ref: '#/components/schemas/Metrics'}
         result: {$ref: '#/components/schemas/Result'}
         reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
+        usage: {$ref: '#/components/schemas/Usage'}
     WaitResult:
       type: object
       required: [result, message, counts, pending, excluded]

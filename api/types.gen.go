@@ -335,7 +335,7 @@ func (e WebhookEvent) Valid() bool {
 	}
 }
 
-// Attempt One run of a job, as one Kubernetes Job.
+// Attempt One run of a job, as one Kubernetes Job or in a shared pod.
 type Attempt struct {
 	Attempt  int32     `json:"attempt"`
 	Created  time.Time `json:"created,omitempty,omitzero"`
@@ -345,7 +345,7 @@ type Attempt struct {
 	Image    string    `json:"image,omitempty,omitzero"`
 	Message  string    `json:"message,omitempty,omitzero"`
 
-	// Name The Kubernetes Job's name. Absent if none was created.
+	// Name The Kubernetes Job's name, which with `reusePods` is the shared one's. Absent if none was created.
 	Name string `json:"name,omitempty,omitzero"`
 
 	// Phase Within one attempt it only moves forward.
@@ -364,6 +364,9 @@ type Attempt struct {
 	// Resources Merged by key over the batch's defaults. The result replaces all of the component's.
 	Resources *Resources `json:"resources,omitempty"`
 	Started   time.Time  `json:"started,omitempty,omitzero"`
+
+	// Usage What an attempt's program used, over those of its runs that have ended.
+	Usage *Usage `json:"usage,omitempty"`
 }
 
 // BatchEvent The body of a webhook: the batch as the change left it. `jobStatuses` has the jobs that changed in an `Update`,
@@ -421,6 +424,9 @@ type BatchEvent struct {
 	// Restart The time of the latest request to restart the batch.
 	Restart string `json:"restart,omitempty,omitzero"`
 
+	// ReusePods Whether its jobs run in shared pods.
+	ReusePods bool `json:"reusePods,omitempty,omitzero"`
+
 	// Started When it became Active.
 	Started *time.Time `json:"started"`
 
@@ -463,6 +469,9 @@ type BatchScheduleDescription struct {
 
 	// Priority Higher starts first within the component.
 	Priority int32 `json:"priority,omitempty,omitzero"`
+
+	// ReusePods Run the jobs one after another in a few shared pods, which `maxParallel` bounds. Each job needs a `command`. Unset, the component decides.
+	ReusePods *bool `json:"reusePods,omitempty"`
 
 	// Suspend Hold the batch until it is resumed.
 	Suspend bool `json:"suspend,omitempty,omitzero"`
@@ -530,6 +539,9 @@ type BatchStatus struct {
 
 	// Restart The time of the latest request to restart the batch.
 	Restart string `json:"restart,omitempty,omitzero"`
+
+	// ReusePods Whether its jobs run in shared pods.
+	ReusePods bool `json:"reusePods,omitempty,omitzero"`
 
 	// Started When it became Active.
 	Started *time.Time `json:"started"`
@@ -718,6 +730,9 @@ type JobResult struct {
 
 	// Result Any JSON value.
 	Result Result `json:"result,omitempty,omitzero"`
+
+	// Usage What an attempt's program used, over those of its runs that have ended.
+	Usage *Usage `json:"usage,omitempty"`
 }
 
 // JobScheduleDescription One job.
@@ -769,6 +784,9 @@ type JobScheduleDescription struct {
 
 	// RestartPolicy When an ended attempt is followed by a new one.
 	RestartPolicy *RestartPolicy `json:"restartPolicy,omitempty"`
+
+	// ReusePods On a single job. As on a batch.
+	ReusePods *bool `json:"reusePods,omitempty"`
 
 	// RunAsUser The user id of the job's process.
 	RunAsUser *int64 `json:"runAsUser,omitempty"`
@@ -878,6 +896,9 @@ type JobStatus struct {
 
 	// Updated When the job last changed.
 	Updated *time.Time `json:"updated"`
+
+	// Usage What an attempt's program used, over those of its runs that have ended.
+	Usage *Usage `json:"usage,omitempty"`
 
 	// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.
 	Warnings Warnings `json:"warnings,omitempty,omitzero"`
@@ -1086,6 +1107,18 @@ type Status struct {
 
 	// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.
 	Warnings Warnings `json:"warnings,omitempty,omitzero"`
+}
+
+// Usage What an attempt's program used, over those of its runs that have ended.
+type Usage struct {
+	// CPUSeconds User and system time. Only with `reusePods`.
+	CPUSeconds *float64 `json:"cpuSeconds,omitempty"`
+
+	// PeakMemoryBytes The peak resident memory of its largest process. Only with `reusePods`.
+	PeakMemoryBytes *int64 `json:"peakMemoryBytes,omitempty"`
+
+	// Seconds The program's own time. In a pod of its own, Kubernetes gives whole seconds.
+	Seconds float64 `json:"seconds"`
 }
 
 // WaitResult defines model for WaitResult.

@@ -66,7 +66,7 @@ type world struct {
 func newWorld(t *rapid.T, s *Store) *world {
 	w := &world{t: t, ctx: t.Context(), store: s, promises: newPromises(), events: newEventState(), cluster: newCluster(t)}
 	_, err := s.requestPool.Exec(w.ctx, `
-		TRUNCATE batches, specs, jobs, lanes, secrets, job_dependencies, component_counts, outbox CASCADE`)
+		TRUNCATE batches, specs, jobs, attempts, lanes, secrets, job_dependencies, component_counts, outbox CASCADE`)
 	noError(t, err)
 	w.takeOver()
 	return w

@@ -20,6 +20,7 @@ type Config struct {
 	Retention        Retention    `json:"retention"`
 	Cluster          Cluster      `json:"cluster"`
 	Logs             Logs         `json:"logs"`
+	Runner           Runner       `json:"runner"`
 	RemoveComponents []string     `json:"removeComponents"`
 	URL              string       `json:"url"`  // where jobs reach us, with no trailing slash; may be empty
 	Auth             *Auth        `json:"auth"` // nil when left out
@@ -78,6 +79,11 @@ type Cluster struct {
 // Logs says how much of an ended attempt's log is stored.
 type Logs struct {
 	TailBytes int `json:"tailBytes"` // 0 stores none
+}
+
+// Runner says where the program that runs jobs in shared pods comes from.
+type Runner struct {
+	Image string `json:"image"` // may be empty
 }
 
 // CORS lists the web origins that may call the API.

@@ -37,7 +37,9 @@ type Options struct {
 	TLSCertFile, TLSKeyFile string
 	// JobAddress maps the address listened on to the host:port that jobs use, when the configuration has no url.
 	JobAddress func(listening string) (string, error)
-	Logger     *slog.Logger
+	// RunnerImage is the image that holds the runner, when the configuration has no runner.image. It may be empty.
+	RunnerImage string
+	Logger      *slog.Logger
 }
 
 // An App is a running replica.
