@@ -39,6 +39,15 @@ linters:
             - github.com/batchyard/batchyard/internal/plan
             - github.com/batchyard/batchyard/internal/decode
             - github.com/batchyard/batchyard/internal/timing
+            - github.com/batchyard/batchyard/internal/runner/protocol
+        # The runner is copied into every pod that uses it, and its memory counts against the job's limit.
+        runner:
+          files: ["${base-path}/internal/runner/**", "${base-path}/cmd/batchyard-runner/*.go", "!$test"]
+          list-mode: strict
+          allow:
+            - $gostd
+            - golang.org/x/sys
+            - github.com/batchyard/batchyard/internal/runner
         plumbing:
           files:
             - "${base-path}/internal/decode/**"

@@ -11,6 +11,9 @@ import (
 
 	corev1 "k8s.io/api/core/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/batchyard/batchyard/internal/runner/expand"
+	"github.com/batchyard/batchyard/internal/runner/protocol"
 )
 
 // command is a container with every reference resolved.
@@ -64,7 +67,11 @@ func (c *container) command() (command, error) {
 		variables[name] = hostPath(value, simulatedMounts)
 	}
 	for _, word := range slices.Concat(c.spec.Command, c.spec.Args) {
-		result.argv = append(result.argv, hostPath(expand(word, variables), simulatedMounts))
+		result.argv = append(result.argv, hostPath(expand.References(word, variables), simulatedMounts))
+	}
+	runner := c.run.node.config.Runner
+	if runner != "" && len(result.argv) > 0 && result.argv[0] == protocol.ImageProgram {
+		result.argv[0] = runner
 	}
 
 	// An image and a container runtime would set these three. If the
@@ -106,7 +113,7 @@ func (c *container) mounts(variables map[string]string) ([]mount, error) {
 	mounts := []mount{{source: c.terminationFile(), target: path.Join("/", c.spec.TerminationMessagePath)}}
 	for _, m := range c.spec.VolumeMounts {
 		volume := c.run.volumes[m.Name]
-		subPath := cmp.Or(m.SubPath, expand(m.SubPathExpr, variables))
+		subPath := cmp.Or(m.SubPath, expand.References(m.SubPathExpr, variables))
 		if subPath != "" && !filepath.IsLocal(subPath) {
 			return nil, fmt.Errorf("subPath %q must stay inside volume %q", subPath, m.Name)
 		}

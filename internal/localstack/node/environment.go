@@ -5,12 +5,13 @@ import (
 	"fmt"
 	"maps"
 	"strconv"
-	"strings"
 
 	corev1 "k8s.io/api/core/v1"
 	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/utils/ptr"
+
+	"github.com/batchyard/batchyard/internal/runner/expand"
 )
 
 // environment resolves the container's variables in the kubelet's order, with its error messages.
@@ -31,7 +32,7 @@ func (c *container) environment() (map[string]string, error) {
 	}
 	for _, variable := range c.spec.Env {
 		if variable.ValueFrom == nil {
-			variables[variable.Name] = expand(variable.Value, variables)
+			variables[variable.Name] = expand.References(variable.Value, variables)
 			continue
 		}
 		value, found, err := c.valueFrom(variable.ValueFrom)
@@ -128,37 +129,4 @@ func unlessOptional(err error, kind, name string, optional *bool) error {
 	default:
 		return fmt.Errorf("%s %q not found", kind, name)
 	}
-}
-
-// expand replaces $(NAME) with a known variable's value and $$ with $. All else stays.
-func expand(text string, variables map[string]string) string {
-	var result strings.Builder
-	for {
-		before, after, found := strings.Cut(text, "$")
-		result.WriteString(before)
-		if !found {
-			return result.String()
-		}
-		name, rest, isReference := cutReference(after)
-		if !isReference {
-			result.WriteByte('$')
-			text = strings.TrimPrefix(after, "$")
-			continue
-		}
-		value, known := variables[name]
-		if !known {
-			value = "$(" + name + ")"
-		}
-		result.WriteString(value)
-		text = rest
-	}
-}
-
-// cutReference splits "(NAME)rest" into NAME and rest.
-func cutReference(text string) (name, rest string, ok bool) {
-	inside, opened := strings.CutPrefix(text, "(")
-	if !opened {
-		return "", "", false
-	}
-	return strings.Cut(inside, ")")
 }

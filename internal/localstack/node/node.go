@@ -52,6 +52,8 @@ type Config struct {
 	Dir string
 	// Bubblewrap is the path of bwrap. Without it containers are plain processes.
 	Bubblewrap string
+	// Runner is the path of batchyard-runner, which is run in place of the one in Batchyard's image. It may be empty.
+	Runner string
 	// APIServerPort is on loopback.
 	APIServerPort int
 }

@@ -9,28 +9,6 @@ import (
 	"pgregory.net/rapid"
 )
 
-func TestExpandFollowsKubernetes(t *testing.T) {
-	variables := map[string]string{"A": "a", "EMPTY": "", "REF": "$(A)"}
-	for text, want := range map[string]string{
-		"$(A)-$(A)": "a-a", "x$(EMPTY)y": "xy", "$(REF)": "$(A)", "$(B)": "$(B)", "$()": "$()",
-		"$$(A)": "$(A)", "$$$(A)": "$a", "$$$$": "$$", "$A": "$A", "a$": "a$",
-		"$(A": "$(A", "$(A $$": "$(A $", "$(B$(A))": "$(B$(A))",
-	} {
-		if got := expand(text, variables); got != want {
-			t.Errorf("expand(%q) = %q, want %q", text, got, want)
-		}
-	}
-}
-
-func TestDoublingDollarsPreventsExpansion(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		text := rapid.StringOf(rapid.SampledFrom([]rune("$()Aæ"))).Draw(t, "text")
-		if got := expand(strings.ReplaceAll(text, "$", "$$"), map[string]string{"A": "a"}); got != text {
-			t.Fatalf("got %q", got)
-		}
-	})
-}
-
 func TestHostPathUsesTheInnermostMount(t *testing.T) {
 	mounts := []mount{{source: "/outer", target: "/in"}, {source: "/inner", target: "/in/side"}}
 	for value, want := range map[string]string{

@@ -1,0 +1,96 @@
+//go:build unix
+
+package runner
+
+import (
+	"fmt"
+	"os"
+	"syscall"
+	"time"
+
+	"github.com/batchyard/batchyard/internal/runner/protocol"
+)
+
+// maxPipeBytes is the most that a process with no privileges can make a pipe hold.
+const maxPipeBytes = 1 << 20
+
+// readBuffer serves every job's output, since only one job runs at a time.
+var readBuffer [32 << 10]byte
+
+// output copies what a job writes into its tail and into the pod's log.
+//
+// Each job has a new pipe. A process that has escaped from an earlier job then cannot write into this one's log.
+type output struct {
+	tail    *tail
+	podLog  *podLog
+	banner  string // emptied once it is written
+	readEnd *os.File
+	stopped chan struct{} // closed when copy has returned
+}
+
+// captureOutput starts copying from a new pipe. The caller must close writeEnd, and call finish.
+func captureOutput(job *protocol.Job, log *podLog) (o *output, writeEnd int, err error) {
+	// os.Pipe would make the job's end non-blocking too, which programs do not expect.
+	var ends [2]int
+	if err := syscall.Pipe(ends[:]); err != nil {
+		return nil, 0, fmt.Errorf("make a pipe for the job's output: %w", err)
+	}
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	_ = syscall.SetNonblock(ends[0], true) // it fails only for a descriptor that is not open
+
+	o = &output{
+		tail:    newTail(job.LogBytes),
+		podLog:  log,
+		banner:  job.Banner,
+		readEnd: os.NewFile(uintptr(ends[0]), "the job's output"),
+		stopped: make(chan struct{}),
+	}
+	go o.copy()
+	return o, ends[1], nil
+}
+
+func (o *output) copy() {
+	defer close(o.stopped)
+	for {
+		n, err := o.readEnd.Read(readBuffer[:])
+		if err != nil {
+			return
+		}
+		o.write(readBuffer[:n])
+	}
+}
+
+func (o *output) write(text []byte) {
+	o.tail.write(text)
+	if o.banner != "" {
+		o.podLog.writeLine(o.banner)
+		o.banner = ""
+	}
+	o.podLog.write(text)
+}
+
+// finish takes what is in the pipe now, and closes it. It does not wait for the end
+// of the output, because a process that could not be killed may hold the pipe open.
+func (o *output) finish() {
+	defer o.readEnd.Close()
+	_ = o.readEnd.SetReadDeadline(time.Now()) // interrupts copy
+	<-o.stopped
+
+	raw, err := o.readEnd.SyscallConn()
+	if err == nil {
+		_ = raw.Control(o.drain)
+	}
+}
+
+// drain reads until the pipe is empty. The limit is for an escaped process that writes without end.
+func (o *output) drain(fd uintptr) {
+	for total := 0; total < maxPipeBytes; {
+		n, err := syscall.Read(int(fd), readBuffer[:])
+		if err != nil || n == 0 {
+			return
+		}
+		o.write(readBuffer[:n])
+		total += n
+	}
+}
