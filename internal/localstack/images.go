@@ -12,6 +12,9 @@ import (
 // loaded; the other nodes accept it as they do any image.
 const BusyboxImage = kubelet.BusyboxImage
 
+// RunnerImage has the program of Options.Runner where Batchyard's own image has it.
+const RunnerImage = kubelet.RunnerImage
+
 // ImportImage loads an OCI or `docker save` archive into the kubelet node.
 func (s *Stack) ImportImage(ctx context.Context, tarPath string) error {
 	if s.kubelet == nil {

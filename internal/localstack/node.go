@@ -32,6 +32,7 @@ func (s *Stack) startInProcessNode(ctx context.Context, options Options) error {
 		Log:           slog.New(slog.NewTextHandler(log, nil)),
 		TLS:           s.controlPlane.credentials.tls,
 		Dir:           w.path("pods"),
+		Runner:        options.Runner,
 		APIServerPort: s.controlPlane.apiServer.port,
 	}
 	start := node.StartInstant
@@ -58,7 +59,7 @@ func (s *Stack) startInProcessNode(ctx context.Context, options Options) error {
 }
 
 // startKubelet starts the kubelet node, and loads the images that it needs to run a pod.
-func (s *Stack) startKubelet(ctx context.Context, found kubelet.Programs) error {
+func (s *Stack) startKubelet(ctx context.Context, found kubelet.Programs, runner string) error {
 	config, err := s.kubeletConfig(found)
 	if err != nil {
 		return err
@@ -76,7 +77,13 @@ func (s *Stack) startKubelet(ctx context.Context, found kubelet.Programs) error 
 	if err := s.awaitNode(ctx, began); err != nil {
 		return err
 	}
-	return s.kubelet.LoadBaseImages(ctx)
+	if err := s.kubelet.LoadBaseImages(ctx); err != nil {
+		return err
+	}
+	if runner == "" {
+		return nil
+	}
+	return s.kubelet.LoadRunnerImage(ctx, runner)
 }
 
 // kubeletConfig opens the kubelet node's logs and its listener.

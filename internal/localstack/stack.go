@@ -46,6 +46,8 @@ type Options struct {
 	NoFsync bool
 	// PlainProcesses makes the process node do without bubblewrap, as it must where that cannot run.
 	PlainProcesses bool
+	// Runner is the absolute path of batchyard-runner. With it, the node can run pods that use RunnerImage.
+	Runner string
 }
 
 // Stack is a running local stack.
@@ -126,7 +128,7 @@ func (s *Stack) startWithOwnCluster(ctx context.Context, options Options) error 
 
 	s.workspace.say("Starting the %s node", options.Node)
 	if options.Node == NodeKubelet {
-		err = s.startKubelet(ctx, kubeletPrograms)
+		err = s.startKubelet(ctx, kubeletPrograms, options.Runner)
 	} else {
 		err = s.startInProcessNode(ctx, options)
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/localstack"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
+	"github.com/batchyard/batchyard/internal/localstack/runnerbuild"
 )
 
 // Stack is the Postgres server and the Kubernetes cluster that all of a package's tests share.
@@ -32,7 +33,12 @@ func Main(m *testing.M) int {
 		return failedToStart(err)
 	}
 	defer os.RemoveAll(dir)
-	options := localstack.Options{Dir: dir, Node: Node, NoFsync: true, Progress: os.Stderr}
+	runner, err := runnerbuild.Build(context.Background(), dir)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	options := localstack.Options{Dir: dir, Node: Node, NoFsync: true, Progress: os.Stderr, Runner: runner}
 	Stack, err = localstack.Start(context.Background(), options)
 	if err != nil {
 		return failedToStart(err)
@@ -109,6 +115,7 @@ func Prepare(t testing.TB, configYAML string) *Env {
 		Namespace:   e.Namespace,
 		Listen:      "127.0.0.1:0",
 		JobAddress:  Stack.ForwardFromPods,
+		RunnerImage: localstack.RunnerImage,
 		Logger:      debugLogger(&e.log),
 	}
 	t.Cleanup(func() {

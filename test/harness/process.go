@@ -37,6 +37,7 @@ func (e *Env) TryProcess() (*Process, error) {
 		DatabaseSchema: options.DatabaseSchema,
 		Namespace:      options.Namespace,
 		Listen:         options.Listen,
+		RunnerImage:    options.RunnerImage,
 		Host:           options.Cluster.Host,
 		Token:          options.Cluster.BearerToken,
 		TLS:            options.Cluster.TLSClientConfig,

@@ -27,6 +27,7 @@ type replicaSpec struct {
 	DatabaseSchema string
 	Namespace      string
 	Listen         string
+	RunnerImage    string
 
 	// How to reach the Kubernetes API server.
 	Host  string
@@ -65,6 +66,8 @@ func serve(specJSON string) error {
 		DatabaseSchema: spec.DatabaseSchema,
 		Namespace:      spec.Namespace,
 		Listen:         spec.Listen,
+		JobAddress:     sameAddress,
+		RunnerImage:    spec.RunnerImage,
 		Cluster:        &rest.Config{Host: spec.Host, BearerToken: spec.Token, TLSClientConfig: spec.TLS},
 		Logger:         debugLogger(os.Stderr).With("pid", os.Getpid()),
 	})
@@ -80,3 +83,6 @@ func serve(specJSON string) error {
 		return err
 	}
 }
+
+// sameAddress has jobs call the address that the replica listens on, which those of the process node can reach.
+func sameAddress(listening string) (string, error) { return listening, nil }

@@ -15,11 +15,14 @@ import (
 	"strings"
 
 	"github.com/batchyard/batchyard/internal/localstack/child"
+	"github.com/batchyard/batchyard/internal/runner/protocol"
 )
 
 const (
 	// BusyboxImage is made from this machine's busybox.
 	BusyboxImage = "localhost/busybox:1"
+	// RunnerImage holds only batchyard-runner.
+	RunnerImage = "localhost/batchyard-runner:1"
 	// sandboxImage stands in for Kubernetes' pause image, which holds a pod's namespaces open.
 	sandboxImage = "localhost/sandbox:1"
 )
@@ -34,6 +37,23 @@ func (n *Node) LoadBaseImages(ctx context.Context) error {
 		return err
 	}
 	return n.loadImage(ctx, sandboxImage, []string{"sleep", "2147483647"}, layer)
+}
+
+// LoadRunnerImage makes RunnerImage from the program at path, and loads it.
+func (n *Node) LoadRunnerImage(ctx context.Context, path string) error {
+	program, err := os.ReadFile(path)
+	if err != nil {
+		return fmt.Errorf("make %s: %w", RunnerImage, err)
+	}
+	layer, err := makeTar(
+		directory("usr/", 0o755),
+		directory("usr/bin/", 0o755),
+		regularFile(strings.TrimPrefix(protocol.ImageProgram, "/"), 0o755, program),
+	)
+	if err != nil {
+		return fmt.Errorf("make %s: %w", RunnerImage, err)
+	}
+	return n.loadImage(ctx, RunnerImage, []string{protocol.ImageProgram}, layer)
 }
 
 func (n *Node) loadImage(ctx context.Context, name string, command []string, layer []byte) error {
