@@ -9,11 +9,12 @@ import (
 )
 
 type batchPage struct {
-	Batch    api.BatchStatus
-	Actions  []action
-	Failures []failure
-	Jobs     listing[api.JobStatus]
-	Timeline timeline
+	Batch      api.BatchStatus
+	Actions    []action
+	Failures   []failure
+	Jobs       listing[api.JobStatus]
+	Timeline   timeline
+	Suggestion suggestion
 }
 
 // A failure is one reason for which a batch's jobs failed.
@@ -33,11 +34,12 @@ func showBatch(v *visit) error {
 		return v.deletedOr(err, "batch", "/batches")
 	}
 	return v.render(http.StatusOK, "batch", batchPage{
-		Batch:    b,
-		Actions:  batchActions(b),
-		Failures: failuresOf(b.Counts),
-		Jobs:     jobs,
-		Timeline: newTimeline(jobs.Rows, v.Now),
+		Batch:      b,
+		Actions:    batchActions(b),
+		Failures:   failuresOf(b.Counts),
+		Jobs:       jobs,
+		Timeline:   newTimeline(jobs.Rows, v.Now),
+		Suggestion: v.suggestReusePods(b, jobs.Rows),
 	})
 }
 

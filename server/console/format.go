@@ -15,6 +15,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/usagetext"
 )
 
 // functions are what the templates can call, besides the methods of a view.
@@ -28,6 +29,7 @@ var functions = template.FuncMap{
 	"badgeText":  badgeText,
 	"percent":    percentDone,
 	"metric":     metric,
+	"usage":      usagetext.Of,
 	"openEnded":  openEnded,
 	"howFar":     howFar,
 	"newKey":     rand.Text,

@@ -69,7 +69,9 @@ func (t timeline) Ticks() []string {
 func (t timeline) Spans(job api.JobStatus) []span {
 	stages := stageTimesOf(job, t.now)
 	spans := []span{t.span("queued", "Queued", stages.queued, stages.created)}
-	if job.Created != nil {
+	// In a shared pod a job runs from the moment that it is claimed.
+	ranAtOnce := anyStarted(job.PodStatuses) && !stages.running.After(stages.created)
+	if job.Created != nil && !ranAtOnce {
 		spans = append(spans, t.span("starting", "Starting", stages.created, stages.running))
 	}
 	if anyStarted(job.PodStatuses) {

@@ -49,6 +49,8 @@ func TestTimelineDrawsTheStagesThatAJobReached(t *testing.T) {
 			api.JobStatus{Created: new(at(10)), PodStatuses: []api.PodStatus{{StartTime: at(30)}, {StartTime: at(60)}}},
 			[]string{"Queued 10s at 0.00% for 10.00%", "Starting 20s at 10.00% for 20.00%", "Running 1m 10s at 30.00% for 70.00%"},
 		},
+		"in a shared pod": {api.JobStatus{Created: new(at(10)), PodStatuses: []api.PodStatus{{StartTime: at(10)}}},
+			[]string{"Queued 10s at 0.00% for 10.00%", "Running 1m 30s at 10.00% for 90.00%"}},
 		"after a long wait": {api.JobStatus{Created: new(at(96))},
 			[]string{"Queued 1m 36s at 0.00% for 20.00%", "Starting 4s at 20.00% for 80.00%"}},
 		"restarted":       {api.JobStatus{Restart: at(80).Format(time.RFC3339)}, []string{"Queued 20s at 0.00% for 100.00%"}},

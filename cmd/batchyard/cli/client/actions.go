@@ -67,7 +67,7 @@ func stopCommand() *cobra.Command {
 		Use:     "stop NAME...",
 		Aliases: []string{"cancel"},
 		Short:   "Stop batches or jobs",
-		Long: "Stop the unfinished jobs. Each is Stopping until its pods are gone, and can be restarted later.\n\n" +
+		Long: "Stop the unfinished jobs. Each is Stopping until its program has ended, and can be restarted later.\n\n" +
 			namesHelp,
 		Example: `  batchyard stop @mine
   batchyard stop nightly/north

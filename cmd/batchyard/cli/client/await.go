@@ -75,6 +75,11 @@ func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) b
 	stall := stallReporter{since: began}
 	for {
 		state, err := w.poll(ctx)
+		if err == nil && w.batch != nil {
+			current := *w.batch
+			current.Counts = state.counts
+			c.suggestReusePods(ctx, current)
+		}
 		if err != nil || done(state) {
 			c.progress.Clear()
 			return state, err

@@ -35,6 +35,9 @@ type client struct {
 	keyboard    io.Reader        // standard input, for the answer to a question
 	interactive bool             // whether a person is there to answer
 	warnings    []string         // those given so far
+
+	lastSampled    string // the batch whose jobs were last read to see if they are short
+	suggestedReuse bool   // whether --reuse-pods has been suggested
 }
 
 func (c *client) openStreams(cmd *cobra.Command) {

@@ -119,11 +119,13 @@ func (f *eachFlags) template(c *client, s submission) (*rows.Template, error) {
 	if err := c.decodeRequest(s.body, &job); err != nil {
 		return nil, err
 	}
-	// A single job's priority and hold are about the request as a whole, so they move to the batch.
+	// A single job's priority, hold and reusePods are about the request as a whole, so they move to the batch.
 	batch.Priority = job.Priority
 	batch.Suspend = job.Suspend
+	batch.ReusePods = job.ReusePods
 	job.Priority = 0
 	job.Suspend = false
+	job.ReusePods = nil
 	batch.JobScheduleDescriptions = []api.JobScheduleDescription{job}
 	return rows.NewTemplate(batch, f.idColumn)
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/usagetext"
 )
 
 // batchState describes a batch in one word: its outcome if it has one, else SetAside, Suspended or its condition.
@@ -50,6 +51,14 @@ func reportErrorText(reportError string) string {
 		return ""
 	}
 	return "Report error: " + reportError
+}
+
+// usageHeadings name the cells that usageCells gives.
+var usageHeadings = []string{"TIME", "CPU", "MEMORY"}
+
+func usageCells(usage *api.Usage) []string {
+	text := usagetext.Of(usage)
+	return []string{text.Time, text.CPU, text.PeakMemory}
 }
 
 // percent rounds to the nearest, but keeps 100 for what is complete.

@@ -12,6 +12,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 	"github.com/batchyard/batchyard/internal/attemptwindow"
+	"github.com/batchyard/batchyard/internal/usagetext"
 )
 
 const (
@@ -40,6 +41,17 @@ func runGet(ctx context.Context, c *client, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := c.showTarget(ctx, t); err != nil {
+		return err
+	}
+	// The suggestion comes last, so that a long description does not push it off the screen.
+	if t.batch != nil {
+		c.suggestReusePods(ctx, *t.batch)
+	}
+	return nil
+}
+
+func (c *client) showTarget(ctx context.Context, t target) error {
 	switch {
 	case c.format == "table" && t.job != nil:
 		return c.describeJob(ctx, *t.job)
@@ -73,6 +85,7 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		{Name: "Ended", Value: timeAndAge(timeOf(b.Ended))},
 		{Name: "Took", Value: runTime(timeOf(b.Started), timeOf(b.Ended))},
 		{Name: "Max parallel", Value: number(optional(b.MaxParallel))},
+		{Name: "Reuses pods", Value: yesOrBlank(b.ReusePods)},
 		{Name: "Priority", Value: number(optional(b.Priority))},
 		{Name: "Tolerates", Value: b.TolerateFailures},
 		{Name: "Until", Value: b.Until},
@@ -138,6 +151,7 @@ func (c *client) describeJob(ctx context.Context, j api.JobStatus) error {
 }
 
 func jobFields(j api.JobStatus) []display.Field {
+	usage := usagetext.Of(j.Usage)
 	fields := []display.Field{
 		{Name: "Job", Value: j.Name},
 		{Name: "Id", Value: j.JobID},
@@ -150,6 +164,9 @@ func jobFields(j api.JobStatus) []display.Field {
 		{Name: "Submitted", Value: timeAndAge(j.Submitted)},
 		{Name: "Started", Value: timeAndAge(timeOf(j.Started))},
 		{Name: "Ended", Value: timeAndAge(timeOf(j.Ended))},
+		{Name: "Program time", Value: usage.Time},
+		{Name: "CPU time", Value: usage.CPU},
+		{Name: "Peak memory", Value: usage.PeakMemory},
 		{Name: "Next attempt", Value: timeAndAge(j.NextAttempt)},
 		{Name: "Origin", Value: joinNonEmpty(" ", string(j.Origin), j.Parent)},
 		{Name: "Labels", Value: textPairs(j.Labels)},
@@ -166,12 +183,15 @@ func jobFields(j api.JobStatus) []display.Field {
 
 func (c *client) attemptTable(attempts []api.Attempt) {
 	headings := []string{"ATTEMPT", "PHASE", "REASON", "EXIT", "TOOK", "IMAGE"}
+	headings = append(headings, usageHeadings...)
 	printTable(c, headings, attempts, func(a api.Attempt) []string {
 		took := runTime(a.Started, a.Ended)
-		return []string{fmt.Sprint(a.Attempt), string(a.Phase), a.Reason, number(a.ExitCode), took, a.Image}
+		cells := []string{fmt.Sprint(a.Attempt), string(a.Phase), a.Reason, number(a.ExitCode), took, a.Image}
+		return append(cells, usageCells(a.Usage)...)
 	})
 }
 
+// podTable has a row for each run of the program, so a shared pod can be in it several times.
 func (c *client) podTable(pods []api.PodStatus) {
 	headings := []string{"POD", "STATUS", "REASON", "NODE"}
 	printTable(c, headings, pods, func(p api.PodStatus) []string {

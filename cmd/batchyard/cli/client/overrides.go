@@ -32,8 +32,8 @@ func (f *overrideFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&f.variables, "env", "e", nil, "set a variable, as `NAME=VALUE`; may be repeated")
 	flags.StringVar(&f.cpu, "cpu", "", "request this `quantity` of CPU, as in 500m")
 	flags.StringVar(&f.memory, "memory", "", "request this `quantity` of memory and make it the limit, as in 2Gi")
-	flags.DurationVar(&f.timeLimit, "time-limit", 0, "fail a pod that runs longer than this")
-	flags.Int32Var(&f.backoffLimit, "backoff-limit", 0, "replace this `number` of failed pods")
+	flags.DurationVar(&f.timeLimit, "time-limit", 0, "fail a run of the program that takes longer than this")
+	flags.Int32Var(&f.backoffLimit, "backoff-limit", 0, "run a program that fails again, up to this `number` of times")
 	flags.StringVar(&f.file, "settings", "", "a `file` of any per-job settings, which the flags above win over")
 }
 

@@ -15,7 +15,7 @@ import (
 
 var (
 	// sharedField matches the paths of the fields that both a job and a batch have.
-	sharedField = regexp.MustCompile(`(?i)^(labels|suspend|priority)`)
+	sharedField = regexp.MustCompile(`(?i)^(labels|suspend|priority|reusePods)`)
 	listOfJobs  = regexp.MustCompile(`(?i)jobScheduleDescriptions`)
 )
 
@@ -59,10 +59,11 @@ func inspectRequest(body []byte) (isBatch bool, warnings []string, err error) {
 
 // meansBatch reports whether a request sets a field that only a batch has, or tries to and gets it wrong.
 func meansBatch(batch api.BatchScheduleDescription, findings decode.Findings) bool {
-	// A job has these three too, so they say nothing.
+	// A job has these four too, so they say nothing.
 	batch.Labels = nil
 	batch.Suspend = false
 	batch.Priority = 0
+	batch.ReusePods = nil
 	if !reflect.ValueOf(batch).IsZero() || mentionsJobList(findings) {
 		return true
 	}

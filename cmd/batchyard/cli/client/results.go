@@ -20,8 +20,8 @@ import (
 func resultsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "results NAME",
-		Short: "Print every job's phase, metrics and result",
-		Long: `Print each job's phase, reason, metrics and result, in the order of the request.
+		Short: "Print every job's phase, metrics, result and usage",
+		Long: `Print each job's phase, reason, metrics, result and usage, in the order of the request.
 
 -o csv gives the rows of "submit --each" back with those beside them. Text that a spreadsheet would run as a formula
 gets an apostrophe in front.
@@ -98,12 +98,13 @@ func (c *client) resultTable(results []api.JobResult) {
 	if anyReportError {
 		headings = append(headings, "REPORT ERROR")
 	}
+	headings = append(headings, usageHeadings...)
 	printTable(c, headings, results, func(r api.JobResult) []string {
 		cells := []string{fmt.Sprint(r.Index), r.JobID, string(r.Phase), r.Reason, metricPairs(r.Metrics), string(r.Result)}
 		if anyReportError {
 			cells = append(cells, r.ReportError)
 		}
-		return cells
+		return append(cells, usageCells(r.Usage)...)
 	})
 }
 

@@ -50,14 +50,18 @@ func TestABatchWithAMistakeIsNotTakenForAJob(t *testing.T) {
 	for body, want := range map[string]bool{
 		`{}`: false,
 		`{"command": ["a"], "labels": {"a": "b"}, "priority": 1}`: false,
-		"command: [a]":                        false,
-		"JOBSCHEDULEDESCRIPTIONS: [{}]":       true,
-		`{"jobScheduleDescriptions": []}`:     true,
-		`{"jobScheduleDescriptions": {}}`:     true,
-		`{"jobScheduleDescription": [{}]}`:    true,
-		`{"jobs": [{}]}`:                      true,
-		`{"command": ["a"], "count": 5}`:      true,
-		`{"command": ["a"], "count": "five"}`: true,
+		"command: [a]\nreusePods: true":                           false,
+		`{"reusePods": false}`:                                    false,
+		`{"reusePods": "maybe"}`:                                  false,
+		`{"reusePods": true, "count": 5}`:                         true,
+		"command: [a]":                                            false,
+		"JOBSCHEDULEDESCRIPTIONS: [{}]":                           true,
+		`{"jobScheduleDescriptions": []}`:                         true,
+		`{"jobScheduleDescriptions": {}}`:                         true,
+		`{"jobScheduleDescription": [{}]}`:                        true,
+		`{"jobs": [{}]}`:                                          true,
+		`{"command": ["a"], "count": 5}`:                          true,
+		`{"command": ["a"], "count": "five"}`:                     true,
 	} {
 		if got, _, err := inspectRequest([]byte(body)); got != want || err != nil {
 			t.Errorf("inspectRequest(%s) = %v, %v", body, got, err)

@@ -15,6 +15,7 @@ import (
 type runFlags struct {
 	startFlags
 	overrides   overrideFlags
+	reusePods   reusePodsFlag
 	id          string
 	payload     string
 	payloadFile string
@@ -42,6 +43,7 @@ With nothing after the "--", it runs the component's own command. Ctrl-C leaves 
 	flags.StringVar(&f.payload, "payload", "", "the payload's `text`")
 	flags.StringVar(&f.payloadFile, "payload-file", "", "a `file` with the payload's bytes, or - for standard input")
 	flags.StringArrayVarP(&f.labels, "label", "l", nil, "set a label, as `NAME=VALUE`; may be repeated")
+	f.reusePods.register(flags, "run the job as in a shared pod, which measures its CPU time and peak memory")
 	f.overrides.register(flags)
 	f.registerWithoutWait(cmd)
 	cmd.MarkFlagsMutuallyExclusive("payload", "payload-file")
@@ -91,7 +93,7 @@ func (f *runFlags) request(c *client, command []string) ([]byte, error) {
 
 	// A job's description has every field of the settings, but the generated types are unrelated.
 	// So the settings are copied by way of JSON.
-	job := api.JobScheduleDescription{JobID: f.id, Payload: f.payload}
+	job := api.JobScheduleDescription{JobID: f.id, Payload: f.payload, ReusePods: f.reusePods.choice()}
 	text, err := json.Marshal(settings)
 	if err != nil {
 		return nil, err

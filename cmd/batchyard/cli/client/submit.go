@@ -18,8 +18,9 @@ import (
 
 type submitFlags struct {
 	startFlags
-	each   eachFlags
-	dryRun bool
+	each      eachFlags
+	reusePods reusePodsFlag
+	dryRun    bool
 }
 
 func submitCommand() *cobra.Command {
@@ -36,12 +37,13 @@ With --no-header the columns are ${row.1}, ${row.2} and so on. Each row runs onc
 ` + exitCodesHelp,
 		Example: `  batchyard submit batch.yaml --wait
   batchyard submit job.yaml --each rows.csv --id-column site --dry-run
-  batchyard submit job.yaml --each files.txt --no-header
+  batchyard submit job.yaml --each files.txt --no-header --reuse-pods
   batchyard submit job.yaml --each sites.xlsx --sheet May
   echo '{"command": ["date"]}' | batchyard submit -`,
 		Args: arguments(1, 1),
 	}
 	f.each.register(cmd.Flags())
+	f.reusePods.register(cmd.Flags(), "run the jobs one after another in a few shared pods, which is much faster for short jobs")
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "check the request and show the jobs, but store nothing")
 	f.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
@@ -65,6 +67,9 @@ func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 	}
 	// The server would give these too, but only once it had accepted the request.
 	c.warn(warnings...)
+	if err := f.reusePods.apply(&s); err != nil {
+		return fmt.Errorf("%s: %w", s.source, err)
+	}
 	if f.each.file != "" {
 		if err := f.each.expand(c, &s); err != nil {
 			return err

@@ -71,6 +71,7 @@ func (f *waitFlags) watchFor(c *client, t target) watch {
 		return c.watchTarget(t)
 	}
 	w := c.watchGoal(api.WaitParams{Batch: &t.batch.Name, MinSucceeded: &f.minSucceeded})
+	w.batch = t.batch
 	w.growing = t.batch.Until != ""
 	return w
 }

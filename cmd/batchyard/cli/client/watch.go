@@ -18,6 +18,8 @@ type watch struct {
 	// batchName and selector choose its jobs, unless it is one job.
 	batchName string
 	selector  *string
+	// batch is the watched batch as it was when the wait began. It is nil for a job or a selector.
+	batch *api.BatchStatus
 	// growing means that more jobs may be made, so the total says nothing of the time left.
 	growing bool
 	// logShown means that the user has seen the log already.
@@ -50,6 +52,7 @@ func (c *client) watchTarget(t target) watch {
 	return watch{
 		subject:   name,
 		batchName: name,
+		batch:     t.batch,
 		growing:   t.batch.Until != "",
 		poll: func(ctx context.Context) (watchState, error) {
 			batch, err := c.batch(ctx, name, false)

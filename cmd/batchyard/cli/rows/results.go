@@ -75,11 +75,11 @@ func outcomeColumns(metrics []string, withReportError bool) []string {
 		columns = append(columns, "metrics."+name)
 	}
 	columns = append(columns, "result", "jobName")
-	// The column comes last and only when needed, so that the others keep their places.
+	// Programs may read columns by position, so new ones go at the end, even behind this one that comes and goes.
 	if withReportError {
 		columns = append(columns, "reportError")
 	}
-	return columns
+	return append(columns, "usage.seconds", "usage.cpuSeconds", "usage.peakMemoryBytes")
 }
 
 func outcomeCells(result api.JobResult, metrics []string, withReportError bool) []string {
@@ -99,7 +99,23 @@ func outcomeCells(result api.JobResult, metrics []string, withReportError bool) 
 	if withReportError {
 		cells = append(cells, result.ReportError)
 	}
-	return cells
+	return append(cells, usageCells(result.Usage)...)
+}
+
+// usageCells leaves empty what was not measured.
+func usageCells(usage *api.Usage) []string {
+	if usage == nil {
+		return []string{"", "", ""}
+	}
+	cpuSeconds := ""
+	if usage.CPUSeconds != nil {
+		cpuSeconds = Number(*usage.CPUSeconds)
+	}
+	peakMemoryBytes := ""
+	if usage.PeakMemoryBytes != nil {
+		peakMemoryBytes = strconv.FormatInt(*usage.PeakMemoryBytes, 10)
+	}
+	return []string{Number(usage.Seconds), cpuSeconds, peakMemoryBytes}
 }
 
 // Number writes a metric with an exponent only where it would otherwise be very long.

@@ -10,6 +10,8 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
+const usageColumns = ",usage.seconds,usage.cpuSeconds,usage.peakMemoryBytes"
+
 func TestResultsGiveTheRowsBackWithNoFormula(t *testing.T) {
 	var got strings.Builder
 	err := WriteResults(&got, []api.JobResult{
@@ -23,11 +25,12 @@ func TestResultsGiveTheRowsBackWithNoFormula(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := `z,phase,'=h,extra,payload,payloadBase64,jobId,job.phase,reason,exitCode,metrics.loss,metrics.n,result,jobName
-007,'=1+1,-1.5,,,,'@a,Succeeded,,0,-0.5,12345678,"{""ok"":true}",j0
-'	'+cmd,,,[1],,,,Failed,OOMKilled,,,,'-2+3,j1
-,,,,plain text,,,Waiting,,,,,,j2
-,,,,,/w==,,Stopped,,,,,,j3
+	want := `z,phase,'=h,extra,payload,payloadBase64,jobId,job.phase,reason,exitCode,metrics.loss,metrics.n,result,jobName` +
+		usageColumns + `
+007,'=1+1,-1.5,,,,'@a,Succeeded,,0,-0.5,12345678,"{""ok"":true}",j0,,,
+'	'+cmd,,,[1],,,,Failed,OOMKilled,,,,'-2+3,j1,,,
+,,,,plain text,,,Waiting,,,,,,j2,,,
+,,,,,/w==,,Stopped,,,,,,j3,,,
 `
 	if diff := cmp.Diff(want, got.String()); diff != "" {
 		t.Error(diff)
@@ -50,14 +53,37 @@ func TestFormulasAfterOtherSeparatorsAreEscaped(t *testing.T) {
 	}
 }
 
-func TestAReportErrorGetsTheLastColumn(t *testing.T) {
+func TestAReportErrorGetsTheColumnAfterTheJobsName(t *testing.T) {
 	var got strings.Builder
 	err := WriteResults(&got,
 		[]api.JobResult{{Name: "j0", Phase: "Succeeded"}, {Name: "j1", Phase: "Succeeded", ReportError: "=x is ignored"}})
 	if err != nil {
 		t.Fatal(err)
 	}
-	want := "jobId,phase,reason,exitCode,result,jobName,reportError\n,Succeeded,,,,j0,\n,Succeeded,,,,j1,'=x is ignored\n"
+	want := "jobId,phase,reason,exitCode,result,jobName,reportError" + usageColumns + `
+,Succeeded,,,,j0,,,,
+,Succeeded,,,,j1,'=x is ignored,,,
+`
+	if diff := cmp.Diff(want, got.String()); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestUsageComesLastAndLeavesTheUsersColumnsTheirNames(t *testing.T) {
+	var got strings.Builder
+	measured := &api.Usage{Seconds: 0.25, CPUSeconds: new(0.0), PeakMemoryBytes: new(int64(1 << 20))}
+	err := WriteResults(&got, []api.JobResult{
+		{Name: "j0", Payload: `{"usage.seconds":"mine"}`, Metrics: api.Metrics{"seconds": 9}, Usage: measured},
+		{Name: "j1", Usage: &api.Usage{}},
+	})
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := `usage.seconds,jobId,phase,reason,exitCode,metrics.seconds,result,jobName,` +
+		`job.usage.seconds,usage.cpuSeconds,usage.peakMemoryBytes
+mine,,,,,9,,j0,0.25,0,1048576
+,,,,,,,j1,0,,
+`
 	if diff := cmp.Diff(want, got.String()); diff != "" {
 		t.Error(diff)
 	}
