@@ -17,8 +17,9 @@ END $$;
 -- crews sums up the batch's runners, for each shape. It is NULL while there are none, and none has failed of late.
 ALTER TABLE batches
     ADD COLUMN reuse_pods boolean NOT NULL DEFAULT false,
+    ADD COLUMN runners_made integer NOT NULL DEFAULT 0,
     ADD COLUMN crews json;
-CREATE INDEX batches_reusing_pods ON batches (component, ended) WHERE reuse_pods;
+CREATE INDEX batches_reusing_pods ON batches (key) WHERE reuse_pods;
 CREATE INDEX batches_with_crews ON batches (key) WHERE crews IS NOT NULL;
 
 -- A runner's Kubernetes Job is an attempt with a negative seq, which has no row in jobs. So a trigger takes the
@@ -62,7 +63,6 @@ CREATE TABLE runners (
     stop_seen   timestamptz,
     retired     timestamptz,
     dismissed   boolean NOT NULL,
-    keep_log    boolean NOT NULL,
     over        boolean NOT NULL,
 
     log_wanted_until timestamptz,

@@ -55,6 +55,8 @@ var refusalCodes = map[store.RefusalKind]int{
 	store.Conflict:     http.StatusConflict,
 	store.QueueFull:    http.StatusTooManyRequests,
 	store.Busy:         http.StatusTooManyRequests,
+	store.Gone:         http.StatusGone,
+	store.Upgrading:    http.StatusServiceUnavailable,
 	store.Expired:      http.StatusGone,
 }
 

@@ -35,7 +35,7 @@ const (
 //
 // A pod's log has two sources. The cluster has all of it for as long as the pod exists (logs_live.go), and the store
 // has the tail that the worker captured (logs_stored.go). A pod can go while its log is being sent, so a reply may
-// begin from the cluster and finish from the store.
+// begin from the cluster and finish from the store. A run in a shared pod has only the store (logs_shared.go).
 type logReply struct {
 	*call
 	streamCtx context.Context // ends when the reply must
@@ -108,6 +108,13 @@ func (l *logReply) sendPods() error {
 	l.changed = changed
 
 	for {
+		if run := len(l.sentPods); l.sources.Shared && run < len(l.sources.Pods) {
+			l.beginPod(l.sources.Pods[run])
+			if err := l.sendRun(run); err != nil {
+				return err
+			}
+			continue
+		}
 		if pod, ok := l.nextPod(); ok {
 			if err := l.sendPod(pod); err != nil {
 				return err
@@ -164,12 +171,17 @@ func (l *logReply) refresh() error {
 	return nil
 }
 
-// sendPod sends one pod's log, trying again with fresh news of the pod until it has all been sent.
-func (l *logReply) sendPod(pod batch.Pod) error {
+// beginPod notes that a pod's log is next, and marks where it begins if it is not the first.
+func (l *logReply) beginPod(pod batch.Pod) {
 	l.sentPods = append(l.sentPods, pod.Name)
 	if len(l.sentPods) > 1 {
 		l.notice("retried in pod %s", pod.Name)
 	}
+}
+
+// sendPod sends one pod's log, trying again with fresh news of the pod until it has all been sent.
+func (l *logReply) sendPod(pod batch.Pod) error {
+	l.beginPod(pod)
 	live := l.newLiveLog(pod.Name)
 	for {
 		done, err := l.trySendPod(pod, live)

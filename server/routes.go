@@ -11,6 +11,7 @@ import (
 
 	"github.com/batchyard/batchyard"
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/runner/protocol"
 	"github.com/batchyard/batchyard/server/console"
 )
 
@@ -86,7 +87,7 @@ func allowedMethods(mux *chi.Mux, path string) []string {
 	return allowed
 }
 
-// dispatch passes a request to the API's router, or else to the site's.
+// dispatch passes a request to the API's router, the routes of runners, or else the site's router.
 func (s *Server) dispatch(_ http.ResponseWriter, r *http.Request) {
 	c := callOf(r)
 	path := tidyPath(r.URL.Path)
@@ -94,6 +95,10 @@ func (s *Server) dispatch(_ http.ResponseWriter, r *http.Request) {
 	routePath, inAPI := strings.CutPrefix(rest, "/api/v1")
 	if inAPI && strings.HasPrefix(routePath, "/") {
 		s.serveAPI(c, r, component, routePath)
+		return
+	}
+	if strings.HasPrefix(rest, protocol.PathPrefix) {
+		s.serveRunner(c, component, rest)
 		return
 	}
 	s.serveSite(c, r, path)

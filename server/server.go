@@ -39,6 +39,11 @@ type Options struct {
 	Logger  *slog.Logger
 	Logs    PodLogs
 	Metrics *metrics.Metrics // optional
+
+	// JobURL gives where a component's jobs reach it.
+	JobURL func(component string) string
+	// RunnerObstacle says why a component's jobs cannot share pods, or is empty.
+	RunnerObstacle func(component string) string
 }
 
 // PodLogs reads a live pod's log, the one thing that the server asks of the cluster.
@@ -55,6 +60,9 @@ type Server struct {
 	log     *slog.Logger
 	logs    PodLogs
 	metrics *metrics.Metrics
+
+	jobURL         func(component string) string
+	runnerObstacle func(component string) string
 
 	api    *chi.Mux               // the routes of openapi.yaml
 	site   *chi.Mux               // health, metrics and the console
@@ -76,6 +84,8 @@ func New(options Options) *Server {
 		store:          options.Store,
 		config:         options.Config,
 		log:            cmp.Or(options.Logger, slog.Default()),
+		jobURL:         options.JobURL,
+		runnerObstacle: options.RunnerObstacle,
 		logs:           options.Logs,
 		metrics:        cmp.Or(options.Metrics, metrics.New()),
 		receivedBudget: newBudget(receivedBudget, receivedShare),

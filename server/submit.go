@@ -58,6 +58,12 @@ func (s *Server) CreateBatch(_ http.ResponseWriter, r *http.Request, params api.
 // prepareSubmit makes the change that stores a submission. The draft names the
 // batch and its jobs, so the reply is rendered from it and nothing is read back.
 func (c *call) prepareSubmit(submission *batch.Submission, options submitOptions) (change, error) {
+	if submission.ReusePods {
+		if err := c.checkRunnersPossible(); err != nil {
+			return change{}, err
+		}
+	}
+
 	draft := store.NewDraft(submission, c.component.Revision, c.component.RevisionName, c.caller.Name)
 	if c.job != nil {
 		draft.Batch.Origin = api.OriginJob

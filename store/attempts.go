@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 
 	"github.com/batchyard/batchyard/internal/batch"
 )
@@ -16,6 +17,10 @@ type AttemptRef struct {
 
 // Name is that of the attempt's Kubernetes Job.
 func (r AttemptRef) Name() string { return batch.AttemptName(r.JobName, r.Number) }
+
+func attemptRefOf(b *batch.Batch, a *batch.Attempt) AttemptRef {
+	return AttemptRef{Job: a.Job, JobName: batch.JobName(b.Name, a.Job.Seq), Number: a.Number, Component: b.Component}
+}
 
 // Observe calls decide on each of the jobs that still exists, and commits the changes that it makes to them.
 // It leaves out the jobs of batches that another transaction holds, and returns those batches' keys.
@@ -49,9 +54,12 @@ const (
 	lookUpJob   = `, LATERAL (SELECT * FROM jobs WHERE batch = a.batch AND seq = a.seq OFFSET 0) j`
 )
 
+// jobIsHalting is batch.Job.Halting for the job j of the batch b.
+const jobIsHalting = `(b.removed OR j.removed OR j.restart OR j.stop IS NOT NULL)`
+
 // UnreleasedAttempts lists every attempt that may have objects in the cluster.
 func (l *Leader) UnreleasedAttempts(ctx context.Context) ([]UnreleasedAttempt, error) {
-	return l.listAttempts(ctx, ` WHERE NOT a.released`)
+	return l.listAttempts(ctx, ` WHERE NOT a.released AND a.runner = 0`)
 }
 
 // PendingStops lists the live attempts on which a request has yet to take effect. A request changes
@@ -59,11 +67,16 @@ func (l *Leader) UnreleasedAttempts(ctx context.Context) ([]UnreleasedAttempt, e
 //
 // They are the attempts that must shut down, and those with no Job yet that are held, or were held and
 // may now go on. The condition repeats a part of batch.Decide, and a test checks that the two agree.
+//
+// A job that is running in a shared pod is not among them, since its runner hears of the stop by itself.
 func (l *Leader) PendingStops(ctx context.Context) ([]UnreleasedAttempt, error) {
-	return l.listAttempts(ctx, lookUpJob+`
-		WHERE a.ended IS NULL
-			AND (b.removed OR j.removed OR j.restart OR j.stop IS NOT NULL
-				OR a.uid = '' AND (b.suspended OR j.held OR a.reason = 'Suspended'))`)
+	return l.listAttempts(ctx, `
+		LEFT JOIN LATERAL (SELECT * FROM jobs WHERE batch = a.batch AND seq = a.seq OFFSET 0) j ON true
+		WHERE a.ended IS NULL AND CASE
+			WHEN a.seq < 0 THEN b.removed OR (SELECT dismissed FROM runners WHERE batch = a.batch AND seq = a.seq)
+			WHEN a.runner <> 0 THEN `+jobIsHalting+` AND NOT j.running
+			ELSE `+jobIsHalting+` OR a.uid = '' AND (b.suspended OR j.held OR a.reason = 'Suspended')
+		END`)
 }
 
 // listAttempts selects from the attempts a and their batches b. rest is the end of the statement.
@@ -97,7 +110,7 @@ func (l *Leader) EndedAttempts(ctx context.Context, refs []AttemptRef) ([]*batch
 }
 
 // Release records that nothing of the ended attempts is left in the cluster.
-// Of each of their jobs that repeats for ever, it keeps the last keepAttempts attempts.
+// Of each of their jobs that repeats for ever, it keeps the last keepAttempts attempts. Of a runner it keeps nothing.
 func (l *Leader) Release(ctx context.Context, refs []AttemptRef, keepAttempts int) error {
 	return l.write(ctx, func(t *tx) error {
 		t.queue(`
@@ -105,6 +118,7 @@ func (l *Leader) Release(ctx context.Context, refs []AttemptRef, keepAttempts in
 			FROM unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number)
 			WHERE (a.batch, a.seq, a.number) = (k.batch, k.seq, k.number) AND NOT a.released`,
 			refArrays(refs)...)
+		deleteAttempts(t, slices.DeleteFunc(slices.Clone(refs), func(ref AttemptRef) bool { return !ref.Job.IsRunner() }))
 		cutHistories(t, refs, keepAttempts)
 		return nil
 	})

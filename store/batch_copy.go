@@ -34,7 +34,8 @@ func (s *Store) JobRequest(
 		}
 		request = describeCopy(spec, overrides)
 		request.Priority = b.Priority
-		return nil
+		request.ReusePods, err = s.requestedReuse(t, b)
+		return err
 	})
 	return request, err
 }
@@ -54,6 +55,13 @@ func (s *Store) BatchRequest(
 		Priority:         b.Priority,
 		MaxParallel:      b.MaxParallel,
 		TolerateFailures: b.Tolerance,
+	}
+	err = s.read(ctx, func(t *tx) (err error) {
+		request.ReusePods, err = s.requestedReuse(t, b)
+		return err
+	})
+	if err != nil {
+		return request, nil, err
 	}
 	for _, upstream := range b.After {
 		if upstream.State != batch.DependencyMet {
@@ -102,6 +110,15 @@ func (s *Store) BatchRequest(
 		return request, nil, nil
 	}
 	return request, specOf, nil
+}
+
+// requestedReuse gives the batch's reusePods, or nil if that was its component's default. A copy then takes the current one.
+func (s *Store) requestedReuse(t *tx, b *batch.Batch) (*bool, error) {
+	revision, err := s.revision(t, b.Revision)
+	if err != nil || revision.ReusePods == b.ReusePods {
+		return nil, err
+	}
+	return new(b.ReusePods), nil
 }
 
 // isCycle reports whether the jobs take the descriptions in turn, as a request's count has them do.

@@ -26,6 +26,32 @@ func (l *Leader) Claim(ctx context.Context, grants []allocate.Grant) (claimed []
 }
 
 func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error) {
+	var forJobs, forRunners []allocate.Grant
+	for _, grant := range grants {
+		if b := e.byKey[grant.Batch]; b != nil && b.ReusePods {
+			forRunners = append(forRunners, grant)
+		} else {
+			forJobs = append(forJobs, grant)
+		}
+	}
+
+	var secrets secretPacker
+	jobs, err := e.claimJobs(forJobs, &secrets, epoch)
+	if err != nil {
+		return nil, err
+	}
+	runners, err := e.claimRunners(forRunners, &secrets, epoch)
+	if err != nil {
+		return nil, err
+	}
+	if len(secrets.names) > 0 {
+		e.queue(`INSERT INTO secrets SELECT unnest($1::text[])`, secrets.names)
+	}
+	return append(jobs, runners...), nil
+}
+
+// claimJobs gives jobs attempts with Kubernetes Jobs of their own.
+func (e *edit) claimJobs(grants []allocate.Grant, secrets *secretPacker, epoch int64) ([]AttemptRef, error) {
 	jobs, err := e.takeQueued(grants)
 	if err != nil || len(jobs) == 0 {
 		return nil, err
@@ -36,7 +62,6 @@ func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error)
 	}
 
 	var claimed []AttemptRef
-	var secrets secretPacker
 	payloads := payloadSecrets{}
 	for _, j := range jobs {
 		b := e.byKey[j.Key.Batch]
@@ -56,14 +81,8 @@ func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error)
 		}
 		j.Claim(revision.AttemptPolicy(settings), secrets.pack(b.Component, payloadBytes), epoch)
 		j.Current.PayloadSecret = payloadSecret
-		claimed = append(claimed, AttemptRef{
-			Job:       j.Key,
-			JobName:   batch.JobName(b.Name, j.Key.Seq),
-			Number:    j.Attempt,
-			Component: b.Component,
-		})
+		claimed = append(claimed, attemptRefOf(b.Batch, j.Current))
 	}
-	e.queue(`INSERT INTO secrets SELECT unnest($1::text[])`, secrets.names)
 	return claimed, nil
 }
 
@@ -72,35 +91,15 @@ func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error)
 // It reads one job more than it takes from each lane. A lane that yields that extra job stays open,
 // and any other is empty. So no second query is needed to tell.
 func (e *edit) takeQueued(grants []allocate.Grant) ([]*batch.Job, error) {
-	var batches, shapes []int64
-	var limits []int32
-	toTake := map[laneKey]int32{}
-	grantedToBatch := map[int64]int32{}
-	for _, grant := range grants {
-		// The grant was made without a lock, so the batch may since have gone, be locked, or have less room.
-		b := e.byKey[grant.Batch]
-		if b == nil {
-			continue
-		}
-		free := room(b.Batch) - grantedToBatch[b.Key]
-		if free <= 0 {
-			continue
-		}
-		n := min(int32(grant.Jobs), free)
-		grantedToBatch[b.Key] += n
-		toTake[laneKey{batch: b.Key, shape: grant.Shape}] = n
-		batches = append(batches, b.Key)
-		shapes = append(shapes, grant.Shape)
-		limits = append(limits, n+1)
+	toTake := e.slotsWithinRoom(grants)
+	if len(toTake) == 0 {
+		return nil, nil
 	}
-	jobs, err := e.load(`
-		FROM unnest($1::bigint[], $2::bigint[], $3::integer[]) g (batch, shape, n),
-		LATERAL (
-			SELECT * FROM jobs
-			WHERE queued AND batch = g.batch AND shape = g.shape
-			ORDER BY seq
-			LIMIT g.n) j`,
-		batches, shapes, limits)
+	toLoad := map[laneKey]int32{}
+	for lane, slots := range toTake {
+		toLoad[lane] = slots + 1
+	}
+	jobs, err := e.load(frontOfLanes, laneLimitArrays(toLoad)...)
 	if err != nil {
 		return nil, err
 	}
@@ -117,4 +116,32 @@ func (e *edit) takeQueued(grants []allocate.Grant) ([]*batch.Job, error) {
 	}
 	closeLanes(e.tx, maps.Keys(toTake))
 	return taken, nil
+}
+
+// frontOfLanes selects the first queued jobs of some lanes. It takes the arguments from laneLimitArrays.
+const frontOfLanes = `
+	FROM unnest($1::bigint[], $2::bigint[], $3::integer[]) g (batch, shape, n),
+		LATERAL (
+			SELECT * FROM jobs
+			WHERE queued AND batch = g.batch AND shape = g.shape
+			ORDER BY seq
+			LIMIT g.n) j`
+
+// slotsWithinRoom gives the slots that each granted lane can take. The grants were
+// made without a lock, so a batch may since have gone, be locked, or have less room.
+func (e *edit) slotsWithinRoom(grants []allocate.Grant) map[laneKey]int32 {
+	slots := map[laneKey]int32{}
+	grantedToBatch := map[int64]int32{}
+	for _, grant := range grants {
+		b := e.byKey[grant.Batch]
+		if b == nil {
+			continue
+		}
+		n := min(int32(grant.Jobs), room(b.Batch)-grantedToBatch[b.Key])
+		if n > 0 {
+			grantedToBatch[b.Key] += n
+			slots[laneKey{batch: b.Key, shape: grant.Shape}] = n
+		}
+	}
+	return slots
 }

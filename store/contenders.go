@@ -91,13 +91,13 @@ func loadFirstLanes(t *tx, pools []allocate.Pool, perPool int, passOver []int64)
 	return lanes, err
 }
 
-// loadUsage counts the live attempts of each pool. Postgres only groups them, into a few rows for
+// loadUsage counts the attempts that hold slots in each pool. Postgres only groups them, into a few rows for
 // each pool, and batch.StartDelayOf says which of the groups are unstarted, stuck and so on.
 func loadUsage(t *tx) (allocate.Usage, error) {
 	const sql = `
 		SELECT component, shape, stage, reason, count(*)
 		FROM attempts
-		WHERE ended IS NULL
+		WHERE ended IS NULL AND runner = 0
 		GROUP BY 1, 2, 3, 4`
 	var usage allocate.Usage
 	var pool allocate.Pool

@@ -37,16 +37,22 @@ type edit struct {
 	byKey   map[int64]*editedBatch
 	// finalCheck, if set, may refuse the edit after its rows are written and before the component's counts are.
 	finalCheck func() error
+
+	// keepAttempts is retention.attempts, for an edit that may end attempts in shared pods. Those have no release to apply it.
+	keepAttempts int
 }
 
 // An editedBatch is a batch that an edit has locked.
 type editedBatch struct {
 	*batch.Batch
-	was     *batch.Batch         // as it was loaded
-	jobs    []editedJob          // those that the edit has loaded, in that order
-	bySeq   map[int32]*batch.Job // the same jobs
-	action  string               // of a request on the whole batch, for its event
-	newJobs []batch.Span         // jobs that the batch already counts, and that saving inserts
+	was            *batch.Batch         // as it was loaded
+	jobs           []editedJob          // those that the edit has loaded, in that order
+	bySeq          map[int32]*batch.Job // the same jobs
+	action         string               // of a request on the whole batch, for its event
+	newJobs        []batch.Span         // jobs that the batch already counts, and that saving inserts
+	runners        []editedRunner       // those that the edit has loaded or made
+	shortOfRunners []int64              // the shapes whose lanes must be open
+
 	// restarted is a job that a request has restarted. It gets an event even if it looks the same
 	// afterwards, as a queued job does: its settings may be new, and only the event says who asked.
 	restarted *batch.Job

@@ -31,6 +31,8 @@ const (
 	QueueFull                // the component would have too many queued jobs
 	Expired                  // an event cursor is outside the stored changes
 	Busy                     // the request has waited too long behind others
+	Gone                     // nothing more is wanted of a runner
+	Upgrading                // the request needs every replica to run this version
 )
 
 // refuse makes a *Refusal.

@@ -17,7 +17,11 @@ const JobTokenPrefix = "byj."
 // JobToken derives an attempt's token, so that none has to be stored.
 // It is "byj.JOB.ATTEMPT.SIGNATURE", signed with the installation's key.
 func (s *Store) JobToken(jobName string, attempt int32) string {
-	signed := fmt.Sprintf("%s%s.%d", JobTokenPrefix, jobName, attempt)
+	return s.signToken(fmt.Sprintf("%s%s.%d", JobTokenPrefix, jobName, attempt))
+}
+
+// signToken appends a signature to the text of a token.
+func (s *Store) signToken(signed string) string {
 	mac := hmac.New(sha256.New, s.tokenKey)
 	mac.Write([]byte(signed))
 	return fmt.Sprintf("%s.%x", signed, mac.Sum(nil))

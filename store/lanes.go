@@ -1,7 +1,10 @@
 package store
 
 import (
+	"cmp"
 	"iter"
+	"maps"
+	"slices"
 
 	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -63,7 +66,7 @@ func (w *laneWrites) follow(was, now *batch.Batch) {
 	}
 }
 
-func mayHaveLanes(b *batch.Batch) bool { return b.Counts.Waiting > 0 && !b.Removed }
+func mayHaveLanes(b *batch.Batch) bool { return b.Backlog() > 0 && !b.Removed }
 
 // write queues at most three statements, however many lanes there are.
 func (w *laneWrites) write(t *tx) {
@@ -126,6 +129,22 @@ func laneArrays(batches []*batch.Batch) []any {
 		live[i] = b.Live
 	}
 	return []any{keys, rooms, priorities, live}
+}
+
+// laneLimitArrays gives the columns batch and shape of some lanes, and a number for each, as a statement's arguments.
+func laneLimitArrays(limits map[laneKey]int32) []any {
+	var batches, shapes []int64
+	var numbers []int32
+	for _, lane := range slices.SortedFunc(maps.Keys(limits), compareLanes) {
+		batches = append(batches, lane.batch)
+		shapes = append(shapes, lane.shape)
+		numbers = append(numbers, limits[lane])
+	}
+	return []any{batches, shapes, numbers}
+}
+
+func compareLanes(a, b laneKey) int {
+	return cmp.Or(cmp.Compare(a.batch, b.batch), cmp.Compare(a.shape, b.shape))
 }
 
 // closeLanes deletes lanes that a claim has found empty.

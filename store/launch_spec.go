@@ -21,6 +21,10 @@ type LaunchSpec struct {
 
 // LaunchSpec reads the settings of the job's current attempt, just before its Job is created.
 func (l *Leader) LaunchSpec(ctx context.Context, b *batch.Batch, j *batch.Job) (LaunchSpec, error) {
+	if j.Key.IsRunner() {
+		return l.runnerLaunchSpec(ctx, b, j.Key)
+	}
+
 	var launch LaunchSpec
 	err := l.read(ctx, func(t *tx) error {
 		l.queueWantedCheck(t, j, &launch.Wanted)

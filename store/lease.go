@@ -46,7 +46,7 @@ func (s *Store) Acquire(ctx context.Context, holder string) (*Leader, error) {
 
 	const sql = `
 		UPDATE lease
-		SET epoch = epoch + 1, holder = $1, expires = clock_timestamp() + $2, cluster_outage = ''
+		SET epoch = epoch + 1, epoch_with_runners = epoch + 1, holder = $1, expires = clock_timestamp() + $2, cluster_outage = ''
 		WHERE expires < now()
 		RETURNING epoch`
 	var leader *Leader

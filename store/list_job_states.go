@@ -1,8 +1,11 @@
 package store
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -100,6 +103,13 @@ func (s *Store) waitingBranches(t *tx, q *query, view View, f Filter, pending []
 	if f.allowsAnyStatus(api.StateWaiting, api.StateStopping) {
 		branches = append(branches, inPhase(api.PhaseWaiting)+` AND j.reason <> ''`)
 	}
+	if len(f.Reasons) > 0 && f.allowsAnyStatus(api.StateWaiting) {
+		shared, err := sharedPodBranches(t, view.Component, f.Reasons)
+		if err != nil {
+			return nil, err
+		}
+		branches = append(branches, shared...)
+	}
 	if !f.allowsQueued() {
 		return branches, nil
 	}
@@ -122,6 +132,29 @@ func (s *Store) waitingBranches(t *tx, q *query, view View, f Filter, pending []
 		queued += q.bind(` AND NOT (j.batch = ANY ($) AND `+jobLags+`)`, stopping)
 	}
 	return append(branches, queued), nil
+}
+
+// sharedPodBranches finds the queued jobs of batches with runners that may show one of the reasons. Such a job
+// may show its runners' reason, and its lane may be closed, so queuedReasonCondition does not know of it.
+func sharedPodBranches(t *tx, component string, reasons []string) ([]string, error) {
+	batches, err := batchTable.load(t, `FROM batches b WHERE crews IS NOT NULL AND component = $1 ORDER BY key`, component)
+	var keys []string
+	var first, last int64
+	for _, b := range batches {
+		mayShow := func(reason string) bool {
+			return batch.SharedReason(reason) || slices.Contains(b.RunnerReasons(), reason)
+		}
+		if b.Counts.Waiting > 0 && slices.ContainsFunc(reasons, mayShow) {
+			keys = append(keys, strconv.FormatInt(b.Key, 10))
+			first = cmp.Or(first, b.Key)
+			last = b.Key
+		}
+	}
+	if len(keys) == 0 {
+		return nil, err
+	}
+	inBatches := fmt.Sprintf("-j.batch BETWEEN %d AND %d AND j.batch + 0 IN (%s)", -last, -first, strings.Join(keys, ", "))
+	return []string{inPhase(api.PhaseWaiting) + " AND " + inBatches}, err
 }
 
 // queuedReasonCondition gives the condition that the queued job j of the batch b shows one of the reasons.

@@ -59,6 +59,13 @@ const saveLogPieces = `
 // SaveLogs adds the pieces, one for each pod, to the stored tails, and keeps the
 // last tailBytes of each. Saving a piece again changes nothing.
 func (l *Leader) SaveLogs(ctx context.Context, pieces []LogPiece, tailBytes int) error {
+	return l.write(ctx, func(t *tx) error {
+		queueLogPieces(t, pieces, tailBytes)
+		return nil
+	})
+}
+
+func queueLogPieces(t *tx, pieces []LogPiece, tailBytes int) {
 	refs := make([]AttemptRef, len(pieces))
 	pods := make([]string, len(pieces))
 	offsets := make([]int64, len(pieces))
@@ -73,11 +80,7 @@ func (l *Leader) SaveLogs(ctx context.Context, pieces []LogPiece, tailBytes int)
 		finals[i] = piece.Final
 		wholes[i] = piece.Whole
 	}
-	return l.write(ctx, func(t *tx) error {
-		args := append(refArrays(refs), pods, offsets, texts, finals, wholes, tailBytes)
-		t.queue(saveLogPieces, args...)
-		return nil
-	})
+	t.queue(saveLogPieces, append(refArrays(refs), pods, offsets, texts, finals, wholes, tailBytes)...)
 }
 
 // LogTail reads what is stored of a pod's log. It is zero if nothing is.
@@ -96,6 +99,7 @@ func (s *Store) LogTail(ctx context.Context, ref AttemptRef, pod string) (tail L
 type LogSources struct {
 	AttemptRef
 	Pods     []batch.Pod
+	Shared   bool // the pods are runs in shared pods
 	Ended    bool
 	Released bool // nothing more will be captured
 	Deleted  bool // retention.attempts has deleted the attempt, with its log
@@ -189,6 +193,7 @@ func logSourcesOf(b *batch.Batch, j *batch.Job, attempt *batch.Attempt) LogSourc
 	return LogSources{
 		AttemptRef: logAttemptRef(b, j, attempt.Number),
 		Pods:       attempt.Pods,
+		Shared:     attempt.Shared(),
 		Ended:      batch.Ended(attempt.Phase),
 		Released:   attempt.Released,
 	}

@@ -31,6 +31,7 @@ const (
 	TopicChanges                      // changes got positions
 	TopicLease                        // the lease was given up
 	TopicDeliveries                   // a webhook may be due
+	TopicRunnerLogs                   // someone wants the log of a job in a shared pod
 )
 
 // allTopics has every bit set.
@@ -177,7 +178,7 @@ func (s *Store) listenOnce(ctx context.Context, options Options) error {
 func (s *Store) sendListen(ctx context.Context, conn *pgx.Conn) error {
 	ctx, cancel := context.WithTimeout(ctx, connectTimeout)
 	defer cancel()
-	if _, err := conn.Exec(ctx, `LISTEN `+pgx.Identifier{s.channel()}.Sanitize()); err != nil {
+	if _, err := conn.Exec(ctx, `LISTEN `+pgx.Identifier{s.channel()}.Sanitize()+listenMark); err != nil {
 		return err
 	}
 	return checkStillSuitable(ctx, conn)

@@ -89,6 +89,7 @@ func jobResult(b *batch.Batch, j *batch.Job, spec *batch.Spec) api.JobResult {
 		Reason:      status.Reason,
 		ExitCode:    status.ExitCode,
 		ReportError: status.ReportError,
+		Usage:       status.Usage,
 	}
 	if utf8.Valid(spec.Payload) {
 		result.Payload = string(spec.Payload)

@@ -55,6 +55,9 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, scope restartScope, ove
 	if overrides == nil || call.Revision == nil {
 		return nil
 	}
+	if problems := plan.CheckSharedRestart(*overrides); b.ReusePods && problems != nil {
+		return problems
+	}
 	batchRevision, err := e.store.revision(e.tx, b.Revision)
 	if err != nil {
 		return err

@@ -8,13 +8,13 @@ type RetainedAttempt struct {
 	LoggedPods []string // the pods whose logs need no more capturing
 }
 
-// RetainedAttempts reads those of the attempts whose jobs still exist.
+// RetainedAttempts reads those of the attempts whose batches still exist.
 func (l *Leader) RetainedAttempts(ctx context.Context, refs []AttemptRef) (map[AttemptRef]RetainedAttempt, error) {
 	const sql = `
-		SELECT k.place, b.removed OR j.removed,
+		SELECT k.place, b.removed OR coalesce(j.removed, false),
 			ARRAY(SELECT pod FROM logs l WHERE (l.batch, l.seq, l.number) = (k.batch, k.seq, k.number) AND l.final)
 		FROM unnest($1::bigint[], $2::integer[], $3::integer[]) WITH ORDINALITY k (batch, seq, number, place)
-		JOIN jobs j USING (batch, seq)
+		LEFT JOIN jobs j USING (batch, seq)
 		JOIN batches b ON b.key = k.batch`
 	byRef := make(map[AttemptRef]RetainedAttempt, len(refs))
 	err := l.read(ctx, func(t *tx) error {

@@ -16,6 +16,9 @@ type writes struct {
 	changedAttempts   []*batch.Attempt
 	withdrawnAttempts []AttemptRef // claims that were given back before anything was created
 
+	newRunners     []*batch.Runner
+	changedRunners []*batch.Runner
+
 	lanes   laneWrites
 	counts  countDeltas
 	changes []*Change
@@ -36,6 +39,11 @@ func (e *edit) save() error {
 	attemptTable.update(e.tx, w.changedAttempts)
 	deleteAttempts(e.tx, w.withdrawnAttempts)
 	attemptTable.insert(e.tx, w.newAttempts)
+	runnerTable.update(e.tx, w.changedRunners)
+	runnerTable.insert(e.tx, w.newRunners)
+	if e.keepAttempts > 0 {
+		cutHistories(e.tx, endedSharedRepeats(w.changedAttempts, w.newAttempts), e.keepAttempts)
+	}
 	w.lanes.write(e.tx)
 	writeChanges(e.tx, w.changes)
 	if e.finalCheck != nil {
@@ -45,6 +53,17 @@ func (e *edit) save() error {
 	}
 	w.counts.write(e.tx)
 	return nil
+}
+
+// endedSharedRepeats picks the attempts in shared pods that have ended, of jobs that repeat for ever.
+func endedSharedRepeats(changed, made []*batch.Attempt) []AttemptRef {
+	var refs []AttemptRef
+	for _, a := range slices.Concat(changed, made) {
+		if a.Shared() && a.Released && a.RepeatsForEver() {
+			refs = append(refs, AttemptRef{Job: a.Job, Number: a.Number})
+		}
+	}
+	return refs
 }
 
 func deleteAttempts(t *tx, refs []AttemptRef) {
@@ -85,6 +104,7 @@ func (e *edit) collectBatch(b *editedBatch, w *writes) error {
 			return err
 		}
 	}
+	e.collectRunners(b, w)
 	w.lanes.follow(b.was, b.Batch)
 	w.counts.add(b.was, -1)
 	w.counts.add(b.Batch, +1)

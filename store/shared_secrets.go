@@ -78,25 +78,33 @@ type SecretShare struct {
 // SecretShares gives a shared Secret's contents, for those of its attempts that are live.
 func (l *Leader) SecretShares(ctx context.Context, name string) ([]SecretShare, error) {
 	const sql = `
-		SELECT b.name, a.seq, a.number,
-			(SELECT payload FROM specs WHERE batch = j.batch AND position = j.spec AND a.payload_secret = '')
-		FROM attempts a` + lookUpBatch + lookUpJob + `
+		SELECT b.name, a.component, a.batch, a.seq, a.number, (
+			SELECT payload FROM specs
+			WHERE a.payload_secret = '' AND batch = a.batch
+				AND position = (SELECT spec FROM jobs WHERE batch = a.batch AND seq = a.seq))
+		FROM attempts a` + lookUpBatch + `
 		WHERE a.ended IS NULL AND a.secret = $1`
+
 	var shares []SecretShare
 	err := l.read(ctx, func(t *tx) error {
 		var batchName string
-		var seq, number int32
+		var ref AttemptRef
 		var payload []byte
-		return t.each(sql, []any{name}, []any{&batchName, &seq, &number, &payload}, func() {
-			jobName := batch.JobName(batchName, seq)
-			shares = append(shares, SecretShare{
-				AttemptName: batch.AttemptName(jobName, number),
-				Token:       l.store.JobToken(jobName, number),
-				Payload:     payload,
-			})
+		targets := []any{&batchName, &ref.Component, &ref.Job.Batch, &ref.Job.Seq, &ref.Number, &payload}
+		return t.each(sql, []any{name}, targets, func() {
+			ref.JobName = batch.JobName(batchName, ref.Job.Seq)
+			shares = append(shares, SecretShare{AttemptName: ref.Name(), Token: l.store.tokenOf(ref), Payload: payload})
 		})
 	})
 	return shares, err
+}
+
+// tokenOf gives the token that an attempt's pod gets.
+func (s *Store) tokenOf(ref AttemptRef) string {
+	if ref.Job.IsRunner() {
+		return s.RunnerToken(RunnerID{Component: ref.Component, Key: ref.Job})
+	}
+	return s.JobToken(ref.JobName, ref.Number)
 }
 
 // secretsInUse selects the Secrets of the live attempts.

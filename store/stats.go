@@ -93,11 +93,12 @@ func (stats *Stats) loadComponents(t *tx, components []string) error {
 }
 
 // loadLiveAttempts adds to the components that are already loaded, and skips any other.
+// A runner counts until it has started, in the place of the job that waits for it.
 func (stats *Stats) loadLiveAttempts(t *tx) error {
 	const sql = `
 		SELECT component, phase::text, reason, count(*)
 		FROM attempts
-		WHERE ended IS NULL
+		WHERE ended IS NULL AND (seq >= 0 OR stage <> 'Started')
 		GROUP BY 1, 2, 3`
 	var name string
 	var live LiveAttempts

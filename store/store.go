@@ -62,6 +62,16 @@
 //	cron.go                 scheduled runs
 //	cleanup.go              deleting removed and expired rows
 //
+// Runners, for batches that reuse pods:
+//
+//	runners.go              their rows; claiming and observing them
+//	exchange*.go            taking a runner's result and giving it a job, with spec_rows.go
+//	runner_watch.go         telling a runner to stop its job, or to send its log
+//	runner_review.go        the worker's look at all runners, twice a second
+//	runner_logs.go, runner_tokens.go
+//	                        their jobs' logs; the tokens with which they call
+//	first_release.go        refusing them while a replica of 1.0.0 runs
+//
 // Events and webhooks:
 //
 //	events_write.go         recording what an edit did, and putting changes in order
@@ -118,6 +128,9 @@ type Store struct {
 	submissions chan *submission // small submits on their way to a shared transaction
 	submitters  atomic.Int32     // callers whose submit is in a group, or waiting for the next
 
+	exchanges  *exchangeLines
+	runnerNews *runnerNews
+
 	queueCache queueCache
 	revisions  sync.Map // by name; they never change
 	conditions conditionCache
@@ -161,6 +174,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		signals:          newSignals(),
 		feed:             newFeed(),
 		submissions:      make(chan *submission),
+		runnerNews:       newRunnerNews(),
 		conditions:       newConditionCache(),
 		namedWaitSlot:    newReadSlot(),
 		selectorWaitSlot: newReadSlot(),
@@ -168,12 +182,14 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		stop:             stop,
 		stopped:          untilClosed.Done(),
 	}
+	s.exchanges = newExchangeLines(untilClosed, s, int(config.MaxConns))
 	if err := s.loadInstallation(ctx); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("read the installation: %w", err)
 	}
 	s.background.Go(func() { s.listen(untilClosed, options) })
 	s.background.Go(func() { s.broadcast(untilClosed) })
+	s.background.Go(func() { s.followRunnerNews(untilClosed) })
 	s.background.Go(func() { s.followFeed(untilClosed) })
 	s.background.Go(func() { s.commitSubmissions(untilClosed) })
 	return s, nil

@@ -24,6 +24,7 @@ import (
 	"k8s.io/client-go/rest"
 
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
@@ -48,6 +49,7 @@ type Options struct {
 	Replica   string // names this process in the lease
 	Config    func() *config.Config
 	JobURL    func(component string) string // where a component's jobs reach it
+	Runner    func() kube.RunnerLaunch      // what a runner's pod needs
 	Logger    *slog.Logger
 	Metrics   *metrics.Metrics // optional
 }

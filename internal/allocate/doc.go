@@ -11,4 +11,5 @@
 //   - room.go says how many more attempts one batch may start.
 //   - explain.go says which limit holds a job back, for its status.
 //   - allocate.go shares the free slots among the lanes.
+//   - reclaim.go says which runners should give their slots up.
 package allocate

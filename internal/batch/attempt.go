@@ -10,6 +10,8 @@ import (
 
 // An Attempt is one run of a job, as one Kubernetes Job. It ends only once its
 // pods have, so an attempt that has not ended is one that holds a slot.
+//
+// With reusePods it is a [Runner] that has such an attempt. A job's own is then Shared: see shared_run.go.
 type Attempt struct {
 	Job       JobKey
 	Number    int32 // from 1
@@ -17,6 +19,9 @@ type Attempt struct {
 	Shape     int64
 	Policy    AttemptPolicy
 	Epoch     int64 // the lease under which it was last prepared for creation
+
+	// Runner is the Seq of the runner that last had the attempt, or 0 if it has a Kubernetes Job of its own.
+	Runner int32
 
 	Secret        string // the shared Secret with its token and, unless there is a PayloadSecret, its payload
 	PayloadSecret string // our Secret with a large payload that other jobs run too

@@ -24,6 +24,7 @@ type Batch struct {
 	SpecCount       int32  // how many job descriptions it has
 	HasDependencies bool   // some job has dependsOn; also set with Uneven, because it makes 1.0.0 copy job by job
 	Uneven          bool   // its first jobs do not simply cycle through the descriptions; see Submission.SpecOf
+	ReusePods       bool   // its jobs run in the pods of runners
 	Tolerance       string // tolerateFailures, which ParseShare reads; empty if failures stop nothing
 	Until           string // the condition up to which it makes jobs, called instances; empty for most batches
 
@@ -44,7 +45,7 @@ type Batch struct {
 	Condition  api.Condition
 	Outcome    api.Outcome
 	Counts     api.Counts
-	Live       int32             // attempts that hold a slot, including those of removed jobs
+	Live       int32             // attempts that hold a slot, including those of removed jobs; with ReusePods, runners
 	NextIndex  int32             // of the next job to be made; a scale-down lowers it
 	NextSeq    int32             // never reused, so neither is a job's name
 	After      []Upstream        // the batches that must succeed before this one starts
@@ -57,6 +58,10 @@ type Batch struct {
 	// Reopened means that one of those jobs had succeeded and was restarted. Its dependants
 	// still look ready to run, so the batch launches nothing until they are up to date.
 	Reopened bool
+
+	// These are only for a batch with ReusePods.
+	RunnersMade int32
+	Crews       Crews
 
 	// SetAside is what the worker keeps failing to do for the batch, if anything. Edits do not change it.
 	SetAside string
@@ -77,6 +82,7 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		SpecCount:       int32(len(s.Specs)),
 		HasDependencies: uneven || slices.ContainsFunc(s.Specs, func(spec Spec) bool { return len(spec.DependsOn) > 0 }),
 		Uneven:          uneven,
+		ReusePods:       s.ReusePods,
 		Tolerance:       s.Tolerance,
 		Until:           s.Until,
 		Count:           s.Count,
@@ -166,16 +172,20 @@ func (b *Batch) Clone() *Batch {
 	clone := *b
 	clone.Pending = slices.Clone(b.Pending)
 	clone.After = slices.Clone(b.After)
+	clone.Crews.ByShape = slices.Clone(b.Crews.ByShape)
 	clone.Metrics = maps.Clone(b.Metrics)
 	clone.Counts.FailedByReason = maps.Clone(b.Counts.FailedByReason)
 	return &clone
 }
 
-// Launchable reports whether the batch lets another attempt start now.
-func (b *Batch) Launchable() bool {
+// Launchable reports whether the batch may take another slot now.
+func (b *Batch) Launchable() bool { return b.letsJobsStart() && !b.full() }
+
+// letsJobsStart reports whether the batch's queued jobs may start, given a slot or a runner.
+func (b *Batch) letsJobsStart() bool {
 	// A queued job may be about to be stopped, or to wait for a dependency again.
 	jobsOutOfDate := len(b.Pending) > 0 || b.Reopened
-	return !b.Suspended && !b.Removed && !jobsOutOfDate && !b.full() && len(b.unmetUpstreams()) == 0
+	return !b.Suspended && !b.Removed && !jobsOutOfDate && len(b.unmetUpstreams()) == 0
 }
 
 // full reports whether the batch is at its maxParallel.

@@ -21,7 +21,7 @@ func (b *Batch) Recount(was, now *Job) {
 
 // count adds a job to the batch's counters, or with a delta of -1 takes it out.
 func (b *Batch) count(j *Job, delta int) {
-	if j.Live() {
+	if j.Live() && !b.ReusePods {
 		b.Live += int32(delta)
 	}
 	if j.DependantsStale {

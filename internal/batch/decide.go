@@ -74,6 +74,11 @@ func Decide(b *Batch, j *Job, o Observation, m Moment) Step {
 		return Step{}
 	}
 	a := j.Current
+	if a.Shared() {
+		// While its program runs, it is the runner that hears of a stop.
+		j.endIfHaltedBetweenRuns(b, m.Now)
+		return Step{}
+	}
 
 	// 1. Note whether a create may still be on its way, and adopt the Job if it has appeared.
 	a.holdNameForLateCreate(o, m)

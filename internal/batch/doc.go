@@ -28,6 +28,12 @@
 //   - verdict.go judges how an attempt ended, and restart.go whether another follows.
 //   - stuck.go says what counts as stuck, and release.go when an ended attempt's objects may go.
 //
+// Jobs in shared pods (reusePods):
+//
+//   - runner.go has a runner, and crew.go the sum of a batch's runners, with how many it should have.
+//   - runner_exchange.go takes a result from a runner and gives it a job, whose side is in shared_run.go.
+//   - runner_decide.go follows a runner's pod, and runner_review.go has the rules that come with time.
+//
 // A batch as a whole:
 //
 //   - requests.go carries a stop or a restart to all its jobs, and update.go scales it.
@@ -38,7 +44,7 @@
 //
 // What callers see:
 //
-//   - status.go renders the API's types, under the component's rules in status_rules.go.
+//   - status.go renders the API's types, under the component's rules in status_rules.go, with usage.go.
 //   - reasons.go lists the reasons, and explain.go and explain_shutdown.go word the messages.
 //   - webhook.go gathers changes into webhook bodies.
 //   - problems.go says what is wrong with a request.

@@ -29,6 +29,14 @@ func explain(b *Batch, j *Job, queue *Queue) (api.State, Cause) {
 		cause.Message += " " + explainShutdown(a, queue)
 		return api.StateStopping, cause
 
+	case j.Live() && j.AwaitsPodsEnd():
+		return api.StateRunning, Cause{Message: "The program was ended with its shared pod. Waiting for Kubernetes to say why."}
+	case j.awaitsRun():
+		cause := j.Cause
+		if j.NotBefore.IsZero() || j.Held || b.Suspended {
+			cause.Message += " " + queuedCause(b, j, queue).Message
+		}
+		return api.StateActive, cause
 	case j.Running && j.Live() && a.lastPod().outlivesProgram():
 		return api.StateRunning, Cause{Message: "The program has ended. " + explainShutdown(a, queue)}
 
@@ -65,6 +73,8 @@ func explain(b *Batch, j *Job, queue *Queue) (api.State, Cause) {
 // queuedCause says why a job has no attempt yet. What is particular to the job comes before what it shares with others.
 func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 	upstreams := b.unmetUpstreams()
+	crew := b.Crew(j.Shape)
+	runnersCause := crew.waitCause()
 	switch {
 	case b.Removed || j.Removed:
 		return haltCause(b, j)
@@ -72,12 +82,14 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 		return holdCause(b, j)
 	case len(upstreams) > 0:
 		return Cause{Reason: ReasonWaitingForDependency, Message: waitingForBatches(upstreams)}
-	case j.Unmet > 0:
+	case j.Unmet > 0 && !j.Live():
 		return Cause{Reason: ReasonWaitingForDependency, Message: "Waiting for " + j.unmetInWords() + " to succeed."}
 	case !j.NotBefore.IsZero():
 		return Cause{Reason: ReasonRestartBackoff, Message: "The next attempt is due at " + timeText(j.NotBefore) + "."}
 	case queue.Outage.Reason != "":
 		return queue.Outage
+	case runnersCause.Reason != "":
+		return runnersCause
 	case b.full():
 		message := fmt.Sprintf("The batch is at its maxParallel of %d.", b.MaxParallel)
 		return Cause{Reason: ReasonBatchMaxParallel, Message: message}
@@ -90,6 +102,9 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 	}
 	if b.SetAside != "" {
 		return b.setAsideCause()
+	}
+	if crew.Serving > 0 {
+		return Cause{Reason: ReasonQueued, Message: "The job is queued for one of its batch's shared pods."}
 	}
 	return Cause{Reason: ReasonQueued, Message: "The job is queued."}
 }

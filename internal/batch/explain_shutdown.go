@@ -4,14 +4,20 @@ import (
 	"fmt"
 	"strings"
 	"time"
+
+	"github.com/batchyard/batchyard/api"
 )
 
 // explainShutdown says what an attempt that is ending still waits for, and until when.
 func explainShutdown(a *Attempt, queue *Queue) string {
 	pod := a.lastPod()
 	switch {
+	case a.Shared() && pod.State == api.PodStateRunning:
+		return "Waiting for the runner in pod " + pod.Name + " to end the program: with SIGTERM, and after the grace period with SIGKILL."
 	case queue.Outage.Reason != "":
 		return queue.Outage.Message
+	case a.Shared():
+		return "Its program is not running. Waiting for the worker to end the attempt."
 	case a.Cause.Reason == ReasonDeleteRefused:
 		return a.Cause.Message
 	case a.UID == "" && !a.NameHeldUntil.IsZero():

@@ -72,14 +72,16 @@ func (j *Job) Clone() *Job {
 	return &clone
 }
 
-// Live reports whether the job holds a slot: its attempt is claimed and its pods may run.
+// Live reports whether the job's attempt is claimed and has not ended, so that its program may run.
 func (j *Job) Live() bool {
 	return j.Current != nil && !Ended(j.Current.Phase)
 }
 
 // Queued reports whether only its batch and the limits keep the job from starting.
 func (j *Job) Queued() bool {
-	return j.unclaimed() && !j.Held && !j.Removed && j.NotBefore.IsZero() && j.Unmet == 0
+	ready := j.unclaimed() && j.Unmet == 0
+	readyForRetry := j.awaitsRun() && !j.Restart && j.Stop.Reason == ""
+	return (ready || readyForRetry) && !j.Held && !j.Removed && j.NotBefore.IsZero()
 }
 
 // unclaimed reports whether the job is waiting for its attempt, and so has nothing in the cluster.

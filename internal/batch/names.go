@@ -55,8 +55,9 @@ func NewName(component string, now time.Time, random func(int) int) string {
 }
 
 // JobName names the job with sequence number seq in the named batch.
+// A runner's negative number gives a name of the same form, which is no job's.
 func JobName(batchName string, seq int32) string {
-	code := (multiplyMod(uint64(seq), suffixStep) + suffixOffset(batchName)) % suffixSpace
+	code := (multiplyMod(uint64(uint32(seq)), suffixStep) + suffixOffset(batchName)) % suffixSpace
 	suffix := strconv.FormatUint(code, 36)
 	return batchName + "-" + strings.Repeat("0", suffixLength-len(suffix)) + suffix
 }

@@ -59,6 +59,15 @@ type Pod struct {
 	// GiveUpAt is when a shutdown stops waiting for this pod. It is set only once the pod is late.
 	GiveUpAt time.Time `json:"giveUpAt,omitzero"`
 
+	// Shared is set if this is a run in a shared pod, and not a pod of the job's own.
+	Shared SharedRun `json:"shared,omitzero"`
+
+	// These are set only on the pod of a runner.
+	Deadline        time.Time `json:"deadline,omitzero"`         // when the kubelet ends it
+	RunnerNotCopied bool      `json:"runnerNotCopied,omitempty"` // the init container that failed is ours
+	LastWord        *LastWord `json:"lastWord,omitempty"`
+	Victim          *Victim   `json:"victim,omitempty"`
+
 	Report      *api.Report `json:"-"` // from the termination message
 	ReportError string      `json:"reportError,omitempty"`
 }

@@ -19,6 +19,8 @@ func MergePod(earlier, later Pod) Pod {
 	}
 	merged.Started = cmp.Or(merged.Started, other.Started)
 	merged.ImageID = cmp.Or(merged.ImageID, other.ImageID)
+	merged.Deadline = cmp.Or(merged.Deadline, other.Deadline)
+	merged.LastWord = cmp.Or(merged.LastWord, other.LastWord)
 	merged.Report = cmp.Or(merged.Report, other.Report)
 	merged.ReportError = cmp.Or(merged.ReportError, other.ReportError)
 

@@ -18,6 +18,7 @@ const (
 	ReasonGlobalMaxParallel    = "GlobalMaxParallel"
 	ReasonMaxStarting          = "MaxStarting"
 	ReasonClusterUnavailable   = "ClusterUnavailable"
+	ReasonRunnerFailed         = "RunnerFailed"
 	ReasonNoWorker             = "NoWorker"
 )
 
@@ -81,3 +82,5 @@ func StopRequested() Cause {
 func startingCause() Cause {
 	return Cause{Reason: ReasonStarting, Message: "Kubernetes is starting the job."}
 }
+
+func successCause() Cause { return Cause{Message: "The job succeeded."} }

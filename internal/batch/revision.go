@@ -23,6 +23,7 @@ type Revision struct {
 	JobLabels       map[string]string       `json:"jobLabels,omitempty"`
 	NodeLabels      NodeLabels              `json:"nodeLabels"`
 	Restricted      bool                    `json:"restricted,omitempty"` // pods meet the restricted Pod Security level
+	ReusePods       bool                    `json:"reusePods,omitempty"`  // the default for batches that do not say
 	AllowedImages   []string                `json:"allowedImages,omitempty"`
 	ForbidOverrides []string                `json:"forbidOverrides,omitempty"`
 	MaxResources    api.ResourceList        `json:"maxResources,omitempty"`
@@ -56,4 +57,25 @@ func (r *Revision) SameGrants(other *Revision) bool {
 	return r.Restricted == other.Restricted &&
 		maps.Equal(r.JobLabels, other.JobLabels) &&
 		equality.Semantic.DeepEqual(r.PodTemplate, other.PodTemplate)
+}
+
+// GraceSeconds is how long a program may take to exit after SIGTERM.
+func (r *Revision) GraceSeconds() int64 {
+	if r.PodTemplate == nil || r.PodTemplate.Spec.TerminationGracePeriodSeconds == nil {
+		return corev1.DefaultTerminationGracePeriodSeconds
+	}
+	return *r.PodTemplate.Spec.TerminationGracePeriodSeconds
+}
+
+// JobContainer gives the podTemplate's entry for the job's own container, which is empty if it has none.
+func (r *Revision) JobContainer() *corev1.Container {
+	if r.PodTemplate != nil {
+		containers := r.PodTemplate.Spec.Containers
+		for i := range containers {
+			if containers[i].Name == r.Component {
+				return &containers[i]
+			}
+		}
+	}
+	return &corev1.Container{}
 }

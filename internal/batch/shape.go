@@ -1,6 +1,8 @@
 package batch
 
 import (
+	"bytes"
+	"encoding/json"
 	"fmt"
 	"hash/fnv"
 	"maps"
@@ -40,6 +42,23 @@ func ShapeOf(resolved Settings) int64 {
 	image := fnv.New32a()
 	fmt.Fprint(image, resolved.Image)
 	return int64(hash.Sum32())<<32 | int64(image.Sum32())
+}
+
+// SharedShapeOf is ShapeOf for a job that runs in a shared pod. Its lower half
+// covers all the settings of the pod exactly, since only jobs that agree in those can share one.
+func SharedShapeOf(resolved Settings) int64 {
+	exact := fnv.New32a()
+	exact.Write(podText(resolved))
+	return int64(FitOf(ShapeOf(resolved)))<<32 | int64(exact.Sum32())
+}
+
+// SamePod reports whether two jobs' effective settings ask for the same pod.
+func SamePod(a, b Settings) bool { return bytes.Equal(podText(a), podText(b)) }
+
+// podText gives a pod's settings in the form in which they are stored, so that it makes no difference whether they were.
+func podText(resolved Settings) []byte {
+	text, _ := json.Marshal(PodSettingsOf(resolved)) // every field has a JSON form
+	return text
 }
 
 // FitOf gives the part of a shape that decides which nodes its pods fit. Shapes that differ only in their image have the same.

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"maps"
 	"time"
 
@@ -31,6 +32,7 @@ func (b *Batch) Status(rules []StatusRule) api.BatchStatus {
 		MaxParallel:      b.MaxParallel,
 		TolerateFailures: b.Tolerance,
 		Until:            b.Until,
+		ReusePods:        b.ReusePods,
 		Origin:           b.Origin,
 		Parent:           b.Parent,
 		SubmittedBy:      b.SubmittedBy,
@@ -112,6 +114,7 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 		status.ExitCode = a.ExitCode
 		status.Report = a.Report
 		status.ReportError = a.reportError()
+		status.Usage = a.usage()
 		status.PodStatuses = a.podStatuses()
 	}
 	return status
@@ -133,9 +136,13 @@ func (a *Attempt) status(jobName string) api.Attempt {
 		ExitCode:    a.ExitCode,
 		Report:      a.Report,
 		ReportError: a.reportError(),
+		Usage:       a.usage(),
 		PodStatuses: a.podStatuses(),
 	}
-	if a.UID != "" {
+	switch {
+	case a.Shared():
+		status.Name = JobName(jobName[:NameLength], a.Runner)
+	case a.UID != "":
 		status.Name = AttemptName(jobName, a.Number)
 	}
 	return status
@@ -152,7 +159,7 @@ func (a *Attempt) podStatuses() []api.PodStatus {
 			Reason:           pod.Shown.Reason,
 			StatusMessage:    pod.Shown.Message,
 			RestartCount:     pod.RestartCount,
-			Created:          apiTime(pod.Created),
+			Created:          apiTime(cmp.Or(pod.Created, pod.Started)),
 			StartTime:        apiTime(pod.Started),
 			ContainerStarted: apiTime(pod.Started),
 			EndTime:          apiTime(pod.Ended),

@@ -20,6 +20,7 @@ type Submission struct {
 	Suspend     bool  // the batch starts suspended; a single job's hold is stored here too
 	Priority    int32
 	MaxParallel int32 // 0 is no limit; never 0 with Until
+	ReusePods   bool
 	Tolerance   string
 	Until       string
 	After       []string // distinct batch names, in lower case

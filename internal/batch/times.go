@@ -19,5 +19,13 @@ func earliest(a, b time.Time) time.Time {
 	}
 }
 
+// latest gives the later of two times.
+func latest(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}
+
 // timeText gives a time as messages and the API write it.
 func timeText(t time.Time) string { return t.UTC().Format(time.RFC3339) }

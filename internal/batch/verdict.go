@@ -32,7 +32,7 @@ func judge(b *Batch, j *Job, job *ClusterJob) verdict {
 	a := j.Current
 	last := a.lastPod()
 	endedAt := cmp.Or(job.Ended, last.Ended)
-	success := verdict{phase: api.PhaseSucceeded, cause: Cause{Message: "The job succeeded."}, at: endedAt}
+	success := verdict{phase: api.PhaseSucceeded, cause: successCause(), at: endedAt}
 	noUsableVerdict := job.Verdict == "" || endedByOwnDeletion(job, last)
 
 	switch {

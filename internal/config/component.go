@@ -29,6 +29,7 @@ type componentEntry struct {
 	PodTemplate     *corev1.PodTemplateSpec `json:"podTemplate"`
 	JobLabels       map[string]string       `json:"jobLabels"`
 	PodSecurity     string                  `json:"podSecurity"`
+	ReusePods       bool                    `json:"reusePods"`
 	AllowedImages   []string                `json:"allowedImages"`
 	ForbidOverrides []string                `json:"forbidOverrides"`
 	MaxResources    api.ResourceList        `json:"maxResources"`

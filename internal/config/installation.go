@@ -4,6 +4,7 @@ import (
 	"math"
 	"strings"
 
+	"github.com/distribution/reference"
 	"k8s.io/apimachinery/pkg/util/validation"
 
 	"github.com/batchyard/batchyard/internal/batch"
@@ -66,5 +67,14 @@ func (c checker) checkOrigins(origins []string) {
 		if !isOrigin && written != "*" {
 			c.Add(item("cors.allowedOrigins", i), "%.100q is not an origin such as https://app.example", written)
 		}
+	}
+}
+
+func (c checker) checkRunner(runner Runner) {
+	if runner.Image == "" {
+		return
+	}
+	if _, err := reference.ParseNormalizedNamed(runner.Image); err != nil {
+		c.Add("runner.image", "%.100q is not an image name such as registry.example/batchyard:1.1.0", runner.Image)
 	}
 }

@@ -49,6 +49,7 @@ func Parse(data []byte) (*Config, error) {
 	c.checkRateLimit(&config.RateLimit)
 	c.checkNodeLabels(config.Cluster.NodeLabels)
 	c.checkBaseURL("url", &config.URL)
+	c.checkRunner(config.Runner)
 	c.checkOrigins(config.CORS.AllowedOrigins)
 	c.checkAuth(config)
 	if err := file.Err(file.Unknown...); err != nil {

@@ -30,6 +30,7 @@ func (c checker) buildRevision(at string, entry *componentEntry, nodeLabels batc
 		JobLabels:       entry.JobLabels,
 		NodeLabels:      nodeLabels,
 		Restricted:      entry.PodSecurity == "restricted",
+		ReusePods:       entry.ReusePods,
 		AllowedImages:   entry.AllowedImages,
 		ForbidOverrides: entry.ForbidOverrides,
 		MaxResources:    entry.MaxResources,

@@ -8,6 +8,7 @@
 //   - manifest_inputs.go: the payload file, the token file and the environment
 //   - manifest_placement.go: the choice of nodes
 //   - manifest_security.go: the security settings
+//   - manifest_runner.go: the pod of a runner, and the process of a job that it runs
 //   - labels.go: the labels by which we know our own objects
 //
 // These files turn what the cluster reports into the types that the rules in package batch read:
@@ -18,6 +19,7 @@
 //   - pod_ending.go: how the job's container ended, and who ended it
 //   - pod_lookup.go: finding a container or a condition in a pod
 //   - report.go: the report that a program leaves in its termination message
+//   - runner_result.go: how a run in a shared pod ended, by its runner's account
 //   - events.go: events as [Warnings], for the causes that no status shows
 //   - create_failure.go: the error of a create as a batch.CreateFailure
 //   - cause.go: the reasons and messages that several of these share

@@ -14,6 +14,8 @@ const (
 	LabelAttempt      = "batchyard.io/attempt"
 	// LabelPlaceholder is "true" on a Job that only keeps a name occupied.
 	LabelPlaceholder = "batchyard.io/placeholder"
+	// LabelRunner is "true" on the Job and the pod of a runner. Their LabelJob is the runner's own name.
+	LabelRunner = "batchyard.io/runner"
 	// LabelPayloadFor is set by a Secret's owner, to the component whose jobs may read it.
 	LabelPayloadFor = "batchyard.io/payload-for"
 )
@@ -47,6 +49,9 @@ func (l *Launch) labels(configured ...map[string]string) map[string]string {
 		labelRadixComponent: l.Revision.Component,
 		labelRadixBatch:     l.BatchName,
 		labelRadixJob:       jobSuffix,
+	}
+	if l.Runner != nil {
+		labels[LabelRunner] = "true"
 	}
 	for _, layer := range configured {
 		for key, value := range layer {

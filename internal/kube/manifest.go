@@ -31,6 +31,7 @@ type Launch struct {
 	SharedPayload string                // the name of our Secret with a payload that other jobs run too, if it is there instead
 	PayloadSecret *api.PayloadSecretRef // the submitter's own Secret, if the payload is there instead
 	URL           string                // where the job can reach Batchyard
+	Runner        *RunnerLaunch         // set if the attempt is a runner's
 }
 
 func (l *Launch) attemptName() string { return batch.AttemptName(l.JobName, l.Attempt) }

@@ -38,8 +38,12 @@ func (l *Launch) podTemplate() (corev1.PodTemplateSpec, error) {
 	if err := l.fillContainer(container); err != nil {
 		return template, err
 	}
-	l.mountFiles(pod, container)
-	container.Env = l.environment(container)
+	if l.Runner != nil {
+		l.installRunner(pod, container)
+	} else {
+		l.mountFiles(pod, container)
+		container.Env = l.environment(container)
+	}
 	place(pod, container, l.Settings, l.Revision.NodeLabels)
 	secure(pod, l.Revision.Restricted)
 	return template, nil

@@ -60,7 +60,12 @@ func readExit(p *batch.Pod, pod *corev1.Pod, ended *corev1.ContainerStateTermina
 	p.Ended = cmp.Or(utc(&ended.FinishedAt), p.Created)
 
 	var message string
-	p.Report, p.ReportError, message = readTerminationMessage(pod, ended.Message)
+	if isRunnerPod(pod) {
+		p.LastWord = readLastWord(ended.Message)
+	}
+	if p.LastWord == nil {
+		p.Report, p.ReportError, message = readTerminationMessage(ended.Message, messageLimit(&pod.Spec))
+	}
 	p.Shown = cause(ended.Reason, message)
 	if ended.Reason == batch.ReasonOOMKilled {
 		p.Shown.Message = strings.TrimSpace("Out of memory. " + p.Shown.Message)
@@ -209,8 +214,12 @@ func whyFailed(pod *corev1.Pod, p batch.Pod) batch.Cause {
 	case "StartError", "ContainerCannotRun":
 		return startError(p.Shown.Message)
 	default:
-		return cause(batch.ReasonExitCode, fmt.Sprintf("The program exited with code %d. %s", *p.ExitCode, p.Shown.Message))
+		return exitedWith(*p.ExitCode, p.Shown.Message)
 	}
+}
+
+func exitedWith(code int32, lastWords string) batch.Cause {
+	return cause(batch.ReasonExitCode, fmt.Sprintf("The program exited with code %d. %s", code, lastWords))
 }
 
 func outOfMemory(pod *corev1.Pod) batch.Cause {

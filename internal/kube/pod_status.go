@@ -53,6 +53,10 @@ func readPod(pod *corev1.Pod) batch.Pod {
 	if p.State == api.PodStateFailed && !p.EndedFirst {
 		p.Shown = cmp.Or(cause(pod.Status.Reason, pod.Status.Message), p.Shown)
 	}
+
+	if isRunnerPod(pod) {
+		readRunnerPod(&p, pod)
+	}
 	return p
 }
 

@@ -31,8 +31,8 @@ var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|[-+]?\b(?i:nan|inf
 // readTerminationMessage reads what a program left in its report file. report holds all that is valid,
 // problem says what was not, and shown is the text to show for the pod. Plain text is not a report and
 // not a problem: it is only shown.
-func readTerminationMessage(pod *corev1.Pod, message string) (report *api.Report, problem, shown string) {
-	report, problem = findReport(message, messageLimit(pod))
+func readTerminationMessage(message string, limit int) (report *api.Report, problem, shown string) {
+	report, problem = findReport(message, limit)
 	switch {
 	case report != nil:
 		shown = report.Message
@@ -45,8 +45,8 @@ func readTerminationMessage(pod *corev1.Pod, message string) (report *api.Report
 }
 
 // messageLimit gives the number of bytes that the kubelet keeps of each termination message in the pod.
-func messageLimit(pod *corev1.Pod) int {
-	containers := len(pod.Spec.Containers) + len(pod.Spec.InitContainers) + len(pod.Spec.EphemeralContainers)
+func messageLimit(pod *corev1.PodSpec) int {
+	containers := len(pod.Containers) + len(pod.InitContainers) + len(pod.EphemeralContainers)
 	return min(maxMessageBytes, maxPodMessagesBytes/max(containers, 1))
 }
 

@@ -45,7 +45,7 @@ func TestAReportKeepsAllThatIsValid(t *testing.T) {
 		{"the start of a report in a crowded pod", long[:2048], 6, `null`, "2048 bytes"},
 	} {
 		pod := &corev1.Pod{Spec: corev1.PodSpec{Containers: make([]corev1.Container, c.containers)}}
-		report, problem, _ := readTerminationMessage(pod, c.file)
+		report, problem, _ := readTerminationMessage(c.file, messageLimit(&pod.Spec))
 		stored, _ := json.Marshal(report)
 		if string(stored) != c.stored || !strings.Contains(problem, c.problem) || (problem == "") != (c.problem == "") {
 			t.Errorf("%s: kept %s and said %q; want %s and %q", c.name, stored, problem, c.stored, c.problem)

@@ -196,6 +196,7 @@ var knownReasons = []string{
 	batch.ReasonInitFailed,
 	batch.ReasonProbeFailed,
 	batch.ReasonDeleteRefused,
+	batch.ReasonRunnerFailed,
 }
 
 // Reason gives a reason's label. The cluster can make up any number of its own, and those become "Other".

@@ -28,8 +28,12 @@ func CheckComponent(r *batch.Revision) batch.Problems {
 			c.add(keyPath("maxResources", name), "must be above 0")
 		}
 	}
+	if r.ReusePods && len(r.Ports) > 0 {
+		c.add(reusePodsField, noPorts)
+	}
+
 	for i, name := range r.ForbidOverrides {
-		if settingIsSet[name] == nil {
+		if settingIsSet[name] == nil && name != reusePodsField {
 			c.add(indexPath("forbidOverrides", i),
 				"%s is not a per-job setting such as image, command, args or variables", batch.Excerpt(name))
 		}

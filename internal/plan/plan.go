@@ -28,17 +28,23 @@ func Job(r *batch.Revision, d api.JobScheduleDescription) (*batch.Submission, ba
 	if len(d.DependsOn) > 0 {
 		p.add("dependsOn", "names jobs of the same batch, so a single job cannot have it")
 	}
+	reusePods := p.reusePods(d.ReusePods)
+	spec.Suspend = false // a single job's hold is its batch's
+	specs := []batch.Spec{spec}
+	if reusePods && p.problems == nil {
+		p.shareSpecs(specs)
+	}
 	if p.problems != nil {
 		return nil, p.problems
 	}
-	spec.Suspend = false // a single job's hold is its batch's
 	return &batch.Submission{
-		Type:     api.BatchTypeJob,
-		Labels:   d.Labels,
-		Specs:    []batch.Spec{spec},
-		Count:    1,
-		Suspend:  d.Suspend,
-		Priority: d.Priority,
+		Type:      api.BatchTypeJob,
+		Labels:    d.Labels,
+		Specs:     specs,
+		ReusePods: reusePods,
+		Count:     1,
+		Suspend:   d.Suspend,
+		Priority:  d.Priority,
 	}, nil
 }
 
@@ -61,12 +67,20 @@ func Batch(r *batch.Revision, d api.BatchScheduleDescription) (*batch.Submission
 		if descriptions[i].Priority != 0 {
 			p.add("priority", "is for a single job; set it on the batch")
 		}
+		if descriptions[i].ReusePods != nil {
+			p.add(reusePodsField, "is for a single job; set it on the batch")
+		}
 	}
 	p.dependencies(submission, descriptions)
+	if submission.ReusePods && p.problems == nil {
+		p.shareSpecs(submission.Specs)
+	}
 	if p.problems != nil {
 		return nil, p.problems
 	}
-	limitShapes(submission.Specs)
+	if !submission.ReusePods {
+		limitShapes(submission.Specs)
+	}
 	return submission, nil
 }
 
@@ -81,6 +95,7 @@ func (p *planner) batchFields(d *api.BatchScheduleDescription) *batch.Submission
 		Suspend:     d.Suspend,
 		Priority:    d.Priority,
 		MaxParallel: d.MaxParallel,
+		ReusePods:   p.reusePods(d.ReusePods),
 		Tolerance:   strings.TrimSpace(d.TolerateFailures),
 		Until:       strings.TrimSpace(d.Until),
 	}

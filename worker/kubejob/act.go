@@ -30,7 +30,7 @@ func (c *Controller) carryOut(ctx context.Context, ref store.AttemptRef, d decis
 	if !d.LookAt.IsZero() {
 		c.observing.AddAfter(ref, c.Clock.Until(d.LookAt))
 	}
-	if d.AfterLogs {
+	if d.AfterLogs && !d.idleRunner {
 		stored := c.Logs.CaptureEnded(ctx, ref, d.job.Current.Component, endedPods(d.job.Current))
 		if !stored {
 			c.observing.Done(ref)
@@ -94,7 +94,7 @@ func stopsPrograms(action batch.Action) bool {
 
 // followDoomedLogs follows the logs that a deletion is about to take away. Nobody can read a removed job's.
 func (c *Controller) followDoomedLogs(ctx context.Context, d decision) podlog.Opening {
-	if d.job == nil || !d.job.Live() || d.job.Removed || d.batch.Removed {
+	if d.job == nil || !d.job.Live() || d.job.Removed || d.batch.Removed || d.idleRunner || d.job.Current.Shared() {
 		return nil
 	}
 	return c.Logs.FollowDoomed(ctx, d.ref, d.job.Current, stopsPrograms(d.Action))

@@ -5,7 +5,7 @@
 // that Decide asked for. What comes of the action, such as a failed create, is
 // part of the next observation. So a crash at any point loses no decision.
 //
-//	observe.go         decides and commits
+//	observe.go         decides and commits; observe_runners.go does so for the Jobs of runners
 //	act.go             carries out the action
 //	create.go          makes the Job, after its Secret (secrets.go) and Service (services.go)
 //	create_turns.go    keeps the queues of the control plane short; create_line.go keeps the order
@@ -26,6 +26,7 @@ import (
 
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
@@ -37,6 +38,7 @@ import (
 // Store is the part of the store that a Controller uses.
 type Store interface {
 	Observe(ctx context.Context, keys []batch.JobKey, decide func(*batch.Batch, *batch.Job)) (locked []int64, err error)
+	ObserveRunners(ctx context.Context, keys []batch.JobKey, keepAttempts int, decide store.RunnerDecision) (locked []int64, err error)
 	PendingStops(ctx context.Context) ([]store.UnreleasedAttempt, error)
 	UnreleasedAttempts(ctx context.Context) ([]store.UnreleasedAttempt, error)
 	LaunchSpec(ctx context.Context, b *batch.Batch, j *batch.Job) (store.LaunchSpec, error)
@@ -49,6 +51,7 @@ type Store interface {
 
 	EndedAttempts(ctx context.Context, refs []store.AttemptRef) ([]*batch.Attempt, error)
 	RetainedAttempts(ctx context.Context, refs []store.AttemptRef) (map[store.AttemptRef]store.RetainedAttempt, error)
+	KeepVictimsLog(ctx context.Context, runner store.AttemptRef, pod batch.Pod, tailBytes int) error
 	Release(ctx context.Context, refs []store.AttemptRef, keepAttempts int) error
 }
 
@@ -65,6 +68,7 @@ type Options struct {
 
 	Config  func() *config.Config
 	JobURL  func(component string) string // where a component's jobs reach it
+	Runner  func() kube.RunnerLaunch
 	Loops   *loop.Supervisor
 	Clock   timing.Clock
 	Logger  *slog.Logger

@@ -48,7 +48,12 @@ func (c *Controller) create(ctx context.Context, d decision) error {
 
 // launchOf gathers all that goes into an attempt's manifests.
 func (c *Controller) launchOf(d decision, spec store.LaunchSpec) kube.Launch {
+	var runner *kube.RunnerLaunch
+	if d.ref.Job.IsRunner() {
+		runner = new(c.Runner())
+	}
 	return kube.Launch{
+		Runner:        runner,
 		Installation:  c.Cluster.Installation,
 		Namespace:     c.Cluster.Namespace,
 		URL:           c.JobURL(d.job.Component),
@@ -68,6 +73,10 @@ func (c *Controller) launchOf(d decision, spec store.LaunchSpec) kube.Launch {
 
 // prepare makes what the Job's pod needs, and returns the Job's manifest.
 func (c *Controller) prepare(ctx context.Context, launch kube.Launch) (*batchv1.Job, error) {
+	if launch.Runner != nil && launch.Runner.Image == "" {
+		const message = "The server's configuration has lost its runner.image, which shared pods need."
+		return nil, createError{batch.CreateFailure{Cause: causef(batch.ReasonCreateFailed, message)}}
+	}
 	job, err := kube.Job(launch)
 	if err != nil {
 		return nil, rejected("%v", err)

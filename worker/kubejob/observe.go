@@ -17,6 +17,8 @@ type decision struct {
 	ref   store.AttemptRef
 	batch *batch.Batch
 	job   *batch.Job
+
+	idleRunner bool // the attempt is that of a runner with no job, whose log nobody needs
 }
 
 // decisions holds one for each attempt that was still live.
@@ -24,12 +26,31 @@ type decisions map[store.AttemptRef]decision
 
 // observe writes back what the cluster shows of some live attempts, and carries out what follows from it.
 func (c *Controller) observe(ctx context.Context, group []store.AttemptRef) {
+	var jobs, runners []store.AttemptRef
+	for _, ref := range group {
+		if ref.Job.IsRunner() {
+			runners = append(runners, ref)
+		} else {
+			jobs = append(jobs, ref)
+		}
+	}
+	c.observeBy(ctx, jobs, c.decide)
+	c.observeBy(ctx, runners, c.decideRunners)
+}
+
+// A decider commits a decision for each live attempt of a group, and returns the keys of the batches that were locked.
+type decider func(context.Context, []store.AttemptRef) (decisions, []int64, error)
+
+func (c *Controller) observeBy(ctx context.Context, group []store.AttemptRef, decide decider) {
+	if len(group) == 0 {
+		return
+	}
 	decided := decisions{}
 	writingBack := loop.Task[store.AttemptRef]{
 		Action: "write back a status",
 		RowOf:  loop.AttemptRow,
 		Do: func(ctx context.Context, refs []store.AttemptRef) ([]int64, error) {
-			committed, locked, err := c.decide(ctx, refs)
+			committed, locked, err := decide(ctx, refs)
 			maps.Copy(decided, committed)
 			return locked, err
 		},
@@ -49,7 +70,6 @@ func (c *Controller) observe(ctx context.Context, group []store.AttemptRef) {
 // the results together. It leaves out the batches that are locked, and returns their keys.
 func (c *Controller) decide(ctx context.Context, group []store.AttemptRef) (decisions, []int64, error) {
 	keys, refsByJob := groupByJob(group)
-	settings := c.Config().Cluster
 	decided := decisions{}
 	launchBegan := map[store.AttemptRef]time.Time{} // for the attempts whose Job is seen for the first time
 	progressed := false
@@ -63,20 +83,14 @@ func (c *Controller) decide(ctx context.Context, group []store.AttemptRef) (deci
 			}
 			attempt := j.Current
 			before := *attempt
-			moment := batch.Moment{
-				Now:           c.now(),
-				Epoch:         c.Epoch,
-				LostNodeAfter: settings.LostNodeAfter,
-				HoldNameFor:   settings.HoldNameFor,
-			}
 			observation := c.takeObservation(ref, attempt.UID)
-			step := batch.Decide(b, j, observation, moment)
+			step := batch.Decide(b, j, observation, c.moment())
 			decided[ref] = decision{Step: step, ref: ref, batch: b, job: j}
 
 			if before.UID == "" && attempt.UID != "" {
 				launchBegan[ref] = j.Updated // when it was claimed, or its create last failed
 			}
-			if attempt.Stage != before.Stage || attempt.Cause.Reason != before.Cause.Reason {
+			if hasProgressed(&before, attempt) {
 				progressed = true
 			}
 		}
@@ -97,6 +111,21 @@ func (c *Controller) decide(ctx context.Context, group []store.AttemptRef) (deci
 		c.handOnIfOver(d)
 	}
 	return decided, locked, nil
+}
+
+func (c *Controller) moment() batch.Moment {
+	settings := c.Config().Cluster
+	return batch.Moment{
+		Now:           c.now(),
+		Epoch:         c.Epoch,
+		LostNodeAfter: settings.LostNodeAfter,
+		HoldNameFor:   settings.HoldNameFor,
+	}
+}
+
+// hasProgressed reports whether an attempt has changed in a way that the allocator goes by.
+func hasProgressed(before, after *batch.Attempt) bool {
+	return after.Stage != before.Stage || after.Cause.Reason != before.Cause.Reason
 }
 
 // groupByJob lists the jobs of the attempts, each once. A group can hold a job's ended attempt beside its live one.

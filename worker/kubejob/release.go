@@ -134,10 +134,12 @@ func (c *Controller) clearAll(ctx context.Context, attempts []endedAttempt) ([]s
 }
 
 // podsWithoutStoredLog leaves out the pods whose logs an earlier leader has stored.
+// A runner has handed in the logs of its jobs, so its pod's is needed only for a job that ended with it.
 func (a endedAttempt) podsWithoutStoredLog() []batch.Pod {
 	var pods []batch.Pod
 	for _, pod := range a.Pods {
-		if !slices.Contains(a.retained.LoggedPods, pod.Name) {
+		needed := !a.Job.IsRunner() || pod.Victim != nil
+		if needed && !slices.Contains(a.retained.LoggedPods, pod.Name) {
 			pods = append(pods, pod)
 		}
 	}
@@ -147,6 +149,15 @@ func (a endedAttempt) podsWithoutStoredLog() []batch.Pod {
 // clear deletes what is left of an ended attempt, or says how long that must wait.
 func (c *Controller) clear(ctx context.Context, attempt endedAttempt) (time.Duration, error) {
 	name := attempt.ref.Name()
+	for _, pod := range attempt.Pods {
+		if pod.Victim == nil {
+			continue
+		}
+		if err := c.Store.KeepVictimsLog(ctx, attempt.ref, pod, c.Config().Logs.TailBytes); err != nil {
+			return 0, err
+		}
+	}
+
 	// The Service goes at once, even if the Job must stay.
 	if attempt.Policy.HasService && !c.notes.of(name).serviceDeleted {
 		if err := c.deleteService(ctx, attempt.ref); err != nil {

@@ -3,6 +3,8 @@
 // It reads the queue and the usage from the store, asks internal/allocate who
 // gets what, and commits an attempt for each job that gets a slot. Limits hold
 // across all attempts, wherever they run, so this package knows no cluster.
+//
+// A batch that reuses pods gets a runner for each slot. review.go takes such slots back when others should have them.
 package launch
 
 import (
@@ -29,6 +31,9 @@ const (
 type Store interface {
 	Contenders(ctx context.Context, limits allocate.Limits, perPool int, passOver ...int64) (allocate.Usage, []allocate.Lane, error)
 	Claim(ctx context.Context, grants []allocate.Grant) (claimed []store.AttemptRef, locked []int64, err error)
+
+	SurveyCrews(ctx context.Context, limits allocate.Limits, perPool int) (store.CrewSurvey, error)
+	ReviewRunners(ctx context.Context, batches []int64, caps []allocate.Cap) (locked []int64, err error)
 }
 
 // Options are what a Launcher needs.
@@ -52,6 +57,8 @@ type Launcher struct {
 	allocator allocate.Allocator
 	lastEager time.Time // of the last grant that did not wait for slots to gather
 	locked    lockedBatches
+
+	round reviewRound // only the review uses it
 }
 
 // New makes a Launcher. It does nothing until Start.
@@ -62,6 +69,7 @@ func New(options Options) *Launcher {
 // Start launches jobs until ctx ends.
 func (l *Launcher) Start(ctx context.Context) {
 	l.Loops.Repeat(ctx, loop.Loop{Name: "launch jobs", Topics: store.TopicQueue, Due: l.due, Step: l.launch})
+	l.Loops.Repeat(ctx, loop.Loop{Name: "review runners", Step: l.reviewRunners})
 }
 
 // Wake says that there may be room for more jobs.

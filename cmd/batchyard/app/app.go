@@ -111,11 +111,13 @@ func (a *App) startOnStore(ctx context.Context, secure *tls.Config) error {
 		return err
 	}
 	a.server = server.New(server.Options{
-		Store:   a.store,
-		Config:  a.config.Load,
-		Logger:  a.log,
-		Logs:    logs,
-		Metrics: a.metrics,
+		Store:          a.store,
+		Config:         a.config.Load,
+		Logger:         a.log,
+		Logs:           logs,
+		JobURL:         a.jobURL,
+		RunnerObstacle: a.runnerObstacle,
+		Metrics:        a.metrics,
 	})
 
 	a.main, err = listen(a.options.Listen, a.server.Handler(), secure, a.log)
@@ -148,6 +150,7 @@ func (a *App) newWorker() (*worker.Worker, error) {
 		Replica:   fmt.Sprintf("%s/%d", host, os.Getpid()),
 		Config:    a.config.Load,
 		JobURL:    a.jobURL,
+		Runner:    a.runnerLaunch,
 		Logger:    a.log,
 		Metrics:   a.metrics,
 	})

@@ -1,0 +1,304 @@
+package store
+
+import (
+	"context"
+	"reflect"
+	"slices"
+	"time"
+
+	"github.com/batchyard/batchyard/internal/allocate"
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// A runner is two rows. One in attempts, with a negative seq, is its Kubernetes Job. So it holds a slot, and is
+// created, swept and released, by the same code as a job's. One in runners has the rest. Both belong to the
+// batch, are changed only in its edits, and are deleted when the runner is released.
+
+// runnerTable has a row for each runner that is not released.
+var runnerTable = newTable("runners", "r",
+	[]field[batch.Runner]{
+		plain("batch", "bigint", func(r *batch.Runner) *int64 { return &r.Key.Batch }),
+		plain("seq", "integer", func(r *batch.Runner) *int32 { return &r.Key.Seq }),
+	},
+	[]field[batch.Runner]{
+		plain("shape", "bigint", func(r *batch.Runner) *int64 { return &r.Shape }),
+		document("settings", "json", func(r *batch.Runner) *batch.Settings { return &r.Settings }),
+		timestamp("claimed", func(r *batch.Runner) *time.Time { return &r.Claimed }),
+	},
+	[]field[batch.Runner]{
+		plain("process", "text", func(r *batch.Runner) *string { return &r.Process }),
+		plain("pod", "text", func(r *batch.Runner) *string { return &r.Pod }),
+		plain("node", "text", func(r *batch.Runner) *string { return &r.Node }),
+		plain("image_id", "text", func(r *batch.Runner) *string { return &r.ImageID }),
+		timestamp("joined", func(r *batch.Runner) *time.Time { return &r.Joined }),
+		timestamp("deadline", func(r *batch.Runner) *time.Time { return &r.Deadline }),
+		plain("exchanges", "bigint", func(r *batch.Runner) *int64 { return &r.Exchanges }),
+		plain("job", "integer", func(r *batch.Runner) **int32 { return &r.Job }),
+		plain("runs", "integer", func(r *batch.Runner) *int32 { return &r.Runs }),
+		timestamp("idle_since", func(r *batch.Runner) *time.Time { return &r.IdleSince }),
+		timestamp("stop_seen", func(r *batch.Runner) *time.Time { return &r.StopSeen }),
+		timestamp("retired", func(r *batch.Runner) *time.Time { return &r.Retired }),
+		plain("dismissed", "boolean", func(r *batch.Runner) *bool { return &r.Dismissed }),
+		plain("over", "boolean", func(r *batch.Runner) *bool { return &r.Over }),
+	},
+)
+
+// byRunnerKeys takes the arguments from keyArrays.
+const byRunnerKeys = `
+	FROM unnest($1::bigint[], $2::integer[]) k (batch, seq)
+	JOIN runners r USING (batch, seq)`
+
+// An editedRunner is a runner that an edit has loaded or made.
+type editedRunner struct {
+	*batch.Runner
+	was *batch.Runner // nil for a new one
+}
+
+// loadRunners reads runners of the locked batches, with their attempts if asked. An edit may call it only once.
+// rest is the statement from FROM on, and calls the runners r.
+func (e *edit) loadRunners(withAttempts bool, rest string, args ...any) ([]*batch.Runner, error) {
+	runners, err := runnerTable.load(e.tx, rest, args...)
+	if err != nil {
+		return nil, err
+	}
+	if withAttempts && len(runners) > 0 {
+		if err := loadRunnersAttempts(e.tx, runners); err != nil {
+			return nil, err
+		}
+	}
+	for _, r := range runners {
+		b := e.byKey[r.Key.Batch]
+		b.runners = append(b.runners, editedRunner{Runner: r, was: r.Clone()})
+	}
+	return runners, nil
+}
+
+// loadRunnersByKeys loads those of the runners that still exist, and whose batches the edit has locked.
+func (e *edit) loadRunnersByKeys(withAttempts bool, keys []batch.JobKey) ([]*batch.Runner, error) {
+	keys = slices.DeleteFunc(slices.Clone(keys), func(key batch.JobKey) bool { return e.byKey[key.Batch] == nil })
+	if len(keys) == 0 {
+		return nil, nil
+	}
+	return e.loadRunners(withAttempts, byRunnerKeys, keyArrays(keys)...)
+}
+
+func loadRunnersAttempts(t *tx, runners []*batch.Runner) error {
+	refs := make([]AttemptRef, len(runners))
+	byKey := map[batch.JobKey]*batch.Runner{}
+	for i, r := range runners {
+		refs[i] = AttemptRef{Job: r.Key, Number: 1}
+		byKey[r.Key] = r
+	}
+	attempts, err := attemptTable.load(t, byAttemptKeys, refArrays(refs)...)
+	for _, a := range attempts {
+		byKey[a.Job].Attempt = a
+	}
+	return err
+}
+
+// loadHeldJobs loads the jobs that the runners hold. heldBy then finds them.
+func (e *edit) loadHeldJobs(runners []*batch.Runner) error {
+	var keys []batch.JobKey
+	for _, r := range runners {
+		if r.Job != nil {
+			keys = append(keys, batch.JobKey{Batch: r.Key.Batch, Seq: *r.Job})
+		}
+	}
+	_, err := e.loadByKeys(keys)
+	return err
+}
+
+// heldBy gives the job that the runner holds, or nil.
+func (e *edit) heldBy(r *batch.Runner) *batch.Job {
+	if r.Job == nil {
+		return nil
+	}
+	return e.byKey[r.Key.Batch].bySeq[*r.Job]
+}
+
+// loadQueued loads the first queued jobs of some lanes, by lane. It leaves out
+// those that are no longer queued once they have caught up with their batch's requests.
+func (e *edit) loadQueued(counts map[laneKey]int32) (map[laneKey][]*batch.Job, error) {
+	if len(counts) == 0 {
+		return nil, nil
+	}
+	jobs, err := e.load(frontOfLanes, laneLimitArrays(counts)...)
+
+	queued := map[laneKey][]*batch.Job{}
+	for _, j := range jobs {
+		if j.Queued() {
+			lane := laneKey{batch: j.Key.Batch, shape: j.Shape}
+			queued[lane] = append(queued[lane], j)
+		}
+	}
+	return queued, err
+}
+
+// collectRunners adds the rows of the batch's runners that the edit has made or changed.
+func (e *edit) collectRunners(b *editedBatch, w *writes) {
+	for _, r := range b.runners {
+		if r.was == nil {
+			w.newAttempts = append(w.newAttempts, r.Attempt)
+			w.newRunners = append(w.newRunners, r.Runner)
+			continue
+		}
+		if !reflect.DeepEqual(r.Attempt, r.was.Attempt) {
+			w.changedAttempts = append(w.changedAttempts, r.Attempt)
+		}
+
+		own := *r.Runner
+		own.Attempt = r.was.Attempt
+		if !reflect.DeepEqual(&own, r.was) {
+			w.changedRunners = append(w.changedRunners, r.Runner)
+		}
+		if r.Dismissed && !r.was.Dismissed {
+			e.wake |= TopicStops
+		}
+		if r.Over && !r.was.Over {
+			b.shortOfRunners = append(b.shortOfRunners, r.Shape)
+		}
+	}
+	if mayHaveLanes(b.Batch) {
+		for _, shape := range b.shortOfRunners {
+			w.lanes.open(b.Batch, shape)
+		}
+	}
+}
+
+// claimRunners is claim for the grants to batches that reuse pods.
+//
+// It makes a runner only for a job that no starting or idle runner is about to take. A lane that has no other
+// jobs is closed, like an empty one. It opens again when a job joins it, a runner ends, or a review finds it short.
+func (e *edit) claimRunners(grants []allocate.Grant, secrets *secretPacker, epoch int64) ([]AttemptRef, error) {
+	granted := e.slotsWithinRoom(grants)
+	toLoad := map[laneKey]int32{}
+	for lane, slots := range granted {
+		crew := e.byKey[lane.batch].Crew(lane.shape)
+		toLoad[lane] = crew.Starting + crew.Idle + slots + 1
+	}
+	queued, err := e.loadQueued(toLoad)
+	if err != nil {
+		return nil, err
+	}
+
+	var firstJobs []*batch.Job
+	var covered []laneKey
+	for _, grant := range grants {
+		lane := laneKey{batch: grant.Batch, shape: grant.Shape}
+		if granted[lane] == 0 {
+			continue
+		}
+		crew := e.byKey[lane.batch].Crew(lane.shape)
+		wanted := crew.Wanted(int32(len(queued[lane])), e.now)
+		if wanted <= granted[lane] {
+			covered = append(covered, lane)
+		}
+		if wanted > 0 {
+			firstJobs = append(firstJobs, queued[lane][crew.Starting+crew.Idle:][:min(wanted, granted[lane])]...)
+		}
+	}
+	closeLanes(e.tx, slices.Values(covered))
+	if len(firstJobs) == 0 {
+		return nil, nil
+	}
+
+	specs, err := loadSpecSummaries(e.tx, firstJobs)
+	if err != nil {
+		return nil, err
+	}
+	var claimed []AttemptRef
+	for _, j := range firstJobs {
+		b := e.byKey[j.Key.Batch]
+		revision, err := e.store.revision(e.tx, b.Revision)
+		if err != nil {
+			return nil, err
+		}
+		settings := specs.effectiveSettings(revision, j, j.Overrides)
+		r := b.ClaimRunner(revision, j.Shape, settings, secrets.pack(b.Component, 0), epoch, e.now)
+		b.runners = append(b.runners, editedRunner{Runner: r})
+		claimed = append(claimed, attemptRefOf(b.Batch, r.Attempt))
+	}
+	return claimed, nil
+}
+
+// A RunnerDecision applies batch.DecideRunner to a runner and the job that it holds, and returns its second result.
+type RunnerDecision func(b *batch.Batch, r *batch.Runner, held *batch.Job) batch.FailedStart
+
+// ObserveRunners is Observe for runners. Of each job that it ends and that repeats for ever, it keeps keepAttempts attempts.
+func (l *Leader) ObserveRunners(
+	ctx context.Context, keys []batch.JobKey, keepAttempts int, decide RunnerDecision,
+) (locked []int64, err error) {
+	batches, _ := splitJobKeys(keys)
+	return l.editFree(ctx, batches, func(e *edit) error {
+		e.keepAttempts = keepAttempts
+		runners, err := e.loadRunnersByKeys(true, keys)
+		if err != nil {
+			return err
+		}
+		if err := e.loadHeldJobs(runners); err != nil {
+			return err
+		}
+
+		failedInLane := map[laneKey]int{}
+		for _, r := range runners {
+			failed := decide(e.byKey[r.Key.Batch].Batch, r, e.heldBy(r))
+			if failed.Jobs == 0 {
+				continue
+			}
+			// The jobs that earlier runners have failed are still queued in the table, and are read again.
+			lane := laneKey{batch: r.Key.Batch, shape: r.Shape}
+			failedInLane[lane] += failed.Jobs
+			if err := e.failQueued(r, failed, int32(failedInLane[lane])); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+// failQueued fails jobs among the first few of the lane of a runner that could not start.
+func (e *edit) failQueued(r *batch.Runner, failed batch.FailedStart, among int32) error {
+	b := e.byKey[r.Key.Batch]
+	if b.Removed || b.Suspended {
+		return nil
+	}
+	lane := laneKey{batch: b.Key, shape: r.Shape}
+	queued, err := e.loadQueued(map[laneKey]int32{lane: among})
+	if err != nil {
+		return err
+	}
+	specs, err := loadSpecSummaries(e.tx, queued[lane])
+	if err != nil {
+		return err
+	}
+	revision, err := e.store.revision(e.tx, b.Revision)
+	if err != nil {
+		return err
+	}
+
+	for _, j := range queued[lane] {
+		settings := specs.effectiveSettings(revision, j, j.Overrides)
+		if failed.Jobs > 0 && failed.Covers(r, j, settings, e.now) {
+			failed.Jobs--
+			j.FailForRunner(b.Batch, r, revision.AttemptPolicy(settings), failed.Cause, e.now)
+		}
+	}
+	return nil
+}
+
+// runnerLaunchSpec is LaunchSpec for a runner.
+func (l *Leader) runnerLaunchSpec(ctx context.Context, b *batch.Batch, key batch.JobKey) (launch LaunchSpec, err error) {
+	const sql = `
+		SELECT r.settings, NOT (r.dismissed OR b.removed) AND EXISTS (SELECT FROM lease WHERE epoch = $1)
+		FROM runners r JOIN batches b ON b.key = r.batch
+		WHERE r.batch = $2 AND r.seq = $3`
+	err = l.read(ctx, func(t *tx) error {
+		err := t.scanRow(sql, []any{l.Epoch, key.Batch, key.Seq}, jsonTarget{&launch.Settings}, &launch.Wanted)
+		if err != nil {
+			return err
+		}
+		launch.Revision, err = l.store.revision(t, b.Revision)
+		return err
+	})
+	return launch, err
+}
