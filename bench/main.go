@@ -17,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/batchyard/batchyard/internal/localstack"
+	"github.com/batchyard/batchyard/internal/localstack/runnerbuild"
 )
 
 // A bench is one run's stack and settings.
@@ -31,7 +32,8 @@ type bench struct {
 	namesMade      int    // how many names newName has given out
 }
 
-const defaultRows = "single,posts,bulk,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates"
+const defaultRows = "single,posts,bulk,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates," +
+	"runners,runners-own-pods,runners-sleep,runners-scale,runners-default-rates"
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -58,12 +60,43 @@ func main() {
 
 func discardWebhook(_ http.ResponseWriter, r *http.Request) { _, _ = io.Copy(io.Discard, r.Body) }
 
-// defaultRatesRow needs a stack of its own, and runs last. All other rows share
-// a stack whose controller-manager and scheduler have their request rates raised.
-const defaultRatesRow = "default-rates"
+// A setup is a kind of stack, with the rows that run on it.
+type setup struct {
+	heading      string
+	node         localstack.NodeKind
+	defaultRates bool // the controller-manager's and the scheduler's request rates are not raised
+	rows         map[string]func()
+}
 
-// run measures the chosen rows, and prints the results.
-func (b *bench) run(chosen []string) error {
+func (b *bench) setups() []setup {
+	return []setup{
+		{heading: "On the instant node", node: localstack.NodeInstant, rows: b.instantRows()},
+		{
+			heading:      "On the instant node, at the control plane's default request rates",
+			node:         localstack.NodeInstant,
+			defaultRates: true,
+			rows:         map[string]func(){"default-rates": func() { b.throughput(500, noTarget, "minimal Jobs", minimalJob) }},
+		},
+		{
+			heading: "On the process node",
+			node:    localstack.NodeProcess,
+			rows: map[string]func(){
+				"runners":          b.runnersAgainstXargs,
+				"runners-own-pods": b.runnersAgainstOwnPods,
+				"runners-sleep":    b.runnersAgainstIdeal,
+				"runners-scale":    b.runnersAtScale,
+			},
+		},
+		{
+			heading:      "On the process node, at the control plane's default request rates",
+			node:         localstack.NodeProcess,
+			defaultRates: true,
+			rows:         map[string]func(){"runners-default-rates": b.runnersAgainstBareJobs},
+		},
+	}
+}
+
+func (b *bench) instantRows() map[string]func() {
 	rows := map[string]func(){
 		"single":         b.singleJob,
 		"posts":          b.posts,
@@ -79,41 +112,50 @@ func (b *bench) run(chosen []string) error {
 	for _, l := range loads {
 		rows["neighbours:"+l.name] = func() { b.neighbours(l) }
 	}
-	var measures []func()
-	for _, name := range chosen {
-		if name == defaultRatesRow {
-			continue
-		}
-		measure, known := rows[name]
-		if !known {
-			return fmt.Errorf("there is no row %q; choose from %s, %s",
-				name, strings.Join(slices.Sorted(maps.Keys(rows)), ", "), defaultRatesRow)
-		}
-		measures = append(measures, measure)
+	return rows
+}
+
+// run measures the chosen rows, and prints the results.
+func (b *bench) run(chosen []string) error {
+	setups := b.setups()
+	var known []string
+	for _, s := range setups {
+		known = append(known, slices.Sorted(maps.Keys(s.rows))...)
 	}
-	if err := b.onStack(false, measures...); err != nil {
-		return err
+	for _, name := range chosen {
+		if !slices.Contains(known, name) {
+			return fmt.Errorf("there is no row %q; choose from %s", name, strings.Join(known, ", "))
+		}
 	}
 
-	if !slices.Contains(chosen, defaultRatesRow) {
-		return nil
+	for _, s := range setups {
+		var measures []func()
+		for _, name := range chosen {
+			if measure, found := s.rows[name]; found {
+				measures = append(measures, measure)
+			}
+		}
+		if err := b.onStack(s, measures...); err != nil {
+			return err
+		}
 	}
-	fmt.Println("\nWith the controller-manager's and the scheduler's default request rates:")
-	return b.onStack(true, func() { b.throughput(500, noTarget, "minimal Jobs", minimalJob) })
+	return nil
 }
 
 // onStack starts Postgres and Kubernetes, runs the measures, and returns the failure that ended them, if any.
-func (b *bench) onStack(defaultRates bool, measures ...func()) error {
+func (b *bench) onStack(s setup, measures ...func()) error {
 	if len(measures) == 0 {
 		return nil
 	}
+	fmt.Printf("\n%s:\n", s.heading)
 	return catch(func() {
 		b.dir = must(os.MkdirTemp("", "batchyard-bench-"))
 		defer os.RemoveAll(b.dir)
 		b.stack = must(localstack.Start(b.ctx, localstack.Options{
 			Dir:                    b.dir + "/stack",
-			Node:                   localstack.NodeInstant,
-			DefaultControllerRates: defaultRates,
+			Node:                   s.node,
+			Runner:                 must(runnerbuild.Build(b.ctx, b.dir)),
+			DefaultControllerRates: s.defaultRates,
 			Progress:               os.Stderr,
 		}))
 		defer b.stack.Stop()

@@ -171,3 +171,10 @@ func fullJob(name string) *batchv1.Job {
 	job.Name = name
 	return job
 }
+
+// jobOfTrue is a minimalJob with a command, which the process node needs.
+func jobOfTrue(name string) *batchv1.Job {
+	job := minimalJob(name)
+	job.Spec.Template.Spec.Containers[0].Command = []string{"true"}
+	return job
+}

@@ -15,9 +15,10 @@ import (
 	"syscall"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/localstack"
 )
 
-// image is never pulled: on the benchmark's node, pods succeed without running.
+// image is never pulled: the benchmark's nodes ignore images.
 const image = "localhost/bench:1"
 
 // onlyComponent is the name of the component of a server that has just one.
@@ -92,8 +93,8 @@ func (s *server) writeConfig(extraConfig string) string {
 	for _, c := range s.components {
 		entries = append(entries, c.config(s.bench.webhookURL))
 	}
-	config := fmt.Sprintf("defaultComponent: %s\ncomponents: [%s]\n%s",
-		s.components[0].name, strings.Join(entries, ", "), extraConfig)
+	config := fmt.Sprintf("defaultComponent: %s\ncomponents: [%s]\nurl: http://%s\nrunner: {image: %s}\n%s",
+		s.components[0].name, strings.Join(entries, ", "), s.address, localstack.RunnerImage, extraConfig)
 	path := s.bench.dir + "/" + s.namespace + ".yaml"
 	check(os.WriteFile(path, []byte(config), 0o600))
 	return path

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Starts Batchyard in a temporary directory, runs the batch in demo.yaml, shows its results and cleans up.
+# Starts Batchyard in a temporary directory, runs the batches in demo.yaml and short-jobs.yaml, shows results and cleans up.
 # Usage: examples/demo.sh [BINARY]
 set -eu
 
@@ -28,5 +28,6 @@ show submit "$examples/demo.yaml" --wait --timeout 5m
 show results primes
 show get primes/to-40k
 show logs primes/to-40k --attempt 1
+show submit "$examples/short-jobs.yaml" --wait --timeout 5m
 
 printf '\nThat was real Postgres and a real Kubernetes control plane. To keep them running: make dev\n'

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/batchyard/batchyard/internal/batch"
@@ -223,7 +224,7 @@ func (g *exchanging) handOutJobs(fresh []*batch.Runner) error {
 		}
 	}
 	for _, r := range fresh {
-		g.byKey[r.Key.Batch].LeaveIdle(r, g.now)
+		g.byKey[r.Key.Batch].LeaveIdle(r, slices.Contains(free, r), g.now)
 	}
 	return nil
 }

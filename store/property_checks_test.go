@@ -24,6 +24,7 @@ func (w *world) check() {
 	w.checkQueue()
 	w.checkHistory(before)
 	w.checkCluster()
+	w.checkRunners()
 	w.checkPromises()
 	w.checkEvents()
 }
@@ -40,12 +41,15 @@ func (w *world) checkCounters() {
 			if !j.Removed {
 				batch.CountJobs(&counts, j.Phase, j.Running, j.Cause.Reason, 1)
 			}
-			if j.Live() {
+			if j.Live() && !b.ReusePods {
 				live++
 			}
 			if j.DependantsStale {
 				stale++
 			}
+		}
+		if b.ReusePods {
+			live = b.Live // see checkRunners
 		}
 		w.require(reflect.DeepEqual(counts, b.Counts) && live == b.Live && stale == b.JobsWithStaleDependants,
 			"the jobs of batch %d add up to %+v, %d live and %d with stale dependants", b.Key, counts, live, stale)
@@ -63,7 +67,9 @@ func (w *world) checkQueue() {
 	for _, j := range w.rows.jobs {
 		b := w.rows.batch(j)
 		hasLane := w.rows.lanes[laneKey{batch: b.Key, shape: j.Shape}]
-		w.require(!j.Queued() || !b.Launchable() || hasLane, "job %v is queued and has no open lane", j.Key)
+		// The lane of a crew may be closed, since each review opens it if that is needed.
+		hasCrew := slices.ContainsFunc(b.Crews.ByShape, func(crew batch.Crew) bool { return crew.Shape == j.Shape })
+		w.require(!j.Queued() || room(b) == 0 || hasLane || hasCrew, "job %v is queued and has no open lane", j.Key)
 		status := b.JobStatus(j, nil)
 		w.require(status.Reason != "" || j.Running || j.Phase == api.PhaseSucceeded, "job %v does not say why", j.Key)
 		w.checkDependencies(j)
@@ -96,20 +102,28 @@ func (w *world) checkDependencies(j *batch.Job) {
 func (w *world) checkClaims(claimed []AttemptRef) {
 	live := map[int64]int32{}
 	for _, ref := range claimed {
-		j := w.rows.job(ref.Job)
-		b := w.rows.batch(j)
+		b := w.rows.batchOf(ref.Job)
 		live[b.Key]++
-		w.require(j.Queued() && !b.Suspended && !b.Removed, "job %v was claimed although it may not start", j.Key)
+		w.require(!b.Suspended && !b.Removed, "%s was claimed although its batch may start nothing", ref.Name())
+		w.require(b.ReusePods == ref.Job.IsRunner(), "%s has the wrong kind of pod", ref.Name())
 		w.require(b.MaxParallel == 0 || b.Live+live[b.Key] <= b.MaxParallel, "batch %d went over its limit", b.Key)
-		unmet := func(u batch.Upstream) bool { return u.State != batch.DependencyMet }
-		w.require(!slices.ContainsFunc(b.After, unmet), "batch %d did not wait", b.Key)
-		for _, dependency := range w.rows.dependencies {
-			if dependency.batch != b.Key || dependency.dependant != j.Key.Seq {
-				continue
-			}
-			if needed := w.rows.job(batch.JobKey{Batch: b.Key, Seq: dependency.needed}); needed != nil {
-				w.require(needed.Phase == api.PhaseSucceeded, "job %v was claimed before job %v had succeeded", j.Key, needed.Key)
-			}
+		if j := w.rows.job(ref.Job); j != nil {
+			w.require(j.Queued(), "job %v was claimed although it may not start", j.Key)
+			w.checkNeedsAreMet(j)
+		}
+	}
+}
+
+func (w *world) checkNeedsAreMet(j *batch.Job) {
+	b := w.rows.batch(j)
+	unmet := func(u batch.Upstream) bool { return u.State != batch.DependencyMet }
+	w.require(!slices.ContainsFunc(b.After, unmet), "batch %d did not wait", b.Key)
+	for _, dependency := range w.rows.dependencies {
+		if dependency.batch != b.Key || dependency.dependant != j.Key.Seq {
+			continue
+		}
+		if needed := w.rows.job(batch.JobKey{Batch: b.Key, Seq: dependency.needed}); needed != nil {
+			w.require(needed.Phase == api.PhaseSucceeded, "job %v was claimed before job %v had succeeded", j.Key, needed.Key)
 		}
 	}
 }
@@ -119,7 +133,7 @@ func (w *world) checkHistory(before snapshot) {
 		j := w.rows.job(ref.Job)
 		now := w.rows.attempts[ref]
 		switch {
-		case j == nil: // reaped
+		case j == nil: // reaped, or a runner
 		case now == nil:
 			w.require(was.UID == "" && !batch.Ended(was.Phase), "attempt %s is lost", ref.Name())
 		case batch.Ended(was.Phase):
@@ -155,7 +169,8 @@ func (w *world) checkCluster() {
 		// What a pod did is lost if it comes and goes while no replica watches.
 		exitSeen := slices.ContainsFunc(a.Pods, func(p batch.Pod) bool { return p.ExitCode != nil })
 		exitLost := n.podForgotten && !exitSeen
-		if !batch.Ended(a.Phase) || exitLost {
+		ownPod := !a.Shared() && !ref.Job.IsRunner()
+		if !batch.Ended(a.Phase) || exitLost || !ownPod {
 			continue
 		}
 		succeeded := n.ownExit != nil && *n.ownExit == 0

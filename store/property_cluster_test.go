@@ -29,8 +29,9 @@ type jobName struct {
 	pods []batch.Pod
 
 	placeholder bool
-	lateUntil   time.Time // a create is on its way
-	ownExit     *int32    // of a container that nothing interrupted
+	lateUntil   time.Time      // a create is on its way
+	ownExit     *int32         // of a container that nothing interrupted
+	process     *runnerProcess // in the pod of a runner
 
 	// The worker's memory, which a takeover empties.
 	jobForgotten, podForgotten bool
@@ -207,6 +208,10 @@ func (c *cluster) move(ref AttemptRef, n *jobName) (moved bool) {
 		n.pods = append(n.pods, batch.Pod{Name: ref.Name() + "-pod", State: api.PodStatePending, Created: c.now})
 	case deleting && n.pod().DeleteBy.IsZero():
 		c.deletePod(n)
+	case !n.pod().Done && ref.Job.IsRunner():
+		if !c.runRunnerPod(n) {
+			return false
+		}
 	case !n.pod().Done:
 		c.runPod(n)
 	case job.Verdict == "" && !deleting:

@@ -53,7 +53,13 @@ func (w *world) submit() {
 	request := api.BatchScheduleDescription{
 		MaxParallel:      oneOf[int32](t, "maxParallel", 0, 0, 1, 2),
 		Suspend:          w.cluster.chance(8, "suspend"),
+		ReusePods:        new(rapid.Bool().Draw(t, "reusePods")),
 		TolerateFailures: oneOf(t, "tolerateFailures", "", "", "0", "1", "50%"),
+	}
+	request.DefaultRadixJobComponentConfig.Command = []string{"work"}
+	if *request.ReusePods {
+		// The model's Job controller replaces no pods, but a runner's retries are our own.
+		request.DefaultRadixJobComponentConfig.BackoffLimit = new(oneOf[int32](t, "backoffLimit", 0, 1))
 	}
 	kind := oneOf(t, "kind", "plain", "dependsOn", "until", "dependsOn", "count")
 	size := rapid.IntRange(1, 5).Draw(t, "size")

@@ -15,6 +15,7 @@ import (
 type snapshot struct {
 	batches       []*batch.Batch
 	jobs          []*batch.Job
+	runners       []*batch.Runner
 	refs          []AttemptRef // of the attempts, in order
 	attempts      map[AttemptRef]*batch.Attempt
 	dependencies  []*dependencyRow
@@ -32,6 +33,7 @@ func (w *world) read() snapshot {
 	var attempts []*batch.Attempt
 	queueLoad(&queries, batchTable, `FROM batches b ORDER BY key`, &s.batches)
 	queueLoad(&queries, jobTable, `FROM jobs j ORDER BY batch, seq`, &s.jobs)
+	queueLoad(&queries, runnerTable, `FROM runners r ORDER BY batch, seq`, &s.runners)
 	queueLoad(&queries, dependencyTable, `FROM job_dependencies d`, &s.dependencies)
 	queueLoad(&queries, attemptTable, `FROM attempts a ORDER BY batch, seq, number`, &attempts)
 
@@ -56,11 +58,12 @@ func (w *world) read() snapshot {
 	noError(w.t, w.store.requestPool.SendBatch(w.ctx, &queries).Close())
 
 	for _, a := range attempts {
-		j := s.job(a.Job)
-		ref := AttemptRef{Job: a.Job, JobName: s.name(j), Number: a.Number}
+		ref := AttemptRef{Job: a.Job, JobName: batch.JobName(s.batchOf(a.Job).Name, a.Job.Seq), Number: a.Number}
 		s.refs = append(s.refs, ref)
 		s.attempts[ref] = a
-		if a.Number == j.Attempt {
+		if a.Job.IsRunner() {
+			s.runner(a.Job).Attempt = a
+		} else if j := s.job(a.Job); a.Number == j.Attempt {
 			j.Current = a
 		}
 	}
@@ -84,8 +87,10 @@ func onEachRow(query *pgx.QueuedQuery, targets []any, visit func()) {
 	})
 }
 
-func (s snapshot) batch(j *batch.Job) *batch.Batch {
-	return s.batches[slices.IndexFunc(s.batches, func(b *batch.Batch) bool { return b.Key == j.Key.Batch })]
+func (s snapshot) batch(j *batch.Job) *batch.Batch { return s.batchOf(j.Key) }
+
+func (s snapshot) batchOf(key batch.JobKey) *batch.Batch {
+	return s.batches[slices.IndexFunc(s.batches, func(b *batch.Batch) bool { return b.Key == key.Batch })]
 }
 
 func (s snapshot) job(key batch.JobKey) *batch.Job {
@@ -97,8 +102,11 @@ func (s snapshot) job(key batch.JobKey) *batch.Job {
 
 func (s snapshot) name(j *batch.Job) string { return batch.JobName(s.batch(j).Name, j.Key.Seq) }
 
+// live gives the attempts that hold slots.
 func (s snapshot) live() []AttemptRef {
-	return slices.DeleteFunc(slices.Clone(s.refs), func(ref AttemptRef) bool { return batch.Ended(s.attempts[ref].Phase) })
+	return slices.DeleteFunc(slices.Clone(s.refs), func(ref AttemptRef) bool {
+		return batch.Ended(s.attempts[ref].Phase) || s.attempts[ref].Shared()
+	})
 }
 
 // shown gives the jobs as the API does: caught up with their batch's requests.
@@ -121,6 +129,9 @@ func (s snapshot) String() string {
 	}
 	for _, j := range s.jobs {
 		fmt.Fprintf(&text, "  %s\n", brief{j})
+	}
+	for _, r := range s.runners {
+		fmt.Fprintf(&text, "  %s\n", brief{r})
 	}
 	fmt.Fprintln(&text, s.lanes, s.counts, s.outbox)
 	return text.String()

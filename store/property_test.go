@@ -18,8 +18,8 @@ import (
 )
 
 // TestInvariantsHoldUnderRandomRequestsAndFaults plays the worker's loops one
-// step at a time, against the real store and a model of the cluster. To look
-// further: go test ./store -run Invariants -rapid.seed 0 -rapid.checks 1000
+// step at a time, against the real store and a model of the cluster and of runners.
+// To look further: go test ./store -run Invariants -rapid.seed 0 -rapid.checks 1000
 func TestInvariantsHoldUnderRandomRequestsAndFaults(t *testing.T) {
 	defaults := map[string]string{"rapid.seed": "1", "rapid.checks": "20", "rapid.steps": "70", "rapid.nofailfile": "true"}
 	flag.Visit(func(given *flag.Flag) { delete(defaults, given.Name) })
@@ -38,6 +38,7 @@ func TestInvariantsHoldUnderRandomRequestsAndFaults(t *testing.T) {
 			"launch":  func(*rapid.T) { w.launch() },
 			"cluster": func(*rapid.T) { w.cluster.moveSome() },
 			"observe": func(*rapid.T) { w.observe() },
+			"runners": func(*rapid.T) { w.stepRunners() },
 			"run":     func(*rapid.T) { w.runAWhile() },
 			"backlog": func(*rapid.T) { rapid.SampledFrom(w.backlogLoops()).Draw(t, "loop")() },
 			"fault":   func(*rapid.T) { w.fault() },
@@ -61,10 +62,12 @@ type world struct {
 	rows     snapshot // as of the last check
 	promises promises
 	events   eventState
+	runs     map[string]*programRun // in shared pods, by banner
 }
 
 func newWorld(t *rapid.T, s *Store) *world {
 	w := &world{t: t, ctx: t.Context(), store: s, promises: newPromises(), events: newEventState(), cluster: newCluster(t)}
+	w.runs = map[string]*programRun{}
 	_, err := s.requestPool.Exec(w.ctx, `
 		TRUNCATE batches, specs, jobs, attempts, lanes, secrets, job_dependencies, component_counts, outbox CASCADE`)
 	noError(t, err)
@@ -143,17 +146,20 @@ func (w *world) observe() {
 				continue
 			}
 		}
-		keys = append(keys, ref.Job)
+		if !ref.Job.IsRunner() {
+			keys = append(keys, ref.Job)
+		}
 		observations[ref.Job] = w.cluster.takeObservation(ref)
-	}
-	if len(keys) == 0 {
-		return
 	}
 	moment := batch.Moment{
 		Now:           w.cluster.tick(),
 		Epoch:         w.leader.Epoch,
 		HoldNameFor:   holdNameFor,
 		LostNodeAfter: 1000 * time.Hour,
+	}
+	w.observeRunners(observations, moment)
+	if len(keys) == 0 {
+		return
 	}
 	_, err := w.leader.Observe(w.ctx, keys, func(b *batch.Batch, j *batch.Job) {
 		ref := AttemptRef{Job: j.Key, JobName: batch.JobName(b.Name, j.Key.Seq), Number: j.Attempt}
@@ -174,6 +180,8 @@ func (w *world) runAWhile() {
 	for range 2 {
 		w.check()
 		w.cluster.moveSome()
+		w.stepRunners()
+		w.stepRunners()
 		w.observe()
 	}
 }
@@ -185,9 +193,17 @@ func (w *world) backlogLoops() []func() {
 		stepOf(w, w.leader.RequestsRound),
 		stepOf(w, w.leader.BatchDependenciesRound),
 		stepOf(w, w.leader.ReapRound),
-		stepOf(w, w.leader.BackoffsRound),
+		w.endBackoffs,
+		w.reviewRunners,
 		w.release,
 	}
+}
+
+// endBackoffs first makes due those that an exchange has set by the real clock.
+func (w *world) endBackoffs() {
+	_, err := w.store.requestPool.Exec(w.ctx, `UPDATE jobs SET not_before = $1 WHERE not_before > $1`, w.cluster.now)
+	noError(w.t, err)
+	noError(w.t, errOf(w.leader.BackoffsRound(w.ctx)))
 }
 
 func stepOf[R any](w *world, loop func(context.Context) (R, error)) func() {
@@ -235,6 +251,7 @@ func (w *world) work(what string, done func() bool) {
 		}
 		for range 4 {
 			w.cluster.moveSome()
+			w.stepRunners()
 		}
 		w.observe()
 		w.check()
@@ -283,6 +300,7 @@ func (w *world) deleteEverything() {
 		SELECT count(*) FROM (
 			SELECT FROM jobs
 			UNION ALL SELECT FROM specs
+			UNION ALL SELECT FROM attempts
 			UNION ALL SELECT FROM lanes
 			UNION ALL SELECT FROM job_dependencies
 			UNION ALL SELECT FROM batch_dependencies

@@ -154,14 +154,17 @@ func (b *Batch) Offer(r *Runner, j *Job, revision *Revision, settings Settings, 
 	return OfferTaken
 }
 
-// LeaveIdle deals with a serving runner that got no job. It retires once none can come, or none has come for a while.
-func (b *Batch) LeaveIdle(r *Runner, now time.Time) {
+// LeaveIdle deals with a serving runner that got no job. foundNone says that it was free to take one, and none was queued.
+func (b *Batch) LeaveIdle(r *Runner, foundNone bool, now time.Time) {
+	// A dependant or an instance is queued a moment after the end of another job.
+	moreMayCome := b.Backlog() > 0 && (b.HasDependencies || b.Until != "")
+
 	switch {
 	case !r.serving() || r.Job != nil:
 	case r.IdleSince.IsZero():
-		// The batch's counts do not show this edit yet, and its result may have queued more jobs.
+		// The queue does not show this edit yet, and the runner's own result may add to it.
 		r.IdleSince = now
-	case b.Backlog() == 0 && !hasChangesInTransit(b), now.Sub(r.IdleSince) >= longestIdle:
+	case foundNone && !moreMayCome, now.Sub(r.IdleSince) >= longestIdle:
 		b.retire(r, now)
 	}
 }

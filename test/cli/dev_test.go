@@ -101,7 +101,7 @@ func TestTheDemoRunsBesideAnotherDevAndCleansUp(t *testing.T) {
 	tmp := t.TempDir()
 	c.with("TMPDIR="+tmp).startProgram("sh", "examples/demo.sh", "batchyard").wait().exited(0).
 		prints("to-10k Succeeded - primes=1229", "1 Failed NonZeroExitCode", "2 Succeeded", "lost my connection").
-		says("/6 done", "6 succeeded")
+		says("/6 done", "6 succeeded", "3000 succeeded")
 	if left, err := os.ReadDir(tmp); err != nil || len(left) > 0 || len(processesWith(tmp)) > 0 {
 		t.Errorf("left behind: %v, %q, %v", left, processesWith(tmp), err)
 	}
