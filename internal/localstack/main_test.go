@@ -17,10 +17,14 @@ import (
 	"k8s.io/utils/ptr"
 
 	"github.com/batchyard/batchyard/internal/localstack"
+	"github.com/batchyard/batchyard/internal/localstack/runnerbuild"
 )
 
 // shared runs the process node, or the kubelet under the e2e tag: the same tests hold for both.
 var shared *localstack.Stack
+
+// runnerProgram is the path of batchyard-runner.
+var runnerProgram string
 
 func TestMain(m *testing.M) {
 	if dir := os.Getenv(ownerDirVariable); dir != "" {
@@ -36,7 +40,12 @@ func runWithSharedStack(m *testing.M) int {
 		return 1
 	}
 	defer os.RemoveAll(dir)
-	options := localstack.Options{Dir: dir, Node: nodeUnderTest, Progress: os.Stderr, NoFsync: true}
+	runnerProgram, err = runnerbuild.Build(context.Background(), dir)
+	if err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		return 1
+	}
+	options := localstack.Options{Dir: dir, Node: nodeUnderTest, Progress: os.Stderr, NoFsync: true, Runner: runnerProgram}
 	shared, err = localstack.Start(context.Background(), options)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)

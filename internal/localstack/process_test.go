@@ -26,6 +26,15 @@ func TestContainerWithNoCommandFailsToStart(t *testing.T) {
 	}
 }
 
+func TestRunnerWorksAsAPlainProcess(t *testing.T) {
+	t.Parallel()
+	stack := startStack(t, localstack.Options{Dir: t.TempDir(), PlainProcesses: true, Runner: runnerProgram})
+	result := runInRunnerPod(t, stack, `cat "$PAYLOAD" >"$REPORT"`)
+	if string(result.Report) != "the payload" {
+		t.Errorf("got %+v", result)
+	}
+}
+
 func TestPlainProcessesFindTheirFilesThroughVariables(t *testing.T) {
 	t.Parallel()
 	var progress strings.Builder

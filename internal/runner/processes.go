@@ -46,17 +46,14 @@ func newProcesses() (*processes, error) {
 	p := &processes{isInit: os.Getpid() == 1, childEnded: make(chan os.Signal, 1), devNull: devNull}
 	signal.Notify(p.childEnded, syscall.SIGCHLD)
 	adoptOrphans()
+	relaxTimers()
 	return p, nil
 }
 
 // start runs the command with both its outputs on one file descriptor.
 func (p *processes) start(c command, output int) (*program, error) {
 	started := time.Now()
-	pid, err := syscall.ForkExec(c.path, c.argv, &syscall.ProcAttr{
-		Env:   c.env,
-		Files: []uintptr{p.devNull.Fd(), uintptr(output), uintptr(output)},
-		Sys:   programAttributes(),
-	})
+	pid, err := forkExec(c, []uintptr{p.devNull.Fd(), uintptr(output), uintptr(output)})
 	if err != nil {
 		return nil, fmt.Errorf("exec: %q: %w", c.argv[0], err)
 	}

@@ -10,4 +10,10 @@ const maxRSSUnit = 1
 // adoptOrphans has nothing to ask of macOS, where launchd reaps them.
 func adoptOrphans() {}
 
-func programAttributes() *syscall.SysProcAttr { return &syscall.SysProcAttr{Setsid: true} }
+// relaxTimers is a saving that only Linux offers.
+func relaxTimers() {}
+
+// forkExec starts a program in its own session.
+func forkExec(c command, files []uintptr) (pid int, err error) {
+	return syscall.ForkExec(c.path, c.argv, &syscall.ProcAttr{Env: c.env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
+}

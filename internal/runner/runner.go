@@ -31,9 +31,13 @@ const (
 	exitTerminated = 128 + int(syscall.SIGTERM)
 )
 
-// softMemoryLimit makes the collector work harder when a job has a large payload or log.
-// The runner's memory counts against the job's limit.
-const softMemoryLimit = 10 << 20
+// The runner's memory counts against the job's limit, so it is kept small.
+const (
+	// gcPercent takes 2 MiB less than Go's default, for no more CPU time that can be measured.
+	gcPercent = 50
+	// softMemoryLimit makes the collector work harder when a job has a large payload or log.
+	softMemoryLimit = 10 << 20
+)
 
 // Run runs jobs until the server or a signal says to stop, and returns the exit code.
 // It takes over the process: its signals, its children and the settings of Go's runtime.
@@ -41,7 +45,7 @@ func Run() int {
 	// The runner does one thing at a time, and more threads only add to the cost of waking it. All three
 	// are set here because the environment is the job's, whose GOGC or GOMEMLIMIT is not meant for us.
 	runtime.GOMAXPROCS(1)
-	debug.SetGCPercent(100)
+	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(softMemoryLimit)
 	return run(settingsFromEnvironment())
 }
