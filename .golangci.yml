@@ -148,7 +148,7 @@ linters:
             - "${base-path}/server/**"
             - "${base-path}/store/**"
             - "${base-path}/worker/**"
-            - "!${base-path}/cmd/batchyard/cli/dev.go"
+            - "!${base-path}/cmd/batchyard/cli/dev*.go"
             - "!${base-path}/internal/localstack/**"
             - "!${base-path}/worker/workertest/*.go"
             - "!$test"

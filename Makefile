@@ -13,11 +13,14 @@ WITHOUT_E2E = ./test/... ./internal/localstack/...
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
 
-build: ## Build bin/batchyard
+# The runner is always static, since it runs in other people's images.
+build: ## Build bin/batchyard and bin/batchyard-runner
 	go build -ldflags '$(LDFLAGS)' -o bin/batchyard ./cmd/batchyard
+	CGO_ENABLED=0 go build -ldflags '-s -w' -o bin/batchyard-runner ./cmd/batchyard-runner
 
-install: ## Install batchyard into Go's bin directory
+install: ## Install batchyard and batchyard-runner into Go's bin directory
 	go install -ldflags '$(LDFLAGS)' ./cmd/batchyard
+	CGO_ENABLED=0 go install -ldflags '-s -w' ./cmd/batchyard-runner
 
 dev: build ## Run Postgres, Kubernetes and the server until Ctrl-C
 	bin/batchyard dev

@@ -16,6 +16,15 @@ services:
       interval: 2s
       retries: 60
 
+  # Pods that are reused take their runner from Batchyard's image, and k3s cannot see the one that Docker builds.
+  # So this writes it as an archive into the directory that k3s imports images from, and exits.
+  runner-image:
+    build: {context: ., target: archive}
+    command: [-tag, &runner-image "localhost/batchyard:compose", -output, /images/batchyard.tar]
+    network_mode: none
+    volumes:
+      - images:/images
+
   kubernetes:
     image: rancher/k3s:v1.34.3-k3s1
     command: [server, --node-name, batchyard, --disable, "traefik,servicelb,metrics-server"]
@@ -26,6 +35,7 @@ services:
       K3S_KUBECONFIG_MODE: "644"
     volumes:
       - kubernetes:/var/lib/rancher/k3s
+      - images:/var/lib/rancher/k3s/agent/images
       - node-identity:/etc/rancher/node
       - kubeconfig:/kubeconfig
     ports:
@@ -34,6 +44,8 @@ services:
       test: [CMD, kubectl, --kubeconfig, /kubeconfig/config, get, serviceaccount, default]
       interval: 2s
       retries: 90
+    depends_on:
+      runner-image: {condition: service_completed_successfully}
 
   batchyard:
     build: .
@@ -44,6 +56,7 @@ services:
       DATABASE_URL: postgres://batchyard@postgres/batchyard?sslmode=disable
       PGPASSWORD: ${POSTGRES_PASSWORD:-batchyard}
       KUBECONFIG: /kubeconfig/config
+      BATCHYARD_RUNNER_IMAGE: *runner-image
     volumes:
       - ./deploy/compose:/etc/batchyard:ro
       - kubeconfig:/kubeconfig:ro
@@ -57,5 +70,6 @@ services:
 volumes:
   postgres:
   kubernetes:
+  images:
   node-identity:
   kubeconfig:

@@ -22,7 +22,9 @@ RELEASE_SOURCES = bin/_released
 image: ## Build the container image as dist/image.tar, with no Docker engine
 	$(if $(CA_BUNDLE),,$(error found no CA certificates for the image: set CA_BUNDLE to a PEM file))
 	GOOS=linux GOARCH=$(IMAGE_ARCH) $(STATIC_BUILD) $(IMAGE_BUILD_FLAGS) -o '$(DIST)/build/image/batchyard' ./cmd/batchyard
+	GOOS=linux GOARCH=$(IMAGE_ARCH) $(STATIC_BUILD) -o '$(DIST)/build/image/batchyard-runner' ./cmd/batchyard-runner
 	go run -C tools ./image -tag '$(IMAGE)' -binary '$(abspath $(DIST))/build/image/batchyard' \
+		-runner '$(abspath $(DIST))/build/image/batchyard-runner' \
 		-certificates '$(abspath $(CA_BUNDLE))' -license '$(CURDIR)/LICENSE' -output '$(abspath $(DIST))/image.tar'
 
 # The rest of lint does not see the files that only the image's binary has.
@@ -30,12 +32,14 @@ lint: vet-image
 vet-image:
 	go vet $(IMAGE_BUILD_FLAGS) ./cmd/batchyard/cli
 
+# Windows gets no runner: only `batchyard dev` uses one outside the image, and that needs WSL.
 dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
 	rm -rf '$(DIST)'/batchyard_* '$(DIST)'/build/batchyard_*
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=batchyard_$(VERSION)_$${os}_$$arch; \
 		echo "$$name"; mkdir -p '$(DIST)'/build/$$name; cp LICENSE '$(DIST)'/build/$$name/; \
-		GOOS=$$os GOARCH=$$arch $(STATIC_BUILD) -o '$(DIST)'/build/$$name/ ./cmd/batchyard; \
+		programs=./cmd/batchyard; [ $$os = windows ] || programs="$$programs ./cmd/batchyard-runner"; \
+		GOOS=$$os GOARCH=$$arch $(STATIC_BUILD) -o '$(DIST)'/build/$$name/ $$programs; \
 		(cd '$(DIST)/build'; if [ $$os = windows ]; then zip -qr ../$$name.zip $$name; else tar -czf ../$$name.tar.gz $$name; fi); \
 	done
 	cd '$(DIST)' && $(SHA256SUM) batchyard_* > SHA256SUMS

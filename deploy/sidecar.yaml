@@ -50,13 +50,16 @@ spec:
           env: [{name: BATCHYARD_URL, value: "http://localhost:8080"}]
       initContainers:
         - name: batchyard
-          image: registry.example/batchyard:1.0.0
+          image: &batchyard-image registry.example/batchyard:1.0.0
           restartPolicy: Always # a sidecar: it starts before the application and stops after it
           args: [serve, --config, /etc/batchyard/batchyard.yaml, --listen, "127.0.0.1:8080"]
           env:
             - name: DATABASE_URL
               valueFrom:
                 secretKeyRef: {name: batchyard-database, key: url}
+            # For reusePods, whose pods must also be able to reach this container. See docs/deploying.md.
+            - name: BATCHYARD_RUNNER_IMAGE
+              value: *batchyard-image
           startupProbe: # the kubelet's own HTTP probes cannot reach loopback
             exec:
               command: [batchyard, list, --server, "http://127.0.0.1:8080"]

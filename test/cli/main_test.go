@@ -2,6 +2,7 @@
 package cli_test
 
 import (
+	"context"
 	"fmt"
 	"net/http"
 	"net/http/httptest"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"github.com/batchyard/batchyard/cmd/batchyard/cli"
+	"github.com/batchyard/batchyard/internal/localstack/runnerbuild"
 )
 
 // Each test that submits has a component of its own, so that @latest and lists see only its work.
@@ -85,7 +87,7 @@ func runTests(m *testing.M) (code int, err error) {
 	return m.Run(), nil
 }
 
-// installCommand puts batchyard on PATH, and keeps the user's own servers and clusters out of the tests' reach.
+// installCommand puts batchyard and its runner on PATH, and keeps the user's own servers and clusters out of the tests' reach.
 func installCommand() error {
 	for _, variable := range os.Environ() {
 		name, _, _ := strings.Cut(variable, "=")
@@ -99,6 +101,9 @@ func installCommand() error {
 	}
 	os.Setenv("PATH", home+string(os.PathListSeparator)+os.Getenv("PATH"))
 	os.Setenv("GORACE", "atexit_sleep_ms=0 halt_on_error=1") // else each command takes a second more
+	if _, err := runnerbuild.Build(context.Background(), home); err != nil {
+		return err
+	}
 	return os.Symlink(self, filepath.Join(home, "batchyard"))
 }
 

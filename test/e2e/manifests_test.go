@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -119,6 +120,17 @@ func TestChartGivesGoItsMemoryLimit(t *testing.T) {
 	}
 }
 
+func TestChartAndSidecarTakeTheRunnerFromTheirOwnImage(t *testing.T) {
+	t.Parallel()
+	ofChart := objectOfKind[appsv1.Deployment](t, harness.Must(render(t, configWith("")))(t), "Deployment")
+	ofSidecar := objectOfKind[appsv1.Deployment](t, string(harness.Must(os.ReadFile(repository+"/deploy/sidecar.yaml"))(t)), "Deployment")
+	for _, container := range []corev1.Container{ofChart.Spec.Template.Spec.Containers[0], ofSidecar.Spec.Template.Spec.InitContainers[0]} {
+		if !slices.Contains(container.Env, corev1.EnvVar{Name: "BATCHYARD_RUNNER_IMAGE", Value: container.Image}) {
+			t.Errorf("the image is %s, and the variables are %s", container.Image, harness.JSON(container.Env))
+		}
+	}
+}
+
 func TestSidecarHasTheChartsRole(t *testing.T) {
 	t.Parallel()
 	ofChart := objectOfKind[rbacv1.Role](t, harness.Must(render(t, configWith("")))(t), "Role")
@@ -145,7 +157,7 @@ func TestComposeFileIsValidAndPublishesOnlyOnLoopback(t *testing.T) {
 			addresses = append(addresses, port.HostIP)
 		}
 	}
-	if len(project.Services) != 3 || !cmp.Equal(addresses, []string{"127.0.0.1"}) {
+	if len(project.Services) != 4 || !cmp.Equal(addresses, []string{"127.0.0.1"}) {
 		t.Errorf("got %s", resolved)
 	}
 	harness.Must(config.Load(repository + "/deploy/compose/batchyard.yaml"))(t)

@@ -1,4 +1,4 @@
-// Command image packs a static Batchyard binary into the image that the
+// Command image packs Batchyard's two static programs into the image that the
 // Dockerfile describes, as an archive for `docker load` or `ctr images import`.
 package main
 
@@ -21,6 +21,7 @@ import (
 // options are the command's flags. All but tag are paths.
 type options struct {
 	binary       string
+	runner       string
 	certificates string
 	license      string
 	tag          string
@@ -30,6 +31,7 @@ type options struct {
 func main() {
 	var o options
 	flag.StringVar(&o.binary, "binary", "", "a static Linux build of batchyard")
+	flag.StringVar(&o.runner, "runner", "", "the same of batchyard-runner")
 	flag.StringVar(&o.certificates, "certificates", "", "a PEM bundle of certificate authorities")
 	flag.StringVar(&o.license, "license", "", "the licence's text")
 	flag.StringVar(&o.tag, "tag", "", "the image's name")
@@ -49,6 +51,13 @@ func writeImage(o options) error {
 	architecture, err := staticArchitecture(o.binary)
 	if err != nil {
 		return fmt.Errorf("%s: %w", o.binary, err)
+	}
+	runnerArchitecture, err := staticArchitecture(o.runner)
+	if err != nil {
+		return fmt.Errorf("%s: %w", o.runner, err)
+	}
+	if runnerArchitecture != architecture {
+		return fmt.Errorf("%s is built for %s, but %s for %s", o.runner, runnerArchitecture, o.binary, architecture)
 	}
 	layer, err := rootLayer(o)
 	if err != nil {
@@ -115,6 +124,7 @@ func rootLayer(o options) (v1.Layer, error) {
 		{name: "LICENSE", source: o.license, mode: 0o644},
 		{name: "etc/ssl/certs/ca-certificates.crt", source: o.certificates, mode: 0o644},
 		{name: "usr/bin/batchyard", source: o.binary, mode: 0o755},
+		{name: "usr/bin/batchyard-runner", source: o.runner, mode: 0o755},
 	}
 	for _, file := range files {
 		contents, err := os.ReadFile(file.source)

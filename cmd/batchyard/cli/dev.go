@@ -28,6 +28,8 @@ type devFlags struct {
 	kubeconfig string
 	noServer   bool
 	log        logFlags
+
+	runner string // the path of batchyard-runner, if the node has it
 }
 
 func devCommand() *cobra.Command {
@@ -90,11 +92,13 @@ func (f *devFlags) run(cmd *cobra.Command) error {
 	}
 	defer unlock()
 
+	f.runner = f.chooseRunner(cmd.ErrOrStderr(), settings.Runner.Image)
 	stack, err := localstack.Start(cmd.Context(), localstack.Options{
 		Dir:        f.dir,
 		Node:       localstack.NodeKind(f.node),
 		Kubeconfig: f.kubeconfig,
 		Progress:   cmd.ErrOrStderr(),
+		Runner:     f.runner,
 	})
 	if err != nil {
 		return err
@@ -126,6 +130,7 @@ func (f *devFlags) runOnStack(cmd *cobra.Command, stack *localstack.Stack, file 
 			Namespace:   stack.Namespace,
 			Listen:      f.listen,
 			JobAddress:  stack.ForwardFromPods,
+			RunnerImage: f.runnerImage(),
 			Logger:      file.log,
 		})
 		if err != nil {

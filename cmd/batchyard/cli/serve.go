@@ -27,6 +27,7 @@ type serveFlags struct {
 	profileListen string
 	certFile      string
 	keyFile       string
+	runnerImage   string
 	database      databaseFlags
 	log           logFlags
 }
@@ -63,6 +64,8 @@ changes and on SIGHUP; a bad one is logged and the old one stays. SIGTERM lets r
 		"`address` to serve on; any but loopback needs auth in the configuration")
 	flags.StringVar(&f.certFile, "tls-cert-file", "", "serve HTTPS with this certificate `file`")
 	flags.StringVar(&f.keyFile, "tls-key-file", "", "the certificate's key `file`")
+	flags.StringVar(&f.runnerImage, "runner-image", "",
+		"Batchyard's own `image`, which reusePods needs; runner.image in the configuration wins over it")
 	f.log.register(flags, "info", "json")
 	flags.StringVar(&f.profileListen, "profile-listen", "",
 		"serve Go's profiles at /debug/pprof/ on this `address`, with no authentication")
@@ -133,6 +136,7 @@ func (f *serveFlags) appOptions(file *configFile, log *slog.Logger) (app.Options
 		Listen:               f.listen,
 		TLSCertFile:          f.certFile,
 		TLSKeyFile:           f.keyFile,
+		RunnerImage:          f.runnerImage,
 		Logger:               log,
 	}, nil
 }

@@ -1,6 +1,7 @@
 # Required. Batchyard's image, with its tag or digest, such as registry.example/batchyard:1.0.0.
 image: ""
 imagePullPolicy: IfNotPresent
+# For the replicas only. Pods with reusePods pull the same image, so list these in their components' podTemplate too.
 imagePullSecrets: []
 
 # Required. Batchyard's configuration: a file's text (--set-file config=batchyard.yaml), or the same as values.

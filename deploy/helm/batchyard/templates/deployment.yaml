@@ -65,6 +65,8 @@ spec:
                 secretKeyRef:
                   name: {{ required "database.secretName is required: it names a Secret that holds the Postgres URL" .Values.database.secretName | quote }}
                   key: {{ .Values.database.key | quote }}
+            # Pods that are reused copy their runner from this image, unless the configuration has runner.image.
+            - {name: BATCHYARD_RUNNER_IMAGE, value: {{ .Values.image | quote }}}
             {{- if dig "limits" "memory" "" .Values.resources }}
             # As many MB as the limit has MiB is 95% of it, so Go collects garbage before the kernel kills it.
             - name: MEMORY_LIMIT_MIB
