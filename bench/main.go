@@ -32,7 +32,7 @@ type bench struct {
 	namesMade      int    // how many names newName has given out
 }
 
-const defaultRows = "single,posts,bulk,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates," +
+const defaultRows = "single,posts,bulk,writes,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates," +
 	"runners,runners-own-pods,runners-sleep,runners-scale,runners-default-rates"
 
 func main() {
@@ -101,6 +101,7 @@ func (b *bench) instantRows() map[string]func() {
 		"single":         b.singleJob,
 		"posts":          b.posts,
 		"bulk":           b.bulk,
+		"writes":         b.writes,
 		"scale":          b.scale,
 		"neighbours":     func() { b.neighbours(loads...) },
 		"growth":         b.growth,

@@ -37,6 +37,9 @@ const (
 		)`
 )
 
+// heldJob is the request for a job that stays in Postgres.
+var heldJob = `{"jobId": "job", "suspend": true, "payload": "` + payload + `"}`
+
 // posts measures how many single jobs are accepted in a second, against pgbench inserting one row for each.
 func (b *bench) posts() {
 	s := b.serve()
@@ -53,7 +56,6 @@ func (b *bench) posts() {
 		atLeast: true,
 		ours: func() float64 {
 			deadline := time.Now().Add(postSeconds * time.Second)
-			heldJob := `{"jobId": "job", "suspend": true, "payload": "` + payload + `"}`
 			return s.flood(heldJob, func(int64) bool { return time.Now().Before(deadline) })
 		},
 		baseline: func() float64 { return b.runPgbench(pgbench, script, s.databaseURL) },
