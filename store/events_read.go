@@ -25,6 +25,7 @@ type StoredChange struct {
 	component string
 	batchName string
 	text      []byte
+	cache     *changeCache
 
 	// The result of the first call of Messages.
 	renderOnce sync.Once
@@ -40,12 +41,19 @@ type Message struct {
 	Generated bool       // it is of a cron run or a child job
 }
 
+// decode gives a shallow copy of the change. The caller may set its fields, but shares all that they point to.
 func (c *StoredChange) decode() (*Change, error) {
-	change := &Change{Position: c.Position}
-	if err := json.Unmarshal(c.text, change); err != nil {
-		return nil, fmt.Errorf("read change %d: %w", c.Position, err)
+	shared := c.cache.find(c.text)
+	if shared == nil {
+		shared = new(Change)
+		if err := json.Unmarshal(c.text, shared); err != nil {
+			return nil, fmt.Errorf("read change %d: %w", c.Position, err)
+		}
+		c.cache.add(c.text, shared)
 	}
-	return change, nil
+	change := *shared
+	change.Position = c.Position
+	return &change, nil
 }
 
 // Messages renders the change once, however many streams send it. Later callers
@@ -120,6 +128,7 @@ func (q changeQuery) loadUpTo(t *tx, last int64) (changes []*StoredChange, reach
 			component: row.component,
 			batchName: row.batchName,
 			text:      row.text,
+			cache:     t.changeCache,
 		})
 	})
 	if full || len(changes) == q.limit {

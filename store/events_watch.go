@@ -17,6 +17,7 @@ const feedPoll = time.Second
 type feed struct {
 	head   atomic.Int64 // see Store.Head
 	recent recentChanges
+	cache  changeCache
 	// rewinds counts the times that the database was found to have lost changes,
 	// as it can in a failover to an asynchronous standby.
 	rewinds atomic.Int64

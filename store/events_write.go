@@ -102,10 +102,11 @@ func writeChanges(t *tx, changes []*Change) {
 		components[i] = change.Component
 		names[i] = change.Batch.Name
 		texts[i] = marshal(change)
+		t.changeCache.add(texts[i], change)
 	}
 	t.queue(`
 		INSERT INTO outbox (component, batch_name, change)
-		SELECT * FROM unnest($1::text[], $2::text[], $3::json[])`,
+		SELECT unnest($1::text[]), unnest($2::text[]), unnest($3::json[])`,
 		components, names, texts)
 	t.wake |= TopicOutbox
 }

@@ -76,6 +76,7 @@
 //
 //	events_write.go         recording what an edit did, and putting changes in order
 //	events_read.go          reading pages of changes
+//	events_cache.go         the changes that need not be decoded again
 //	events_watch.go         waking the waits and streams that a change concerns
 //	events_follow.go, events_recent.go
 //	                        one stream's reader, and the changes that streams share in memory

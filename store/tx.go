@@ -49,6 +49,8 @@ type tx struct {
 	now    time.Time // one time for the whole transaction
 	queued pgx.Batch
 	wake   Topic // the topics to raise after the commit
+
+	changeCache *changeCache // the replica's
 }
 
 // queue adds a statement to those that the next flush sends. Its error comes from that flush.
@@ -176,7 +178,7 @@ func (s *Store) transactOnce(ctx context.Context, pool *pgxpool.Pool, begin stri
 	defer pooled.Release()
 	defer func() { _ = conn.Rollback(ctx) }() // a failed rollback closes the connection, to the same effect
 
-	t := &tx{ctx: ctx, conn: conn, now: Now()}
+	t := &tx{ctx: ctx, conn: conn, now: Now(), changeCache: &s.feed.cache}
 	if err := body(t); err != nil {
 		return err
 	}

@@ -105,7 +105,8 @@ func loadDeferredChanges(t *tx, batchKey int64) ([]deferredChange, error) {
 	var nextSeq int32
 	var changes []deferredChange
 	err := t.each(sql, []any{batchKey, deferredPerTurn}, []any{&position, &text, &nextSeq}, func() {
-		changes = append(changes, deferredChange{StoredChange: &StoredChange{Position: position, text: text}, nextSeq: nextSeq})
+		stored := &StoredChange{Position: position, text: text, cache: t.changeCache}
+		changes = append(changes, deferredChange{StoredChange: stored, nextSeq: nextSeq})
 	})
 	return changes, err
 }
