@@ -147,14 +147,17 @@ func (s *eventStream) reached() streamCursor {
 // sendHeartbeat sends an id with no event. Besides keeping the connection open, it moves the
 // reader's cursor on. The cursor of a quiet stream would otherwise grow too old to resume from.
 func (s *eventStream) sendHeartbeat(at streamCursor) error {
-	return s.sendMessage(fmt.Appendf(nil, "id: %s\n\n", at))
+	return s.send(fmt.Appendf(nil, "id: %s\n\n", at))
 }
 
+// sendChanges writes messages in runs of flushBytes. Given one at a time, net/http makes a system call for every 4 KiB.
 func (s *eventStream) sendChanges(ctx context.Context, changes []*store.StoredChange) error {
+	var unsent []byte
 	for _, change := range changes {
 		messages, err := change.Messages(s.server.renderChange)
 		if err != nil {
 			s.fault = err
+			_ = s.send(unsent) // the stream ends either way
 			return err
 		}
 		if change.Position == s.start.after+1 {
@@ -168,44 +171,48 @@ func (s *eventStream) sendChanges(ctx context.Context, changes []*store.StoredCh
 			if err := ctx.Err(); err != nil {
 				return err
 			}
-			if err := s.sendMessage(message.Text); err != nil {
+			unsent = append(unsent, message.Text...)
+			if len(unsent) < flushBytes {
+				continue
+			}
+			if err := s.send(unsent); err != nil {
 				return err
 			}
+			unsent = unsent[:0]
 		}
 	}
-	return nil
+	return s.send(unsent)
 }
 
-// sendMessage bypasses call.Write, which would set the longer writeTimeout.
-func (s *eventStream) sendMessage(message []byte) error {
+// send writes whole messages. It bypasses call.Write, which would set the longer writeTimeout.
+func (s *eventStream) send(messages []byte) error {
+	if len(messages) == 0 {
+		return nil
+	}
 	_ = s.control.SetWriteDeadline(time.Now().Add(eventTimeout)) // a writer with no deadlines cannot stall
-	_, err := s.ResponseWriter.Write(message)
+	_, err := s.ResponseWriter.Write(messages)
 	return err
 }
 
-// renderChange gives a message for each of the change's events.
+// renderChange gives a message for each of the change's events. Its data is an api.Event, which is
+// encoded in two halves. The first holds the batch's status, and so is long, but the events can share it.
 func (s *Server) renderChange(change *store.Change) []store.Message {
 	if component := s.config().Component(change.Component); component != nil {
 		change.Batch.Status = batch.StateOf(change.Batch, component.BatchStatusRules)
 	}
 	messages := make([]store.Message, len(change.Events))
+	var head []byte
 	for i, event := range change.Events {
 		id := streamCursor{after: change.Position - 1, events: i + 1}
 		if i == len(change.Events)-1 {
 			id = streamCursor{after: change.Position}
 		}
-		data, _ := json.Marshal(api.Event{ // all of it came from JSON
-			ID:        id.String(),
-			Type:      event.Type,
-			Time:      change.Time,
-			Component: change.Component,
-			Actor:     change.Actor,
-			Action:    event.Action,
-			Batch:     change.Batch,
-			Job:       event.Job,
-		})
+		if i == 0 || event.Action != change.Events[i-1].Action {
+			head = encodeEventHead(change, event.Action)
+		}
+		tail := encodeEventTail(change, event, id.String())
 		messages[i] = store.Message{
-			Text:      fmt.Appendf(nil, "id: %s\ndata: %s\n\n", id, data),
+			Text:      fmt.Appendf(nil, "id: %s\ndata: %s,%s\n\n", id, head, tail),
 			Labels:    change.Batch.Labels,
 			Generated: change.Batch.Origin != "",
 		}
@@ -215,4 +222,29 @@ func (s *Server) renderChange(change *store.Change) []store.Message {
 		}
 	}
 	return messages
+}
+
+// encodeEventHead gives the first fields of an api.Event, with the opening brace.
+func encodeEventHead(change *store.Change, action string) []byte {
+	type head struct {
+		Action    string           `json:"action,omitempty"`
+		Actor     string           `json:"actor,omitempty"`
+		Batch     *api.BatchStatus `json:"batch"`
+		Component string           `json:"component"`
+	}
+	fields := head{Action: action, Actor: change.Actor, Batch: &change.Batch, Component: change.Component}
+	text, _ := json.Marshal(&fields) // it has been stored as JSON
+	return text[:len(text)-len("}")]
+}
+
+// encodeEventTail gives the other fields, with the closing brace.
+func encodeEventTail(change *store.Change, event store.Event, id string) []byte {
+	type tail struct {
+		ID   string         `json:"id"`
+		Job  *api.JobStatus `json:"job,omitempty"`
+		Time time.Time      `json:"time"`
+		Type api.EventType  `json:"type"`
+	}
+	text, _ := json.Marshal(&tail{ID: id, Job: event.Job, Time: change.Time, Type: event.Type}) // as above
+	return text[len("{"):]
 }

@@ -229,13 +229,13 @@ func (n *notifier) saveDeliveries() {
 	seen := map[string]bool{}
 	for _, w := range n.webhooks.Bodies {
 		if w.Stored != 0 {
-			n.queue(`UPDATE deliveries SET body = $2, give_up = $3 WHERE key = $1`, w.Stored, marshal(w), giveUp)
+			n.queue(`UPDATE deliveries SET body = $2, give_up = $3 WHERE key = $1`, w.Stored, w.Encode(), giveUp)
 			continue
 		}
 		components = append(components, w.Component)
 		names = append(names, w.Name)
 		events = append(events, string(w.Event))
-		bodies = append(bodies, marshal(w))
+		bodies = append(bodies, w.Encode())
 		firstOfBatch = append(firstOfBatch, !seen[w.Name])
 		seen[w.Name] = true
 	}

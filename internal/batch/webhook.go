@@ -2,6 +2,8 @@ package batch
 
 import (
 	"encoding/json"
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
@@ -59,6 +61,21 @@ func (w *Webhook) tryAdd(name string, phase api.Phase, text []byte) bool {
 	w.bytes = bytes
 	w.listed[name] = listedJob{index: index, ended: Ended(phase)}
 	return true
+}
+
+// Encode gives the same bytes as json.Marshal, which would parse each job's text again.
+func (w *Webhook) Encode() []byte {
+	status, _ := json.Marshal(&w.BatchStatus) // a status always has a JSON form
+	text := slices.Grow(status[:len(status)-len("}")], w.bytes)
+	if len(w.Jobs) > 0 {
+		text = append(text, `,"jobStatuses":[`...)
+		for _, job := range w.Jobs {
+			text = append(text, job...)
+			text = append(text, ',')
+		}
+		text[len(text)-1] = ']' // in place of the last comma
+	}
+	return fmt.Appendf(text, `,"event":%q}`, w.Event)
 }
 
 func sizeInList(text []byte) int { return len(text) + len(",") }
@@ -126,7 +143,7 @@ func (w *Webhooks) Add(
 	}
 	for _, job := range jobs {
 		job.Updated = &at
-		text, _ := json.Marshal(job) // a status always has a JSON form
+		text, _ := json.Marshal(&job) // a status always has a JSON form
 		added := body.tryAdd(job.Name, job.Phase, text)
 		if !added {
 			body = w.newBody(status.Name, component, event)

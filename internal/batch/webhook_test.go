@@ -80,3 +80,17 @@ func TestWebhookBackoffDoublesUpToAMinute(t *testing.T) {
 		}
 	}
 }
+
+func TestAWebhookEncodesAsJSONMarshalDoes(t *testing.T) {
+	jobs := []api.JobStatus{{Name: "a", Message: "<&>"}, {Name: "b"}}
+	for count := range len(jobs) + 1 {
+		var webhooks batch.Webhooks
+		webhooks.Add("compute", api.WebhookEventUpdate, time.Unix(1, 0), api.BatchStatus{Name: "batch"}, jobs[:count])
+		body := webhooks.Bodies[0]
+		got := body.Encode()
+		want, err := json.Marshal(body)
+		if err != nil || string(got) != string(want) {
+			t.Errorf("got %s, want %s (%v)", got, want, err)
+		}
+	}
+}
