@@ -78,6 +78,11 @@ func endsLiteral(c byte) bool { return c <= ' ' || c == ',' || c == ']' || c == 
 
 func (s *scanner) skipString() {
 	s.at++ // the opening quote
+	// Most strings have no escapes, and IndexByte passes over those many bytes at a time.
+	untilQuote := s.data[s.at : s.at+bytes.IndexByte(s.data[s.at:], '"')]
+	if bytes.IndexByte(untilQuote, '\\') < 0 {
+		s.at += len(untilQuote)
+	}
 	for s.data[s.at] != '"' {
 		if s.data[s.at] == '\\' {
 			s.at++
