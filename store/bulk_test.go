@@ -36,6 +36,28 @@ func TestCopyStoresWhatInsertDoes(t *testing.T) {
 	})
 }
 
+func TestTheSchemasDefaultsAreThoseOfANewJob(t *testing.T) {
+	t.Parallel()
+	s := openStore(t, Options{URL: pgtest.NewDatabase(t)})
+	b := &batch.Batch{Key: 1, Component: "c", Labels: api.Labels{"a": "b"}, SpecCount: 2, Updated: Now()}
+	span := batch.Span{FirstSeq: 3, FirstIndex: 5, LastRequest: 7, Len: 2}
+	spec := &batch.Spec{JobID: "id", Shape: 9, Suspend: true, DependsOn: []int32{0}}
+	job := b.NewJob(span, 1, spec)
+
+	var rows []string
+	for _, table := range []*table[batch.Job]{jobTable, newJobTable} {
+		noError(t, s.write(t.Context(), func(tx *tx) error {
+			table.insert(tx, []*batch.Job{&job})
+			stored, err := column[string](tx, `DELETE FROM jobs j RETURNING j::text`)
+			rows = append(rows, stored...)
+			return err
+		}))
+	}
+	if rows[0] != rows[1] {
+		t.Errorf("with every column sent, the row is %s, and with defaults %s", rows[0], rows[1])
+	}
+}
+
 // compareWrites stores the same rows as one run, which takes COPY, and as two shorter ones, which take INSERT.
 func compareWrites[T any](t *testing.T, s *Store, table *table[T], row func(int) *T) {
 	var digests []string

@@ -224,7 +224,7 @@ func (e *edit) insertJobs(b *batch.Batch, span batch.Span, w *writes) error {
 		return err
 	}
 
-	jobs := bulk[batch.Job]{table: jobTable}
+	jobs := bulk[batch.Job]{table: newJobTable}
 	err = jobs.add(e.tx, int(span.Len), func(i int) *batch.Job {
 		spec := specs[specKey{batch: b.Key, position: b.SpecAt(span, int32(i))}].Spec
 		j := b.NewJob(span, int32(i), &spec)

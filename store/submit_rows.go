@@ -23,7 +23,7 @@ func newSubmitRows() *submitRows {
 	return &submitRows{
 		revisions:    map[string]*batch.Revision{},
 		specs:        bulk[specRow]{table: specTable},
-		jobs:         bulk[batch.Job]{table: jobTable},
+		jobs:         bulk[batch.Job]{table: newJobTable},
 		dependencies: bulk[dependencyRow]{table: dependencyTable},
 		counts:       countDeltas{},
 	}

@@ -14,8 +14,10 @@ import (
 // A write sends each column as one array, and unnest turns the arrays back into rows. So one prepared
 // statement serves any number of rows. For a table with the key k and the changing column v:
 //
-//	INSERT INTO example (k, v) SELECT * FROM unnest($1::bigint[], $2::text[])
-//	UPDATE example t SET v = u.v FROM unnest($1::bigint[], $2::text[]) u (k, v) WHERE t.k = u.k
+//	INSERT INTO example (k, v) SELECT unnest($1::bigint[]), unnest($2::text[])
+//	UPDATE example t SET v = u.v FROM (SELECT unnest($1::bigint[]), unnest($2::text[])) u (k, v) WHERE t.k = u.k
+//
+// In a select list the arrays are read side by side. With "FROM unnest(...)", Postgres would first copy each to a buffer.
 type table[T any] struct {
 	name    string
 	all     []field[T] // what an insert sends
@@ -37,21 +39,35 @@ func newTable[T any](name, alias string, key, fixed, changing []field[T]) *table
 	for i, f := range read {
 		selected[i] = cmp.Or(f.lookUp, alias+"."+f.name)
 	}
-	allNames := joinColumns(all, "%s", ", ")
 	updatedNames := joinColumns(updated, "%s", ", ")
 	assignments := joinColumns(changing, "%[1]s = u.%[1]s", ", ")
 	sameKey := joinColumns(key, "t.%[1]s = u.%[1]s", " AND ")
-	return &table[T]{
-		name:      name,
-		all:       all,
-		updated:   updated,
-		read:      read,
-		columns:   strings.Join(selected, ", "),
-		copySQL:   fmt.Sprintf("COPY %s (%s) FROM STDIN BINARY", name, allNames),
-		insertSQL: fmt.Sprintf("INSERT INTO %s (%s) SELECT * FROM unnest(%s)", name, allNames, arrayParameters(all)),
-		updateSQL: fmt.Sprintf("UPDATE %s t SET %s FROM unnest(%s) u (%s) WHERE %s",
-			name, assignments, arrayParameters(updated), updatedNames, sameKey),
+	tb := &table[T]{
+		name:    name,
+		updated: updated,
+		read:    read,
+		columns: strings.Join(selected, ", "),
+		updateSQL: fmt.Sprintf("UPDATE %s t SET %s FROM (SELECT %s) u (%s) WHERE %s",
+			name, assignments, unnestParameters(updated), updatedNames, sameKey),
 	}
+	tb.setInserted(all)
+	return tb
+}
+
+// setInserted chooses the fields that INSERT and COPY send.
+func (tb *table[T]) setInserted(fields []field[T]) {
+	names := joinColumns(fields, "%s", ", ")
+	tb.all = fields
+	tb.copySQL = fmt.Sprintf("COPY %s (%s) FROM STDIN BINARY", tb.name, names)
+	tb.insertSQL = fmt.Sprintf("INSERT INTO %s (%s) SELECT %s", tb.name, names, unnestParameters(fields))
+}
+
+// withDefaults gives a copy of the table whose inserts leave the named columns to their defaults in the schema.
+func (tb *table[T]) withDefaults(columns ...string) *table[T] {
+	hasDefault := func(f field[T]) bool { return slices.Contains(columns, f.name) }
+	narrow := *tb
+	narrow.setInserted(slices.DeleteFunc(slices.Clone(tb.all), hasDefault))
+	return &narrow
 }
 
 // joinColumns puts each field's name through the format, and joins the results.
@@ -63,11 +79,11 @@ func joinColumns[T any](fields []field[T], format, separator string) string {
 	return strings.Join(parts, separator)
 }
 
-// arrayParameters gives a parameter for each field, as in "$1::bigint[], $2::text[]".
-func arrayParameters[T any](fields []field[T]) string {
+// unnestParameters gives a parameter for each field, as in "unnest($1::bigint[]), unnest($2::text[])".
+func unnestParameters[T any](fields []field[T]) string {
 	parts := make([]string, len(fields))
 	for i, f := range fields {
-		parts[i] = fmt.Sprintf("$%d::%s", i+1, f.arrayType)
+		parts[i] = fmt.Sprintf("unnest($%d::%s)", i+1, f.arrayType)
 	}
 	return strings.Join(parts, ", ")
 }
