@@ -111,13 +111,16 @@ func (l *Leader) KeepVictimsLog(ctx context.Context, runner AttemptRef, pod batc
 // cutRunLog finds the last run's output in the tail of a shared pod's log, whose whole size is given.
 // offset is how much of the run's output came before, or more if that is unknown.
 func cutRunLog(tail []byte, size int64, banner string) (text []byte, offset int64) {
+	// What follows the run's end is the runner's own.
+	dropped := size - int64(len(tail))
+	tail, _, _ = bytes.Cut(tail, []byte(protocol.ClosingBanner(banner)+"\n"))
+
 	line := []byte(banner + "\n")
 	if at := bytes.Index(tail, line); at >= 0 {
 		return tail[at+len(line):], 0
 	}
 
 	// With no banner at all, the run has written more than the tail holds. After another run's, it has written nothing.
-	dropped := size - int64(len(tail))
 	if dropped > 0 && !bytes.Contains(tail, []byte(batch.LogBannerPrefix)) {
 		return tail, dropped
 	}

@@ -23,7 +23,8 @@ var readBuffer [32 << 10]byte
 type output struct {
 	tail    *tail
 	podLog  *podLog
-	banner  string // emptied once it is written
+	banner  string
+	begun   bool // the banner has been written
 	readEnd *os.File
 	stopped chan struct{} // closed when copy has returned
 }
@@ -63,9 +64,9 @@ func (o *output) copy() {
 
 func (o *output) write(text []byte) {
 	o.tail.write(text)
-	if o.banner != "" {
+	if o.banner != "" && !o.begun {
 		o.podLog.writeLine(o.banner)
-		o.banner = ""
+		o.begun = true
 	}
 	o.podLog.write(text)
 }
@@ -80,6 +81,9 @@ func (o *output) finish() {
 	raw, err := o.readEnd.SyscallConn()
 	if err == nil {
 		_ = raw.Control(o.drain)
+	}
+	if o.begun {
+		o.podLog.writeLine(protocol.ClosingBanner(o.banner))
 	}
 }
 

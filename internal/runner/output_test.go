@@ -30,7 +30,7 @@ func TestResultHasTheEndOfTheLogAndThePodsLogHasAll(t *testing.T) {
 	equal(t, "the length of the longest log", len(p.run(job).Log.Text), protocol.MaxLogBytes)
 }
 
-func TestBannerHasItsOwnLineBeforeAJobsOutput(t *testing.T) {
+func TestBannersHaveTheirOwnLinesAroundAJobsOutput(t *testing.T) {
 	p := startPod(t)
 	for _, name := range []string{"printf unfinished", "true", "echo a; echo b", "echo c"} {
 		job := shell(name)
@@ -39,7 +39,18 @@ func TestBannerHasItsOwnLineBeforeAJobsOutput(t *testing.T) {
 			t.Errorf("the job's own log has the banner: %q", log)
 		}
 	}
-	equal(t, "the pod's log", p.read("pod.log"), "[printf unfinished]\nunfinished\n[echo a; echo b]\na\nb\n[echo c]\nc\n")
+	const want = `[printf unfinished]
+unfinished
+[printf unfinished] ended
+[echo a; echo b]
+a
+b
+[echo a; echo b] ended
+[echo c]
+c
+[echo c] ended
+`
+	equal(t, "the pod's log", p.read("pod.log"), want)
 }
 
 func TestJobsGoOnWhenNobodyReadsThePodsLog(t *testing.T) {

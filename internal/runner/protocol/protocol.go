@@ -80,6 +80,9 @@ type Job struct {
 	Banner string `json:"banner"`
 }
 
+// ClosingBanner is the line that follows a job's output in the pod's own log, once the job has ended.
+func ClosingBanner(banner string) string { return banner + " ended" }
+
 // A Variable is one environment variable. Its Value is expanded as a kubelet does, from the variables before it.
 type Variable struct {
 	Name  string `json:"name"`
