@@ -145,6 +145,34 @@ func TestPendingStopsListsTheAttemptsThatDecideWouldInterrupt(t *testing.T) {
 	}
 }
 
+func TestPendingStopsListsTheSharedAttemptsThatDecideWouldEnd(t *testing.T) {
+	t.Parallel()
+	s := newLedStore(t, api.JobScheduleDescription{})
+	inSharedPod := func(name string, running bool) stateChange {
+		return stateChange{name, func(_ *batch.Batch, j *batch.Job) {
+			j.Running = running
+			j.Current.Runner = -1
+			j.Current.UID = "shared"
+		}}
+	}
+	jobs := storeEveryCombination(s, inSharedPod("running", true), inSharedPod("between runs", false))
+	pending, err := s.leader.PendingStops(t.Context())
+	noError(t, err)
+	listed := map[batch.JobKey]bool{}
+	for _, attempt := range pending {
+		listed[attempt.Job] = true
+	}
+
+	for _, live := range jobs {
+		decided := live.job.Clone()
+		attempt := decided.Current
+		decideOn(live.batch.Clone(), decided)
+		if got, want := listed[live.job.Key], batch.Ended(attempt.Phase); got != want {
+			t.Errorf("%s: listed is %v, want %v", live.name, got, want)
+		}
+	}
+}
+
 func TestCreateIsWantedExactlyWhenDecideWouldCreate(t *testing.T) {
 	t.Parallel()
 	s := newLedStore(t, api.JobScheduleDescription{})

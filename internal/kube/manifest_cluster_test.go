@@ -63,6 +63,11 @@ func TestKubernetesAcceptsTheManifests(t *testing.T) {
 	l.HasPayload = false
 	l.Attempt = 9_999_999
 	must(nil, admit(kube.ManifestOf(t, l)))
+	shared := kube.SampleLaunch(t, kube.RichRevision, kube.RichSettings)
+	shared.Revision.Restricted = true
+	shared.Attempt = 3
+	shared.Runner = &kube.RunnerLaunch{Image: "registry.example/batchyard:1"}
+	must(nil, admit(kube.ManifestOf(t, shared)))
 	must(nil, admit(kube.Placeholder("here", "jobs", kube.SampleJob, 1, "compute")))
 	must(core.Services("jobs").Create(ctx, kube.Service(l), create))
 	must(core.Secrets("jobs").Create(ctx, kube.Secret("here", "jobs", "shared", map[string][]byte{
