@@ -102,5 +102,8 @@ func TestNewCLIWorksWithAnOldReplica(t *testing.T) {
 	}
 	c.expect(0, "hello\n", "run", "--id", "greeting", "--", "echo", "hello")
 	c.expect(0, "hello", "logs", "@latest", "--follow")
+	c.expect(0, "Succeeded", "get", "greeting")
+	c.expect(0, "greeting,Succeeded", "results", "greeting", "-o", "csv")
+	c.expect(0, "unknown field reusePods", "submit", writeFile(t, "suspend: true"), "--reuse-pods")
 	c.expect(0, "", "delete", "greeting")
 }
