@@ -44,8 +44,11 @@ race-core: ## Test the worker, the store and the faults under the race detector 
 race: ## Run test and e2e under the race detector (a C compiler)
 	CGO_ENABLED=1 $(MAKE) test e2e TESTFLAGS='-race $(TESTFLAGS)'
 
-chaos: ## Run 1,000 jobs while replicas, Postgres and the API server fail
+# The race detector would make 100,000 jobs very slow, so it gets the same faults with fewer jobs.
+chaos: ## Run 1,000 jobs, and 100,000 in shared pods, while replicas, runners and Postgres fail
 	CGO_ENABLED=1 go test -race -count 1 -timeout 60m -v ./test/chaos -run 'TestChaos$$' -args -full
+	CGO_ENABLED=1 go test -race -count 1 -timeout 60m -v ./test/chaos -run 'TestRunnerChaos$$' -args -full -jobs 2000
+	go test -count 1 -timeout 60m -v ./test/chaos -run 'TestRunnerChaos$$' -args -full
 
 fuzz: ## Fuzz request decoding and configuration for a minute each
 	go test ./internal/decode -run '^$$' -fuzz FuzzRequest -fuzztime 1m

@@ -1,5 +1,6 @@
 // Package chaos runs Batchyard under faults, and checks that its guarantees held. TestChaos makes
-// the run and collects the Evidence, and Check finds what is wrong with it. See docs/chaos.md.
+// the run and collects the Evidence, and Check finds what is wrong with it. TestRunnerChaos and
+// CheckRunners, in the files named runner_*, do the same for jobs in shared pods. See docs/chaos.md.
 package chaos
 
 import (

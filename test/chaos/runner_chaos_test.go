@@ -1,0 +1,215 @@
+package chaos
+
+import (
+	"cmp"
+	"flag"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/test/harness"
+)
+
+var runnerJobs = flag.Int("jobs", 0, "the size of TestRunnerChaos's batch, in the place of 1,500 or, with -full, 100,000")
+
+// mostTries is how often a fault may miss before the run fails.
+const mostTries = 10
+
+type runnerRunSize struct {
+	jobs        int // in the first batch
+	moreJobs    int // in each batch that is added if the faults outlast the first
+	maxParallel int
+	logs        int // about how many are read, besides those of the jobs that a fault touched
+}
+
+// A runnerRun is one run of TestRunnerChaos. Only the test's own goroutine uses it.
+type runnerRun struct {
+	t        *testing.T
+	e        *harness.Env
+	size     runnerRunSize
+	pair     *pair
+	proxy    *proxy
+	programs *programs
+
+	began    time.Time
+	current  string // the batch that keeps the runners busy
+	requests int    // numbers the idempotency keys
+	evidence RunnerEvidence
+}
+
+func TestRunnerChaos(t *testing.T) {
+	if runtime.GOOS != "linux" {
+		t.Skip("it finds the runners' processes in /proc")
+	}
+	size := runnerRunSize{jobs: cmp.Or(*runnerJobs, 1500), moreJobs: 600, maxParallel: 6, logs: 100}
+	if *full {
+		size = runnerRunSize{jobs: cmp.Or(*runnerJobs, 100_000), moreJobs: 2000, maxParallel: 16, logs: 2000}
+	}
+	faults := planRunnerFaults(random(0), *full)
+	t.Logf("seed %d: %d jobs and %d faults", *seed, size.jobs, len(faults))
+
+	r := startRunnerRun(t, size)
+	watch := newClusterWatch(r.e)
+	stopWatching := background(t, watch.followJobs, watch.followPods)
+	stream := &eventStream{pair: r.pair, cursor: r.e.Get("/batches").Header.Get("X-Event-Cursor")}
+	stopStreaming := background(t, stream.follow)
+
+	first := r.e.SubmitBatch(sharedBatch(size.jobs, size.maxParallel)).Name
+	r.current = first
+	r.evidence.Submits = []Submit{{Name: first, Jobs: size.jobs, MaxParallel: size.maxParallel}}
+	for i, fault := range faults {
+		// The faults are spread over the first four fifths of the batch, which leaves them room to fall behind.
+		due := size.jobs * 4 / 5 * i / len(faults)
+		if !r.awaitUnfinished(first, size.jobs-due) {
+			t.Fatalf("the batch is stuck as %s", harness.JSON(r.readBatch(first)))
+		}
+		r.strikeUntilHit(fault)
+	}
+	r.awaitChanceMishaps()
+	r.log("the faults have stopped")
+	for _, submit := range r.evidence.Submits {
+		r.awaitUnfinished(submit.Name, 0) // the checker names the jobs that are left
+	}
+	r.log("the jobs have ended")
+
+	r.evidence.Leftovers = r.awaitNoLeftovers()
+	r.evidence.Records = r.programs.read()
+	r.readResults()
+	r.readLogs()
+	stream.awaitAll(r.e)
+	stopStreaming()
+	stopWatching()
+	r.evidence.Events = stream.events
+	r.evidence.KubeJobs = slices.Collect(maps.Values(watch.jobs))
+	r.evidence.Pods = slices.Collect(maps.Values(watch.pods))
+	r.log("the evidence is in")
+
+	r.keepEvidence()
+	r.summarise()
+	r.checkWitnessesSawSomething()
+	for _, finding := range CheckRunners(r.evidence) {
+		t.Error(finding)
+	}
+}
+
+func startRunnerRun(t *testing.T, size runnerRunSize) *runnerRun {
+	r := &runnerRun{
+		t:        t,
+		size:     size,
+		proxy:    newProxy(t),
+		programs: newPrograms(t),
+		began:    time.Now(),
+		evidence: RunnerEvidence{
+			Struck:   map[string]bool{},
+			Stopped:  map[string]bool{},
+			Restarts: map[string]int{},
+			Batches:  map[string]api.BatchStatus{},
+			Jobs:     map[string]api.JobStatus{},
+			Attempts: map[string][]api.Attempt{},
+		},
+	}
+	config := harness.Config(
+		"    variables: {RECORD_DIR: "+harness.JSON(r.programs.dir)+"}",
+		"url: "+r.proxy.url(),
+		"cluster: {holdNameFor: 8s, resync: 3s}",
+	)
+	r.e = harness.Prepare(t, strings.Replace(config, `["true"]`, harness.JSON([]string{"sh", "-c", runnerScript}), 1))
+	r.pair = startPair(t, r.e, nil, "")
+	r.proxy.start(r.pair)
+	return r
+}
+
+func (r *runnerRun) log(what string) {
+	r.t.Helper()
+	r.t.Logf("%5.1fs, %6d lines recorded: %s", time.Since(r.began).Seconds(), len(r.programs.read()), what)
+}
+
+// strikeUntilHit repeats a fault that has missed, since a run with no finding proves nothing about that one.
+func (r *runnerRun) strikeUntilHit(fault runnerFault) {
+	for range mostTries {
+		r.keepBusy()
+		r.pair.findLeader()
+		r.log(fault.name)
+		hit := fault.strike(r)
+		if hit {
+			return
+		}
+		r.log("that missed")
+	}
+	r.t.Errorf("the fault %q missed %d times", fault.name, mostTries)
+}
+
+// awaitChanceMishaps keeps jobs running until the proxy has caused each kind. A short run may not have had them all.
+func (r *runnerRun) awaitChanceMishaps() {
+	for _, what := range []mishap{requestLost, replyLost, sentAgain, staleRefused} {
+		harness.Await(r.t, "the mishap "+string(what), func() bool {
+			happened := r.proxy.counts()[what] > 0
+			if !happened {
+				r.keepBusy()
+			}
+			return happened
+		}, func(happened bool) bool { return happened })
+	}
+}
+
+// findLeader is rest without the pause.
+func (p *pair) findLeader() {
+	for i := range p.replicas {
+		if replica := p.replicas[i].Load(); replica.Exited() {
+			p.t.Fatalf("replica %d exited by itself, with code %d", replica.PID(), replica.Wait())
+		}
+	}
+	p.leader = harness.Await(p.t, "a leader", p.holder, func(i int) bool { return i >= 0 })
+}
+
+// endings counts the attempts by how they ended, as in "Failed/Evicted".
+func (r *runnerRun) endings() map[string]int {
+	c := runnerChecker{RunnerEvidence: r.evidence}
+	endings := map[string]int{}
+	for _, job := range r.evidence.Jobs {
+		for _, attempt := range c.history(job) {
+			endings[strings.TrimSuffix(string(attempt.Phase)+"/"+attempt.Reason, "/")]++
+		}
+	}
+	return endings
+}
+
+func (r *runnerRun) summarise() {
+	evidence := r.evidence
+	r.t.Logf("%d jobs in %d batches; %d pods, of which %d were struck; %d lines recorded, %d events, %d logs read",
+		len(evidence.Jobs), len(evidence.Submits), len(evidence.Pods), len(evidence.Struck),
+		len(evidence.Records), len(evidence.Events), len(evidence.Logs))
+	r.t.Log("attempts:", r.endings())
+	r.t.Log("exchanges:", r.proxy.counts())
+}
+
+// checkWitnessesSawSomething fails a run whose evidence could not have shown a violation.
+func (r *runnerRun) checkWitnessesSawSomething() {
+	endings := r.endings()
+	for _, ending := range []string{"Succeeded", "Failed/NonZeroExitCode", "Failed/Evicted", "Stopped/StopRequested"} {
+		if endings[ending] == 0 {
+			r.t.Errorf("no attempt ended as %s", ending)
+		}
+	}
+	if len(r.evidence.KubeJobs) == 0 || len(r.evidence.Pods) == 0 || len(r.evidence.Logs) == 0 {
+		r.t.Error("a witness saw nothing, so the run proves nothing")
+	}
+}
+
+func (r *runnerRun) keepEvidence() {
+	if *keep == "" {
+		return
+	}
+	files := map[string]string{"runner-evidence.json": harness.JSON(r.evidence), "runner-replicas.log": r.e.Log()}
+	for name, text := range files {
+		if err := os.WriteFile(filepath.Join(*keep, name), []byte(text), 0o600); err != nil {
+			r.t.Error(err)
+		}
+	}
+}
