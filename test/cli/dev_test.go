@@ -56,6 +56,11 @@ func TestDevLeavesNothingRunningAndKeepsItsRecords(t *testing.T) {
 	c.of("restarted").ok("get", "kept").prints("Status: Succeeded")
 }
 
+func TestDevReusesPodsWithTheRunnerOnPath(t *testing.T) {
+	// Only a runner makes a job the child of process 1.
+	user(t, "runner").ok("run", "--reuse-pods", "--", "sh", "-c", "echo parent $PPID").prints("parent 1")
+}
+
 func TestDevRefusesBeforeItStartsAnything(t *testing.T) {
 	c := user(t, "")
 	busy, err := net.Listen("tcp", "127.0.0.1:0")

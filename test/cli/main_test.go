@@ -30,6 +30,7 @@ var components = []string{
 	"events",
 	"refusals",
 	"reports",
+	"runner",
 }
 
 var (

@@ -143,15 +143,22 @@ func (s site) requireNothingForbidden() {
 	}
 }
 
+// createCertificate makes a Secret with a certificate for the main Service, and gives a client's trust in it.
+func (s site) createCertificate(secret string) *tls.Config {
+	host := "batchyard." + s.namespace + ".svc"
+	certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
+	check(s.T, err)
+	s.createSecret(secret, map[string]string{corev1.TLSCertKey: string(certificate), corev1.TLSPrivateKeyKey: string(key)})
+	trust := &tls.Config{ServerName: host, RootCAs: x509.NewCertPool()}
+	trust.RootCAs.AppendCertsFromPEM(certificate)
+	return trust
+}
+
 func TestChartServesTLSAndReloadsWithoutARestart(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	host := "batchyard." + s.namespace + ".svc"
-	certificate, key, err := cert.GenerateSelfSignedCertKey(host, nil, nil)
-	check(t, err)
-	s.createSecret("certificate", map[string]string{corev1.TLSCertKey: string(certificate), corev1.TLSPrivateKeyKey: string(key)})
-	trust := &tls.Config{ServerName: host, RootCAs: x509.NewCertPool()}
-	trust.RootCAs.AppendCertsFromPEM(certificate)
+	trust := s.createCertificate("certificate")
 	settings := []string{"--set", "tls.secretName=certificate,replicas=1,database.schema=yard"}
 	s.install(configWith(""), settings...)
 	s.awaitRollout()
@@ -174,6 +181,32 @@ func TestChartServesTLSAndReloadsWithoutARestart(t *testing.T) {
 	if after := s.replicas(); len(after) != 1 || after[0].UID != before.UID || after[0].Status.ContainerStatuses[0].RestartCount != 0 {
 		t.Errorf("the replica was restarted: %s", harness.JSON(after))
 	}
+}
+
+// Busybox has no certificate authorities, so the runner can trust only what the server hands it.
+func TestChartReusesPodsOverTLSWithNoMoreSetUp(t *testing.T) {
+	t.Parallel()
+	s := newSite(t)
+	s.enforceRestricted()
+	trust := s.createCertificate("certificate")
+	const component = "  - {name: short, image: " + localstack.BusyboxImage + ", podSecurity: restricted, runAsUser: 1000}"
+	s.install(configWith(component), "--set", "tls.secretName=certificate,replicas=1")
+	s.awaitRollout()
+	main := s.client("batchyard", trust).Component("short")
+
+	request := api.BatchScheduleDescription{ReusePods: new(true), MaxParallel: 1}
+	for range 3 {
+		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, harness.Shell("hostname"))
+	}
+	done := main.AwaitCompleted(main.SubmitBatch(request).Name)
+	pods := map[string]bool{}
+	for _, job := range done.JobStatuses {
+		pods[string(main.Get("/jobs/"+job.Name+"/logs").Body)] = true
+	}
+	if done.Counts.Succeeded != 3 || len(pods) != 1 {
+		t.Errorf("the jobs ran in %v: %s", pods, harness.JSON(done))
+	}
+	s.requireNothingForbidden()
 }
 
 func TestSidecarRunsItsApplicationsJob(t *testing.T) {
