@@ -159,6 +159,10 @@ func (r *Runner) settleHeldJob(b *Batch, j *Job, now time.Time) {
 			end.ExitCode = pod.ExitCode
 			end.Shown = pod.Shown
 		}
+		if r.Attempt.GaveUp.Reason == ReasonOrphaned {
+			// The program may still be running, so a stop must not be shown as done.
+			end.Kind = RunFailed
+		}
 	}
 
 	if end.Kind != RunNotStarted {

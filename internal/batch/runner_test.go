@@ -132,6 +132,19 @@ func TestAPodsEndHasOneVictimAtMost(t *testing.T) {
 	}
 }
 
+func TestAnOrphanedRunIsNeitherRetriedNorShownAsStopped(t *testing.T) {
+	for _, stopped := range []bool{false, true} {
+		s := busyRunner(Settings{BackoffLimit: new(int32(1))})
+		if stopped {
+			s.j.RequestStop(StopRequested(), second(2))
+		}
+		DecideRunner(s.b, s.r, s.j, Observation{TakenOver: true, Pods: []Pod{runningPod()}}, momentAt(3))
+		if got := s.state(); got != "Failed Orphaned" {
+			t.Errorf("stopped %t: the job is %q", stopped, got)
+		}
+	}
+}
+
 func TestSilenceAloneEndsNoRun(t *testing.T) {
 	s := busyRunner(Settings{})
 	muchLater := 10 * 3600

@@ -160,6 +160,11 @@ func (j *Job) finishRun(b *Batch, kind RunEndKind, cause Cause, now time.Time) {
 	if a.Policy.actionOn(*run) != api.FailureActionIgnore {
 		a.Failed++
 	}
+	// As in a pod of the job's own, backoffLimit does not rerun a program whose outcome is unknown.
+	if cause.Reason == ReasonOrphaned {
+		j.endSharedAttempt(b, verdict{phase: api.PhaseFailed, cause: cause, at: run.Ended}, now)
+		return
+	}
 	if a.retriesSpent() {
 		j.endSharedAttempt(b, verdict{phase: api.PhaseFailed, cause: a.failure(), at: run.Ended}, now)
 		return
