@@ -96,8 +96,10 @@ func (e *edit) collectBatch(b *editedBatch, w *writes) error {
 	b.newJobs = append(b.newJobs, instances)
 
 	if len(changedJobs) > 0 || b.action != "" || !reflect.DeepEqual(b.Batch, b.was) {
-		b.Updated = e.now
 		w.batches = append(w.batches, b.Batch)
+	}
+	if len(changedJobs) > 0 || b.action != "" || b.changedBeyondRunners() {
+		b.Updated = e.now
 	}
 	for _, span := range b.newJobs {
 		if err := e.insertJobs(b.Batch, span, w); err != nil {
@@ -116,6 +118,18 @@ func (e *edit) collectBatch(b *editedBatch, w *writes) error {
 		w.changes = append(w.changes, change)
 	}
 	return nil
+}
+
+// changedBeyondRunners leaves out the batch's record of its runners. Callers see none
+// of that, and runners outlast their last job, so a completed batch would seem to change.
+func (b *editedBatch) changedBeyondRunners() bool {
+	rest := *b.Batch
+	if b.ReusePods {
+		rest.Live = b.was.Live
+		rest.RunnersMade = b.was.RunnersMade
+		rest.Crews = b.was.Crews
+	}
+	return !reflect.DeepEqual(&rest, b.was)
 }
 
 // collectJobs brings the batch's counts and metrics up to date with its
