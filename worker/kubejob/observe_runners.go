@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/store"
@@ -15,6 +16,7 @@ func (c *Controller) decideRunners(ctx context.Context, group []store.AttemptRef
 	keys, refsByKey := groupByJob(group)
 	decided := decisions{}
 	victims := map[store.AttemptRef]*batch.Attempt{} // of the jobs that the runners held
+	launchBegan := map[store.AttemptRef]time.Time{}  // for the runners whose Job is seen for the first time
 	progressed := false
 
 	decide := func(b *batch.Batch, r *batch.Runner, held *batch.Job) batch.FailedStart {
@@ -35,6 +37,9 @@ func (c *Controller) decideRunners(ctx context.Context, group []store.AttemptRef
 		step, failed := batch.DecideRunner(b, r, held, c.takeObservation(ref, attempt.UID), c.moment())
 		standIn := &batch.Job{Key: r.Key, Component: b.Component, Attempt: ref.Number, Phase: attempt.Phase, Current: attempt}
 		decided[ref] = decision{Step: step, ref: ref, batch: b, job: standIn, idleRunner: r.Job == nil}
+		if before.UID == "" && attempt.UID != "" {
+			launchBegan[ref] = r.Claimed
+		}
 		progressed = progressed || hasProgressed(&before, attempt)
 		return failed
 	}
@@ -50,6 +55,9 @@ func (c *Controller) decideRunners(ctx context.Context, group []store.AttemptRef
 		c.OnProgress()
 	}
 	for ref, d := range decided {
+		if began, ok := launchBegan[ref]; ok {
+			c.Metrics.Launched(d.job.Component, c.Clock.Since(began))
+		}
 		if victim := victims[ref]; victim != nil && batch.Ended(victim.Phase) {
 			c.Metrics.Ended(victim)
 		}
