@@ -33,10 +33,10 @@ func (n *Node) LoadBaseImages(ctx context.Context) error {
 	if err != nil {
 		return fmt.Errorf("make %s: %w", BusyboxImage, err)
 	}
-	if err := n.loadImage(ctx, BusyboxImage, []string{"sh"}, layer); err != nil {
+	if err := n.loadImage(ctx, BusyboxImage, imageConfig{Cmd: []string{"sh"}}, layer); err != nil {
 		return err
 	}
-	return n.loadImage(ctx, sandboxImage, []string{"sleep", "2147483647"}, layer)
+	return n.loadImage(ctx, sandboxImage, imageConfig{Cmd: []string{"sleep", "2147483647"}}, layer)
 }
 
 // LoadRunnerImage makes RunnerImage from the program at path, and loads it.
@@ -53,11 +53,18 @@ func (n *Node) LoadRunnerImage(ctx context.Context, path string) error {
 	if err != nil {
 		return fmt.Errorf("make %s: %w", RunnerImage, err)
 	}
-	return n.loadImage(ctx, RunnerImage, []string{protocol.ImageProgram}, layer)
+	// The user is that of Batchyard's own image. The container that copies the runner refuses to run as root.
+	return n.loadImage(ctx, RunnerImage, imageConfig{Cmd: []string{protocol.ImageProgram}, User: "65532:65532"}, layer)
 }
 
-func (n *Node) loadImage(ctx context.Context, name string, command []string, layer []byte) error {
-	archive, err := imageArchive(name, command, layer)
+// An imageConfig is what differs between the configurations of the node's images.
+type imageConfig struct {
+	Cmd  []string
+	User string // empty for root
+}
+
+func (n *Node) loadImage(ctx context.Context, name string, image imageConfig, layer []byte) error {
+	archive, err := imageArchive(name, image, layer)
 	if err != nil {
 		return fmt.Errorf("load %s: %w", name, err)
 	}
@@ -135,12 +142,12 @@ func busyboxLayer(ctx context.Context, busybox string) ([]byte, error) {
 }
 
 // imageArchive returns a one-layer image in the format of `docker save`.
-func imageArchive(name string, command []string, layer []byte) ([]byte, error) {
+func imageArchive(name string, image imageConfig, layer []byte) ([]byte, error) {
 	layerDigest := fmt.Sprintf("sha256:%x", sha256.Sum256(layer))
 	config, err := json.Marshal(map[string]any{
 		"architecture": runtime.GOARCH,
 		"os":           "linux",
-		"config":       map[string]any{"Env": []string{"PATH=/bin"}, "Cmd": command},
+		"config":       map[string]any{"Env": []string{"PATH=/bin"}, "Cmd": image.Cmd, "User": image.User},
 		"rootfs":       map[string]any{"type": "layers", "diff_ids": []string{layerDigest}},
 	})
 	if err != nil {
