@@ -32,14 +32,17 @@ func (sub *submission) canJoinGroup() bool {
 func (s *Store) commitSubmissions(ctx context.Context) {
 	var expected int // how many callers were submitting at the last commit
 	for {
-		var first *submission
+		var group []*submission
 		select {
 		case <-ctx.Done():
 			return
-		case first = <-s.submissions:
+		case first := <-s.submissions:
+			group = append(group, first)
 		}
+		group = s.waitForMore(group, expected)
+		group = s.addWaiting(group)
 
-		group, reachedCommit, err := s.commitGroup(ctx, first, expected)
+		reachedCommit, err := s.commitGroup(ctx, group)
 		if Unavailable(err) {
 			// Those who waited behind this group share its error, and need not wait as long again for their own.
 			group = s.addWaiting(group)
@@ -78,23 +81,17 @@ func (s *Store) addWaiting(group []*submission) []*submission {
 	return group
 }
 
-// commitGroup gathers a group around its first submission, and stores it in one transaction. If it fails
-// with reachedCommit set, the error came from the COMMIT itself, and the group may have been stored.
-func (s *Store) commitGroup(
-	ctx context.Context, first *submission, expected int,
-) (group []*submission, reachedCommit bool, err error) {
+// commitGroup stores the group in one transaction. If it fails with reachedCommit
+// set, the error came from the COMMIT itself, and the group may have been stored.
+func (s *Store) commitGroup(ctx context.Context, group []*submission) (reachedCommit bool, err error) {
 	ctx, cancel := context.WithTimeout(ctx, groupTimeout)
 	defer cancel()
-	group = []*submission{first}
 	err = s.write(ctx, func(t *tx) error {
-		// The transaction begins first, so that its round trip passes while the others are still arriving.
-		group = s.waitForMore(group, expected)
-		group = s.addWaiting(group)
 		err := insertBatches(t, group)
 		reachedCommit = err == nil
 		return err
 	})
-	return group, reachedCommit, err
+	return reachedCommit, err
 }
 
 // answerGroup gives each submission its result. One bad submission must not fail the others,
