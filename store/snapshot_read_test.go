@@ -46,6 +46,10 @@ func (s snapshot) readAll(opened *store.Store, leader *store.Leader) map[string]
 	for _, id := range []string{"finished", "running", "until", "after", "pending"} {
 		reading[id] = h.readBatch(h.batch(id))
 	}
+	if runner, found := h.runnerAtWork(); found {
+		reading["shared"] = h.readBatch(h.batch("shared"))
+		reading["runner"] = h.readRunner(runner)
+	}
 	return reading
 }
 
@@ -117,7 +121,7 @@ func (h snapshotHistory) readUnreleased() map[string]any {
 		h.check(err)
 		entry := map[string]any{"uid": attempt.UID, "ended": attempt.Ended, "tokenWorks": holder != nil}
 		reading[attempt.Name()] = entry
-		if attempt.Ended {
+		if attempt.Ended || attempt.Job.IsRunner() {
 			continue
 		}
 		var b *batch.Batch
@@ -159,6 +163,10 @@ func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
 	h.drain(leader.RequestsRound)
 	if last := h.members(h.batch("pending"))[500]; last.Phase != api.PhaseWaiting || last.Restart == "" {
 		s.Errorf("the pending restart left its job as %+v", last)
+	}
+
+	if runner, found := h.runnerAtWork(); found {
+		h.finishSharedBatch(runner)
 	}
 
 	members := h.members(h.batch("running"))
