@@ -10,27 +10,41 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 
+	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/kube"
 )
 
 // KubeJobs lists the namespace's Jobs: the named job's, or all if name is empty.
 func (e *Env) KubeJobs(name string) []batchv1.Job {
 	e.T.Helper()
-	return Must(e.Kube.BatchV1().Jobs(e.Namespace).List(e.T.Context(), ofJob(name)))(e.T).Items
+	return Must(e.Kube.BatchV1().Jobs(e.Namespace).List(e.T.Context(), e.ofJob(name)))(e.T).Items
 }
 
 // Pods lists the namespace's pods: the named job's, or all if name is empty.
 func (e *Env) Pods(name string) []corev1.Pod {
 	e.T.Helper()
-	return Must(e.Kube.CoreV1().Pods(e.Namespace).List(e.T.Context(), ofJob(name)))(e.T).Items
+	return Must(e.Kube.CoreV1().Pods(e.Namespace).List(e.T.Context(), e.ofJob(name)))(e.T).Items
 }
 
 // ofJob selects the named job's objects, or all if name is empty.
-func ofJob(name string) metav1.ListOptions {
+// In shared pods a job has none of its own, so those of its batch's runners stand in for them.
+func (e *Env) ofJob(name string) metav1.ListOptions {
 	if name == "" {
 		return metav1.ListOptions{}
 	}
+	if SharedPods(e.T) {
+		return metav1.ListOptions{LabelSelector: kube.LabelBatch + "=" + name[:batch.NameLength]}
+	}
 	return metav1.ListOptions{LabelSelector: kube.LabelJob + "=" + name}
+}
+
+// KubeJobName names the Kubernetes Job of a job's first attempt. In shared pods that is its runner's, so it must have started.
+func (e *Env) KubeJobName(name string) string {
+	e.T.Helper()
+	if SharedPods(e.T) {
+		return e.Attempts(name)[0].Name
+	}
+	return name
 }
 
 // AwaitPod waits for the named job to have a pod, and returns it.

@@ -76,6 +76,7 @@ type Env struct {
 	App     *app.App // nil while stopped
 
 	configYAML string // Options.Config as text, for replicas in other processes
+	front      *front
 	log        logBuffer
 }
 
@@ -104,6 +105,7 @@ func Prepare(t testing.TB, configYAML string) *Env {
 		DatabaseURL: pgtest.NewDatabaseOn(t, Stack.DatabaseURL) + patientConnect,
 		Kube:        Stack.Client,
 		configYAML:  configYAML,
+		front:       newFront(t),
 	}
 	if err := Stack.CreateNamespace(t.Context(), e.Namespace); err != nil {
 		t.Fatal(err)
@@ -114,7 +116,7 @@ func Prepare(t testing.TB, configYAML string) *Env {
 		Cluster:     rest.CopyConfig(Stack.RESTConfig),
 		Namespace:   e.Namespace,
 		Listen:      "127.0.0.1:0",
-		JobAddress:  Stack.ForwardFromPods,
+		JobAddress:  fixedAddress(e.front.address),
 		RunnerImage: localstack.RunnerImage,
 		Logger:      debugLogger(&e.log),
 	}
@@ -135,6 +137,7 @@ func Parse(t testing.TB, configYAML string) *config.Config {
 	if err != nil {
 		t.Fatal(err)
 	}
+	ApplyMode(t, parsed)
 	return parsed
 }
 
@@ -154,11 +157,13 @@ func (e *Env) Start() {
 	}
 	e.App = started
 	e.URL = started.URL()
+	e.front.add(started.Address())
 }
 
 // Stop stops the replica as SIGTERM does.
 func (e *Env) Stop() {
 	if e.App != nil {
+		e.front.remove(e.App.Address())
 		e.App.Stop()
 		e.App = nil
 	}
@@ -173,6 +178,7 @@ func (e *Env) Replica() *Env {
 		Kube:        e.Kube,
 		Options:     e.Options,
 		configYAML:  e.configYAML,
+		front:       e.front,
 	}
 	other.Options.Cluster = rest.CopyConfig(e.Options.Cluster)
 	e.T.Cleanup(other.Stop)

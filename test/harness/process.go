@@ -33,10 +33,12 @@ func (e *Env) TryProcess() (*Process, error) {
 	options := e.Options
 	spec, err := json.Marshal(replicaSpec{
 		Config:         e.configYAML,
+		ReusePods:      SharedPods(e.T),
 		DatabaseURL:    options.DatabaseURL,
 		DatabaseSchema: options.DatabaseSchema,
 		Namespace:      options.Namespace,
 		Listen:         options.Listen,
+		JobAddress:     e.front.address,
 		RunnerImage:    options.RunnerImage,
 		Host:           options.Cluster.Host,
 		Token:          options.Cluster.BearerToken,
@@ -74,6 +76,13 @@ func (e *Env) TryProcess() (*Process, error) {
 		return nil, fmt.Errorf("the replica exited with code %d before it served:\n%s", exitCode, p.log.tail(10))
 	}
 	p.URL = strings.TrimSpace(url)
+
+	address := strings.TrimPrefix(p.URL, "http://")
+	e.front.add(address)
+	go func() {
+		p.Wait()
+		e.front.remove(address)
+	}()
 	return p, nil
 }
 

@@ -23,10 +23,12 @@ const replicaVariable = "BATCHYARD_TEST_REPLICA"
 // A replicaSpec is the part of app.Options that can be passed to another process.
 type replicaSpec struct {
 	Config         string // as YAML
+	ReusePods      bool   // for every component
 	DatabaseURL    string
 	DatabaseSchema string
 	Namespace      string
 	Listen         string
+	JobAddress     string
 	RunnerImage    string
 
 	// How to reach the Kubernetes API server.
@@ -58,6 +60,9 @@ func serve(specJSON string) error {
 	if err != nil {
 		return err
 	}
+	if spec.ReusePods {
+		reusePods(parsed)
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	replica, err := app.Start(ctx, app.Options{
@@ -66,7 +71,7 @@ func serve(specJSON string) error {
 		DatabaseSchema: spec.DatabaseSchema,
 		Namespace:      spec.Namespace,
 		Listen:         spec.Listen,
-		JobAddress:     sameAddress,
+		JobAddress:     fixedAddress(spec.JobAddress),
 		RunnerImage:    spec.RunnerImage,
 		Cluster:        &rest.Config{Host: spec.Host, BearerToken: spec.Token, TLSClientConfig: spec.TLS},
 		Logger:         debugLogger(os.Stderr).With("pid", os.Getpid()),
@@ -83,6 +88,3 @@ func serve(specJSON string) error {
 		return err
 	}
 }
-
-// sameAddress has jobs call the address that the replica listens on, which those of the process node can reach.
-func sameAddress(listening string) (string, error) { return listening, nil }
