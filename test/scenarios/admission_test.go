@@ -40,6 +40,7 @@ func TestWhatOnlyTheClusterRefusesFailsThatOneJobAsRejected(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config(`  - name: invalid
     image: localhost/busybox:1
+    command: ["true"]
     podTemplate: {spec: {hostname: Not_A_Host}}`))
 	admit(e, func(manifest string) admissionv1.AdmissionResponse {
 		return admissionv1.AdmissionResponse{
@@ -77,7 +78,7 @@ func TestJobHeldByAnotherControllerRunsNoStartClock(t *testing.T) {
 	released := e.SubmitJob("{}").Name
 
 	e.AwaitCause(released, batch.ReasonHeldByController, "Kueue")
-	e.PatchKubeJob(released, `{"spec":{"suspend":false}}`)
+	e.PatchKubeJob(e.KubeJobs(released)[0].Name, `{"spec":{"suspend":false}}`)
 	e.AwaitStatus(released, api.StateSucceeded)
 
 	want(t, "reason after the start time-out", awaitAge(e, held, 4*time.Second).Reason, batch.ReasonHeldByController)

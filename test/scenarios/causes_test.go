@@ -30,10 +30,23 @@ func wantCauseThenTimeout(e *harness.Env, job api.JobScheduleDescription, reason
 	e.AwaitClean()
 }
 
+// cannotStart gives a job's field, as YAML, that keeps it from ever starting, and the reason that the job then shows.
+func cannotStart(t *testing.T) (field, reason string) {
+	if harness.SharedPods(t) {
+		return "resources: {requests: {cpu: '500'}}", batch.ReasonUnschedulable
+	}
+	return "payloadSecretRef: {name: absent, key: k}", batch.ReasonMissingSecret
+}
+
 // awaitAge reads an unfinished job until its Kubernetes Job is that old.
 func awaitAge(e *harness.Env, name string, age time.Duration) api.JobStatus {
 	e.T.Helper()
 	return e.AwaitJob(name, "the job to age", func(job api.JobStatus) bool {
+		if harness.SharedPods(e.T) {
+			// A job is not created until a runner takes it.
+			runners := e.KubeJobs(name)
+			return len(runners) > 0 && time.Since(runners[0].CreationTimestamp.Time) > age
+		}
 		return job.Created != nil && time.Since(*job.Created) > age
 	})
 }

@@ -41,9 +41,10 @@ func TestUntilLatchesOnAMetricAndLetsStartedJobsFinish(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	p := newScriptedJobs(t, e)
+	obstacle, stuckReason := cannotStart(t)
 	b := e.SubmitBatch(p.batch(`until: metrics.loss.min < 0.01 && metrics.loss.count >= 2
 maxParallel: 4
-jobScheduleDescriptions: [{}, {}, {suspend: true}, {payloadSecretRef: {name: absent, key: k}}]`))
+jobScheduleDescriptions: [{}, {}, {suspend: true}, {` + obstacle + `}]`))
 	first, second := b.JobStatuses[0].Name, b.JobStatuses[1].Name
 	report := func(name, loss string) {
 		p.as(name, 1).Expect(200, "PUT", "/jobs/"+name+"/report", "metrics: {loss: "+loss+"}")
@@ -51,7 +52,7 @@ jobScheduleDescriptions: [{}, {}, {suspend: true}, {payloadSecretRef: {name: abs
 	report(first, "0.001")
 	report(first, "0.5") // replaces the value before
 	report(second, "0.2")
-	awaitOverview(e.Client, b.Name, "Active: Running*2 Suspended MissingSecret")
+	awaitOverview(e.Client, b.Name, "Active: Running*2 Suspended "+stuckReason)
 
 	report(second, "0.002")
 	report(second, "0.9")
@@ -111,9 +112,11 @@ func TestScalingDownShutsJobsDownAndLeavesNoHistory(t *testing.T) {
 	if added := b.JobStatuses[1]; added.Name == surplus || *added.Index != 1 {
 		t.Errorf("got %s", harness.JSON(added))
 	}
-	for _, pod := range e.Pods(surplus) {
-		if pod.Status.Phase == "Running" {
-			t.Errorf("the surplus job's slot was taken while its pod %s ran", pod.Name)
+	if !harness.SharedPods(t) { // a shared pod goes on to the next job
+		for _, pod := range e.Pods(surplus) {
+			if pod.Status.Phase == "Running" {
+				t.Errorf("the surplus job's slot was taken while its pod %s ran", pod.Name)
+			}
 		}
 	}
 	harness.Await(t, "the reaper", func() []byte { return e.Get("/batches/" + b.Name + "/jobs?includeRemoving=true").Body },

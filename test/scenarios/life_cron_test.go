@@ -67,7 +67,8 @@ func TestCronConcurrencyCountsWaitingRuns(t *testing.T) {
 	e := harness.New(t, harness.Config("    maxParallel: 1"))
 	clock := newCronClock(t, e)
 	// This takes the only slot, so that the runs wait. It is not a cron run, so Forbid ignores it.
-	e.AwaitReason(e.SubmitJob("payloadSecretRef: {name: absent, key: k}").Name, "MissingSecret")
+	obstacle, stuckReason := cannotStart(t)
+	e.AwaitReason(e.SubmitJob(obstacle).Name, stuckReason)
 	tick := func(concurrency, want string) {
 		t.Helper()
 		clock.missTenDays()

@@ -40,6 +40,7 @@ var exampleScripts = map[string]string{
 
 func startWith(t *testing.T, settings *config.Config) *harness.Env {
 	e := harness.Prepare(t, harness.Config())
+	harness.ApplyMode(t, settings)
 	e.Options.Config = settings
 	e.Start()
 	return e

@@ -7,12 +7,14 @@ import (
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
 func TestRestartPoliciesRetryWhatTheyCover(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
+	obstacle, _ := cannotStart(t)
 	b := e.SubmitBatch(`
 defaultRadixJobComponentConfig: {command: [sh, -c, 'exit 3']}
 jobScheduleDescriptions:
@@ -26,7 +28,7 @@ jobScheduleDescriptions:
     failurePolicy: {rules: [{action: FailJob, onExitCodes: {operator: In, values: [3]}}]}
   - restartPolicy: {when: OnInfrastructureFailure, backoffSeconds: 0, maxRestarts: 1}
     startTimeoutSeconds: 1
-    payloadSecretRef: {name: absent, key: k}`)
+    ` + obstacle)
 
 	// Had it been Failed between its attempts, the wait would say so.
 	mustEqual(t, "the wait", waitOn(e.Client, "timeout=100&job="+b.JobStatuses[0].Name).Result, api.WaitVerdictSatisfied)
@@ -54,9 +56,10 @@ func TestInfrastructureFailuresAreRetried(t *testing.T) {
 	p.run(orphaned, 2, "true")
 
 	pods := e.Kube.CoreV1().Pods(e.Namespace)
-	mustEqual(t, "deleting the pod", pods.Delete(t.Context(), e.Pods(evicted)[0].Name, metav1.DeleteOptions{}), nil)
-	background := metav1.DeleteOptions{PropagationPolicy: new(metav1.DeletePropagationBackground)}
-	mustEqual(t, "deleting the Job", e.Kube.BatchV1().Jobs(e.Namespace).Delete(t.Context(), orphaned, background), nil)
+	ofEvicted := metav1.ListOptions{LabelSelector: kube.LabelJob + "=" + e.KubeJobName(evicted)}
+	pod := harness.Must(pods.List(t.Context(), ofEvicted))(t).Items[0]
+	mustEqual(t, "deleting the pod", pods.Delete(t.Context(), pod.Name, metav1.DeleteOptions{}), nil)
+	deleteByHand(e, e.KubeJobName(orphaned), metav1.DeletePropagationBackground)
 
 	awaitOverview(e.Client, b.Name, "Succeeded: Succeeded*2")
 	mustEqual(t, "without its pod", attemptReasons(e.Client, evicted), "Failed/Evicted Succeeded")

@@ -30,6 +30,9 @@ func TestAHoldLetsRunningWorkEndAndStartsNoMore(t *testing.T) {
 	e.Post("/jobs/"+stopped+"/resume", nil)
 	e.Post("/batches/"+b.Name+"/resume", nil)
 	awaitOverview(e.Client, b.Name, "Active: Succeeded Suspended StopRequested Succeeded")
+	if harness.SharedPods(t) {
+		e.AwaitClean() // no runner stays for the held job
+	}
 	mustEqual(t, "the held job's Kubernetes Jobs", len(e.KubeJobs(held)), 0)
 }
 
@@ -50,7 +53,8 @@ func TestAnEarlierAttemptsPodDoesNotLiftAHold(t *testing.T) {
 func TestAHoldFreesTheSlotOfAJobThatCouldNotBeCreated(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("    maxParallel: 1"))
-	stuck := e.AwaitReason(e.SubmitJob("payloadSecretRef: {name: absent, key: k}").Name, "MissingSecret").Name
+	obstacle, stuckReason := cannotStart(t)
+	stuck := e.AwaitReason(e.SubmitJob(obstacle).Name, stuckReason).Name
 	next := e.SubmitJob(nil).Name
 
 	e.Post("/jobs/"+stuck+"/suspend", nil)

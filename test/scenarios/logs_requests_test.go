@@ -151,7 +151,12 @@ func TestNoLogIsRequestedWhenNoneIsKept(t *testing.T) {
 	if n := requests.Load(); n != 0 {
 		t.Errorf("got %d log requests", n)
 	}
-	expectLog(t, e, jobs[0].Name, "", "[batchyard: the log of pod "+jobs[0].PodStatuses[0].Name+" was not captured]\n")
+	pod := jobs[0].PodStatuses[0].Name
+	notice := "the log of pod " + pod + " was not captured"
+	if harness.SharedPods(t) {
+		notice = "the log of a job in a shared pod is not kept, since logs.tailBytes is 0; it is in the log of pod " + pod
+	}
+	expectLog(t, e, jobs[0].Name, "", "[batchyard: "+notice+"]\n")
 }
 
 func TestLogThatNeverComesBlocksNeitherStopNorCleanUp(t *testing.T) {

@@ -123,8 +123,12 @@ func TestStoredLogIsACleanTailThatSaysItIsCut(t *testing.T) {
 	long := b.JobStatuses[0].Name
 	binary := b.JobStatuses[1].Name
 	stopped := b.JobStatuses[2].Name
-	harness.Await(t, "the whole live log", func() string { return string(e.Get("/jobs/" + stopped + "/logs").Body) },
-		func(log string) bool { return strings.HasPrefix(log, "49001\n") && strings.HasSuffix(log, "\n49900\n") })
+	liveStart := "49001\n"
+	if harness.SharedPods(t) {
+		liveStart = "[batchyard: the log is cut" // a runner holds only the tail
+	}
+	harness.Await(t, "the live log", func() string { return string(e.Get("/jobs/" + stopped + "/logs").Body) },
+		func(log string) bool { return strings.HasPrefix(log, liveStart) && strings.HasSuffix(log, "\n49900\n") })
 	e.Post("/jobs/"+stopped+"/stop", nil)
 	e.AwaitCompleted(b.Name)
 	e.AwaitClean()

@@ -57,6 +57,9 @@ func TestMetricsAndLogLinesTellWhatHappened(t *testing.T) {
 		`batchyard_http_requests_total{code="404",method="other",route="other"}`:                      1,
 		`batchyard_postgres_errors_total{kind="other"}`:                                               0,
 	}
+	if harness.SharedPods(t) {
+		exact[`batchyard_log_captures_total{result="ok"}`] = 0 // a runner hands the log in
+	}
 	positive := []string{
 		`batchyard_queue_oldest_wait_seconds{component="compute"}`, `batchyard_webhook_lag_seconds{component="compute"}`,
 		`batchyard_webhooks_pending{component="compute"}`, `batchyard_webhook_tries_total{component="compute",result="failed"}`,

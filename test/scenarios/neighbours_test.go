@@ -77,7 +77,9 @@ func TestSidecarThatOutlastsTheTimeLimitChangesNoResult(t *testing.T) {
 	request.TimeLimitSeconds = new(int64(45))
 	name := e.SubmitJob(request).Name
 
-	e.AwaitCause(name, "", "The program has ended", "stubborn")
+	if !harness.SharedPods(t) { // there the job ends with its program, and only the runner waits for the sidecar
+		e.AwaitCause(name, "", "The program has ended", "stubborn")
+	}
 
 	t.Parallel() // only now, so that the long wait passes while other tests run
 	job := e.AwaitEnd(name, api.StateSucceeded, "")
@@ -102,6 +104,10 @@ func TestOthersFinalizersDoNotHoldAStop(t *testing.T) {
 			share := harness.NewShare(t)
 			e := harness.New(t, share.Config())
 			e.AddWebhook(harness.Webhook{Resource: resource, Answer: func(string) admissionv1.AdmissionResponse {
+				if resource == "pods" {
+					// Without the finalizer that it has already, the Job's controller would miss the pod's end.
+					return harness.AllowWithAddition("/metadata/finalizers/-", "example.com/archive")
+				}
 				return harness.AllowWithAddition("/metadata/finalizers", []string{"example.com/archive"})
 			}})
 			name := e.SubmitJob(harness.Gated("exit 143")).Name
@@ -111,12 +117,12 @@ func TestOthersFinalizersDoNotHoldAStop(t *testing.T) {
 			e.Post("/jobs/"+name+"/stop", nil)
 
 			e.AwaitEnd(name, api.StateStopped, batch.ReasonStopRequested)
-			const letGo = `{"metadata":{"finalizers":null}}`
 			if resource == "jobs" {
-				e.PatchKubeJob(name, letGo)
+				e.PatchKubeJob(e.KubeJobName(name), `{"metadata":{"finalizers":null}}`)
 			} else {
+				const letGo = `{"metadata":{"$deleteFromPrimitiveList/finalizers":["example.com/archive"]}}`
 				pods := e.Kube.CoreV1().Pods(e.Namespace)
-				harness.Must(pods.Patch(t.Context(), pod, types.MergePatchType, []byte(letGo), metav1.PatchOptions{}))(t)
+				harness.Must(pods.Patch(t.Context(), pod, types.StrategicMergePatchType, []byte(letGo), metav1.PatchOptions{}))(t)
 			}
 			e.AwaitClean()
 		})

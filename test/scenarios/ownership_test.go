@@ -25,6 +25,14 @@ func deleteByHand(e *harness.Env, name string, propagation metav1.DeletionPropag
 	}
 }
 
+// kubeJobNameAt names the Kubernetes Job of a batch's job, or in shared pods of its runner, by its place from 0.
+func kubeJobNameAt(t *testing.T, anyJob string, place int32) string {
+	if harness.SharedPods(t) {
+		return batch.JobName(anyJob[:batch.NameLength], -1-place)
+	}
+	return batch.JobName(anyJob[:batch.NameLength], place)
+}
+
 func TestJobDeletedByHandIsOrphanedAndNeverRerun(t *testing.T) {
 	t.Parallel()
 	share := harness.NewShare(t)
@@ -38,7 +46,7 @@ func TestJobDeletedByHandIsOrphanedAndNeverRerun(t *testing.T) {
 	share.AwaitRuns(3)
 
 	for i, way := range ways {
-		deleteByHand(e, b.JobStatuses[i].Name, way)
+		deleteByHand(e, e.KubeJobName(b.JobStatuses[i].Name), way)
 	}
 
 	for i := range ways {
@@ -58,24 +66,36 @@ func TestJobThatVanishesWhileWeAreDownIsOrphanedAndNeverRerun(t *testing.T) {
 	podLeft := e.SubmitJob(endless).Name
 	expired := e.SubmitJob(harness.Gated("")).Name
 	kept := e.SubmitJob(harness.Gated("")).Name
+	kubeJobOf := map[string]string{}
 	for _, name := range []string{deleted, podLeft, expired, kept} {
 		e.AwaitStatus(name, api.StateRunning)
+		kubeJobOf[name] = e.KubeJobName(name)
 	}
 	share.AwaitRuns(4)
 
 	e.Stop()
-	deleteByHand(e, deleted, metav1.DeletePropagationBackground)
-	deleteByHand(e, podLeft, metav1.DeletePropagationOrphan)
-	e.ExpireAtOnce(expired)
+	deleteByHand(e, kubeJobOf[deleted], metav1.DeletePropagationBackground)
+	deleteByHand(e, kubeJobOf[podLeft], metav1.DeletePropagationOrphan)
+	e.ExpireAtOnce(kubeJobOf[expired])
 	share.Finish()
 	e.AwaitGone(deleted)
-	e.AwaitGone(expired)
+	orphaned := []string{deleted, podLeft}
+	succeeded := []string{kept}
+	if harness.SharedPods(t) {
+		// A runner stays until it has handed its result in, so its Job cannot expire.
+		succeeded = append(succeeded, expired)
+	} else {
+		e.AwaitGone(expired)
+		orphaned = append(orphaned, expired)
+	}
 	e.Start()
 
-	for _, name := range []string{deleted, podLeft, expired} {
+	for _, name := range orphaned {
 		e.AwaitEnd(name, api.StateFailed, batch.ReasonOrphaned)
 	}
-	e.AwaitStatus(kept, api.StateSucceeded)
+	for _, name := range succeeded {
+		e.AwaitStatus(name, api.StateSucceeded)
+	}
 	e.AwaitClean()
 	share.WantRuns(4)
 }
@@ -87,8 +107,8 @@ func TestVerdictOutlivesATTLThatRemovesTheJobAtOnce(t *testing.T) {
 	succeeds := e.SubmitJob(harness.Gated("")).Name
 	fails := e.SubmitJob(harness.Shell(harness.NoteRun + harness.UntilFinish + "exit 9")).Name
 	share.AwaitRuns(2)
-	e.ExpireAtOnce(succeeds)
-	e.ExpireAtOnce(fails)
+	e.ExpireAtOnce(e.KubeJobName(succeeds))
+	e.ExpireAtOnce(e.KubeJobName(fails))
 
 	share.Finish()
 
@@ -125,20 +145,20 @@ func TestForeignJobsAreLeftAloneAndOurLeftoversAreSwept(t *testing.T) {
 	// Three Jobs are not Batchyard's. One belongs to a CronJob, has a copy of our labels, and fails.
 	// The other two have taken the names of our held jobs.
 	copied := plainJob("nightly-1")
-	squatter := plainJob(squatted)
-	lookalike := plainJob(owned)
-	copied.Labels = labelsOf(ours)
-	copied.Spec.Template.Labels = labelsOf(ours)
+	squatter := plainJob(kubeJobNameAt(t, squatted, 0))
+	lookalike := plainJob(kubeJobNameAt(t, owned, 0))
+	copied.Labels = labelsOf(e.KubeJobName(ours))
+	copied.Spec.Template.Labels = copied.Labels
 	copied.OwnerReferences = byCron
 	copied.Spec.Suspend = nil
 	copied.Spec.BackoffLimit = new(int32(0))
 	copied.Spec.Template.Spec.Containers[0].Command = []string{"false"}
-	lookalike.Labels = labelsOf(owned)
+	lookalike.Labels = labelsOf(lookalike.Name)
 	lookalike.OwnerReferences = byCron
 	foreign := []*batchv1.Job{copied, squatter, lookalike}
 
 	// This is what a create leaves behind if it lands after its job was deleted.
-	gone := batch.JobName(ours[:batch.NameLength], 7)
+	gone := kubeJobNameAt(t, ours, 7)
 	leftover := plainJob(gone)
 	leftover.Labels = labelsOf(gone)
 	secret := "batchyard-" + strings.Repeat("a", 26)
@@ -180,12 +200,18 @@ func TestJobThatAnotherControllerTakesOverIsNoLongerTouched(t *testing.T) {
 	owner = harness.Must(e.Kube.CoreV1().ConfigMaps(e.Namespace).Create(t.Context(), owner, metav1.CreateOptions{}))(t)
 
 	reference := metav1.NewControllerRef(owner, corev1.SchemeGroupVersion.WithKind("ConfigMap"))
-	e.PatchKubeJob(name, `{"metadata":{"ownerReferences":[`+harness.JSON(reference)+`]}}`)
+	e.PatchKubeJob(e.KubeJobName(name), `{"metadata":{"ownerReferences":[`+harness.JSON(reference)+`]}}`)
 
 	e.AwaitEnd(name, api.StateFailed, batch.ReasonOrphaned, "taken over")
 	e.Expect(200, "DELETE", "/jobs/"+name, nil)
 	e.AwaitReaped()
 	share.Finish()
+	if harness.SharedPods(t) {
+		// The runner is refused from then on, and so fails. Its Job is still left alone.
+		list := func() []batchv1.Job { return e.KubeJobs(name) }
+		harness.Await(t, "the Job to fail", list, func(jobs []batchv1.Job) bool { return len(jobs) == 1 && jobs[0].Status.Failed > 0 })
+		return
+	}
 	e.AwaitKubeComplete(name)
 }
 
@@ -202,7 +228,7 @@ func TestPodThatTheGarbageCollectorMissesIsSwept(t *testing.T) {
 	owner := metav1.OwnerReference{
 		APIVersion: "example.com/v1",
 		Kind:       "Job",
-		Name:       name,
+		Name:       labels[batchv1.JobNameLabel],
 		UID:        types.UID(labels[batchv1.ControllerUidLabel]),
 		Controller: new(true),
 	}

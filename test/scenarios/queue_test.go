@@ -76,6 +76,17 @@ func TestOneJobBehindAHundredThousandGetsTheNextSlotAfterFailover(t *testing.T) 
 
 	e = handOver(e)
 	e.Post("/jobs/"+first.Name+"/stop", nil)
+	if harness.SharedPods(t) {
+		// Against an equal claim a runner keeps its slot for ten seconds, and goes on taking jobs.
+		e.AwaitJob(single.Name, "the runner's turn to end", func(job api.JobStatus) bool {
+			for _, running := range runningJobs(e.Client) {
+				if running.BatchName == large.Name {
+					e.Post("/jobs/"+running.Name+"/stop", nil)
+				}
+			}
+			return job.Status == api.StateRunning
+		})
+	}
 	e.AwaitStatus(single.Name, api.StateRunning)
 
 	// The stop is acknowledged, and shows on every job, before it has reached their rows. Other work goes on.
@@ -118,7 +129,12 @@ func TestJobsOfDifferentShapesStartInRequestOrder(t *testing.T) {
 		job.Resources = &api.Resources{Requests: api.ResourceList{"memory": memory}}
 		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, job)
 	}
-	for _, job := range e.SubmitBatch(request).JobStatuses {
+	jobs := e.SubmitBatch(request).JobStatuses
+	if harness.SharedPods(t) {
+		// Only the runners start in request order. Each takes all the jobs that fit its pod.
+		jobs = []api.JobStatus{jobs[0], jobs[2], jobs[1]}
+	}
+	for _, job := range jobs {
 		e.AwaitStatus(job.Name, api.StateRunning)
 		e.Post("/jobs/"+job.Name+"/stop", nil)
 	}
@@ -151,6 +167,12 @@ func TestUnschedulableJobsStayInPostgresAndStarveNoOthers(t *testing.T) {
 
 	e.AwaitStatus(e.SubmitJob(nil).Name, api.StateSucceeded)
 
+	if harness.SharedPods(t) {
+		// Here runners hold the slots, and all the jobs wait for them alike.
+		e.AwaitReason(stuck.JobStatuses[49].Name, "Unschedulable")
+		want(t, "runners that hold slots, of the 4", len(e.KubeJobs(stuck.Name)), 2)
+		return
+	}
 	e.AwaitReason(stuck.JobStatuses[49].Name, "MaxStarting")
 	if active := e.Batch(stuck.Name).Counts.Active; active != 2 {
 		t.Errorf("%d unschedulable jobs hold slots, want half of the 4", active)

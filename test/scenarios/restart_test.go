@@ -117,8 +117,8 @@ func TestLongestNamesAndATenthRestartStayValid(t *testing.T) {
 	t.Parallel()
 	const id = "a b/c@æ-"
 	component := "a2345678901-" + strings.Repeat("x", 38)
-	e := harness.New(t, strings.ReplaceAll(harness.Config(`    ports: [{name: http, port: 9000}]
-    podTemplate: {spec: {volumes: [{name: late, secret: {secretName: late}}], containers: [{name: compute, volumeMounts: [{name: late, mountPath: /late}]}]}}`),
+	e := harness.New(t, strings.ReplaceAll(harness.Config(portsUnlessShared(t, "{name: http, port: 9000}"),
+		`    podTemplate: {spec: {volumes: [{name: late, secret: {secretName: late}}], containers: [{name: compute, volumeMounts: [{name: late, mountPath: /late}]}]}}`),
 		"compute", component))
 	job := harness.Shell(`test "$BATCHYARD_JOB_ID" = "` + id + `"`)
 	job.JobID = id

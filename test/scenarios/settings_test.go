@@ -36,11 +36,18 @@ func createSecret(e *harness.Env, name string, labels, data map[string]string) {
 	harness.Must(e.Kube.CoreV1().Secrets(e.Namespace).Create(e.T.Context(), secret, metav1.CreateOptions{}))(e.T)
 }
 
+// portsUnlessShared is a component's line for ports, which jobs in shared pods cannot have.
+func portsUnlessShared(t *testing.T, ports string) string {
+	if harness.SharedPods(t) {
+		return ""
+	}
+	return "    ports: [" + ports + "]"
+}
+
 func TestProgramGetsItsArgumentsEnvironmentAndUser(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config(`    variables: {FROM_COMPONENT: c, REPLACED: c}
-    payload: {path: /input}
-    ports: [{name: http, port: 9000}, {name: metrics, port: 9090}]`))
+    payload: {path: /input}`, portsUnlessShared(t, "{name: http, port: 9000}, {name: metrics, port: 9090}")))
 	b := e.SubmitBatch(harness.Jobs(api.JobScheduleDescription{
 		JobID: "first", Payload: "text", RunAsUser: new(int64(1234)),
 		Command: []string{"sh", "-c"},
@@ -52,8 +59,12 @@ func TestProgramGetsItsArgumentsEnvironmentAndUser(t *testing.T) {
 
 	job := e.AwaitStatus(b.JobStatuses[0].Name, api.StateSucceeded)
 
+	ports := "(9000 9090)|(http metrics)"
+	if harness.SharedPods(t) {
+		ports = "|"
+	}
 	want(t, "what the program saw", job.PodStatuses[0].StatusMessage,
-		"j|c|j|$(REPLACED) $$ $||1234|text|/input/payload|"+job.Name+"|"+job.Name+"|"+b.Name+"|first|0|1|compute|(9000 9090)|(http metrics)|components/compute")
+		"j|c|j|$(REPLACED) $$ $||1234|text|/input/payload|"+job.Name+"|"+job.Name+"|"+b.Name+"|first|0|1|compute|"+ports+"|components/compute")
 }
 
 func TestJobsNeverSeeEachOthersVariables(t *testing.T) {
@@ -75,13 +86,17 @@ func TestSettingsReachThePod(t *testing.T) {
     jobLabels: {team: seismic}
     podTemplate: {spec: {schedulingGates: [{name: example.com/test}]}}`))
 	podOf := func(request string) corev1.Pod { return e.AwaitPod(e.SubmitJob(request).Name) }
+	var extraSeconds int64
+	if harness.SharedPods(t) {
+		extraSeconds = 900 // a runner keeps each job's time limit itself, and its pod must outlast several jobs
+	}
 
 	pod := podOf(`{"image":"localhost/other:1","imageTagName":"2","resources":{"requests":{"memory":"8Mi"},"limits":{"memory":"16Mi"}},
 		"runtime":{"architecture":"arm64"},"timeLimitSeconds":77,"safeToRestart":true}`)
 	want(t, "image", pod.Spec.Containers[0].Image, "localhost/other:2")
 	want(t, "resources", harness.JSON(pod.Spec.Containers[0].Resources), `{"limits":{"memory":"16Mi"},"requests":{"memory":"8Mi"}}`)
 	want(t, "node selector", harness.JSON(pod.Spec.NodeSelector), `{"kubernetes.io/arch":"arm64"}`)
-	want(t, "time limit", *pod.Spec.ActiveDeadlineSeconds, 77)
+	want(t, "time limit", *pod.Spec.ActiveDeadlineSeconds, 77+extraSeconds)
 	want(t, "safe to evict", pod.Annotations["cluster-autoscaler.kubernetes.io/safe-to-evict"], "true")
 	want(t, "label", pod.Labels["team"], "seismic")
 
@@ -89,7 +104,7 @@ func TestSettingsReachThePod(t *testing.T) {
 	want(t, "node selector", harness.JSON(pod.Spec.NodeSelector), `{"radix-nodetype":"memory-optimized"}`)
 	want(t, "toleration", pod.Spec.Tolerations[0].Value, "memory-optimized")
 	want(t, "the component's resources", harness.JSON(pod.Spec.Containers[0].Resources), `{"requests":{"cpu":"10m"}}`)
-	want(t, "default time limit", *pod.Spec.ActiveDeadlineSeconds, 43200)
+	want(t, "default time limit", *pod.Spec.ActiveDeadlineSeconds, 43200+extraSeconds)
 
 	pod = podOf(`{"node":{"gpu":"nvidia-v100","gpuCount":"2"}}`)
 	want(t, "node selector", len(pod.Spec.NodeSelector), 0)

@@ -33,7 +33,11 @@ func TestALargePayloadThatJobsShareIsSentToTheClusterOnce(t *testing.T) {
 			copies += len(value) / size
 		}
 	}
-	want(t, "copies of the payload in the cluster", copies, 1)
+	wanted := 1
+	if harness.SharedPods(t) {
+		wanted = 0 // a runner gets it from the server
+	}
+	want(t, "copies of the payload in the cluster", copies, wanted)
 	want(t, "the sizes that the jobs read", strings.Join(slices.Compact(share.Runs()), " "), "300000")
 
 	share.Finish()

@@ -2,6 +2,7 @@ package scenarios_test
 
 import (
 	"net/http"
+	"slices"
 	"testing"
 	"time"
 
@@ -11,6 +12,8 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
+	"github.com/batchyard/batchyard/internal/runner/protocol"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -37,12 +40,19 @@ func TestStopWaitsForPodsToExitAndKeepsTheSlot(t *testing.T) {
 	awaitSIGTERM(t, share)
 
 	e.Post("/jobs/"+name+"/stop", nil)
-	want(t, "status", e.AwaitCause(name, batch.ReasonStopRequested, "Waiting for the program to exit").Status, api.StateStopping)
-	killedAt := e.AwaitPod(name).DeletionTimestamp.UTC().Format(time.RFC3339)
-	e.AwaitCause(name, batch.ReasonStopRequested, "killed at "+killedAt)
+	if harness.SharedPods(t) {
+		want(t, "status", e.AwaitCause(name, batch.ReasonStopRequested, "to end the program", "SIGKILL").Status, api.StateStopping)
+	} else {
+		want(t, "status", e.AwaitCause(name, batch.ReasonStopRequested, "Waiting for the program to exit").Status, api.StateStopping)
+		killedAt := e.AwaitPod(name).DeletionTimestamp.UTC().Format(time.RFC3339)
+		e.AwaitCause(name, batch.ReasonStopRequested, "killed at "+killedAt)
+	}
 	e.AwaitCause(next, batch.ReasonComponentMaxParallel)
 	share.Touch("exit")
 	job := e.AwaitEnd(name, api.StateStopped, batch.ReasonStopRequested)
+	if harness.SharedPods(t) {
+		e.AwaitGone(name) // a shared pod outlasts its last job
+	}
 	want(t, "pods left", len(e.Pods(name)), 0)
 	want(t, "failures", job.Failed, 0)
 	want(t, "the pod's status", job.PodStatuses[0].ReplicaStatus.Status, api.PodStateStopped)
@@ -75,7 +85,7 @@ func TestExitZeroOnSIGTERMIsNoSuccess(t *testing.T) {
 func TestDeletedJobLeavesTheAPIAtOnceAndTheStoreAfterItsPod(t *testing.T) {
 	t.Parallel()
 	share := harness.NewShare(t)
-	e := harness.New(t, share.Config(longGrace, "    ports: [{name: http, port: 9000}]"))
+	e := harness.New(t, share.Config(longGrace, portsUnlessShared(t, "{name: http, port: 9000}")))
 	request := harness.Jobs(slowToStop, slowToStop)
 	request.MaxParallel = 1
 	b := e.SubmitBatch(request)
@@ -108,6 +118,19 @@ func TestRetentionRemovesOnlyWhatHasFinished(t *testing.T) {
 	e.AwaitClean()
 }
 
+// takeJobAsRunner makes the first call of the runner in a pod that no node runs.
+func takeJobAsRunner(e *harness.Env, pod corev1.Pod) {
+	e.T.Helper()
+	i := slices.IndexFunc(pod.Spec.Volumes, func(volume corev1.Volume) bool { return volume.Name == kube.RunnerTokenVolume })
+	source := pod.Spec.Volumes[i].Secret
+	secret := harness.Must(e.Kube.CoreV1().Secrets(e.Namespace).Get(e.T.Context(), source.SecretName, metav1.GetOptions{}))(e.T)
+
+	runner := e.Client
+	runner.Base = "/components/compute"
+	runner.Token = string(secret.Data[source.Items[0].Key])
+	runner.Post(protocol.ExchangePath, protocol.Exchange{Process: "lost", Number: 1, Pod: pod.Name, Node: pod.Spec.NodeName})
+}
+
 func TestLostNodeEndsAStopADeleteAndAnEviction(t *testing.T) {
 	t.Parallel()
 	e := harness.Prepare(t, harness.Config())
@@ -128,6 +151,9 @@ func TestLostNodeEndsAStopADeleteAndAnEviction(t *testing.T) {
 			Name: "compute", Ready: true, State: corev1.ContainerState{Running: &corev1.ContainerStateRunning{StartedAt: metav1.Now()}},
 		}}
 		harness.Must(pods.UpdateStatus(t.Context(), &pod, metav1.UpdateOptions{}))(t)
+		if harness.SharedPods(t) {
+			takeJobAsRunner(e, pod)
+		}
 		return e.AwaitStatus(name, api.StateRunning).Name
 	}
 	stopped := submit()

@@ -255,8 +255,9 @@ func TestHangingReceiverDelaysNoJobAndNoOtherComponent(t *testing.T) {
 		hanging.config(),
 		"  - name: other",
 		"    image: localhost/other",
+		"    command: ['true']",
 		sound.config(),
-		"  - {name: silent, image: localhost/other}",
+		"  - {name: silent, image: localhost/other, command: ['true']}",
 	))
 	job := e.SubmitJob(nil)
 	harness.Await(t, "a try", hanging.asked.Load, func(n int32) bool { return n > 0 })
