@@ -46,7 +46,7 @@ func planRunnerFaults(r *rand.Rand, full bool) (plan []runnerFault) {
 		{"kill a runner whose program runs", 1, 3, whileRunning(kill)},
 		{"kill a runner whose result is lost", 1, 3, withResultLost(kill)},
 		{"kill a runner whose next job is lost", 1, 3, withReplyLost(kill)},
-		{"kill a runner as it starts a job", 0, 20, atStart(kill)},
+		{"kill a runner as it starts a job", 0, 20, (*runnerRun).killAtStart},
 		{"kill a runner, and crash Postgres", 0, 1, withResultLost(andThen(kill, (*pair).crashPostgres))},
 		{"evict a pod whose program runs", 1, 2, whileRunning(evict)},
 		{"evict a pod whose result is lost", 0, 2, withResultLost(evict)},
@@ -169,12 +169,25 @@ func (p *pair) freezePastTimeout(i int) {
 
 func (p *pair) crashPostgres() { p.restartPostgres(localstack.Crash) }
 
-func (r *runnerRun) killRunner(caught target) bool {
+// killAtStart aims at the few milliseconds in which a runner takes back its last word, runs the
+// program, and writes the next. Finding the process takes longer than all that, so it is done first.
+func (r *runnerRun) killAtStart() (hit bool) {
+	trap, caught := r.catch(true)
 	pid := findRunner(caught.pod)
+	trap.drop <- false
+	time.Sleep(between(r.pair.random, 0, 6*time.Millisecond))
+	return r.killProcess(caught.pod, pid)
+}
+
+func (r *runnerRun) killRunner(caught target) bool {
+	return r.killProcess(caught.pod, findRunner(caught.pod))
+}
+
+func (r *runnerRun) killProcess(pod string, pid int) bool {
 	if pid == 0 {
 		return false
 	}
-	r.evidence.Struck[caught.pod] = true
+	r.evidence.Struck[pod] = true
 	process := harness.Must(os.FindProcess(pid))(r.t)
 	return process.Kill() == nil
 }

@@ -2,6 +2,7 @@ package chaos
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -53,7 +54,7 @@ func (p *programs) read() []RunnerRecord {
 	for {
 		text, err := p.reader.ReadString('\n')
 		p.partial += text
-		if err == io.EOF {
+		if errors.Is(err, io.EOF) {
 			return p.records
 		}
 		var r RunnerRecord
