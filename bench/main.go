@@ -33,7 +33,7 @@ type bench struct {
 }
 
 const defaultRows = "single,posts,bulk,writes,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates," +
-	"runners,runners-own-pods,runners-sleep,runners-scale,runners-default-rates"
+	"runners,runners-own-pods,runners-sleep,runners-scale,runners-writes,runners-default-rates"
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -85,6 +85,7 @@ func (b *bench) setups() []setup {
 				"runners-own-pods": b.runnersAgainstOwnPods,
 				"runners-sleep":    b.runnersAgainstIdeal,
 				"runners-scale":    b.runnersAtScale,
+				"runners-writes":   b.runnersWrites,
 			},
 		},
 		{

@@ -152,3 +152,13 @@ func (b *bench) runnersAtScale() {
 	peak := s.mebibytes("VmHWM")
 	fmt.Printf("  The server's peak memory: %.0f MiB%s\n", peak, verdict(peak, 200, false))
 }
+
+// runnersWrites counts what Postgres writes for each job in shared pods.
+func (b *bench) runnersWrites() {
+	s := b.serve()
+	defer s.remove()
+
+	name := fmt.Sprintf("%d jobs of `true` in %d shared pods, from submit to release", shortJobs, runnerCount)
+	s.countWrites(name, shortJobs, func() { s.runToSuccess(sharedBatch(shortJobs, "true")) })
+	b.awaitEmpty(s.namespace)
+}
