@@ -15,12 +15,14 @@ BEGIN
 END $$;
 
 -- crews sums up the batch's runners, for each shape. It is NULL while there are none, and none has failed of late.
+-- Every exchange changes it. An index that named it would make each such update add an entry to all of the table's indexes.
 ALTER TABLE batches
     ADD COLUMN reuse_pods boolean NOT NULL DEFAULT false,
     ADD COLUMN runners_made integer NOT NULL DEFAULT 0,
-    ADD COLUMN crews json;
+    ADD COLUMN crews json,
+    ADD COLUMN has_crews boolean NOT NULL DEFAULT false;
 CREATE INDEX batches_reusing_pods ON batches (key) WHERE reuse_pods;
-CREATE INDEX batches_with_crews ON batches (key) WHERE crews IS NOT NULL;
+CREATE INDEX batches_with_crews ON batches (key) WHERE has_crews;
 
 -- A runner's Kubernetes Job is an attempt with a negative seq, which has no row in jobs. So a trigger takes the
 -- place of the foreign key. That also spares each new attempt a look-up and a lock of its job's row.

@@ -137,7 +137,7 @@ func (s *Store) waitingBranches(t *tx, q *query, view View, f Filter, pending []
 // sharedPodBranches finds the queued jobs of batches with runners that may show one of the reasons. Such a job
 // may show its runners' reason, and its lane may be closed, so queuedReasonCondition does not know of it.
 func sharedPodBranches(t *tx, component string, reasons []string) ([]string, error) {
-	batches, err := batchTable.load(t, `FROM batches b WHERE crews IS NOT NULL AND component = $1 ORDER BY key`, component)
+	batches, err := batchTable.load(t, `FROM batches b WHERE has_crews AND component = $1 ORDER BY key`, component)
 	var keys []string
 	var first, last int64
 	for _, b := range batches {

@@ -23,7 +23,7 @@ type CrewSurvey struct {
 func (l *Leader) SurveyCrews(ctx context.Context, limits allocate.Limits, perPool int) (survey CrewSurvey, err error) {
 	err = l.read(ctx, func(t *tx) (err error) {
 		survey = CrewSurvey{}
-		survey.Batches, err = column[int64](t, `SELECT key FROM batches WHERE crews IS NOT NULL ORDER BY key`)
+		survey.Batches, err = column[int64](t, `SELECT key FROM batches WHERE has_crews ORDER BY key`)
 		if err != nil || len(survey.Batches) == 0 || !limits.HasMaxParallel() {
 			return err
 		}
@@ -42,7 +42,7 @@ func (l *Leader) SurveyCrews(ctx context.Context, limits allocate.Limits, perPoo
 }
 
 func loadCrews(t *tx) ([]allocate.Crew, error) {
-	const sql = `SELECT key, component, priority, live, crews FROM batches WHERE crews IS NOT NULL ORDER BY key`
+	const sql = `SELECT key, component, priority, live, crews FROM batches WHERE has_crews ORDER BY key`
 	var crews []allocate.Crew
 	var row allocate.Crew
 	var stored batch.Crews

@@ -53,6 +53,9 @@ type Crew struct {
 	NotBefore    time.Time `json:"notBefore,omitzero"`
 }
 
+// HasCrews reports whether the batch has runners, or remembers some that failed.
+func (b *Batch) HasCrews() bool { return len(b.Crews.ByShape) > 0 }
+
 // Crew gives the batch's runners of a shape. It is empty if there are none.
 func (b *Batch) Crew(shape int64) Crew {
 	for _, crew := range b.Crews.ByShape {
