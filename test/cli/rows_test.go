@@ -5,6 +5,8 @@ import (
 	"testing"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/batchyard/batchyard/api"
 )
 
 // These tests are dry runs, so they need no component of their own.
@@ -52,4 +54,39 @@ func TestAWorkbooksSheetBecomesJobs(t *testing.T) {
 
 	c.ok("submit", template, "--each", path, "--sheet", "May", "--dry-run").prints("echo Å-1 12.5").says(`1 row of the sheet "May"`)
 	c.exits(2, "submit", template, "--each", path, "--dry-run").says(`"Sheet1" is empty`, "--sheet")
+}
+
+func TestMaxParallelComesFromTheFlagOrElseTheFile(t *testing.T) {
+	c := user(t, "default")
+	table := c.file("rows.csv", "site,depth\nnorth,1\nsouth,2\n")
+	const job = "command: [echo]\nargs: ['${row.site}']\nvariables: {A: 007}\n"
+	const batch = "jobScheduleDescriptions: [{command: [echo]}]\n"
+
+	for _, test := range []struct {
+		request string
+		flags   []string
+		want    int32
+	}{
+		{job + "maxParallel: 2", []string{"--each", table}, 2},
+		{job + "maxParallel: 2", []string{"--each", table, "--reuse-pods"}, 2},
+		{job + "maxParallel: 0", []string{"--each", table}, 0},
+		{job + "maxParallel: 2", []string{"--each", table, "--max-parallel", "0"}, 0},
+		{job, []string{"--each", table, "--reuse-pods", "--max-parallel", "3"}, 3},
+		{batch + "maxParallel: 2", []string{"--each", table, "--max-parallel", "3"}, 3},
+		{batch + "maxParallel: 2", []string{"--max-parallel", "3"}, 3},
+		{batch + "maxParallel: 2", nil, 2},
+	} {
+		// With --strict, any warning fails the command.
+		args := append([]string{"submit", "-", "--dry-run", "--strict", "-o", "json"}, test.flags...)
+		got := decoded[api.BatchStatus](c.reading(test.request).ok(args...)).MaxParallel
+		if got != test.want {
+			t.Errorf("%q with %v has maxParallel %d, want %d", test.request, test.flags, got, test.want)
+		}
+	}
+
+	c.reading(job).exits(2, "submit", "-", "--dry-run", "--max-parallel", "2").says("--max-parallel", "a single job")
+	c.reading(batch).exits(2, "submit", "-", "--dry-run", "--max-parallel", "-1").says("0 or more")
+	each := []string{"submit", "-", "--dry-run", "--each", table}
+	c.reading(job+"maxParallel: many").exits(2, each...).says("maxParallel: must be")
+	c.reading(job+"count: 4").exits(2, each...).says("only a batch has count", "under jobScheduleDescriptions")
 }

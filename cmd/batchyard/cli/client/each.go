@@ -13,6 +13,7 @@ import (
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
+	"github.com/batchyard/batchyard/internal/decode"
 )
 
 // eachFlags are --each and the flags that describe its file.
@@ -116,10 +117,16 @@ func (f *eachFlags) template(c *client, s submission) (*rows.Template, error) {
 		return rows.NewTemplate(batch, f.idColumn)
 	}
 	var job api.JobScheduleDescription
-	if err := c.decodeRequest(s.body, &job); err != nil {
+	// The warnings have been given already, without the one that calls maxParallel unknown.
+	findings, err := decode.Request(s.body, &job)
+	if err != nil {
 		return nil, err
 	}
-	// A single job's priority, hold and reusePods are about the request as a whole, so they move to the batch.
+	if len(findings.Problems) > 0 {
+		return nil, errors.New(listProblems(findings.Problems))
+	}
+	// These four are about the request as a whole, so they move to the batch.
+	batch.MaxParallel = s.maxParallel
 	batch.Priority = job.Priority
 	batch.Suspend = job.Suspend
 	batch.ReusePods = job.ReusePods

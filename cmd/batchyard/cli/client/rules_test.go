@@ -53,17 +53,16 @@ func TestABatchWithAMistakeIsNotTakenForAJob(t *testing.T) {
 		"command: [a]\nreusePods: true":                           false,
 		`{"reusePods": false}`:                                    false,
 		`{"reusePods": "maybe"}`:                                  false,
-		`{"reusePods": true, "count": 5}`:                         true,
+		`{"count": 5}`:                                            true,
+		"count: five":                                             true,
 		"command: [a]":                                            false,
 		"JOBSCHEDULEDESCRIPTIONS: [{}]":                           true,
 		`{"jobScheduleDescriptions": []}`:                         true,
 		`{"jobScheduleDescriptions": {}}`:                         true,
 		`{"jobScheduleDescription": [{}]}`:                        true,
 		`{"jobs": [{}]}`:                                          true,
-		`{"command": ["a"], "count": 5}`:                          true,
-		`{"command": ["a"], "count": "five"}`:                     true,
 	} {
-		if got, _, err := inspectRequest([]byte(body)); got != want || err != nil {
+		if got, err := inspectRequest([]byte(body), false); got.isBatch != want || err != nil {
 			t.Errorf("inspectRequest(%s) = %v, %v", body, got, err)
 		}
 	}
@@ -74,8 +73,28 @@ func TestAFileThatIsNoRequestNeverRunsTheDefaults(t *testing.T) {
 		"", "\ufeff\n", "jobScheduleDescription: [{}]", `{"tasks": [{}]}`, `{"command": `,
 		`{"suspend": true, "jobScheduleDescriptions": [` + strings.Repeat("{},", 100_000) + `{}]}`,
 	} {
-		if _, _, err := inspectRequest([]byte(body)); err == nil {
+		if _, err := inspectRequest([]byte(body), false); err == nil {
 			t.Errorf("%.50q was accepted", body)
+		}
+	}
+}
+
+func TestAJobWithAFieldOfABatchIsRefusedByThatFieldsName(t *testing.T) {
+	for _, c := range []struct {
+		body       string
+		isTemplate bool
+		want       string
+	}{
+		{`{"command": ["a"], "count": 5}`, false, "count"},
+		{`{"command": ["a"], "count": "five"}`, false, "count"},
+		{`{"reusePods": true, "count": 5}`, false, "count"},
+		{"command: [a]\nmaxParallel: 2", false, "maxParallel"},
+		{"command: [a]\nmaxParallel: 2\nbatchId: b\nafter: [c]", true, "after and batchId"},
+	} {
+		_, err := inspectRequest([]byte(c.body), c.isTemplate)
+		want := "only a batch has " + c.want + ", so this file is a batch, and its job belongs under jobScheduleDescriptions"
+		if err == nil || err.Error() != want {
+			t.Errorf("inspectRequest(%q, %v) = %v; want %s", c.body, c.isTemplate, err, want)
 		}
 	}
 }

@@ -18,9 +18,10 @@ import (
 
 type submitFlags struct {
 	startFlags
-	each      eachFlags
-	reusePods reusePodsFlag
-	dryRun    bool
+	each        eachFlags
+	reusePods   reusePodsFlag
+	maxParallel maxParallelFlag
+	dryRun      bool
 }
 
 func submitCommand() *cobra.Command {
@@ -37,13 +38,14 @@ With --no-header the columns are ${row.1}, ${row.2} and so on. Each row runs onc
 ` + exitCodesHelp,
 		Example: `  batchyard submit batch.yaml --wait
   batchyard submit job.yaml --each rows.csv --id-column site --dry-run
-  batchyard submit job.yaml --each files.txt --no-header --reuse-pods
+  batchyard submit job.yaml --each files.txt --no-header --reuse-pods --max-parallel 4
   batchyard submit job.yaml --each sites.xlsx --sheet May
   echo '{"command": ["date"]}' | batchyard submit -`,
 		Args: arguments(1, 1),
 	}
 	f.each.register(cmd.Flags())
 	f.reusePods.register(cmd.Flags(), "run the jobs one after another in a few shared pods, which is much faster for short jobs")
+	f.maxParallel.register(cmd.Flags())
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "check the request and show the jobs, but store nothing")
 	f.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
@@ -60,17 +62,20 @@ func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 		return err
 	}
 	s := submission{source: fileName(path), body: body}
-	var warnings []string
-	s.isBatch, warnings, err = inspectRequest(body)
+	isTemplate := f.each.file != ""
+	s.inspection, err = inspectRequest(body, isTemplate)
 	if err != nil {
 		return fmt.Errorf("%s: %w", s.source, err)
 	}
 	// The server would give these too, but only once it had accepted the request.
-	c.warn(warnings...)
+	c.warn(s.warnings...)
 	if err := f.reusePods.apply(&s); err != nil {
 		return fmt.Errorf("%s: %w", s.source, err)
 	}
-	if f.each.file != "" {
+	if err := f.maxParallel.apply(&s, isTemplate); err != nil {
+		return fmt.Errorf("%s: %w", s.source, err)
+	}
+	if isTemplate {
 		if err := f.each.expand(c, &s); err != nil {
 			return err
 		}
@@ -88,10 +93,10 @@ func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 
 // A submission is a request on its way to the server.
 type submission struct {
-	source  string // what messages call the file
-	body    []byte
-	isBatch bool
-	rows    *rowSource // nil without --each
+	inspection
+	source string // what messages call the file
+	body   []byte
+	rows   *rowSource // nil without --each
 }
 
 // submit sends the request, once the user has agreed to any warnings.
