@@ -12,6 +12,7 @@ import (
 	"github.com/batchyard/batchyard"
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/runner/protocol"
+	"github.com/batchyard/batchyard/internal/shortjobs"
 	"github.com/batchyard/batchyard/server/console"
 )
 
@@ -36,8 +37,14 @@ func (s *Server) siteRoutes() *chi.Mux {
 	// Otherwise the console on one component's port would reach the other components.
 	console.Mount(mux, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		s.ComponentHandler(callOf(r).portOf).ServeHTTP(w, r)
-	}))
+	}), s.mayReusePods)
 	return mux
+}
+
+// mayReusePods tells the console whether a request with reusePods would be accepted in a component.
+func (s *Server) mayReusePods(r *http.Request, name string) bool {
+	component := callOf(r).policy.config.Component(name)
+	return component != nil && shortjobs.ComponentAllowsReuse(component.Revision) && s.runnerObstacle(name) == ""
 }
 
 func getHealth(_ http.ResponseWriter, r *http.Request) {

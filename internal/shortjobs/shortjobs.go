@@ -1,7 +1,12 @@
 // Package shortjobs tells when a batch would end much sooner with reusePods, so that the CLI and the console suggest it.
 package shortjobs
 
-import "github.com/batchyard/batchyard/api"
+import (
+	"slices"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+)
 
 const (
 	// SampleSize is how many of a batch's succeeded jobs are judged.
@@ -16,6 +21,11 @@ const (
 
 // Finding is the first sentence of a suggestion. The CLI and the console each add what to do about it.
 const Finding = "The jobs of this batch take under five seconds, and each has to wait for a pod of its own."
+
+// ComponentAllowsReuse reports whether a component accepts a request with reusePods. It repeats the rule of package plan.
+func ComponentAllowsReuse(component *batch.Revision) bool {
+	return len(component.Ports) == 0 && !slices.Contains(component.ForbidOverrides, "reusePods")
+}
 
 // WorthSampling reports whether a sample could lead to a suggestion, so that none is read in vain.
 func WorthSampling(b api.BatchStatus) bool {

@@ -27,11 +27,13 @@ const (
 )
 
 // Mount adds the console's routes. apiHandler serves /api/v1 and /components/{name}/api/v1.
-func Mount(router chi.Router, apiHandler http.Handler) {
+// mayReusePods says whether a component accepts reusePods, which the API does not show to a viewer.
+func Mount(router chi.Router, apiHandler http.Handler, mayReusePods func(r *http.Request, component string) bool) {
 	// open serves a page without first asking who the visitor is. The API still checks each call that it makes.
 	open := func(serve func(*visit) error) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
 			v := newVisit(w, r, apiHandler)
+			v.mayReusePods = func() bool { return mayReusePods(r, v.Component) }
 			if err := serve(v); err != nil {
 				v.fail(err)
 			}

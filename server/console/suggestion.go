@@ -17,7 +17,7 @@ type suggestion struct {
 // Otherwise it reads a sample when the page is opened, but never for a live update.
 func (v *visit) suggestReusePods(b api.BatchStatus, listed []api.JobStatus) suggestion {
 	var s suggestion
-	if !shortjobs.WorthSampling(b) {
+	if !shortjobs.WorthSampling(b) || !v.mayReusePods() {
 		return s
 	}
 	sample := shortjobs.Sample(listed)

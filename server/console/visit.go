@@ -24,6 +24,8 @@ type visit struct {
 	refresh   bool   // whether an open page is updating itself
 	scripted  bool   // whether the request comes from a page's script, and not from the browser's navigation
 
+	mayReusePods func() bool // whether the component accepts reusePods
+
 	Component string
 	Caller    *api.Caller // nil until identified
 	Query     url.Values

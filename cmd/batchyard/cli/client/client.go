@@ -36,8 +36,8 @@ type client struct {
 	interactive bool             // whether a person is there to answer
 	warnings    []string         // those given so far
 
-	lastSampled    string // the batch whose jobs were last read to see if they are short
-	suggestedReuse bool   // whether --reuse-pods has been suggested
+	lastSampled      string // the batch whose jobs were last read to see if they are short
+	reuseHintSettled bool   // whether --reuse-pods has been suggested, or found to be refused
 }
 
 func (c *client) openStreams(cmd *cobra.Command) {
