@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/decode"
 )
 
 // overrideFlags are the per-job settings that run, restart and copy take.
@@ -45,6 +46,10 @@ func (f *overrideFlags) settings(c *client) (api.RadixJobComponentConfig, error)
 		if err != nil {
 			return s, err
 		}
+		if setsReusePods(text) {
+			return s, fmt.Errorf("%s: reusePods is fixed at submit, so --settings cannot change it; "+
+				"give --reuse-pods or --reuse-pods=false to submit or run", f.file)
+		}
 		if err := c.decodeRequest(text, &s); err != nil {
 			return s, fmt.Errorf("%s: %w", f.file, err)
 		}
@@ -79,6 +84,15 @@ func (f *overrideFlags) settings(c *client) (api.RadixJobComponentConfig, error)
 		s.BackoffLimit = &f.backoffLimit
 	}
 	return s, nil
+}
+
+// setsReusePods reports whether a file of settings has that field, with any value.
+func setsReusePods(text []byte) bool {
+	var fields struct {
+		ReusePods *bool `json:"reusePods"`
+	}
+	findings, err := decode.Request(text, &fields)
+	return err == nil && (fields.ReusePods != nil || len(findings.Problems) > 0)
 }
 
 // merged copies over into under, which may be nil, and returns the result.
