@@ -14,5 +14,7 @@ DROP FUNCTION delete_attempts_of_jobs;
 
 -- This fails while a runner is unreleased, since the cluster may still have its pod.
 DELETE FROM attempts WHERE seq < 0;
+DROP INDEX one_live_attempt;
+CREATE UNIQUE INDEX one_live_attempt ON attempts (batch, seq) WHERE ended IS NULL;
 ALTER TABLE attempts DROP COLUMN runner, ADD FOREIGN KEY (batch, seq) REFERENCES jobs ON DELETE CASCADE;
 ALTER TABLE batches DROP COLUMN reuse_pods, DROP COLUMN runners_made, DROP COLUMN crews, DROP COLUMN has_crews;

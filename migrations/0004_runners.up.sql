@@ -31,6 +31,11 @@ ALTER TABLE attempts
     DROP CONSTRAINT attempts_batch_seq_fkey,
     ADD COLUMN runner integer NOT NULL DEFAULT 0;
 
+-- An attempt that awaits a retry in a shared pod is live and holds no slot, so there can be as many as there are jobs.
+-- The first column lets a count of the slots pass them by. A job's attempts are all of one kind, so it still has one at most.
+DROP INDEX one_live_attempt;
+CREATE UNIQUE INDEX one_live_attempt ON attempts ((runner = 0), batch, seq) WHERE ended IS NULL;
+
 CREATE FUNCTION delete_attempts_of_jobs() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
     DELETE FROM attempts

@@ -59,7 +59,7 @@ const jobIsHalting = `(b.removed OR j.removed OR j.restart OR j.stop IS NOT NULL
 
 // UnreleasedAttempts lists every attempt that may have objects in the cluster.
 func (l *Leader) UnreleasedAttempts(ctx context.Context) ([]UnreleasedAttempt, error) {
-	return l.listAttempts(ctx, ` WHERE NOT a.released AND a.runner = 0`)
+	return l.listAttempts(ctx, `attempts`, ` WHERE NOT a.released AND a.runner = 0`)
 }
 
 // PendingStops lists the live attempts on which a request has yet to take effect. A request changes
@@ -68,22 +68,32 @@ func (l *Leader) UnreleasedAttempts(ctx context.Context) ([]UnreleasedAttempt, e
 // They are the attempts that must shut down, and those with no Job yet that are held, or were held and
 // may now go on. The condition repeats a part of batch.Decide, and a test checks that the two agree.
 //
-// A job that is running in a shared pod is not among them, since its runner hears of the stop by itself.
+// A job that is running in a shared pod is not among them, since its runner hears of the stop by itself. One
+// that is between runs ends in the edit that halts it, unless its whole batch is removed, which loads no job.
 func (l *Leader) PendingStops(ctx context.Context) ([]UnreleasedAttempt, error) {
-	return l.listAttempts(ctx, `
+	inCluster, err := l.listAttempts(ctx, `attempts`, `
 		LEFT JOIN LATERAL (SELECT * FROM jobs WHERE batch = a.batch AND seq = a.seq OFFSET 0) j ON true
-		WHERE a.ended IS NULL AND CASE
+		WHERE a.ended IS NULL AND a.runner = 0 AND CASE
 			WHEN a.seq < 0 THEN b.removed OR (SELECT dismissed FROM runners WHERE batch = a.batch AND seq = a.seq)
-			WHEN a.runner <> 0 THEN `+jobIsHalting+` AND NOT j.running
 			ELSE `+jobIsHalting+` OR a.uid = '' AND (b.suspended OR j.held OR a.reason = 'Suspended')
 		END`)
+	if err != nil {
+		return nil, err
+	}
+
+	const sharedOfRemovedBatches = `(
+		SELECT a.* FROM batches b, LATERAL (
+			SELECT * FROM attempts WHERE ended IS NULL AND (runner = 0) = false AND batch = b.key OFFSET 0) a
+		WHERE b.removed AND b.reuse_pods)`
+	betweenRuns, err := l.listAttempts(ctx, sharedOfRemovedBatches, lookUpJob+` WHERE NOT j.running`)
+	return append(inCluster, betweenRuns...), err
 }
 
-// listAttempts selects from the attempts a and their batches b. rest is the end of the statement.
-func (l *Leader) listAttempts(ctx context.Context, rest string) ([]UnreleasedAttempt, error) {
+// listAttempts selects from some attempts a and their batches b. rest is the end of the statement.
+func (l *Leader) listAttempts(ctx context.Context, from, rest string) ([]UnreleasedAttempt, error) {
 	sql := `
 		SELECT a.batch, a.seq, a.number, a.component, b.name, a.uid, a.ended IS NOT NULL
-		FROM attempts a` + lookUpBatch + rest
+		FROM ` + from + ` a` + lookUpBatch + rest
 	var attempts []UnreleasedAttempt
 	err := l.read(ctx, func(t *tx) error {
 		var a UnreleasedAttempt

@@ -72,8 +72,8 @@ func (s *Store) Exchange(
 	}
 }
 
-// An exchanging is the edit of one group of exchanges.
-type exchanging struct {
+// An exchangeEdit is the edit of one group of exchanges.
+type exchangeEdit struct {
 	*edit
 	runners map[batch.JobKey]*batch.Runner
 	specs   specRows
@@ -102,7 +102,7 @@ func (e *edit) exchangeAll(group []*exchange) (locked []int64, err error) {
 	if err := e.loadHeldJobs(loaded); err != nil {
 		return nil, err
 	}
-	g := exchanging{edit: e, runners: map[batch.JobKey]*batch.Runner{}, specs: specRows{}, unsettled: map[int64]bool{}}
+	g := exchangeEdit{edit: e, runners: map[batch.JobKey]*batch.Runner{}, specs: specRows{}, unsettled: map[int64]bool{}}
 	for _, r := range loaded {
 		g.runners[r.Key] = r
 	}
@@ -130,7 +130,7 @@ func distinctKeys(keys []batch.JobKey) []batch.JobKey {
 }
 
 // takeCalls stores the results, and returns the runners whose calls were neither repeats nor refused.
-func (g *exchanging) takeCalls(group []*exchange) (fresh []*batch.Runner, err error) {
+func (g *exchangeEdit) takeCalls(group []*exchange) (fresh []*batch.Runner, err error) {
 	var pieces []LogPiece
 	tailBytes := group[0].settings.TailBytes
 	for _, x := range group {
@@ -158,10 +158,11 @@ func (g *exchanging) takeCalls(group []*exchange) (fresh []*batch.Runner, err er
 		}
 
 		a := j.Current
-		if log := x.request.Result.Log; tailBytes > 0 && !x.call.End.Measured.Silent && x.call.End.Kind != batch.RunNotStarted {
-			pieces = append(pieces, runLogPiece(attemptRefOf(b, a), a.RunNumber(), log, tailBytes, true))
+		hasLog := x.call.End.Kind != batch.RunNotStarted && !x.call.End.Measured.Silent
+		if hasLog && tailBytes > 0 {
+			pieces = append(pieces, runLogPiece(attemptRefOf(b, a), a.RunNumber(), x.request.Result.Log, tailBytes, true))
 		}
-		if err := g.wordLimits(x.call.End, j); err != nil {
+		if err := g.nameLimitInCause(x.call.End, j); err != nil {
 			return nil, err
 		}
 		b.TakeCall(r, j, x.call, g.now)
@@ -178,8 +179,8 @@ func (g *exchanging) takeCalls(group []*exchange) (fresh []*batch.Runner, err er
 	return fresh, nil
 }
 
-// wordLimits names the limit in the cause of a run that has met one. That is rare, so it reads the settings only then.
-func (g *exchanging) wordLimits(end *batch.RunEnd, j *batch.Job) error {
+// nameLimitInCause is for a run that has met a limit. That is rare, so it reads the settings only then.
+func (g *exchangeEdit) nameLimitInCause(end *batch.RunEnd, j *batch.Job) error {
 	if end.Cause.Reason != batch.ReasonDeadlineExceeded && end.Cause.Reason != batch.ReasonOOMKilled {
 		return nil
 	}
@@ -188,18 +189,18 @@ func (g *exchanging) wordLimits(end *batch.RunEnd, j *batch.Job) error {
 	}
 	_, settings, err := g.settingsOf(j)
 	if err == nil {
-		kube.WordLimits(end, settings)
+		kube.NameLimitInCause(end, settings)
 	}
 	return err
 }
 
 // handOutJobs gives a job to each of the runners that may have one, as far as the queue goes.
-func (g *exchanging) handOutJobs(fresh []*batch.Runner) error {
+func (g *exchangeEdit) handOutJobs(fresh []*batch.Runner) error {
 	var free []*batch.Runner
 	wanted := map[laneKey]int32{}
 	for _, r := range fresh {
 		b := g.byKey[r.Key.Batch]
-		if b.Serves(r, g.now) && !g.unsettled[b.Key] {
+		if b.RetireOrServe(r, g.now) && !g.unsettled[b.Key] {
 			free = append(free, r)
 			wanted[laneKey{batch: b.Key, shape: r.Shape}]++
 		}
@@ -230,7 +231,7 @@ func (g *exchanging) handOutJobs(fresh []*batch.Runner) error {
 }
 
 // offer gives the runner the first of the jobs that suits it, and returns those that are left for others.
-func (g *exchanging) offer(r *batch.Runner, jobs []*batch.Job) (left []*batch.Job, err error) {
+func (g *exchangeEdit) offer(r *batch.Runner, jobs []*batch.Job) (left []*batch.Job, err error) {
 	for i, j := range jobs {
 		revision, settings, err := g.settingsOf(j)
 		if err != nil {
@@ -248,7 +249,7 @@ func (g *exchanging) offer(r *batch.Runner, jobs []*batch.Job) (left []*batch.Jo
 }
 
 // settingsOf gives the settings of the job's live attempt, or else of its next. Its description must be loaded.
-func (g *exchanging) settingsOf(j *batch.Job) (*batch.Revision, batch.Settings, error) {
+func (g *exchangeEdit) settingsOf(j *batch.Job) (*batch.Revision, batch.Settings, error) {
 	revision, err := g.store.revision(g.tx, g.byKey[j.Key.Batch].Revision)
 	if err != nil {
 		return nil, batch.Settings{}, err
@@ -261,7 +262,7 @@ func (g *exchanging) settingsOf(j *batch.Job) (*batch.Revision, batch.Settings, 
 }
 
 // writeReplies works each reply out from the state of its runner, so that a repeat gets the same job.
-func (g *exchanging) writeReplies(group []*exchange) error {
+func (g *exchangeEdit) writeReplies(group []*exchange) error {
 	for _, x := range group {
 		if x.refusal != nil {
 			continue
@@ -285,7 +286,7 @@ func (g *exchanging) writeReplies(group []*exchange) error {
 }
 
 // describeRun gives all that a runner needs to start the job's program.
-func (g *exchanging) describeRun(j *batch.Job, current ExchangeSettings) (*protocol.Job, error) {
+func (g *exchangeEdit) describeRun(j *batch.Job, current ExchangeSettings) (*protocol.Job, error) {
 	if err := g.specs.load(g.tx, []*batch.Job{j}); err != nil {
 		return nil, err
 	}

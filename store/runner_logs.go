@@ -62,25 +62,23 @@ func (s *Store) saveLiveLog(
 	ctx context.Context, runner batch.JobKey, watch *protocol.Watch, tailBytes int,
 ) (reply protocol.WatchReply, err error) {
 	const sql = `
-		WITH r AS (
-			UPDATE runners SET log_sent = now()
-			WHERE batch = $1 AND seq = $2 AND process = $3 AND exchanges = $4
-			RETURNING *
-		)
 		SELECT j.seq, j.attempt, json_array_length(a.pods) - 1, ` + jobIsHalting + `, ` + logIsWanted + `
-		FROM r` + withHeldJob + `,
-			LATERAL (SELECT pods FROM attempts WHERE batch = j.batch AND seq = j.seq AND number = j.attempt OFFSET 0) a`
+		FROM runners r` + withHeldJob + `,
+			LATERAL (SELECT pods FROM attempts WHERE batch = j.batch AND seq = j.seq AND number = j.attempt OFFSET 0) a
+		WHERE r.batch = $1 AND r.seq = $2 AND r.exchanges = $3`
 
 	err = s.write(ctx, func(t *tx) error {
 		ref := AttemptRef{Job: batch.JobKey{Batch: runner.Batch}}
 		var run int
-		args := []any{runner.Batch, runner.Seq, batch.CleanText(watch.Process), watch.Number}
+		args := []any{runner.Batch, runner.Seq, watch.Number}
 		if err := t.scanRow(sql, args, &ref.Job.Seq, &ref.Number, &run, &reply.Stop, &reply.SendLog); err != nil {
 			return err
 		}
 		if ref.Number != 0 && tailBytes > 0 && len(watch.Log.Text) > 0 {
 			queueLogPieces(t, []LogPiece{runLogPiece(ref, run, *watch.Log, tailBytes, false)}, tailBytes)
 		}
+		// This comes last, since an exchange too writes the log before the runner. In the other order they could deadlock.
+		t.queue(`UPDATE runners SET log_sent = now() WHERE batch = $1 AND seq = $2 AND exchanges = $3`, args...)
 		return nil
 	})
 	return reply, err

@@ -12,7 +12,7 @@ import (
 )
 
 // While its job runs, a runner waits to hear that the job must stop, or that someone wants its log. One goroutine
-// reads all such news for its replica, so that any number of runners cost one query and hold no connection.
+// reads all such news for its replica, so that any number of waiting runners cost one query and hold no connection.
 const (
 	// runnerNewsPoll is how often the news is read without a signal, since one can be lost.
 	runnerNewsPoll = time.Second
@@ -57,6 +57,10 @@ func (n *runnerNews) replace(byRun map[runKey]protocol.WatchReply) {
 // WatchRunner stores the log that a watch carries, and answers it. It holds
 // one with no log until there is news or ctx ends, and then gives no error.
 func (s *Store) WatchRunner(ctx context.Context, runner RunnerID, watch *protocol.Watch, tailBytes int) (protocol.WatchReply, error) {
+	if err := s.checkRunnerLives(ctx, runner.Key, watch.Process); err != nil {
+		return protocol.WatchReply{}, err
+	}
+
 	// A tail that is longer than a runner can hold is built up in the store.
 	alwaysSend := tailBytes > protocol.MaxLogBytes
 
@@ -83,6 +87,19 @@ func (s *Store) WatchRunner(ctx context.Context, runner RunnerID, watch *protoco
 			return reply, nil
 		}
 	}
+}
+
+// checkRunnerLives refuses a runner that has been given up, and any process but the one that it is bound to.
+func (s *Store) checkRunnerLives(ctx context.Context, runner batch.JobKey, process string) error {
+	const sql = `SELECT true FROM runners WHERE batch = $1 AND seq = $2 AND process = $3 AND NOT over`
+	var lives bool
+	err := s.read(ctx, func(t *tx) error {
+		return t.scanRow(sql, []any{runner.Batch, runner.Seq, batch.CleanText(process)}, &lives)
+	})
+	if err == nil && !lives {
+		return refuse(Gone, "this runner's pod has been given up, or another process has called for it first")
+	}
+	return err
 }
 
 // followRunnerNews keeps the news up to date while anyone watches, until ctx ends.

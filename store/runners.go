@@ -1,12 +1,10 @@
 package store
 
 import (
-	"context"
 	"reflect"
 	"slices"
 	"time"
 
-	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
@@ -163,142 +161,4 @@ func (e *edit) collectRunners(b *editedBatch, w *writes) {
 			w.lanes.open(b.Batch, shape)
 		}
 	}
-}
-
-// claimRunners is claim for the grants to batches that reuse pods.
-//
-// It makes a runner only for a job that no starting or idle runner is about to take. A lane that has no other
-// jobs is closed, like an empty one. It opens again when a job joins it, a runner ends, or a review finds it short.
-func (e *edit) claimRunners(grants []allocate.Grant, secrets *secretPacker, epoch int64) ([]AttemptRef, error) {
-	granted := e.slotsWithinRoom(grants)
-	toLoad := map[laneKey]int32{}
-	for lane, slots := range granted {
-		crew := e.byKey[lane.batch].Crew(lane.shape)
-		toLoad[lane] = crew.Starting + crew.Idle + slots + 1
-	}
-	queued, err := e.loadQueued(toLoad)
-	if err != nil {
-		return nil, err
-	}
-
-	var firstJobs []*batch.Job
-	var covered []laneKey
-	for _, grant := range grants {
-		lane := laneKey{batch: grant.Batch, shape: grant.Shape}
-		if granted[lane] == 0 {
-			continue
-		}
-		crew := e.byKey[lane.batch].Crew(lane.shape)
-		wanted := crew.Wanted(int32(len(queued[lane])), e.now)
-		if wanted <= granted[lane] {
-			covered = append(covered, lane)
-		}
-		if wanted > 0 {
-			firstJobs = append(firstJobs, queued[lane][crew.Starting+crew.Idle:][:min(wanted, granted[lane])]...)
-		}
-	}
-	closeLanes(e.tx, slices.Values(covered))
-	if len(firstJobs) == 0 {
-		return nil, nil
-	}
-
-	specs, err := loadSpecSummaries(e.tx, firstJobs)
-	if err != nil {
-		return nil, err
-	}
-	var claimed []AttemptRef
-	for _, j := range firstJobs {
-		b := e.byKey[j.Key.Batch]
-		revision, err := e.store.revision(e.tx, b.Revision)
-		if err != nil {
-			return nil, err
-		}
-		settings := specs.effectiveSettings(revision, j, j.Overrides)
-		r := b.ClaimRunner(revision, j.Shape, settings, secrets.pack(b.Component, 0), epoch, e.now)
-		b.runners = append(b.runners, editedRunner{Runner: r})
-		claimed = append(claimed, attemptRefOf(b.Batch, r.Attempt))
-	}
-	return claimed, nil
-}
-
-// A RunnerDecision applies batch.DecideRunner to a runner and the job that it holds, and returns its second result.
-type RunnerDecision func(b *batch.Batch, r *batch.Runner, held *batch.Job) batch.FailedStart
-
-// ObserveRunners is Observe for runners. Of each job that it ends and that repeats for ever, it keeps keepAttempts attempts.
-func (l *Leader) ObserveRunners(
-	ctx context.Context, keys []batch.JobKey, keepAttempts int, decide RunnerDecision,
-) (locked []int64, err error) {
-	batches, _ := splitJobKeys(keys)
-	return l.editFree(ctx, batches, func(e *edit) error {
-		e.keepAttempts = keepAttempts
-		runners, err := e.loadRunnersByKeys(true, keys)
-		if err != nil {
-			return err
-		}
-		if err := e.loadHeldJobs(runners); err != nil {
-			return err
-		}
-
-		failedInLane := map[laneKey]int{}
-		for _, r := range runners {
-			failed := decide(e.byKey[r.Key.Batch].Batch, r, e.heldBy(r))
-			if failed.Jobs == 0 {
-				continue
-			}
-			// The jobs that earlier runners have failed are still queued in the table, and are read again.
-			lane := laneKey{batch: r.Key.Batch, shape: r.Shape}
-			failedInLane[lane] += failed.Jobs
-			if err := e.failQueued(r, failed, int32(failedInLane[lane])); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
-}
-
-// failQueued fails jobs among the first few of the lane of a runner that could not start.
-func (e *edit) failQueued(r *batch.Runner, failed batch.FailedStart, among int32) error {
-	b := e.byKey[r.Key.Batch]
-	if b.Removed || b.Suspended {
-		return nil
-	}
-	lane := laneKey{batch: b.Key, shape: r.Shape}
-	queued, err := e.loadQueued(map[laneKey]int32{lane: among})
-	if err != nil {
-		return err
-	}
-	specs, err := loadSpecSummaries(e.tx, queued[lane])
-	if err != nil {
-		return err
-	}
-	revision, err := e.store.revision(e.tx, b.Revision)
-	if err != nil {
-		return err
-	}
-
-	for _, j := range queued[lane] {
-		settings := specs.effectiveSettings(revision, j, j.Overrides)
-		if failed.Jobs > 0 && failed.Covers(r, j, settings, e.now) {
-			failed.Jobs--
-			j.FailForRunner(b.Batch, r, revision.AttemptPolicy(settings), failed.Cause, e.now)
-		}
-	}
-	return nil
-}
-
-// runnerLaunchSpec is LaunchSpec for a runner.
-func (l *Leader) runnerLaunchSpec(ctx context.Context, b *batch.Batch, key batch.JobKey) (launch LaunchSpec, err error) {
-	const sql = `
-		SELECT r.settings, NOT (r.dismissed OR b.removed) AND EXISTS (SELECT FROM lease WHERE epoch = $1)
-		FROM runners r JOIN batches b ON b.key = r.batch
-		WHERE r.batch = $2 AND r.seq = $3`
-	err = l.read(ctx, func(t *tx) error {
-		err := t.scanRow(sql, []any{l.Epoch, key.Batch, key.Seq}, jsonTarget{&launch.Settings}, &launch.Wanted)
-		if err != nil {
-			return err
-		}
-		launch.Revision, err = l.store.revision(t, b.Revision)
-		return err
-	})
-	return launch, err
 }

@@ -137,6 +137,7 @@ func (b *editedBatch) changedBeyondRunners() bool {
 func (e *edit) collectJobs(b *editedBatch, w *writes) ([]editedJob, error) {
 	var changed []editedJob
 	for _, j := range b.jobs {
+		j.EndIfHaltedBetweenRuns(b.Batch, e.now)
 		b.Recount(j.was, j.Job)
 		w.addAttempts(j)
 

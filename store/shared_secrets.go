@@ -83,7 +83,7 @@ func (l *Leader) SecretShares(ctx context.Context, name string) ([]SecretShare, 
 			WHERE a.payload_secret = '' AND batch = a.batch
 				AND position = (SELECT spec FROM jobs WHERE batch = a.batch AND seq = a.seq))
 		FROM attempts a` + lookUpBatch + `
-		WHERE a.ended IS NULL AND a.secret = $1`
+		WHERE a.ended IS NULL AND a.runner = 0 AND a.secret = $1`
 
 	var shares []SecretShare
 	err := l.read(ctx, func(t *tx) error {
@@ -108,7 +108,7 @@ func (s *Store) tokenOf(ref AttemptRef) string {
 }
 
 // secretsInUse selects the Secrets of the live attempts.
-const secretsInUse = `SELECT DISTINCT unnest(ARRAY[secret, payload_secret]) FROM attempts WHERE ended IS NULL`
+const secretsInUse = `SELECT DISTINCT unnest(ARRAY[secret, payload_secret]) FROM attempts WHERE ended IS NULL AND runner = 0`
 
 // Secrets lists the shared Secrets that live attempts use, and those that none does.
 func (l *Leader) Secrets(ctx context.Context) (used, unused []string, err error) {

@@ -149,7 +149,8 @@ func TestPendingStopsListsTheSharedAttemptsThatDecideWouldEnd(t *testing.T) {
 	t.Parallel()
 	s := newLedStore(t, api.JobScheduleDescription{})
 	inSharedPod := func(name string, running bool) stateChange {
-		return stateChange{name, func(_ *batch.Batch, j *batch.Job) {
+		return stateChange{name, func(b *batch.Batch, j *batch.Job) {
+			b.ReusePods = true
 			j.Running = running
 			j.Current.Runner = -1
 			j.Current.UID = "shared"
@@ -167,7 +168,9 @@ func TestPendingStopsListsTheSharedAttemptsThatDecideWouldEnd(t *testing.T) {
 		decided := live.job.Clone()
 		attempt := decided.Current
 		decideOn(live.batch.Clone(), decided)
-		if got, want := listed[live.job.Key], batch.Ended(attempt.Phase); got != want {
+		// Any other request loads the job, and that edit ends the attempt.
+		want := batch.Ended(attempt.Phase) && live.batch.Removed
+		if got := listed[live.job.Key]; got != want {
 			t.Errorf("%s: listed is %v, want %v", live.name, got, want)
 		}
 	}

@@ -145,7 +145,7 @@ func (r *reclaim) yields(crew Crew, lane *Lane) bool {
 		return false
 	}
 
-	order := r.compareClaims(r.claimOfLane(lane), r.claimOfCrew(crew))
+	order := r.compareStandings(r.standingOfLane(lane), r.standingOfCrew(crew))
 	turnIsOver := r.now.Sub(crew.LastJoined) >= leastTurn
 	return order < 0 || (order == 0 && turnIsOver)
 }
@@ -156,7 +156,7 @@ func (r *reclaim) weakest(passes func(Crew) bool) (index int, found bool) {
 		if r.taken[i] == crew.Serving || !passes(crew) {
 			continue
 		}
-		if !found || r.compareClaims(r.claimOfCrew(crew), r.claimOfCrew(r.crews[index])) > 0 {
+		if !found || r.compareStandings(r.standingOfCrew(crew), r.standingOfCrew(r.crews[index])) > 0 {
 			index = i
 			found = true
 		}
@@ -164,23 +164,23 @@ func (r *reclaim) weakest(passes func(Crew) bool) (index int, found bool) {
 	return index, found
 }
 
-// A claim is what Allocate goes by, apart from the times that break a tie.
-type claim struct {
+// A standing is what Allocate goes by, apart from the times that break a tie.
+type standing struct {
 	component string
 	priority  int32
 	live      int
 }
 
-func (r *reclaim) claimOfLane(lane *Lane) claim {
-	return claim{component: lane.Component, priority: lane.Priority, live: lane.Live + r.givenToBatch[lane.Batch]}
+func (r *reclaim) standingOfLane(lane *Lane) standing {
+	return standing{component: lane.Component, priority: lane.Priority, live: lane.Live + r.givenToBatch[lane.Batch]}
 }
 
-func (r *reclaim) claimOfCrew(crew Crew) claim {
-	return claim{component: crew.Component, priority: crew.Priority, live: crew.Live + r.givenToBatch[crew.Batch]}
+func (r *reclaim) standingOfCrew(crew Crew) standing {
+	return standing{component: crew.Component, priority: crew.Priority, live: crew.Live + r.givenToBatch[crew.Batch]}
 }
 
-// compareClaims is negative if x goes first.
-func (r *reclaim) compareClaims(x, y claim) int {
+// compareStandings is negative if x goes first.
+func (r *reclaim) compareStandings(x, y standing) int {
 	if x.component != y.component {
 		return cmp.Compare(r.livePerWeight(x.component), r.livePerWeight(y.component))
 	}

@@ -15,6 +15,10 @@ const (
 
 	// workWorthARunner is about what a pod costs to start and remove.
 	workWorthARunner = 2 * time.Second
+
+	// leastTellingAge keeps a busy server from making jobs look long. A job's age includes
+	// its runner's wait for the server, and more runners would only make that wait longer.
+	leastTellingAge = time.Second
 )
 
 // Crews sums up a batch's runners. It is kept on the batch, so that the queue
@@ -118,23 +122,43 @@ func (b *Batch) MostSlots() int32 {
 	if b.MaxParallel > 0 || !b.ReusePods {
 		return b.MaxParallel
 	}
-	return max(b.Crews.Worth, fewestRunners)
+
+	// Pods that cannot start may wait for ever, and must not keep the batch's other shapes from running.
+	slots := b.runnersAllowed()
+	for _, crew := range b.Crews.ByShape {
+		if crew.stuck() {
+			slots += crew.Starting
+		}
+	}
+	return slots
 }
+
+// runnersAllowed stands in the place of maxParallel in a batch that has none.
+func (b *Batch) runnersAllowed() int32 { return max(b.Crews.Worth, fewestRunners) }
 
 // runnersWorth is how many runners the unfinished jobs would keep busy for longer than they take to start.
 // meanAge is how long the running jobs have run so far. It tells of long jobs before any has ended.
 func (b *Batch) runnersWorth(meanAge time.Duration) int32 {
-	each := meanAge.Seconds()
+	var each float64
 	if b.Crews.Runs > 0 {
-		each = max(each, b.Crews.Seconds/float64(b.Crews.Runs))
+		each = b.Crews.Seconds / float64(b.Crews.Runs)
+	}
+	if meanAge >= leastTellingAge {
+		each = max(each, meanAge.Seconds())
 	}
 	worth := each * float64(b.unfinished()) / workWorthARunner.Seconds()
 	return int32(min(worth, MaxRunners))
 }
 
-// Wanted is how many more runners some queued jobs call for, beyond those that are about to take one.
-func (c Crew) Wanted(queued int32, now time.Time) int32 {
-	wanted := max(0, queued-c.Starting-c.Idle)
+// RunnersWanted is how many more runners a crew's queued jobs call for, beyond those that are about to take one.
+func (b *Batch) RunnersWanted(c Crew, queued int32, now time.Time) int32 {
+	wanted := queued - c.Starting - c.Idle
+	if b.MaxParallel == 0 {
+		// The slots that MostSlots adds for stuck runners are for other shapes.
+		wanted = min(wanted, b.runnersAllowed()-c.Starting-c.Serving-c.Retired)
+	}
+	wanted = max(0, wanted)
+
 	switch {
 	case c.Failures == 0:
 		return wanted
@@ -146,11 +170,13 @@ func (c Crew) Wanted(queued int32, now time.Time) int32 {
 	}
 }
 
+// stuck reports whether something is known to keep the crew's starting runners from starting.
+func (c Crew) stuck() bool { return c.Starting > 0 && c.Cause.Reason != ReasonStarting }
+
 // waitCause says why the crew's queued jobs wait, if it is for runners that do not start. Otherwise it is empty.
 func (c Crew) waitCause() Cause {
-	stuck := c.Starting > 0 && c.Cause.Reason != ReasonStarting
 	switch {
-	case stuck:
+	case c.stuck():
 		return c.Cause
 	case c.Serving > 0:
 		return Cause{}

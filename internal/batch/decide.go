@@ -76,7 +76,7 @@ func Decide(b *Batch, j *Job, o Observation, m Moment) Step {
 	a := j.Current
 	if a.Shared() {
 		// While its program runs, it is the runner that hears of a stop.
-		j.endIfHaltedBetweenRuns(b, m.Now)
+		j.EndIfHaltedBetweenRuns(b, m.Now)
 		return Step{}
 	}
 

@@ -210,12 +210,13 @@ func (b *Batch) noteFailedStart(r *Runner, now time.Time) FailedStart {
 	if b.MaxParallel > 0 {
 		failed.Jobs = 1
 	}
-	switch {
-	case othersServe:
-	case cause.Reason == ReasonRejected, cause.Reason == ReasonStartTimeout:
-		return failed
-	case cause.Reason == ReasonInitFailed && !r.ownPod().RunnerNotCopied:
-		return FailedStart{Jobs: 1, Cause: cause}
+	if !othersServe {
+		switch {
+		case cause.Reason == ReasonRejected, cause.Reason == ReasonStartTimeout:
+			return failed
+		case cause.Reason == ReasonInitFailed && !r.ownPod().RunnerNotCopied:
+			return FailedStart{Jobs: 1, Cause: cause}
+		}
 	}
 
 	crew.LastFailure = cause.Reason + ": " + cause.Message

@@ -19,7 +19,7 @@ const (
 //
 //  1. [Runner.Judge] tells a new call from a repeat, and from one that is refused.
 //  2. [Batch.TakeCall] stores the result of the runner's last job.
-//  3. If [Batch.Serves] allows it, [Batch.Offer] offers the runner the next queued job of its shape.
+//  3. If [Batch.RetireOrServe] allows it, [Batch.Offer] offers the runner the next queued job of its shape.
 //  4. If it has no job after that, [Batch.LeaveIdle] has it wait or retire.
 //
 // The reply follows from the runner's state alone, so a repeat gets the same one.
@@ -94,8 +94,8 @@ func (b *Batch) join(r *Runner, call RunnerCall, now time.Time) {
 	crew.NotBefore = time.Time{}
 }
 
-// Serves reports whether a runner that has no job may have one now. It retires one that should give its slot up.
-func (b *Batch) Serves(r *Runner, now time.Time) bool {
+// RetireOrServe retires a runner with no job that should give its slot up, and reports whether it may have a job now.
+func (b *Batch) RetireOrServe(r *Runner, now time.Time) bool {
 	if !r.serving() || r.Job != nil {
 		return false
 	}
@@ -140,9 +140,10 @@ func (b *Batch) Offer(r *Runner, j *Job, revision *Revision, settings Settings, 
 		return OfferWrongPod
 	}
 
-	// The first job is taken whatever its time limit, since a new pod might be no better off.
+	// A pod that was made for so long a job takes it as its first in any case, since a new one might be no better off.
 	needed := time.Duration(*settings.TimeLimitSeconds+revision.GraceSeconds()) * time.Second
-	if r.Runs > 0 && now.Add(needed).After(r.Deadline) {
+	madeForShorter := *r.Settings.TimeLimitSeconds < *RunnerSettings(settings).TimeLimitSeconds
+	if now.Add(needed).After(r.Deadline) && (r.Runs > 0 || madeForShorter) {
 		b.retire(r, now)
 		return OfferRunnerSpent
 	}

@@ -52,7 +52,7 @@ func (b *Batch) ReviewRunners(review Review, now time.Time) (short []int64) {
 		} else {
 			kept = append(kept, crew)
 		}
-		if crew.Wanted(queued, now) > 0 {
+		if b.RunnersWanted(crew, queued, now) > 0 {
 			short = append(short, crew.Shape)
 		}
 	}

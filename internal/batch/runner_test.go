@@ -174,7 +174,9 @@ func TestRunnersThatDieWithNoJobBackOffUntilTheStartTimeout(t *testing.T) {
 	now := 1
 	for s.endWith(exitedPod(1, now), now).Jobs == 0 {
 		crew := s.b.Crew(0)
-		if crew.Wanted(9, second(now)) != 0 || crew.Wanted(9, crew.NotBefore) != 1 || crew.waitCause().Reason != ReasonRunnerFailed {
+		if s.b.RunnersWanted(crew, 9, second(now)) != 0 ||
+			s.b.RunnersWanted(crew, 9, crew.NotBefore) != 1 ||
+			crew.waitCause().Reason != ReasonRunnerFailed {
 			t.Fatalf("after a failure at %d s the crew is %+v", now, crew)
 		}
 		wait := crew.NotBefore.Sub(second(now))
@@ -204,7 +206,7 @@ func TestARunnerGivesItsSlotUpBetweenJobs(t *testing.T) {
 		s := busyRunner(Settings{})
 		c.change(s.b)
 		s.b.TakeCall(s.r, s.j, RunnerCall{Process: "p", Number: 2, End: exitOf(0)}, second(c.at))
-		s.b.Serves(s.r, second(c.at))
+		s.b.RetireOrServe(s.r, second(c.at))
 		if s.r.serving() != c.stays || s.j.Phase != api.PhaseSucceeded {
 			t.Errorf("%s: the runner stays: %v; its job is %q", name, s.r.serving(), s.state())
 		}
@@ -230,6 +232,18 @@ func TestAJobIsOfferedOnlyAPodThatSuitsIt(t *testing.T) {
 	}
 }
 
+func TestARunnersFirstJobIsNeverLongerThanItsPodWasMadeFor(t *testing.T) {
+	const afterALongPull = 2000
+	for limit, want := range map[int64]OfferResult{30: OfferTaken, 60: OfferTaken, 61: OfferRunnerSpent} {
+		s := claimedRunner(Settings{TimeLimitSeconds: new(int64(60))})
+		s.b.TakeCall(s.r, nil, RunnerCall{Process: "p", Number: 1}, second(afterALongPull))
+		settings := storyRevision.Resolve(Settings{TimeLimitSeconds: &limit})
+		if got := s.b.Offer(s.r, s.j, storyRevision, settings, second(afterALongPull)); got != want {
+			t.Errorf("with a limit of %d the result is %d, want %d", limit, got, want)
+		}
+	}
+}
+
 func TestABatchGetsAsManyRunnersAsItsBacklogIsWorth(t *testing.T) {
 	for _, c := range []struct {
 		waiting     int
@@ -239,6 +253,7 @@ func TestABatchGetsAsManyRunnersAsItsBacklogIsWorth(t *testing.T) {
 	}{
 		{waiting: 3000, want: fewestRunners},
 		{waiting: 3000, meanSeconds: 0.002, want: fewestRunners},
+		{waiting: 3000, meanSeconds: 0.002, meanAge: 100 * time.Millisecond, want: fewestRunners},
 		{waiting: 100_000, meanSeconds: 0.001, want: 50},
 		{waiting: 3000, meanSeconds: 1, want: MaxRunners},
 		{waiting: 40, meanSeconds: 0.001, meanAge: 2 * time.Second, want: 40},

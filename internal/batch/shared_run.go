@@ -179,11 +179,11 @@ func (j *Job) finishRun(b *Batch, kind RunEndKind, cause Cause, now time.Time) {
 func (j *Job) awaitRun(b *Batch, message string, now time.Time) {
 	j.Current.Cause = Cause{Reason: ReasonRetrying, Message: message}
 	j.Cause = j.Current.Cause
-	j.endIfHaltedBetweenRuns(b, now)
+	j.EndIfHaltedBetweenRuns(b, now)
 }
 
-// endIfHaltedBetweenRuns ends an attempt that must stop and has no program running.
-func (j *Job) endIfHaltedBetweenRuns(b *Batch, now time.Time) {
+// EndIfHaltedBetweenRuns ends an attempt that must stop and has no program running.
+func (j *Job) EndIfHaltedBetweenRuns(b *Batch, now time.Time) {
 	if j.awaitsRun() && j.Halting(b) {
 		j.endSharedAttempt(b, verdict{phase: api.PhaseStopped, cause: haltCause(b, j)}, now)
 	}

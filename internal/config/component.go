@@ -46,6 +46,7 @@ func (c checker) checkComponents(config *Config, entries []componentEntry) {
 		c.checkComponent(at, component)
 		component.Revision = c.buildRevision(at, &entries[i], config.Cluster.NodeLabels)
 		component.RevisionName = component.Revision.Name()
+		c.checkCronCommand(at, component)
 		if names[component.Name] {
 			c.Add(at+".name", "another component is named %.100q", component.Name)
 		}
@@ -62,6 +63,15 @@ func (c checker) checkComponents(config *Config, entries []componentEntry) {
 	}
 	c.checkDefaultComponent(config)
 	c.checkRemovedComponents(config)
+}
+
+// checkCronCommand refuses a schedule whose runs would all be refused, since no request can give them a command.
+func (c checker) checkCronCommand(at string, component *Component) {
+	r := component.Revision
+	hasCommand := len(r.Settings.Command) > 0 || len(r.JobContainer().Command) > 0
+	if component.Cron != nil && r.ReusePods && !hasCommand {
+		c.Add(at+".command", "is required with cron and reusePods, since a runner takes the place of the image's entrypoint")
+	}
 }
 
 // checkDefaultComponent also makes a lone component the default.

@@ -157,6 +157,7 @@ func TestProblemsNameTheirLineAndCause(t *testing.T) {
 		{"  openSchedulerPort: true", "schedulerPort: is required"},
 		{"  podSecurity: strict", "must be one of restricted"},
 		{"  cron: {schedules: ['0 0 30 2 *'], concurrency: Allow}", "no date matches"},
+		{"  reusePods: true\n  cron: {schedules: ['@daily'], concurrency: Allow}", "command: is required with cron and reusePods"},
 		{"  cron: {schedules: ['TZ=UTC'], concurrency: Allow}", "give the zone as timeZone"},
 		{"  cron: {schedules: ['@every 0s'], concurrency: Allow}", "shortest interval"},
 		{"  cron: {schedules: ['@daily'], concurrency: Allow, timeZone: Oslo}", "is not a time zone"},

@@ -62,8 +62,8 @@ func ReadRunEnd(result *protocol.Result) *batch.RunEnd {
 	return end
 }
 
-// WordLimits adds to a run's cause the limit that it met, which its runner does not know.
-func WordLimits(end *batch.RunEnd, settings batch.Settings) {
+// NameLimitInCause adds to a run's cause the limit that it met, which its runner does not know.
+func NameLimitInCause(end *batch.RunEnd, settings batch.Settings) {
 	switch end.Cause.Reason {
 	case batch.ReasonDeadlineExceeded:
 		const format = "The program ran past its time limit of %d seconds (timeLimitSeconds)."

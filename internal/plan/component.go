@@ -28,8 +28,8 @@ func CheckComponent(r *batch.Revision) batch.Problems {
 			c.add(keyPath("maxResources", name), "must be above 0")
 		}
 	}
-	if r.ReusePods && len(r.Ports) > 0 {
-		c.add(reusePodsField, noPorts)
+	if obstacle := obstacleToSharing(r); r.ReusePods && obstacle != "" {
+		c.add(reusePodsField, "%s", obstacle)
 	}
 
 	for i, name := range r.ForbidOverrides {

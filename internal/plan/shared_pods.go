@@ -4,6 +4,8 @@ import (
 	"reflect"
 	"slices"
 
+	corev1 "k8s.io/api/core/v1"
+
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
@@ -15,7 +17,6 @@ const (
 	maxSharedShapes = 2 * maxShapes
 
 	noCommand = "is required with reusePods, since a runner takes the place of the image's entrypoint"
-	noPorts   = "cannot be used in a component with ports, since jobs in shared pods have no Service of their own"
 )
 
 // reusePods says whether a submission's jobs share pods. requested is nil if it is left to the component.
@@ -28,10 +29,24 @@ func (p *planner) reusePods(requested *bool) bool {
 		p.add(reusePodsField, "cannot be set: the component %s forbids overriding %s", r.Component, reusePodsField)
 		return r.ReusePods
 	}
-	if *requested && len(r.Ports) > 0 {
-		p.add(reusePodsField, noPorts)
+	if obstacle := obstacleToSharing(r); *requested && obstacle != "" {
+		p.add(reusePodsField, "%s", obstacle)
 	}
 	return *requested
+}
+
+// obstacleToSharing says why none of a component's jobs can run in shared pods, or is empty.
+func obstacleToSharing(r *batch.Revision) string {
+	hasSubPathExpr := func(mount corev1.VolumeMount) bool { return mount.SubPathExpr != "" }
+	switch {
+	case len(r.Ports) > 0:
+		return "cannot be used in a component with ports, since jobs in shared pods have no Service of their own"
+	case slices.ContainsFunc(r.JobContainer().VolumeMounts, hasSubPathExpr):
+		return "cannot be used in a component that mounts a volume with subPathExpr, since a shared pod's jobs would all " +
+			"get one directory. Mount the whole volume, and have each job make its own"
+	default:
+		return ""
+	}
 }
 
 // shareSpecs checks that valid jobs can run in shared pods, and gives each the exact shape that it needs there.

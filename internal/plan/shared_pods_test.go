@@ -41,6 +41,11 @@ func TestReusePodsRefusesWhatARunnerCannotDo(t *testing.T) {
 			own := corev1.Container{Name: "compute", Command: []string{"run"}}
 			r.PodTemplate = &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{own}}}
 		}, `'reusePods':true,`, `{}`, ""},
+		{func(r *batch.Revision) {
+			mount := corev1.VolumeMount{Name: "out", MountPath: "/out", SubPathExpr: "$(BATCHYARD_JOB_NAME)"}
+			own := corev1.Container{Name: "compute", VolumeMounts: []corev1.VolumeMount{mount}}
+			r.PodTemplate = &corev1.PodTemplateSpec{Spec: corev1.PodSpec{Containers: []corev1.Container{own}}}
+		}, `'reusePods':true,` + withCommand, `{}`, "reusePods"},
 	} {
 		revision := planRevision()
 		test.component(revision)

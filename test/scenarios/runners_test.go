@@ -3,6 +3,7 @@ package scenarios_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -12,6 +13,7 @@ import (
 	"github.com/batchyard/batchyard/cmd/batchyard/app"
 	"github.com/batchyard/batchyard/internal/auth"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/runner/protocol"
 	"github.com/batchyard/batchyard/test/harness"
 )
@@ -157,6 +159,58 @@ func TestLongJobsGetMoreRunnersWithoutAMaxParallel(t *testing.T) {
 	env.AwaitCompleted(name)
 }
 
+func TestPodsThatCannotStartKeepNoOtherKindFromRunning(t *testing.T) {
+	t.Parallel()
+	env := harness.New(t, harness.Config())
+	huge := harness.Shell("true")
+	huge.Resources = &api.Resources{Requests: api.ResourceList{"cpu": "500"}}
+	jobs := append(slices.Repeat([]api.JobScheduleDescription{huge}, 20), harness.Shell("true"))
+	name := env.SubmitBatch(sharing(0, jobs...)).Name
+
+	env.AwaitStatus(batch.JobName(name, 20), api.StateSucceeded)
+	env.AwaitCause(batch.JobName(name, 19), batch.ReasonUnschedulable, "")
+	if runners := len(env.KubeJobs("")); runners > 9 {
+		t.Errorf("there are %d runners", runners)
+	}
+}
+
+func TestEveryPodOutlastsTheTimeLimitsOfItsJobs(t *testing.T) {
+	t.Parallel()
+	env := harness.New(t, harness.Config("cluster: {keepFinishedFor: 1h}"))
+	var jobs []api.JobScheduleDescription
+	for _, limit := range []int64{60, 40_000, 60, 60, 60, 60, 50_000, 60} {
+		job := harness.Shell("true")
+		job.TimeLimitSeconds = &limit
+		jobs = append(jobs, job)
+	}
+	done := env.AwaitCompleted(env.SubmitBatch(sharing(2, jobs...)).Name)
+
+	for i, job := range done.JobStatuses {
+		pod := harness.Must(env.Kube.CoreV1().Pods(env.Namespace).Get(t.Context(), podOf(job), metav1.GetOptions{}))(t)
+		if deadline := *pod.Spec.ActiveDeadlineSeconds; deadline < *jobs[i].TimeLimitSeconds {
+			t.Errorf("a job with a limit of %d ran in a pod with a deadline of %d", *jobs[i].TimeLimitSeconds, deadline)
+		}
+	}
+}
+
+func TestJobsThatAwaitARetryEndWithAStopAndGoWithTheirBatch(t *testing.T) {
+	t.Parallel()
+	env := harness.New(t, harness.Config())
+	job := harness.Shell("exit 1")
+	job.BackoffLimit = new(int32(100))
+	name := env.SubmitBatch(sharing(1, job, job)).Name
+	env.AwaitCause(batch.JobName(name, 1), batch.ReasonRetrying, "")
+
+	first := batch.JobName(name, 0)
+	env.Expect(http.StatusOK, http.MethodPost, "/jobs/"+first+"/stop", nil)
+	env.AwaitStatus(first, api.StateStopped)
+	env.Expect(http.StatusOK, http.MethodDelete, "/batches/"+name, nil)
+	removing := func() int {
+		return len(harness.Decode[[]api.BatchStatus](t, env.Get("/batches?includeRemoving")))
+	}
+	harness.Await(t, "the batch to be reaped", removing, func(n int) bool { return n == 0 })
+}
+
 func TestJobsSayThatTheirRunnerCannotReachTheServer(t *testing.T) {
 	t.Parallel()
 	env := harness.New(t, harness.Config("url: http://127.0.0.1:1"))
@@ -186,6 +240,12 @@ func TestReusePodsIsRefusedWhereNoRunnerCouldWork(t *testing.T) {
 		if !strings.Contains(string(reply.Body), "needs "+missing) {
 			t.Errorf("without %s the reply is %s", missing, reply.Body)
 		}
+
+		scheduled := harness.Config("    reusePods: true", "    cron: {schedules: ['@daily'], concurrency: Allow}")
+		err := env.App.Reload(t.Context(), harness.Must(config.Parse([]byte(scheduled)))(t))
+		if err == nil || !strings.Contains(err.Error(), "needs "+missing) {
+			t.Errorf("without %s a schedule gives %v", missing, err)
+		}
 	}
 }
 
@@ -208,6 +268,8 @@ func TestARunnersTokenReachesOnlyItsOwnExchange(t *testing.T) {
 	exchange("admin", http.StatusUnauthorized)
 	exchange(share.Read("job"), http.StatusUnauthorized)
 	exchange(share.Read("runner"), protocol.StatusRefused)
+	runner := harness.Client{T: t, URL: env.URL, Base: "/", Token: share.Read("runner")}
+	runner.Expect(protocol.StatusRefused, http.MethodPost, protocol.WatchPath, `{"process": "another", "number": 1}`)
 	harness.Client{T: t, URL: env.URL, Token: share.Read("runner")}.Expect(http.StatusUnauthorized, http.MethodGet, "/jobs", nil)
 
 	share.Finish()

@@ -75,6 +75,9 @@ func Start(ctx context.Context, options Options) (*App, error) {
 	if err := a.checkExposure(options.Config); err != nil {
 		return nil, err
 	}
+	if err := a.checkCronRunners(options.Config); err != nil {
+		return nil, err
+	}
 	secure, err := tlsConfig(options.TLSCertFile, options.TLSKeyFile)
 	if err != nil {
 		return nil, err

@@ -19,6 +19,9 @@ func (a *App) Reload(ctx context.Context, next *config.Config) error {
 	if err := a.checkExposure(next); err != nil {
 		return err
 	}
+	if err := a.checkCronRunners(next); err != nil {
+		return err
+	}
 	dropped, err := a.droppedComponents(ctx, next)
 	if err != nil {
 		return err

@@ -3,9 +3,11 @@ package app
 import (
 	"cmp"
 	"encoding/pem"
+	"fmt"
 	"os"
 	"path/filepath"
 
+	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/kube"
 )
 
@@ -14,24 +16,42 @@ func (a *App) runnerImage() string {
 }
 
 // runnerObstacle says why a component's jobs cannot share pods, or is empty.
+func (a *App) runnerObstacle(component string) string {
+	return a.runnerObstacleUnder(a.config.Load(), component)
+}
+
+// runnerObstacleUnder is runnerObstacle for a configuration that need not be the current one.
 //
 // A replica's own address does for a job that may call it once. It does not
 // for a runner, which would be cut off from its work when that replica goes.
-func (a *App) runnerObstacle(component string) string {
-	current := a.config.Load()
-	hasURL := current.URL != "" || a.options.JobAddress != nil
-	if c := current.Component(component); c != nil && c.URL != "" {
+func (a *App) runnerObstacleUnder(settings *config.Config, component string) string {
+	hasURL := settings.URL != "" || a.options.JobAddress != nil
+	if c := settings.Component(component); c != nil && c.URL != "" {
 		hasURL = true
 	}
 
 	switch {
-	case a.runnerImage() == "":
-		return "needs runner.image in the server's configuration: Batchyard's own image, from which pods copy the runner"
+	case settings.Runner.Image == "" && a.options.RunnerImage == "":
+		return "needs runner.image in the server's configuration: Batchyard's own image, from which pods copy the runner. " +
+			"Under `batchyard dev`, it needs batchyard-runner beside that program"
 	case !hasURL:
 		return "needs url in the server's configuration: the address at which pods reach the server"
 	default:
 		return ""
 	}
+}
+
+// checkCronRunners refuses a schedule whose runs could never start. Unlike a submit, a run has no caller to tell.
+func (a *App) checkCronRunners(settings *config.Config) error {
+	for _, component := range settings.Components {
+		if component.Cron == nil || !component.Revision.ReusePods {
+			continue
+		}
+		if obstacle := a.runnerObstacleUnder(settings, component.Name); obstacle != "" {
+			return fmt.Errorf("the component %s has cron and reusePods, which %s", component.Name, obstacle)
+		}
+	}
+	return nil
 }
 
 // runnerLaunch gives what a new runner's pod needs of this replica.
