@@ -143,7 +143,12 @@ jobScheduleDescriptions:
 	wantSame(t, "outcome", e.AwaitCompleted(b.Name).Outcome, api.OutcomeFailed)
 	var results []api.JobResult
 	for line := range bytes.Lines(e.Get("/batches/" + b.Name + "/results").Body) {
-		results = append(results, harness.Decode[api.JobResult](t, harness.Reply{Body: line}))
+		result := harness.Decode[api.JobResult](t, harness.Reply{Body: line})
+		if result.Usage == nil {
+			t.Errorf("%s has no usage", result.JobID)
+		}
+		result.Usage = nil // its figures vary
+		results = append(results, result)
 	}
 	loss := api.Metrics{"loss": 0.5}
 	result := api.Result("[1]")
