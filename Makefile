@@ -36,7 +36,7 @@ web: ## Drive the console in Chromium and run the examples (Chromium, Node 20)
 	go test -tags web -count 1 $(TESTFLAGS) ./test/web
 
 e2e: ## Run the scenarios and the Helm chart on a real kubelet (Linux, root)
-	go test -tags e2e $(TESTFLAGS) ./test/scenarios ./test/e2e ./internal/localstack
+	go test -tags e2e $(TESTFLAGS) $(E2EFLAGS) ./test/scenarios ./test/e2e ./internal/localstack
 
 race-core: ## Test the worker, the store and the faults under the race detector (a C compiler)
 	CGO_ENABLED=1 go test -race $(TESTFLAGS) ./worker/... ./store ./test/faults

@@ -4,6 +4,7 @@
 package scenarios_test
 
 import (
+	"flag"
 	"os"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 )
 
 func TestMain(m *testing.M) {
+	flag.Parse() // runsInBothModes goes by -short
 	harness.RepeatInSharedPods(m, runsInBothModes)
 	os.Exit(harness.Main(m))
 }

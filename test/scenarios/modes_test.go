@@ -61,11 +61,15 @@ var ownPodsOnly = map[string][]string{
 }
 
 // runsInBothModes also leaves out the tests in this file, and those of runners, which set reusePods themselves.
+// With -short it keeps only those that the process node cannot run.
 func runsInBothModes(test testing.InternalTest) bool {
 	function := runtime.FuncForPC(reflect.ValueOf(test.F).Pointer())
 	path, _ := function.FileLine(function.Entry())
 	file := filepath.Base(path)
 	if file == "modes_test.go" || strings.HasPrefix(file, "runners") {
+		return false
+	}
+	if testing.Short() && !needsKubelet(file) {
 		return false
 	}
 
@@ -75,6 +79,11 @@ func runsInBothModes(test testing.InternalTest) bool {
 		}
 	}
 	return true
+}
+
+func needsKubelet(file string) bool {
+	source, err := os.ReadFile(file)
+	return err != nil || strings.HasPrefix(string(source), "//go:build e2e")
 }
 
 func TestDocsListTheScenariosThatCannotApplyToSharedPods(t *testing.T) {
