@@ -6,6 +6,7 @@ import (
 	"io"
 	"net/http"
 	"os"
+	"runtime"
 	"strings"
 	"time"
 
@@ -117,6 +118,18 @@ func statedSize(zipped []byte) int64 {
 func (c *call) releaseText() {
 	c.receivedMemory.shrink(0)
 	c.unzippedMemory.shrink(0)
+}
+
+// releaseDecoded gives back the memory of what was made of the body, once the request is over.
+//
+// The collector lets the heap grow to twice what was live at its last run. After a large
+// request that is twice the request, so it is run again now that the request is garbage.
+func (c *call) releaseDecoded() {
+	const worthCollecting = 32 << 20
+	if c.decodedMemory.held >= worthCollecting {
+		go runtime.GC()
+	}
+	c.decodedMemory.shrink(0)
 }
 
 // checkContentEncoding refuses a compression that we cannot undo. Gzip is recognised from the bytes, not from this header.

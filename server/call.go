@@ -129,7 +129,7 @@ func (c *call) Unwrap() http.ResponseWriter { return c.ResponseWriter }
 // finish ends the call. It must be deferred, because it turns a panic into a 500.
 func (c *call) finish() {
 	c.releaseText()
-	c.decodedMemory.shrink(0)
+	c.releaseDecoded()
 	defer c.record()
 
 	cause := recover()

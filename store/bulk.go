@@ -28,10 +28,10 @@ type bulk[T any] struct {
 
 // add inserts n rows, which it gets by calling row with 0 to n-1.
 // A long run is sent at once, ahead of any statements that the transaction has queued.
-func (b *bulk[T]) add(t *tx, n int, row func(int) *T) error {
+func (b *bulk[T]) add(t *tx, n int, row func(int) T) error {
 	if n < minCopyRows {
 		for i := range n {
-			b.rows = append(b.rows, row(i))
+			b.rows = append(b.rows, new(row(i)))
 		}
 		return nil
 	}
@@ -63,12 +63,13 @@ var postgresEpoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC).UnixMicro()
 
 // A copyStream is an io.Reader that makes and encodes rows as they are read.
 type copyStream[T any] struct {
-	fields []field[T]
-	row    func(int) *T
-	rows   int    // how many there are in all
-	next   int    // the first that is not encoded yet
-	buffer []byte // used again for each run of rows
-	unread []byte // encoded, and not yet handed to the reader
+	fields  []field[T]
+	row     func(int) T
+	current T      // used again for each row, since the garbage of 200,000 would double the heap
+	rows    int    // how many there are in all
+	next    int    // the first that is not encoded yet
+	buffer  []byte // used again for each run of rows
+	unread  []byte // encoded, and not yet handed to the reader
 }
 
 func (s *copyStream[T]) Read(into []byte) (int, error) {
@@ -87,11 +88,11 @@ func (s *copyStream[T]) Read(into []byte) (int, error) {
 func (s *copyStream[T]) encodeMore(size int) {
 	s.buffer = s.buffer[:0]
 	for s.next < s.rows && len(s.buffer) < size {
-		row := s.row(s.next)
+		s.current = s.row(s.next)
 		s.next++
 		s.buffer = binary.BigEndian.AppendUint16(s.buffer, uint16(len(s.fields)))
 		for _, f := range s.fields {
-			s.buffer = f.appendBinary(s.buffer, row)
+			s.buffer = f.appendBinary(s.buffer, &s.current)
 		}
 	}
 	s.unread = s.buffer

@@ -65,7 +65,7 @@ func compareWrites[T any](t *testing.T, s *Store, table *table[T], row func(int)
 		noError(t, s.write(t.Context(), func(tx *tx) error {
 			rows := bulk[T]{table: table}
 			for from := 0; from < minCopyRows; from += step {
-				noError(t, rows.add(tx, step, func(i int) *T { return row(from + i) }))
+				noError(t, rows.add(tx, step, func(i int) T { return *row(from + i) }))
 			}
 			rows.finish(tx)
 			digest, err := column[string](tx, `

@@ -240,11 +240,11 @@ func (e *edit) insertJobs(b *batch.Batch, span batch.Span, w *writes) error {
 	}
 
 	jobs := bulk[batch.Job]{table: newJobTable}
-	err = jobs.add(e.tx, int(span.Len), func(i int) *batch.Job {
+	err = jobs.add(e.tx, int(span.Len), func(i int) batch.Job {
 		spec := specs[specKey{batch: b.Key, position: b.SpecAt(span, int32(i))}].Spec
 		j := b.NewJob(span, int32(i), &spec)
 		w.lanes.open(b, j.Shape)
-		return &j
+		return j
 	})
 	if err != nil {
 		return err

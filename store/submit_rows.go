@@ -71,13 +71,13 @@ func (r *submitRows) addJobs(t *tx, b *batch.Batch, draft *Draft) error {
 	if err != nil {
 		return fmt.Errorf("store the dependencies: %w", err)
 	}
-	return r.jobs.add(t, draft.Len(), func(i int) *batch.Job {
+	return r.jobs.add(t, draft.Len(), func(i int) batch.Job {
 		j := b.NewJob(draft.span, int32(i), draft.Spec(i))
 		j.Needed = needed[j.Spec]
 		if j.Queued() {
 			r.lanes.open(b, j.Shape)
 		}
-		return &j
+		return j
 	})
 }
 
@@ -89,8 +89,8 @@ func (r *submitRows) addSpecs(t *tx, b *batch.Batch, submitted *batch.Submission
 			Spec:    batch.Spec{Settings: submitted.Defaults},
 		})
 	}
-	return r.specs.add(t, len(submitted.Specs), func(i int) *specRow {
-		return &specRow{specKey: specKey{batch: b.Key, position: int32(i)}, Spec: submitted.Specs[i]}
+	return r.specs.add(t, len(submitted.Specs), func(i int) specRow {
+		return specRow{specKey: specKey{batch: b.Key, position: int32(i)}, Spec: submitted.Specs[i]}
 	})
 }
 
@@ -110,7 +110,7 @@ func (r *submitRows) addDependencies(t *tx, b *batch.Batch, specs []batch.Spec) 
 			})
 		}
 	}
-	err := r.dependencies.add(t, len(rows), func(i int) *dependencyRow { return &rows[i] })
+	err := r.dependencies.add(t, len(rows), func(i int) dependencyRow { return rows[i] })
 	return needed, err
 }
 
