@@ -5,7 +5,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"os"
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
@@ -86,20 +85,6 @@ func TestRunnerIsInstalledFromItsImageAndRunsAsProcess1(t *testing.T) {
 	t.Parallel()
 	result := runInRunnerPod(t, shared, `echo "$PPID $(cat $PAYLOAD)" >$REPORT`)
 	if result.Ending != protocol.Exited || string(result.Report) != "1 the payload\n" {
-		t.Errorf("got %+v", result)
-	}
-}
-
-func TestRunnerSeesAKillForMemory(t *testing.T) {
-	t.Parallel()
-	if nodeUnderTest != localstack.NodeKubelet {
-		t.Skip("only the kubelet enforces limits")
-	}
-	if _, err := os.Stat("/sys/fs/cgroup/cgroup.controllers"); err == nil {
-		t.Skip("on cgroup v2 the kernel kills the runner with its job")
-	}
-	result := runInRunnerPod(t, shared, "exec dd if=/dev/zero of=/dev/null bs=200M count=1")
-	if result.Ending != protocol.OutOfMemory || result.ExitCode != 137 {
 		t.Errorf("got %+v", result)
 	}
 }

@@ -8,7 +8,8 @@ import (
 )
 
 var (
-	shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```$")
+	shellBlock  = regexp.MustCompile("(?ms)^```sh\n(.*?)^```$")
+	nameInReply = regexp.MustCompile(`"name":"([^"]+)"`)
 	// startsAServer matches the lines that are skipped. The shared dev server and the demo's own test cover them.
 	startsAServer = regexp.MustCompile(`(?m)^(make |go install |batchyard dev).*$`)
 )
@@ -28,8 +29,10 @@ func TestTheCommandsInTheManualWork(t *testing.T) {
 		return c.startProgram("sh", "-e", c.file("page.sh", script)).wait().exited(0)
 	}
 
-	run("README.md").prints(`"name":"batch-default`)
-	c.ok("logs", "@latest", "--follow").printsOnly("hello\n")
+	replies := run("README.md").prints(`"name":"batch-default`)
+	firstJob := nameInReply.FindStringSubmatch(replies.stdout)[1]
+	c.ok("logs", firstJob, "--follow").printsOnly("hello\n")
+	c.ok("wait", "@latest")
 	run("docs/quickstart.md").
 		prints(
 			"hello Job:",
