@@ -176,20 +176,27 @@ func (j *Job) queueNextAttempt() {
 
 // Claim gives a queued job its attempt, which takes a slot.
 func (j *Job) Claim(policy AttemptPolicy, secret string, epoch int64) {
+	a := j.newAttempt(policy)
+	a.Secret = secret
+	a.Epoch = epoch
+	a.Phase = api.PhaseWaiting
+	a.Stage = StageUnplaced
+	a.Cause = startingCause()
+
+	j.Current = a
+	j.Cause = a.Cause
+}
+
+// newAttempt has what an attempt takes from its job, whether it runs in a pod of its own or in shared ones.
+func (j *Job) newAttempt(policy AttemptPolicy) *Attempt {
 	policy.Overrides = j.Overrides
-	j.Current = &Attempt{
+	return &Attempt{
 		Job:       j.Key,
 		Number:    j.Attempt,
 		Component: j.Component,
 		Shape:     j.Shape,
 		Policy:    policy,
-		Secret:    secret,
-		Epoch:     epoch,
-		Phase:     api.PhaseWaiting,
-		Stage:     StageUnplaced,
-		Cause:     startingCause(),
 	}
-	j.Cause = j.Current.Cause
 }
 
 // EndBackoff queues a job whose time for its next attempt has come.

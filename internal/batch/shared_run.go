@@ -72,16 +72,9 @@ const LogBannerPrefix = "[batchyard: job "
 // ensureSharedAttempt gives a queued job its attempt, unless it is queued for a retry within one.
 func (j *Job) ensureSharedAttempt(r *Runner, policy AttemptPolicy, now time.Time) *Attempt {
 	if j.Current == nil {
-		policy.Overrides = j.Overrides
-		j.Current = &Attempt{
-			Job:       j.Key,
-			Number:    j.Attempt,
-			Component: j.Component,
-			Shape:     j.Shape,
-			Policy:    policy,
-			UID:       sharedUID,
-			Created:   now,
-		}
+		j.Current = j.newAttempt(policy)
+		j.Current.UID = sharedUID
+		j.Current.Created = now
 	}
 	j.Current.Runner = r.Key.Seq
 	return j.Current
