@@ -2,6 +2,7 @@ package batch
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -187,6 +188,33 @@ func TestRunnersThatDieWithNoJobBackOffUntilTheStartTimeout(t *testing.T) {
 	}
 	if got := fmt.Sprint(waits); got != "[1s 2s 4s 8s 16s]" {
 		t.Errorf("before jobs were failed, the waits were %s", got)
+	}
+}
+
+func TestARunnerThatNeverCallsFailsItsJobsAtTheStartTimeout(t *testing.T) {
+	// The pod starts at 1 s. The clock runs from then, and for no less than leastTimeToCall.
+	for timeout, deadline := range map[int64]int{2: 11, 30: 31} {
+		s := claimedRunner(Settings{StartTimeoutSeconds: &timeout})
+		stepAt := func(at int) Step {
+			step, _ := DecideRunner(s.b, s.r, nil, readLive(seeing(ClusterJob{}, runningPod())), momentAt(at))
+			return step
+		}
+
+		early := stepAt(deadline - 1)
+		if early.Action != ActionNone || !early.LookAt.Equal(second(deadline)) || !s.r.starting() {
+			t.Fatalf("time-out %d: just before the deadline the step is %+v", timeout, early)
+		}
+		stepAt(deadline) // one decision gives up, and the next acts on that
+		if late := stepAt(deadline); late.Action != ActionDeleteJob {
+			t.Fatalf("time-out %d: at the deadline the step is %+v", timeout, late)
+		}
+
+		failed := s.endWith(exitedPod(143, deadline+1), deadline+1)
+		s.j.Updated = second(0)
+		covered := failed.Jobs > 0 && failed.Covers(s.r, s.j, s.settings, second(deadline+1))
+		if !covered || failed.Cause.Reason != ReasonStartTimeout || !strings.Contains(failed.Cause.Message, "url") {
+			t.Errorf("time-out %d: the runner's end gives %+v", timeout, failed)
+		}
 	}
 }
 

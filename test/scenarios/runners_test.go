@@ -211,19 +211,21 @@ func TestJobsThatAwaitARetryEndWithAStopAndGoWithTheirBatch(t *testing.T) {
 	harness.Await(t, "the batch to be reaped", removing, func(n int) bool { return n == 0 })
 }
 
+// The job has no short start time-out, since on a busy node that would run out before the pod had started.
+// TestARunnerThatNeverCallsFailsItsJobsAtTheStartTimeout in internal/batch covers the time-out.
 func TestJobsSayThatTheirRunnerCannotReachTheServer(t *testing.T) {
 	t.Parallel()
 	env := harness.New(t, harness.Config("url: http://127.0.0.1:1"))
 	job := harness.Shell("true")
 	job.ReusePods = new(true)
-	job.StartTimeoutSeconds = new(int64(10))
 	name := env.SubmitJob(job).Name
 
 	env.AwaitCause(name, batch.ReasonStarting, "has yet to reach the server")
 	if listed := harness.Decode[[]api.JobStatus](t, env.Get("/jobs?reason=Starting")); len(listed) != 1 {
 		t.Errorf("a list by that reason has %d jobs", len(listed))
 	}
-	env.AwaitEnd(name, api.StateFailed, batch.ReasonStartTimeout, "url")
+	env.Post("/jobs/"+name+"/stop", nil)
+	env.AwaitStatus(name, api.StateStopped)
 	env.AwaitClean()
 }
 
