@@ -1,6 +1,7 @@
 package kube
 
 import (
+	"fmt"
 	"regexp"
 
 	"github.com/batchyard/batchyard/internal/batch"
@@ -43,4 +44,13 @@ func startError(why string) batch.Cause {
 
 func evicted(why string) batch.Cause {
 	return cause(batch.ReasonEvicted, "The pod was evicted. "+why)
+}
+
+// pastTimeLimit is the message of DeadlineExceeded. subject is what the limit was set on.
+func pastTimeLimit(subject string, seconds int64) string {
+	unit := "seconds"
+	if seconds == 1 {
+		unit = "second"
+	}
+	return fmt.Sprintf("The %s ran past its time limit of %d %s (timeLimitSeconds).", subject, seconds, unit)
 }

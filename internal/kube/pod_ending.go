@@ -290,8 +290,7 @@ func whyOverTimeLimit(pod *corev1.Pod, p batch.Pod) batch.Cause {
 	if pod.Spec.ActiveDeadlineSeconds != nil {
 		limit = *pod.Spec.ActiveDeadlineSeconds
 	}
-	message := fmt.Sprintf("The pod ran past its time limit of %d seconds (timeLimitSeconds).", limit)
-	return cause(batch.ReasonDeadlineExceeded, message)
+	return cause(batch.ReasonDeadlineExceeded, pastTimeLimit("pod", limit))
 }
 
 // whyDisrupted reads the condition that Kubernetes puts on a pod that it is about to end, or has ended.

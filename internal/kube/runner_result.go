@@ -3,7 +3,6 @@ package kube
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"strings"
 
 	corev1 "k8s.io/api/core/v1"
@@ -66,8 +65,7 @@ func ReadRunEnd(result *protocol.Result) *batch.RunEnd {
 func NameLimitInCause(end *batch.RunEnd, settings batch.Settings) {
 	switch end.Cause.Reason {
 	case batch.ReasonDeadlineExceeded:
-		const format = "The program ran past its time limit of %d seconds (timeLimitSeconds)."
-		end.Cause.Message = fmt.Sprintf(format, *settings.TimeLimitSeconds)
+		end.Cause.Message = pastTimeLimit("program", *settings.TimeLimitSeconds)
 	case batch.ReasonOOMKilled:
 		if settings.Resources != nil && settings.Resources.Limits["memory"] != "" {
 			end.Cause.Message = "The container ran out of memory at its limit of " + settings.Resources.Limits["memory"] + "."
