@@ -45,7 +45,7 @@ type runnerRun struct {
 
 func TestRunnerChaos(t *testing.T) {
 	if runtime.GOOS != "linux" {
-		t.Skip("it finds the runners' processes in /proc")
+		t.Fatal("this test needs Linux, since it finds the runners' processes in /proc")
 	}
 	size := runnerRunSize{jobs: cmp.Or(*runnerJobs, 1500), moreJobs: 600, maxParallel: 6, logs: 100}
 	if *full {
