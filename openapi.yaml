@@ -7,7 +7,8 @@ info:
     Submit jobs and batches, follow them, stop and restart them. Each job runs as a Kubernetes Job.
 
     Request bodies may be JSON or YAML, in UTF-8 or UTF-16, and gzipped. Field names match in any case, and `null`
-    means absent. Every success is a 200 and is committed before the reply. A refused request changes nothing.
+    means absent. Every success is a 200, or a 206 for part of a file, and is committed before the reply. A refused
+    request changes nothing.
 servers:
   - url: /api/v1
     description: The default component, or the component whose `schedulerPort` this is.
@@ -21,6 +22,7 @@ security:
 tags:
   - {name: Job, description: Single jobs and members of batches.}
   - {name: Batch, description: Groups of up to 100000 jobs.}
+  - {name: File, description: What jobs read and write.}
   - {name: Follow, description: Waiting and event streams.}
   - {name: Installation, description: 'Components, the caller and webhook deliveries.'}
 paths:
@@ -216,6 +218,40 @@ paths:
           content:
             text/plain:
               schema: {type: string}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/files:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    get:
+      operationId: getJobFiles
+      tags: [File]
+      summary: List a job's outputs, by path
+      description: The list is whole once the attempt has ended, unless the attempt has an `outputError`.
+      parameters:
+        - $ref: '#/components/parameters/OutputAttempt'
+      responses:
+        '200':
+          description: The files.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/OutputFile'}}
+        default: {$ref: '#/components/responses/Error'}
+  /jobs/{jobName}/file:
+    parameters:
+      - $ref: '#/components/parameters/JobName'
+    get:
+      operationId: getJobFile
+      tags: [File]
+      summary: Read one of a job's outputs
+      description: To go on after a broken transfer, send `Range`, and the first reply's `ETag` as `If-Range`.
+      parameters:
+        - {name: path, in: query, required: true, description: The file's `path`., schema: {type: string}}
+        - $ref: '#/components/parameters/OutputAttempt'
+        - {name: Range, in: header, description: 'The bytes to send, as in `bytes=1000-`.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - {name: If-Range, in: header, description: 'An `ETag`. If the file has another, all of it is sent.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+      responses:
+        '200': {$ref: '#/components/responses/FileBytes'}
+        '206': {$ref: '#/components/responses/FileBytes'}
         default: {$ref: '#/components/responses/Error'}
   /jobs/{jobName}/report:
     parameters:
@@ -465,6 +501,48 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/Acknowledgement'}
         default: {$ref: '#/components/responses/Error'}
+  /files:
+    post:
+      operationId: createFile
+      tags: [File]
+      summary: Upload a file for jobs to read
+      description: |
+        The body is stored exactly as it is sent. The `id` works in the `files` of this caller's requests to this component.
+        The same bytes always get the same `id`, so a repeat is safe. A file that no request uses goes after a day, and any
+        other with the last batch that uses it. One that is over `maxFileBytes` gives 413.
+      parameters:
+        - {name: sha256, in: query, description: 'The body''s digest, in hexadecimal. If it has another, the reply is 422 and nothing is stored.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+        - {name: path, in: query, description: What to call the file in an error., schema: {type: string}, x-go-type-skip-optional-pointer: false}
+      requestBody:
+        required: true
+        content:
+          application/octet-stream:
+            schema: {type: string, format: binary}
+      responses:
+        '200':
+          description: The stored file.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/UploadedFile'}
+        default: {$ref: '#/components/responses/Error'}
+  /files/reuse:
+    post:
+      operationId: reuseFiles
+      tags: [File]
+      summary: Find the files that the caller need not upload again
+      description: Each file that is found counts as uploaded now.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/FileDigests'}
+      responses:
+        '200':
+          description: Those of the files that this caller has uploaded, and that are still stored.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/UploadedFile'}}
+        default: {$ref: '#/components/responses/Error'}
   /wait:
     get:
       operationId: wait
@@ -607,6 +685,7 @@ components:
       description: For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
       schema: {type: string, maxLength: 255}
       x-go-type-skip-optional-pointer: false
+    OutputAttempt: {name: attempt, in: query, description: Which attempt. The default is the current one., schema: {type: integer, minimum: 1}, x-go-type-skip-optional-pointer: false}
     DryRun: {name: dryRun, in: query, description: 'Validate, store nothing, and return each job''s `resolved` settings.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     Strict: {name: strict, in: query, description: 'Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     WithJobs: {name: jobs, in: query, description: 'With `false`, leave out `jobStatuses`.', schema: {type: boolean, default: true}, x-go-type-skip-optional-pointer: false}
@@ -659,6 +738,13 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/BatchStatus'}
       x-go-name: BatchReply
+    FileBytes:
+      description: The file's bytes, as an attachment.
+      headers:
+        ETag: {description: 'The whole file''s `sha256`, in quotes.', schema: {type: string}}
+      content:
+        application/octet-stream:
+          schema: {type: string, format: binary}
     Acknowledgement:
       description: The request is committed.
       content:
@@ -668,8 +754,8 @@ components:
     Error:
       description: |
         400 the state forbids it; 401 no valid token; 403 no such role; 404; 405; 409 a conflict; 410 an expired cursor;
-        413 too large; 415 an unknown encoding; 422 bad input; 429 a full queue, a rate limit or a long wait behind
-        other requests; 503 no database. 429 and 503 carry `Retry-After`.
+        413 too large; 415 an unknown encoding; 416 a range beyond the file; 422 bad input; 429 a full queue, a rate limit
+        or a long wait behind other requests; 503 no database or no bucket. 429 and 503 carry `Retry-After`.
       content:
         application/json:
           schema: {$ref: '#/components/schemas/Status'}
@@ -704,6 +790,9 @@ components:
           description: The longest wait for a container to start; 0 is none. Unset, it is 3600 and waiting for capacity or quota does not count.
           x-go-type-skip-optional-pointer: false
         restartPolicy: {$ref: '#/components/schemas/RestartPolicy'}
+        files: {type: array, maxItems: 10000, items: {$ref: '#/components/schemas/InputFile'}, description: 'Uploaded files, which the job finds in a fresh working directory. Merged by path. The job needs a `command`.'}
+        outputs: {type: boolean, description: 'Keep what the job writes under `BATCHYARD_OUTPUT_DIR`. The job needs a `command`.', x-go-type-skip-optional-pointer: false}
+        upstream: {type: boolean, description: 'Put the results and outputs of all that is in `dependsOn` and `after` under `BATCHYARD_UPSTREAM_DIR`. The job needs a `command`.', x-go-type-skip-optional-pointer: false}
     JobScheduleDescription:
       description: One job.
       allOf:
@@ -717,6 +806,7 @@ components:
             labels: {$ref: '#/components/schemas/Labels'}
             suspend: {type: boolean, description: Hold the job until it is resumed.}
             dependsOn: {type: array, items: {type: string}, description: The `jobId`s in the same batch that must succeed first.}
+            dependencyRule: {$ref: '#/components/schemas/DependencyRule'}
             priority: {type: integer, format: int32, description: On a single job. Higher starts first.}
             reusePods: {type: boolean, description: On a single job. As on a batch., x-go-type-skip-optional-pointer: false}
     BatchScheduleDescription:
@@ -741,10 +831,53 @@ components:
           description: A CEL condition over `succeeded`, `failed`, `active`, `finished` and `metrics.NAME.min|max|mean|sum|count`. Jobs are made until it holds.
           example: metrics.loss.min < 0.01
         after: {type: array, items: {type: string}, description: Names of batches that must succeed first.}
+        dependencyRule: {$ref: '#/components/schemas/DependencyRule'}
         reusePods:
           type: boolean
           description: Run the jobs one after another in a few shared pods, which `maxParallel` bounds. Each job needs a `command`. Unset, the component decides.
           x-go-type-skip-optional-pointer: false
+    DependencyRule:
+      type: string
+      description: With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+      enum: [Succeeded, Ended]
+    InputFile:
+      type: object
+      description: An uploaded file, and where a job finds it. It is read-only there.
+      required: [path, id]
+      properties:
+        path: {type: string, description: 'Relative to the working directory, with `/` between folders.', example: data/sites.csv}
+        id: {type: string, description: From the reply to the upload.}
+        executable: {type: boolean}
+    UploadedFile:
+      type: object
+      required: [id, size, sha256]
+      properties:
+        id: {type: string}
+        size: {type: integer, format: int64}
+        sha256: {type: string, description: In lower-case hexadecimal.}
+    FileDigests:
+      type: object
+      required: [sha256]
+      properties:
+        sha256: {type: array, maxItems: 10000, items: {type: string}, description: Digests in hexadecimal.}
+    OutputFile:
+      type: object
+      description: A file that a job wrote.
+      required: [path, size, sha256]
+      properties:
+        path: {type: string, description: 'Relative to `BATCHYARD_OUTPUT_DIR`, with `/` between folders.'}
+        size: {type: integer, format: int64}
+        sha256: {type: string, description: In lower-case hexadecimal.}
+    FileLimits:
+      type: object
+      description: The limits on a job's `files`. They hold for its outputs too, which are counted apart.
+      required: [allowed, maxFileBytes, maxJobBytes, maxJobFiles]
+      x-go-type-skip-optional-pointer: false
+      properties:
+        allowed: {type: boolean, description: Whether the component takes `files`.}
+        maxFileBytes: {type: integer, format: int64}
+        maxJobBytes: {type: integer, format: int64}
+        maxJobFiles: {type: integer}
     BatchUpdate:
       type: object
       description: What to change. Absent fields stay as they are.
@@ -899,11 +1032,13 @@ components:
         exitCode: {type: integer, format: int32, description: The exit code of the attempt's last ended container., x-go-type-skip-optional-pointer: false}
         suspended: {type: boolean, description: Whether the job or its batch has a hold.}
         removing: {type: boolean, description: Deleted but not yet gone.}
+        dependencyRule: {$ref: '#/components/schemas/DependencyRule'}
         origin: {$ref: '#/components/schemas/Origin'}
         parent: {type: string, description: The job that submitted it.}
         labels: {$ref: '#/components/schemas/Labels'}
         report: {$ref: '#/components/schemas/Report'}
         reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
+        outputError: {type: string, description: 'Which of the job''s outputs were not stored, and why.'}
         usage: {$ref: '#/components/schemas/Usage'}
         podStatuses: {type: array, items: {$ref: '#/components/schemas/PodStatus'}}
         DeploymentName: {type: string, description: Always empty on a job.}
@@ -979,8 +1114,8 @@ components:
       x-go-type-skip-optional-pointer: false
       properties:
         seconds: {type: number, format: double, description: 'The program''s own time. In a pod of its own, Kubernetes gives whole seconds.'}
-        cpuSeconds: {type: number, format: double, description: User and system time. Only with `reusePods`., x-go-type-skip-optional-pointer: false}
-        peakMemoryBytes: {type: integer, format: int64, description: The peak resident memory of its largest process. Only with `reusePods`., x-go-type-skip-optional-pointer: false}
+        cpuSeconds: {type: number, format: double, description: 'User and system time. Only with `reusePods`, `files`, `outputs` or `upstream`.', x-go-type-skip-optional-pointer: false}
+        peakMemoryBytes: {type: integer, format: int64, description: The peak resident memory of its largest process. It comes with `cpuSeconds`., x-go-type-skip-optional-pointer: false}
     Warnings:
       type: array
       description: In a reply to a change, what was accepted but looks wrong, such as an unknown field.
@@ -1012,7 +1147,7 @@ components:
     PodState: {type: string, enum: [Pending, Running, Succeeded, Failed, Stopped]}
     Attempt:
       type: object
-      description: One run of a job, as one Kubernetes Job or in a shared pod.
+      description: One run of a job, as one Kubernetes Job or in a shared pod. Only those who may read payloads get `command`, `args`, `variables` and `files`.
       required: [attempt, phase]
       properties:
         attempt: {type: integer, format: int32}
@@ -1021,6 +1156,10 @@ components:
         reason: {type: string}
         message: {type: string}
         image: {type: string}
+        command: {type: array, items: {type: string}, description: Absent if it ran the image's own.}
+        args: {type: array, items: {type: string}}
+        variables: {$ref: '#/components/schemas/EnvVars'}
+        files: {type: array, items: {$ref: '#/components/schemas/InputFile'}}
         resources: {$ref: '#/components/schemas/Resources'}
         created: {type: string, format: date-time}
         started: {type: string, format: date-time}
@@ -1029,6 +1168,7 @@ components:
         exitCode: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
         report: {$ref: '#/components/schemas/Report'}
         reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
+        outputError: {type: string, description: 'Which of the job''s outputs were not stored, and why.'}
         usage: {$ref: '#/components/schemas/Usage'}
         podStatuses: {type: array, items: {$ref: '#/components/schemas/PodStatus'}}
     JobResult:
@@ -1047,6 +1187,7 @@ components:
         metrics: {$ref: '#/components/schemas/Metrics'}
         result: {$ref: '#/components/schemas/Result'}
         reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
+        outputError: {type: string, description: 'Which of the job''s outputs were not stored, and why.'}
         usage: {$ref: '#/components/schemas/Usage'}
     WaitResult:
       type: object
@@ -1094,6 +1235,7 @@ components:
         weight: {type: integer}
         counts: {$ref: '#/components/schemas/Counts'}
         finishedPerMinute: {type: number, format: double, description: 'Attempts ended a minute, over the last five.'}
+        files: {$ref: '#/components/schemas/FileLimits'}
     Caller:
       type: object
       required: [name, roles]

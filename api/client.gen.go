@@ -230,6 +230,35 @@ type ClientInterface interface {
 	// Corresponds with GET /events (the `GetEvents` operationId).
 	GetEvents(ctx context.Context, params *GetEventsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// CreateFileWithBody Upload a file for jobs to read
+	//
+	// The body is stored exactly as it is sent. The `id` works in the `files` of this caller's requests to this component.
+	// The same bytes always get the same `id`, so a repeat is safe. A file that no request uses goes after a day, and any
+	// other with the last batch that uses it. One that is over `maxFileBytes` gives 413.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /files (the `CreateFile` operationId).
+	CreateFileWithBody(ctx context.Context, params *CreateFileParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReuseFilesWithBody Find the files that the caller need not upload again
+	//
+	// Each file that is found counts as uploaded now.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /files/reuse (the `ReuseFiles` operationId).
+	ReuseFilesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ReuseFiles Find the files that the caller need not upload again
+	//
+	// Each file that is found counts as uploaded now.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /files/reuse (the `ReuseFiles` operationId).
+	ReuseFiles(ctx context.Context, body ReuseFilesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// GetJobs List jobs
 	//
 	// Single jobs and batch members, newest batch first, members in request order. Any parameter makes the list paged.
@@ -296,6 +325,20 @@ type ClientInterface interface {
 	//
 	// Corresponds with POST /jobs/{jobName}/copy (the `CopyJob` operationId).
 	CopyJob(ctx context.Context, jobName JobName, params *CopyJobParams, body CopyJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetJobFile Read one of a job's outputs
+	//
+	// To go on after a broken transfer, send `Range`, and the first reply's `ETag` as `If-Range`.
+	//
+	// Corresponds with GET /jobs/{jobName}/file (the `GetJobFile` operationId).
+	GetJobFile(ctx context.Context, jobName JobName, params *GetJobFileParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetJobFiles List a job's outputs, by path
+	//
+	// The list is whole once the attempt has ended, unless the attempt has an `outputError`.
+	//
+	// Corresponds with GET /jobs/{jobName}/files (the `GetJobFiles` operationId).
+	GetJobFiles(ctx context.Context, jobName JobName, params *GetJobFilesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetJobLogs Read a job's log
 	//
@@ -757,6 +800,65 @@ func (c *Client) GetEvents(ctx context.Context, params *GetEventsParams, reqEdit
 	return c.Client.Do(req)
 }
 
+// CreateFileWithBody Upload a file for jobs to read
+//
+// The body is stored exactly as it is sent. The `id` works in the `files` of this caller's requests to this component.
+// The same bytes always get the same `id`, so a repeat is safe. A file that no request uses goes after a day, and any
+// other with the last batch that uses it. One that is over `maxFileBytes` gives 413.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /files (the `CreateFile` operationId).
+func (c *Client) CreateFileWithBody(ctx context.Context, params *CreateFileParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCreateFileRequestWithBody(c.Server, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReuseFilesWithBody Find the files that the caller need not upload again
+//
+// Each file that is found counts as uploaded now.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /files/reuse (the `ReuseFiles` operationId).
+func (c *Client) ReuseFilesWithBody(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReuseFilesRequestWithBody(c.Server, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ReuseFiles Find the files that the caller need not upload again
+//
+// Each file that is found counts as uploaded now.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /files/reuse (the `ReuseFiles` operationId).
+func (c *Client) ReuseFiles(ctx context.Context, body ReuseFilesJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewReuseFilesRequest(c.Server, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
 // GetJobs List jobs
 //
 // Single jobs and batch members, newest batch first, members in request order. Any parameter makes the list paged.
@@ -904,6 +1006,40 @@ func (c *Client) CopyJobWithBody(ctx context.Context, jobName JobName, params *C
 // Corresponds with POST /jobs/{jobName}/copy (the `CopyJob` operationId).
 func (c *Client) CopyJob(ctx context.Context, jobName JobName, params *CopyJobParams, body CopyJobJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewCopyJobRequest(c.Server, jobName, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetJobFile Read one of a job's outputs
+//
+// To go on after a broken transfer, send `Range`, and the first reply's `ETag` as `If-Range`.
+//
+// Corresponds with GET /jobs/{jobName}/file (the `GetJobFile` operationId).
+func (c *Client) GetJobFile(ctx context.Context, jobName JobName, params *GetJobFileParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetJobFileRequest(c.Server, jobName, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetJobFiles List a job's outputs, by path
+//
+// The list is whole once the attempt has ended, unless the attempt has an `outputError`.
+//
+// Corresponds with GET /jobs/{jobName}/files (the `GetJobFiles` operationId).
+func (c *Client) GetJobFiles(ctx context.Context, jobName JobName, params *GetJobFilesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetJobFilesRequest(c.Server, jobName, params)
 	if err != nil {
 		return nil, err
 	}
@@ -2515,6 +2651,114 @@ func NewGetEventsRequest(server string, params *GetEventsParams) (*http.Request,
 	return req, nil
 }
 
+// NewCreateFileRequestWithBody constructs an http.Request for the CreateFile method, with any body, and a specified content type
+func NewCreateFileRequestWithBody(server string, params *CreateFileParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/files"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Sha256 != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "sha256", *params.Sha256, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Path != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "path", *params.Path, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewReuseFilesRequest calls the generic ReuseFiles builder with application/json body
+func NewReuseFilesRequest(server string, body ReuseFilesJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewReuseFilesRequestWithBody(server, "application/json", bodyReader)
+}
+
+// NewReuseFilesRequestWithBody constructs an http.Request for the ReuseFiles method, with any body, and a specified content type
+func NewReuseFilesRequestWithBody(server string, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/files/reuse"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
 // NewGetJobsRequest constructs an http.Request for the GetJobs method
 func NewGetJobsRequest(server string, params *GetJobsParams) (*http.Request, error) {
 	var err error
@@ -3044,6 +3288,162 @@ func NewCopyJobRequestWithBody(server string, jobName JobName, params *CopyJobPa
 			req.Header.Set("Idempotency-Key", headerParam0)
 		}
 
+	}
+
+	return req, nil
+}
+
+// NewGetJobFileRequest constructs an http.Request for the GetJobFile method
+func NewGetJobFileRequest(server string, jobName JobName, params *GetJobFileParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "jobName", jobName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/jobs/" + pathParam0 + "/file"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if queryFrag, err := runtime.StyleParamWithOptions("form", true, "path", params.Path, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+			return nil, err
+		} else {
+			for _, qp := range strings.Split(queryFrag, "&") {
+				rawQueryFragments = append(rawQueryFragments, qp)
+			}
+		}
+
+		if params.Attempt != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "attempt", *params.Attempt, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+
+		if params.Range != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Range", *params.Range, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Range", headerParam0)
+		}
+
+		if params.IfRange != nil {
+			var headerParam1 string
+
+			headerParam1, err = runtime.StyleParamWithOptions("simple", false, "If-Range", *params.IfRange, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("If-Range", headerParam1)
+		}
+
+	}
+
+	return req, nil
+}
+
+// NewGetJobFilesRequest constructs an http.Request for the GetJobFiles method
+func NewGetJobFilesRequest(server string, jobName JobName, params *GetJobFilesParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "jobName", jobName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/jobs/" + pathParam0 + "/files"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Attempt != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "attempt", *params.Attempt, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "integer", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
 	}
 
 	return req, nil
@@ -3920,6 +4320,35 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /events (the `GetEvents` operationId).
 	GetEventsWithResponse(ctx context.Context, params *GetEventsParams, reqEditors ...RequestEditorFn) (*GetEventsResponse, error)
 
+	// CreateFileWithBodyWithResponse Upload a file for jobs to read
+	//
+	// The body is stored exactly as it is sent. The `id` works in the `files` of this caller's requests to this component.
+	// The same bytes always get the same `id`, so a repeat is safe. A file that no request uses goes after a day, and any
+	// other with the last batch that uses it. One that is over `maxFileBytes` gives 413.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /files (the `CreateFile` operationId).
+	CreateFileWithBodyWithResponse(ctx context.Context, params *CreateFileParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateFileResponse, error)
+
+	// ReuseFilesWithBodyWithResponse Find the files that the caller need not upload again
+	//
+	// Each file that is found counts as uploaded now.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /files/reuse (the `ReuseFiles` operationId).
+	ReuseFilesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReuseFilesResponse, error)
+
+	// ReuseFilesWithResponse Find the files that the caller need not upload again
+	//
+	// Each file that is found counts as uploaded now.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /files/reuse (the `ReuseFiles` operationId).
+	ReuseFilesWithResponse(ctx context.Context, body ReuseFilesJSONRequestBody, reqEditors ...RequestEditorFn) (*ReuseFilesResponse, error)
+
 	// GetJobsWithResponse List jobs
 	//
 	// Single jobs and batch members, newest batch first, members in request order. Any parameter makes the list paged.
@@ -3996,6 +4425,24 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /jobs/{jobName}/copy (the `CopyJob` operationId).
 	CopyJobWithResponse(ctx context.Context, jobName JobName, params *CopyJobParams, body CopyJobJSONRequestBody, reqEditors ...RequestEditorFn) (*CopyJobResponse, error)
+
+	// GetJobFileWithResponse Read one of a job's outputs
+	//
+	// To go on after a broken transfer, send `Range`, and the first reply's `ETag` as `If-Range`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /jobs/{jobName}/file (the `GetJobFile` operationId).
+	GetJobFileWithResponse(ctx context.Context, jobName JobName, params *GetJobFileParams, reqEditors ...RequestEditorFn) (*GetJobFileResponse, error)
+
+	// GetJobFilesWithResponse List a job's outputs, by path
+	//
+	// The list is whole once the attempt has ended, unless the attempt has an `outputError`.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /jobs/{jobName}/files (the `GetJobFiles` operationId).
+	GetJobFilesWithResponse(ctx context.Context, jobName JobName, params *GetJobFilesParams, reqEditors ...RequestEditorFn) (*GetJobFilesResponse, error)
 
 	// GetJobLogsWithResponse Read a job's log
 	//
@@ -5011,6 +5458,102 @@ func (r GetEventsResponse) ContentType() string {
 	return ""
 }
 
+type CreateFileResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *UploadedFile
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CreateFileResponse) GetJSON200() *UploadedFile {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r CreateFileResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CreateFileResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CreateFileResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CreateFileResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CreateFileResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ReuseFilesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *[]UploadedFile
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ReuseFilesResponse) GetJSON200() *[]UploadedFile {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ReuseFilesResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ReuseFilesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ReuseFilesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ReuseFilesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ReuseFilesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // GetJobsResponse200Headers the declared response headers of an HTTP 200 response for GetJobs
 type GetJobsResponse200Headers struct {
 	Link         string
@@ -5379,6 +5922,109 @@ func (r CopyJobResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r CopyJobResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// GetJobFileResponse200Headers the declared response headers of an HTTP 200 response for GetJobFile
+type GetJobFileResponse200Headers struct {
+	ETag string
+}
+
+// GetJobFileResponse206Headers the declared response headers of an HTTP 206 response for GetJobFile
+type GetJobFileResponse206Headers struct {
+	ETag string
+}
+
+type GetJobFileResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *GetJobFileResponse200Headers
+	// Headers206 the parsed response headers for an HTTP 206 response
+	Headers206 *GetJobFileResponse206Headers
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetJobFileResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetJobFileResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetJobFileResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetJobFileResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetJobFileResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetJobFilesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *[]OutputFile
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetJobFilesResponse) GetJSON200() *[]OutputFile {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetJobFilesResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetJobFilesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetJobFilesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetJobFilesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetJobFilesResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -6272,6 +6918,53 @@ func (c *ClientWithResponses) GetEventsWithResponse(ctx context.Context, params 
 	return ParseGetEventsResponse(rsp)
 }
 
+// CreateFileWithBodyWithResponse Upload a file for jobs to read
+//
+// The body is stored exactly as it is sent. The `id` works in the `files` of this caller's requests to this component.
+// The same bytes always get the same `id`, so a repeat is safe. A file that no request uses goes after a day, and any
+// other with the last batch that uses it. One that is over `maxFileBytes` gives 413.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /files (the `CreateFile` operationId).
+func (c *ClientWithResponses) CreateFileWithBodyWithResponse(ctx context.Context, params *CreateFileParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*CreateFileResponse, error) {
+	rsp, err := c.CreateFileWithBody(ctx, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCreateFileResponse(rsp)
+}
+
+// ReuseFilesWithBodyWithResponse Find the files that the caller need not upload again
+//
+// Each file that is found counts as uploaded now.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /files/reuse (the `ReuseFiles` operationId).
+func (c *ClientWithResponses) ReuseFilesWithBodyWithResponse(ctx context.Context, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*ReuseFilesResponse, error) {
+	rsp, err := c.ReuseFilesWithBody(ctx, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReuseFilesResponse(rsp)
+}
+
+// ReuseFilesWithResponse Find the files that the caller need not upload again
+//
+// Each file that is found counts as uploaded now.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /files/reuse (the `ReuseFiles` operationId).
+func (c *ClientWithResponses) ReuseFilesWithResponse(ctx context.Context, body ReuseFilesJSONRequestBody, reqEditors ...RequestEditorFn) (*ReuseFilesResponse, error) {
+	rsp, err := c.ReuseFiles(ctx, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseReuseFilesResponse(rsp)
+}
+
 // GetJobsWithResponse List jobs
 //
 // Single jobs and batch members, newest batch first, members in request order. Any parameter makes the list paged.
@@ -6401,6 +7094,36 @@ func (c *ClientWithResponses) CopyJobWithResponse(ctx context.Context, jobName J
 		return nil, err
 	}
 	return ParseCopyJobResponse(rsp)
+}
+
+// GetJobFileWithResponse Read one of a job's outputs
+//
+// To go on after a broken transfer, send `Range`, and the first reply's `ETag` as `If-Range`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /jobs/{jobName}/file (the `GetJobFile` operationId).
+func (c *ClientWithResponses) GetJobFileWithResponse(ctx context.Context, jobName JobName, params *GetJobFileParams, reqEditors ...RequestEditorFn) (*GetJobFileResponse, error) {
+	rsp, err := c.GetJobFile(ctx, jobName, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetJobFileResponse(rsp)
+}
+
+// GetJobFilesWithResponse List a job's outputs, by path
+//
+// The list is whole once the attempt has ended, unless the attempt has an `outputError`.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /jobs/{jobName}/files (the `GetJobFiles` operationId).
+func (c *ClientWithResponses) GetJobFilesWithResponse(ctx context.Context, jobName JobName, params *GetJobFilesParams, reqEditors ...RequestEditorFn) (*GetJobFilesResponse, error) {
+	rsp, err := c.GetJobFiles(ctx, jobName, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetJobFilesResponse(rsp)
 }
 
 // GetJobLogsWithResponse Read a job's log
@@ -7290,6 +8013,72 @@ func ParseGetEventsResponse(rsp *http.Response) (*GetEventsResponse, error) {
 	return response, nil
 }
 
+// ParseCreateFileResponse parses an HTTP response from a CreateFileWithResponse call
+func ParseCreateFileResponse(rsp *http.Response) (*CreateFileResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CreateFileResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest UploadedFile
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseReuseFilesResponse parses an HTTP response from a ReuseFilesWithResponse call
+func ParseReuseFilesResponse(rsp *http.Response) (*ReuseFilesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ReuseFilesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest []UploadedFile
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseGetJobsResponse parses an HTTP response from a GetJobsWithResponse call
 func ParseGetJobsResponse(rsp *http.Response) (*GetJobsResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -7602,6 +8391,88 @@ func ParseCopyJobResponse(rsp *http.Response) (*CopyJobResponse, error) {
 			headers.XEventCursor = value
 		}
 		response.Headers200 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetJobFileResponse parses an HTTP response from a GetJobFileWithResponse call
+func ParseGetJobFileResponse(rsp *http.Response) (*GetJobFileResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetJobFileResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers GetJobFileResponse200Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers200 = &headers
+	case rsp.StatusCode == 206:
+		var headers GetJobFileResponse206Headers
+		if values := rsp.Header.Values("ETag"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "ETag", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.ETag = value
+		}
+		response.Headers206 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseGetJobFilesResponse parses an HTTP response from a GetJobFilesWithResponse call
+func ParseGetJobFilesResponse(rsp *http.Response) (*GetJobFilesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetJobFilesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest []OutputFile
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
 	}
 
 	return response, nil

@@ -47,6 +47,24 @@ func (e Condition) Valid() bool {
 	}
 }
 
+// Defines values for DependencyRule.
+const (
+	DependencyRuleEnded     DependencyRule = "Ended"
+	DependencyRuleSucceeded DependencyRule = "Succeeded"
+)
+
+// Valid indicates whether the value is a known member of the DependencyRule enum.
+func (e DependencyRule) Valid() bool {
+	switch e {
+	case DependencyRuleEnded:
+		return true
+	case DependencyRuleSucceeded:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for EventType.
 const (
 	EventTypeBatchChanged EventType = "BatchChanged"
@@ -335,18 +353,26 @@ func (e WebhookEvent) Valid() bool {
 	}
 }
 
-// Attempt One run of a job, as one Kubernetes Job or in a shared pod.
+// Attempt One run of a job, as one Kubernetes Job or in a shared pod. Only those who may read payloads get `command`, `args`, `variables` and `files`.
 type Attempt struct {
-	Attempt  int32     `json:"attempt"`
-	Created  time.Time `json:"created,omitempty,omitzero"`
-	Ended    time.Time `json:"ended,omitempty,omitzero"`
-	ExitCode *int32    `json:"exitCode,omitempty"`
-	Failed   int32     `json:"failed,omitempty,omitzero"`
-	Image    string    `json:"image,omitempty,omitzero"`
-	Message  string    `json:"message,omitempty,omitzero"`
+	Args    []string `json:"args,omitempty,omitzero"`
+	Attempt int32    `json:"attempt"`
+
+	// Command Absent if it ran the image's own.
+	Command  []string    `json:"command,omitempty,omitzero"`
+	Created  time.Time   `json:"created,omitempty,omitzero"`
+	Ended    time.Time   `json:"ended,omitempty,omitzero"`
+	ExitCode *int32      `json:"exitCode,omitempty"`
+	Failed   int32       `json:"failed,omitempty,omitzero"`
+	Files    []InputFile `json:"files,omitempty,omitzero"`
+	Image    string      `json:"image,omitempty,omitzero"`
+	Message  string      `json:"message,omitempty,omitzero"`
 
 	// Name The Kubernetes Job's name, which with `reusePods` is the shared one's. Absent if none was created.
 	Name string `json:"name,omitempty,omitzero"`
+
+	// OutputError Which of the job's outputs were not stored, and why.
+	OutputError string `json:"outputError,omitempty,omitzero"`
 
 	// Phase Within one attempt it only moves forward.
 	Phase       Phase       `json:"phase"`
@@ -367,6 +393,9 @@ type Attempt struct {
 
 	// Usage What an attempt's program used, over those of its runs that have ended.
 	Usage *Usage `json:"usage,omitempty"`
+
+	// Variables Environment variables, merged by name. Values arrive as sent, up to 128 KiB each.
+	Variables EnvVars `json:"variables,omitempty,omitzero"`
 }
 
 // BatchEvent The body of a webhook: the batch as the change left it. `jobStatuses` has the jobs that changed in an `Update`,
@@ -458,8 +487,11 @@ type BatchScheduleDescription struct {
 	Count *int32 `json:"count,omitempty"`
 
 	// DefaultRadixJobComponentConfig Per-job settings. A job's own win over the batch's defaults, and those over the component's.
-	DefaultRadixJobComponentConfig RadixJobComponentConfig  `json:"defaultRadixJobComponentConfig,omitempty,omitzero"`
-	JobScheduleDescriptions        []JobScheduleDescription `json:"jobScheduleDescriptions"`
+	DefaultRadixJobComponentConfig RadixJobComponentConfig `json:"defaultRadixJobComponentConfig,omitempty,omitzero"`
+
+	// DependencyRule With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+	DependencyRule          DependencyRule           `json:"dependencyRule,omitempty,omitzero"`
+	JobScheduleDescriptions []JobScheduleDescription `json:"jobScheduleDescriptions"`
 
 	// Labels Labels in Kubernetes' syntax, for selectors. A job inherits its batch's. They are not put on cluster objects.
 	Labels Labels `json:"labels,omitempty,omitzero"`
@@ -589,6 +621,9 @@ type Component struct {
 	// Default Whether `/api/v1` on the main address reaches it.
 	Default bool `json:"default,omitempty,omitzero"`
 
+	// Files The limits on a job's `files`. They hold for its outputs too, which are counted apart.
+	Files *FileLimits `json:"files,omitempty"`
+
 	// FinishedPerMinute Attempts ended a minute, over the last five.
 	FinishedPerMinute float64 `json:"finishedPerMinute"`
 	Image             string  `json:"image"`
@@ -639,6 +674,9 @@ type Delivery struct {
 	NextTry time.Time `json:"nextTry,omitempty,omitzero"`
 	Tries   int       `json:"tries"`
 }
+
+// DependencyRule With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+type DependencyRule string
 
 // EnvVars Environment variables, merged by name. Values arrive as sent, up to 128 KiB each.
 type EnvVars map[string]string
@@ -705,6 +743,34 @@ type FieldError struct {
 	Message string `json:"message"`
 }
 
+// FileDigests defines model for FileDigests.
+type FileDigests struct {
+	// Sha256 Digests in hexadecimal.
+	Sha256 []string `json:"sha256"`
+}
+
+// FileLimits The limits on a job's `files`. They hold for its outputs too, which are counted apart.
+type FileLimits struct {
+	// Allowed Whether the component takes `files`.
+	Allowed      bool  `json:"allowed"`
+	MaxFileBytes int64 `json:"maxFileBytes"`
+	MaxJobBytes  int64 `json:"maxJobBytes"`
+	MaxJobFiles  int   `json:"maxJobFiles"`
+}
+
+// InputFile An uploaded file, and where a job finds it. It is read-only there.
+type InputFile struct {
+	Executable bool `json:"executable,omitempty,omitzero"`
+
+	// ID From the reply to the upload.
+	ID string `json:"id"`
+
+	// Path Relative to the working directory, with `/` between folders.
+	//
+	// Example: data/sites.csv
+	Path string `json:"path"`
+}
+
 // JobResult One line of a batch's results.
 type JobResult struct {
 	ExitCode *int32 `json:"exitCode,omitempty"`
@@ -714,6 +780,9 @@ type JobResult struct {
 	// Metrics Up to 64 numbers by name.
 	Metrics Metrics `json:"metrics,omitempty,omitzero"`
 	Name    string  `json:"name"`
+
+	// OutputError Which of the job's outputs were not stored, and why.
+	OutputError string `json:"outputError,omitempty,omitzero"`
 
 	// Payload The payload, if it is UTF-8 text.
 	Payload string `json:"payload,omitempty,omitzero"`
@@ -746,11 +815,17 @@ type JobScheduleDescription struct {
 	// Command The entrypoint. `[]` restores the image's own. `$(NAME)` is expanded.
 	Command []string `json:"command,omitzero"`
 
+	// DependencyRule With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+	DependencyRule DependencyRule `json:"dependencyRule,omitempty,omitzero"`
+
 	// DependsOn The `jobId`s in the same batch that must succeed first.
 	DependsOn []string `json:"dependsOn,omitempty,omitzero"`
 
 	// FailurePolicy What a pod's exit code means. The first matching rule decides.
 	FailurePolicy *FailurePolicy `json:"failurePolicy,omitempty"`
+
+	// Files Uploaded files, which the job finds in a fresh working directory. Merged by path. The job needs a `command`.
+	Files []InputFile `json:"files,omitempty,omitzero"`
 
 	// Image Replaces the image. It must match the component's `allowedImages`.
 	Image string `json:"image,omitempty,omitzero"`
@@ -766,6 +841,9 @@ type JobScheduleDescription struct {
 
 	// Node GPUs to run on. `runtime.nodeType` wins over it.
 	Node *Node `json:"node,omitempty"`
+
+	// Outputs Keep what the job writes under `BATCHYARD_OUTPUT_DIR`. The job needs a `command`.
+	Outputs *bool `json:"outputs,omitempty"`
 
 	// Payload Written, without surrounding white space, to `BATCHYARD_PAYLOAD_FILE`. An object arrives as its JSON text. At most 1000000 bytes.
 	Payload string `json:"payload,omitempty,omitzero"`
@@ -806,6 +884,9 @@ type JobScheduleDescription struct {
 	// TimeLimitSeconds How long each pod may run once it has a node. The default is 43200.
 	TimeLimitSeconds *int64 `json:"timeLimitSeconds,omitempty"`
 
+	// Upstream Put the results and outputs of all that is in `dependsOn` and `after` under `BATCHYARD_UPSTREAM_DIR`. The job needs a `command`.
+	Upstream *bool `json:"upstream,omitempty"`
+
 	// Variables Environment variables, merged by name. Values arrive as sent, up to 128 KiB each.
 	Variables EnvVars `json:"variables,omitempty,omitzero"`
 }
@@ -825,7 +906,10 @@ type JobStatus struct {
 
 	// Created When the Kubernetes Job was created.
 	Created *time.Time `json:"created"`
-	Ended   *time.Time `json:"ended"`
+
+	// DependencyRule With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+	DependencyRule DependencyRule `json:"dependencyRule,omitempty,omitzero"`
+	Ended          *time.Time     `json:"ended"`
 
 	// ExitCode The exit code of the attempt's last ended container.
 	ExitCode *int32 `json:"exitCode,omitempty"`
@@ -851,6 +935,9 @@ type JobStatus struct {
 
 	// Origin What submitted it. Absent for an ordinary request.
 	Origin Origin `json:"origin,omitempty,omitzero"`
+
+	// OutputError Which of the job's outputs were not stored, and why.
+	OutputError string `json:"outputError,omitempty,omitzero"`
 
 	// Parent The job that submitted it.
 	Parent string `json:"parent,omitempty,omitzero"`
@@ -928,6 +1015,16 @@ type Origin string
 // Outcome Set once the batch is Completed.
 type Outcome string
 
+// OutputFile A file that a job wrote.
+type OutputFile struct {
+	// Path Relative to `BATCHYARD_OUTPUT_DIR`, with `/` between folders.
+	Path string `json:"path"`
+
+	// Sha256 In lower-case hexadecimal.
+	Sha256 string `json:"sha256"`
+	Size   int64  `json:"size"`
+}
+
 // PayloadSecretRef A key of an existing Secret with the label `batchyard.io/payload-for` set to the component's name.
 type PayloadSecretRef struct {
 	Key  string `json:"key"`
@@ -980,6 +1077,9 @@ type RadixJobComponentConfig struct {
 	// FailurePolicy What a pod's exit code means. The first matching rule decides.
 	FailurePolicy *FailurePolicy `json:"failurePolicy,omitempty"`
 
+	// Files Uploaded files, which the job finds in a fresh working directory. Merged by path. The job needs a `command`.
+	Files []InputFile `json:"files,omitempty,omitzero"`
+
 	// Image Replaces the image. It must match the component's `allowedImages`.
 	Image string `json:"image,omitempty,omitzero"`
 
@@ -988,6 +1088,9 @@ type RadixJobComponentConfig struct {
 
 	// Node GPUs to run on. `runtime.nodeType` wins over it.
 	Node *Node `json:"node,omitempty"`
+
+	// Outputs Keep what the job writes under `BATCHYARD_OUTPUT_DIR`. The job needs a `command`.
+	Outputs *bool `json:"outputs,omitempty"`
 
 	// Resources Merged by key over the batch's defaults. The result replaces all of the component's.
 	Resources *Resources `json:"resources,omitempty"`
@@ -1009,6 +1112,9 @@ type RadixJobComponentConfig struct {
 
 	// TimeLimitSeconds How long each pod may run once it has a node. The default is 43200.
 	TimeLimitSeconds *int64 `json:"timeLimitSeconds,omitempty"`
+
+	// Upstream Put the results and outputs of all that is in `dependsOn` and `after` under `BATCHYARD_UPSTREAM_DIR`. The job needs a `command`.
+	Upstream *bool `json:"upstream,omitempty"`
 
 	// Variables Environment variables, merged by name. Values arrive as sent, up to 128 KiB each.
 	Variables EnvVars `json:"variables,omitempty,omitzero"`
@@ -1109,12 +1215,21 @@ type Status struct {
 	Warnings Warnings `json:"warnings,omitempty,omitzero"`
 }
 
+// UploadedFile defines model for UploadedFile.
+type UploadedFile struct {
+	ID string `json:"id"`
+
+	// Sha256 In lower-case hexadecimal.
+	Sha256 string `json:"sha256"`
+	Size   int64  `json:"size"`
+}
+
 // Usage What an attempt's program used, over those of its runs that have ended.
 type Usage struct {
-	// CPUSeconds User and system time. Only with `reusePods`.
+	// CPUSeconds User and system time. Only with `reusePods`, `files`, `outputs` or `upstream`.
 	CPUSeconds *float64 `json:"cpuSeconds,omitempty"`
 
-	// PeakMemoryBytes The peak resident memory of its largest process. Only with `reusePods`.
+	// PeakMemoryBytes The peak resident memory of its largest process. It comes with `cpuSeconds`.
 	PeakMemoryBytes *int64 `json:"peakMemoryBytes,omitempty"`
 
 	// Seconds The program's own time. In a pod of its own, Kubernetes gives whole seconds.
@@ -1176,6 +1291,9 @@ type Limit = int
 
 // OutcomeFilter defines model for OutcomeFilter.
 type OutcomeFilter = string
+
+// OutputAttempt defines model for OutputAttempt.
+type OutputAttempt = int
 
 // PhaseFilter defines model for PhaseFilter.
 type PhaseFilter = string
@@ -1401,6 +1519,15 @@ type GetEventsParams struct {
 	LastEventID *string `json:"Last-Event-ID,omitempty"`
 }
 
+// CreateFileParams defines parameters for CreateFile.
+type CreateFileParams struct {
+	// Sha256 The body's digest, in hexadecimal. If it has another, the reply is 422 and nothing is stored.
+	Sha256 *string `form:"sha256,omitempty" json:"sha256,omitempty"`
+
+	// Path What to call the file in an error.
+	Path *string `form:"path,omitempty" json:"path,omitempty"`
+}
+
 // GetJobsParams defines parameters for GetJobs.
 type GetJobsParams struct {
 	// Status Statuses, separated by commas.
@@ -1468,6 +1595,27 @@ type CopyJobParams struct {
 
 	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// GetJobFileParams defines parameters for GetJobFile.
+type GetJobFileParams struct {
+	// Path The file's `path`.
+	Path string `form:"path" json:"path"`
+
+	// Attempt Which attempt. The default is the current one.
+	Attempt *OutputAttempt `form:"attempt,omitempty" json:"attempt,omitempty"`
+
+	// Range The bytes to send, as in `bytes=1000-`.
+	Range *string `json:"Range,omitempty"`
+
+	// IfRange An `ETag`. If the file has another, all of it is sent.
+	IfRange *string `json:"If-Range,omitempty"`
+}
+
+// GetJobFilesParams defines parameters for GetJobFiles.
+type GetJobFilesParams struct {
+	// Attempt Which attempt. The default is the current one.
+	Attempt *OutputAttempt `form:"attempt,omitempty" json:"attempt,omitempty"`
 }
 
 // GetJobLogsParams defines parameters for GetJobLogs.
@@ -1541,6 +1689,9 @@ type CopyBatchJSONRequestBody = RadixJobComponentConfig
 
 // RestartBatchJSONRequestBody defines body for RestartBatch for application/json ContentType.
 type RestartBatchJSONRequestBody = RadixJobComponentConfig
+
+// ReuseFilesJSONRequestBody defines body for ReuseFiles for application/json ContentType.
+type ReuseFilesJSONRequestBody = FileDigests
 
 // CreateJobJSONRequestBody defines body for CreateJob for application/json ContentType.
 type CreateJobJSONRequestBody = JobScheduleDescription

@@ -3,8 +3,9 @@
 // It is private to Batchyard, but a runner may be one release older than the server. So within a version of the
 // paths, fields are only added, both sides ignore those that they do not know, and a missing one keeps its meaning.
 //
-// Every request is a POST of JSON, with the runner's token as its bearer token. A reply of 200 has JSON too.
-// StatusRefused and 401 are final. After any other status, or none, the runner sends the same request again.
+// files.go has the requests that move files. Any other is a POST of JSON, with the runner's token as its bearer token.
+// A reply of 200 has JSON too. StatusRefused and 401 are final. After any other status, or none, the runner sends the
+// same request again.
 package protocol
 
 import (
@@ -69,6 +70,9 @@ type Job struct {
 	Payload []byte `json:"payload,omitempty"` // if it is empty, there is no payload file
 	Token   string `json:"token"`
 
+	// Staging is nil unless the job has files, outputs or upstream.
+	Staging *Staging `json:"staging,omitempty"`
+
 	// At the time limit, as on a stop, the program gets SIGTERM. After the grace period it gets SIGKILL.
 	TimeLimitSeconds int64 `json:"timeLimitSeconds"`
 	GraceSeconds     int64 `json:"graceSeconds"`
@@ -103,13 +107,14 @@ const (
 	Interrupted Ending = "Interrupted" // it was signalled because the runner was
 	StartError  Ending = "StartError"  // it could not be started
 	NotStarted  Ending = "NotStarted"  // the runner did not try to start it, and never will
+	NoInputs    Ending = "NoInputs"    // it was not started, because its files or upstream could not be fetched
 )
 
 // A Result is how a job ended.
 type Result struct {
 	Ending   Ending `json:"ending"`
 	ExitCode int32  `json:"exitCode,omitempty"` // 128 plus the signal, for a program that a signal killed
-	Error    string `json:"error,omitempty"`    // of a StartError
+	Error    string `json:"error,omitempty"`    // of a StartError or NoInputs
 
 	Started         time.Time `json:"started,omitzero"`
 	Seconds         float64   `json:"seconds,omitempty"`
@@ -120,6 +125,11 @@ type Result struct {
 	// ReportLeftOut means that there was a report, but no room for it in a LastWord.
 	ReportLeftOut bool     `json:"reportLeftOut,omitempty"`
 	Log           LogPiece `json:"log,omitzero"`
+
+	// A job that keeps outputs, and whose program has started, has one of these two.
+	// OutputError is whole sentences that name what is missing and why, in at most MaxOutputErrorBytes.
+	OutputsStored bool   `json:"outputsStored,omitempty"`
+	OutputError   string `json:"outputError,omitempty"`
 }
 
 // A LogPiece is the end of a job's output so far, less what the server has confirmed that it has.
@@ -151,6 +161,8 @@ type WatchReply struct {
 // The container's termination message is each job's report file. From before each exchange until just
 // before it starts the next job, the runner keeps this there instead. So a pod that ends with a last word
 // was running no job: the result in it is true, and any job from that exchange's reply has not started.
+//
+// A runner in a job's own pod makes no exchanges, and hands its one result in this way. See CommandWrap.
 type LastWord struct {
 	Process string  `json:"batchyardRunner"`
 	Number  int64   `json:"number"`
