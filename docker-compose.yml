@@ -16,7 +16,7 @@ services:
       interval: 2s
       retries: 60
 
-  # Pods that are reused take their runner from Batchyard's image, and k3s cannot see the one that Docker builds.
+  # Pods that are reused or have files take their runner from Batchyard's image, and k3s cannot see the one that Docker builds.
   # So this writes it as an archive into the directory that k3s imports images from, and exits.
   runner-image:
     build: {context: ., target: archive}

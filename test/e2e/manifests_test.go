@@ -109,6 +109,32 @@ func TestNetworkPolicyOpensSchedulerPortsOnlyToListedPeers(t *testing.T) {
 	}
 }
 
+func TestChartGivesTheReplicasABucketAndItsCredentials(t *testing.T) {
+	t.Parallel()
+	const bucket = "s3://results?region=eu-north-1&use_path_style=true&prefix=yard/"
+	manifests := harness.Must(render(t, configWith(`files: {url: "`+bucket+`"}`),
+		"--set", "extraEnvFrom[0].secretRef.name=bucket",
+		"--set", `serviceAccount.annotations.azure\.workload\.identity/client-id=an-identity`,
+		"--set", `podLabels.azure\.workload\.identity/use=true`,
+	))(t)
+
+	if file := objectOfKind[corev1.ConfigMap](t, manifests, "ConfigMap").Data["batchyard.yaml"]; !strings.Contains(file, bucket) {
+		t.Errorf("the configuration is %s", file)
+	}
+	account := objectOfKind[corev1.ServiceAccount](t, manifests, "ServiceAccount")
+	if account.Annotations["azure.workload.identity/client-id"] != "an-identity" {
+		t.Errorf("the service account is %s", harness.JSON(account))
+	}
+	pod := objectOfKind[appsv1.Deployment](t, manifests, "Deployment").Spec.Template
+	if got := harness.JSON(pod.Spec.Containers[0].EnvFrom); got != `[{"secretRef":{"name":"bucket"}}]` {
+		t.Errorf("the variables come from %s", got)
+	}
+	// objectOfKind would make text of a boolean, which the API server refuses.
+	if !strings.Contains(manifests, `"azure.workload.identity/use":"true"`) {
+		t.Errorf("the label is not text in %s", manifests)
+	}
+}
+
 func TestChartGivesGoItsMemoryLimit(t *testing.T) {
 	t.Parallel()
 	for set, want := range map[string]bool{"resources.limits.memory=2Gi": true, "resources.limits=null": false} {

@@ -1,7 +1,8 @@
 # Required. Batchyard's image, with its tag or digest, such as registry.example/batchyard:1.0.0.
 image: ""
 imagePullPolicy: IfNotPresent
-# For the replicas only. Pods with reusePods pull the same image, so list these in their components' podTemplate too.
+# For the replicas only. Pods with reusePods, files, outputs or upstream pull the same image,
+# so list these in their components' podTemplate too.
 imagePullSecrets: []
 
 # Required. Batchyard's configuration: a file's text (--set-file config=batchyard.yaml), or the same as values.
@@ -35,6 +36,7 @@ service:
   port: 8080
   annotations: {}
 
+# The replicas' own account, which jobs do not use. Annotate it to reach a bucket by workload identity.
 serviceAccount:
   annotations: {}
 
@@ -63,9 +65,13 @@ securityContext:
 
 # For flags (BATCHYARD_<FLAG>), and for the keys and CAs that the configuration or the database URL names.
 extraEnv: []
+# Whole Secrets as variables, such as the credentials for the configuration's files.url. Jobs get none of them.
+extraEnvFrom: []
+#  - secretRef: {name: batchyard-bucket}
 extraVolumes: []
 extraVolumeMounts: []
 
+# Azure's workload identity needs azure.workload.identity/use: "true" here.
 podLabels: {}
 podAnnotations: {}
 priorityClassName: ""

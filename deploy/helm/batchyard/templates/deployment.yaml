@@ -16,7 +16,10 @@ spec:
       {{- include "batchyard.selector" . | nindent 6 }}
   template:
     metadata:
-      labels: {{ merge (include "batchyard.labels" . | fromYaml) .Values.podLabels | toJson }}
+      {{- /* A label must be text, and --set makes a boolean of the `true` that Azure's workload identity needs. */}}
+      {{- $podLabels := dict }}
+      {{- range $key, $value := .Values.podLabels }}{{ $_ := set $podLabels $key (toString $value) }}{{ end }}
+      labels: {{ merge (include "batchyard.labels" . | fromYaml) $podLabels | toJson }}
       {{- with .Values.podAnnotations }}
       annotations: {{ toJson . }}
       {{- end }}
@@ -65,7 +68,7 @@ spec:
                 secretKeyRef:
                   name: {{ required "database.secretName is required: it names a Secret that holds the Postgres URL" .Values.database.secretName | quote }}
                   key: {{ .Values.database.key | quote }}
-            # Pods that are reused copy their runner from this image, unless the configuration has runner.image.
+            # Pods that are reused or have files copy their runner from this image, unless the configuration has runner.image.
             - {name: BATCHYARD_RUNNER_IMAGE, value: {{ .Values.image | quote }}}
             {{- if dig "limits" "memory" "" .Values.resources }}
             # As many MB as the limit has MiB is 95% of it, so Go collects garbage before the kernel kills it.
@@ -77,6 +80,9 @@ spec:
             {{- range .Values.extraEnv }}
             - {{ toJson . }}
             {{- end }}
+          {{- with .Values.extraEnvFrom }}
+          envFrom: {{ toJson . }}
+          {{- end }}
           ports:
             - {name: http, containerPort: {{ include "batchyard.mainPort" . }}}
           # The port opens once the schema is migrated, which gets ten minutes.
