@@ -15,6 +15,7 @@ type batchPage struct {
 	Jobs       listing[api.JobStatus]
 	Timeline   timeline
 	Suggestion suggestion
+	Metrics    *metricsView // takes the place of Jobs, if the address asks for it
 }
 
 // A failure is one reason for which a batch's jobs failed.
@@ -28,19 +29,22 @@ func showBatch(v *visit) error {
 	if err != nil {
 		return v.deletedOr(err, "batch", "/batches")
 	}
+	page := batchPage{Batch: b, Actions: batchActions(b), Failures: failuresOf(b.Counts)}
+	if v.Query.Get("view") == "metrics" {
+		page.Metrics, err = v.readMetrics(b)
+		if err != nil {
+			return v.deletedOr(err, "batch", "/batches")
+		}
+		return v.render(http.StatusOK, "batch", page)
+	}
 	filter := api.GetBatchJobsParams(v.jobFilter())
-	jobs, err := readListing[api.JobStatus](v.api().GetBatchJobs(v.ctx, v.name, &filter))
+	page.Jobs, err = readListing[api.JobStatus](v.api().GetBatchJobs(v.ctx, v.name, &filter))
 	if err != nil {
 		return v.deletedOr(err, "batch", "/batches")
 	}
-	return v.render(http.StatusOK, "batch", batchPage{
-		Batch:      b,
-		Actions:    batchActions(b),
-		Failures:   failuresOf(b.Counts),
-		Jobs:       jobs,
-		Timeline:   newTimeline(jobs.Rows, v.Now),
-		Suggestion: v.suggestReusePods(b, jobs.Rows),
-	})
+	page.Timeline = newTimeline(page.Jobs.Rows, v.Now)
+	page.Suggestion = v.suggestReusePods(b, page.Jobs.Rows)
+	return v.render(http.StatusOK, "batch", page)
 }
 
 // failuresOf puts the commonest first.

@@ -74,6 +74,8 @@ func Mount(router chi.Router, apiHandler http.Handler, mayReusePods func(r *http
 	r.Get(jobPath, signedIn(showJob))
 	r.Get(jobPath+"/log", open(sendLog))
 	r.Get(jobPath+"/payload", open(sendPayload))
+	r.Get(jobPath+"/file", open(sendOutput))
+	r.Get(jobPath+"/preview", open(sendPreview))
 	r.Post(jobPath+"/{action}", signedIn(actOnJob))
 
 	// People shorten and mistype addresses.

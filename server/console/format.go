@@ -22,6 +22,7 @@ import (
 var functions = template.FuncMap{
 	"number":     number,
 	"quantity":   quantity,
+	"byteSize":   byteSize,
 	"sentence":   sentence,
 	"indent":     indent,
 	"progress":   progress,
@@ -58,6 +59,21 @@ func quantity(n int, noun string) string {
 		noun += "s"
 	}
 	return number(n) + " " + noun
+}
+
+// byteSize gives "512 B", "1.5 KiB" or "2.0 GiB".
+func byteSize(bytes int64) string {
+	if bytes < 1<<10 {
+		return fmt.Sprintf("%d B", bytes)
+	}
+	size := float64(bytes) / (1 << 10)
+	for _, unit := range []string{"KiB", "MiB", "GiB"} {
+		if size < 1023.95 { // any more would be rounded up to 1024.0
+			return fmt.Sprintf("%.1f %s", size, unit)
+		}
+		size /= 1 << 10
+	}
+	return fmt.Sprintf("%.1f TiB", size)
 }
 
 // percentDone keeps 0% for work that has not begun, and 100% for work that is done.

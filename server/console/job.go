@@ -27,6 +27,9 @@ type jobPage struct {
 	Shown    api.Attempt   // whose log, pods and report the page shows
 	Ran      bool          // whether it has a log
 	Payload  payload
+
+	Invocation *invocation // of the shown attempt
+	Outputs    outputs
 }
 
 // A payload is what a job's page shows of its payload.
@@ -68,6 +71,9 @@ func showJob(v *visit) error {
 		Shown:    shown,
 		Ran:      anyStarted(shown.PodStatuses),
 		Payload:  payload{Unread: true},
+
+		Invocation: invocationOf(shown),
+		Outputs:    v.readOutputs(shown),
 	}
 	// A payload never changes, so a live update does not read it again.
 	if v.CanSubmit() && !v.refresh {

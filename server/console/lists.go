@@ -2,6 +2,7 @@ package console
 
 import (
 	"net/http"
+	"strconv"
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
@@ -13,6 +14,15 @@ const (
 	// recentBatches is how many batches the overview shows.
 	recentBatches = 8
 )
+
+// pageOf cuts a page out of a list that the API does not page. Its cursor is an offset.
+func pageOf[V any](all []V, offset int) listing[V] {
+	rest := all[min(offset, len(all)):]
+	if len(rest) <= pageSize {
+		return listing[V]{Rows: rest}
+	}
+	return listing[V]{Rows: rest[:pageSize], Next: strconv.Itoa(offset + pageSize)}
+}
 
 type overviewPage struct {
 	Components []api.Component

@@ -93,6 +93,12 @@ func (c *contract) resolveRoute(method, path string, op operation) route {
 // Example is the message's example as JSON, or "".
 func (m message) Example() (string, error) { return exampleText(m.Content["application/json"].Example) }
 
+// IsFile reports whether the message is a file's bytes, which cannot be typed.
+func (m message) IsFile() bool {
+	_, isFile := m.Content["application/octet-stream"]
+	return isFile
+}
+
 // ExampleText is the schema's example as JSON, or "".
 func (s *schema) ExampleText() (string, error) { return exampleText(s.Example) }
 
@@ -123,12 +129,13 @@ func showReference(v *visit) error {
 	return v.render(http.StatusOK, "reference", page)
 }
 
-// relayToAPI passes on a request from the reference with the visitor's token, which no script can read.
+// relayToAPI passes on a request from the reference, or an upload from the submit page,
+// with the visitor's token, which no script can read.
 func relayToAPI(v *visit) error {
 	// CrossOriginProtection lets every GET through. Another origin's page cannot send the
 	// script's header along with cookies, and a link cannot send it at all.
 	if !v.scripted {
-		return refuse(http.StatusForbidden, "This address is only for the Send buttons of /docs. Programs call /api/v1.")
+		return refuse(http.StatusForbidden, "This address is only for the console's own pages. Programs call /api/v1.")
 	}
 	request := v.request.Clone(v.ctx)
 	// Routing ignores extra slashes, so /docs may not be the very start. Left in, it would lead back here.

@@ -39,7 +39,7 @@ func TestReferenceReadsTheContractAsAnOpenAPILibraryDoes(t *testing.T) {
 		for _, r := range g.Routes {
 			wanted := want.Paths.Value(r.Path).GetOperation(r.Method)
 			expectSame("the description of "+r.ID, r.Description, wanted.Description)
-			if r.RequestBody != nil {
+			if r.RequestBody != nil && !r.RequestBody.IsFile() {
 				example := r.RequestBody.Content["application/json"].Example
 				wantedExample := wanted.RequestBody.Value.Content["application/json"].Example
 				expectSame("the example of "+r.ID, asText(example), asText(wantedExample))

@@ -14,7 +14,8 @@ import (
 // templates has each page by name, parsed together with the layout and the shared parts.
 var templates = sync.OnceValue(func() map[string]*template.Template {
 	shared := template.New("layout.html").Funcs(functions)
-	shared = template.Must(shared.ParseFS(files, "templates/layout.html", "templates/parts.html"))
+	shared = template.Must(shared.ParseFS(files,
+		"templates/layout.html", "templates/parts.html", "templates/outputs.html", "templates/metrics.html"))
 	pageFiles, _ := fs.Glob(files, "templates/*.page.html") // fails only for a bad pattern
 	pages := map[string]*template.Template{}
 	for _, file := range pageFiles {

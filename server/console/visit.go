@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"net/url"
 	"slices"
+	"strconv"
 	"time"
 
 	"github.com/go-chi/chi/v5"
@@ -24,6 +25,8 @@ type visit struct {
 	refresh   bool   // whether an open page is updating itself
 	scripted  bool   // whether the request comes from a page's script, and not from the browser's navigation
 
+	shownVersion string // of the open page's section, in a live update
+
 	mayReusePods func() bool // whether the component accepts reusePods
 
 	Component string
@@ -41,6 +44,9 @@ func newVisit(w http.ResponseWriter, r *http.Request, apiHandler http.Handler) *
 		name:      chi.URLParam(r, "name"),
 		refresh:   r.Header.Get("X-Console-Refresh") != "",
 		scripted:  r.Header.Get("X-Console-Script") != "",
+
+		shownVersion: r.Header.Get("X-Console-Version"),
+
 		Component: chi.URLParam(r, "component"),
 		Query:     r.URL.Query(),
 		Now:       time.Now(),
@@ -103,6 +109,12 @@ func (v *visit) Filtered() bool {
 
 // parameter gives a query parameter as the generated client takes it.
 func (v *visit) parameter(name string) *string { return optional(v.Query.Get(name)) }
+
+// offset reads the cursor of a list that the console pages itself, with pageOf. A damaged one leads to the first page.
+func (v *visit) offset() int {
+	offset, _ := strconv.Atoi(v.Query.Get("cursor"))
+	return max(0, offset)
+}
 
 // optional gives nil for empty text, which makes the generated client leave the parameter out.
 func optional(text string) *string {

@@ -55,7 +55,10 @@ function dropConfirmation() {
 }
 
 async function refresh(main) {
-  const reply = await ask(location.href, { headers: { "X-Console-Refresh": "1" }, signal: AbortSignal.timeout(timeout) });
+  // The version lets the server leave out a costly section that has not changed. See section.go.
+  const version = main.querySelector("[data-version]")?.dataset.version ?? "";
+  const headers = { "X-Console-Refresh": "1", "X-Console-Version": version };
+  const reply = await ask(location.href, { headers, signal: AbortSignal.timeout(timeout) });
   if (isSignedOut(reply)) {
     showCaller("");
     const isNews = showStale("Signed out", "You are signed out.", signInLink());

@@ -19,8 +19,9 @@ function requestOf(form) {
     else if (value && dataset.in === "query") query.set(name, value);
     else if (value) headers[name] = value;
   }
-  const body = form.querySelector("textarea")?.value;
-  if (body) headers["Content-Type"] = "application/json";
+  const file = form.querySelector("[type=file]")?.files[0];
+  const body = file ?? form.querySelector("textarea")?.value;
+  if (body) headers["Content-Type"] = file ? "application/octet-stream" : "application/json";
   const prefix = component ? `/components/${encodeURIComponent(component)}` : "";
   const url = new URL(`${prefix}/api/v1${path}`, location.origin);
   url.search = query;
@@ -39,7 +40,8 @@ function commandOf({ url, method, headers, body }) {
   const words = [`curl -X ${method} ${quoted(url.href)}`];
   if (setting("token") || hasSession) words.push(`-H "Authorization: Bearer $BATCHYARD_TOKEN"`);
   for (const [name, value] of Object.entries(headers)) words.push(`-H ${quoted(`${name}: ${value}`)}`);
-  if (body) words.push(`--data-raw ${quoted(body)}`);
+  if (body instanceof File) words.push(`--data-binary ${quoted(`@${body.name}`)}`);
+  else if (body) words.push(`--data-raw ${quoted(body)}`);
   return words.join(" \\\n  ");
 }
 
@@ -60,11 +62,21 @@ function fetchReply({ url, method, headers, body }, control) {
   return ask(`/docs${url.pathname}${url.search}`, options);
 }
 
-async function showBody(form, reply) {
+// A zero byte, or bytes that are not UTF-8.
+const notText = /[\0\uFFFD]/;
+
+async function showBody(form, reply, control) {
   const text = form.querySelector(".log");
   const cutNotice = form.querySelector(".log-cut");
   const terminal = new Terminal(text, () => (cutNotice.hidden = false));
-  await readText(reply, (part) => terminal.write(part));
+  const isFile = reply.headers.get("Content-Type") === "application/octet-stream";
+  await readText(reply, (part) => {
+    if (isFile && notText.test(part)) {
+      control.abort(new Error("The reply is not text. To save it, add --output FILE to the command below"));
+      control.signal.throwIfAborted();
+    }
+    terminal.write(part);
+  });
   // The end of a long reply is not JSON, and is shown as it came.
   if (cutNotice.hidden && reply.headers.get("Content-Type")?.startsWith("application/json")) {
     text.textContent = indentJSON(text.textContent);
@@ -92,7 +104,7 @@ async function send(form) {
     const next = reply.headers.get("X-Next-Cursor");
     status.value = `${reply.status} ${reply.statusText}${next ? ` · next cursor ${next}` : ""}`;
     status.className = reply.ok ? "Succeeded" : "Failed";
-    await showBody(form, reply);
+    await showBody(form, reply, control);
   } catch (error) {
     const begun = status.value !== "";
     const cause = control.signal.reason?.message ?? (begun ? "The reply broke off" : error.message);

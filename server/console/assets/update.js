@@ -18,8 +18,11 @@ export function update(element, fresh) {
 }
 
 // Fields hold what a person has typed, and a script fills what is marked data-keep.
+// For a section that it has not read again, the server sends a placeholder that is marked data-unchanged.
 function mayChange(node, fresh) {
   if (node.nodeType !== Node.ELEMENT_NODE) return true;
+  if (fresh.hasAttribute("data-unchanged")) return false;
+  if (node.matches("select") && node.textContent !== fresh.textContent) return true; // it has other choices now
   if (node.matches("input, select, textarea")) return node.name !== fresh.name;
   if (node.hasAttribute("data-keep")) return !fresh.hasAttribute("data-keep");
   // "5s ago" changes with each update, which would undo a selection. The moment that it stands for does not.
