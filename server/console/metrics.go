@@ -56,7 +56,7 @@ func (v *visit) readMetrics(b api.BatchStatus) (*metricsView, error) {
 	}
 	view := v.arrangeMetrics(reader.table)
 	view.JobsLeftOut = reader.cut
-	if !large && reader.bytesRead <= maxLiveBytes {
+	if !large && !reader.cut && reader.bytesRead <= maxLiveBytes {
 		view.section = current
 	}
 	return view, nil

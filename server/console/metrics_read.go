@@ -26,18 +26,23 @@ type metricsReader struct {
 	cut       bool // whether it left jobs out
 }
 
+// errNotASweep means that the batch starts with a large payload. Reading one for each job would soon reach the limit.
+var errNotASweep = errors.New("the payloads are too large to be parameters")
+
 func (v *visit) readMetricsTable() (*metricsReader, error) {
 	reader := &metricsReader{table: newMetricsTable(), deadline: time.Now().Add(maxMetricsReadTime)}
 	if v.CanSubmit() {
-		return reader, reader.readResults(v)
+		err := reader.readResults(v)
+		if !errors.Is(err, errNotASweep) {
+			return reader, err
+		}
 	}
 	return reader, reader.readJobs(v)
 }
 
-// admit reports whether the next job may be added, and notes it if not.
-func (r *metricsReader) admit(lines *json.Decoder) bool {
-	r.cut = r.table.full() || r.bytesRead+lines.InputOffset() > maxMetricsReadBytes || time.Now().After(r.deadline)
-	return !r.cut
+// checkLimits is called when there is another job to add. It sets cut if that is one too many.
+func (r *metricsReader) checkLimits(reply *json.Decoder) {
+	r.cut = r.table.full() || r.bytesRead+reply.InputOffset() > maxMetricsReadBytes || time.Now().After(r.deadline)
 }
 
 // readResults takes the batch's results, which have the payloads.
@@ -51,19 +56,26 @@ func (r *metricsReader) readResults(v *visit) error {
 	for {
 		var result api.JobResult
 		err := lines.Decode(&result)
-		if err != nil && !errors.Is(err, io.EOF) {
-			return err
-		}
-		if err != nil || !r.admit(lines) {
+		if errors.Is(err, io.EOF) {
 			r.bytesRead = lines.InputOffset()
 			return nil
+		}
+		if err != nil {
+			return err
+		}
+		r.checkLimits(lines)
+		if r.cut {
+			return nil
+		}
+		if len(r.table.rows) == 0 && len(result.Payload)+len(result.PayloadBase64) > maxParameterBytes {
+			return errNotASweep
 		}
 		row := metricsRow{Name: result.Name, JobID: result.JobID, Index: result.Index, Phase: result.Phase}
 		r.table.add(row, result.Metrics, result.Payload)
 	}
 }
 
-// readJobs takes the list of the batch's jobs, which a viewer may read too.
+// readJobs takes the list of the batch's jobs, which has no payloads. A viewer may read it too.
 func (r *metricsReader) readJobs(v *visit) error {
 	var cursor string
 	for {
@@ -87,7 +99,8 @@ func (r *metricsReader) readPageOfJobs(v *visit, cursor string) (next string, er
 		return "", err
 	}
 	for list.More() {
-		if !r.admit(list) {
+		r.checkLimits(list)
+		if r.cut {
 			return "", nil
 		}
 		var job struct {

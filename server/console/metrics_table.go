@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// maxTableBytes is roughly the most memory that a table takes. 100,000 jobs with twenty numbers each fit.
+	// maxTableBytes is roughly the most memory that a table takes. 100,000 jobs with about 25 values each fit.
 	maxTableBytes = 64 << 20
 	// A job has at most 64 metrics, but each job could give them other names.
 	maxMetricColumns    = 64
