@@ -88,5 +88,5 @@ func TestMaxParallelComesFromTheFlagOrElseTheFile(t *testing.T) {
 	c.reading(batch).exits(2, "submit", "-", "--dry-run", "--max-parallel", "-1").says("0 or more")
 	each := []string{"submit", "-", "--dry-run", "--each", table}
 	c.reading(job+"maxParallel: many").exits(2, each...).says("maxParallel: must be")
-	c.reading(job+"count: 4").exits(2, each...).says("only a batch has count", "under jobScheduleDescriptions")
+	c.reading(job + "count: 4").ok(each...).says("makes 4 jobs")
 }

@@ -35,7 +35,7 @@ type simpleChange struct {
 
 // run makes the change to each target. Like rm, it goes on after an error and reports them all at the end.
 func (s simpleChange) run(ctx context.Context, c *client, references []string) error {
-	targets, err := c.findAll(ctx, references, exhaustive)
+	targets, err := c.findAll(ctx, references, forChanging)
 	if err != nil {
 		return err
 	}
@@ -185,7 +185,7 @@ func updateCommand() *cobra.Command {
 		return nil
 	}
 	return changeCommand(cmd, func(ctx context.Context, c *client, args []string) error {
-		batch, err := c.findBatch(ctx, args[0], exhaustive)
+		batch, err := c.findBatch(ctx, args[0], forChanging)
 		if err != nil {
 			return err
 		}

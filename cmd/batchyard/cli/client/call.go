@@ -12,6 +12,7 @@ import (
 
 	"github.com/cenkalti/backoff/v5"
 
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 	"github.com/batchyard/batchyard/internal/timing"
 )
 
@@ -42,17 +43,22 @@ func callWithHeader[T any](ctx context.Context, c *client, repeat repeatRule, se
 	var value T
 	var header http.Header
 	err := c.sendWithRetries(ctx, repeat, send, func(reply *http.Response) error {
-		body, err := c.readBody(reply)
-		if err != nil {
-			return err
-		}
 		header = reply.Header
-		if err := json.Unmarshal(body, &value); err != nil {
-			return fmt.Errorf("%s did not answer with Batchyard's JSON: check --server", reply.Request.URL.Host)
-		}
-		return nil
+		return c.readJSON(reply, &value)
 	})
 	return value, header, err
+}
+
+// readJSON decodes and closes a reply's body.
+func (c *client) readJSON(reply *http.Response, into any) error {
+	body, err := c.readBody(reply)
+	if err != nil {
+		return err
+	}
+	if err := json.Unmarshal(body, into); err != nil {
+		return fmt.Errorf("%s did not answer with Batchyard's JSON: check --server", reply.Request.URL.Host)
+	}
+	return nil
 }
 
 // readBody reads and closes a reply's body. One that breaks off is a connectionError, so it can be retried.
@@ -78,6 +84,14 @@ func (c *client) open(ctx context.Context, send request) (io.ReadCloser, error) 
 // sendWithRetries sends a request until it gets a 200 that read accepts, an error that
 // mayRetry rules out, or --retry-for has passed since the first failure. read must close the body.
 func (c *client) sendWithRetries(ctx context.Context, repeat repeatRule, send request, read func(*http.Response) error) error {
+	return c.sendWhileAdvancing(ctx, repeat, func() bool { return false }, send, read)
+}
+
+// sendWhileAdvancing is sendWithRetries for a transfer, which may take far longer than --retry-for.
+// That time starts again after each try that advanced says has come further than those before it.
+func (c *client) sendWhileAdvancing(
+	ctx context.Context, repeat repeatRule, advanced func() bool, send request, read func(*http.Response) error,
+) error {
 	pauses := &backoff.ExponentialBackOff{
 		InitialInterval:     200 * time.Millisecond,
 		MaxInterval:         3 * time.Second,
@@ -91,8 +105,10 @@ func (c *client) sendWithRetries(ctx context.Context, repeat repeatRule, send re
 			return err
 		}
 		firstFailure := failingSince.IsZero()
-		if firstFailure {
+		cameFurther := advanced()
+		if firstFailure || cameFurther {
 			failingSince = time.Now()
+			pauses.Reset()
 		}
 		pause := pauses.NextBackOff()
 		if reply, ok := errors.AsType[*errorReply](err); ok {
@@ -100,13 +116,13 @@ func (c *client) sendWithRetries(ctx context.Context, repeat repeatRule, send re
 		}
 
 		elapsedAtNextTry := time.Since(failingSince) + pause
-		if !c.expectServer && elapsedAtNextTry > firstContactTimeout {
+		if !c.expectServer.Load() && elapsedAtNextTry > firstContactTimeout {
 			return fmt.Errorf("%w\nStart a server with `batchyard dev`, or name one with --server or BATCHYARD_URL", err)
 		}
 		if elapsedAtNextTry > c.retryFor {
 			return err
 		}
-		if firstFailure && c.expectServer {
+		if firstFailure && c.expectServer.Load() {
 			c.say("%v; trying again for up to %s", err, c.retryFor)
 		}
 		if !timing.Sleep(ctx, pause) {
@@ -120,12 +136,12 @@ func (c *client) sendOnce(send request, read func(*http.Response) error) error {
 	if err != nil {
 		lost := c.connectionError(err)
 		if !lost.neverSent() {
-			c.expectServer = true
+			c.expectServer.Store(true)
 		}
 		return lost
 	}
-	c.expectServer = true
-	if reply.StatusCode != http.StatusOK {
+	c.expectServer.Store(true)
+	if reply.StatusCode != http.StatusOK && reply.StatusCode != http.StatusPartialContent {
 		defer reply.Body.Close()
 		return readErrorReply(reply)
 	}
@@ -145,6 +161,9 @@ func mayRetry(err error, repeat repeatRule) bool {
 	}
 	lost, ok := errors.AsType[*connectionError](err)
 	if !ok {
+		return false
+	}
+	if _, unreadable := errors.AsType[*localfiles.ReadError](lost.cause); unreadable {
 		return false
 	}
 	// Waiting cures neither a certificate that is not trusted nor HTTPS sent to a server of plain HTTP.

@@ -2,6 +2,8 @@ package client
 
 import (
 	"io"
+	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -25,11 +27,12 @@ type client struct {
 	api *api.Client
 	// expectServer is set once a connection has been accepted, or if --retry-for was given.
 	// Only then is a server that refuses connections waited for.
-	expectServer bool
+	expectServer atomic.Bool
 
 	out      display.Screen // for results
 	err      display.Screen // for progress, warnings and summaries
 	progress *display.Progress
+	screenMu sync.Mutex // guards err and progress while transfers run side by side
 
 	openInput   func() io.Reader // opens standard input for a file that is given as "-"
 	keyboard    io.Reader        // standard input, for the answer to a question
@@ -51,8 +54,20 @@ func (c *client) openStreams(cmd *cobra.Command) {
 
 // say tells the user something, above the progress bar.
 func (c *client) say(format string, args ...any) {
+	c.screenMu.Lock()
+	defer c.screenMu.Unlock()
 	c.progress.Clear()
 	c.err.Line(format, args...)
+}
+
+// sayFirstFew gives the first few of some warnings about jobs, and counts the rest, as in "3 more " + others.
+func (c *client) sayFirstFew(warnings []string, others string) {
+	for _, warning := range warnings[:min(len(warnings), shownFailures)] {
+		c.say("warning: %s", warning)
+	}
+	if more := len(warnings) - shownFailures; more > 0 {
+		c.say("warning: at least %d more %s", more, others)
+	}
 }
 
 // hint suggests a next step to a person at a terminal. Scripts do not get it.

@@ -15,7 +15,7 @@ import (
 func AddCommands(root *cobra.Command) {
 	addGroup(root, "submit", "Submit:", submitCommand(), runCommand(), copyCommand())
 	addGroup(root, "follow", "Follow:",
-		listCommand(), getCommand(), waitCommand(), logsCommand(), eventsCommand(), resultsCommand())
+		listCommand(), getCommand(), waitCommand(), logsCommand(), eventsCommand(), resultsCommand(), downloadCommand())
 	addGroup(root, "change", "Change:",
 		stopCommand(), restartCommand(), suspendCommand(), resumeCommand(),
 		updateCommand(), deleteCommand(), webhooksCommand())

@@ -33,7 +33,7 @@ var componentPath = regexp.MustCompile(`/components/[^/]+$`)
 
 // connect builds the API client from the flags and the environment. It sends nothing yet.
 func (c *client) connect(cmd *cobra.Command) error {
-	c.expectServer = cmd.Flags().Changed("retry-for")
+	c.expectServer.Store(cmd.Flags().Changed("retry-for"))
 
 	server := cmp.Or(flagOrVariable(c.server, "BATCHYARD_URL"), defaultServer)
 	base, err := baseURL(server, flagOrVariable(c.component, "BATCHYARD_COMPONENT"))
@@ -108,6 +108,7 @@ func newTransport(caFile string) (*http.Transport, error) {
 	transport := http.DefaultTransport.(*http.Transport).Clone()
 	transport.DialContext = (&net.Dialer{Timeout: dialTimeout}).DialContext
 	transport.ResponseHeaderTimeout = replyTimeout
+	transport.MaxIdleConnsPerHost = parallelTransfers
 	if caFile != "" {
 		certificates, err := decode.ReadFile(caFile)
 		if err != nil {

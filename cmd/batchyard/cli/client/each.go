@@ -1,19 +1,14 @@
 package client
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
-	"strconv"
 	"strings"
 
 	"github.com/spf13/pflag"
 
-	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
-	"github.com/batchyard/batchyard/internal/decode"
 )
 
 // eachFlags are --each and the flags that describe its file.
@@ -63,102 +58,33 @@ func (f *eachFlags) delimiterRunes() []rune {
 	return []rune(f.delimiter)
 }
 
-// expand replaces a template with the batch that its rows make.
-func (f *eachFlags) expand(c *client, s *submission) error {
-	template, err := f.template(c, *s)
-	if err != nil {
-		return fmt.Errorf("%s: %w", s.source, err)
-	}
+// read reads the file's rows. needed are columns that it is known to have.
+func (f *eachFlags) read(c *client, needed []string) (*rows.Table, error) {
 	data, err := c.readFile(f.file)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	options := rows.Options{
 		FileName:   f.file,
 		HeaderLine: f.headerLine,
 		NoHeader:   f.noHeader,
 		Sheet:      f.sheet,
-		Needed:     template.Columns(),
+		Needed:     needed,
 	}
 	if f.delimiter != "" {
 		options.Delimiter = f.delimiterRunes()[0]
 	}
-	source := &rowSource{name: fileName(f.file)}
-	source.table, err = rows.Read(data, options)
+	table, err := rows.Read(data, options)
 	if err != nil {
-		return fmt.Errorf("%s: %w", source.name, err)
+		return nil, inFile(fileName(f.file), err)
 	}
-	batch, err := template.Batch(source.table)
-	// The notes come first even after an error, which they may explain.
-	for _, note := range source.table.Notes {
-		c.warn(source.name + ": " + note)
-	}
-	if err != nil {
-		return fmt.Errorf("%s: %w", source.name, err)
-	}
-	read := display.Count(len(source.table.Rows), "row")
-	if source.table.Sheet != "" {
-		read += fmt.Sprintf(" of the sheet %q", source.table.Sheet)
-	}
-	c.say("Read %s with the columns %.200s", read, strings.Join(source.table.Columns, ", "))
-	s.isBatch = true
-	s.rows = source
-	s.body, err = json.Marshal(batch)
-	return err
+	return table, nil
 }
 
-// template reads the submitted file as a template. A single job is wrapped in a batch.
-func (f *eachFlags) template(c *client, s submission) (*rows.Template, error) {
-	var batch api.BatchScheduleDescription
-	if s.isBatch {
-		if err := c.decodeRequest(s.body, &batch); err != nil {
-			return nil, err
-		}
-		return rows.NewTemplate(batch, f.idColumn)
+func describeTable(table *rows.Table) string {
+	size := display.Count(len(table.Rows), "row")
+	if table.Sheet != "" {
+		size += fmt.Sprintf(" of the sheet %q", table.Sheet)
 	}
-	var job api.JobScheduleDescription
-	// The warnings have been given already, without the one that calls maxParallel unknown.
-	findings, err := decode.Request(s.body, &job)
-	if err != nil {
-		return nil, err
-	}
-	if len(findings.Problems) > 0 {
-		return nil, errors.New(listProblems(findings.Problems))
-	}
-	// These four are about the request as a whole, so they move to the batch.
-	batch.MaxParallel = s.maxParallel
-	batch.Priority = job.Priority
-	batch.Suspend = job.Suspend
-	batch.ReusePods = job.ReusePods
-	job.Priority = 0
-	job.Suspend = false
-	job.ReusePods = nil
-	batch.JobScheduleDescriptions = []api.JobScheduleDescription{job}
-	return rows.NewTemplate(batch, f.idColumn)
-}
-
-// A rowSource is the file that a batch's jobs came from.
-type rowSource struct {
-	name  string
-	table *rows.Table
-}
-
-// jobPath matches the start of a field's path in a batch's request, and captures the job's index.
-var jobPath = regexp.MustCompile(`^jobScheduleDescriptions\[(\d+)\]\.?`)
-
-// locate names each problem by its row's line, since the user never saw the batch that was sent.
-func (r *rowSource) locate(problems []api.FieldError) {
-	for i, problem := range problems {
-		match := jobPath.FindStringSubmatch(problem.Field)
-		if match == nil {
-			continue
-		}
-		index, err := strconv.Atoi(match[1])
-		if err != nil || index >= len(r.table.Rows) {
-			continue
-		}
-		line := fmt.Sprintf("line %d of %s", r.table.Rows[index].Line, r.name)
-		fieldInJob := strings.TrimPrefix(problem.Field, match[0])
-		problems[i].Field = joinNonEmpty(": ", line, fieldInJob)
-	}
+	return fmt.Sprintf("%s with the columns %.200s", size, strings.Join(table.Columns, ", "))
 }

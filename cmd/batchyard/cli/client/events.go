@@ -77,7 +77,7 @@ func (c *client) newEventStream(ctx context.Context, after string, args []string
 		stream.params.After = optional(header.Get("X-Event-Cursor"))
 	}
 	if len(args) > 0 {
-		t, err := c.find(ctx, args[0], firstPage)
+		t, err := c.find(ctx, args[0], forReading)
 		if err != nil {
 			return nil, err
 		}

@@ -18,6 +18,14 @@ func fileName(path string) string {
 	return path
 }
 
+// inFile says which file an error is about. The name is empty for what came from flags.
+func inFile(name string, err error) error {
+	if name == "" {
+		return err
+	}
+	return fmt.Errorf("%s: %w", name, err)
+}
+
 // readFile returns the bytes of a file, or of standard input for "-".
 func (c *client) readFile(path string) ([]byte, error) {
 	var in io.Reader

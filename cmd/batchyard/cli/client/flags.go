@@ -12,6 +12,9 @@ import (
 // and gets a warning, because an unset shell variable could widen the command or send it to another server.
 var mayBeBlank = []string{"token", "ca-file", "payload", "id", "delimiter"}
 
+// plainLists are the flags that take many values, none of which replaces another.
+var plainLists = []string{"file", "each-file", "after"}
+
 // A recordedFlag remembers each value that it was given, where pflag keeps only the last.
 type recordedFlag struct {
 	pflag.Value
@@ -64,6 +67,9 @@ func (recorded recordedFlags) warnings() []string {
 func (recorded recordedFlags) repeated() []string {
 	var warnings []string
 	for _, flag := range recorded {
+		if slices.Contains(plainLists, flag.name) {
+			continue
+		}
 		_, isList := flag.Value.(pflag.SliceValue)
 		seen := map[string]string{}
 		for _, value := range flag.values {

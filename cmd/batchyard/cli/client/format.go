@@ -53,6 +53,13 @@ func reportErrorText(reportError string) string {
 	return "Report error: " + reportError
 }
 
+func outputErrorText(outputError string) string {
+	if outputError == "" {
+		return ""
+	}
+	return "Output error: " + outputError
+}
+
 // usageHeadings name the cells that usageCells gives.
 var usageHeadings = []string{"TIME", "CPU", "MEMORY"}
 
@@ -132,6 +139,14 @@ func textPairs(values map[string]string) string {
 }
 
 func metricPairs(metrics api.Metrics) string { return pairs(metrics, rows.Number) }
+
+// firstFew lists up to limit names, and counts the rest.
+func firstFew(names []string, limit int) string {
+	if len(names) <= limit {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names[:limit], ", "), len(names)-limit)
+}
 
 func joinNonEmpty(separator string, parts ...string) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"strconv"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
-	"github.com/batchyard/batchyard/internal/attemptwindow"
 	"github.com/batchyard/batchyard/internal/usagetext"
 )
 
@@ -27,7 +25,7 @@ func getCommand() *cobra.Command {
 		Use:     "get NAME",
 		Aliases: []string{"describe", "status"},
 		Short:   "Show a batch or a job",
-		Long:    "Show a batch with its jobs, or a job with its latest attempts and its pods.\n\n" + namesHelp,
+		Long:    "Show a batch with its jobs, or a job with its latest attempts, their inputs, its pods and its outputs.\n\n" + namesHelp,
 		Example: `  batchyard get @mine
   batchyard get nightly/north
   batchyard get nightly -o json`,
@@ -37,7 +35,7 @@ func getCommand() *cobra.Command {
 }
 
 func runGet(ctx context.Context, c *client, args []string) error {
-	t, err := c.find(ctx, args[0], firstPage)
+	t, err := c.find(ctx, args[0], forReading)
 	if err != nil {
 		return err
 	}
@@ -125,12 +123,7 @@ func (c *client) membersToShow(ctx context.Context, b api.BatchStatus) ([]api.Jo
 }
 
 func (c *client) describeJob(ctx context.Context, j api.JobStatus) error {
-	readPage := func(page api.RequestEditorFn) ([]api.Attempt, error) {
-		return call[[]api.Attempt](ctx, c, repeatable, func() (*http.Response, error) {
-			return c.api.GetJobAttempts(ctx, j.Name, page)
-		})
-	}
-	window, err := attemptwindow.Read(readPage, j, j.Attempt, shownAttempts)
+	window, err := c.attempts(ctx, j, j.Attempt, shownAttempts)
 	if err != nil {
 		return err
 	}
@@ -143,10 +136,12 @@ func (c *client) describeJob(ctx context.Context, j api.JobStatus) error {
 	if window.HasOlder() {
 		c.out.Line("Older attempts are not shown. The oldest that is kept is attempt %d.", window.Oldest)
 	}
+	c.showInputs(window.Attempts)
 	if len(j.PodStatuses) > 0 {
 		c.out.Line("")
 		c.podTable(j.PodStatuses)
 	}
+	c.showOutputs(ctx, j)
 	return nil
 }
 
@@ -160,6 +155,7 @@ func jobFields(j api.JobStatus) []display.Field {
 		{Name: "Reason", Value: j.Reason},
 		{Name: "Message", Value: j.Message},
 		{Name: "Suspended", Value: yesOrBlank(j.Suspended)},
+		{Name: "Dependency rule", Value: string(j.DependencyRule)},
 		{Name: "Exit code", Value: number(j.ExitCode)},
 		{Name: "Submitted", Value: timeAndAge(j.Submitted)},
 		{Name: "Started", Value: timeAndAge(timeOf(j.Started))},
@@ -178,7 +174,10 @@ func jobFields(j api.JobStatus) []display.Field {
 			display.Field{Name: "Result", Value: string(j.Report.Result)},
 		)
 	}
-	return append(fields, display.Field{Name: "Report error", Value: j.ReportError})
+	return append(fields,
+		display.Field{Name: "Report error", Value: j.ReportError},
+		display.Field{Name: "Output error", Value: j.OutputError},
+	)
 }
 
 func (c *client) attemptTable(attempts []api.Attempt) {

@@ -144,7 +144,7 @@ func (f *listFlags) listJobs(ctx context.Context, c *client) error {
 	batchName := ""
 	table := c.jobTable
 	if f.batch != "" {
-		batch, err := c.findBatch(ctx, f.batch, firstPage)
+		batch, err := c.findBatch(ctx, f.batch, forReading)
 		if err != nil {
 			return err
 		}

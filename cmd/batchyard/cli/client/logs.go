@@ -37,7 +37,7 @@ func logsCommand() *cobra.Command {
 	flags.IntVar(&f.attempt, "attempt", 0, "the attempt's `number`, from 1 (default the latest that ran)")
 	flags.BoolVar(&f.failed, "failed", false, "of a batch, only the failed jobs")
 	return readCommand(cmd, nil, func(ctx context.Context, c *client, args []string) error {
-		t, err := c.find(ctx, args[0], firstPage)
+		t, err := c.find(ctx, args[0], forReading)
 		if err != nil {
 			return err
 		}

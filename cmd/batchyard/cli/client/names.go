@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
@@ -16,18 +17,21 @@ const (
 
 	namesHelp = `NAME is a name, a batchId or jobId, or a unique prefix of one. @mine is your newest batch or single job, ` +
 		`and @latest is
-anyone's. BATCH/JOB is a job of a batch, by its jobId or the end of its name.`
+anyone's. BATCH/JOB is a job of a batch, by its jobId or the end of its name. An id that several batches share means
+the newest, unless the command changes it.`
 )
 
-// A searchDepth is how far to look for a second match of a prefix. The API lists single jobs among
-// the jobs of batches, so a single job can be many pages behind a large batch whose name begins alike.
-type searchDepth bool
+// A purpose is what a name is looked up for. The more harm a wrong match can do, the stricter the search.
+type purpose int
 
 const (
-	// firstPage is for commands that only read, where a missed match does no harm.
-	firstPage searchDepth = false
-	// exhaustive is for commands that change their target. It also warns of a match that may not be what was meant.
-	exhaustive searchDepth = true
+	// forReading takes the newest of several that share an id. It also reads only one page of the jobs that match
+	// a prefix, although a single job can be many pages behind a large batch whose name begins alike.
+	forReading purpose = iota
+	// forDepending is for --after. It takes the newest too, but otherwise searches as forChanging does.
+	forDepending
+	// forChanging finds every match and refuses several. It also warns of a match that may not be what was meant.
+	forChanging
 )
 
 var errNoMatch = errors.New("no batch or job matches")
@@ -40,7 +44,7 @@ func (e *deletedError) Error() string {
 }
 
 // find returns the one batch or job that a reference stands for. namesHelp lists the forms of a reference.
-func (c *client) find(ctx context.Context, reference string, depth searchDepth) (target, error) {
+func (c *client) find(ctx context.Context, reference string, use purpose) (target, error) {
 	switch {
 	case isBlank(reference):
 		return target{}, errors.New("the name is empty")
@@ -48,13 +52,13 @@ func (c *client) find(ctx context.Context, reference string, depth searchDepth) 
 		return c.findMine(ctx)
 	case reference == latest:
 		t, err := c.findLatest(ctx)
-		if err != nil || depth != exhaustive {
+		if err != nil || use == forReading {
 			return t, err
 		}
 		return t, c.warnUnlessMine(ctx, t)
 	}
 
-	found, err := c.findMatches(ctx, reference, depth)
+	found, err := c.findMatches(ctx, reference, use)
 	switch {
 	case err != nil:
 		return target{}, err
@@ -68,19 +72,22 @@ func (c *client) find(ctx context.Context, reference string, depth searchDepth) 
 
 // findMatches reads a reference as a name, an id, a prefix and BATCH/JOB, in that order.
 // It returns the matches of the first reading that has any.
-func (c *client) findMatches(ctx context.Context, reference string, depth searchDepth) ([]target, error) {
+func (c *client) findMatches(ctx context.Context, reference string, use purpose) ([]target, error) {
 	found, err := c.findByName(ctx, reference)
 	if err != nil || len(found) > 0 {
 		return found, err
 	}
-	found, err = c.findByFilter(ctx, api.GetBatchesParams{BatchID: &reference}, api.GetJobsParams{JobID: &reference}, depth)
+	found, err = c.findByFilter(ctx, api.GetBatchesParams{BatchID: &reference}, api.GetJobsParams{JobID: &reference}, use)
+	if len(found) > 1 && use != forChanging {
+		return c.keepNewest(reference, found), nil
+	}
 	if err != nil || len(found) > 0 {
 		return found, err
 	}
 	if err := c.checkNotDeleted(ctx, reference); err != nil {
 		return nil, err
 	}
-	found, err = c.findByPrefix(ctx, reference, depth)
+	found, err = c.findByPrefix(ctx, reference, use)
 	if err != nil || len(found) > 0 {
 		return found, err
 	}
@@ -90,7 +97,23 @@ func (c *client) findMatches(ctx context.Context, reference string, depth search
 	if batch == "" || strings.Trim(member, " \t./") == "" {
 		return nil, nil
 	}
-	return c.findMember(ctx, batch, member, depth)
+	return c.findMember(ctx, batch, member, use)
+}
+
+// keepNewest chooses among the batches and single jobs that share an id, and says so.
+// The jobs of batches have no such order, so it leaves the choice open if one of them has the id.
+func (c *client) keepNewest(id string, found []target) []target {
+	if slices.ContainsFunc(found, target.isMember) {
+		return found
+	}
+	// Each list comes newest first, so the first of equals is the newer.
+	newest := slices.MaxFunc(found, func(a, b target) int { return a.submitted().Compare(b.submitted()) })
+	submitter := ""
+	if newest.batch != nil {
+		submitter = newest.batch.SubmittedBy
+	}
+	c.say("note: several have the id %q; this is the newest, %s", id, joinNonEmpty(" by ", newest.name(), submitter))
+	return []target{newest}
 }
 
 func ambiguousError(reference string, found []target) error {
@@ -119,20 +142,20 @@ func (c *client) checkNotDeleted(ctx context.Context, id string) error {
 	return err
 }
 
-func (c *client) findByPrefix(ctx context.Context, prefix string, depth searchDepth) ([]target, error) {
-	found, err := c.findByFilter(ctx, api.GetBatchesParams{Q: &prefix}, api.GetJobsParams{Q: &prefix}, depth)
-	if len(found) == 1 && depth == exhaustive {
+func (c *client) findByPrefix(ctx context.Context, prefix string, use purpose) ([]target, error) {
+	found, err := c.findByFilter(ctx, api.GetBatchesParams{Q: &prefix}, api.GetJobsParams{Q: &prefix}, use)
+	if len(found) == 1 && use != forReading {
 		c.warn(fmt.Sprintf("%q is only the start of a name or id, and matches %s", prefix, found[0].label()))
 	}
 	return found, err
 }
 
 // findAll looks every name up before any is acted on. What is named twice comes once.
-func (c *client) findAll(ctx context.Context, references []string, depth searchDepth) ([]target, error) {
+func (c *client) findAll(ctx context.Context, references []string, use purpose) ([]target, error) {
 	var targets []target
 	seen := map[string]bool{}
 	for _, reference := range references {
-		t, err := c.find(ctx, reference, depth)
+		t, err := c.find(ctx, reference, use)
 		if err != nil {
 			return nil, err
 		}
@@ -144,8 +167,8 @@ func (c *client) findAll(ctx context.Context, references []string, depth searchD
 	return targets, nil
 }
 
-func (c *client) findBatch(ctx context.Context, reference string, depth searchDepth) (api.BatchStatus, error) {
-	t, err := c.find(ctx, reference, depth)
+func (c *client) findBatch(ctx context.Context, reference string, use purpose) (api.BatchStatus, error) {
+	t, err := c.find(ctx, reference, use)
 	if err != nil {
 		return api.BatchStatus{}, err
 	}
@@ -176,7 +199,7 @@ func (c *client) findByName(ctx context.Context, name string) ([]target, error) 
 
 // findByFilter lists the batches and jobs that match, and stops once it has more than an error could show.
 func (c *client) findByFilter(
-	ctx context.Context, batchFilter api.GetBatchesParams, jobFilter api.GetJobsParams, depth searchDepth,
+	ctx context.Context, batchFilter api.GetBatchesParams, jobFilter api.GetJobsParams, use purpose,
 ) ([]target, error) {
 	batches, err := c.batches(ctx, batchFilter, shownCandidates+1)
 	if err != nil {
@@ -202,7 +225,7 @@ func (c *client) findByFilter(
 			break
 		}
 		seen++
-		needsMorePages := depth == exhaustive && len(found) <= 1
+		needsMorePages := use != forReading && len(found) <= 1
 		if seen == largestPage && !needsMorePages {
 			break
 		}
@@ -211,8 +234,8 @@ func (c *client) findByFilter(
 }
 
 // findMember looks for a job of a batch by its jobId, and then by the end of its name.
-func (c *client) findMember(ctx context.Context, batchReference, member string, depth searchDepth) ([]target, error) {
-	batch, err := c.findBatch(ctx, batchReference, depth)
+func (c *client) findMember(ctx context.Context, batchReference, member string, use purpose) ([]target, error) {
+	batch, err := c.findBatch(ctx, batchReference, use)
 	if errors.Is(err, errNoMatch) {
 		return nil, nil
 	}

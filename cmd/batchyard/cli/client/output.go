@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"fmt"
+	"strings"
 
 	"sigs.k8s.io/yaml"
 
@@ -100,6 +101,9 @@ func (c *client) memberTable(jobs []api.JobStatus) {
 	printTable(c, headings, jobs, func(j api.JobStatus) []string {
 		took := runTime(timeOf(j.Started), timeOf(j.Ended))
 		message := joinNonEmpty(" ", cmp.Or(j.Message, reportText(j.Report)), reportErrorText(j.ReportError))
+		if !strings.Contains(message, j.OutputError) {
+			message = joinNonEmpty(" ", message, outputErrorText(j.OutputError))
+		}
 		return []string{suffix(j.Name), j.JobID, string(j.Status), j.Reason, number(&j.Attempt), took, message}
 	})
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"math"
@@ -21,6 +22,7 @@ type overrideFlags struct {
 	imageTag     string
 	cpu          string
 	memory       string
+	gpus         uint16
 	variables    []string
 	timeLimit    time.Duration
 	backoffLimit int32
@@ -33,6 +35,7 @@ func (f *overrideFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVarP(&f.variables, "env", "e", nil, "set a variable, as `NAME=VALUE`; may be repeated")
 	flags.StringVar(&f.cpu, "cpu", "", "request this `quantity` of CPU, as in 500m")
 	flags.StringVar(&f.memory, "memory", "", "request this `quantity` of memory and make it the limit, as in 2Gi")
+	flags.Uint16Var(&f.gpus, "gpu", 0, "request this `number` of GPUs")
 	flags.DurationVar(&f.timeLimit, "time-limit", 0, "fail a run of the program that takes longer than this")
 	flags.Int32Var(&f.backoffLimit, "backoff-limit", 0, "run a program that fails again, up to this `number` of times")
 	flags.StringVar(&f.file, "settings", "", "a `file` of any per-job settings, which the flags above win over")
@@ -76,6 +79,10 @@ func (f *overrideFlags) settings(c *client) (api.RadixJobComponentConfig, error)
 		memory := api.ResourceList{"memory": f.memory}
 		s.Resources.Requests = merged(s.Resources.Requests, memory)
 		s.Resources.Limits = merged(s.Resources.Limits, memory)
+	}
+	if f.flags.Changed("gpu") {
+		s.Node = cmp.Or(s.Node, new(api.Node))
+		s.Node.GpuCount = fmt.Sprint(f.gpus)
 	}
 	if f.flags.Changed("time-limit") {
 		s.TimeLimitSeconds = new(int64(math.Ceil(f.timeLimit.Seconds())))

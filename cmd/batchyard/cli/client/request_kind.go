@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/decode"
@@ -15,28 +16,29 @@ import (
 
 const (
 	jobListField     = "jobScheduleDescriptions"
+	defaultsField    = "defaultRadixJobComponentConfig"
 	maxParallelField = "maxParallel"
 )
 
 var (
 	// sharedFields are those that both a job and a batch have.
-	sharedFields       = []string{"labels", "suspend", "priority", "reusePods"}
-	listOfJobs         = regexp.MustCompile(`(?i)` + jobListField)
-	unknownMaxParallel = regexp.MustCompile(`(?i)^unknown field maxParallel is ignored`)
+	sharedFields = []string{"labels", "suspend", "priority", "reusePods", "dependencyRule"}
+	listOfJobs   = regexp.MustCompile(`(?i)` + jobListField)
+	unknownField = regexp.MustCompile(`^unknown field (\w+) is ignored`)
 )
 
 // An inspection is what a request's file turns out to be.
 type inspection struct {
-	isBatch  bool
+	draft
 	warnings []string
-	// maxParallel is set in a job template that has one. It is meant for the batch that the rows make.
-	maxParallel int32
+	// problems are what the draft could not take over from the file. If the file is sent as it is, the server names them.
+	problems []api.FieldError
 }
 
 // inspectRequest tells a batch's request from a job's, and gives the warnings that it would get. The server ignores
 // unknown fields, so a batch with a mistake, or the wrong file, would otherwise run as one job of defaults.
-// isTemplate says that the request is for --each.
-func inspectRequest(body []byte, isTemplate bool) (inspection, error) {
+// A job with some of a batch's fields beside its own is a batch of that one description.
+func inspectRequest(body []byte) (inspection, error) {
 	const limit = decode.Limit(decode.MaxBody)
 	data, err := limit.Unzip(body)
 	if err != nil {
@@ -55,7 +57,11 @@ func inspectRequest(body []byte, isTemplate bool) (inspection, error) {
 	if batchErr == nil {
 		batchFields = batchOnlyFields(batch, asBatch)
 	}
-	wholeBatch := inspection{isBatch: true, warnings: asBatch.Warnings}
+	wholeBatch := inspection{
+		draft:    draft{BatchScheduleDescription: batch, isBatch: true},
+		warnings: asBatch.Warnings,
+		problems: slices.Concat(asBatch.Problems, encodingProblems(text)),
+	}
 	if slices.Contains(batchFields, jobListField) || mentionsJobList(asBatch) {
 		return wholeBatch, nil
 	}
@@ -79,27 +85,61 @@ func inspectRequest(body []byte, isTemplate bool) (inspection, error) {
 		return inspection{}, fmt.Errorf("it sets no field of a job or a batch: %s", strings.Join(asJob.Warnings, "; "))
 	}
 
-	if isTemplate {
-		batchFields = slices.DeleteFunc(batchFields, func(name string) bool { return name == maxParallelField })
-		asJob.Warnings = slices.DeleteFunc(asJob.Warnings, unknownMaxParallel.MatchString)
+	one := inspection{
+		draft:    draft{BatchScheduleDescription: wrap(job, batch), wrapped: true},
+		warnings: slices.DeleteFunc(slices.Clone(asJob.Warnings), callsBatchFieldUnknown),
+		problems: slices.Concat(asJob.Problems, encodingProblems(text)),
 	}
-	if len(batchFields) > 0 {
-		return inspection{}, fmt.Errorf("only a batch has %s, so this file is a batch, and its job belongs under %s",
-			strings.Join(batchFields, " and "), jobListField)
+	// A field that is set to zero shows only in its warning.
+	one.isBatch = len(batchFields) > 0 || len(one.warnings) < len(asJob.Warnings)
+	if !one.isBatch {
+		return one, nil
 	}
-	for _, problem := range asBatch.Problems {
-		if problem.Field == maxParallelField {
-			return inspection{}, errors.New(listProblems([]api.FieldError{problem}))
+	for _, warning := range asBatch.Warnings {
+		if strings.Contains(warning, defaultsField+".") {
+			one.warnings = append(one.warnings, warning)
 		}
 	}
-	return inspection{warnings: asJob.Warnings, maxParallel: batch.MaxParallel}, nil
+	for _, problem := range asBatch.Problems {
+		if !slices.Contains(one.problems, problem) {
+			one.problems = append(one.problems, problem)
+		}
+	}
+	return one, batchErr
+}
+
+// encodingProblems keeps bytes that are not UTF-8 from being replaced without a word when a draft is encoded.
+func encodingProblems(text []byte) []api.FieldError {
+	if utf8.Valid(text) {
+		return nil
+	}
+	return []api.FieldError{{Message: "the text is not UTF-8; save it as UTF-8"}}
+}
+
+// callsBatchFieldUnknown reports whether a warning about a job only says that it has one of a batch's fields.
+func callsBatchFieldUnknown(warning string) bool {
+	match := unknownField.FindStringSubmatch(warning)
+	if match == nil {
+		return false
+	}
+	for field := range reflect.TypeFor[api.BatchScheduleDescription]().Fields() {
+		if strings.EqualFold(jsonName(field), match[1]) {
+			return true
+		}
+	}
+	return false
+}
+
+func jsonName(field reflect.StructField) string {
+	name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+	return name
 }
 
 // batchOnlyFields names the fields that only a batch has, and that a request sets or tries to set and gets wrong.
 func batchOnlyFields(batch api.BatchScheduleDescription, findings decode.Findings) []string {
 	var names []string
 	for field, value := range reflect.ValueOf(batch).Fields() {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		name := jsonName(field)
 		isWrong := slices.ContainsFunc(findings.Problems, func(problem api.FieldError) bool {
 			return strings.HasPrefix(problem.Field, name)
 		})

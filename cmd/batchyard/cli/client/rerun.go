@@ -9,12 +9,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 )
 
 // rerunFlags are those that restart and copy share.
 type rerunFlags struct {
 	startFlags
 	overrides overrideFlags
+	staging   stagingFlags
 	failed    bool
 	phases    string
 }
@@ -23,6 +25,7 @@ func (f *rerunFlags) register(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.failed, "failed", false, "only the jobs that failed")
 	cmd.Flags().StringVar(&f.phases, "phase", "", "only a batch's jobs in these `phases`, as in Failed,Stopped")
 	cmd.MarkFlagsMutuallyExclusive("failed", "phase")
+	f.staging.register(cmd.Flags())
 	f.overrides.register(cmd.Flags())
 	f.startFlags.register(cmd)
 }
@@ -34,7 +37,7 @@ type rerun struct {
 	phases   string // which of a batch's jobs to run again; empty is all
 }
 
-// prepare finds the target, checks the flags against it, and asks the user about any warnings.
+// prepare finds the target, checks the flags against it, asks the user about any warnings, and uploads any files.
 func (f *rerunFlags) prepare(ctx context.Context, c *client, verb, reference string) (rerun, error) {
 	if givenBlank(f.overrides.flags, "phase") {
 		return rerun{}, errors.New("--phase is empty; leave it out to choose every job")
@@ -43,7 +46,7 @@ func (f *rerunFlags) prepare(ctx context.Context, c *client, verb, reference str
 	if err != nil {
 		return rerun{}, err
 	}
-	t, err := c.find(ctx, reference, exhaustive)
+	t, err := c.find(ctx, reference, forChanging)
 	if err != nil {
 		return rerun{}, err
 	}
@@ -53,9 +56,21 @@ func (f *rerunFlags) prepare(ctx context.Context, c *client, verb, reference str
 	if t.job != nil && f.failed && t.job.Phase != api.PhaseFailed {
 		return rerun{}, fmt.Errorf("job %s is %s, not Failed", t.name(), t.job.Status)
 	}
+	files, err := f.staging.apply(ctx, c, &settings)
+	if err != nil {
+		return rerun{}, err
+	}
+	if err := c.checkFiles(ctx, localfiles.Selection{Shared: files}, isStaged(settings)); err != nil {
+		return rerun{}, err
+	}
 	if err := c.confirm(ctx, verb+" "+t.label()+"?"); err != nil {
 		return rerun{}, err
 	}
+	if err := c.upload(ctx, files, false); err != nil {
+		return rerun{}, err
+	}
+	settings.Files = mergeFiles(settings.Files, inputFiles(files))
+
 	phases := f.phases
 	if f.failed {
 		phases = string(api.PhaseFailed)
@@ -70,12 +85,14 @@ func restartCommand() *cobra.Command {
 		Aliases: []string{"retry"},
 		Short:   "Run a batch's jobs again, or only the failed ones",
 		Long: `Run jobs again as new attempts, under the same names. A job that runs is shut down first, and earlier attempts stay
-as history. Settings given here hold from the new attempt on.
+as history. Settings given here hold from the new attempt on. A --file replaces the one with the same path, and the
+other files stay.
 
 ` + namesHelp,
 		Example: `  batchyard restart nightly --failed --image-tag 1.4.1 --wait
+  batchyard restart grid --failed --file sim.py --wait
   batchyard restart nightly/north --memory 4Gi`,
-		Args: arguments(1, 1),
+		Args: oneArgument,
 	}
 	f.register(cmd)
 	return changeCommand(cmd, f.restart)
@@ -116,7 +133,7 @@ func copyCommand() *cobra.Command {
 			namesHelp,
 		Example: `  batchyard copy nightly --wait
   batchyard copy nightly --failed -e LOG_LEVEL=debug`,
-		Args: arguments(1, 1),
+		Args: oneArgument,
 	}
 	f.register(cmd)
 	return changeCommand(cmd, f.copy)

@@ -9,7 +9,9 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"strings"
 
+	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
@@ -17,25 +19,44 @@ import (
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 )
 
+// longestParameters is the most characters of a payload that a table shows.
+const longestParameters = 200
+
+type resultsFlags struct {
+	sort       string
+	descending bool
+	noPayload  bool
+}
+
 func resultsCommand() *cobra.Command {
+	var f resultsFlags
 	cmd := &cobra.Command{
 		Use:   "results NAME",
 		Short: "Print every job's phase, metrics, result and usage",
-		Long: `Print each job's phase, reason, metrics, result and usage, in the order of the request.
+		Long: `Print each job's parameters, phase, reason, metrics, result and usage, in the order of the request.
 
--o csv gives the rows of "submit --each" back with those beside them. Text that a spreadsheet would run as a formula
-gets an apostrophe in front.
+-o csv gives the rows of a sweep back with those beside them. Text that a spreadsheet would run as a formula gets an
+apostrophe in front. --sort takes any column of that CSV. Numbers sort as numbers, and jobs with no value come last.
 
 ` + namesHelp,
 		Example: `  batchyard results @mine
+  batchyard results grid --sort metrics.loss
+  batchyard results grid --sort metrics.accuracy --descending
   batchyard results nightly -o csv > results.csv`,
 		Args: arguments(1, 1),
 	}
-	return readCommand(cmd, append(slices.Clone(usualFormats), "jsonl", "csv"), runResults)
+	flags := cmd.Flags()
+	flags.StringVar(&f.sort, "sort", "", "order the jobs by this `column`, as in metrics.loss, smallest first")
+	flags.BoolVar(&f.descending, "descending", false, "with --sort, put the largest first")
+	flags.BoolVar(&f.noPayload, "no-payload", false, "leave out each job's payload, and so the columns of its row")
+	return readCommand(cmd, append(slices.Clone(usualFormats), "jsonl", "csv"), f.run)
 }
 
-func runResults(ctx context.Context, c *client, args []string) error {
-	t, err := c.find(ctx, args[0], firstPage)
+func (f *resultsFlags) run(ctx context.Context, c *client, args []string) error {
+	if f.descending && f.sort == "" {
+		return errors.New("--descending needs --sort, with the column to sort by")
+	}
+	t, err := c.find(ctx, args[0], forReading)
 	if err != nil {
 		return err
 	}
@@ -43,9 +64,20 @@ func runResults(ctx context.Context, c *client, args []string) error {
 	if err != nil {
 		return err
 	}
+	if f.sort != "" {
+		if err := rows.SortResults(results, f.sort, f.descending); err != nil {
+			return err
+		}
+	}
+	if f.noPayload {
+		for i := range results {
+			results[i].Payload = ""
+			results[i].PayloadBase64 = nil
+		}
+	}
 	err = c.printResults(results)
 	// The warnings come last, so that a long table does not push them off the screen.
-	c.sayReportErrors(results)
+	c.sayUnstored(results)
 	if t.batch != nil && unfinished(t.batch.Counts) > 0 {
 		c.say("warning: the batch has not ended: %s", display.Counts(t.batch.Counts))
 	}
@@ -92,35 +124,65 @@ func (c *client) printResults(results []api.JobResult) error {
 	return c.print(results, func() { c.resultTable(results) })
 }
 
+// A resultColumn is one column of the table of results.
+type resultColumn struct {
+	heading  string
+	cell     func(api.JobResult) string
+	optional bool // left out if no job has a value
+}
+
+var resultColumns = []resultColumn{
+	{heading: "INDEX", cell: func(r api.JobResult) string { return fmt.Sprint(r.Index) }},
+	{heading: "ID", cell: func(r api.JobResult) string { return r.JobID }},
+	{heading: "PHASE", cell: func(r api.JobResult) string { return string(r.Phase) }},
+	{heading: "REASON", cell: func(r api.JobResult) string { return r.Reason }},
+	{heading: "PARAMETERS", cell: parametersText, optional: true},
+	{heading: "METRICS", cell: func(r api.JobResult) string { return metricPairs(r.Metrics) }},
+	{heading: "RESULT", cell: func(r api.JobResult) string { return string(r.Result) }},
+	{heading: "REPORT ERROR", cell: func(r api.JobResult) string { return r.ReportError }, optional: true},
+	{heading: "OUTPUT ERROR", cell: func(r api.JobResult) string { return r.OutputError }, optional: true},
+}
+
 func (c *client) resultTable(results []api.JobResult) {
-	headings := []string{"INDEX", "ID", "PHASE", "REASON", "METRICS", "RESULT"}
-	anyReportError := slices.ContainsFunc(results, func(r api.JobResult) bool { return r.ReportError != "" })
-	if anyReportError {
-		headings = append(headings, "REPORT ERROR")
+	var columns []resultColumn
+	var headings []string
+	for _, column := range resultColumns {
+		hasValue := func(r api.JobResult) bool { return column.cell(r) != "" }
+		if !column.optional || slices.ContainsFunc(results, hasValue) {
+			columns = append(columns, column)
+			headings = append(headings, column.heading)
+		}
 	}
-	headings = append(headings, usageHeadings...)
-	printTable(c, headings, results, func(r api.JobResult) []string {
-		cells := []string{fmt.Sprint(r.Index), r.JobID, string(r.Phase), r.Reason, metricPairs(r.Metrics), string(r.Result)}
-		if anyReportError {
-			cells = append(cells, r.ReportError)
+	printTable(c, append(headings, usageHeadings...), results, func(r api.JobResult) []string {
+		var cells []string
+		for _, column := range columns {
+			cells = append(cells, column.cell(r))
 		}
 		return append(cells, usageCells(r.Usage)...)
 	})
 }
 
-// sayReportErrors names the first few jobs whose report was not stored whole, and counts the rest.
-func (c *client) sayReportErrors(results []api.JobResult) {
-	count := 0
+// parametersText gives a job's row, unless its id already spells that out, as in a matrix.
+func parametersText(r api.JobResult) string {
+	parameters := rows.Parameters(r.Payload)
+	if strings.Join(parameters, ",") == r.JobID {
+		return ""
+	}
+	return runewidth.Truncate(strings.Join(parameters, " "), longestParameters, "…")
+}
+
+// sayUnstored names the first few jobs whose report or outputs were not stored whole, and counts the rest.
+func (c *client) sayUnstored(results []api.JobResult) {
+	var reports, outputs []string
 	for _, result := range results {
-		if result.ReportError == "" {
-			continue
+		job := cmp.Or(result.JobID, result.Name)
+		if result.ReportError != "" {
+			reports = append(reports, fmt.Sprintf("the report of job %s: %s", job, result.ReportError))
 		}
-		count++
-		if count <= shownFailures {
-			c.say("warning: the report of job %s: %s", cmp.Or(result.JobID, result.Name), result.ReportError)
+		if result.OutputError != "" {
+			outputs = append(outputs, fmt.Sprintf("the outputs of job %s: %s", job, result.OutputError))
 		}
 	}
-	if count > shownFailures {
-		c.say("warning: at least %d more have a report error; `batchyard results` has them all", count-shownFailures)
-	}
+	c.sayFirstFew(reports, "have a report error; `batchyard results` has them all")
+	c.sayFirstFew(outputs, "have an output error; `batchyard results` has them all")
 }

@@ -62,7 +62,7 @@ func TestABatchWithAMistakeIsNotTakenForAJob(t *testing.T) {
 		`{"jobScheduleDescription": [{}]}`:                        true,
 		`{"jobs": [{}]}`:                                          true,
 	} {
-		if got, err := inspectRequest([]byte(body), false); got.isBatch != want || err != nil {
+		if got, err := inspectRequest([]byte(body)); got.isBatch != want || err != nil {
 			t.Errorf("inspectRequest(%s) = %v, %v", body, got, err)
 		}
 	}
@@ -73,28 +73,39 @@ func TestAFileThatIsNoRequestNeverRunsTheDefaults(t *testing.T) {
 		"", "\ufeff\n", "jobScheduleDescription: [{}]", `{"tasks": [{}]}`, `{"command": `,
 		`{"suspend": true, "jobScheduleDescriptions": [` + strings.Repeat("{},", 100_000) + `{}]}`,
 	} {
-		if _, err := inspectRequest([]byte(body), false); err == nil {
+		if _, err := inspectRequest([]byte(body)); err == nil {
 			t.Errorf("%.50q was accepted", body)
 		}
 	}
 }
 
-func TestAJobWithAFieldOfABatchIsRefusedByThatFieldsName(t *testing.T) {
-	for _, c := range []struct {
-		body       string
-		isTemplate bool
-		want       string
-	}{
-		{`{"command": ["a"], "count": 5}`, false, "count"},
-		{`{"command": ["a"], "count": "five"}`, false, "count"},
-		{`{"reusePods": true, "count": 5}`, false, "count"},
-		{"command: [a]\nmaxParallel: 2", false, "maxParallel"},
-		{"command: [a]\nmaxParallel: 2\nbatchId: b\nafter: [c]", true, "after and batchId"},
+func TestAJobWithAFieldOfABatchIsABatchOfThatJob(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"command": ["a"], "COUNT": 5}`:  `{"count":5,"jobScheduleDescriptions":[{"command":["a"]}]}`,
+		`{"reusePods": true, "count": 5}`: `{"count":5,"jobScheduleDescriptions":[{}],"reusePods":true}`,
+		"command: [a]\nmaxParallel: 0":    `{"jobScheduleDescriptions":[{"command":["a"]}]}`,
+		"command: [a]\nbatchId: 007\nafter: [c]\nupstream: true\ndependencyRule: Ended": `{"after":["c"],"batchId":"007",` +
+			`"defaultRadixJobComponentConfig":{"upstream":true},"dependencyRule":"Ended","jobScheduleDescriptions":[{"command":["a"]}]}`,
 	} {
-		_, err := inspectRequest([]byte(c.body), c.isTemplate)
-		want := "only a batch has " + c.want + ", so this file is a batch, and its job belongs under jobScheduleDescriptions"
-		if err == nil || err.Error() != want {
-			t.Errorf("inspectRequest(%q, %v) = %v; want %s", c.body, c.isTemplate, err, want)
+		found, err := inspectRequest([]byte(body))
+		if err != nil || len(found.warnings) > 0 || len(found.problems) > 0 {
+			t.Fatalf("%s: %v, %v, %v", body, err, found.warnings, found.problems)
+		}
+		if got, _ := found.encode(); string(got) != want {
+			t.Errorf("%s is sent as %s, want %s", body, got, want)
+		}
+	}
+}
+
+func TestWhatADraftWouldLoseOfItsFileIsAProblem(t *testing.T) {
+	for body, want := range map[string]string{
+		`{"command": ["a"], "count": "five"}`:     "count: must be",
+		`{"command": {}, "count": 5}`:             "command: must be",
+		"{\"command\": [\"\xf8\"], \"count\": 5}": "UTF-8",
+	} {
+		found, err := inspectRequest([]byte(body))
+		if err == nil && !strings.Contains(listProblems(found.problems), want) {
+			t.Errorf("%q has the problems %v, want %q", body, found.problems, want)
 		}
 	}
 }

@@ -2,20 +2,24 @@ package client
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 )
 
 type runFlags struct {
-	startFlags
+	requestFlags
 	overrides   overrideFlags
-	reusePods   reusePodsFlag
 	id          string
 	payload     string
 	payloadFile string
@@ -27,92 +31,188 @@ func runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
-		Short: "Run one command as a job, and show its output",
+		Short: "Run one command as a job or a sweep, and wait for it",
 		Long: `Run one command as a job, and show its output until it ends. The job gets the arguments exactly as they are given.
 With nothing after the "--", it runs the component's own command. Ctrl-C leaves the job running.
 
+The job sees only the files that --file sends. A relative path inside the current directory keeps its path there, and
+any other gets its last name.
+
+` + sweepHelp + ` These flags, --count and --after make a batch. If it has several jobs, its progress is shown.
+
 ` + exitCodesHelp,
 		Example: `  batchyard run -- echo hello
+  batchyard run --file sim.py --file data --outputs -- python3 sim.py
+  batchyard run --id grid --file sim.py --matrix rate=0.1,0.01 --matrix depth=2,4 -- python3 sim.py '${row.rate}' '${row.depth}'
+  batchyard run --each-file 'data/*.csv' -- wc -l '${row.file}'
+  batchyard run --after grid --upstream --file plot.py --outputs -- python3 plot.py
   batchyard run --image-tag 1.5 --memory 2Gi -e MODE=full -- python train.py
   batchyard run --payload-file input.json -- sh -c 'wc -c "$BATCHYARD_PAYLOAD_FILE"'`,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // flags after the command are the command's
-	flags.BoolVarP(&f.detach, "detach", "d", false, "print the job's name and do not wait")
-	flags.StringVar(&f.id, "id", "", "your own `name` for the job, as its jobId")
+	flags.BoolVarP(&f.detach, "detach", "d", false, "print the name of the job or batch, and do not wait")
+	flags.StringVar(&f.id, "id", "", "your own `name` for it, as its jobId or batchId")
 	flags.StringVar(&f.payload, "payload", "", "the payload's `text`")
 	flags.StringVar(&f.payloadFile, "payload-file", "", "a `file` with the payload's bytes, or - for standard input")
 	flags.StringArrayVarP(&f.labels, "label", "l", nil, "set a label, as `NAME=VALUE`; may be repeated")
-	f.reusePods.register(flags, "run the job as in a shared pod, which measures its CPU time and peak memory")
+	f.registerShared(cmd)
 	f.overrides.register(flags)
 	f.registerWithoutWait(cmd)
 	cmd.MarkFlagsMutuallyExclusive("payload", "payload-file")
 	cmd.MarkFlagsMutuallyExclusive("detach", "timeout")
 	return changeCommand(cmd, func(ctx context.Context, c *client, args []string) error {
-		blankCommand := len(args) > 0 && isBlank(args[0])
-		// A "--" with nothing after it asks for the component's own command.
-		noCommand := len(args) == 0 && cmd.ArgsLenAtDash() < 0
-		if blankCommand || noCommand {
-			return errors.New("the command is missing, as in: batchyard run -- echo hello")
+		if err := f.checkCommand(cmd, args); err != nil {
+			return err
 		}
 		return f.run(ctx, c, args)
 	})
 }
 
+// checkCommand refuses arguments that cannot have been meant as the command.
+func (f *runFlags) checkCommand(cmd *cobra.Command, args []string) error {
+	// A "--" with nothing after it asks for the component's own command.
+	afterDashes := cmd.ArgsLenAtDash() >= 0
+	blankCommand := len(args) > 0 && isBlank(args[0])
+	if blankCommand || (len(args) == 0 && !afterDashes) {
+		return errors.New("the command is missing, as in: batchyard run -- echo hello")
+	}
+	if afterDashes {
+		return nil
+	}
+
+	// A shell turns --each-file *.csv into --each-file a.csv b.csv, and the flags then end at b.csv.
+	first := args[0]
+	info, err := os.Stat(first)
+	isProgram := err == nil && !info.IsDir() && info.Mode()&0o111 != 0
+	isLocalData := err == nil && !isProgram && !slices.Contains(f.staging.files, first)
+	dashesFollow := slices.Contains(args, "--")
+	if hint := quotePatternHint(cmd.Flags(), first); hint != "" && (isLocalData || dashesFollow) {
+		return fmt.Errorf("%s would be taken for the command; if it is that, put -- before it.\n%s", first, hint)
+	}
+	if len(f.batch.sweep.matrix) > 0 && dashesFollow {
+		return fmt.Errorf("%s would be taken for the command; give --matrix its values with commas and no spaces, "+
+			"as in rate=0.1,0.01", first)
+	}
+	return nil
+}
+
 func (f *runFlags) run(ctx context.Context, c *client, command []string) error {
-	body, err := f.request(c, command)
+	if err := f.batch.check(""); err != nil {
+		return err
+	}
+	d, err := f.draft(c, command)
 	if err != nil {
 		return err
 	}
-	t, err := c.submit(ctx, submission{body: body}, f.startFlags, false)
-	if err != nil {
+	var s submission
+	if err := f.complete(ctx, c, d, &s); err != nil {
 		return err
 	}
+	t, err := c.submit(ctx, s, f.startFlags, f.dryRun)
+	if err != nil {
+		return s.explain(err)
+	}
+	if f.dryRun {
+		return c.showDryRun(s, t)
+	}
+
+	err = f.follow(ctx, c, t)
+	if exit, ok := errors.AsType[*Exit](err); ok && exit.Code == ExitFailed && exit.Cause == nil {
+		c.suggestFile(command, s.files)
+	}
+	return err
+}
+
+// follow shows the output of one job, or the progress of several.
+func (f *runFlags) follow(ctx context.Context, c *client, t target) error {
 	f.wait = !f.detach
+	several := t.batch != nil && t.batch.Counts.Total != 1
 	// The log is shown only in the format for people, since it would break JSON or YAML.
-	if f.detach || c.format != "table" {
+	if f.detach || several || c.format != "table" {
 		return c.afterStart(ctx, t, f.startFlags)
+	}
+	if t.batch != nil {
+		jobs, err := c.jobs(ctx, t.name(), api.GetJobsParams{}, 1)
+		if err != nil {
+			return waitError(ctx, c.watchTarget(t), err)
+		}
+		if len(jobs) == 0 {
+			return c.afterStart(ctx, t, f.startFlags)
+		}
+		t = target{job: &jobs[0]}
 	}
 	return c.attach(ctx, t, f.timeout)
 }
 
-// request builds the job's request from the flags and the command.
-func (f *runFlags) request(c *client, command []string) ([]byte, error) {
+// draft builds the request from the flags and the command. What all jobs share goes into the batch's defaults.
+func (f *runFlags) draft(c *client, command []string) (draft, error) {
+	d := draft{wrapped: true}
+	isSweep := f.batch.sweep.given()
+	if isSweep && (f.payload != "" || f.payloadFile != "") {
+		return d, errors.New("in a sweep each job's row is its payload, so --payload and --payload-file cannot be given; " +
+			"send the data with --file")
+	}
 	settings, err := f.overrides.settings(c)
 	if err != nil {
-		return nil, err
+		return d, err
+	}
+	literal := rows.Literal
+	if isSweep {
+		literal = rows.LiteralAroundPlaceholders
+	} else if stray := rows.FirstPlaceholder(command...); stray != "" {
+		c.warn(stray + " stays as it is, because there is no --matrix, --each or --each-file to fill it in")
 	}
 	if len(command) > 0 {
 		// An empty list, unlike nil, drops the component's arguments, which are for its own command.
 		settings.Args = []string{}
 		settings.Command = nil
 		for _, argument := range command {
-			settings.Command = append(settings.Command, rows.Literal(argument))
+			settings.Command = append(settings.Command, literal(argument))
 		}
 	}
-
-	// A job's description has every field of the settings, but the generated types are unrelated.
-	// So the settings are copied by way of JSON.
-	job := api.JobScheduleDescription{JobID: f.id, Payload: f.payload, ReusePods: f.reusePods.choice()}
-	text, err := json.Marshal(settings)
+	labels, err := splitPairs("--label", f.labels)
 	if err != nil {
-		return nil, err
-	}
-	if err := json.Unmarshal(text, &job); err != nil {
-		return nil, err
+		return d, err
 	}
 
-	job.Labels, err = splitPairs("--label", f.labels)
-	if err != nil {
-		return nil, err
+	var job api.JobScheduleDescription
+	d.DefaultRadixJobComponentConfig, job = rows.SplitSettings(settings)
+	d.Labels, job.Labels = rows.SplitMap(labels)
+	if f.batch.makeBatch() {
+		d.BatchID = f.id
+	} else {
+		job.JobID = f.id
 	}
+	job.Payload = f.payload
 	if f.payloadFile != "" {
 		job.PayloadBase64, err = c.readFile(f.payloadFile)
-		if err != nil {
-			return nil, err
+	}
+	d.JobScheduleDescriptions = []api.JobScheduleDescription{job}
+	return d, err
+}
+
+// suggestFile explains the likeliest failure of a first run: the command names a file that only this machine has.
+func (c *client) suggestFile(command []string, sent []*localfiles.File) {
+	for i, argument := range command {
+		if _, value, isOption := strings.Cut(argument, "="); isOption && strings.HasPrefix(argument, "-") {
+			argument = value
+		}
+		info, err := os.Stat(argument)
+		// The image most likely has a program such as /bin/sh too.
+		isSystemProgram := i == 0 && filepath.IsAbs(argument)
+		if err != nil || !info.Mode().IsRegular() || isSystemProgram {
+			continue
+		}
+		pathInJob := localfiles.PathInJob(argument)
+		wasSent := slices.ContainsFunc(sent, func(file *localfiles.File) bool { return file.Path == pathInJob })
+		switch {
+		case !wasSent:
+			c.say("hint: %s is a file on this machine, and the job did not get it. Send it with --file %s", argument, shellWord(argument))
+		case !filepath.IsLocal(argument):
+			c.say("hint: the job finds %s as %s, in its working directory", argument, pathInJob)
 		}
 	}
-	return json.Marshal(job)
 }
 
 // attach shows a job's log, attempt after attempt, and then how it ended.

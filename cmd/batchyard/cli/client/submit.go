@@ -7,46 +7,41 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
+	"github.com/batchyard/batchyard/internal/decode"
 )
 
-type submitFlags struct {
-	startFlags
-	each        eachFlags
-	reusePods   reusePodsFlag
-	maxParallel maxParallelFlag
-	dryRun      bool
-}
+type submitFlags struct{ requestFlags }
 
 func submitCommand() *cobra.Command {
 	var f submitFlags
 	cmd := &cobra.Command{
 		Use:   "submit FILE",
 		Short: "Submit a job or a batch, or one job for each row of a table",
-		Long: `Submit the job or batch in a JSON or YAML file, or with "-" on standard input, and print its name.
+		Long: `Submit the job or batch in a JSON or YAML file, or with "-" on standard input, and print its name. A job that has
+a batch's field beside its own, such as count or after, is a batch of that one description.
 
-With --each, the file's one job is a template. Each row of a CSV, TSV, JSON Lines or .xlsx file becomes a job, with the
-row as its JSON payload, and ${row.COLUMN} is filled in in the command, arguments, variables, resources and labels.
-With --no-header the columns are ${row.1}, ${row.2} and so on. Each row runs once, unless the template gives a count.
+` + sweepHelp + ` The file is then a template, whose jobs are made again for each row.
 
 ` + exitCodesHelp,
 		Example: `  batchyard submit batch.yaml --wait
+  batchyard submit job.yaml --file sim.py --outputs --matrix rate=0.1,0.01
   batchyard submit job.yaml --each rows.csv --id-column site --dry-run
   batchyard submit job.yaml --each files.txt --no-header --reuse-pods --max-parallel 4
   batchyard submit job.yaml --each sites.xlsx --sheet May
   echo '{"command": ["date"]}' | batchyard submit -`,
-		Args: arguments(1, 1),
+		Args: oneArgument,
 	}
-	f.each.register(cmd.Flags())
-	f.reusePods.register(cmd.Flags(), "run the jobs one after another in a few shared pods, which is much faster for short jobs")
-	f.maxParallel.register(cmd.Flags())
-	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "check the request and show the jobs, but store nothing")
+	f.registerShared(cmd)
 	f.register(cmd)
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
 	return changeCommand(cmd, f.run)
@@ -54,7 +49,7 @@ With --no-header the columns are ${row.1}, ${row.2} and so on. Each row runs onc
 
 func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 	path := args[0]
-	if err := f.each.check(path); err != nil {
+	if err := f.batch.check(path); err != nil {
 		return err
 	}
 	body, err := c.readFile(path)
@@ -62,23 +57,22 @@ func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 		return err
 	}
 	s := submission{source: fileName(path), body: body}
-	isTemplate := f.each.file != ""
-	s.inspection, err = inspectRequest(body, isTemplate)
+	found, err := inspectRequest(body)
 	if err != nil {
-		return fmt.Errorf("%s: %w", s.source, err)
+		return inFile(s.source, err)
 	}
 	// The server would give these too, but only once it had accepted the request.
-	c.warn(s.warnings...)
-	if err := f.reusePods.apply(&s); err != nil {
-		return fmt.Errorf("%s: %w", s.source, err)
+	c.warn(found.warnings...)
+	switch {
+	case !f.mustRewrite(found.draft):
+		err = f.passOn(ctx, c, found.draft, &s)
+	case len(found.problems) > 0:
+		err = inFile(s.source, errors.New(listProblems(found.problems)))
+	default:
+		err = f.complete(ctx, c, found.draft, &s)
 	}
-	if err := f.maxParallel.apply(&s, isTemplate); err != nil {
-		return fmt.Errorf("%s: %w", s.source, err)
-	}
-	if isTemplate {
-		if err := f.each.expand(c, &s); err != nil {
-			return err
-		}
+	if err != nil {
+		return err
 	}
 
 	t, err := c.submit(ctx, s, f.startFlags, f.dryRun)
@@ -91,24 +85,50 @@ func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 	return c.afterStart(ctx, t, f.startFlags)
 }
 
-// A submission is a request on its way to the server.
-type submission struct {
-	inspection
-	source string // what messages call the file
-	body   []byte
-	rows   *rowSource // nil without --each
+// mustRewrite reports whether the file cannot be sent as it is. That is better where it can
+// be done, since it keeps the fields that only a newer server knows.
+func (f *submitFlags) mustRewrite(d draft) bool {
+	afterByID := slices.ContainsFunc(d.After, func(reference string) bool { return !isBatchName(reference) })
+	byFlags := f.batch.makeBatch() || f.batch.rule() != "" || f.staging.given()
+	return byFlags || afterByID || (d.isBatch && d.wrapped)
 }
 
-// submit sends the request, once the user has agreed to any warnings.
+// passOn readies the file's own bytes to be sent, with --reuse-pods and --max-parallel in place of its fields.
+func (f *submitFlags) passOn(ctx context.Context, c *client, d draft, s *submission) error {
+	s.isBatch = d.isBatch
+	if err := f.reusePods.apply(s); err != nil {
+		return inFile(s.source, err)
+	}
+	if f.batch.flags.Changed("max-parallel") {
+		if !s.isBatch {
+			return inFile(s.source, errMaxParallelOnAJob)
+		}
+		var err error
+		s.body, err = decode.SetField(s.body, new(api.BatchScheduleDescription), maxParallelField, fmt.Sprint(f.batch.maxParallel))
+		if err != nil {
+			return inFile(s.source, err)
+		}
+	}
+	if err := c.checkFiles(ctx, localfiles.Selection{}, needsFileSupport(d.BatchScheduleDescription)); err != nil {
+		return err
+	}
+	return f.confirm(ctx, c)
+}
+
+// A submission is a request on its way to the server.
+type submission struct {
+	source  string // what messages call the file; empty if the request came from flags
+	body    []byte
+	isBatch bool
+	wrapped bool   // as in a draft
+	sweep   *sweep // nil unless rows made the jobs
+	files   []*localfiles.File
+}
+
+// submit sends the request. The user must have agreed to any warnings.
 func (c *client) submit(ctx context.Context, s submission, f startFlags, dryRun bool) (target, error) {
 	// This also does for YAML, because the server tells the format from the bytes.
 	const contentType = "application/json"
-	if dryRun {
-		c.yes = true // there is nothing to ask about
-	}
-	if err := c.confirm(ctx, "Submit it anyway?"); err != nil {
-		return target{}, err
-	}
 	if !s.isBatch {
 		job, err := startWork[api.JobStatus](ctx, c, f, func(key *string) (*http.Response, error) {
 			params := &api.CreateJobParams{DryRun: optional(dryRun), IdempotencyKey: key, Strict: optional(c.strict)}
@@ -136,10 +156,33 @@ func (s submission) explain(err error) error {
 	if !ok || reply.Code != http.StatusUnprocessableEntity {
 		return err
 	}
-	if s.rows != nil {
-		s.rows.locate(reply.Details)
+	for i, problem := range reply.Details {
+		reply.Details[i].Field = s.locate(problem.Field)
 	}
-	return fmt.Errorf("%s: %w", s.source, err)
+	return inFile(s.source, err)
+}
+
+// jobPath matches the start of a field's path in a batch's request, and captures the job's index.
+var jobPath = regexp.MustCompile(`^` + jobListField + `\[(\d+)\]\.?`)
+
+// locate names a field in the user's terms, where they never saw the batch that was sent.
+func (s submission) locate(field string) string {
+	if s.wrapped {
+		field = strings.TrimPrefix(field, defaultsField+".")
+	}
+	match := jobPath.FindStringSubmatch(field)
+	if match == nil {
+		return field
+	}
+	fieldInJob := strings.TrimPrefix(field, match[0])
+	index, err := strconv.Atoi(match[1])
+	switch {
+	case s.sweep != nil && err == nil:
+		return joinNonEmpty(": ", s.sweep.describeJob(index), fieldInJob)
+	case s.wrapped:
+		return fieldInJob
+	}
+	return field
 }
 
 // showDryRun prints the jobs that the request would make.
@@ -157,6 +200,13 @@ func (c *client) showDryRun(s submission, t target) error {
 		size = fmt.Sprintf("starts with %s. It makes more until its condition holds, up to %d in all", count, t.batch.Count)
 	}
 	err := c.print(t.status(), func() { c.dryRunTable(s, jobs) })
+	if len(s.files) > 0 {
+		var paths []string
+		for _, file := range s.files {
+			paths = append(paths, file.Path)
+		}
+		c.say("It sends %s: %s", filesAndSize(len(paths), localfiles.TotalSize(s.files)), firstFew(paths, shownInputs))
+	}
 	c.say("The request is valid, and %s. Nothing was submitted.", size)
 	return err
 }
@@ -167,10 +217,8 @@ func (c *client) dryRunTable(s submission, jobs []api.JobStatus) {
 		settings := cmp.Or(job.Resolved, new(api.RadixJobComponentConfig))
 		command := strings.Join(slices.Concat(settings.Command, settings.Args), " ")
 		payload := ""
-		if s.rows != nil {
-			// With a count in the template there can be more jobs than rows, and the rows then repeat.
-			rows := s.rows.table.Rows
-			payload = rows[i%len(rows)].Payload
+		if s.sweep != nil {
+			payload = s.sweep.row(i).Payload
 		}
 		cells := []string{fmt.Sprint(i), job.JobID, settings.Image, command, textPairs(settings.Variables), payload}
 		table = append(table, cells)

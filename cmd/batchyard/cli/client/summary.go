@@ -29,31 +29,44 @@ func (c *client) printSummary(ctx context.Context, w watch, s watchState) error 
 	case s.job == nil && s.counts.Failed > 0:
 		c.showFailures(ctx, w, s.counts)
 	}
-	c.showReportErrors(ctx, w, s)
+	ended := c.sampleEnded(ctx, w, s)
+	c.showUnstored(ended)
 	c.err.StatusLine(string(s.outcome), "%s: %s", s.outcome, w.subject)
 	c.say("  %s", s.explanation)
 	if s.counts.Failed > 0 && w.batchName != "" {
 		c.hint("Run the failed jobs again: batchyard restart --failed %s", w.batchName)
 	}
+	name := w.batchName
+	if s.job != nil {
+		name = s.job.Name
+	}
+	c.suggestDownload(ctx, name, ended)
 	return c.print(s.status, func() {})
 }
 
-// showReportErrors warns of jobs whose report was not stored whole. No filter finds these jobs, so it looks at one
-// page of those that have ended: a mistake in a program's report is most likely in all its jobs.
-// If the page cannot be read it shows nothing, since the wait's outcome does not depend on it.
-func (c *client) showReportErrors(ctx context.Context, w watch, s watchState) {
-	var jobs []api.JobStatus
+// sampleEnded reads one page of the jobs that have ended. No filter finds those with outputs or with a report
+// that was not stored, but what holds for one of a program's jobs most likely holds for all.
+// If the page cannot be read it gives none, since the wait's outcome does not depend on it.
+func (c *client) sampleEnded(ctx context.Context, w watch, s watchState) []api.JobStatus {
 	if s.job != nil {
-		jobs = append(jobs, *s.job)
-	} else {
-		filter := api.GetJobsParams{Phase: new("Succeeded,Failed"), Selector: w.selector}
-		jobs, _ = c.jobs(ctx, w.batchName, filter, largestPage)
+		return []api.JobStatus{*s.job}
 	}
+	filter := api.GetJobsParams{Phase: new("Succeeded,Failed,Stopped"), Selector: w.selector}
+	if s.counts.Succeeded+s.counts.Failed > 0 && s.counts.Total > largestPage {
+		// Most stopped jobs have never run, and would crowd out those that have.
+		filter.Phase = new("Succeeded,Failed")
+	}
+	jobs, _ := c.jobs(ctx, w.batchName, filter, largestPage)
+	return jobs
+}
+
+// showUnstored warns of jobs whose report or outputs were not stored whole.
+func (c *client) showUnstored(jobs []api.JobStatus) {
 	results := make([]api.JobResult, len(jobs))
 	for i, job := range jobs {
-		results[i] = api.JobResult{Name: job.Name, JobID: job.JobID, ReportError: job.ReportError}
+		results[i] = api.JobResult{Name: job.Name, JobID: job.JobID, ReportError: job.ReportError, OutputError: job.OutputError}
 	}
-	c.sayReportErrors(results)
+	c.sayUnstored(results)
 }
 
 // showFailures describes the first few failed jobs, and counts the rest.

@@ -30,6 +30,16 @@ func (t target) batchName() string {
 	return t.batch.Name
 }
 
+// isMember reports whether the target is one of a batch's jobs.
+func (t target) isMember() bool { return t.job != nil && t.job.BatchName != "" }
+
+func (t target) submitted() time.Time {
+	if t.job != nil {
+		return t.job.Submitted
+	}
+	return timeOf(t.batch.Created)
+}
+
 // status is the server's reply, for -o json.
 func (t target) status() any {
 	if t.job != nil {

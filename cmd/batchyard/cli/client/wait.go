@@ -55,7 +55,7 @@ func (f *waitFlags) run(ctx context.Context, c *client, args []string) error {
 		return c.await(ctx, f.timeout, c.watchGoal(goal))
 	}
 
-	targets, err := c.findAll(ctx, args, firstPage)
+	targets, err := c.findAll(ctx, args, forReading)
 	if err != nil {
 		return err
 	}

@@ -57,7 +57,7 @@ func retryDeliveries(ctx context.Context, c *client, args []string) error {
 // batchNameForDeliveries names the batch that a reference stands for. Deliveries outlive their batch, so a
 // reference that is deleted or matches nothing is no error.
 func (c *client) batchNameForDeliveries(ctx context.Context, reference string) (string, error) {
-	t, err := c.find(ctx, reference, exhaustive)
+	t, err := c.find(ctx, reference, forChanging)
 	if deleted, ok := errors.AsType[*deletedError](err); ok {
 		// The name may be a job's, which begins with its batch's.
 		return deleted.Name[:min(len(deleted.Name), batch.NameLength)], nil

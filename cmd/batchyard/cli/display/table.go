@@ -18,7 +18,7 @@ const (
 )
 
 // freeText lists the headings of the columns that may be cut. Names are never cut, so that they can be pasted.
-var freeText = []string{"ID", "MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "METRICS", "RESULT", "ERROR"}
+var freeText = []string{"ID", "MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "METRICS", "RESULT", "ERROR", "PARAMETERS", "OUTPUT ERROR"}
 
 // Table writes aligned columns. On a terminal it cuts free text to fit, and leaves out columns that are empty.
 func (s Screen) Table(headings []string, rows [][]string) {

@@ -124,6 +124,10 @@ func (t *Table) checkIDs(column string) error {
 	var lines, repeats []int
 	seen := map[string]bool{}
 	for _, row := range t.Rows {
+		// A matrix repeats each line under other labels, and once is enough to check.
+		if row.Label != t.Rows[0].Label {
+			continue
+		}
 		id := row.Cells[column]
 		if !blank(id) {
 			if seen[id] {

@@ -17,6 +17,18 @@ import (
 // WriteResults writes CSV: each job's row as it was submitted, and then what came of it.
 // A payload that is no JSON object goes into a column of its own.
 func WriteResults(w io.Writer, results []api.JobResult) error {
+	header, lines := resultCells(results)
+	out := csv.NewWriter(w)
+	writeEscaped(out, header)
+	for _, cells := range lines {
+		writeEscaped(out, cells)
+	}
+	out.Flush()
+	return out.Error()
+}
+
+// resultCells gives the columns' names, and a line of cells for each result.
+func resultCells(results []api.JobResult) (header []string, lines [][]string) {
 	var columns []string
 	known := map[string]bool{}
 	metrics := map[string]bool{}
@@ -29,11 +41,14 @@ func WriteResults(w io.Writer, results []api.JobResult) error {
 			metrics[name] = true
 		}
 	}
-	metricNames := slices.Sorted(maps.Keys(metrics))
-	anyReportError := slices.ContainsFunc(results, func(result api.JobResult) bool { return result.ReportError != "" })
+	outcome := outcomeLayout{
+		metrics:         slices.Sorted(maps.Keys(metrics)),
+		withReportError: slices.ContainsFunc(results, func(result api.JobResult) bool { return result.ReportError != "" }),
+		withOutputError: slices.ContainsFunc(results, func(result api.JobResult) bool { return result.OutputError != "" }),
+	}
 
-	header := slices.Clone(columns)
-	for _, name := range outcomeColumns(metricNames, anyReportError) {
+	header = slices.Clone(columns)
+	for _, name := range outcome.columns() {
 		// The input's columns keep their names.
 		for known[name] {
 			name = "job." + name
@@ -41,18 +56,27 @@ func WriteResults(w io.Writer, results []api.JobResult) error {
 		header = append(header, name)
 	}
 
-	out := csv.NewWriter(w)
-	writeEscaped(out, header)
 	for i, result := range results {
 		var cells []string
 		for _, column := range columns {
 			cells = append(cells, inputs[i][column])
 		}
-		cells = append(cells, outcomeCells(result, metricNames, anyReportError)...)
-		writeEscaped(out, cells)
+		lines = append(lines, append(cells, outcome.cells(result)...))
 	}
-	out.Flush()
-	return out.Error()
+	return header, lines
+}
+
+// Parameters gives a payload that is a JSON object as NAME=VALUE texts, in its own order.
+func Parameters(payload string) []string {
+	keys, cells, err := readObject([]byte(payload))
+	if err != nil {
+		return nil
+	}
+	parameters := make([]string, len(keys))
+	for i, key := range keys {
+		parameters[i] = key + "=" + cells[key]
+	}
+	return parameters
 }
 
 // inputCells turns a job's payload back into cells.
@@ -68,27 +92,37 @@ func inputCells(result api.JobResult) (keys []string, cells map[string]string) {
 	return keys, cells
 }
 
-// outcomeColumns names the cells that outcomeCells gives.
-func outcomeColumns(metrics []string, withReportError bool) []string {
+// An outcomeLayout says which columns follow the input's.
+type outcomeLayout struct {
+	metrics         []string
+	withReportError bool
+	withOutputError bool
+}
+
+func (l outcomeLayout) columns() []string {
 	columns := []string{"jobId", "phase", "reason", "exitCode"}
-	for _, name := range metrics {
+	for _, name := range l.metrics {
 		columns = append(columns, "metrics."+name)
 	}
 	columns = append(columns, "result", "jobName")
 	// Programs may read columns by position, so new ones go at the end, even behind this one that comes and goes.
-	if withReportError {
+	if l.withReportError {
 		columns = append(columns, "reportError")
 	}
-	return append(columns, "usage.seconds", "usage.cpuSeconds", "usage.peakMemoryBytes")
+	columns = append(columns, "usage.seconds", "usage.cpuSeconds", "usage.peakMemoryBytes")
+	if l.withOutputError {
+		columns = append(columns, "outputError")
+	}
+	return columns
 }
 
-func outcomeCells(result api.JobResult, metrics []string, withReportError bool) []string {
+func (l outcomeLayout) cells(result api.JobResult) []string {
 	exitCode := ""
 	if result.ExitCode != nil {
 		exitCode = strconv.Itoa(int(*result.ExitCode))
 	}
 	cells := []string{result.JobID, string(result.Phase), result.Reason, exitCode}
-	for _, name := range metrics {
+	for _, name := range l.metrics {
 		cell := ""
 		if value, ok := result.Metrics[name]; ok {
 			cell = Number(value)
@@ -96,10 +130,14 @@ func outcomeCells(result api.JobResult, metrics []string, withReportError bool) 
 		cells = append(cells, cell)
 	}
 	cells = append(cells, cellText(result.Result), result.Name)
-	if withReportError {
+	if l.withReportError {
 		cells = append(cells, result.ReportError)
 	}
-	return append(cells, usageCells(result.Usage)...)
+	cells = append(cells, usageCells(result.Usage)...)
+	if l.withOutputError {
+		cells = append(cells, result.OutputError)
+	}
+	return cells
 }
 
 // usageCells leaves empty what was not measured.

@@ -1,4 +1,4 @@
-// Package rows turns a file of rows into the jobs of a batch, and a batch's results back into rows.
+// Package rows turns a file of rows, a matrix or a set of files into the jobs of a batch, and a batch's results back into rows.
 package rows
 
 import (
@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 	"github.com/batchyard/batchyard/internal/decode"
 )
 
@@ -31,9 +32,14 @@ type Table struct {
 
 // A Row is one job's input.
 type Row struct {
-	Line    int               // where it starts in the file, or its number in the sheet
+	Line    int               // where it starts in the file, or its number in the sheet; 0 if it is from no file
 	Cells   map[string]string // by column
 	Payload string            // a JSON object
+
+	// Label tells it from the other rows of a matrix or of a sweep over files, as in "rate=0.1,depth=2".
+	Label string
+	// Files are those that only its jobs get.
+	Files []*localfiles.File
 }
 
 // Options settle what a file leaves open.

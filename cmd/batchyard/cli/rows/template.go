@@ -9,37 +9,52 @@ import (
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // placeholder matches ${row.COLUMN}.
 var placeholder = regexp.MustCompile(`\$\{row\.([^}]*)\}`)
 
-// A Template is a batch whose one job stands for every row.
+// longestLabel is the most bytes in a jobId that is made up. A longer one is hard to read, and may not fit a folder's name.
+const longestLabel = 200
+
+// A Template is a batch whose jobs are made again for every row.
 type Template struct {
 	batch    api.BatchScheduleDescription
-	job      api.JobScheduleDescription
+	jobs     []api.JobScheduleDescription
 	idColumn string
 }
 
 // NewTemplate checks that a request can serve as a template. idColumn may be empty.
-func NewTemplate(batch api.BatchScheduleDescription, idColumn string) (*Template, error) {
-	if n := len(batch.JobScheduleDescriptions); n != 1 {
-		return nil, fmt.Errorf("with --each there must be one job description, as the template for every row, not %d", n)
+func NewTemplate(request api.BatchScheduleDescription, idColumn string) (*Template, error) {
+	t := &Template{batch: request, jobs: request.JobScheduleDescriptions, idColumn: idColumn}
+	if len(t.jobs) == 0 {
+		return nil, errors.New("there must be a job description, as the template for every row")
 	}
-	t := &Template{batch: batch, job: batch.JobScheduleDescriptions[0], idColumn: idColumn}
-	if t.job.Payload != "" || t.job.PayloadBase64 != nil || t.job.PayloadSecretRef != nil {
-		return nil, errors.New("with --each the row is the payload, so the template cannot have one")
+	if len(t.jobs) > 1 && idColumn != "" {
+		return nil, fmt.Errorf("--id-column would give a row's %d jobs the same id: "+
+			"give each description its own, as in jobId: \"fetch-${row.%s}\"", len(t.jobs), idColumn)
 	}
-	// A placeholder that is left once the job has been filled in is in a field that fill does not reach.
-	filled := fill(t.job, func(string) string { return "" })
-	batch.JobScheduleDescriptions = []api.JobScheduleDescription{filled}
-	rest, err := json.Marshal(batch)
+
+	// A placeholder that is left once the jobs have been filled in is in a field that fill does not reach.
+	request.JobScheduleDescriptions = nil
+	for _, job := range t.jobs {
+		if job.Payload != "" || job.PayloadBase64 != nil || job.PayloadSecretRef != nil {
+			return nil, errors.New("in a sweep the row is the payload, so the template cannot have one")
+		}
+		filled := fill(job, func(string) string { return "" })
+		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, filled)
+	}
+	rest, err := json.Marshal(request)
 	if stray := placeholder.Find(rest); stray != nil {
-		return t, fmt.Errorf("%s is where no row can fill it in: "+
-			"use it in the job's own command, args, variables, resources, labels, jobId, image, imageTagName or node", stray)
+		return t, fmt.Errorf("%s is where no row can fill it in: use it in the job's own "+
+			"command, args, variables, resources, labels, jobId, dependsOn, image, imageTagName or node", stray)
 	}
 	return t, err
 }
+
+// JobsPerRow is how many jobs each row makes. They follow one another in the batch.
+func (t *Template) JobsPerRow() int { return len(t.jobs) }
 
 // Columns names the columns that the template uses.
 func (t *Template) Columns() []string {
@@ -47,59 +62,104 @@ func (t *Template) Columns() []string {
 	if t.idColumn != "" {
 		columns = append(columns, t.idColumn)
 	}
-	// Filling in a copy of the job asks for each column that it uses.
-	fill(t.job, func(column string) string {
-		columns = append(columns, column)
-		return ""
-	})
+	// Filling in a copy of a job asks for each column that it uses.
+	for _, job := range t.jobs {
+		fill(job, func(column string) string {
+			columns = append(columns, column)
+			return ""
+		})
+	}
 	slices.Sort(columns)
 	return slices.Compact(columns)
 }
 
-// Batch makes one job for each row. It adds its own doubts to the table's notes.
+// Batch makes the jobs of each row. It adds its own doubts to the table's notes.
 func (t *Template) Batch(table *Table) (api.BatchScheduleDescription, error) {
-	batch := t.batch
+	request := t.batch
+	if err := t.checkFits(table); err != nil {
+		return request, err
+	}
 	needed := t.Columns()
 	columns := map[string]string{} // the table's spelling of each name in the template
 	for _, name := range needed {
 		column, err := table.Column(name)
 		if err != nil {
-			return batch, err
+			return request, err
 		}
 		columns[name] = column
 	}
 	if t.idColumn != "" {
 		if err := table.checkIDs(columns[t.idColumn]); err != nil {
-			return batch, err
+			return request, err
 		}
 	}
-	batch.Count = t.count(table)
-	batch.JobScheduleDescriptions = make([]api.JobScheduleDescription, len(table.Rows))
-	for i, row := range table.Rows {
+	request.Count = t.count(table)
+	request.JobScheduleDescriptions = make([]api.JobScheduleDescription, 0, len(table.Rows)*len(t.jobs))
+	for _, row := range table.Rows {
 		for _, name := range needed {
 			if _, ok := row.Cells[columns[name]]; !ok {
-				return batch, fmt.Errorf("the row on line %d has no %q", row.Line, columns[name])
+				return request, fmt.Errorf("the row on line %d has no %q", row.Line, columns[name])
 			}
 		}
-		job := fill(t.job, func(name string) string { return row.Cells[columns[name]] })
-		job.Payload = row.Payload
-		if t.idColumn != "" {
-			job.JobID = row.Cells[columns[t.idColumn]]
+		cell := func(name string) string { return row.Cells[columns[name]] }
+		for _, description := range t.jobs {
+			job := fill(description, cell)
+			job.Payload = row.Payload
+			job.JobID = t.jobID(job.JobID, row, cell)
+			request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, job)
 		}
-		batch.JobScheduleDescriptions[i] = job
 	}
-	return batch, nil
+	return request, nil
 }
 
-// count gives the batch's count, or nil where the server's default is one job for each row.
+// checkFits refuses a template that is right for one row, but not for as many as the table has.
+func (t *Template) checkFits(table *Table) error {
+	if jobs := len(table.Rows) * len(t.jobs); jobs > batch.MaxJobs {
+		return fmt.Errorf("the %d rows make %d jobs, and a batch holds at most %d", len(table.Rows), jobs, batch.MaxJobs)
+	}
+	if len(table.Rows) < 2 {
+		return nil
+	}
+	fixedIDs := map[string]bool{}
+	for _, job := range t.jobs {
+		fixedIDs[job.JobID] = !varies(job.JobID)
+	}
+	for _, job := range t.jobs {
+		for _, id := range job.DependsOn {
+			if fixedIDs[id] {
+				return fmt.Errorf("every row would have a job %q, so dependsOn cannot tell them apart: "+
+					"put a column in the jobId and in dependsOn, as in \"%s-${row.COLUMN}\"", id, id)
+			}
+		}
+	}
+	return nil
+}
+
+// jobID takes the id column, or else the template's own id. With neither, a label that is unique serves.
+func (t *Template) jobID(own string, row Row, cell func(column string) string) string {
+	if t.idColumn != "" {
+		if blank(cell(t.idColumn)) {
+			return cell(t.idColumn)
+		}
+		return joinWithComma(cell(t.idColumn), row.Label)
+	}
+	// The label says nothing of a row of a file, nor of which of a row's jobs this is.
+	labelIsUnique := row.Line == 0 && len(t.jobs) == 1
+	if own == "" && labelIsUnique && len(row.Label) <= longestLabel {
+		return row.Label
+	}
+	return own
+}
+
+// count gives the batch's count, or nil where the server's default is to run each job once.
 func (t *Template) count(table *Table) *int32 {
-	rows := int32(len(table.Rows))
+	jobs := int32(len(table.Rows) * len(t.jobs))
 	given := t.batch.Count
 	if given == nil && t.batch.Until != "" {
-		return &rows // with no count, the server would repeat the rows until the condition is met
+		return &jobs // with no count, the server would repeat the rows until the condition is met
 	}
-	if given != nil && *given > 0 && *given < rows {
-		table.note("the template's count lets only the first %d of the %d rows run", *given, rows)
+	if given != nil && *given > 0 && *given < jobs {
+		table.note("the count lets only the first %d of the %d rows run", int(*given)/len(t.jobs), len(table.Rows))
 	}
 	return given
 }
@@ -112,6 +172,7 @@ func fill(job api.JobScheduleDescription, cell func(column string) string) api.J
 	text := substitution(cell)
 	argument := substitution(func(column string) string { return Literal(cell(column)) })
 	job.JobID = text(job.JobID)
+	job.DependsOn = fillList(job.DependsOn, text)
 	job.Image = text(job.Image)
 	job.ImageTagName = text(job.ImageTagName)
 	job.Command = fillList(job.Command, argument)

@@ -52,12 +52,13 @@ func TestEachRowFillsInItsOwnCopyOfTheTemplate(t *testing.T) {
 func TestATemplateThatCannotBeFilledIsRefused(t *testing.T) {
 	const rows = `{"site": "a", "depth": 1}` + "\n" + `{"site": "b"}`
 	for request, want := range map[string]string{
-		`{"jobScheduleDescriptions": [{}, {}]}`:                              "one job description",
-		`{"jobScheduleDescriptions": [{"payload": "x"}]}`:                    "the row is the payload",
-		`{"jobScheduleDescriptions": [{"args": ["${row.sitte}"]}]}`:          `did you mean "site"`,
-		`{"jobScheduleDescriptions": [{"args": ["${row.depth}"]}]}`:          `line 2 has no "depth"`,
-		`{"labels": {"a": "${row.site}"}, "jobScheduleDescriptions": [{}]}`:  "${row.site} is where no row can",
-		`{"jobScheduleDescriptions": [{"variables": {"${row.site}": "x"}}]}`: "${row.site} is where no row can",
+		`{"jobScheduleDescriptions": []}`:                                     "a job description",
+		`{"jobScheduleDescriptions": [{"jobId": "a"}, {"dependsOn": ["a"]}]}`: `every row would have a job "a"`,
+		`{"jobScheduleDescriptions": [{"payload": "x"}]}`:                     "the row is the payload",
+		`{"jobScheduleDescriptions": [{"args": ["${row.sitte}"]}]}`:           `did you mean "site"`,
+		`{"jobScheduleDescriptions": [{"args": ["${row.depth}"]}]}`:           `line 2 has no "depth"`,
+		`{"labels": {"a": "${row.site}"}, "jobScheduleDescriptions": [{}]}`:   "${row.site} is where no row can",
+		`{"jobScheduleDescriptions": [{"variables": {"${row.site}": "x"}}]}`:  "${row.site} is where no row can",
 	} {
 		if _, err := expand(t, request, "", rows); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", request, err, want)

@@ -1,0 +1,147 @@
+package client
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
+)
+
+// A draft is a request that flags can still change. It has the form of a batch even if it is a single job.
+type draft struct {
+	api.BatchScheduleDescription
+	isBatch bool
+	// wrapped means that the user described one job, and has never seen the batch around it.
+	wrapped bool
+}
+
+// wrap puts a job in a batch, and moves to the batch what is about the request as a whole.
+func wrap(job api.JobScheduleDescription, batch api.BatchScheduleDescription) api.BatchScheduleDescription {
+	batch.Labels = nil // the job keeps them
+	batch.Priority = job.Priority
+	batch.Suspend = job.Suspend
+	batch.ReusePods = job.ReusePods
+	batch.DependencyRule = job.DependencyRule
+	job.Priority = 0
+	job.Suspend = false
+	job.ReusePods = nil
+	job.DependencyRule = ""
+
+	// As defaults these are sent once for all rows, and give way to the flags.
+	defaults := &batch.DefaultRadixJobComponentConfig
+	defaults.Files = mergeFiles(defaults.Files, job.Files)
+	defaults.Outputs = cmp.Or(job.Outputs, defaults.Outputs)
+	defaults.Upstream = cmp.Or(job.Upstream, defaults.Upstream)
+	job.Files = nil
+	job.Outputs = nil
+	job.Upstream = nil
+
+	batch.JobScheduleDescriptions = []api.JobScheduleDescription{job}
+	return batch
+}
+
+// encode gives the request's body. For a single job it undoes wrap.
+func (d draft) encode() ([]byte, error) {
+	if d.isBatch {
+		return json.Marshal(d.BatchScheduleDescription)
+	}
+	job := d.JobScheduleDescriptions[0]
+	job.Labels = merged(job.Labels, d.Labels)
+	job.Priority = d.Priority
+	job.Suspend = d.Suspend
+	job.ReusePods = d.ReusePods
+	job.DependencyRule = d.DependencyRule
+
+	// A job's description has every field of the settings, but the generated types are unrelated.
+	// So the settings are copied by way of JSON.
+	settings, err := json.Marshal(d.DefaultRadixJobComponentConfig)
+	if err != nil {
+		return nil, err
+	}
+	if err := json.Unmarshal(settings, &job); err != nil {
+		return nil, err
+	}
+	return json.Marshal(job)
+}
+
+// requestFlags are those that run and submit share.
+type requestFlags struct {
+	startFlags
+	batch     batchFlags
+	staging   stagingFlags
+	reusePods reusePodsFlag
+	dryRun    bool
+}
+
+func (f *requestFlags) registerShared(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	f.staging.register(flags)
+	f.batch.register(flags)
+	f.reusePods.register(flags, "run the jobs one after another in a few shared pods, which is much faster for short jobs")
+	flags.BoolVar(&f.dryRun, "dry-run", false, "check the request and show the jobs, but store nothing")
+}
+
+// complete lays the flags over a draft, and uploads its files. All that can be checked is checked before that upload.
+func (f *requestFlags) complete(ctx context.Context, c *client, d draft, s *submission) error {
+	d.ReusePods = cmp.Or(f.reusePods.choice(), d.ReusePods)
+	if err := f.batch.apply(ctx, c, &d); err != nil {
+		return err
+	}
+	var selection localfiles.Selection
+	var err error
+	selection.Shared, err = f.staging.apply(ctx, c, &d.DefaultRadixJobComponentConfig)
+	if err != nil {
+		return err
+	}
+	s.isBatch = d.isBatch
+	s.wrapped = d.wrapped
+	if f.batch.sweep.given() {
+		s.sweep, err = f.batch.sweep.expand(ctx, c, &d, s.source)
+		if err != nil {
+			return err
+		}
+		selection.Items = s.sweep.items
+	}
+	if f.staging.upstream && !hasDependencies(d.BatchScheduleDescription) {
+		return errors.New("--upstream gives a job the results of those that it waits for, and there are none; give --after too")
+	}
+
+	if err := c.checkFiles(ctx, selection, needsFileSupport(d.BatchScheduleDescription)); err != nil {
+		return err
+	}
+	if err := f.confirm(ctx, c); err != nil {
+		return err
+	}
+	if err := c.upload(ctx, selection.All(), f.dryRun); err != nil {
+		return err
+	}
+	defaults := &d.DefaultRadixJobComponentConfig
+	defaults.Files = mergeFiles(defaults.Files, inputFiles(selection.Shared))
+	if len(selection.Items) > 0 {
+		for i := range d.JobScheduleDescriptions {
+			job := &d.JobScheduleDescriptions[i]
+			job.Files = mergeFiles(job.Files, inputFiles(s.sweep.row(i).Files))
+		}
+	}
+	s.files = selection.All()
+	s.body, err = d.encode()
+	return err
+}
+
+func (f *requestFlags) confirm(ctx context.Context, c *client) error {
+	if f.dryRun {
+		return c.refuseIfStrict() // there is nothing to ask about
+	}
+	return c.confirm(ctx, "Submit it anyway?")
+}
+
+func hasDependencies(batch api.BatchScheduleDescription) bool {
+	depends := func(job api.JobScheduleDescription) bool { return len(job.DependsOn) > 0 }
+	return len(batch.After) > 0 || slices.ContainsFunc(batch.JobScheduleDescriptions, depends)
+}
