@@ -1,6 +1,6 @@
 //go:build unix
 
-// Command batchyard-runner runs a batch's jobs one after another, inside their pod.
+// Command batchyard-runner runs a batch's jobs one after another, inside their pod, and moves jobs' files.
 // Batchyard puts it there. It is not meant to be started by hand.
 package main
 
@@ -12,10 +12,11 @@ import (
 	"github.com/batchyard/batchyard/internal/runner/protocol"
 )
 
-const usage = `Batchyard starts this program in the pods of a batch that has reusePods.
+const usage = `Batchyard starts this program in the pods of a batch that has reusePods, and of a job that has files, outputs or upstream.
 
-  batchyard-runner install DIRECTORY   copy this program into the directory
-  batchyard-runner run                 ask the server for jobs, and run them
+  batchyard-runner install DIRECTORY        copy this program into the directory
+  batchyard-runner run                      ask the server for jobs, and run them
+  batchyard-runner wrap PROGRAM ARGUMENT…   fetch one job's inputs, run the program, and store its outputs
 `
 
 func main() {
@@ -23,6 +24,8 @@ func main() {
 	switch {
 	case len(args) == 1 && args[0] == protocol.CommandRun:
 		os.Exit(runner.Run())
+	case len(args) >= 2 && args[0] == protocol.CommandWrap:
+		os.Exit(runner.Wrap(args[1:]))
 	case len(args) == 2 && args[0] == protocol.CommandInstall:
 		if err := runner.Install(args[1]); err != nil {
 			fmt.Fprintln(os.Stderr, "batchyard-runner:", err)

@@ -36,6 +36,7 @@ var errRefused = errors.New("was refused")
 type client struct {
 	exchanges endpoint
 	watches   endpoint
+	tlsConfig *tls.Config
 }
 
 // An endpoint is one path on the server.
@@ -47,18 +48,15 @@ type endpoint struct {
 }
 
 func newClient(s settings) (*client, error) {
-	token, err := os.ReadFile(s.tokenFile)
+	token, err := readToken(s)
 	if err != nil {
-		return nil, fmt.Errorf("could not read its token: %w", err)
+		return nil, err
 	}
-	var tlsConfig *tls.Config
-	if strings.HasPrefix(strings.ToLower(s.url), "https:") {
-		tlsConfig = &tls.Config{RootCAs: trustedCertificates(s.certificates)}
-	}
+	tlsConfig := newTLSConfig(s)
 	newEndpoint := func(path string, tryTimeout time.Duration) endpoint {
 		return endpoint{
 			url:           s.url + path,
-			authorization: "Bearer " + strings.TrimSpace(string(token)),
+			authorization: "Bearer " + token,
 			// It has no Proxy: an HTTP_PROXY in the environment is for the job's own traffic.
 			transport:  &http.Transport{TLSClientConfig: tlsConfig, DisableCompression: true},
 			tryTimeout: tryTimeout,
@@ -67,7 +65,24 @@ func newClient(s settings) (*client, error) {
 	return &client{
 		exchanges: newEndpoint(protocol.ExchangePath, s.timing.Try),
 		watches:   newEndpoint(protocol.WatchPath, protocol.LongestWatch+s.timing.Try),
+		tlsConfig: tlsConfig,
 	}, nil
+}
+
+func readToken(s settings) (string, error) {
+	token, err := os.ReadFile(s.tokenFile)
+	if err != nil {
+		return "", fmt.Errorf("could not read its token: %w", err)
+	}
+	return strings.TrimSpace(string(token)), nil
+}
+
+// newTLSConfig gives nil for plain HTTP, which is spared the loading of certificates.
+func newTLSConfig(s settings) *tls.Config {
+	if !strings.HasPrefix(strings.ToLower(s.url), "https:") {
+		return nil
+	}
+	return &tls.Config{RootCAs: trustedCertificates(s.certificates)}
 }
 
 // trustedCertificates gives those of the job's image, those of Batchyard's image, and the extra ones.

@@ -6,9 +6,13 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/batchyard/batchyard/internal/runner/protocol"
 )
+
+// shortestOutputError stands for one that has no room in a last word.
+const shortestOutputError = "Outputs are missing."
 
 // jobFiles are the files that every job finds at the same paths.
 type jobFiles struct {
@@ -68,7 +72,8 @@ func (f *jobFiles) writeFailure(sentence string) {
 }
 
 // encodeLastWord makes the word fit the limit, since a kubelet would cut it into something that is not JSON.
-// The log is always left out. The report goes next, and then as much of a start error as it takes.
+// The log is always left out. The report goes next, then as much of the errors as it takes, and then the usage.
+// An OutputError never goes altogether, since without one the job could pass for a success.
 func encodeLastWord(word protocol.LastWord, limit int) ([]byte, error) {
 	if word.Result == nil {
 		return json.Marshal(word)
@@ -86,6 +91,15 @@ func encodeLastWord(word protocol.LastWord, limit int) ([]byte, error) {
 			result.ReportLeftOut = true
 		case result.Error != "":
 			result.Error = cut(result.Error, len(result.Error)/2)
+		case len(result.OutputError) > 2*len(shortestOutputError):
+			result.OutputError = cut(result.OutputError, len(result.OutputError)*3/4) + "…"
+		case len(result.OutputError) > len(shortestOutputError):
+			result.OutputError = shortestOutputError
+		case !result.Started.IsZero():
+			result.Started = time.Time{}
+			result.Seconds = 0
+			result.CPUSeconds = 0
+			result.PeakMemoryBytes = 0
 		default:
 			return text, nil
 		}

@@ -3,7 +3,6 @@
 package runner
 
 import (
-	"context"
 	"fmt"
 	"syscall"
 	"time"
@@ -14,20 +13,30 @@ import (
 const (
 	// startErrorExitCode is what containerd gives a container that could not be started.
 	startErrorExitCode = 128
-	// maxStartErrorBytes bounds an error that quotes a very long command.
-	maxStartErrorBytes = 1 << 10
+	// maxErrorTextBytes bounds an error that quotes a very long command.
+	maxErrorTextBytes = 1 << 10
 )
 
 // A runningJob is a job whose program has started.
 type runningJob struct {
-	spec      *protocol.Job
-	number    int64 // of the exchange that gave it
 	processes *processes
 	program   *program
-	output    *output
+	grace     time.Duration
 
 	ending    protocol.Ending  // Exited until the program is signalled
 	graceOver <-chan time.Time // nil until then
+}
+
+func newRunningJob(processes *processes, program *program, graceSeconds int64) *runningJob {
+	return &runningJob{processes: processes, program: program, grace: seconds(graceSeconds), ending: protocol.Exited}
+}
+
+// A givenJob is a job that an exchange has given to the runner.
+type givenJob struct {
+	spec   *protocol.Job
+	number int64 // of that exchange
+	output *output
+	watch  *watch
 }
 
 // runJob takes a job to its end. An error means that the server has disowned the runner, and that the job was killed.
@@ -35,18 +44,38 @@ func (r *runner) runJob(spec *protocol.Job, number int64) (*protocol.Result, err
 	if spec.Stop || r.mustLeave() {
 		return &protocol.Result{Ending: protocol.NotStarted}, nil
 	}
-	job, err := r.startJob(spec, number)
+	output := newOutput(spec, r.podLog)
+	defer output.end()
+	watch, endWatch := startWatch(r, number, output.tail)
+	defer endWatch()
+	job := givenJob{spec: spec, number: number, output: output, watch: watch}
+
+	var result *protocol.Result
+	var err error
+	if spec.Staging == nil {
+		result, err = r.runProgram(job, folders{})
+	} else {
+		result, err = r.runStagedJob(job)
+	}
 	if err != nil {
-		return &protocol.Result{
-			Ending:   protocol.StartError,
-			ExitCode: startErrorExitCode,
-			Error:    cut(err.Error(), maxStartErrorBytes),
-		}, nil
+		return nil, err
+	}
+	if result.Ending != protocol.NotStarted {
+		result.Log = output.tail.unconfirmed()
+	}
+	return result, nil
+}
+
+// runProgram gives the job's result, less its log.
+func (r *runner) runProgram(job givenJob, staged folders) (*protocol.Result, error) {
+	running, err := r.startJob(job, staged)
+	if err != nil {
+		return startErrorResult(err), nil
 	}
 
-	refusal := r.awaitExit(job)
-	cleared := r.processes.clearLeftovers(job.program, r.settings.timing.Leftovers)
-	job.output.finish()
+	refusal := r.awaitExit(running, job.watch, job.spec.TimeLimitSeconds)
+	cleared := r.processes.clearLeftovers(running.program, r.settings.timing.Leftovers)
+	job.output.stopCapture()
 	if refusal != nil {
 		return nil, fmt.Errorf("killed its job, because it called %s and %w", r.settings.url, refusal)
 	}
@@ -57,33 +86,41 @@ func (r *runner) runJob(spec *protocol.Job, number int64) (*protocol.Result, err
 	if ranOutOfMemory || !cleared {
 		r.spoiled = true
 	}
+	return running.result(r.files.readReport(), ranOutOfMemory), nil
+}
+
+func startErrorResult(err error) *protocol.Result {
+	return &protocol.Result{Ending: protocol.StartError, ExitCode: startErrorExitCode, Error: cut(err.Error(), maxErrorTextBytes)}
+}
+
+// result describes a program that has exited.
+func (j *runningJob) result(report []byte, ranOutOfMemory bool) *protocol.Result {
 	result := &protocol.Result{
-		Ending:          job.ending,
-		ExitCode:        job.program.exitCode(),
-		Started:         job.program.started.UTC(),
-		Seconds:         job.program.elapsed.Seconds(),
-		CPUSeconds:      job.program.cpuTime().Seconds(),
-		PeakMemoryBytes: job.program.peakMemoryBytes(),
-		Report:          r.files.readReport(),
-		Log:             job.output.tail.unconfirmed(),
+		Ending:          j.ending,
+		ExitCode:        j.program.exitCode(),
+		Started:         j.program.started.UTC(),
+		Seconds:         j.program.elapsed.Seconds(),
+		CPUSeconds:      j.program.cpuTime().Seconds(),
+		PeakMemoryBytes: j.program.peakMemoryBytes(),
+		Report:          report,
 	}
 	if ranOutOfMemory && result.Ending == protocol.Exited && result.ExitCode != 0 {
 		result.Ending = protocol.OutOfMemory
 	}
-	return result, nil
+	return result
 }
 
-func (r *runner) startJob(spec *protocol.Job, number int64) (*runningJob, error) {
-	command, err := resolveCommand(spec, r.inherited)
+func (r *runner) startJob(job givenJob, staged folders) (*runningJob, error) {
+	command, err := resolveCommand(job.spec, r.inherited, staged)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.files.prepare(spec); err != nil {
+	if err := r.files.prepare(job.spec); err != nil {
 		// The fault is the pod's, and would fail every job of the batch in a few seconds.
 		r.spoiled = true
 		return nil, err
 	}
-	output, writeEnd, err := captureOutput(spec, r.podLog)
+	writeEnd, err := job.output.capture()
 	if err != nil {
 		r.spoiled = true
 		return nil, err
@@ -91,31 +128,18 @@ func (r *runner) startJob(spec *protocol.Job, number int64) (*runningJob, error)
 	program, err := r.processes.start(command, writeEnd)
 	_ = syscall.Close(writeEnd)
 	if err != nil {
-		output.finish()
+		job.output.stopCapture()
 		return nil, err
 	}
-	return &runningJob{
-		spec:      spec,
-		number:    number,
-		processes: r.processes,
-		program:   program,
-		output:    output,
-		ending:    protocol.Exited,
-	}, nil
+	return newRunningJob(r.processes, program, job.spec.GraceSeconds), nil
 }
 
 // awaitExit waits for the job's main process to exit, and signals it when there is a cause.
 // If the job's watch is refused, it kills the job and returns the refusal.
-func (r *runner) awaitExit(job *runningJob) (refusal error) {
-	ctx, cancelWatch := context.WithCancel(context.Background())
-	defer cancelWatch()
-	watch := newWatch(r, job)
-	watchTimer := time.AfterFunc(r.settings.timing.WatchAfter, func() { watch.run(ctx) })
-	defer watchTimer.Stop()
-
+func (r *runner) awaitExit(job *runningJob, watch *watch, timeLimitSeconds int64) (refusal error) {
 	var timeLimit <-chan time.Time
-	if job.spec.TimeLimitSeconds > 0 {
-		timeLimit = time.After(seconds(job.spec.TimeLimitSeconds))
+	if timeLimitSeconds > 0 {
+		timeLimit = time.After(seconds(timeLimitSeconds))
 	}
 	terminating := r.terminating.Done()
 	for !job.program.exited {
@@ -146,13 +170,31 @@ func (r *runner) awaitExit(job *runningJob) (refusal error) {
 // terminate sends SIGTERM to the main process, as the stop of a container does, and starts the grace period.
 // It does nothing to a program that was signalled before, or that has ended by itself.
 func (j *runningJob) terminate(cause protocol.Ending) {
-	j.processes.reap(j.program)
-	if j.program.exited || j.ending != protocol.Exited {
+	if j.ending != protocol.Exited {
 		return
 	}
-	j.ending = cause
-	_ = syscall.Kill(j.program.pid, syscall.SIGTERM)
-	j.graceOver = time.After(seconds(j.spec.GraceSeconds))
+	sent := j.signal(syscall.SIGTERM)
+	if sent {
+		j.beginGrace(cause)
+	}
+}
+
+// signal reports false if the main process has ended by itself.
+func (j *runningJob) signal(signal syscall.Signal) (sent bool) {
+	j.processes.reap(j.program)
+	if j.program.exited {
+		return false
+	}
+	_ = syscall.Kill(j.program.pid, signal)
+	return true
+}
+
+// beginGrace notes why the program was told to end. Of several causes, the first counts.
+func (j *runningJob) beginGrace(cause protocol.Ending) {
+	if j.ending == protocol.Exited {
+		j.ending = cause
+		j.graceOver = time.After(j.grace)
+	}
 }
 
 // seconds stops at a century, since a Duration overflows at three.

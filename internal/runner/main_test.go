@@ -28,6 +28,8 @@ const (
 	overridesVariable = protocol.VariablePrefix + "TEST_OVERRIDES"
 	// patience is how long a test waits for something that must happen.
 	patience = time.Minute
+	// spareCacheBytes is small, so that a test can fill the cache.
+	spareCacheBytes = 100 << 10
 	// untilTerminated ends a script that waits for signals. The shell runs a trap only between commands.
 	untilTerminated = "touch ready; while :; do sleep 0.02; done"
 )
@@ -48,8 +50,12 @@ func TestMain(m *testing.M) {
 	}
 	s := settingsFromEnvironment()
 	s.timing = o.Timing
+	s.spareCacheBytes = spareCacheBytes
 	s.oomFiles = []string{o.OOMFile}
 	syscall.Umask(0o077)
+	if len(os.Args) > 1 && os.Args[1] == protocol.CommandWrap {
+		os.Exit(wrap(s, os.Args[2:]))
+	}
 	os.Exit(run(s))
 }
 
@@ -62,6 +68,7 @@ type pod struct {
 	exited chan struct{}
 
 	server    *httptest.Server
+	routes    *http.ServeMux
 	exchanges chan *call
 	watches   chan *call
 }
@@ -84,16 +91,17 @@ func newPod(t *testing.T) *pod {
 		exchanges: make(chan *call),
 		watches:   make(chan *call),
 	}
-	// On a busy machine, these two would run out in tests that are not about them.
+	// On a busy machine, these three would run out in tests that are not about them.
 	p.timing.LastExchange = patience
 	p.timing.Try = patience
+	p.timing.Stall = patience
 	p.timing.WatchAfter = time.Millisecond
 	p.timing.LogInterval = time.Millisecond
 
-	routes := http.NewServeMux()
-	routes.Handle("POST /components/compute/runner/v1/exchange", p.handOver(p.exchanges))
-	routes.Handle("POST /components/compute/runner/v1/watch", p.handOver(p.watches))
-	p.server = httptest.NewUnstartedServer(routes)
+	p.routes = http.NewServeMux()
+	p.routes.Handle("POST /components/compute/runner/v1/exchange", p.handOver(p.exchanges))
+	p.routes.Handle("POST /components/compute/runner/v1/watch", p.handOver(p.watches))
+	p.server = httptest.NewUnstartedServer(p.routes)
 	t.Cleanup(p.server.Close)
 
 	p.write("runner-token", "runner-secret\n")

@@ -25,30 +25,31 @@ type output struct {
 	podLog  *podLog
 	banner  string
 	begun   bool // the banner has been written
+	midLine bool
 	readEnd *os.File
 	stopped chan struct{} // closed when copy has returned
 }
 
-// captureOutput starts copying from a new pipe. The caller must close writeEnd, and call finish.
-func captureOutput(job *protocol.Job, log *podLog) (o *output, writeEnd int, err error) {
+// newOutput begins a job's log. The caller must call end.
+func newOutput(job *protocol.Job, log *podLog) *output {
+	return &output{tail: newTail(job.LogBytes), podLog: log, banner: job.Banner}
+}
+
+// capture starts copying from a new pipe. The caller must close writeEnd, and call stopCapture.
+func (o *output) capture() (writeEnd int, err error) {
 	// os.Pipe would make the job's end non-blocking too, which programs do not expect.
 	var ends [2]int
 	if err := syscall.Pipe(ends[:]); err != nil {
-		return nil, 0, fmt.Errorf("make a pipe for the job's output: %w", err)
+		return 0, fmt.Errorf("make a pipe for the job's output: %w", err)
 	}
 	syscall.CloseOnExec(ends[0])
 	syscall.CloseOnExec(ends[1])
 	_ = syscall.SetNonblock(ends[0], true) // it fails only for a descriptor that is not open
 
-	o = &output{
-		tail:    newTail(job.LogBytes),
-		podLog:  log,
-		banner:  job.Banner,
-		readEnd: os.NewFile(uintptr(ends[0]), "the job's output"),
-		stopped: make(chan struct{}),
-	}
+	o.readEnd = os.NewFile(uintptr(ends[0]), "the job's output")
+	o.stopped = make(chan struct{})
 	go o.copy()
-	return o, ends[1], nil
+	return ends[1], nil
 }
 
 func (o *output) copy() {
@@ -69,11 +70,21 @@ func (o *output) write(text []byte) {
 		o.begun = true
 	}
 	o.podLog.write(text)
+	o.midLine = text[len(text)-1] != '\n'
 }
 
-// finish takes what is in the pipe now, and closes it. It does not wait for the end
-// of the output, because a process that could not be killed may hold the pipe open.
-func (o *output) finish() {
+// say gives a message of the runner's own a line in the job's log. It must not be called during the capture.
+func (o *output) say(message string) {
+	line := protocol.ProgramName + " " + message + "\n"
+	if o.midLine {
+		line = "\n" + line
+	}
+	o.write([]byte(line))
+}
+
+// stopCapture takes what is in the pipe now, and closes it. It does not wait for the
+// end of the output, because a process that could not be killed may hold the pipe open.
+func (o *output) stopCapture() {
 	defer o.readEnd.Close()
 	_ = o.readEnd.SetReadDeadline(time.Now()) // interrupts copy
 	<-o.stopped
@@ -82,6 +93,10 @@ func (o *output) finish() {
 	if err == nil {
 		_ = raw.Control(o.drain)
 	}
+}
+
+// end closes the job's part of the pod's log.
+func (o *output) end() {
 	if o.begun {
 		o.podLog.writeLine(protocol.ClosingBanner(o.banner))
 	}

@@ -50,12 +50,17 @@ func newProcesses() (*processes, error) {
 	return p, nil
 }
 
-// start runs the command with both its outputs on one file descriptor.
+// start runs the command with no input, and with both its outputs on one file descriptor.
 func (p *processes) start(c command, output int) (*program, error) {
+	return startProgram(c, []uintptr{p.devNull.Fd(), uintptr(output), uintptr(output)})
+}
+
+// startProgram runs the command with these as its standard input, output and error.
+func startProgram(c command, streams []uintptr) (*program, error) {
 	started := time.Now()
-	pid, err := forkExec(c, []uintptr{p.devNull.Fd(), uintptr(output), uintptr(output)})
+	pid, err := forkExec(c, streams)
 	if err != nil {
-		return nil, fmt.Errorf("exec: %q: %w", c.argv[0], err)
+		return nil, fmt.Errorf("exec: %q: %w", c.argv[0], c.explain(err))
 	}
 	return &program{pid: pid, started: started}, nil
 }

@@ -45,6 +45,7 @@ func forkExec(c command, files []uintptr) (pid int, err error) {
 		_ = unix.Prctl(unix.PR_SET_TIMERSLACK, uintptr(originalTimerSlack), 0, 0, 0) // it worked in relaxTimers
 	}
 	return syscall.ForkExec(c.path, c.argv, &syscall.ProcAttr{
+		Dir:   c.dir,
 		Env:   c.env,
 		Files: files,
 		Sys:   &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL},

@@ -123,7 +123,7 @@ func TestProgramThatHasExitedUnnoticedIsNotSignalled(t *testing.T) {
 		return unix.Waitid(unix.P_PID, pid, &unix.Siginfo{}, unix.WEXITED|unix.WNOWAIT, nil) == nil
 	})
 
-	job := &runningJob{spec: &protocol.Job{}, processes: &processes{}, program: &program{pid: pid}, ending: protocol.Exited}
+	job := &runningJob{processes: &processes{}, program: &program{pid: pid}, ending: protocol.Exited}
 	job.terminate(protocol.Stopped)
 	equal(t, "the ending", job.ending, protocol.Exited)
 	equal(t, "whether it is reaped", job.program.exited, true)

@@ -15,5 +15,10 @@ func relaxTimers() {}
 
 // forkExec starts a program in its own session.
 func forkExec(c command, files []uintptr) (pid int, err error) {
-	return syscall.ForkExec(c.path, c.argv, &syscall.ProcAttr{Env: c.env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
+	return syscall.ForkExec(c.path, c.argv, &syscall.ProcAttr{
+		Dir:   c.dir,
+		Env:   c.env,
+		Files: files,
+		Sys:   &syscall.SysProcAttr{Setsid: true},
+	})
 }

@@ -5,6 +5,9 @@
 // runner.go has the loop: hand in a result, get a job, run it. client.go makes the requests. job.go takes
 // one job from its start to its result, with its command (command.go), its files (files.go), its
 // processes (processes.go), its output (output.go, tail.go) and its watch (watch.go).
+// staged_job.go adds the steps of a job with files, outputs or upstream, whose bytes package staging moves.
+//
+// wrap.go is the runner's other use: it stages the files of one job in that job's own pod.
 //
 // What it says to the server, and how its pod is laid out, is in package protocol.
 package runner
@@ -22,6 +25,7 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/internal/runner/protocol"
+	"github.com/batchyard/batchyard/internal/runner/staging"
 )
 
 // The runner's exit codes.
@@ -42,12 +46,16 @@ const (
 // Run runs jobs until the server or a signal says to stop, and returns the exit code.
 // It takes over the process: its signals, its children and the settings of Go's runtime.
 func Run() int {
+	tuneRuntime()
+	return run(settingsFromEnvironment())
+}
+
+func tuneRuntime() {
 	// The runner does one thing at a time, and more threads only add to the cost of waking it. All three
 	// are set here because the environment is the job's, whose GOGC or GOMEMLIMIT is not meant for us.
 	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(gcPercent)
 	debug.SetMemoryLimit(softMemoryLimit)
-	return run(settingsFromEnvironment())
 }
 
 // A runner is the state of the loop. Only the loop's goroutine changes it.
@@ -60,6 +68,7 @@ type runner struct {
 	processes *processes
 	oomKills  *oomCounter
 	podLog    *podLog
+	stager    *staging.Stager // nil until a job needs it
 
 	terminating context.Context // ends when the runner gets SIGTERM or SIGINT
 	hadReply    bool
@@ -70,9 +79,7 @@ type runner struct {
 func run(s settings) int {
 	// The handlers stay until the process exits, so that a second signal cannot cut the last exchange short.
 	terminating, _ := signal.NotifyContext(context.Background(), syscall.SIGTERM, syscall.SIGINT)
-	// Without a handler, Go ends a program whose standard output has lost its reader.
-	// Ignoring the signal instead would be passed on to jobs.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	surviveBrokenPipes()
 
 	r := &runner{
 		settings:    s,
@@ -102,8 +109,12 @@ func run(s settings) int {
 	return exitFailed
 }
 
+// surviveBrokenPipes keeps Go from ending the runner when its standard output has lost its reader.
+// Ignoring the signal instead would be passed on to jobs.
+func surviveBrokenPipes() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
+
 func (r *runner) setUp() error {
-	err := r.settings.check()
+	err := r.settings.checkShared()
 	if err != nil {
 		return err
 	}
@@ -156,11 +167,7 @@ func (r *runner) mustLeave() bool { return r.spoiled || r.terminating.Err() != n
 // It tries without end, with two exceptions. A runner that has never had a reply may have a wrong
 // address, and holds nothing that could be lost. One that is terminating is about to be killed.
 func (r *runner) exchange(request protocol.Exchange) (protocol.Reply, error) {
-	err := r.files.writeLastWord(protocol.LastWord{Process: request.Process, Number: request.Number, Result: request.Result})
-	if err != nil {
-		// It is needed only if the pod ends before the server has the result, so the exchange goes ahead.
-		r.podLog.say("could not write its last word: " + err.Error())
-	}
+	r.leaveLastWord(request.Number, request.Result)
 
 	ctx, cancel := context.WithCancel(context.Background())
 	defer cancel()
@@ -181,6 +188,15 @@ func (r *runner) exchange(request protocol.Exchange) (protocol.Reply, error) {
 		return reply, fmt.Errorf("could not reach %s: %w", r.settings.url, err)
 	}
 	return reply, nil
+}
+
+// leaveLastWord leaves what the exchange with this number hands in.
+func (r *runner) leaveLastWord(number int64, result *protocol.Result) {
+	err := r.files.writeLastWord(protocol.LastWord{Process: r.name, Number: number, Result: result})
+	if err != nil {
+		// It is needed only if the pod ends before the server has the result, so the runner goes on.
+		r.podLog.say("could not write its last word: " + err.Error())
+	}
 }
 
 // sleep reports whether it slept for the whole time.

@@ -22,14 +22,21 @@ type watch struct {
 	refused chan error
 }
 
-func newWatch(r *runner, job *runningJob) *watch {
-	return &watch{
+// startWatch opens the watch after a moment, which spares a short job its cost. It lasts until end is called.
+func startWatch(r *runner, number int64, tail *tail) (w *watch, end func()) {
+	w = &watch{
 		client:   r.client,
-		request:  protocol.Watch{Process: r.name, Number: job.number},
-		tail:     job.output.tail,
+		request:  protocol.Watch{Process: r.name, Number: number},
+		tail:     tail,
 		interval: r.settings.timing.LogInterval,
 		stop:     make(chan struct{}, 1),
 		refused:  make(chan error, 1),
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	timer := time.AfterFunc(r.settings.timing.WatchAfter, func() { w.run(ctx) })
+	return w, func() {
+		timer.Stop()
+		cancel()
 	}
 }
 
