@@ -151,13 +151,14 @@ func TestDownloadWithAWrongDigestStartsOver(t *testing.T) {
 func TestInputThatCannotBeFetchedIsNamed(t *testing.T) {
 	p, server := startPodWithFiles(t)
 	good := server.input("good", "good")
+	redirect := http.RedirectHandler("?id=good", http.StatusFound)
 	failing := func(path string, handler http.HandlerFunc) protocol.Input {
 		server.failAlways(path, handler)
 		return server.input(path, path)
 	}
 	for want, file := range map[string]protocol.Input{
 		`"gone": the reply was 404 Not Found: No such file`:               failing("gone", answer(404, `{"message":"No such file."}`)),
-		`"moved": the reply was 302 Found`:                                failing("moved", http.RedirectHandler("?id=good", 302).ServeHTTP),
+		`"moved": the reply was 302 Found`:                                failing("moved", redirect.ServeHTTP),
 		`"bad": its bytes did not match their SHA-256 digest, in 3 tries`: failing("bad", answer(200, "other")),
 		`"/etc/x": the path must be relative`:                             server.input("/etc/x", ""),
 		`"../../x": the path has "." or ".."`:                             server.input("../../x", ""),
