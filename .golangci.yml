@@ -29,6 +29,7 @@ linters:
           allow:
             - github.com/batchyard/batchyard/api
             - github.com/batchyard/batchyard/internal/batch
+            - github.com/batchyard/batchyard/internal/runner/protocol
         kube:
           files: ["${base-path}/internal/kube/*.go", "!$test"]
           list-mode: lax

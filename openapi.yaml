@@ -838,7 +838,9 @@ components:
           x-go-type-skip-optional-pointer: false
     DependencyRule:
       type: string
-      description: With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+      description: |
+        With `Ended`, a job runs however its dependencies end. The default is `Succeeded`. A job's rule is for its
+        `dependsOn`. A batch's is for `after`, and is the default for its jobs. Unset, it is `Ended` if every job's is.
       enum: [Succeeded, Ended]
     InputFile:
       type: object
@@ -955,7 +957,7 @@ components:
         memoryFactor: {type: number, format: double, minimum: 1, description: 'Multiplies memory after `OOMKilled`, up to the component''s `maxResources`.'}
     RestartWhen:
       type: string
-      description: '`OnInfrastructureFailure` covers `StartTimeout`, `Evicted` and `Orphaned`. The default is `Never`.'
+      description: '`OnInfrastructureFailure` covers `StartTimeout`, `Evicted`, `Orphaned` and `InputsNotFetched`. The default is `Never`.'
       enum: [Never, OnFailure, OnInfrastructureFailure, Always]
     PayloadSecretRef:
       type: object
@@ -1086,6 +1088,7 @@ components:
         tolerateFailures: {type: string}
         until: {type: string}
         after: {type: array, items: {type: string}}
+        dependencyRule: {$ref: '#/components/schemas/DependencyRule'}
         reusePods: {type: boolean, description: Whether its jobs run in shared pods.}
         origin: {$ref: '#/components/schemas/Origin'}
         parent: {type: string, description: The job that submitted it.}

@@ -421,6 +421,10 @@ type BatchEvent struct {
 	// Created When it was accepted.
 	Created *time.Time `json:"created"`
 
+	// DependencyRule With `Ended`, a job runs however its dependencies end. The default is `Succeeded`. A job's rule is for its
+	// `dependsOn`. A batch's is for `after`, and is the default for its jobs. Unset, it is `Ended` if every job's is.
+	DependencyRule DependencyRule `json:"dependencyRule,omitempty,omitzero"`
+
 	// Ended When it became Completed.
 	Ended       *time.Time   `json:"ended"`
 	Event       WebhookEvent `json:"event"`
@@ -489,7 +493,8 @@ type BatchScheduleDescription struct {
 	// DefaultRadixJobComponentConfig Per-job settings. A job's own win over the batch's defaults, and those over the component's.
 	DefaultRadixJobComponentConfig RadixJobComponentConfig `json:"defaultRadixJobComponentConfig,omitempty,omitzero"`
 
-	// DependencyRule With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+	// DependencyRule With `Ended`, a job runs however its dependencies end. The default is `Succeeded`. A job's rule is for its
+	// `dependsOn`. A batch's is for `after`, and is the default for its jobs. Unset, it is `Ended` if every job's is.
 	DependencyRule          DependencyRule           `json:"dependencyRule,omitempty,omitzero"`
 	JobScheduleDescriptions []JobScheduleDescription `json:"jobScheduleDescriptions"`
 
@@ -540,6 +545,10 @@ type BatchStatus struct {
 
 	// Created When it was accepted.
 	Created *time.Time `json:"created"`
+
+	// DependencyRule With `Ended`, a job runs however its dependencies end. The default is `Succeeded`. A job's rule is for its
+	// `dependsOn`. A batch's is for `after`, and is the default for its jobs. Unset, it is `Ended` if every job's is.
+	DependencyRule DependencyRule `json:"dependencyRule,omitempty,omitzero"`
 
 	// Ended When it became Completed.
 	Ended       *time.Time  `json:"ended"`
@@ -675,7 +684,8 @@ type Delivery struct {
 	Tries   int       `json:"tries"`
 }
 
-// DependencyRule With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+// DependencyRule With `Ended`, a job runs however its dependencies end. The default is `Succeeded`. A job's rule is for its
+// `dependsOn`. A batch's is for `after`, and is the default for its jobs. Unset, it is `Ended` if every job's is.
 type DependencyRule string
 
 // EnvVars Environment variables, merged by name. Values arrive as sent, up to 128 KiB each.
@@ -815,7 +825,8 @@ type JobScheduleDescription struct {
 	// Command The entrypoint. `[]` restores the image's own. `$(NAME)` is expanded.
 	Command []string `json:"command,omitzero"`
 
-	// DependencyRule With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+	// DependencyRule With `Ended`, a job runs however its dependencies end. The default is `Succeeded`. A job's rule is for its
+	// `dependsOn`. A batch's is for `after`, and is the default for its jobs. Unset, it is `Ended` if every job's is.
 	DependencyRule DependencyRule `json:"dependencyRule,omitempty,omitzero"`
 
 	// DependsOn The `jobId`s in the same batch that must succeed first.
@@ -907,7 +918,8 @@ type JobStatus struct {
 	// Created When the Kubernetes Job was created.
 	Created *time.Time `json:"created"`
 
-	// DependencyRule With `Ended`, a job runs however those in `dependsOn` and `after` end. A job's own wins over its batch's. The default is `Succeeded`.
+	// DependencyRule With `Ended`, a job runs however its dependencies end. The default is `Succeeded`. A job's rule is for its
+	// `dependsOn`. A batch's is for `after`, and is the default for its jobs. Unset, it is `Ended` if every job's is.
 	DependencyRule DependencyRule `json:"dependencyRule,omitempty,omitzero"`
 	Ended          *time.Time     `json:"ended"`
 
@@ -1171,11 +1183,11 @@ type RestartPolicy struct {
 	// ResetAfterSeconds An attempt that ran this long clears the restart counter.
 	ResetAfterSeconds int32 `json:"resetAfterSeconds,omitempty,omitzero"`
 
-	// When `OnInfrastructureFailure` covers `StartTimeout`, `Evicted` and `Orphaned`. The default is `Never`.
+	// When `OnInfrastructureFailure` covers `StartTimeout`, `Evicted`, `Orphaned` and `InputsNotFetched`. The default is `Never`.
 	When RestartWhen `json:"when,omitempty,omitzero"`
 }
 
-// RestartWhen `OnInfrastructureFailure` covers `StartTimeout`, `Evicted` and `Orphaned`. The default is `Never`.
+// RestartWhen `OnInfrastructureFailure` covers `StartTimeout`, `Evicted`, `Orphaned` and `InputsNotFetched`. The default is `Never`.
 type RestartWhen string
 
 // Result Any JSON value.

@@ -84,6 +84,11 @@ func (c *call) permitJob(access jobAccess) error {
 	}
 }
 
+// mayReadPayloads reports whether the caller could read the payload of a job that it has been let see.
+func (c *call) mayReadPayloads() bool {
+	return c.job != nil || auth.Covers(c.caller.RoleIn(c.component.Name), api.RoleSubmitter)
+}
+
 // checkParent refuses a job's token the use of a batch that the job did not submit.
 // If batchName is empty, it checks the batch that jobName belongs to. Other callers always pass.
 func (c *call) checkParent(batchName, jobName string) error {

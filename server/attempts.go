@@ -50,13 +50,15 @@ func (s *Server) GetJobAttempts(w http.ResponseWriter, r *http.Request, jobName 
 		return
 	}
 	paged := params.limit != nil || params.cursor != nil
+	view := c.view()
+	view.ShowProcess = c.mayReadPayloads()
 
 	c.replyList(func(out *jsonStream) error {
 		send := func(attempt api.Attempt) error { return out.item(&attempt) }
 		if !paged {
-			return s.store.EachAttempt(c.ctx, c.view(), jobName, send)
+			return s.store.EachAttempt(c.ctx, view, jobName, send)
 		}
-		attempts, next, err := s.store.AttemptPage(c.ctx, c.view(), jobName, orElse(params.cursor, ""), limit)
+		attempts, next, err := s.store.AttemptPage(c.ctx, view, jobName, orElse(params.cursor, ""), limit)
 		if err != nil {
 			return err
 		}

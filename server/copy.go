@@ -2,6 +2,7 @@ package server
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -27,7 +28,8 @@ func (s *Server) CopyJob(_ http.ResponseWriter, r *http.Request, jobName string,
 		if err := joinProblems(nil, problems); err != nil {
 			return change{}, err
 		}
-		return c.prepareSubmit(submission, submitOptions{})
+		source, _, _ := batch.ParseJobName(jobName) // the store has found the job by it
+		return c.prepareSubmit(submission, submitOptions{copyOf: source})
 	})
 }
 
@@ -48,7 +50,7 @@ func (s *Server) CopyBatch(_ http.ResponseWriter, r *http.Request, batchName str
 		if err != nil {
 			return change{}, err
 		}
-		return c.prepareSubmit(submission, submitOptions{withJobs: orElse(params.Jobs, true)})
+		return c.prepareSubmit(submission, submitOptions{withJobs: orElse(params.Jobs, true), copyOf: strings.ToLower(batchName)})
 	})
 }
 

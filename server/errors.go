@@ -57,6 +57,7 @@ var refusalCodes = map[store.RefusalKind]int{
 	store.Busy:         http.StatusTooManyRequests,
 	store.Gone:         http.StatusGone,
 	store.Upgrading:    http.StatusServiceUnavailable,
+	store.TooLarge:     http.StatusRequestEntityTooLarge,
 	store.Expired:      http.StatusGone,
 }
 
@@ -82,7 +83,10 @@ func (c *call) asHTTPError(err error) *httpError {
 
 	// The rest are not the caller's doing. Their text goes to the log and stays out of the reply.
 	failure := &httpError{code: http.StatusServiceUnavailable, retryAfter: retrySeconds, fault: err}
+	_, fromBucket := errors.AsType[*store.BucketError](err)
 	switch {
+	case fromBucket:
+		failure.message = "the bucket for files is not available; the server's log has the cause under request " + c.id
 	case errors.Is(err, auth.ErrIssuerDown):
 		failure.message = auth.ErrIssuerDown.Error()
 	case store.Unavailable(err):

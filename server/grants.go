@@ -49,6 +49,10 @@ var grants = map[route]grant{
 
 	{"GET", "/jobs/{jobName}/payload"}:                   {api.RoleSubmitter, jobsOnChildren},
 	{"GET", "/jobs/{jobName}/logs"}:                      {api.RoleSubmitter, jobsOnChildren},
+	{"GET", "/jobs/{jobName}/files"}:                     {api.RoleSubmitter, jobsOnChildren},
+	{"GET", "/jobs/{jobName}/file"}:                      {api.RoleSubmitter, jobsOnChildren},
+	{"POST", "/files"}:                                   {api.RoleSubmitter, jobsOnChildren},
+	{"POST", "/files/reuse"}:                             {api.RoleSubmitter, jobsOnChildren},
 	{"GET", "/batches/{batchName}/results"}:              {api.RoleSubmitter, jobsOnChildren},
 	{"POST", "/jobs"}:                                    {api.RoleSubmitter, jobsOnChildren},
 	{"POST", "/jobs/{jobName}/stop"}:                     {api.RoleSubmitter, jobsOnChildren},

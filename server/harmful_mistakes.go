@@ -34,6 +34,8 @@ var changeInputs = map[route]changeInput{
 	{"PATCH", "/batches/{batchName}"}:        {body: true},
 	{"POST", "/batches/{batchName}/restart"}: {parameters: []string{"phase", "strict"}, body: true},
 	{"POST", "/batches/{batchName}/copy"}:    {parameters: []string{"phase", "jobs", "strict"}, body: true},
+	{"POST", "/files"}:                       {parameters: []string{"sha256", "path"}, body: true},
+	{"POST", "/files/reuse"}:                 {body: true},
 	{"POST", "/webhooks/failed/retry"}:       {parameters: []string{"batch"}},
 }
 
@@ -69,7 +71,7 @@ var (
 		"job", "batch", "id", "jobId", "batchId", "name", "jobName", "batchName", "label", "filter", "prefix", "search",
 	}
 	// newerParameters were unknown to 1.0.0, so its callers may send them to any route.
-	newerParameters = []string{"strict", "suspended", "search", "id"}
+	newerParameters = []string{"strict", "suspended", "search", "id", "path", "sha256"}
 )
 
 // checkIgnoredParameter deals with a query parameter that the route of a change does not take.
@@ -85,7 +87,7 @@ func (c *call) checkIgnoredParameter(name, value string, known bool) error {
 	meant := decode.Nearest(name, []string{"dryRun", "phase", "selector"})
 	belongsElsewhere := meant != "" || (known && !slices.Contains(newerParameters, name))
 	if meant == "" {
-		meant = decode.Misspelt(name, slices.Concat(filterNames, []string{"strict", "component"}))
+		meant = decode.Misspelt(name, slices.Concat(filterNames, []string{"strict", "component", "sha256"}))
 	}
 
 	switch {

@@ -81,8 +81,11 @@ func allowOrigins(origins []string, next http.Handler) http.Handler {
 		AllowedOrigins: origins,
 		AllowedMethods: methods,
 		AllowedHeaders: []string{"*"},
-		ExposedHeaders: []string{"Link", "Retry-After", "X-Event-Cursor", "X-Next-Cursor", "X-Payload-Secret", "X-Request-Id"},
-		MaxAge:         600,
+		ExposedHeaders: []string{
+			"Content-Disposition", "Content-Range", "ETag", "Link", "Retry-After",
+			"X-Event-Cursor", "X-Next-Cursor", "X-Payload-Secret", "X-Request-Id",
+		},
+		MaxAge: 600,
 	})(next)
 }
 

@@ -110,6 +110,7 @@ func (s *Server) GetComponents(_ http.ResponseWriter, r *http.Request) {
 			Weight:            component.Weight,
 			Counts:            activity[name].Counts,
 			FinishedPerMinute: activity[name].FinishedPerMinute,
+			Files:             c.policy.fileLimits(component.Revision),
 		})
 	}
 	c.answer(components, nil)

@@ -60,5 +60,8 @@ func (c *call) checkOverrides(settings *batch.Settings, mistyped batch.Problems)
 	if reflect.ValueOf(*settings).IsZero() {
 		return nil, joinProblems(mistyped, nil)
 	}
-	return settings, joinProblems(mistyped, plan.CheckOverrides(c.component.Revision, *settings))
+	if err := joinProblems(mistyped, plan.CheckOverrides(c.component.Revision, *settings)); err != nil {
+		return nil, err
+	}
+	return settings, c.checkRunnersPossible(batch.StagingSetting(settings))
 }

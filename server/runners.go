@@ -11,10 +11,19 @@ import (
 	"github.com/batchyard/batchyard/store"
 )
 
-// serveRunner answers the private routes of package protocol. A runner's token reaches these and nothing else.
+// serveRunner answers the private routes of package protocol. A runner's token reaches its exchange and watch, and nothing else.
 // They are outside the rateLimit, since slowing a runner down would only keep its pod for longer.
 func (s *Server) serveRunner(c *call, component, path string) {
 	c.routine = true
+	if serve := stagingRoutes[route{c.request.Method, path}]; serve != nil {
+		c.route = path
+		if err := c.identifyStagingJob(component); err != nil {
+			c.fail(err)
+			return
+		}
+		serve(c)
+		return
+	}
 	if c.request.Method != http.MethodPost || (path != protocol.ExchangePath && path != protocol.WatchPath) {
 		c.fail(refuse(http.StatusNotFound, "no route is at %.200q", c.request.URL.Path))
 		return
@@ -52,6 +61,7 @@ func (s *Server) exchange(c *call, runner store.RunnerID) (protocol.Reply, error
 		URL:          s.jobURL(runner.Component),
 		TailBytes:    settings.Logs.TailBytes,
 		KeepAttempts: settings.Retention.Attempts,
+		FileLimits:   settings.Files.Limits(),
 	})
 }
 
@@ -95,10 +105,13 @@ func (c *call) readRunnerRequest(into any) error {
 	return nil
 }
 
-// checkRunnersPossible refuses a submission that reuses pods if no runner could start or call.
-func (c *call) checkRunnersPossible() error {
+// checkRunnersPossible refuses a request whose setting needs a runner, if none could start or call. The setting may be empty.
+func (c *call) checkRunnersPossible(setting string) error {
+	if setting == "" {
+		return nil
+	}
 	if obstacle := c.server.runnerObstacle(c.component.Name); obstacle != "" {
-		return invalid("reusePods", "%s", obstacle)
+		return invalid(setting, "%s", obstacle)
 	}
 	return nil
 }

@@ -42,7 +42,7 @@ type Options struct {
 
 	// JobURL gives where a component's jobs reach it.
 	JobURL func(component string) string
-	// RunnerObstacle says why a component's jobs cannot share pods, or is empty.
+	// RunnerObstacle says why a component's jobs cannot have runners, or is empty.
 	RunnerObstacle func(component string) string
 }
 
@@ -71,6 +71,7 @@ type Server struct {
 	receivedBudget *budget // memory for the bytes of large bodies
 	unzippedBudget *budget // memory for what they unzip to
 	decodedBudget  *budget // memory for what they are decoded into
+	uploadBudget   *budget // memory for the files that are arriving
 
 	renderSlots *slots.Shared[string] // by component; see render_slots.go
 
@@ -91,6 +92,7 @@ func New(options Options) *Server {
 		receivedBudget: newBudget(receivedBudget, receivedShare),
 		unzippedBudget: newBudget(unzippedBudget, unzippedBudget/2),
 		decodedBudget:  newBudget(decodedBudget, decodedBudget/2),
+		uploadBudget:   newBudget(uploadBudget, uploadShare),
 		renderSlots:    slots.NewShared[string](renderSlotsPerComponent, renderSlots),
 		draining:       make(chan struct{}),
 	}

@@ -10,10 +10,12 @@ import (
 	"github.com/batchyard/batchyard/store"
 )
 
-// submitOptions are a submit's query parameters.
+// submitOptions are what a submit has beside its body.
 type submitOptions struct {
 	dryRun   bool // check the request and reply, but store nothing
 	withJobs bool // put a batch's jobs in the reply
+
+	copyOf string // the batch that the request is copied from, if any
 }
 
 // keyToUse drops the Idempotency-Key of a dry run, which must neither use a key up nor be answered from one.
@@ -58,13 +60,12 @@ func (s *Server) CreateBatch(_ http.ResponseWriter, r *http.Request, params api.
 // prepareSubmit makes the change that stores a submission. The draft names the
 // batch and its jobs, so the reply is rendered from it and nothing is read back.
 func (c *call) prepareSubmit(submission *batch.Submission, options submitOptions) (change, error) {
-	if submission.ReusePods {
-		if err := c.checkRunnersPossible(); err != nil {
-			return change{}, err
-		}
+	if err := c.checkRunnersPossible(submission.RunnerSetting()); err != nil {
+		return change{}, err
 	}
 
 	draft := store.NewDraft(submission, c.component.Revision, c.component.RevisionName, c.caller.Name)
+	draft.CopyOf = options.copyOf
 	if c.job != nil {
 		draft.Batch.Origin = api.OriginJob
 		draft.Batch.Parent = c.job.JobName

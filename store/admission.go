@@ -46,7 +46,8 @@ type admission struct {
 	largeWrites  workKind
 	sweeps       workKind // apart from the writes, so that stopping everything does not wait for submits
 	longReads    workKind
-	slowWork     *semaphore.Weighted // bounds the four kinds together
+	transfers    workKind            // the chunks of large files
+	slowWork     *semaphore.Weighted // bounds the five kinds together
 
 	changes    *slots.Keyed[batchRef] // requests that lock a batch to change it
 	dependants *slots.Keyed[batchRef] // submits that lock a batch to run `after` it
@@ -61,7 +62,7 @@ type workKind struct {
 // A batchRef includes the component, so that a caller cannot stand in the line of a batch that it may not see.
 type batchRef struct{ component, name string }
 
-// newAdmission shares out a pool of connections. Of ten, each kind of write gets two and long reads get three.
+// newAdmission shares out a pool of connections. Of ten, each kind of write gets two and long reads and transfers get three each.
 func newAdmission(connections int, timeout time.Duration) *admission {
 	writes := max(1, connections/5)
 	reads := max(1, connections*3/10)
@@ -73,6 +74,7 @@ func newAdmission(connections int, timeout time.Duration) *admission {
 		largeWrites:  workKind{slots.NewShared[string](1, writes), "very large submits, copies, scale-ups and restarts"},
 		sweeps:       workKind{slots.NewShared[string](1, writes), "requests on all of a component's jobs, batches or webhooks"},
 		longReads:    workKind{slots.NewShared[string](readsPerComponent, reads), "long reads"},
+		transfers:    workKind{slots.NewShared[string](readsPerComponent, reads), "transfers of files"},
 		slowWork:     semaphore.NewWeighted(int64(max(1, connections/2))),
 		changes:      slots.NewKeyed[batchRef](1),
 		dependants:   slots.NewKeyed[batchRef](1),
@@ -85,6 +87,11 @@ func (a *admission) admitWrite(ctx context.Context, component string, work int) 
 		return a.admit(ctx, a.modestWrites, component)
 	}
 	return a.admit(ctx, a.largeWrites, component)
+}
+
+// admitTransfer waits until a component may write or read one chunk of a large file.
+func (a *admission) admitTransfer(ctx context.Context, component string) (release func(), err error) {
+	return a.admit(ctx, a.transfers, component)
 }
 
 // AdmitSweep waits until a component may run a request that goes through all of its

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -33,9 +34,17 @@ func (s *Store) JobRequest(
 			spec.Settings = batch.Merge(spec.Settings, rows[1].Settings)
 		}
 		request = describeCopy(spec, overrides)
+		revision, err := s.revision(t, b.Revision)
+		if err != nil {
+			return err
+		}
+		readsUpstream := batch.IsTrue(cmp.Or(request.Upstream, revision.Settings.Upstream))
+		if readsUpstream && (len(spec.DependsOn) > 0 || len(b.After) > 0) {
+			return losesUpstream("job " + name)
+		}
 		request.Priority = b.Priority
-		request.ReusePods, err = s.requestedReuse(t, b)
-		return err
+		request.ReusePods = requestedReuse(revision, b)
+		return nil
 	})
 	return request, err
 }
@@ -56,21 +65,27 @@ func (s *Store) BatchRequest(
 		MaxParallel:      b.MaxParallel,
 		TolerateFailures: b.Tolerance,
 	}
-	err = s.read(ctx, func(t *tx) (err error) {
-		request.ReusePods, err = s.requestedReuse(t, b)
-		return err
-	})
-	if err != nil {
-		return request, nil, err
-	}
-	for _, upstream := range b.After {
-		if upstream.State != batch.DependencyMet {
-			request.After = append(request.After, upstream.Name)
-		}
-	}
 	if specs[0].position == defaultsPosition {
 		request.DefaultRadixJobComponentConfig = specs[0].Settings
 		specs = specs[1:] // from here on, a description's position is its index
+	}
+	revision, err := s.readRevision(ctx, b.Revision)
+	if err != nil {
+		return request, nil, err
+	}
+	request.ReusePods = requestedReuse(revision, b)
+	readsUpstream := func(spec *specRow) bool {
+		var overridden *bool
+		if overrides != nil {
+			overridden = overrides.Upstream
+		}
+		defaults := request.DefaultRadixJobComponentConfig
+		return batch.IsTrue(cmp.Or(overridden, spec.Settings.Upstream, defaults.Upstream, revision.Settings.Upstream))
+	}
+	copyAfter(&request, b, slices.ContainsFunc(specs, readsUpstream))
+	if overrides != nil && len(overrides.Files) > 0 {
+		// Laid over each job, they would be stored once for each.
+		request.DefaultRadixJobComponentConfig, overrides = moveFilesToDefaults(request.DefaultRadixJobComponentConfig, specs, *overrides)
 	}
 	if overrides != nil && overrides.Image != "" {
 		request.DefaultRadixJobComponentConfig.ImageTagName = "" // it would replace the new image's tag
@@ -104,6 +119,15 @@ func (s *Store) BatchRequest(
 	if len(chosen) == 0 {
 		return request, nil, refuse(Invalid, "batch %s has no %s job to copy", b.Name, batch.PhasesInWords(phases, "or"))
 	}
+	for _, spec := range chosen {
+		isLeftOut := func(position int32) bool {
+			_, listed := newPosition[position]
+			return !listed
+		}
+		if readsUpstream(spec) && slices.ContainsFunc(spec.DependsOn, isLeftOut) {
+			return request, nil, losesUpstream("the job " + batch.Excerpt(spec.JobID))
+		}
+	}
 	request.Count = new(int32(len(specOf)))
 	request.JobScheduleDescriptions = describeCopies(chosen, specs, overrides)
 	if isCycle(specOf, len(chosen)) {
@@ -112,13 +136,51 @@ func (s *Store) BatchRequest(
 	return request, specOf, nil
 }
 
-// requestedReuse gives the batch's reusePods, or nil if that was its component's default. A copy then takes the current one.
-func (s *Store) requestedReuse(t *tx, b *batch.Batch) (*bool, error) {
-	revision, err := s.revision(t, b.Revision)
-	if err != nil || revision.ReusePods == b.ReusePods {
-		return nil, err
+// copyAfter gives a copy the batches that it must still wait for and, if its jobs read their results, all the others too.
+func copyAfter(request *api.BatchScheduleDescription, b *batch.Batch, readsUpstream bool) {
+	for _, upstream := range b.After {
+		if upstream.State != batch.DependencyMet || readsUpstream {
+			request.After = append(request.After, upstream.Name)
+		}
 	}
-	return new(b.ReusePods), nil
+	if len(request.After) > 0 {
+		request.DependencyRule = batch.RuleOf(b.AfterAnyEnd())
+	}
+}
+
+// moveFilesToDefaults has the files of a copy's overrides win from among its defaults. It takes their paths out of the specs.
+func moveFilesToDefaults(defaults batch.Settings, specs []*specRow, overrides batch.Settings) (batch.Settings, *batch.Settings) {
+	replaced := map[string]bool{}
+	for _, file := range overrides.Files {
+		replaced[file.Path] = true
+	}
+	for _, spec := range specs {
+		spec.Settings.Files = slices.DeleteFunc(spec.Settings.Files, func(file api.InputFile) bool { return replaced[file.Path] })
+	}
+	defaults = batch.Merge(batch.Settings{Files: overrides.Files}, defaults)
+	overrides.Files = nil
+	return defaults, &overrides
+}
+
+// losesUpstream refuses a copy that would run without the results that it is there to read.
+func losesUpstream(job string) error {
+	return refuse(Invalid, "%s reads its upstream, which this copy would leave behind; restart it, or copy its whole batch", job)
+}
+
+func (s *Store) readRevision(ctx context.Context, name string) (revision *batch.Revision, err error) {
+	err = s.read(ctx, func(t *tx) error {
+		revision, err = s.revision(t, name)
+		return err
+	})
+	return revision, err
+}
+
+// requestedReuse gives the batch's reusePods, or nil if that was its component's default. A copy then takes the current one.
+func requestedReuse(revision *batch.Revision, b *batch.Batch) *bool {
+	if revision.ReusePods == b.ReusePods {
+		return nil
+	}
+	return new(b.ReusePods)
 }
 
 // isCycle reports whether the jobs take the descriptions in turn, as a request's count has them do.
@@ -159,6 +221,9 @@ func describeCopies(chosen, all []*specRow, overrides *batch.Settings) []api.Job
 			if isChosen[position] {
 				description.DependsOn = append(description.DependsOn, all[position].JobID)
 			}
+		}
+		if len(description.DependsOn) > 0 {
+			description.DependencyRule = batch.RuleOf(spec.AnyEnd)
 		}
 		descriptions = append(descriptions, description)
 	}

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"time"
+
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // reapStep bounds the rows that one statement deletes, so that a clean-up holds its locks briefly.
@@ -36,13 +38,12 @@ func (l *Leader) ReapJobs(ctx context.Context, batches []int64) (locked []int64,
 		if err != nil {
 			return err
 		}
-		// Attempts would go with their jobs, but one job may have thousands.
-		attempts, err := t.exec(`
-			DELETE FROM attempts
-			WHERE ctid = ANY (ARRAY(SELECT a.ctid `+attemptsOfJobKeys+` LIMIT $3))`,
-			append(keyArrays(jobs), reapStep)...)
-		if err != nil || attempts == reapStep {
-			return err
+		// These would go with their jobs, but one job may have thousands.
+		for _, table := range []string{"outputs", "attempts"} {
+			deleted, err := deleteSomeRowsOfJobs(t, table, jobs)
+			if err != nil || deleted == reapStep {
+				return err
+			}
 		}
 		t.queue(`
 			DELETE FROM jobs j
@@ -53,9 +54,17 @@ func (l *Leader) ReapJobs(ctx context.Context, batches []int64) (locked []int64,
 	})
 }
 
-const attemptsOfJobKeys = `
-	FROM unnest($1::bigint[], $2::integer[]) k (batch, seq),
-		LATERAL (SELECT ctid FROM attempts WHERE batch = k.batch AND seq = k.seq OFFSET 0) a`
+// deleteSomeRowsOfJobs deletes up to reapStep of the jobs' rows in a table, and counts them.
+func deleteSomeRowsOfJobs(t *tx, table string, jobs []batch.JobKey) (int, error) {
+	return t.exec(`
+		DELETE FROM `+table+`
+		WHERE ctid = ANY (ARRAY(
+			SELECT r.ctid
+			FROM unnest($1::bigint[], $2::integer[]) k (batch, seq),
+				LATERAL (SELECT ctid FROM `+table+` WHERE batch = k.batch AND seq = k.seq OFFSET 0) r
+			LIMIT $3))`,
+		append(keyArrays(jobs), reapStep)...)
+}
 
 // ReapBatches deletes some rows of removed batches, with a share for each. A batch's own row goes
 // last, so that it is found again while anything is left. A batch that it cannot take now counts as
@@ -73,7 +82,7 @@ func (l *Leader) ReapBatches(ctx context.Context, batches []int64) (locked []int
 		locked = without(batches, taken)
 
 		emptied := taken
-		for _, table := range []string{"attempts", "jobs", "specs", "job_dependencies"} {
+		for _, table := range []string{"outputs", "attempts", "jobs", "specs", "job_dependencies", "batch_inputs"} {
 			emptied, err = deleteSomeRows(t, table, emptied)
 			if err != nil {
 				return err

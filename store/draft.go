@@ -5,14 +5,17 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/plan"
 )
 
 // A Draft is a batch that has its name but is not stored. Its reply can be rendered
 // already, which lets an idempotency key's reply be committed together with the batch.
 type Draft struct {
-	Batch *batch.Batch // set Origin and Parent before submitting
-	span  batch.Span   // the jobs that it starts with
+	Batch  *batch.Batch // set Origin and Parent before submitting
+	CopyOf string       // the batch that it copies, if any, whose files it may use
 
+	span       batch.Span // the jobs that it starts with
+	fileIDs    []string
 	submission *batch.Submission
 	revision   *batch.Revision
 }
@@ -23,7 +26,7 @@ func NewDraft(submission *batch.Submission, revision *batch.Revision, revisionNa
 	name := batch.NewName(revision.Component, now, rand.IntN)
 	b, span := batch.Start(submission, name, revision.Component, revisionName, now)
 	b.SubmittedBy = actor
-	return &Draft{Batch: b, span: span, submission: submission, revision: revision}
+	return &Draft{Batch: b, span: span, fileIDs: plan.FileIDs(submission), submission: submission, revision: revision}
 }
 
 // Len is how many jobs the batch starts with.

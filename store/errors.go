@@ -33,6 +33,7 @@ const (
 	Busy                     // the request has waited too long behind others
 	Gone                     // nothing more is wanted of a runner
 	Upgrading                // the request needs every replica to run this version
+	TooLarge                 // a file is over a limit
 )
 
 // refuse makes a *Refusal.
@@ -83,6 +84,7 @@ func connectionFailed(err error) bool {
 		errors.Is(err, io.ErrUnexpectedEOF) ||
 		errors.Is(err, io.EOF) ||
 		errors.Is(err, errClosed) ||
+		errors.Is(err, errUploadLost) ||
 		errors.Is(err, context.DeadlineExceeded) ||
 		pgconn.SafeToRetry(err) ||
 		strings.Contains(err.Error(), "conn closed")

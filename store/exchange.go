@@ -19,6 +19,7 @@ type ExchangeSettings struct {
 	URL          string // where the component's jobs reach it
 	TailBytes    int
 	KeepAttempts int
+	FileLimits   batch.FileLimits
 }
 
 // An exchange is one call of Exchange on its way through the database.
@@ -239,6 +240,7 @@ func (g *exchangeEdit) offer(r *batch.Runner, jobs []*batch.Job) (left []*batch.
 		}
 		switch g.byKey[r.Key.Batch].Offer(r, j, revision, settings, g.now) {
 		case batch.OfferTaken:
+			dropEarlierOutputs(g.tx, j.Current)
 			return jobs[i+1:], nil
 		case batch.OfferRunnerSpent:
 			return jobs[i:], nil
@@ -310,6 +312,7 @@ func (g *exchangeEdit) describeRun(j *batch.Job, current ExchangeSettings) (*pro
 	job.Stop = j.Halting(b.Batch)
 	job.Payload = g.specs.of(j).Payload
 	job.Token = g.store.JobToken(name, j.Attempt)
+	job.Staging = kube.StagingOf(settings, current.FileLimits)
 	job.LogBytes = min(current.TailBytes, protocol.MaxLogBytes)
 	job.Banner = batch.LogBanner(name, j.Attempt, j.Current.RunNumber())
 	return job, nil

@@ -157,10 +157,12 @@ func statesOtherThan(state batch.DependencyState) []string {
 // nameDependencies fills in WaitsFor, for those of the jobs that have unmet dependencies.
 func nameDependencies(t *tx, jobs []*batch.Job) error {
 	var keys []batch.JobKey
+	var anyEnd []bool
 	waiting := map[batch.JobKey]*batch.Job{}
 	for _, j := range jobs {
 		if j.Unmet > 0 {
 			keys = append(keys, j.Key)
+			anyEnd = append(anyEnd, j.AnyEnd)
 			waiting[j.Key] = j
 		}
 	}
@@ -172,17 +174,18 @@ func nameDependencies(t *tx, jobs []*batch.Job) error {
 	// the other index while it has no statistics, and read the whole batch for each job.
 	const sql = `
 		SELECT k.batch, k.seq, (SELECT job_id FROM specs WHERE batch = k.batch AND position = d.needed)
-		FROM unnest($1::bigint[], $2::integer[]) k (batch, seq),
+		FROM unnest($1::bigint[], $2::integer[], $4::boolean[]) k (batch, seq, any_end),
 			LATERAL (
 				SELECT needed FROM job_dependencies
-				WHERE batch = k.batch AND dependant BETWEEN k.seq AND k.seq AND heard <> 'Met'
+				WHERE batch = k.batch AND dependant BETWEEN k.seq AND k.seq
+					AND (heard = 'Pending' OR heard = 'Broken' AND NOT k.any_end)
 				ORDER BY dependant, needed
 				LIMIT $3) d`
 	t.queue(inIndexOrder)
 	batches, seqs := splitJobKeys(keys)
 	var key batch.JobKey
 	var neededID string
-	return t.each(sql, []any{batches, seqs, namedDependencies}, []any{&key.Batch, &key.Seq, &neededID}, func() {
+	return t.each(sql, []any{batches, seqs, namedDependencies, anyEnd}, []any{&key.Batch, &key.Seq, &neededID}, func() {
 		j := waiting[key]
 		j.WaitsFor = append(j.WaitsFor, neededID)
 	})

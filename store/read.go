@@ -14,6 +14,9 @@ type View struct {
 	Component string
 	Rules     []batch.StatusRule // they give a batch's status
 	Limits    allocate.Limits    // they say why a job is queued
+
+	// ShowProcess adds what each attempt ran, which is as private as a payload.
+	ShowProcess bool
 }
 
 // Job reads a single job or a member of a batch.
@@ -89,6 +92,7 @@ func jobResult(b *batch.Batch, j *batch.Job, spec *batch.Spec) api.JobResult {
 		Reason:      status.Reason,
 		ExitCode:    status.ExitCode,
 		ReportError: status.ReportError,
+		OutputError: status.OutputError,
 		Usage:       status.Usage,
 	}
 	if utf8.Valid(spec.Payload) {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"reflect"
 	"strconv"
 
 	"github.com/batchyard/batchyard/api"
@@ -81,9 +82,50 @@ func (s *Store) attemptsAfter(
 		}
 		attempts = b.Attempts(j, stored, queue, after, limit)
 		more = len(attempts) > 0 && attempts[len(attempts)-1].Attempt < j.Attempt
-		return nil
+		if !view.ShowProcess {
+			return nil
+		}
+		return s.addProcesses(t, b, j, stored, attempts)
 	})
 	return attempts, more, err
+}
+
+// addProcesses fills in the command, variables and files of those attempts that were claimed.
+// They are not stored with an attempt, since they follow from the job's description and the attempt's overrides.
+func (s *Store) addProcesses(t *tx, b *batch.Batch, j *batch.Job, stored []*batch.Attempt, attempts []api.Attempt) error {
+	specs, err := loadSpecSummaries(t, []*batch.Job{j})
+	if err != nil {
+		return err
+	}
+	revision, err := s.revision(t, b.Revision)
+	if err != nil {
+		return err
+	}
+	claimed := map[int32]*batch.Attempt{}
+	for _, a := range stored {
+		if a.Policy.Image != "" { // an attempt that was stopped in the queue has no policy
+			claimed[a.Number] = a
+		}
+	}
+
+	var settings batch.Settings
+	var previous *batch.Attempt
+	for i := range attempts {
+		shown := &attempts[i]
+		a := claimed[shown.Attempt]
+		if a == nil {
+			continue
+		}
+		// Most attempts have the same settings as the one before, and those may be large.
+		if previous == nil || !reflect.DeepEqual(a.Policy.Overrides, previous.Policy.Overrides) {
+			settings = specs.effectiveSettings(revision, j, a.Policy.Overrides)
+		}
+		previous = a
+		shown.Command, shown.Args = revision.Process(settings)
+		shown.Variables = settings.Variables
+		shown.Files = settings.Files
+	}
+	return nil
 }
 
 // loadAttemptsAfter reads up to limit of a job's stored attempts whose numbers are above after, oldest first.

@@ -15,11 +15,12 @@ import (
 
 // A Call says who asks, and of which component.
 type Call struct {
-	Component string
-	Actor     string          // a name to show
-	Owner     string          // the caller's stable key, which its batches and idempotency keys belong to
-	Key       *IdempotencyKey // optional
-	Revision  *batch.Revision // the current one, whose limits bind a restart's overrides
+	Component  string
+	Actor      string          // a name to show
+	Owner      string          // the caller's stable key, which its batches and idempotency keys belong to
+	Key        *IdempotencyKey // optional
+	Revision   *batch.Revision // the current one, whose limits bind a restart's overrides
+	FileLimits batch.FileLimits
 
 	admitted bool // the request holds a slot for heavy work
 }

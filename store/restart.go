@@ -10,9 +10,18 @@ import (
 
 // RestartJob asks for a new attempt. overrides may be nil.
 func (s *Store) RestartJob(ctx context.Context, call Call, name string, overrides *batch.Settings) error {
+	return s.admitIfHeavy(ctx, call, func(call Call) error {
+		return s.restartJob(ctx, call, name, overrides)
+	})
+}
+
+func (s *Store) restartJob(ctx context.Context, call Call, name string, overrides *batch.Settings) error {
 	return s.onJob(ctx, call, name, func(e *edit, b *editedBatch, j *batch.Job) error {
 		scope := restartScope{firstSeq: j.Key.Seq, lastSeq: j.Key.Seq}
 		if err := e.checkOverrides(call, b, scope, overrides); err != nil {
+			return err
+		}
+		if err := e.prepareStaging(call, b, scope, overrides); err != nil {
 			return err
 		}
 		b.restarted = j
@@ -34,6 +43,9 @@ func (s *Store) restartBatch(ctx context.Context, call Call, name string, phases
 		if err := e.checkOverrides(call, b, scope, overrides); err != nil {
 			return err
 		}
+		if err := e.prepareStaging(call, b, scope, overrides); err != nil {
+			return err
+		}
 		b.action = actionRestart
 		b.RequestRestart(phases, overrides, e.now)
 		return nil
@@ -44,6 +56,14 @@ func (s *Store) restartBatch(ctx context.Context, call Call, name string, phases
 type restartScope struct {
 	firstSeq, lastSeq int32
 	phases            []api.Phase // any phase if empty
+}
+
+// phasesToRead gives the phases in which such a job may be stored. While the batch has pending requests, that is any.
+func (s restartScope) phasesToRead(b *editedBatch) []api.Phase {
+	if len(s.phases) == 0 || len(b.Pending) > 0 {
+		return allPhases
+	}
+	return s.phases
 }
 
 // checkOverrides judges a restart's overrides, and returns what is wrong with them as batch.Problems.
@@ -103,10 +123,6 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, scope restartScope, ove
 // While the batch has pending requests, a job's row may be out of date. So its stored phase is then
 // ignored, and it is visited both without and with the overrides of each restart that it may yet see.
 func (e *edit) eachImageAndResources(b *editedBatch, scope restartScope, visit func(requested batch.Settings)) error {
-	phases := scope.phases
-	if len(phases) == 0 || len(b.Pending) > 0 {
-		phases = allPhases
-	}
 	// The columns are the batch's defaults, the job's description, and the overrides of its earlier restarts.
 	const sql = `
 		SELECT DISTINCT
@@ -119,7 +135,7 @@ func (e *edit) eachImageAndResources(b *editedBatch, scope restartScope, visit f
 		WHERE j.batch = $1 AND j.seq BETWEEN $2 AND $3 AND j.phase::text = ANY ($4) AND NOT j.removed`
 	type layers struct{ defaults, own, overrides batch.Settings }
 	var row layers
-	args := []any{b.Key, scope.firstSeq, scope.lastSeq, phases}
+	args := []any{b.Key, scope.firstSeq, scope.lastSeq, scope.phasesToRead(b)}
 	targets := []any{jsonTarget{&row.defaults}, jsonTarget{&row.own}, jsonTarget{&row.overrides}}
 	return e.each(sql, args, targets, func() {
 		requested := batch.Override(row.overrides, batch.Merge(row.own, row.defaults))

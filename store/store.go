@@ -30,7 +30,7 @@
 //	draft.go, submit*.go    submitting batches
 //	requests.go             what all requests share; suspending, updating and deleting
 //	requests_all.go         requests on all of a component's batches
-//	stop.go, restart.go     stopping and restarting
+//	stop.go, restart*.go    stopping and restarting
 //	report.go               a job's report on itself
 //	idempotency.go          answering a repeated request with its first reply
 //	max_queued.go           the limit on a component's queued jobs
@@ -70,7 +70,14 @@
 //	runner_review.go        the worker's look at all runners, twice a second
 //	runner_logs.go, runner_tokens.go
 //	                        their jobs' logs; the tokens with which they call
-//	first_release.go        refusing them while a replica of 1.0.0 runs
+//	first_release.go        refusing them, and files, while a replica of 1.0.0 runs
+//
+// Files:
+//
+//	blobs.go, blob_*.go     their bytes, in Postgres or a bucket; freeing those
+//	inputs.go               uploads, and the batches that keep them
+//	outputs.go              what attempts have written
+//	upstream.go             the results and outputs that a dependant gets
 //
 // Events and webhooks:
 //
@@ -107,6 +114,7 @@ type Options struct {
 	Schema       string // the connection's own if empty
 	Logger       *slog.Logger
 	Metrics      *metrics.Metrics // optional
+	Bucket       Bucket           // optional; without one, files are kept in Postgres
 	// AdmissionTimeout is how long a request may wait behind others before it is refused as Busy. 0 is a minute.
 	AdmissionTimeout time.Duration
 }
@@ -117,6 +125,7 @@ type Store struct {
 	workerPool  *pgxpool.Pool
 	pingPool    *pgxpool.Pool
 	admission   *admission
+	bucket      Bucket
 	log         *slog.Logger
 	metrics     *metrics.Metrics
 
@@ -170,6 +179,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		workerPool:       workerPool,
 		pingPool:         pingPool,
 		admission:        newAdmission(int(config.MaxConns), admissionTimeout),
+		bucket:           options.Bucket,
 		log:              cmp.Or(options.Logger, slog.Default()),
 		metrics:          cmp.Or(options.Metrics, metrics.New()),
 		signals:          newSignals(),

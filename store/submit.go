@@ -55,7 +55,7 @@ func (s *Store) Submit(ctx context.Context, call Call, draft *Draft, maxQueued i
 // work estimates what storing the draft costs, in rows.
 func (d *Draft) work() int {
 	submitted := d.submission
-	rows := d.Len() + len(submitted.Specs) + len(submitted.After)
+	rows := d.Len() + len(submitted.Specs) + len(submitted.After) + len(d.fileIDs)
 	bytes := textBytes(&submitted.Defaults)
 	for i := range submitted.Specs {
 		spec := &submitted.Specs[i]
@@ -76,6 +76,9 @@ func textBytes(settings *batch.Settings) int {
 	}
 	for _, word := range settings.Args {
 		bytes += len(word)
+	}
+	for _, file := range settings.Files {
+		bytes += len(file.Path) + len(file.ID)
 	}
 	return bytes
 }

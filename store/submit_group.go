@@ -21,11 +21,12 @@ const (
 	maxLinger = 2 * time.Millisecond
 )
 
-// canJoinGroup reports whether the submission is unlikely to delay or fail others. An idempotency
-// key and an upstream batch each need locks, and each can end in a refusal that rolls everything back.
+// canJoinGroup reports whether the submission is unlikely to delay or fail others. An idempotency key,
+// an upstream batch and a file each need locks, and each can end in a refusal that rolls everything back.
 func (sub *submission) canJoinGroup() bool {
 	size := max(sub.draft.Len(), len(sub.draft.submission.Specs))
-	return sub.call.Key == nil && len(sub.draft.Batch.After) == 0 && size <= maxGroupJobs
+	needsLocks := sub.call.Key != nil || len(sub.draft.Batch.After) > 0 || len(sub.draft.fileIDs) > 0
+	return !needsLocks && size <= maxGroupJobs
 }
 
 // commitSubmissions commits one group after another, until the store is closed.

@@ -35,10 +35,13 @@ func (r *submitRows) add(t *tx, key int64, sub *submission) error {
 	b := draft.Batch.Clone() // the transaction may be run again, from the same draft
 	b.Key = key
 	b.Owner = sub.call.Owner
-	if b.ReusePods {
-		if err := refuseBesideFirstRelease(t, "reusePods"); err != nil {
+	if b.TooNewForFirstRelease {
+		if err := refuseBesideFirstRelease(t, draft.submission.NewSinceFirstRelease()); err != nil {
 			return err
 		}
+	}
+	if err := useSubmittedInputs(t, key, sub.call, draft); err != nil {
+		return err
 	}
 	if err := checkUpstream(t, b); err != nil {
 		return err

@@ -30,13 +30,18 @@ func contractRoutes() (all []contractRoute) {
 
 // path gives a request to the route that is answered at once.
 func (r contractRoute) path(batchName, jobName string) string {
-	query := map[string]string{"wait": "?timeout=0&job=" + jobName, "getEvents": "?after=not-a-cursor", "getDeleted": "?id=a"}[r.id]
+	query := map[string]string{
+		"wait": "?timeout=0&job=" + jobName, "getEvents": "?after=not-a-cursor", "getDeleted": "?id=a", "getJobFile": "?path=a",
+	}[r.id]
 	return strings.NewReplacer("{batchName}", batchName, "{jobName}", jobName).Replace(r.pattern) + query
 }
 
 func (r contractRoute) body() any {
 	return map[string]any{"createJob": heldJob, "createBatch": heldBatch(1), "updateBatch": `{"priority": 1}`, "putJobReport": `{}`}[r.id]
 }
+
+// privateReads show what jobs are given or have made.
+var privateReads = []string{"getJobPayload", "getJobLogs", "getBatchResults", "getJobFiles", "getJobFile"}
 
 // leastRole is written apart from the server's table, so that a mistake in either shows.
 func (r contractRoute) leastRole() api.Role {
@@ -45,7 +50,7 @@ func (r contractRoute) leastRole() api.Role {
 		return ""
 	case r.id == "putJobReport" || strings.HasPrefix(r.pattern, "/webhooks"):
 		return api.RoleAdmin
-	case r.method != http.MethodGet || slices.Contains([]string{"getJobPayload", "getJobLogs", "getBatchResults"}, r.id):
+	case r.method != http.MethodGet || slices.Contains(privateReads, r.id):
 		return api.RoleSubmitter
 	}
 	return api.RoleViewer

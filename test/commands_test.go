@@ -137,8 +137,9 @@ func TestNoCommandChangesAnythingOnASlip(t *testing.T) {
 	e.SubmitBatch(heldBatchWithID("nightly"))
 	before := everything(e.Client)
 
-	onlyRead := []string{"list", "get", "wait", "logs", "events", "results", "webhooks failed"}
+	onlyRead := []string{"list", "get", "wait", "logs", "events", "results", "download", "webhooks failed"}
 	mayBeBlank := []string{"token", "ca-file", "payload", "id", "delimiter"}
+	plainLists := []string{"file", "each-file", "after"} // no value of these replaces another
 	// What each of the other commands needs after its flags.
 	needs := map[string][]string{
 		"submit": {"-"}, "run": {"--", "true"}, "copy": {"nightly"}, "restart": {"nightly"}, "stop": {"nightly"},
@@ -176,7 +177,8 @@ func TestNoCommandChangesAnythingOnASlip(t *testing.T) {
 				withFlags("--strict", option+"= ").want(2, flag.Name)
 			}
 			first, second := twoValues(flag, e.URL)
-			if name != "run" || flag.Name != "detach" { // --detach cannot be combined with --timeout
+			conflicts := name == "run" && flag.Name == "detach" // it cannot be combined with --timeout
+			if !conflicts && !slices.Contains(plainLists, flag.Name) {
 				withFlags("--strict", option+"="+first, option+"="+second).want(2, option, "more than once")
 			}
 		})

@@ -23,6 +23,9 @@ type Attempt struct {
 	// Runner is the Seq of the runner that last had the attempt, or 0 if it has a Kubernetes Job of its own.
 	Runner int32
 
+	// FalseStarts counts the shared pods that ended after they had taken the attempt, and before its program started.
+	FalseStarts int32
+
 	Secret        string // the shared Secret with its token and, unless there is a PayloadSecret, its payload
 	PayloadSecret string // our Secret with a large payload that other jobs run too
 

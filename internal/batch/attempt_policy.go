@@ -19,6 +19,9 @@ type AttemptPolicy struct {
 	StartTimeout  *int64             `json:"startTimeoutSeconds,omitempty"`
 	RestartPolicy *api.RestartPolicy `json:"restartPolicy,omitempty"`
 	HasService    bool               `json:"hasService,omitempty"`
+	Files         bool               `json:"files,omitempty"`
+	Outputs       bool               `json:"outputs,omitempty"`
+	Upstream      bool               `json:"upstream,omitempty"`
 	Overrides     *Settings          `json:"overrides,omitempty"` // the job's, as they were at the claim
 }
 
@@ -33,6 +36,9 @@ func (r *Revision) AttemptPolicy(s Settings) AttemptPolicy {
 		StartTimeout:  s.StartTimeoutSeconds,
 		RestartPolicy: s.RestartPolicy,
 		HasService:    len(r.Ports) > 0,
+		Files:         len(s.Files) > 0,
+		Outputs:       IsTrue(s.Outputs),
+		Upstream:      IsTrue(s.Upstream),
 	}
 }
 
@@ -58,4 +64,9 @@ func (p AttemptPolicy) startTimeout() time.Duration {
 	}
 	const century = 100 * 365 * 24 * 60 * 60 // much more would overflow a Duration
 	return time.Duration(min(*p.StartTimeout, century)) * time.Second
+}
+
+// StartTimeoutOf is the longest wait for the container of a job with these settings to start. Zero is no limit.
+func StartTimeoutOf(s Settings) time.Duration {
+	return AttemptPolicy{StartTimeout: s.StartTimeoutSeconds}.startTimeout()
 }

@@ -55,13 +55,16 @@ type Batch struct {
 
 	// JobsWithStaleDependants counts the jobs whose DependantsStale is set.
 	JobsWithStaleDependants int32
-	// Reopened means that one of those jobs had succeeded and was restarted. Its dependants
-	// still look ready to run, so the batch launches nothing until they are up to date.
+	// Reopened means that one of those jobs had ended and was restarted. Its dependants
+	// may still look ready to run, so the batch launches nothing until they are up to date.
 	Reopened bool
 
 	// These are only for a batch with ReusePods.
 	RunnersMade int32
 	Crews       Crews
+
+	// TooNewForFirstRelease means that a replica of 1.0.0 would run its jobs wrongly, and so must not lead.
+	TooNewForFirstRelease bool
 
 	// SetAside is what the worker keeps failing to do for the batch, if anything. Edits do not change it.
 	SetAside string
@@ -92,9 +95,11 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		Condition:       api.ConditionWaiting,
 		Created:         now,
 		Updated:         now,
+
+		TooNewForFirstRelease: s.NewSinceFirstRelease() != "",
 	}
 	for _, upstream := range s.After {
-		b.After = append(b.After, Upstream{Name: upstream, State: DependencyPending})
+		b.After = append(b.After, Upstream{Name: upstream, State: DependencyPending, AnyEnd: s.AfterAnyEnd})
 	}
 	jobs := b.Count
 	if b.Until != "" {
@@ -149,6 +154,7 @@ func (b *Batch) NewJob(span Span, i int32, spec *Spec) Job {
 		Attempt:   1,
 		Phase:     api.PhaseWaiting,
 		Unmet:     int32(len(spec.DependsOn)),
+		AnyEnd:    spec.AnyEnd,
 		Updated:   b.Updated,
 	}
 }

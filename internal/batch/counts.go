@@ -7,7 +7,8 @@ import "github.com/batchyard/batchyard/api"
 func (b *Batch) Recount(was, now *Job) {
 	if now.Needed && now.DependencyState() != was.DependencyState() {
 		now.DependantsStale = true
-		if was.DependencyState() == DependencyMet {
+		// A failed job counts too, since it has let those with the dependencyRule Ended go ahead.
+		if was.DependencyState() != DependencyPending {
 			b.Reopened = true
 		}
 	}

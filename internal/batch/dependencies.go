@@ -26,6 +26,27 @@ const (
 type Upstream struct {
 	Name  string          `json:"name"`
 	State DependencyState `json:"standing"`
+	// AnyEnd is for the dependencyRule Ended, under which it is Met however it ends.
+	AnyEnd bool `json:"anyEnd,omitempty"`
+}
+
+// AfterAnyEnd reports whether the batches in `after` need only end, and not succeed.
+func (b *Batch) AfterAnyEnd() bool { return len(b.After) > 0 && b.After[0].AnyEnd }
+
+// RuleOf gives the dependencyRule that an AnyEnd stands for.
+func RuleOf(anyEnd bool) api.DependencyRule {
+	if anyEnd {
+		return api.DependencyRuleEnded
+	}
+	return api.DependencyRuleSucceeded
+}
+
+// under gives what the state counts as for a dependant, whose dependencyRule may be Ended.
+func (s DependencyState) under(anyEnd bool) DependencyState {
+	if anyEnd && s == DependencyBroken {
+		return DependencyMet
+	}
+	return s
 }
 
 // DependencyState is what the job means to its dependants.
@@ -54,8 +75,8 @@ func (b *Batch) DependencyState() DependencyState {
 
 // ApplyDependency updates the job for one of its dependencies that went from one state to another.
 func (j *Job) ApplyDependency(b *Batch, from, to DependencyState, now time.Time) {
-	j.countDependency(from, -1)
-	j.countDependency(to, +1)
+	j.countDependency(from.under(j.AnyEnd), -1)
+	j.countDependency(to.under(j.AnyEnd), +1)
 
 	// Recount compares only the start and the end of an edit. But one edit may change
 	// this job, apply that to its dependants and change it back, so mark it here too.
@@ -81,7 +102,7 @@ func (b *Batch) ApplyDependency(upstream string, to DependencyState, now time.Ti
 	wasBroken := b.brokenUpstream() != ""
 	for i := range b.After {
 		if b.After[i].Name == upstream && b.After[i].State != DependencyMet {
-			b.After[i].State = to
+			b.After[i].State = to.under(b.After[i].AnyEnd)
 		}
 	}
 	isBroken := b.brokenUpstream() != ""

@@ -72,7 +72,6 @@ func explain(b *Batch, j *Job, queue *Queue) (api.State, Cause) {
 
 // queuedCause says why a job has no attempt yet. What is particular to the job comes before what it shares with others.
 func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
-	upstreams := b.unmetUpstreams()
 	crew := b.Crew(j.Shape)
 	runnersCause := crew.waitCause()
 	switch {
@@ -80,10 +79,10 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 		return haltCause(b, j)
 	case j.Held || b.Suspended:
 		return holdCause(b, j)
-	case len(upstreams) > 0:
-		return Cause{Reason: ReasonWaitingForDependency, Message: waitingForBatches(upstreams)}
+	case len(b.unmetUpstreams()) > 0:
+		return Cause{Reason: ReasonWaitingForDependency, Message: b.waitingForBatches()}
 	case j.Unmet > 0 && !j.Live():
-		return Cause{Reason: ReasonWaitingForDependency, Message: "Waiting for " + j.unmetInWords() + " to succeed."}
+		return Cause{Reason: ReasonWaitingForDependency, Message: waitingFor(j.unmetInWords(), j.AnyEnd)}
 	case !j.NotBefore.IsZero():
 		return Cause{Reason: ReasonRestartBackoff, Message: "The next attempt is due at " + timeText(j.NotBefore) + "."}
 	case queue.Outage.Reason != "":
@@ -146,8 +145,15 @@ func holdCause(b *Batch, j *Job) Cause {
 	return Cause{Reason: ReasonSuspended, Message: "The batch is suspended. Resume it to let the job start."}
 }
 
-func waitingForBatches(names []string) string {
-	return "Waiting for batch " + strings.Join(names, ", ") + " to succeed."
+func (b *Batch) waitingForBatches() string {
+	return waitingFor("batch "+strings.Join(b.unmetUpstreams(), ", "), b.AfterAnyEnd())
+}
+
+func waitingFor(dependencies string, anyEnd bool) string {
+	if anyEnd {
+		return "Waiting for " + dependencies + " to end."
+	}
+	return "Waiting for " + dependencies + " to succeed."
 }
 
 // unmetInWords names some of the job's unmet dependencies, and counts the rest.
@@ -184,7 +190,7 @@ func (b *Batch) summary() string {
 	case ReasonDependencyFailed:
 		return text + ". Batch " + b.brokenUpstream() + " did not succeed."
 	case ReasonWaitingForDependency:
-		return text + ". " + waitingForBatches(b.unmetUpstreams())
+		return text + ". " + b.waitingForBatches()
 	case ReasonToleranceExceeded:
 		const format = ". Failures exceeded the %d tolerated; restart the phases Failed and Stopped to go on."
 		return text + fmt.Sprintf(format, b.tolerated())

@@ -39,3 +39,13 @@ func currentAttempt(j *Job, job api.JobStatus) api.Attempt {
 	current.Message = job.Message
 	return current
 }
+
+// ShowAsOf makes a job that has been read look as it did when an earlier attempt had ended. It must not be saved.
+func (j *Job) ShowAsOf(a *Attempt) {
+	j.Current = a
+	j.Attempt = a.Number
+	j.Phase = a.Phase
+	j.Running = false
+	j.Cause = a.Cause
+	j.Ended = a.Ended
+}

@@ -43,6 +43,7 @@ type Job struct {
 	Updated   time.Time
 
 	// Dependencies within the batch.
+	AnyEnd          bool  // its dependencyRule is Ended, so a dependency that ends in any way counts as having succeeded
 	Unmet           int32 // how many of its dependencies have not succeeded
 	Broken          int32 // how many of those have ended otherwise or were removed
 	Needed          bool  // other jobs depend on it

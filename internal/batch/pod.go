@@ -59,8 +59,10 @@ type Pod struct {
 	// GiveUpAt is when a shutdown stops waiting for this pod. It is set only once the pod is late.
 	GiveUpAt time.Time `json:"giveUpAt,omitzero"`
 
-	// Shared is set if this is a run in a shared pod, and not a pod of the job's own.
-	Shared SharedRun `json:"shared,omitzero"`
+	// Shared is set if this is a run in a shared pod. In a pod of the job's
+	// own that has a runner for its files, it has only what that measured.
+	Shared  SharedRun  `json:"shared,omitzero"`
+	Outputs OutputsEnd `json:"outputs,omitzero"`
 
 	// These are set only on the pod of a runner.
 	Deadline        time.Time `json:"deadline,omitzero"`         // when the kubelet ends it

@@ -23,6 +23,7 @@ func MergePod(earlier, later Pod) Pod {
 	merged.LastWord = cmp.Or(merged.LastWord, other.LastWord)
 	merged.Report = cmp.Or(merged.Report, other.Report)
 	merged.ReportError = cmp.Or(merged.ReportError, other.ReportError)
+	merged.Outputs = cmp.Or(merged.Outputs, other.Outputs)
 
 	// 2. These stay true once either version has shown them.
 	merged.Signalled = earlier.Signalled || later.Signalled

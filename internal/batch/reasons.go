@@ -51,6 +51,8 @@ const (
 	ReasonOOMKilled         = "OOMKilled"
 	ReasonDeadlineExceeded  = "DeadlineExceeded"
 	ReasonStartError        = "StartError"
+	ReasonInputsNotFetched  = "InputsNotFetched"
+	ReasonOutputsNotStored  = "OutputsNotStored"
 	ReasonInitFailed        = "InitContainerFailed"
 	ReasonProbeFailed       = "ProbeFailed"
 	ReasonEvicted           = "Evicted"

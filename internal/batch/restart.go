@@ -90,7 +90,7 @@ func (a *Attempt) coveredByRestartPolicy(untilMet bool) bool {
 	case api.RestartWhenOnFailure:
 		return a.Phase == api.PhaseFailed
 	case api.RestartWhenOnInfrastructureFailure:
-		return reason == ReasonStartTimeout || reason == ReasonEvicted || reason == ReasonOrphaned
+		return reason == ReasonStartTimeout || reason == ReasonEvicted || reason == ReasonOrphaned || reason == ReasonInputsNotFetched
 	default:
 		return false
 	}

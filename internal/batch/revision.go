@@ -24,6 +24,7 @@ type Revision struct {
 	NodeLabels      NodeLabels              `json:"nodeLabels"`
 	Restricted      bool                    `json:"restricted,omitempty"` // pods meet the restricted Pod Security level
 	ReusePods       bool                    `json:"reusePods,omitempty"`  // the default for batches that do not say
+	AllowFiles      *bool                   `json:"allowFiles,omitempty"` // see TakesFiles
 	AllowedImages   []string                `json:"allowedImages,omitempty"`
 	ForbidOverrides []string                `json:"forbidOverrides,omitempty"`
 	MaxResources    api.ResourceList        `json:"maxResources,omitempty"`

@@ -50,7 +50,7 @@ func (f FailedStart) Covers(r *Runner, j *Job, settings Settings, now time.Time)
 	if f.Cause.Reason != ReasonStartTimeout {
 		return true
 	}
-	timeout := AttemptPolicy{StartTimeout: settings.StartTimeoutSeconds}.startTimeout()
+	timeout := StartTimeoutOf(settings)
 	return timeout > 0 && due(j.Updated.Add(timeout), now)
 }
 
@@ -150,6 +150,10 @@ func (r *Runner) settleHeldJob(b *Batch, j *Job, now time.Time) {
 		case word.Number == r.Exchanges+1 && word.End != nil:
 			end = *word.End
 		}
+	}
+	if end.Kind == RunSucceeded && j.Current.Policy.Outputs && !end.Outputs.Stored {
+		// The program had ended, but the pod's end cut its outputs short.
+		end.Kind = RunCutShort
 	}
 	if end.Kind == RunCutShort {
 		end.Cause = r.causeOfEnd()

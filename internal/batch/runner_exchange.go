@@ -63,7 +63,7 @@ func (b *Batch) TakeCall(r *Runner, j *Job, call RunnerCall, now time.Time) {
 		return
 	}
 
-	end := *call.End
+	end := j.Current.requireOutputs(*call.End)
 	if end.Kind != RunNotStarted {
 		j.Current.recordRunEnd(end, now)
 		b.Crews.Runs++

@@ -59,6 +59,9 @@ func Merge(over, under Settings) Settings {
 		SafeToRestart:       cmp.Or(over.SafeToRestart, under.SafeToRestart),
 		StartTimeoutSeconds: cmp.Or(over.StartTimeoutSeconds, under.StartTimeoutSeconds),
 		RestartPolicy:       cmp.Or(over.RestartPolicy, under.RestartPolicy),
+		Files:               mergeFiles(over.Files, under.Files),
+		Outputs:             cmp.Or(over.Outputs, under.Outputs),
+		Upstream:            cmp.Or(over.Upstream, under.Upstream),
 	}
 	pinnedByDigest := strings.Contains(over.Image, "@")
 	if pinnedByDigest {
@@ -118,6 +121,9 @@ func SettingsOf(d api.JobScheduleDescription) Settings {
 		SafeToRestart:       d.SafeToRestart,
 		StartTimeoutSeconds: d.StartTimeoutSeconds,
 		RestartPolicy:       d.RestartPolicy,
+		Files:               d.Files,
+		Outputs:             d.Outputs,
+		Upstream:            d.Upstream,
 	}
 }
 
@@ -146,6 +152,9 @@ func Describe(spec Spec) api.JobScheduleDescription {
 		SafeToRestart:       s.SafeToRestart,
 		StartTimeoutSeconds: s.StartTimeoutSeconds,
 		RestartPolicy:       s.RestartPolicy,
+		Files:               s.Files,
+		Outputs:             s.Outputs,
+		Upstream:            s.Upstream,
 	}
 }
 

@@ -36,6 +36,7 @@ type RunEnd struct {
 	ExitCode *int32     `json:"exitCode,omitempty"`
 	Started  time.Time  `json:"started,omitzero"`
 	Measured SharedRun  `json:"measured,omitzero"`
+	Outputs  OutputsEnd `json:"outputs,omitzero"`
 
 	Report      *api.Report `json:"report,omitempty"`
 	ReportError string      `json:"reportError,omitempty"`
@@ -109,6 +110,7 @@ func (a *Attempt) recordRunEnd(end RunEnd, now time.Time) {
 	run.Shown = end.Shown
 	run.ExitCode = end.ExitCode
 	run.ReportError = end.ReportError
+	run.Outputs = end.Outputs
 
 	// A result can be handed in long after its end. The node's clock says when that was, but it may
 	// be wrong, so the end is kept between the two moments that the server knows of.
@@ -131,6 +133,11 @@ func (j *Job) finishRun(b *Batch, kind RunEndKind, cause Cause, now time.Time) {
 	j.Running = false
 	if kind == RunNotStarted {
 		a.Pods = a.Pods[:a.RunNumber()]
+		a.FalseStarts++
+		if cause, tooMany := a.inputsEndPods(); tooMany && !j.Halting(b) {
+			j.endSharedAttempt(b, verdict{phase: api.PhaseFailed, cause: cause}, now)
+			return
+		}
 		j.awaitRun(b, "The shared pod was ending before the program had started, so it waits for another.", now)
 		return
 	}

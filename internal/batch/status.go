@@ -55,6 +55,9 @@ func (b *Batch) Status(rules []StatusRule) api.BatchStatus {
 	for _, upstream := range b.After {
 		status.After = append(status.After, upstream.Name)
 	}
+	if b.AfterAnyEnd() {
+		status.DependencyRule = api.DependencyRuleEnded
+	}
 	status.Status = StateOf(status, rules)
 	return status
 }
@@ -107,6 +110,9 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 		status.BatchName = b.Name
 		status.Index = new(j.Index)
 	}
+	if j.AnyEnd {
+		status.DependencyRule = api.DependencyRuleEnded
+	}
 	if a := j.Current; a != nil {
 		status.Created = optionalTime(a.Created)
 		status.Started = optionalTime(a.Started)
@@ -114,6 +120,7 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 		status.ExitCode = a.ExitCode
 		status.Report = a.Report
 		status.ReportError = a.reportError()
+		status.OutputError = a.outputError()
 		status.Usage = a.usage()
 		status.PodStatuses = a.podStatuses()
 	}
@@ -136,6 +143,7 @@ func (a *Attempt) status(jobName string) api.Attempt {
 		ExitCode:    a.ExitCode,
 		Report:      a.Report,
 		ReportError: a.reportError(),
+		OutputError: a.outputError(),
 		Usage:       a.usage(),
 		PodStatuses: a.podStatuses(),
 	}

@@ -1,6 +1,10 @@
 package batch
 
-import "github.com/batchyard/batchyard/api"
+import (
+	"slices"
+
+	"github.com/batchyard/batchyard/api"
+)
 
 const (
 	// MaxJobs is the most jobs in one batch.
@@ -24,6 +28,10 @@ type Submission struct {
 	Tolerance   string
 	Until       string
 	After       []string // distinct batch names, in lower case
+	AfterAnyEnd bool     // the batches in After need only end, and not succeed
+
+	// Staging names a setting for which some job needs a runner to move its files. It is empty if none does.
+	Staging string
 
 	// SpecOf gives the position in Specs of each job's description, or is nil if the jobs cycle through
 	// them. Only a copy of some of a batch's jobs needs it, to store what those share once.
@@ -38,6 +46,24 @@ type Spec struct {
 	Payload       []byte
 	PayloadSecret *api.PayloadSecretRef
 	DependsOn     []int32 // distinct positions in Specs
+	AnyEnd        bool    // those in DependsOn need only end, and not succeed
 	Suspend       bool
 	Shape         int64 // see ShapeOf
+}
+
+// NewSinceFirstRelease names a field of the request that release 1.0.0 does not know, and whose
+// jobs it would run wrongly. It is empty if there is none.
+func (s *Submission) NewSinceFirstRelease() string {
+	if s.AfterAnyEnd || slices.ContainsFunc(s.Specs, func(spec Spec) bool { return spec.AnyEnd }) {
+		return "dependencyRule"
+	}
+	return s.RunnerSetting()
+}
+
+// RunnerSetting names a setting for which some of the jobs need a runner, or is empty.
+func (s *Submission) RunnerSetting() string {
+	if s.ReusePods {
+		return "reusePods"
+	}
+	return s.Staging
 }

@@ -30,6 +30,7 @@ type componentEntry struct {
 	JobLabels       map[string]string       `json:"jobLabels"`
 	PodSecurity     string                  `json:"podSecurity"`
 	ReusePods       bool                    `json:"reusePods"`
+	AllowFiles      *bool                   `json:"allowFiles"`
 	AllowedImages   []string                `json:"allowedImages"`
 	ForbidOverrides []string                `json:"forbidOverrides"`
 	MaxResources    api.ResourceList        `json:"maxResources"`
@@ -69,8 +70,8 @@ func (c checker) checkComponents(config *Config, entries []componentEntry) {
 func (c checker) checkCronCommand(at string, component *Component) {
 	r := component.Revision
 	hasCommand := len(r.Settings.Command) > 0 || len(r.JobContainer().Command) > 0
-	if component.Cron != nil && r.ReusePods && !hasCommand {
-		c.Add(at+".command", "is required with cron and reusePods, since a runner takes the place of the image's entrypoint")
+	if setting := r.RunnerSetting(); component.Cron != nil && setting != "" && !hasCommand {
+		c.Add(at+".command", "is required with cron and %s, since a runner takes the place of the image's entrypoint", setting)
 	}
 }
 

@@ -21,6 +21,7 @@ type Config struct {
 	Cluster          Cluster      `json:"cluster"`
 	Logs             Logs         `json:"logs"`
 	Runner           Runner       `json:"runner"`
+	Files            Files        `json:"files"`
 	RemoveComponents []string     `json:"removeComponents"`
 	URL              string       `json:"url"`  // where jobs reach us, with no trailing slash; may be empty
 	Auth             *Auth        `json:"auth"` // nil when left out
@@ -81,9 +82,21 @@ type Logs struct {
 	TailBytes int `json:"tailBytes"` // 0 stores none
 }
 
-// Runner says where the program that runs jobs in shared pods comes from.
+// Runner says where the program comes from that runs jobs in shared pods, and moves jobs' files.
 type Runner struct {
 	Image string `json:"image"` // may be empty
+}
+
+// Files says where jobs' files are stored, and how large they may be.
+type Files struct {
+	URL          string    `json:"url"` // of a bucket; if it is empty, new files are stored in Postgres
+	MaxFileBytes ByteCount `json:"maxFileBytes"`
+	MaxJobBytes  ByteCount `json:"maxJobBytes"`
+}
+
+// Limits gives the two limits.
+func (f Files) Limits() batch.FileLimits {
+	return batch.FileLimits{FileBytes: int64(f.MaxFileBytes), JobBytes: int64(f.MaxJobBytes)}
 }
 
 // CORS lists the web origins that may call the API.
@@ -147,6 +160,7 @@ func defaults() Config {
 				GPUResource:  "nvidia.com/gpu",
 			},
 		},
-		Logs: Logs{TailBytes: 256 << 10},
+		Logs:  Logs{TailBytes: 256 << 10},
+		Files: Files{MaxFileBytes: 1 << 30, MaxJobBytes: 10 << 30},
 	}
 }

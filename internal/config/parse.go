@@ -50,6 +50,7 @@ func Parse(data []byte) (*Config, error) {
 	c.checkNodeLabels(config.Cluster.NodeLabels)
 	c.checkBaseURL("url", &config.URL)
 	c.checkRunner(config.Runner)
+	c.checkFiles(config.Files)
 	c.checkOrigins(config.CORS.AllowedOrigins)
 	c.checkAuth(config)
 	if err := file.Err(file.Unknown...); err != nil {

@@ -31,6 +31,7 @@ func (c checker) buildRevision(at string, entry *componentEntry, nodeLabels batc
 		NodeLabels:      nodeLabels,
 		Restricted:      entry.PodSecurity == "restricted",
 		ReusePods:       entry.ReusePods,
+		AllowFiles:      entry.AllowFiles,
 		AllowedImages:   entry.AllowedImages,
 		ForbidOverrides: entry.ForbidOverrides,
 		MaxResources:    entry.MaxResources,

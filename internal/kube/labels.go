@@ -16,6 +16,8 @@ const (
 	LabelPlaceholder = "batchyard.io/placeholder"
 	// LabelRunner is "true" on the Job and the pod of a runner. Their LabelJob is the runner's own name.
 	LabelRunner = "batchyard.io/runner"
+	// LabelWrapped is "true" on the Job and the pod of a job whose command a runner starts, so as to move its files.
+	LabelWrapped = "batchyard.io/wrapped"
 	// LabelPayloadFor is set by a Secret's owner, to the component whose jobs may read it.
 	LabelPayloadFor = "batchyard.io/payload-for"
 )
@@ -52,6 +54,9 @@ func (l *Launch) labels(configured ...map[string]string) map[string]string {
 	}
 	if l.Runner != nil {
 		labels[LabelRunner] = "true"
+	}
+	if l.Wrapper != nil {
+		labels[LabelWrapped] = "true"
 	}
 	for _, layer := range configured {
 		for key, value := range layer {

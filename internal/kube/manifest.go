@@ -32,6 +32,7 @@ type Launch struct {
 	PayloadSecret *api.PayloadSecretRef // the submitter's own Secret, if the payload is there instead
 	URL           string                // where the job can reach Batchyard
 	Runner        *RunnerLaunch         // set if the attempt is a runner's
+	Wrapper       *RunnerLaunch         // set if the attempt is a job's own, and a runner must move its files
 }
 
 func (l *Launch) attemptName() string { return batch.AttemptName(l.JobName, l.Attempt) }

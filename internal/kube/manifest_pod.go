@@ -44,6 +44,11 @@ func (l *Launch) podTemplate() (corev1.PodTemplateSpec, error) {
 		l.mountFiles(pod, container)
 		container.Env = l.environment(container)
 	}
+	if l.Wrapper != nil {
+		if err := l.wrapCommand(pod, container); err != nil {
+			return template, err
+		}
+	}
 	place(pod, container, l.Settings, l.Revision.NodeLabels)
 	secure(pod, l.Revision.Restricted)
 	return template, nil

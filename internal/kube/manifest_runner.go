@@ -16,13 +16,20 @@ import (
 // RunnerDirectory is where a runner's own mounts are in its container.
 const RunnerDirectory = "/batchyard-runner"
 
-// The volumes that only a runner's pod has.
+const (
+	programDirectory = RunnerDirectory + "/bin"
+	runnerProgram    = programDirectory + "/" + protocol.ProgramName
+	filesDirectory   = RunnerDirectory + "/files"
+)
+
+// The volumes that only a pod with a runner has.
 const (
 	RunnerProgramVolume = "batchyard-runner"
+	RunnerFilesVolume   = "batchyard-runner-files"
 	RunnerTokenVolume   = "batchyard-runner-token"
 )
 
-// A RunnerLaunch is what a Launch has in addition if it is a runner's.
+// A RunnerLaunch is what a pod needs in order to have a runner.
 type RunnerLaunch struct {
 	Image string // holds the runner's program
 	CA    string // certificates in PEM by which it can know the server; may be empty
@@ -39,7 +46,6 @@ var pathVariables = []string{"BATCHYARD_PAYLOAD_FILE", "BATCHYARD_TOKEN_FILE", "
 
 // installRunner makes the job's container run a runner, in the place of mountFiles and the job's command.
 func (l *Launch) installRunner(pod *corev1.PodSpec, container *corev1.Container) {
-	programs := path.Join(RunnerDirectory, "bin")
 	secrets := path.Join(RunnerDirectory, "auth")
 	payloads := path.Join(RunnerDirectory, "job-payload")
 	tokens := path.Join(RunnerDirectory, "job-token")
@@ -47,13 +53,11 @@ func (l *Launch) installRunner(pod *corev1.PodSpec, container *corev1.Container)
 	// A payload and a token are kept in memory, as they are in a Secret's volume.
 	inMemory := corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{Medium: corev1.StorageMediumMemory}}
 	pod.Volumes = append(pod.Volumes,
-		corev1.Volume{Name: RunnerProgramVolume, VolumeSource: corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}},
 		secretVolume(RunnerTokenVolume, l.Secret, TokenKey(l.attemptName()), tokenFile),
 		corev1.Volume{Name: PayloadVolume, VolumeSource: inMemory},
 		corev1.Volume{Name: TokenVolume, VolumeSource: inMemory},
 	)
 	container.VolumeMounts = append(container.VolumeMounts,
-		corev1.VolumeMount{Name: RunnerProgramVolume, MountPath: programs, ReadOnly: true},
 		corev1.VolumeMount{Name: RunnerTokenVolume, MountPath: secrets, ReadOnly: true},
 
 		// The runner writes these two in one place, and its jobs read them where they would in a pod of their own.
@@ -63,30 +67,48 @@ func (l *Launch) installRunner(pod *corev1.PodSpec, container *corev1.Container)
 		corev1.VolumeMount{Name: TokenVolume, MountPath: l.tokenDirectory(), ReadOnly: true},
 	)
 
-	pod.InitContainers = slices.Insert(pod.InitContainers, 0, l.copyContainer(container, programs))
-	container.Command = []string{path.Join(programs, protocol.ProgramName), protocol.CommandRun}
+	container.Command = []string{runnerProgram, protocol.CommandRun}
 	container.Args = nil
 
 	env := slices.DeleteFunc(l.environment(container), func(v corev1.EnvVar) bool {
 		return slices.Contains(perJobVariables, v.Name)
 	})
 	container.Env = append(env,
-		literalVariable(protocol.VariableURL, l.URL),
 		literalVariable(protocol.VariableTokenFile, path.Join(secrets, tokenFile)),
 		literalVariable(protocol.VariableJobPayloadFile, path.Join(payloads, payloadFile)),
 		literalVariable(protocol.VariableJobTokenFile, path.Join(tokens, tokenFile)),
-		literalVariable(protocol.VariableReportFile, container.TerminationMessagePath),
-		literalVariable(protocol.VariableReportBytes, strconv.Itoa(messageLimit(pod))),
 		fieldVariable(protocol.VariablePod, "metadata.name"),
 		fieldVariable(protocol.VariableNode, "spec.nodeName"),
 	)
-	if l.Runner.CA != "" {
-		container.Env = append(container.Env, literalVariable(protocol.VariableCA, l.Runner.CA))
+	l.addRunner(pod, container, l.Runner)
+}
+
+// addRunner gives the job's container what a runner needs in any pod: its program, room for files, and the server's address.
+func (l *Launch) addRunner(pod *corev1.PodSpec, container *corev1.Container, runner *RunnerLaunch) {
+	onDisk := corev1.VolumeSource{EmptyDir: &corev1.EmptyDirVolumeSource{}}
+	pod.Volumes = append(pod.Volumes,
+		corev1.Volume{Name: RunnerProgramVolume, VolumeSource: onDisk},
+		corev1.Volume{Name: RunnerFilesVolume, VolumeSource: onDisk},
+	)
+	container.VolumeMounts = append(container.VolumeMounts,
+		corev1.VolumeMount{Name: RunnerProgramVolume, MountPath: programDirectory, ReadOnly: true},
+		corev1.VolumeMount{Name: RunnerFilesVolume, MountPath: filesDirectory},
+	)
+	pod.InitContainers = slices.Insert(pod.InitContainers, 0, l.copyContainer(container, runner.Image))
+
+	container.Env = append(container.Env,
+		literalVariable(protocol.VariableURL, l.URL),
+		literalVariable(protocol.VariableFilesDirectory, filesDirectory),
+		literalVariable(protocol.VariableReportFile, container.TerminationMessagePath),
+		literalVariable(protocol.VariableReportBytes, strconv.Itoa(messageLimit(pod))),
+	)
+	if runner.CA != "" {
+		container.Env = append(container.Env, literalVariable(protocol.VariableCA, runner.CA))
 	}
 }
 
-// copyContainer makes the init container that copies the runner's program into a directory.
-func (l *Launch) copyContainer(job *corev1.Container, directory string) corev1.Container {
+// copyContainer makes the init container that copies the runner's program from an image.
+func (l *Launch) copyContainer(job *corev1.Container, image string) corev1.Container {
 	// A quota may demand that every container states these. A pod needs only the larger of an
 	// init container's resources and its other containers', so repeating the job's adds nothing.
 	elastic := func(list corev1.ResourceList) corev1.ResourceList {
@@ -98,10 +120,10 @@ func (l *Launch) copyContainer(job *corev1.Container, directory string) corev1.C
 	}
 	return corev1.Container{
 		Name:            batch.RunnerContainer,
-		Image:           l.Runner.Image,
+		Image:           image,
 		ImagePullPolicy: corev1.PullIfNotPresent,
-		Command:         []string{protocol.ImageProgram, protocol.CommandInstall, directory},
-		VolumeMounts:    []corev1.VolumeMount{{Name: RunnerProgramVolume, MountPath: directory}},
+		Command:         []string{protocol.ImageProgram, protocol.CommandInstall, programDirectory},
+		VolumeMounts:    []corev1.VolumeMount{{Name: RunnerProgramVolume, MountPath: programDirectory}},
 		Resources: corev1.ResourceRequirements{
 			Requests: elastic(job.Resources.Requests),
 			Limits:   elastic(job.Resources.Limits),
@@ -137,14 +159,7 @@ func fieldVariable(name, field string) corev1.EnvVar {
 // RunnerJob gives the process that the job would have in a pod of its own, for a runner to start.
 func RunnerJob(l Launch) *protocol.Job {
 	container := l.Revision.JobContainer()
-	command := container.Command
-	if l.Settings.Command != nil {
-		command = l.Settings.Command
-	}
-	args := container.Args
-	if l.Settings.Args != nil {
-		args = l.Settings.Args
-	}
+	command, args := l.Revision.Process(l.Settings)
 
 	env := l.environment(container)
 	variables := make([]protocol.Variable, len(env))

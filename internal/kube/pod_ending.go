@@ -47,6 +47,8 @@ const (
 	reasonNodeDeleted = "DeletionByPodGC"
 )
 
+const outOfMemoryPrefix = "Out of memory."
+
 // isLost reports whether the node has made up a container's end, including its exit code.
 func isLost(ended *corev1.ContainerStateTerminated) bool {
 	nodeWentDown := ended.Reason == reasonNodeWentDown && ended.ExitCode == 255
@@ -63,18 +65,28 @@ func readExit(p *batch.Pod, pod *corev1.Pod, ended *corev1.ContainerStateTermina
 	if isRunnerPod(pod) {
 		p.LastWord = readLastWord(ended.Message)
 	}
-	if p.LastWord == nil {
+	wrapped := readWrappedEnd(pod, ended.Message)
+	switch {
+	case wrapped != nil:
+		p.Report = wrapped.Report
+		p.ReportError = wrapped.ReportError
+		p.Shared = wrapped.Measured
+		p.Outputs = wrapped.Outputs
+		message = strings.TrimPrefix(wrapped.Shown.Message, outOfMemoryPrefix)
+	case p.LastWord == nil:
 		p.Report, p.ReportError, message = readTerminationMessage(ended.Message, messageLimit(&pod.Spec))
+		// A runner exits 0 only once the outputs are stored.
+		p.Outputs.Stored = pod.Labels[LabelWrapped] == "true" && ended.ExitCode == 0
 	}
 	p.Shown = cause(ended.Reason, message)
 	if ended.Reason == batch.ReasonOOMKilled {
-		p.Shown.Message = strings.TrimSpace("Out of memory. " + p.Shown.Message)
+		p.Shown.Message = strings.TrimSpace(outOfMemoryPrefix + " " + strings.TrimSpace(p.Shown.Message))
 	}
 
 	p.State = api.PodStateSucceeded
 	if ended.ExitCode != 0 {
 		p.State = api.PodStateFailed
-		p.Cause = whyFailed(pod, *p)
+		p.Cause = cmp.Or(whyWrappedFailed(wrapped, ended.ExitCode), whyFailed(pod, *p))
 	}
 	if p.Interrupted() {
 		p.Cause = cmp.Or(whyDisrupted(pod), p.Cause)

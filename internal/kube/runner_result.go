@@ -30,11 +30,12 @@ func ReadRunEnd(result *protocol.Result) *batch.RunEnd {
 			CPUSeconds:      plausibleSeconds(result.CPUSeconds),
 			PeakMemoryBytes: max(0, result.PeakMemoryBytes),
 		},
+		Outputs: batch.OutputsEnd{Stored: result.OutputsStored, Error: batch.CleanText(result.OutputError)},
 	}
 	var message string
 	end.Report, end.ReportError, message = readTerminationMessage(string(result.Report), protocol.MaxReportBytes)
 	if result.ReportLeftOut {
-		end.ReportError = "The shared pod ended while the server was out of reach, and had no room to leave the report."
+		end.ReportError = "The pod's termination message had no room for the report. Keep it under 2 KiB, or send it over HTTP."
 	}
 	end.Shown = cause("Error", message)
 
@@ -47,7 +48,7 @@ func ReadRunEnd(result *protocol.Result) *batch.RunEnd {
 			end.Cause = exitedWith(result.ExitCode, end.Shown.Message)
 		}
 	case protocol.OutOfMemory:
-		end.Shown = cause(batch.ReasonOOMKilled, "Out of memory. "+message)
+		end.Shown = cause(batch.ReasonOOMKilled, outOfMemoryPrefix+" "+message)
 		end.Cause = cause(batch.ReasonOOMKilled, "The container ran out of memory.")
 	case protocol.TimedOut:
 		end.Cause = cause(batch.ReasonDeadlineExceeded, "The program ran past its time limit (timeLimitSeconds).")
@@ -55,6 +56,9 @@ func ReadRunEnd(result *protocol.Result) *batch.RunEnd {
 	case protocol.StartError:
 		end.Shown = cause(batch.ReasonStartError, result.Error)
 		end.Cause = startError(result.Error)
+	case protocol.NoInputs:
+		end.Cause = cause(batch.ReasonInputsNotFetched, "The job's inputs could not be fetched: "+result.Error+".")
+		end.Shown = end.Cause
 	default:
 		end.Kind = batch.RunCutShort
 	}
@@ -89,6 +93,37 @@ func readRunnerPod(p *batch.Pod, pod *corev1.Pod) {
 			ended := cmp.Or(status.State.Terminated, &corev1.ContainerStateTerminated{ExitCode: -1})
 			p.RunnerNotCopied = p.Cause.Reason == batch.ReasonInitFailed && ended.ExitCode != 0
 		}
+	}
+}
+
+// readWrappedEnd reads what a runner says of the program in a job's own pod. It gives nil if the pod has no runner, or
+// if that left no word. The container's exit code stays the one that counts, since Kubernetes goes by it too.
+func readWrappedEnd(pod *corev1.Pod, message string) *batch.RunEnd {
+	if pod.Labels[LabelWrapped] != "true" {
+		return nil
+	}
+	word := readLastWord(message)
+	if word == nil {
+		return nil
+	}
+	if word.End != nil && word.End.Kind != batch.RunNotStarted {
+		return word.End
+	}
+	// The program never started, so it has no outputs that could be missing.
+	return &batch.RunEnd{Kind: batch.RunNotStarted, Outputs: batch.OutputsEnd{Stored: true}}
+}
+
+// whyWrappedFailed gives the cause of a failure that only the runner in a job's own pod knows of. It may give none.
+func whyWrappedFailed(end *batch.RunEnd, exitCode int32) batch.Cause {
+	switch {
+	case end == nil:
+		return batch.Cause{}
+	case end.Kind == batch.RunSucceeded && exitCode == protocol.ExitStagingFailed:
+		return batch.OutputsNotStored(end.Outputs)
+	case end.Cause.Reason == batch.ReasonStartError, end.Cause.Reason == batch.ReasonInputsNotFetched:
+		return end.Cause
+	default:
+		return batch.Cause{}
 	}
 }
 

@@ -22,6 +22,9 @@ type Metrics struct {
 	Leader       prometheus.Gauge
 	EventStreams prometheus.Gauge
 
+	FileBytesReceived prometheus.Counter
+	FileBytesSent     prometheus.Counter
+
 	requests           *prometheus.CounterVec
 	attempts           *prometheus.CounterVec
 	webhookTries       *prometheus.CounterVec
@@ -40,10 +43,14 @@ func New() *Metrics {
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 	f := factory{Factory: promauto.With(registry)}
+	fileBytes := f.counter("batchyard_file_bytes_total", "Bytes of jobs' files, from and to callers and pods.", "direction")
 	return &Metrics{
 		Registry:     registry,
 		Leader:       f.gauge("batchyard_leader", "1 while this replica runs the worker."),
 		EventStreams: f.gauge("batchyard_event_streams", "Open event streams."),
+
+		FileBytesReceived: fileBytes.WithLabelValues("received"),
+		FileBytesSent:     fileBytes.WithLabelValues("sent"),
 
 		requests: f.counter("batchyard_http_requests_total",
 			"HTTP requests.",

@@ -13,7 +13,11 @@ func CheckComponent(r *batch.Revision) batch.Problems {
 	var c checker
 	// The checks that combine settings use only the valid parts, so that one mistake is reported once.
 	valid := *r
-	valid.Settings = c.settings(&r.Settings)
+	valid.Settings.Files = nil
+	valid.Settings = c.settings(&valid.Settings)
+	if len(r.Settings.Files) > 0 {
+		c.add(filesField, "is for requests, since an upload belongs to its caller; use the image or a volume of the podTemplate")
+	}
 	valid.MaxResources = c.amounts("maxResources", r.MaxResources)
 
 	checkAtLeast(&c, "maxTimeLimitSeconds", &r.MaxTimeLimit, 0)
@@ -74,6 +78,7 @@ func (c *checker) permitted(r *batch.Revision, s *batch.Settings) {
 		}
 	}
 	c.timeLimit(r, s)
+	c.permittedFiles(r, s)
 }
 
 // timeLimit checks a time limit against the component's ceiling.

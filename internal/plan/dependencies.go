@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/batchyard/batchyard/api"
@@ -29,6 +30,26 @@ func (c *checker) dependencies(s *batch.Submission, descriptions []api.JobSchedu
 		s.Specs[i].DependsOn = c.dependsOn(descriptions[i].DependsOn, positions)
 	}
 	c.cycles(s.Specs)
+}
+
+func (c *checker) dependencyRule(rule api.DependencyRule) {
+	if rule != "" && !rule.Valid() {
+		c.add("dependencyRule", "must be Succeeded or Ended, not %s", batch.Excerpt(string(rule)))
+	}
+}
+
+// dependencyRules works out the rule for each job's dependsOn, and the one for the batch's `after`.
+func (c *checker) dependencyRules(s *batch.Submission, ofBatch api.DependencyRule, descriptions []api.JobScheduleDescription) {
+	allSayEnded := true
+	for i := range descriptions {
+		c.index = i
+		own := descriptions[i].DependencyRule
+		c.dependencyRule(own)
+		s.Specs[i].AnyEnd = len(s.Specs[i].DependsOn) > 0 && cmp.Or(own, ofBatch) == api.DependencyRuleEnded
+		allSayEnded = allSayEnded && own == api.DependencyRuleEnded
+	}
+	anyEnd := ofBatch == api.DependencyRuleEnded || (ofBatch == "" && allSayEnded)
+	s.AfterAnyEnd = anyEnd && len(s.After) > 0
 }
 
 // ambiguous is the position of a jobId that several jobs have. That is a problem only if a dependsOn names it.

@@ -20,6 +20,9 @@ var settingIsSet = map[string]func(*batch.Settings) bool{
 	"safeToRestart":       func(s *batch.Settings) bool { return s.SafeToRestart != nil },
 	"startTimeoutSeconds": func(s *batch.Settings) bool { return s.StartTimeoutSeconds != nil },
 	"restartPolicy":       func(s *batch.Settings) bool { return s.RestartPolicy != nil },
+	"files":               func(s *batch.Settings) bool { return len(s.Files) > 0 },
+	"outputs":             func(s *batch.Settings) bool { return s.Outputs != nil },
+	"upstream":            func(s *batch.Settings) bool { return s.Upstream != nil },
 }
 
 // CheckOverrides checks the settings of a restart or a copy.

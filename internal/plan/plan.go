@@ -28,9 +28,11 @@ func Job(r *batch.Revision, d api.JobScheduleDescription) (*batch.Submission, ba
 	if len(d.DependsOn) > 0 {
 		p.add("dependsOn", "names jobs of the same batch, so a single job cannot have it")
 	}
+	p.dependencyRule(d.DependencyRule)
 	reusePods := p.reusePods(d.ReusePods)
 	spec.Suspend = false // a single job's hold is its batch's
 	specs := []batch.Spec{spec}
+	staging := p.stageSpecs(specs, reusePods)
 	if reusePods && p.problems == nil {
 		p.shareSpecs(specs)
 	}
@@ -42,6 +44,7 @@ func Job(r *batch.Revision, d api.JobScheduleDescription) (*batch.Submission, ba
 		Labels:    d.Labels,
 		Specs:     specs,
 		ReusePods: reusePods,
+		Staging:   staging,
 		Count:     1,
 		Suspend:   d.Suspend,
 		Priority:  d.Priority,
@@ -72,6 +75,8 @@ func Batch(r *batch.Revision, d api.BatchScheduleDescription) (*batch.Submission
 		}
 	}
 	p.dependencies(submission, descriptions)
+	p.dependencyRules(submission, d.DependencyRule, descriptions)
+	submission.Staging = p.stageSpecs(submission.Specs, submission.ReusePods)
 	if submission.ReusePods && p.problems == nil {
 		p.shareSpecs(submission.Specs)
 	}
@@ -122,6 +127,7 @@ func (p *planner) batchFields(d *api.BatchScheduleDescription) *batch.Submission
 		}
 	}
 	s.After = p.after(d.After)
+	p.dependencyRule(d.DependencyRule)
 	return s
 }
 

@@ -22,6 +22,7 @@ type planner struct {
 	defaultShape     int64          // of a job that changes none of those
 	defaultSize      processSize    // of a job with no variables, command or arguments of its own
 	variableSizes    map[string]int // each variable's part of defaultSize
+	defaultFiles     fileTree
 
 	// The problems that a job with no settings of its own would have. They count
 	// only if some job does not put them right, and are then reported once.
@@ -37,6 +38,9 @@ func newPlanner(r *batch.Revision, defaults batch.Settings) *planner {
 	p.defaultPlacement = p.settings(&defaults)
 	p.permitted(r, &defaults)
 	p.object = ""
+	if len(defaults.Files) > 0 {
+		p.defaultFiles = newFileTree(defaults.Files)
+	}
 
 	p.defaultShape, p.defaultPlacementProblems = p.checkPlacement(batch.Settings{})
 

@@ -43,6 +43,7 @@ func (c *checker) settings(s *batch.Settings) batch.Settings {
 	checkAtLeast(c, "startTimeoutSeconds", s.StartTimeoutSeconds, 0)
 	c.failurePolicy(s.FailurePolicy)
 	c.restartPolicy(s.RestartPolicy)
+	c.files(s.Files)
 	return placement
 }
 

@@ -15,8 +15,6 @@ const (
 
 	// maxSharedShapes bounds the lanes of a batch that reuses pods. Unlike in other batches, no two shapes can share one.
 	maxSharedShapes = 2 * maxShapes
-
-	noCommand = "is required with reusePods, since a runner takes the place of the image's entrypoint"
 )
 
 // reusePods says whether a submission's jobs share pods. requested is nil if it is left to the component.
@@ -69,7 +67,7 @@ func (p *planner) shareSpecs(specs []batch.Spec) {
 		if spec.PayloadSecret != nil {
 			p.add("payloadSecretRef", "cannot be used with reusePods, since a shared pod cannot mount a Secret for each job")
 		}
-		p.checkCommand(spec.Settings.Command)
+		p.checkCommand(spec.Settings.Command, reusePodsField)
 
 		spec.Shape = defaultShape
 		if own := ofPod(spec.Settings); !reflect.ValueOf(own).IsZero() {
@@ -87,15 +85,22 @@ func (p *planner) shareSpecs(specs []batch.Spec) {
 	}
 }
 
-// checkCommand reports a job that would have no command. If it is the defaults that lack one, that is reported once.
-func (p *planner) checkCommand(own []string) {
+// NoCommand is the problem of a job that has no command, and a setting that needs a runner.
+func NoCommand(setting string) batch.Problems {
+	message := "is required with " + setting + ", since a runner takes the place of the image's entrypoint"
+	return batch.Problems{{Field: "command", Message: message}}
+}
+
+// checkCommand reports a job that would have no command, which the setting needs.
+// If it is the defaults that lack one, that is reported once.
+func (p *planner) checkCommand(own []string, setting string) {
 	levels := [][]string{own, p.defaults.Command, p.revision.Settings.Command, p.revision.JobContainer().Command}
 	i := slices.IndexFunc(levels, func(command []string) bool { return command != nil })
 	if i >= 0 && len(levels[i]) > 0 {
 		return
 	}
 
-	problems := batch.Problems{{Field: "command", Message: noCommand}}
+	problems := NoCommand(setting)
 	if own != nil {
 		p.report(problems, nil)
 	} else {
@@ -106,7 +111,7 @@ func (p *planner) checkCommand(own []string) {
 // CheckSharedRestart checks what the overrides of a restart must leave as it is, in a batch that reuses pods.
 func CheckSharedRestart(s batch.Settings) batch.Problems {
 	if s.Command != nil && len(s.Command) == 0 {
-		return batch.Problems{{Field: "command", Message: noCommand}}
+		return NoCommand(reusePodsField)
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package kubejob
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -48,12 +49,16 @@ func (c *Controller) create(ctx context.Context, d decision) error {
 
 // launchOf gathers all that goes into an attempt's manifests.
 func (c *Controller) launchOf(d decision, spec store.LaunchSpec) kube.Launch {
-	var runner *kube.RunnerLaunch
-	if d.ref.Job.IsRunner() {
+	var runner, wrapper *kube.RunnerLaunch
+	switch {
+	case d.ref.Job.IsRunner():
 		runner = new(c.Runner())
+	case batch.StagingSetting(&spec.Settings) != "":
+		wrapper = new(c.Runner())
 	}
 	return kube.Launch{
 		Runner:        runner,
+		Wrapper:       wrapper,
 		Installation:  c.Cluster.Installation,
 		Namespace:     c.Cluster.Namespace,
 		URL:           c.JobURL(d.job.Component),
@@ -73,8 +78,8 @@ func (c *Controller) launchOf(d decision, spec store.LaunchSpec) kube.Launch {
 
 // prepare makes what the Job's pod needs, and returns the Job's manifest.
 func (c *Controller) prepare(ctx context.Context, launch kube.Launch) (*batchv1.Job, error) {
-	if launch.Runner != nil && launch.Runner.Image == "" {
-		const message = "The server's configuration has lost its runner.image, which shared pods need."
+	if runner := cmp.Or(launch.Runner, launch.Wrapper); runner != nil && runner.Image == "" {
+		const message = "The server's configuration has lost its runner.image, which shared pods and jobs with files need."
 		return nil, createError{batch.CreateFailure{Cause: causef(batch.ReasonCreateFailed, message)}}
 	}
 	job, err := kube.Job(launch)

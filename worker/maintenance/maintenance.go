@@ -1,6 +1,6 @@
-// Package maintenance runs the leader's loops that need only Postgres, and so go
-// on while the cluster is away. They bring changes to queued jobs, delete old
-// rows, and start cron runs.
+// Package maintenance runs the leader's loops that need no cluster, and so go
+// on while it is away. They bring changes to queued jobs, delete old
+// rows and files, and start cron runs.
 package maintenance
 
 import (
@@ -29,6 +29,9 @@ type Store interface {
 	NextTurnsToExpire(ctx context.Context, cutoff time.Time, from store.Cursors) ([]store.Turn, error)
 	Expire(ctx context.Context, batches []int64, cutoff time.Time) ([]int64, error)
 	Trim(ctx context.Context, keep time.Duration) (more bool, err error)
+	ReviewInputs(ctx context.Context) (more bool, err error)
+	FreeChunks(ctx context.Context) (more bool, err error)
+	FreeObjects(ctx context.Context) (more bool, err error)
 
 	KeepCronOf(ctx context.Context, components []string) error
 	RunCron(ctx context.Context, table store.CronTable) (store.CronResult, error)
@@ -70,6 +73,11 @@ func (s *Service) Start(ctx context.Context) {
 	s.workOff(ctx, "delete the stored rows", store.TopicRemoved, store.RemovedBatches, s.Store.ReapBatches)
 	s.Loops.Repeat(ctx, s.expiryLoop())
 	s.Loops.Repeat(ctx, loop.Loop{Name: "trim changes and keys", Step: loop.Drain(s.trimChanges)})
+
+	// Files. The bucket has a loop of its own, so that its outage delays nothing else.
+	s.Loops.Repeat(ctx, loop.Loop{Name: "drop unused uploads", Step: loop.Drain(s.Store.ReviewInputs)})
+	s.Loops.Repeat(ctx, loop.Loop{Name: "delete files from Postgres", Step: loop.Drain(s.Store.FreeChunks)})
+	s.Loops.Repeat(ctx, loop.Loop{Name: "delete files from the bucket", Step: loop.Drain(s.Store.FreeObjects)})
 
 	s.Loops.Repeat(ctx, loop.Loop{Name: "start cron runs", Step: s.startCronRuns})
 }

@@ -15,6 +15,7 @@ import (
 
 	"k8s.io/client-go/rest"
 
+	"github.com/batchyard/batchyard/internal/bucket"
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/metrics"
@@ -88,6 +89,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		Schema:       options.DatabaseSchema,
 		Logger:       a.log,
 		Metrics:      a.metrics,
+		Bucket:       bucket.New(func() string { return a.config.Load().Files.URL }),
 	})
 	if err != nil {
 		return nil, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/batchyard/batchyard/internal/bucket"
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/store"
 )
@@ -20,6 +21,9 @@ func (a *App) Reload(ctx context.Context, next *config.Config) error {
 		return err
 	}
 	if err := a.checkCronRunners(next); err != nil {
+		return err
+	}
+	if err := bucket.Check(ctx, next.Files.URL); err != nil {
 		return err
 	}
 	dropped, err := a.droppedComponents(ctx, next)

@@ -15,7 +15,7 @@ func (a *App) runnerImage() string {
 	return cmp.Or(a.config.Load().Runner.Image, a.options.RunnerImage)
 }
 
-// runnerObstacle says why a component's jobs cannot share pods, or is empty.
+// runnerObstacle says why a component's jobs cannot have runners, or is empty.
 func (a *App) runnerObstacle(component string) string {
 	return a.runnerObstacleUnder(a.config.Load(), component)
 }
@@ -44,11 +44,12 @@ func (a *App) runnerObstacleUnder(settings *config.Config, component string) str
 // checkCronRunners refuses a schedule whose runs could never start. Unlike a submit, a run has no caller to tell.
 func (a *App) checkCronRunners(settings *config.Config) error {
 	for _, component := range settings.Components {
-		if component.Cron == nil || !component.Revision.ReusePods {
+		setting := component.Revision.RunnerSetting()
+		if component.Cron == nil || setting == "" {
 			continue
 		}
 		if obstacle := a.runnerObstacleUnder(settings, component.Name); obstacle != "" {
-			return fmt.Errorf("the component %s has cron and reusePods, which %s", component.Name, obstacle)
+			return fmt.Errorf("the component %s has cron and %s, which %s", component.Name, setting, obstacle)
 		}
 	}
 	return nil

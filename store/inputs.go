@@ -1,0 +1,190 @@
+package store
+
+import (
+	"context"
+	"time"
+
+	"github.com/google/uuid"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/plan"
+)
+
+// An input is an uploaded file, and its id is its digest. Knowing an id is not enough to use it: the caller must
+// have uploaded those bytes, or be copying or restarting a batch that has them.
+//
+// Batches keep their inputs, and so does an upload that no request has followed yet, for a day. Uploads are counted, so
+// that one command's file does not go with the batch of another that used the same bytes a moment earlier.
+
+// uploadHold is how long an upload that no request uses is kept.
+const uploadHold = 24 * time.Hour
+
+// Upload stores a file for the caller's jobs to read.
+func (s *Store) Upload(ctx context.Context, call Call, in Incoming) (api.UploadedFile, error) {
+	// This comes before the body is read, so that the sender learns of it at once.
+	err := s.write(ctx, func(t *tx) error { return refuseBesideFirstRelease(t, "files") })
+	if err != nil {
+		return api.UploadedFile{}, err
+	}
+	blob, err := s.storeBlob(ctx, call.Component, in, func(t *tx, blob Blob) error {
+		var input int64
+		var kept uuid.UUID
+		err := t.scanRow(`
+			INSERT INTO inputs AS i (component, sha256, size, blob, review_at) VALUES ($1, $2, $3, $4, now() + $5)
+			ON CONFLICT (component, sha256) DO UPDATE SET review_at = i.review_at
+			RETURNING key, blob`,
+			[]any{call.Component, blob.SHA256, blob.Size, blob.id, uploadHold}, &input, &kept)
+		if err != nil {
+			return err
+		}
+		if kept != blob.id {
+			releaseBlob(t, blob)
+		}
+		holdInputs(t, call.Owner, []int64{input})
+		return nil
+	})
+	return api.UploadedFile{ID: blob.SHA256, Size: blob.Size, Sha256: blob.SHA256}, err
+}
+
+// holdInputs records one more upload of each input by the owner.
+func holdInputs(t *tx, owner string, inputs []int64) {
+	t.queue(`
+		INSERT INTO uploads AS u SELECT unnest($1::bigint[]), $2, 1, now() + $3
+		ON CONFLICT (input, owner) DO UPDATE
+		SET unused = CASE WHEN u.held_until > now() THEN u.unused + 1 ELSE 1 END, held_until = excluded.held_until`,
+		inputs, owner, uploadHold)
+}
+
+// ReuseUploads finds those of the digests that the caller has uploaded, and counts them as uploaded again.
+func (s *Store) ReuseUploads(ctx context.Context, call Call, digests []string) (files []api.UploadedFile, err error) {
+	err = s.write(ctx, func(t *tx) error {
+		found, err := lockInputs(t, call, digests, "")
+		if err != nil {
+			return err
+		}
+		holdInputs(t, call.Owner, found.keys)
+		files = make([]api.UploadedFile, len(found.ids))
+		for i, id := range found.ids {
+			files[i] = api.UploadedFile{ID: id, Size: found.sizes[id], Sha256: id}
+		}
+		return nil
+	})
+	return files, err
+}
+
+// lockedInputs are inputs that cannot be deleted before the transaction ends.
+type lockedInputs struct {
+	keys  []int64
+	ids   []string
+	sizes map[string]int64 // by id
+}
+
+// lockInputs finds those of the ids that the caller has uploaded, or that the named batch has. The name may be empty.
+func lockInputs(t *tx, call Call, ids []string, batchName string) (lockedInputs, error) {
+	const sql = `
+		SELECT key, sha256, size FROM inputs i
+		WHERE component = $1 AND sha256 = ANY ($2) AND (
+			EXISTS (SELECT FROM uploads WHERE input = i.key AND owner = $3 OFFSET 0)
+			OR EXISTS (
+				SELECT FROM batch_inputs WHERE batch = (SELECT key FROM batches WHERE name = $4) AND input = i.key OFFSET 0))
+		ORDER BY sha256
+		FOR KEY SHARE`
+	found := lockedInputs{sizes: map[string]int64{}}
+	var key, size int64
+	var id string
+	err := t.each(sql, []any{call.Component, ids, call.Owner, batchName}, []any{&key, &id, &size}, func() {
+		found.keys = append(found.keys, key)
+		found.ids = append(found.ids, id)
+		found.sizes[id] = size
+	})
+	return found, err
+}
+
+// giveTo has a batch keep the inputs, in the place of one upload of each by the owner.
+func (l lockedInputs) giveTo(t *tx, batchKey int64, owner string) {
+	t.queue(`INSERT INTO batch_inputs SELECT $1, unnest($2::bigint[]) ON CONFLICT DO NOTHING`, batchKey, l.keys)
+	t.queue(`UPDATE uploads SET unused = unused - 1 WHERE input = ANY ($1) AND owner = $2 AND unused > 0`, l.keys, owner)
+}
+
+// useSubmittedInputs checks the files of a submission, and has its batch keep them.
+func useSubmittedInputs(t *tx, batchKey int64, call Call, draft *Draft) error {
+	if len(draft.fileIDs) == 0 {
+		return nil
+	}
+	found, err := lockInputs(t, call, draft.fileIDs, draft.CopyOf)
+	if err != nil {
+		return err
+	}
+	stored := plan.StoredFiles{Sizes: found.sizes, Limits: call.FileLimits}
+	if problems := stored.CheckSubmission(draft.submission); problems != nil {
+		return problems
+	}
+	found.giveTo(t, batchKey, call.Owner)
+	return nil
+}
+
+// useRestartInputs is useSubmittedInputs for the files of a restart. defaults are those of the batch.
+func useRestartInputs(t *tx, b *batch.Batch, call Call, files, defaults []api.InputFile) error {
+	if len(files) == 0 {
+		return nil
+	}
+	var ids []string
+	for _, list := range [][]api.InputFile{files, defaults} {
+		for _, file := range list {
+			ids = append(ids, file.ID)
+		}
+	}
+	found, err := lockInputs(t, call, ids, b.Name)
+	if err != nil {
+		return err
+	}
+	stored := plan.StoredFiles{Sizes: found.sizes, Limits: call.FileLimits}
+	if problems := stored.CheckRestart(files, defaults); problems != nil {
+		return problems
+	}
+	found.giveTo(t, b.Key, call.Owner)
+	return nil
+}
+
+// batchInput finds one of a batch's inputs.
+func (s *Store) batchInput(ctx context.Context, holder *TokenHolder, id string) (Blob, error) {
+	const sql = `
+		SELECT ` + blobColumns + `
+		FROM inputs i JOIN blobs l ON l.id = i.blob
+		WHERE i.component = $1 AND i.sha256 = $2
+			AND EXISTS (SELECT FROM batch_inputs WHERE batch = $3 AND input = i.key OFFSET 0)`
+	blob := Blob{SHA256: id}
+	err := s.read(ctx, func(t *tx) error {
+		return t.scanRow(sql, []any{holder.Component, id, holder.Job.Batch}, blob.targets()...)
+	})
+	if err == nil && blob.id == uuid.Nil {
+		return blob, refuse(NotFound, "the job's batch has no such file")
+	}
+	return blob, err
+}
+
+// ReviewInputs deletes some of the inputs that nothing keeps, and reports whether there may be more.
+func (l *Leader) ReviewInputs(ctx context.Context) (more bool, err error) {
+	err = l.write(ctx, func(t *tx) error {
+		// The lock comes in a statement of its own, so that the next ones see every request that held one of these before.
+		due, err := column[int64](t, `
+			SELECT key FROM inputs WHERE review_at <= now() ORDER BY review_at LIMIT $1 FOR UPDATE SKIP LOCKED`,
+			reapStep)
+		if err != nil || len(due) == 0 {
+			return err
+		}
+		t.queue(`
+			UPDATE inputs i
+			SET review_at = (SELECT max(held_until) FROM uploads WHERE input = i.key AND unused > 0 AND held_until > now())
+			WHERE key = ANY ($1)`,
+			due)
+		t.queue(`
+			DELETE FROM inputs i
+			WHERE key = ANY ($1) AND review_at IS NULL AND NOT EXISTS (SELECT FROM batch_inputs WHERE input = i.key OFFSET 0)`,
+			due)
+		more = len(due) == reapStep
+		return nil
+	})
+	return more, err
+}
