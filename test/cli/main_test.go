@@ -31,6 +31,9 @@ var components = []string{
 	"refusals",
 	"reports",
 	"runner",
+	"how-to",
+	"files",
+	"sweeps",
 }
 
 var (

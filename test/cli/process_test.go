@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -43,11 +44,12 @@ func (t *transcript) String() string {
 	return t.text.String()
 }
 
-// A command says how programs are run: in the repository's root, with these variables and this input.
+// A command says how programs are run: with these variables and this input, in dir or else the repository's root.
 type command struct {
 	t     *testing.T
 	env   []string
 	stdin string
+	dir   string
 }
 
 // user makes a parallel test, whose commands reach one component of the shared dev.
@@ -80,6 +82,39 @@ func (c command) file(name, text string) string {
 	return path
 }
 
+// among moves to a new directory that holds these files. Those that begin with #! are executable.
+func (c command) among(files map[string]string) command {
+	c.t.Helper()
+	c.dir = c.t.TempDir()
+	for name, text := range files {
+		c.write(name, text)
+	}
+	return c
+}
+
+func (c command) write(name, text string) {
+	c.t.Helper()
+	path := filepath.Join(c.dir, name)
+	mode := os.FileMode(0o600)
+	if strings.HasPrefix(text, "#!") {
+		mode = 0o700
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		c.t.Fatal(err)
+	}
+	if err := os.WriteFile(path, []byte(text), mode); err != nil {
+		c.t.Fatal(err)
+	}
+}
+
+// finds checks a file in the command's directory.
+func (c command) finds(name, want string) {
+	c.t.Helper()
+	if got, err := os.ReadFile(filepath.Join(c.dir, name)); string(got) != want || err != nil {
+		c.t.Errorf("%s holds %q, %v; want %q", name, got, err, want)
+	}
+}
+
 type process struct {
 	t              *testing.T
 	args           []string
@@ -90,7 +125,7 @@ type process struct {
 func spawn(c command, program string, args ...string) (p *process, err error) {
 	p = &process{t: c.t, args: args}
 	cmd := exec.Command(program, args...)
-	cmd.Dir = "../.."
+	cmd.Dir = cmp.Or(c.dir, "../..")
 	cmd.Env = append(os.Environ(), c.env...)
 	cmd.Stdin = strings.NewReader(c.stdin)
 	cmd.Stdout = &p.stdout

@@ -73,6 +73,7 @@ func newRoot() *cobra.Command {
 		Short: "Batchyard queues batches of jobs in Postgres and runs them on Kubernetes.",
 		Example: `  batchyard dev                                  # everything, on this machine
   batchyard run -- echo hello                    # one job, with its output
+  batchyard run --file sim.sh -- sh sim.sh       # with a script from this machine
   batchyard submit job.yaml --each rows.csv -w   # one job for each row`,
 		Version:       currentVersion(),
 		SilenceUsage:  true,
