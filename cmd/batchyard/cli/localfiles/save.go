@@ -74,8 +74,10 @@ func (d *Destination) Save(ctx context.Context, file api.OutputFile, fetch func(
 	if err != nil {
 		return false, d.cannotSave(file.Path, err)
 	}
-	defer d.root.Remove(temporary) // after the rename there is nothing to remove
-	defer opened.Close()
+	defer func() {
+		opened.Close()
+		_ = d.root.Remove(temporary) // after the rename there is nothing to remove
+	}()
 
 	partial := &Partial{destination: d, file: file, opened: opened, hash: sha256.New()}
 	if err := fetch(partial); err != nil {
