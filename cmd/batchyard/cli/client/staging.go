@@ -145,7 +145,8 @@ func quotePatternHint(flags *pflag.FlagSet, stray string) string {
 	}
 	for _, flag := range []string{"each-file", "file"} {
 		if flags.Changed(flag) {
-			return fmt.Sprintf("If the shell has expanded a pattern, put it in quotes, as in --%s '*%s'", flag, path.Ext(stray))
+			return fmt.Sprintf("--%s takes one path, and may be repeated. Put a pattern in quotes, as in --%[1]s '*%s'",
+				flag, path.Ext(stray))
 		}
 	}
 	return ""
