@@ -78,7 +78,7 @@ func TestRunMakesABatchOfItsFlags(t *testing.T) {
 	for _, file := range settings.Files {
 		got = append(got, file.Path)
 	}
-	if want := "north,b.txt,k=$$ 1Mi 2 wc in/b.txt $$K$$$$ in/b.txt sites.csv"; strings.Join(got, " ") != want {
+	if want := "north,b.txt,k=$$ 1Mi 2 wc in/b.txt $$K$$$$ sites.csv in/b.txt"; strings.Join(got, " ") != want {
 		t.Errorf("the last job has %q, want %q", got, want)
 	}
 	if total := plan("--count", "3", "--", "true").Counts.Total; total != 3 {

@@ -89,6 +89,7 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		{Name: "Until", Value: b.Until},
 		{Name: "Most jobs", Value: number(optional(b.Count))},
 		{Name: "After", Value: strings.Join(b.After, " ")},
+		{Name: "Dependency rule", Value: string(b.DependencyRule)},
 		{Name: "Origin", Value: joinNonEmpty(" ", string(b.Origin), b.Parent)},
 		{Name: "Labels", Value: textPairs(b.Labels)},
 		{Name: "Revision", Value: b.DeploymentName},
