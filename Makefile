@@ -8,7 +8,7 @@ LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/batchyard/lint$(CURDIR)
 # These packages have files that the tag e2e leaves out, so they are linted without it too.
 WITHOUT_E2E = ./test/... ./internal/localstack/...
 
-.PHONY: help build install dev demo test web e2e race-core race chaos fuzz bench lint generate verify
+.PHONY: help build install dev demo test web python e2e race-core race chaos fuzz bench lint generate verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -34,6 +34,9 @@ test: ## Run the tests on real Postgres and a real control plane
 web: ## Drive the console in Chromium and run the examples (Chromium, Node 20)
 	cd examples/typescript && npm ci --ignore-scripts --no-audit --no-fund && npm run build
 	go test -tags web -count 1 $(TESTFLAGS) ./test/web
+
+python: build ## Lint the Python package, and test its wheel against a real server (Python tools)
+	sdk/python/check.sh $(PYTESTFLAGS)
 
 e2e: ## Run the scenarios and the Helm chart on a real kubelet (Linux, root)
 	go test -tags e2e $(TESTFLAGS) $(E2EFLAGS) ./test/scenarios ./test/e2e ./internal/localstack

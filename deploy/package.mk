@@ -17,7 +17,7 @@ LAST_RELEASE = $(shell awk 'NF { version = $$1 } END { print version }' released
 # Go's tools pass over a directory whose name begins with an underscore.
 RELEASE_SOURCES = bin/_released
 
-.PHONY: image vet-image dist compat upgrade snapshot
+.PHONY: image vet-image dist wheel compat upgrade snapshot
 
 image: ## Build the container image as dist/image.tar, with no Docker engine
 	$(if $(CA_BUNDLE),,$(error found no CA certificates for the image: set CA_BUNDLE to a PEM file))
@@ -33,7 +33,7 @@ vet-image:
 	go vet $(IMAGE_BUILD_FLAGS) ./cmd/batchyard/cli
 
 # Windows gets no runner: only `batchyard dev` uses one outside the image, and that needs WSL.
-dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
+dist: wheel ## Build an archive for each of PLATFORMS and the Python wheel in dist/, with checksums
 	rm -rf '$(DIST)'/batchyard_* '$(DIST)'/build/batchyard_*
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=batchyard_$(VERSION)_$${os}_$$arch; \
@@ -42,7 +42,11 @@ dist: ## Build an archive for each of PLATFORMS in dist/, with checksums
 		GOOS=$$os GOARCH=$$arch $(STATIC_BUILD) -o '$(DIST)'/build/$$name/ $$programs; \
 		(cd '$(DIST)/build'; if [ $$os = windows ]; then zip -qr ../$$name.zip $$name; else tar -czf ../$$name.tar.gz $$name; fi); \
 	done
-	cd '$(DIST)' && $(SHA256SUM) batchyard_* > SHA256SUMS
+	cd '$(DIST)' && $(SHA256SUM) batchyard_* batchyard-*.whl > SHA256SUMS
+
+wheel: ## Build the Python package's wheel in dist/ (Python 3.10 with pip)
+	rm -f '$(DIST)'/batchyard-*.whl
+	python3 -m pip wheel --quiet --wheel-dir '$(DIST)' ./sdk/python
 
 compat: ## Fail if openapi.yaml or the Go package api would break a client of any release
 	@$(if $(RELEASES),,echo 'released/ has no release to compare with')

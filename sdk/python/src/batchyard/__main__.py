@@ -1,0 +1,5 @@
+"""Prints the package's folder, for `batchyard run --file "$(python3 -m batchyard)"`."""
+
+from . import PACKAGE
+
+print(PACKAGE)
