@@ -4,6 +4,7 @@ import hashlib
 import os
 import re
 import shutil
+import signal
 import subprocess
 import tempfile
 import time
@@ -62,6 +63,15 @@ def _own_directory_and_environment(tmp_path, monkeypatch):
     for name in list(os.environ):
         if name.startswith("BATCHYARD_"):
             monkeypatch.delenv(name)
+
+
+@pytest.fixture(autouse=True)
+def _time_limit():
+    """Fails a test that hangs, in a way that still stops the server."""
+    signal.signal(signal.SIGALRM, lambda *_: pytest.fail("the test took too long"))
+    signal.alarm(3 * PATIENCE)
+    yield
+    signal.alarm(0)
 
 
 @pytest.fixture(scope="session")

@@ -101,7 +101,10 @@ class Proxy(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def _relay(self):
-        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        size = int(self.headers.get("Content-Length", 0))
+        body = self.rfile.read(size)
+        if len(body) < size:
+            return  # the client gave up, and the server would wait for the rest
         request = Request(f"{self.command} {self.path.partition('/api/v1')[2]}", dict(self.headers), body)
         fault = self.server.record(request) or (lambda forward: forward())
         reply = fault(lambda: self._forward(request))

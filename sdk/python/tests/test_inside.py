@@ -130,14 +130,16 @@ def test_a_real_job_reads_its_row_reports_and_submits_a_child(client):
     script = """
 import batchyard
 row = batchyard.payload()
-child = batchyard.Client().run("true", suspend=True)
+child = batchyard.Client().run("true", files=batchyard.PACKAGE / "py.typed", suspend=True)
 batchyard.report(twice=2 * row["n"], diverged=float("nan"), result=[child.name, "x" * row["n"]])
 """
-    batch = client.map([sys.executable, "-c", script], [{"n": 1}, {"n": 6000}])
+    batch = client.map([sys.executable, "-c", script], [{"n": 1}, {"n": 3800}, {"n": 6000}], outputs=True)
 
-    small, large = batch.wait(PATIENCE, check=True).results()
+    small, middling, large = batch.wait(PATIENCE, check=True).results()
 
     assert (small["metrics.twice"], large["metrics.twice"]) == (2, 12000)
     assert "diverged" in small["reportError"]
+    # This fits in the report file, but not beside what the runner adds to it.
+    assert middling["result"][1] == "x" * 3800
     assert large["result"][1] == "x" * 6000
     assert client.job(small["result"][0]).status["parent"] == small["jobName"]

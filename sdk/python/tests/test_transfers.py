@@ -110,6 +110,20 @@ def test_a_download_warns_of_outputs_that_are_missing(finished, proxy, proxied):
         job.download()
 
 
+def test_a_restart_gives_the_failed_jobs_a_mended_script_and_keeps_earlier_outputs(client):
+    write("sim.sh", 'cat note >"$BATCHYARD_OUTPUT_DIR/by"; exit "$1"')
+    write("note", "first")
+    batch = client.map("sh sim.sh ${row.value}", [0, 1], files=["sim.sh", "note"], outputs=True, reuse_pods=True)
+    assert not batch.wait(PATIENCE).succeeded
+
+    write("sim.sh", 'echo mended after "$(cat note)" >"$BATCHYARD_OUTPUT_DIR/by"')
+    batch.restart(failed=True, files="sim.sh").wait(PATIENCE, check=True).download("out")
+    batch.jobs()[1].download("earlier", attempt=1)
+
+    assert tree("out") == {"0/by": b"first", "1/by": b"mended after first\n"}
+    assert tree("earlier") == {"by": b"first"}
+
+
 def test_an_upload_survives_lost_connections_and_is_not_repeated(proxy, proxied, pauses):
     content = random.Random(2).randbytes(2 * MIB)
     files = [write("one.bin", content), write("same.bin", content)]
