@@ -298,3 +298,19 @@ func TestReferenceHasEveryRouteAndSchema(t *testing.T) {
 		page.shows(`id="` + link[1] + `"`)
 	}
 }
+
+func TestConsoleSaysWhatRunsHoweverItsDependenciesEnd(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	first := e.SubmitBatch(heldBatch(1))
+	second := e.SubmitBatch(api.BatchScheduleDescription{
+		After:                   []string{first.Name},
+		DependencyRule:          "Ended",
+		JobScheduleDescriptions: []api.JobScheduleDescription{{JobID: "a"}, {DependsOn: []string{"a"}}},
+	})
+	u := newConsoleUser(t, e)
+	u.open("/console/compute/batches/" + first.Name).hides("dependencyRule")
+	u.open("/console/compute/jobs/" + first.JobStatuses[0].Name).hides("dependencyRule")
+	u.open("/console/compute/batches/" + second.Name).shows("dependencyRule: Ended")
+	u.open("/console/compute/jobs/" + second.JobStatuses[1].Name).shows("dependencyRule: Ended")
+}

@@ -40,6 +40,14 @@ type payload struct {
 	Secret, Key string // of a payloadSecretRef
 }
 
+// OutputError is that of the shown attempt, unless the cause of its failure already says the same.
+func (p jobPage) OutputError() string {
+	if strings.Contains(p.Shown.Message, p.Shown.OutputError) {
+		return ""
+	}
+	return p.Shown.OutputError
+}
+
 func showJob(v *visit) error {
 	job, err := read[api.JobStatus](v.api().GetJob(v.ctx, v.name))
 	if err != nil {

@@ -184,7 +184,7 @@ func TestChartServesTLSAndReloadsWithoutARestart(t *testing.T) {
 }
 
 // Busybox has no certificate authorities, so the runner can trust only what the server hands it.
-func TestChartReusesPodsOverTLSWithNoMoreSetUp(t *testing.T) {
+func TestChartReusesPodsAndMovesFilesOverTLSWithNoMoreSetUp(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	s.enforceRestricted()
@@ -193,6 +193,15 @@ func TestChartReusesPodsOverTLSWithNoMoreSetUp(t *testing.T) {
 	s.install(configWith(component), "--set", "tls.secretName=certificate,replicas=1")
 	s.awaitRollout()
 	main := s.client("batchyard", trust).Component("short")
+
+	// This job has a pod of its own, and runs beside the batch.
+	const script = `echo "from a file" > $BATCHYARD_OUTPUT_DIR/note.txt`
+	uploaded := harness.Decode[api.UploadedFile](t, main.Post("/files", script))
+	withFiles := main.SubmitJob(api.JobScheduleDescription{
+		Command: []string{"sh", "write.sh"},
+		Files:   []api.InputFile{{Path: "write.sh", ID: uploaded.ID}},
+		Outputs: new(true),
+	})
 
 	request := api.BatchScheduleDescription{ReusePods: new(true), MaxParallel: 1}
 	for range 3 {
@@ -205,6 +214,10 @@ func TestChartReusesPodsOverTLSWithNoMoreSetUp(t *testing.T) {
 	}
 	if done.Counts.Succeeded != 3 || len(pods) != 1 {
 		t.Errorf("the jobs ran in %v: %s", pods, harness.JSON(done))
+	}
+	main.AwaitStatus(withFiles.Name, api.StateSucceeded)
+	if note := main.Get("/jobs/" + withFiles.Name + "/file?path=note.txt").Body; string(note) != "from a file\n" {
+		t.Errorf("the output is %q", note)
 	}
 	s.requireNothingForbidden()
 }

@@ -62,7 +62,7 @@ func TestGoExampleCollectsResults(t *testing.T) {
 func TestTypeScriptExampleRunsUnderNode(t *testing.T) {
 	t.Parallel()
 	output := runExample(t, guarded(t), "node", built(t, "node.js"))
-	wantLines(t, output, "north Succeeded", "south Succeeded", "batch Succeeded")
+	wantLines(t, output, "north Succeeded", "south Succeeded", "hello, north", "batch Succeeded")
 }
 
 func TestTypeScriptExampleStreamsEventsFromAnotherOrigin(t *testing.T) {
@@ -80,7 +80,7 @@ func TestTypeScriptExampleStreamsEventsFromAnotherOrigin(t *testing.T) {
 	b.press("button")
 
 	b.await("pre", "batch Succeeded")
-	wantLines(t, harness.Must(b.evaluate(`document.querySelector("pre").textContent`))(t), "north Succeeded", "south Succeeded")
+	wantLines(t, harness.Must(b.evaluate(`document.querySelector("pre").textContent`))(t), "south Succeeded", "hello, north")
 }
 
 func TestVolumeExampleWritesWhatItReports(t *testing.T) {

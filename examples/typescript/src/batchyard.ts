@@ -1,13 +1,34 @@
-// A typed client and an event stream, for Node and for browsers.
+// A typed client, files and an event stream, for Node and for browsers.
 import { EventSourceParserStream } from "eventsource-parser/stream";
 import createClient, { type Client } from "openapi-fetch";
 import type { components, paths } from "./schema.js";
 
 export type Batchyard = Client<paths>;
 export type Event = components["schemas"]["Event"];
+export type InputFile = components["schemas"]["InputFile"];
 
 export function connect(url: string, token?: string): Batchyard {
   return createClient<paths>({ baseUrl: `${url}/api/v1`, headers: token ? { Authorization: `Bearer ${token}` } : {} });
+}
+
+/** Uploads a file, and returns its entry for a request's `files`. */
+export async function upload(client: Batchyard, path: string, content: Blob): Promise<InputFile> {
+  const { data, error } = await client.POST("/files", {
+    params: { query: { path } },
+    headers: { "Content-Type": "application/octet-stream" },
+    // The generated type of a binary body is string, and the client would send it as JSON.
+    body: "",
+    bodySerializer: () => content,
+  });
+  if (!data) throw new Error(error.message);
+  return { path, id: data.id };
+}
+
+/** Reads one of a job's outputs. For one that is too large for memory, use parseAs: "stream". */
+export async function download(client: Batchyard, jobName: string, path: string): Promise<Blob> {
+  const { data, error } = await client.GET("/jobs/{jobName}/file", { params: { path: { jobName }, query: { path } }, parseAs: "blob" });
+  if (error) throw new Error(error.message);
+  return data ?? new Blob(); // the client gives no data for an empty file
 }
 
 /** Yields a batch's events after a cursor, and resumes where it was when a connection drops. EventSource cannot send a token. */
