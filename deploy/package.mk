@@ -11,6 +11,8 @@ STATIC_BUILD = CGO_ENABLED=0 go build -ldflags '-s -w $(LDFLAGS)'
 # The image's binary leaves out `batchyard dev` and its local Postgres and Kubernetes, as in the Dockerfile.
 IMAGE_BUILD_FLAGS = -tags nolocalstack
 SHA256SUM = $(if $(shell command -v sha256sum),sha256sum,shasum -a 256)
+HAS_WHEEL_TOOLS = python3 -c 'import pip, flit_core' 2>/dev/null
+WHEEL_NEEDS = needs a python3 on PATH that has pip and flit-core: see CONTRIBUTING.md
 OASDIFF = go tool -modfile=tools/oasdiff/go.mod oasdiff
 RELEASES = $(patsubst released/%/openapi.yaml,%,$(wildcard released/*/openapi.yaml))
 LAST_RELEASE = $(shell awk 'NF { version = $$1 } END { print version }' released/commits.txt)
@@ -33,8 +35,8 @@ vet-image:
 	go vet $(IMAGE_BUILD_FLAGS) ./cmd/batchyard/cli
 
 # Windows gets no runner: only `batchyard dev` uses one outside the image, and that needs WSL.
-dist: wheel ## Build an archive for each of PLATFORMS and the Python wheel in dist/, with checksums
-	rm -rf '$(DIST)'/batchyard_* '$(DIST)'/build/batchyard_*
+dist: ## Build an archive for each of PLATFORMS and the Python wheel in dist/, with checksums
+	rm -rf '$(DIST)'/batchyard_* '$(DIST)'/batchyard-*.whl '$(DIST)'/build/batchyard_*
 	@set -e; for platform in $(PLATFORMS); do \
 		os=$${platform%/*}; arch=$${platform#*/}; name=batchyard_$(VERSION)_$${os}_$$arch; \
 		echo "$$name"; mkdir -p '$(DIST)'/build/$$name; cp LICENSE '$(DIST)'/build/$$name/; \
@@ -42,11 +44,12 @@ dist: wheel ## Build an archive for each of PLATFORMS and the Python wheel in di
 		GOOS=$$os GOARCH=$$arch $(STATIC_BUILD) -o '$(DIST)'/build/$$name/ $$programs; \
 		(cd '$(DIST)/build'; if [ $$os = windows ]; then zip -qr ../$$name.zip $$name; else tar -czf ../$$name.tar.gz $$name; fi); \
 	done
-	cd '$(DIST)' && $(SHA256SUM) batchyard_* batchyard-*.whl > SHA256SUMS
+	@if $(HAS_WHEEL_TOOLS); then $(MAKE) -s wheel; else echo 'Left out the wheel, which $(WHEEL_NEEDS).'; fi
+	cd '$(DIST)' && $(SHA256SUM) batchyard[_-]* > SHA256SUMS
 
-wheel: ## Build the Python package's wheel in dist/ (Python 3.10 with pip)
-	rm -f '$(DIST)'/batchyard-*.whl
-	python3 -m pip wheel --quiet --wheel-dir '$(DIST)' ./sdk/python
+wheel: ## Build the Python package's wheel in dist/ (Python with pip and flit-core)
+	@$(HAS_WHEEL_TOOLS) || { echo 'The wheel $(WHEEL_NEEDS).'; exit 1; }
+	python3 -m pip wheel --quiet --no-index --no-build-isolation --no-cache-dir --wheel-dir '$(DIST)' ./sdk/python
 
 compat: ## Fail if openapi.yaml or the Go package api would break a client of any release
 	@$(if $(RELEASES),,echo 'released/ has no release to compare with')

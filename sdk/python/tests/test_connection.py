@@ -82,6 +82,18 @@ def test_https_needs_a_trusted_certificate(server, monkeypatch):
             Client(secure.url, TOKEN).batch("nothing")
 
 
+def test_an_https_proxy_is_asked_for_a_tunnel_and_never_sees_the_token(monkeypatch):
+    with Proxy() as tunnel:
+        tunnel.fail("CONNECT", answer(407))
+        monkeypatch.setenv("https_proxy", tunnel.url.replace("//", "//me:pass@"))
+        monkeypatch.setenv("no_proxy", "")
+        with pytest.raises(batchyard.Unreachable, match="407"):
+            Client(f"https://yard.localhost:{tunnel.server_port}", TOKEN, retry_for=0).batch("any")
+        [request] = tunnel.seen("CONNECT")
+    assert request.headers["Proxy-Authorization"] == "Basic bWU6cGFzcw=="
+    assert "Authorization" not in request.headers
+
+
 def test_a_submit_whose_replies_are_lost_happens_once(proxy, proxied, pauses):
     proxy.fail("POST /batches", drop_request, drop_reply, cut_reply(10), answer(502, b"<html>"))
 

@@ -23,6 +23,8 @@ def test_the_manual_works(server, monkeypatch):
         else:
             exec(block, names)
 
+    without_package = names["client"].run(["python3", "-c", "from batchyard import report"]).wait()
+    assert not without_package.succeeded, "python3 on PATH must not have batchyard installed"
     table = names["table"].sort_values("metrics.loss")
     assert table[["rate", "depth", "metrics.loss"]].iloc[0].tolist() == pytest.approx([0.01, 8, 0.00125])
     assert len(table) == 6
