@@ -65,7 +65,7 @@ func (s snapshot) history(opened *store.Store, leader *store.Leader) snapshotHis
 		store:     opened,
 		leader:    leader,
 		component: parsed.Components[0],
-		call:      store.Call{Component: "compute", Actor: "ci", Owner: "token ci"},
+		call:      store.Call{Component: "compute", Actor: "ci", Owner: "token ci", FileLimits: snapshotFileLimits},
 	}
 }
 
@@ -126,6 +126,7 @@ func (s snapshot) populate(url string) {
 	h.sequence()
 	h.failWebhook()
 	h.leaveInTrouble()
+	h.leavePipeline()
 	h.leaveRunnerAtWork()
 
 	// A request reaches 500 jobs at once, so this restart is left pending for the last. Its events stay in the outbox.

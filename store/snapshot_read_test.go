@@ -9,7 +9,7 @@ import (
 	"github.com/batchyard/batchyard/store"
 )
 
-var snapshotView = store.View{Component: "compute"}
+var snapshotView = store.View{Component: "compute", ShowProcess: true}
 
 // readAll gives what users and the worker can read. Released snapshots hold its
 // result, so keys may be added but never renamed. Messages that are worded at
@@ -49,6 +49,11 @@ func (s snapshot) readAll(opened *store.Store, leader *store.Leader) map[string]
 	if runner, found := h.runnerAtWork(); found {
 		reading["shared"] = h.readBatch(h.batch("shared"))
 		reading["runner"] = h.readRunner(runner)
+	}
+	if h.hasPipeline() {
+		reading["pipeline"] = h.readBatch(h.batch("pipeline"))
+		reading["last-step"] = h.readBatch(h.batch("last-step"))
+		reading["files"] = h.readFiles()
 	}
 	return reading
 }
@@ -95,7 +100,10 @@ func (h snapshotHistory) readJob(job api.JobStatus) map[string]any {
 	attempts, err := h.store.Attempts(h.Context(), snapshotView, job.Name)
 	h.check(err)
 	request, err := h.store.JobRequest(h.Context(), "compute", job.Name, nil)
-	h.check(err)
+	// A job that reads its upstream cannot be copied alone. Its batch's request shows it.
+	if job.JobID != "gather" {
+		h.check(err)
+	}
 	if job.Ended == nil {
 		job.Message = ""
 		attempts[len(attempts)-1].Message = ""
@@ -136,6 +144,7 @@ func (h snapshotHistory) readUnreleased() map[string]any {
 		entry["revision"] = launch.Revision
 		entry["settings"] = launch.Settings
 		entry["terms"] = j.Current.Policy // released snapshots have the policy under this key
+		entry["tooNewForFirstRelease"] = b.TooNewForFirstRelease
 		entry["secret"] = j.Current.Secret
 		shares, err := h.leader.SecretShares(h.Context(), j.Current.Secret)
 		h.check(err)
@@ -184,6 +193,9 @@ func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
 		if !slices.ContainsFunc(claimed, func(ref store.AttemptRef) bool { return ref.JobName == name }) {
 			s.Errorf("job %s got no attempt", name)
 		}
+	}
+	if h.hasPipeline() {
+		h.finishPipeline()
 	}
 	if found, err := leader.ReapRound(ctx); !found {
 		s.Errorf("the removed batch was not reaped: %v", err)

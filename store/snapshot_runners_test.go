@@ -9,7 +9,7 @@ import (
 	"github.com/batchyard/batchyard/store"
 )
 
-// leaveRunnerAtWork leaves a batch in a shared pod: one job has ended, one runs and one is queued.
+// leaveRunnerAtWork leaves a batch in a shared pod: one job has ended, one runs after a false start, and one is queued.
 func (h snapshotHistory) leaveRunnerAtWork() {
 	// The usual component has ports, which shared pods cannot have.
 	component := *h.component
@@ -24,6 +24,7 @@ func (h snapshotHistory) leaveRunnerAtWork() {
 	runner := h.claim()[0].Job
 	h.exchange(runner, 1, nil)
 	h.exchange(runner, 2, firstResult())
+	h.exchange(runner, 3, &protocol.Result{Ending: protocol.NotStarted})
 }
 
 func firstResult() *protocol.Result {
@@ -59,13 +60,24 @@ func (h snapshotHistory) runnerAtWork() (runner batch.JobKey, found bool) {
 // readRunner repeats the runner's last call, which changes nothing, and gives the job that it was sent.
 func (h snapshotHistory) readRunner(runner batch.JobKey) map[string]any {
 	token := h.store.RunnerToken(store.RunnerID{Component: "compute", Key: runner})
-	return map[string]any{"token": token, "reply": h.exchange(runner, 2, firstResult())}
+	reply := h.exchange(runner, 3, &protocol.Result{Ending: protocol.NotStarted})
+
+	// No status shows the false starts of the job that it holds.
+	var falseStarts int32
+	_, err := h.leader.Observe(h.Context(), []batch.JobKey{{Batch: runner.Batch, Seq: 1}}, func(_ *batch.Batch, j *batch.Job) {
+		falseStarts = j.Current.FalseStarts
+	})
+	h.check(err)
+	if falseStarts != 1 {
+		h.Errorf("the runner's job has had %d false starts, want 1", falseStarts)
+	}
+	return map[string]any{"token": token, "reply": reply, "falseStarts": falseStarts}
 }
 
 // finishSharedBatch has the runner go on where it was.
 func (h snapshotHistory) finishSharedBatch(runner batch.JobKey) {
-	h.exchange(runner, 3, &protocol.Result{Ending: protocol.Exited})
 	h.exchange(runner, 4, &protocol.Result{Ending: protocol.Exited})
+	h.exchange(runner, 5, &protocol.Result{Ending: protocol.Exited})
 	if b := h.batch("shared"); b.Outcome != api.OutcomeSucceeded {
 		h.Errorf("the runner left its batch as %+v", b)
 	}
