@@ -71,17 +71,22 @@ func TestGradualRequestsEndAsImmediateOnesDo(t *testing.T) {
 func TestJobsStartOnlyAfterWhatTheyNeedAndNoneIsLeftWaiting(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		descriptions := []string{"{jobId: j0}"}
+		anyEnd := make([]bool, 5)
 		for i := 1; i < 5; i++ {
 			needs := rapid.SliceOfN(rapid.Map(rapid.IntRange(0, i-1), func(n int) string { return fmt.Sprint("j", n) }), 0, 2).Draw(t, "needs")
-			descriptions = append(descriptions, fmt.Sprintf("{jobId: j%d, dependsOn: [%s]}", i, strings.Join(needs, ", ")))
+			anyEnd[i] = len(needs) > 0 && rapid.Bool().Draw(t, "anyEnd")
+			description := fmt.Sprintf("{jobId: j%d, dependsOn: [%s], dependencyRule: %s}", i, strings.Join(needs, ", "), RuleOf(anyEnd[i]))
+			descriptions = append(descriptions, description)
 		}
 		s := beginStory(t, "jobScheduleDescriptions: ["+strings.Join(descriptions, ", ")+"]")
 		s.lazy = true
 		ready := func(seq int) (all, possible bool) {
 			all, possible = true, true
 			for _, needed := range s.specs[seq].DependsOn {
-				all = all && s.jobs[needed].DependencyState() == DependencyMet
-				possible = possible && s.jobs[needed].DependencyState() != DependencyBroken
+				phase := s.jobs[needed].Phase
+				met := phase == api.PhaseSucceeded || (anyEnd[seq] && Ended(phase))
+				all = all && met
+				possible = possible && (met || !Ended(phase))
 			}
 			return all, possible
 		}
@@ -89,7 +94,10 @@ func TestJobsStartOnlyAfterWhatTheyNeedAndNoneIsLeftWaiting(t *testing.T) {
 			s.play(drawStep(t, s, "stop", "restart", "restart Failed", "restart Failed Stopped"))
 			s.carryRequests(rapid.IntRange(0, 5).Draw(t, "carried"))
 			s.updateDependants(rapid.Permutation(s.seqs()).Draw(t, "order")[:rapid.IntRange(0, 5).Draw(t, "updated")]...)
-			for seq := range s.jobs {
+			for seq, j := range s.jobs {
+				if anyEnd[seq] && j.Cause.Reason == ReasonDependencyFailed {
+					t.Fatalf("job %d needs only an end, and was stopped for a failure: %s", seq, s)
+				}
 				if all, _ := ready(seq); s.mayStart(seq) && !all {
 					t.Fatalf("job %d may start too early: %s", seq, s)
 				}
@@ -103,5 +111,41 @@ func TestJobsStartOnlyAfterWhatTheyNeedAndNoneIsLeftWaiting(t *testing.T) {
 				t.Fatalf("job %d is out of step with what it needs: %s", seq, s)
 			}
 		}
+	})
+}
+
+// A batch that has once been let go stays so, even if one of those in `after` is then restarted.
+func TestABatchThatNeedsAnyEndWaitsForEachUpstreamAndIsNeverStoppedForIt(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		names := []string{strings.Repeat("a", NameLength), strings.Repeat("b", NameLength)}
+		s := beginStory(t, "count: 2, dependencyRule: Ended, after: ["+strings.Join(names, ", ")+"]")
+		s.lazy = true
+		hasEnded := map[string]bool{}
+		for range rapid.IntRange(1, 20).Draw(t, "steps") {
+			if rapid.Bool().Draw(t, "upstreamChanges") {
+				name := rapid.SampledFrom(names).Draw(t, "upstream")
+				state := rapid.SampledFrom([]DependencyState{DependencyPending, DependencyMet, DependencyBroken}).Draw(t, "state")
+				s.edit(func() { s.b.ApplyDependency(name, state, s.now) })
+				hasEnded[name] = hasEnded[name] || state != DependencyPending
+			} else {
+				s.play(drawStep(t, s, "stop", "restart", "restart Failed Stopped"))
+			}
+			s.carryRequests(rapid.IntRange(0, 2).Draw(t, "carried"))
+
+			allEnded := hasEnded[names[0]] && hasEnded[names[1]]
+			caughtUp := len(s.b.Pending) == 0
+			for seq, j := range s.jobs {
+				switch {
+				case j.Cause.Reason == ReasonDependencyFailed:
+					t.Fatalf("job %d was stopped for a failure: %s", seq, s)
+				case s.mayStart(seq) && !allEnded:
+					t.Fatalf("job %d may start too early: %s", seq, s)
+				case allEnded && caughtUp && j.unclaimed() && !s.mayStart(seq):
+					t.Fatalf("job %d is left waiting: %s", seq, s)
+				}
+			}
+		}
+		s.catchUp()
+		s.checkCounters()
 	})
 }
