@@ -4,7 +4,6 @@ package upgrade_test
 
 import (
 	"net/http"
-	"strings"
 	"syscall"
 	"testing"
 
@@ -22,24 +21,20 @@ func TestReusePodsWaitsUntilNoOldReplicaIsLeft(t *testing.T) {
 
 	job := harness.Shell("true")
 	job.ReusePods = new(true)
-	wantRefusal := func() {
-		t.Helper()
-		reply := in.Expect(http.StatusServiceUnavailable, http.MethodPost, "/jobs", job)
-		if !strings.Contains(string(reply.Body), "1.0.0") {
-			t.Errorf("the refusal is %s", reply.Body)
-		}
-	}
-	wantRefusal()
+	in.wantRefusal("reusePods", "/jobs", job)
 
 	// A job in a pod of its own shows that the new replica leads. The follower is known only by its session.
 	oldFollower.process.Signal(syscall.SIGSTOP)
 	oldLeader.terminate()
 	in.AwaitStatus(in.SubmitJob(harness.Shell("true")).Name, api.StateSucceeded)
 	oldFollower.process.Signal(syscall.SIGCONT)
-	wantRefusal()
+	in.wantRefusal("reusePods", "/jobs", job)
 
 	oldFollower.terminate()
 	submit := func() harness.Reply { return in.Do(http.MethodPost, "/jobs", job) }
 	accepted := harness.Await(t, "the old sessions to end", submit, func(r harness.Reply) bool { return r.Code == http.StatusOK })
 	in.AwaitStatus(harness.Decode[api.JobStatus](t, accepted).Name, api.StateSucceeded)
+	if in.oldReplicaCouldLead() {
+		t.Error("1.0.0 could take the lease beside a job with reusePods")
+	}
 }
