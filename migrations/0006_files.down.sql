@@ -13,7 +13,7 @@ BEGIN
     RETURN NEW;
 END $$;
 
-ALTER TABLE batches DROP COLUMN too_new_for_first_release;
+ALTER TABLE batches DROP COLUMN too_new_for_first_release, DROP COLUMN has_any_end;
 ALTER TABLE jobs DROP COLUMN any_end;
 ALTER TABLE specs DROP COLUMN any_end;
 ALTER TABLE attempts DROP COLUMN false_starts;

@@ -15,6 +15,7 @@ BEGIN
 END $$;
 
 -- any_end is the dependencyRule Ended.
+ALTER TABLE batches ADD COLUMN has_any_end boolean NOT NULL DEFAULT false;
 ALTER TABLE specs ADD COLUMN any_end boolean NOT NULL DEFAULT false;
 ALTER TABLE jobs ADD COLUMN any_end boolean NOT NULL DEFAULT false;
 

@@ -23,6 +23,7 @@ type Batch struct {
 	Owner           string // the submitter's stable key; empty for a cron run, or a batch from 1.0.0
 	SpecCount       int32  // how many job descriptions it has
 	HasDependencies bool   // some job has dependsOn; also set with Uneven, because it makes 1.0.0 copy job by job
+	HasAnyEnd       bool   // some job with dependsOn has the dependencyRule Ended
 	Uneven          bool   // its first jobs do not simply cycle through the descriptions; see Submission.SpecOf
 	ReusePods       bool   // its jobs run in the pods of runners
 	Tolerance       string // tolerateFailures, which ParseShare reads; empty if failures stop nothing
@@ -55,8 +56,8 @@ type Batch struct {
 
 	// JobsWithStaleDependants counts the jobs whose DependantsStale is set.
 	JobsWithStaleDependants int32
-	// Reopened means that one of those jobs had ended and was restarted. Its dependants
-	// may still look ready to run, so the batch launches nothing until they are up to date.
+	// Reopened means that one of those jobs had let its dependants go ahead, and was restarted.
+	// They still look ready to run, so the batch launches nothing until they are up to date.
 	Reopened bool
 
 	// These are only for a batch with ReusePods.
@@ -84,6 +85,7 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		Labels:          s.Labels,
 		SpecCount:       int32(len(s.Specs)),
 		HasDependencies: uneven || slices.ContainsFunc(s.Specs, func(spec Spec) bool { return len(spec.DependsOn) > 0 }),
+		HasAnyEnd:       s.hasAnyEnd(),
 		Uneven:          uneven,
 		ReusePods:       s.ReusePods,
 		Tolerance:       s.Tolerance,

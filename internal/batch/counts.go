@@ -7,8 +7,7 @@ import "github.com/batchyard/batchyard/api"
 func (b *Batch) Recount(was, now *Job) {
 	if now.Needed && now.DependencyState() != was.DependencyState() {
 		now.DependantsStale = true
-		// A failed job counts too, since it has let those with the dependencyRule Ended go ahead.
-		if was.DependencyState() != DependencyPending {
+		if was.DependencyState().under(b.HasAnyEnd) == DependencyMet {
 			b.Reopened = true
 		}
 	}

@@ -54,7 +54,7 @@ type Spec struct {
 // NewSinceFirstRelease names a field of the request that release 1.0.0 does not know, and whose
 // jobs it would run wrongly. It is empty if there is none.
 func (s *Submission) NewSinceFirstRelease() string {
-	if s.AfterAnyEnd || slices.ContainsFunc(s.Specs, func(spec Spec) bool { return spec.AnyEnd }) {
+	if s.AfterAnyEnd || s.hasAnyEnd() {
 		return "dependencyRule"
 	}
 	return s.RunnerSetting()
@@ -66,4 +66,8 @@ func (s *Submission) RunnerSetting() string {
 		return "reusePods"
 	}
 	return s.Staging
+}
+
+func (s *Submission) hasAnyEnd() bool {
+	return slices.ContainsFunc(s.Specs, func(spec Spec) bool { return spec.AnyEnd })
 }

@@ -201,6 +201,8 @@ var knownReasons = []string{
 	batch.ReasonNotReady,
 	batch.ReasonStartError,
 	batch.ReasonInitFailed,
+	batch.ReasonInputsNotFetched,
+	batch.ReasonOutputsNotStored,
 	batch.ReasonProbeFailed,
 	batch.ReasonDeleteRefused,
 	batch.ReasonRunnerFailed,
