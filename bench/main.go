@@ -33,7 +33,8 @@ type bench struct {
 }
 
 const defaultRows = "single,posts,bulk,writes,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates," +
-	"runners,runners-own-pods,runners-sleep,runners-scale,runners-writes,runners-default-rates"
+	"runners,runners-own-pods,runners-sleep,runners-scale,runners-writes,runners-default-rates," +
+	"files,files-shared,fan-in"
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -86,6 +87,9 @@ func (b *bench) setups() []setup {
 				"runners-sleep":    b.runnersAgainstIdeal,
 				"runners-scale":    b.runnersAtScale,
 				"runners-writes":   b.runnersWrites,
+				"files":            b.largeFile,
+				"files-shared":     b.sharedFile,
+				"fan-in":           b.fanIn,
 			},
 		},
 		{

@@ -70,6 +70,7 @@ func (s *server) start(extraConfig string) {
 		s.cmd.Args = append(s.cmd.Args, "--profile-listen", b.profileAddress)
 	}
 	s.cmd.Env = append(os.Environ(), "DATABASE_URL="+s.databaseURL)
+	s.cmd.Env = append(s.cmd.Env, localstack.S3Environment...)
 	s.cmd.Stderr = os.Stderr
 	check(s.cmd.Start())
 	b.await("the server to start", s.ready)

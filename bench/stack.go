@@ -28,6 +28,15 @@ func (b *bench) sql(databaseURL, statement string) {
 	must(conn.Exec(b.ctx, statement))
 }
 
+// count runs a query of one number on a connection of its own.
+func (b *bench) count(databaseURL, query string) int {
+	conn := must(pgx.Connect(b.ctx, databaseURL))
+	defer conn.Close(b.ctx)
+	var number int
+	check(conn.QueryRow(b.ctx, query).Scan(&number))
+	return number
+}
+
 // await polls until done, and ends the run after ten minutes.
 func (b *bench) await(what string, done func() bool) {
 	deadline := time.Now().Add(10 * time.Minute)

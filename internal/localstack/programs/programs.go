@@ -28,6 +28,7 @@ var (
 		Programs: []string{"kube-apiserver", "kube-controller-manager", "kube-scheduler"},
 	}
 	Bubblewrap = Package{Name: "bubblewrap", Version: "0.11.1", Programs: []string{"bwrap"}}
+	SeaweedFS  = Package{Name: "seaweedfs", Version: "4.18", Programs: []string{"weed"}}
 	Kubelet    = Package{Name: "kubernetes-node", Version: "1.34.3", Programs: []string{"kubelet"}}
 	CNIPlugins = Package{
 		Name:       "cni-plugins",
