@@ -73,7 +73,7 @@ func (c *call) storeOutput() {
 		c.fail(refuse(http.StatusBadRequest, "the path %s %s", batch.Excerpt(path), fault))
 		return
 	}
-	in, err := c.incomingFile(batch.Excerpt(path), query.Get("sha256"))
+	in, err := c.incomingFile(batch.Excerpt(path), new(query.Get("sha256")))
 	if err == nil {
 		err = c.server.store.PutOutput(c.ctx, c.job, path, in, c.policy.config.Files.Limits())
 	}

@@ -22,10 +22,11 @@ const (
 )
 
 // incomingFile prepares to read the request's body as a file. It refuses one that says that it is over the limit
-// before any of it is read. name is for messages, and digest may be empty.
-func (c *call) incomingFile(name, digest string) (in store.Incoming, err error) {
-	if digest != "" {
-		digest, err = parseDigest("sha256", digest)
+// before any of it is read. name is for messages, and statedDigest is optional.
+func (c *call) incomingFile(name string, statedDigest *string) (in store.Incoming, err error) {
+	var digest string
+	if statedDigest != nil {
+		digest, err = parseDigest("sha256", *statedDigest)
 		if err != nil {
 			return in, err
 		}

@@ -86,10 +86,11 @@ func (r *BlobReader) openChunk() error {
 		r.chunk = io.NopCloser(bytes.NewReader(r.buffer[min(within, int64(len(r.buffer))):]))
 		return nil
 	}
-	if !r.store.hasBucket() {
+	bucket := r.store.bucket()
+	if bucket == nil {
 		return errNoBucket
 	}
-	object, err := r.store.bucket.Open(r.ctx, objectName(r.blob.id, number), within)
+	object, err := bucket.Open(r.ctx, objectName(r.blob.id, number), within)
 	if err != nil {
 		return &BucketError{Err: err}
 	}

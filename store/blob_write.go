@@ -19,7 +19,7 @@ const (
 	bucketChunkBytes   = 4 << 20
 
 	// chunksInMemory lets one chunk arrive while the others are being stored.
-	chunksInMemory = 3
+	chunksInMemory = 4
 
 	// uploadLease is how long the chunks of an upload are kept with no sign of life from it, as after its replica has died.
 	uploadLease = 15 * time.Minute
@@ -39,15 +39,15 @@ type Incoming struct {
 
 // UploadMemory is about the most memory that storing a file takes. size is -1 if it is not known.
 func (s *Store) UploadMemory(size int64) int64 {
-	most := chunksInMemory * s.newBlob().chunkBytes
+	most := chunksInMemory * newBlob(s.bucket()).chunkBytes
 	if size >= 0 {
 		most = min(size, most)
 	}
-	return 2 * most // the client of Postgres or of the bucket makes a copy
+	return 2 * most // the client of Postgres or of the bucket may make a copy
 }
 
-func (s *Store) newBlob() Blob {
-	if s.hasBucket() {
+func newBlob(bucket Bucket) Blob {
+	if bucket != nil {
 		return Blob{id: uuid.New(), inBucket: true, chunkBytes: bucketChunkBytes}
 	}
 	return Blob{id: uuid.New(), chunkBytes: postgresChunkBytes}
@@ -56,6 +56,7 @@ func (s *Store) newBlob() Blob {
 // A blobWriter stores one Incoming.
 type blobWriter struct {
 	store     *Store
+	bucket    Bucket // nil if the chunks go to Postgres
 	component string
 	blob      Blob
 
@@ -67,7 +68,8 @@ type blobWriter struct {
 // storeBlob stores a file's bytes, and then runs keep in the transaction that completes them. keep must make a row of
 // inputs or outputs hold the blob, or else release it. If anything fails, the bytes are freed.
 func (s *Store) storeBlob(ctx context.Context, component string, in Incoming, keep func(*tx, Blob) error) (Blob, error) {
-	w := &blobWriter{store: s, component: component, blob: s.newBlob()}
+	bucket := s.bucket()
+	w := &blobWriter{store: s, bucket: bucket, component: component, blob: newBlob(bucket)}
 	err := w.receive(ctx, in)
 	if err == nil && in.SHA256 != "" && in.SHA256 != w.blob.SHA256 {
 		err = refuse(Invalid, "%s arrived with the sha256 %s, and not %s; it changed or was damaged on the way, so it is not stored",
@@ -195,7 +197,7 @@ func (w *blobWriter) storeChunk(ctx context.Context, number int64, data []byte) 
 		// A request that was cancelled could still land after the clean-up had passed, so it is left to finish.
 		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), putTimeout)
 		defer cancel()
-		if err := w.store.bucket.Put(ctx, objectName(w.blob.id, number), data); err != nil {
+		if err := w.bucket.Put(ctx, objectName(w.blob.id, number), data); err != nil {
 			return &BucketError{Err: err}
 		}
 		return nil

@@ -19,8 +19,6 @@ import (
 
 // A Bucket stores objects. It is an interface so that the cloud libraries stay out of every program that uses the store.
 type Bucket interface {
-	// Configured reports whether there is a bucket now. If not, the other methods fail.
-	Configured() bool
 	Put(ctx context.Context, name string, data []byte) error
 	// Open reads an object from an offset to its end.
 	Open(ctx context.Context, name string, offset int64) (io.ReadCloser, error)
@@ -53,7 +51,13 @@ func objectPrefix(id uuid.UUID) string { return "batchyard/" + id.String() + "."
 
 func objectName(id uuid.UUID, chunk int64) string { return fmt.Sprint(objectPrefix(id), chunk) }
 
-func (s *Store) hasBucket() bool { return s.bucket != nil && s.bucket.Configured() }
+// bucket gives nil if none is configured.
+func (s *Store) bucket() Bucket {
+	if s.bucketNow == nil {
+		return nil
+	}
+	return s.bucketNow()
+}
 
 var errNoBucket = &BucketError{Err: errors.New("the file is in a bucket, and the configuration has no files.url")}
 
@@ -91,7 +95,8 @@ func (l *Leader) FreeChunks(ctx context.Context) (more bool, err error) {
 
 // FreeObjects is FreeChunks for the blobs in the bucket. With no bucket it leaves them, for when there is one again.
 func (l *Leader) FreeObjects(ctx context.Context) (more bool, err error) {
-	if !l.store.hasBucket() {
+	bucket := l.store.bucket()
+	if bucket == nil {
 		return false, nil
 	}
 	var due []uuid.UUID
@@ -103,7 +108,7 @@ func (l *Leader) FreeObjects(ctx context.Context) (more bool, err error) {
 		return false, err
 	}
 
-	gone, bucketErr := l.store.deleteObjects(ctx, due)
+	gone, bucketErr := deleteObjects(ctx, bucket, due)
 	err = l.write(ctx, func(t *tx) error {
 		t.queue(`DELETE FROM blobs WHERE id = ANY ($1)`, gone)
 		return nil
@@ -127,7 +132,7 @@ func takeDueBlobs(t *tx, inBucket bool, rest time.Duration) ([]uuid.UUID, error)
 }
 
 // deleteObjects gives the blobs that are gone from the bucket, and the first failure if that is not all of them.
-func (s *Store) deleteObjects(ctx context.Context, blobs []uuid.UUID) (gone []uuid.UUID, err error) {
+func deleteObjects(ctx context.Context, bucket Bucket, blobs []uuid.UUID) (gone []uuid.UUID, err error) {
 	ctx, cancel := context.WithTimeout(ctx, deleteRetry)
 	defer cancel()
 	var group errgroup.Group
@@ -135,7 +140,7 @@ func (s *Store) deleteObjects(ctx context.Context, blobs []uuid.UUID) (gone []uu
 	deleted := make([]bool, len(blobs))
 	for i, id := range blobs {
 		group.Go(func() error {
-			if err := s.bucket.DeleteAll(ctx, objectPrefix(id)); err != nil {
+			if err := bucket.DeleteAll(ctx, objectPrefix(id)); err != nil {
 				return &BucketError{Err: err}
 			}
 			deleted[i] = true

@@ -114,7 +114,8 @@ type Options struct {
 	Schema       string // the connection's own if empty
 	Logger       *slog.Logger
 	Metrics      *metrics.Metrics // optional
-	Bucket       Bucket           // optional; without one, files are kept in Postgres
+	// Bucket gives the one that is configured now. If it is nil or gives nil, new files are kept in Postgres.
+	Bucket func() Bucket
 	// AdmissionTimeout is how long a request may wait behind others before it is refused as Busy. 0 is a minute.
 	AdmissionTimeout time.Duration
 }
@@ -125,7 +126,7 @@ type Store struct {
 	workerPool  *pgxpool.Pool
 	pingPool    *pgxpool.Pool
 	admission   *admission
-	bucket      Bucket
+	bucketNow   func() Bucket // may be nil; read it through bucket
 	log         *slog.Logger
 	metrics     *metrics.Metrics
 
@@ -179,7 +180,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		workerPool:       workerPool,
 		pingPool:         pingPool,
 		admission:        newAdmission(int(config.MaxConns), admissionTimeout),
-		bucket:           options.Bucket,
+		bucketNow:        options.Bucket,
 		log:              cmp.Or(options.Logger, slog.Default()),
 		metrics:          cmp.Or(options.Metrics, metrics.New()),
 		signals:          newSignals(),

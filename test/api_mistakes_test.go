@@ -145,7 +145,8 @@ func TestNoRouteChangesAnythingOnASlip(t *testing.T) {
 	before := everything(e.Client)
 
 	for _, r := range contractRoutes() {
-		if r.method == http.MethodGet {
+		// An upload changes no batch or job, and any bytes are a file.
+		if r.method == http.MethodGet || strings.HasPrefix(r.pattern, "/files") {
 			continue
 		}
 		jobName := single.Name

@@ -8,4 +8,7 @@ import (
 	"github.com/batchyard/batchyard/test/harness"
 )
 
-func TestMain(m *testing.M) { os.Exit(harness.Main(m)) }
+func TestMain(m *testing.M) {
+	useLocalS3Credentials()
+	os.Exit(harness.Main(m))
+}

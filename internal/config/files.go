@@ -3,6 +3,7 @@ package config
 import (
 	"errors"
 	"net/url"
+	"regexp"
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
@@ -28,6 +29,9 @@ func (b *ByteCount) UnmarshalJSON(text []byte) error {
 // maxFileLimit keeps sums of sizes far from overflowing.
 const maxFileLimit = 1 << 44
 
+// bucketFolder matches the prefixes that every store takes as they are written.
+var bucketFolder = regexp.MustCompile(`^([\w-]+/?)*$`)
+
 func (c checker) checkFiles(files Files) {
 	checkLimit := func(key string, bytes ByteCount) {
 		if bytes < 1 || bytes > maxFileLimit {
@@ -49,5 +53,7 @@ func (c checker) checkFiles(files Files) {
 		c.Add("files.url", "cannot hold credentials; give them to the server in its environment, as in AWS_ACCESS_KEY_ID")
 	case strings.Trim(address.Path, "/") != "":
 		c.Add("files.url", "cannot have a path; name a folder of the bucket with ?prefix=FOLDER/")
+	case !bucketFolder.MatchString(address.Query().Get("prefix")):
+		c.Add("files.url", "has a prefix that is not a folder such as team/batchyard/: use letters, digits, '_' and '-'")
 	}
 }

@@ -163,3 +163,20 @@ func TestLastStepGathersItsUpstreamHoweverThatEnded(t *testing.T) {
 		t.Errorf("the program never ran, and the job says %q", again.OutputError)
 	}
 }
+
+func TestRestartedDependencyIsGatheredAsItWasWhenItSucceeded(t *testing.T) {
+	t.Parallel()
+	env := harness.New(t, harness.Config())
+	earlier := env.AwaitCompleted(env.SubmitBatch(harness.Jobs(keeping("a", `printf first >value`))).Name)
+	request := harness.Jobs(harness.Shell(`test "$(cat $BATCHYARD_UPSTREAM_DIR/a/value)" = first && ` +
+		`grep -q '"phase":"Succeeded"' $BATCHYARD_UPSTREAM_DIR/results.jsonl`))
+	request.DefaultRadixJobComponentConfig.Upstream = new(true)
+	request.After = []string{earlier.Name}
+	request.Suspend = true
+	gather := env.SubmitBatch(request)
+
+	env.Post("/batches/"+earlier.Name+"/suspend", nil)
+	env.Post("/batches/"+earlier.Name+"/restart", nil)
+	env.Post("/batches/"+gather.Name+"/resume", nil)
+	env.AwaitEnd(gather.JobStatuses[0].Name, api.StateSucceeded, "")
+}

@@ -15,7 +15,6 @@ import (
 
 	"k8s.io/client-go/rest"
 
-	"github.com/batchyard/batchyard/internal/bucket"
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/metrics"
@@ -40,7 +39,10 @@ type Options struct {
 	JobAddress func(listening string) (string, error)
 	// RunnerImage is the image that holds the runner, when the configuration has no runner.image. It may be empty.
 	RunnerImage string
-	Logger      *slog.Logger
+	// OpenBucket makes the client for a files.url. The caller supplies it, since the cloud
+	// libraries are slow to build and most tests of a replica need none.
+	OpenBucket func(ctx context.Context, url string) (store.Bucket, error)
+	Logger     *slog.Logger
 }
 
 // An App is a running replica.
@@ -48,6 +50,7 @@ type App struct {
 	options Options
 	log     *slog.Logger
 	config  atomic.Pointer[config.Config]
+	bucket  atomic.Pointer[openedBucket]
 	metrics *metrics.Metrics
 	store   *store.Store
 	server  *server.Server
@@ -73,6 +76,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		failed:  make(chan error, 1),
 	}
 	a.config.Store(options.Config)
+	a.bucket.Store(&openedBucket{})
 	if err := a.checkExposure(options.Config); err != nil {
 		return nil, err
 	}
@@ -89,7 +93,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		Schema:       options.DatabaseSchema,
 		Logger:       a.log,
 		Metrics:      a.metrics,
-		Bucket:       bucket.New(func() string { return a.config.Load().Files.URL }),
+		Bucket:       a.currentBucket,
 	})
 	if err != nil {
 		return nil, err

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/batchyard/batchyard/internal/bucket"
 	"github.com/batchyard/batchyard/internal/config"
 	"github.com/batchyard/batchyard/store"
 )
@@ -23,7 +22,8 @@ func (a *App) Reload(ctx context.Context, next *config.Config) error {
 	if err := a.checkCronRunners(next); err != nil {
 		return err
 	}
-	if err := bucket.Check(ctx, next.Files.URL); err != nil {
+	bucket, err := a.openBucket(ctx, next.Files.URL)
+	if err != nil {
 		return err
 	}
 	dropped, err := a.droppedComponents(ctx, next)
@@ -36,6 +36,7 @@ func (a *App) Reload(ctx context.Context, next *config.Config) error {
 	}
 
 	a.config.Store(next)
+	a.bucket.Store(bucket)
 	for number, l := range a.ports {
 		if componentOn(next, number) == "" {
 			delete(a.ports, number)

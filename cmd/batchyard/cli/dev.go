@@ -124,6 +124,7 @@ func (f *devFlags) runOnStack(cmd *cobra.Command, stack *localstack.Stack, file 
 	var err error
 	if !f.noServer {
 		replica, err = app.Start(ctx, app.Options{
+			OpenBucket:  openBucket,
 			Config:      settings,
 			DatabaseURL: stack.DatabaseURL,
 			Cluster:     stack.RESTConfig,

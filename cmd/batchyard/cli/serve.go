@@ -15,6 +15,8 @@ import (
 	"k8s.io/client-go/tools/clientcmd"
 
 	"github.com/batchyard/batchyard/cmd/batchyard/app"
+	"github.com/batchyard/batchyard/internal/bucket"
+	"github.com/batchyard/batchyard/store"
 )
 
 const defaultListen = "127.0.0.1:8080"
@@ -127,6 +129,7 @@ func (f *serveFlags) appOptions(file *configFile, log *slog.Logger) (app.Options
 		return app.Options{}, err
 	}
 	return app.Options{
+		OpenBucket:           openBucket,
 		Config:               settings,
 		DatabaseURL:          database.URL,
 		DatabaseSchema:       database.Schema,
@@ -177,3 +180,5 @@ func findCluster(kubeconfig, namespace string) (*rest.Config, string, error) {
 	}
 	return cluster, namespace, nil
 }
+
+func openBucket(ctx context.Context, url string) (store.Bucket, error) { return bucket.Open(ctx, url) }
