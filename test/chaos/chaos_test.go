@@ -33,12 +33,13 @@ const wantsMesh = "with-mesh"
 
 // script is every job's program. Its payload says how long it works, how many
 // of its attempts fail, and how it exits on SIGTERM. A cron run has none.
-const script = `
+var script = useFiles + `
 record() { echo "$BATCHYARD_JOB_NAME $BATCHYARD_ATTEMPT $1 $2" >> "$RECORDS"; }
 seconds=1 failures=0 on_term=143 code=0
 if [ -s "$BATCHYARD_PAYLOAD_FILE" ]; then read seconds failures on_term < "$BATCHYARD_PAYLOAD_FILE"; fi
 trap 'record terminated $on_term; exit $on_term' TERM
 record started 0
+use_files
 sleep $seconds & wait
 trap '' TERM
 if [ $BATCHYARD_ATTEMPT -le $failures ]; then code=3; fi
@@ -57,9 +58,9 @@ func readRecords(t *testing.T, path string) (records []Record) {
 	return records
 }
 
-func configuration(records string, more ...string) string {
+func configuration(records, runsDir string, more ...string) string {
 	text := harness.Config(append(more,
-		"    variables: {RECORDS: "+harness.JSON(records)+"}",
+		"    variables: {RECORDS: "+harness.JSON(records)+", RUNS_DIR: "+harness.JSON(runsDir)+"}",
 		"cluster: {holdNameFor: 8s, resync: 3s}",
 	)...)
 	return strings.Replace(text, `["true"]`, harness.JSON([]string{"sh", "-c", script}), 1)
@@ -96,16 +97,19 @@ func TestChaos(t *testing.T) {
 	t.Logf("seed %d: %d jobs and %d faults", *seed, jobs, len(faults))
 	began := time.Now()
 	records := filepath.Join(t.TempDir(), "records")
-	e := harness.Prepare(t, configuration(records, fmt.Sprintf(`    cron: {schedules: ["@every %s"], concurrency: Allow}`, cronEvery)))
+	runsDir := t.TempDir()
+	cron := fmt.Sprintf(`    cron: {schedules: ["@every %s"], concurrency: Allow}`, cronEvery)
+	e := harness.Prepare(t, configuration(records, runsDir, cron))
 	e.InjectContainer(harness.Endless, func(manifest string) bool { return strings.Contains(manifest, wantsMesh) })
 	watch := newClusterWatch(e)
 	stopWatching := background(t, watch.followJobs, watch.followPods)
-	pair := startPair(t, e, watch, records)
+	pair := startPair(t, e, watch, records, runsDir)
 	users := pair.users
 	stream := &eventStream{pair: pair, cursor: e.Get("/batches").Header.Get("X-Event-Cursor")}
 	stopStreaming := background(t, stream.follow)
 
-	stopUsers := background(t, users.submit, users.change, users.read)
+	stopUsers := background(t, users.submit, users.change, users.read, users.uploadSlowly, users.download)
+	pair.submitGathering()
 	for i, fault := range faults {
 		// Half of each fault's share of the jobs comes just before it, and half while it lasts.
 		pair.submitMeshJobs()
@@ -121,7 +125,7 @@ func TestChaos(t *testing.T) {
 
 	// Replace both replicas with ones that have no cron schedule. Then no request is
 	// still being served, and no more jobs are submitted.
-	e.Configure(configuration(records))
+	e.Configure(configuration(records, runsDir))
 	pair.replaceBoth()
 	ticks := int(time.Since(began) / cronEvery)
 	t.Logf("%5.1fs the faults have stopped", time.Since(began).Seconds())
@@ -144,13 +148,19 @@ func TestChaos(t *testing.T) {
 	evidence.Records = readRecords(t, records)
 	evidence.KubeJobs = slices.Collect(maps.Values(watch.jobs))
 	evidence.Pods = slices.Collect(maps.Values(watch.pods))
+	files := pair.collectFiles(upstreamNeeds(evidence.Accepted), func(job string) bool {
+		_, inAPI := evidence.Jobs[job]
+		return inAPI
+	})
+	t.Logf("%5.1fs the evidence is in", time.Since(began).Seconds())
 
-	keepEvidence(e, evidence)
+	keepEvidence(e, evidence, files)
 	summarise(t, evidence, users, pair)
 	checkFailoversHappened(t, pair, faults)
 	checkEvictionsHappened(t, evidence)
 	checkInjectionsHappened(t, evidence)
 	checkEachBatchCameOnce(t, evidence.Events, ticks)
+	checkFiles(t, files)
 	for _, finding := range Check(evidence) {
 		if finding.Violation() {
 			t.Error(finding)
@@ -158,6 +168,17 @@ func TestChaos(t *testing.T) {
 			t.Log("known limit:", finding)
 		}
 	}
+}
+
+// upstreamNeeds leaves out the jobs that may have been removed, since their dependencies may have gone first.
+func upstreamNeeds(jobs []Accepted) map[string][]string {
+	needs := map[string][]string{}
+	for _, job := range jobs {
+		if job.Upstream && !job.MayBeGone {
+			needs[job.Name] = job.Needs
+		}
+	}
+	return needs
 }
 
 // checkEachBatchCameOnce checks that neither a repeated submit nor a cron tick made a second batch.
@@ -201,11 +222,12 @@ func summarise(t *testing.T, evidence Evidence, users *users, pair *pair) {
 	}
 }
 
-func keepEvidence(e *harness.Env, evidence Evidence) {
+func keepEvidence(e *harness.Env, evidence Evidence, files FileEvidence) {
 	if *keep == "" {
 		return
 	}
-	for name, text := range map[string]string{"evidence.json": harness.JSON(evidence), "replicas.log": e.Log()} {
+	texts := map[string]string{"evidence.json": harness.JSON(evidence), "files.json": harness.JSON(files), "replicas.log": e.Log()}
+	for name, text := range texts {
 		if err := os.WriteFile(filepath.Join(*keep, name), []byte(text), 0o600); err != nil {
 			e.T.Error(err)
 		}

@@ -1,6 +1,7 @@
 // Package chaos runs Batchyard under faults, and checks that its guarantees held. TestChaos makes
 // the run and collects the Evidence, and Check finds what is wrong with it. TestRunnerChaos and
-// CheckRunners, in the files named runner_*, do the same for jobs in shared pods. See docs/chaos.md.
+// CheckRunners, in the files named runner_*, do the same for jobs in shared pods. Both runs
+// give some jobs files, which CheckFiles judges, in the files named files_*. See docs/chaos.md.
 package chaos
 
 import (
@@ -36,6 +37,7 @@ type Accepted struct {
 	Name      string
 	Needs     []string // the jobs in its dependsOn
 	MayBeGone bool     // a request that removes it was sent, or `until` may drop it
+	Upstream  bool     // it reads the results and outputs of those
 	Deleted   bool     // its deletion was acknowledged
 }
 

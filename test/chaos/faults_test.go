@@ -71,9 +71,9 @@ type pair struct {
 	ownJobs    []Accepted // submitted for the sake of a fault
 }
 
-func startPair(t *testing.T, e *harness.Env, watch *clusterWatch, records string) *pair {
+func startPair(t *testing.T, e *harness.Env, watch *clusterWatch, records, runsDir string) *pair {
 	p := &pair{t: t, e: e, watch: watch, records: records, random: random(1), takeovers: map[string][]time.Duration{}}
-	p.users = newUsers(t, p)
+	p.users = newUsers(t, p, runsDir)
 	p.postgres = pgtest.NewReplicated(t, localstack.Synchronous)
 	// The replicas get both hosts, and must tell the primary from the standby by themselves.
 	e.Options.DatabaseURL = p.postgres.URL
@@ -82,6 +82,7 @@ func startPair(t *testing.T, e *harness.Env, watch *clusterWatch, records string
 	t.Cleanup(p.database.Close)
 	p.start(0)
 	p.start(1)
+	p.users.uploadUntilAnswered(t.Context(), sharedInput())
 	return p
 }
 

@@ -25,7 +25,8 @@ func (p *pair) evictPods() {
 		_ = pods.Delete(ctx, pod.Name, metav1.DeleteOptions{}) // it may have gone by itself
 	}
 
-	victims := []string{p.submitVictim(0), p.submitVictim(0, wantsMesh), p.submitVictim(143)}
+	withFiles := p.random.IntN(2) == 0
+	victims := []string{p.submitVictim(0, withFiles), p.submitVictim(0, !withFiles, wantsMesh), p.submitVictim(143, withFiles)}
 	for _, name := range victims {
 		// The leader is watching once it reports the start, and the program handles SIGTERM once it has recorded it.
 		p.awaitJob(name, "to run", func(job api.JobStatus) bool { return job.Status == api.StateRunning })
@@ -47,11 +48,12 @@ func (p *pair) evictPods() {
 }
 
 // submitVictim submits a job that works until SIGTERM and then exits with the code, and one that depends on it.
-func (p *pair) submitVictim(exitCode int, args ...string) (name string) {
-	return p.submitOwn(
-		api.JobScheduleDescription{JobID: "victim", Payload: fmt.Sprint("3600 0 ", exitCode), Args: args},
-		api.JobScheduleDescription{JobID: "dependant", DependsOn: []string{"victim"}},
-	)["victim"]
+func (p *pair) submitVictim(exitCode int, withFiles bool, args ...string) (name string) {
+	victim := api.JobScheduleDescription{JobID: "victim", Payload: fmt.Sprint("3600 0 ", exitCode), Args: args}
+	if withFiles {
+		giveFiles(&victim, 1)
+	}
+	return p.submitOwn(victim, api.JobScheduleDescription{JobID: "dependant", DependsOn: []string{"victim"}})["victim"]
 }
 
 // submitMeshJobs submits a job that succeeds beside an injected container, and one that fails there and is retried.
@@ -62,12 +64,25 @@ func (p *pair) submitMeshJobs() {
 	)
 }
 
+// submitGathering submits jobs with files, so that every run has the hard cases: large
+// outputs, a dependant that reads them, and an attempt whose failed pod is replaced.
+func (p *pair) submitGathering() {
+	large := api.JobScheduleDescription{JobID: "large", Payload: "0 0 0"}
+	gather := api.JobScheduleDescription{JobID: "gather", Payload: "0 0 0", DependsOn: []string{"large"}, Upstream: new(true)}
+	retried := api.JobScheduleDescription{JobID: "retried", Payload: "0 99 0", BackoffLimit: new(int32(1))}
+	giveFiles(&large, largeOdds)
+	giveFiles(&gather, 2)
+	giveFiles(&retried, 3)
+	p.submitOwn(large, gather, retried)
+}
+
 // submitOwn submits a batch that the simulated users do not know of, and so leave alone.
 // It gives the jobs' names by their ids.
 func (p *pair) submitOwn(jobs ...api.JobScheduleDescription) map[string]string {
 	key := fmt.Sprint("own-", len(p.ownJobs))
 	request := harness.Jobs(jobs...)
 	request.Labels = api.Labels{keyLabel: key}
+	p.users.uploadInputs(p.t.Context(), jobs...)
 	var reply api.BatchStatus
 	accepted := p.users.sendUntilAnswered(p.t.Context(), "/batches", key, request, &reply)
 	if !accepted {
@@ -78,7 +93,7 @@ func (p *pair) submitOwn(jobs ...api.JobScheduleDescription) map[string]string {
 		names[job.JobID] = job.Name
 	}
 	for _, job := range jobs {
-		accepted := Accepted{Name: names[job.JobID]}
+		accepted := Accepted{Name: names[job.JobID], Upstream: readsUpstream(job)}
 		for _, id := range job.DependsOn {
 			accepted.Needs = append(accepted.Needs, names[id])
 		}

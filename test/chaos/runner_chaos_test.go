@@ -21,6 +21,9 @@ var runnerJobs = flag.Int("jobs", 0, "the size of TestRunnerChaos's batch, in th
 // mostTries is how often a fault may miss before the run fails.
 const mostTries = 10
 
+// faultsPerPipeline spaces the pipelines out, since each starts a pod.
+const faultsPerPipeline = 3
+
 type runnerRunSize struct {
 	jobs        int // in the first batch
 	moreJobs    int // in each batch that is added if the faults outlast the first
@@ -30,17 +33,20 @@ type runnerRunSize struct {
 
 // A runnerRun is one run of TestRunnerChaos. Only the test's own goroutine uses it.
 type runnerRun struct {
-	t        *testing.T
-	e        *harness.Env
-	size     runnerRunSize
-	pair     *pair
-	proxy    *proxy
-	programs *programs
+	t         *testing.T
+	e         *harness.Env
+	size      runnerRunSize
+	pair      *pair
+	proxy     *proxy
+	programs  *programs
+	pipelines *pipelines
 
-	began    time.Time
-	current  string // the batch that keeps the runners busy
-	requests int    // numbers the idempotency keys
-	evidence RunnerEvidence
+	began      time.Time
+	current    string // the batch that keeps the runners busy
+	requests   int    // numbers the idempotency keys
+	aimAtFiles bool   // the current fault is for a job that has files
+	evidence   RunnerEvidence
+	files      FileEvidence
 }
 
 func TestRunnerChaos(t *testing.T) {
@@ -59,8 +65,12 @@ func TestRunnerChaos(t *testing.T) {
 	stopWatching := background(t, watch.followJobs, watch.followPods)
 	stream := &eventStream{pair: r.pair, cursor: r.e.Get("/batches").Header.Get("X-Event-Cursor")}
 	stopStreaming := background(t, stream.follow)
+	users := r.pair.users
+	stopUsers := background(t, users.uploadSlowly, users.download)
 
-	first := r.e.SubmitBatch(sharedBatch(size.jobs, size.maxParallel)).Name
+	request := sharedBatch(size.jobs, size.maxParallel)
+	users.uploadInputs(t.Context(), request.JobScheduleDescriptions...)
+	first := r.e.SubmitBatch(request).Name
 	r.current = first
 	r.evidence.Submits = []Submit{{Name: first, Jobs: size.jobs, MaxParallel: size.maxParallel}}
 	for i, fault := range faults {
@@ -69,10 +79,17 @@ func TestRunnerChaos(t *testing.T) {
 		if !r.awaitUnfinished(first, size.jobs-due) {
 			t.Fatalf("the batch is stuck as %s", harness.JSON(r.readBatch(first)))
 		}
+		// A retry comes ten seconds after its failure, so a pipeline that began late would hold up the end.
+		if i%faultsPerPipeline == 0 && len(faults)-i > 2*faultsPerPipeline {
+			r.pipelines.begin(t.Context())
+		}
+		r.aimAtFiles = i%2 == 1
 		r.strikeUntilHit(fault)
 	}
 	r.awaitChanceMishaps()
+	stopUsers()
 	r.log("the faults have stopped")
+	needs := r.awaitPipelines()
 	for _, submit := range r.evidence.Submits {
 		r.awaitUnfinished(submit.Name, 0) // the checker names the jobs that are left
 	}
@@ -85,14 +102,17 @@ func TestRunnerChaos(t *testing.T) {
 	stream.awaitAll(r.e)
 	stopStreaming()
 	stopWatching()
-	r.evidence.Events = stream.events
+	r.evidence.Events = slices.DeleteFunc(stream.events, r.pipelines.hasEvent)
 	r.evidence.KubeJobs = slices.Collect(maps.Values(watch.jobs))
 	r.evidence.Pods = slices.Collect(maps.Values(watch.pods))
-	r.log("the evidence is in")
+	r.log("the results are in")
+	r.files = r.pair.collectFiles(needs, func(string) bool { return true })
+	r.log("the files are checked and deleted")
 
 	r.keepEvidence()
 	r.summarise()
 	r.checkWitnessesSawSomething()
+	checkFiles(t, r.files)
 	for _, finding := range CheckRunners(r.evidence) {
 		t.Error(finding)
 	}
@@ -114,13 +134,16 @@ func startRunnerRun(t *testing.T, size runnerRunSize) *runnerRun {
 			Attempts: map[string][]api.Attempt{},
 		},
 	}
+	runsDir := t.TempDir()
 	config := harness.Config(
-		"    variables: {RECORD_DIR: "+harness.JSON(r.programs.dir)+"}",
+		"    variables: {RECORD_DIR: "+harness.JSON(r.programs.dir)+", RUNS_DIR: "+harness.JSON(runsDir)+"}",
 		"url: "+r.proxy.url(),
 		"cluster: {holdNameFor: 8s, resync: 3s}",
 	)
 	r.e = harness.Prepare(t, strings.Replace(config, `["true"]`, harness.JSON([]string{"sh", "-c", runnerScript}), 1))
-	r.pair = startPair(t, r.e, nil, "")
+	r.pair = startPair(t, r.e, nil, "", runsDir)
+	r.pipelines = &pipelines{users: r.pair.users}
+	t.Cleanup(r.pipelines.submitting.Wait)
 	r.proxy.start(r.pair)
 	return r
 }
@@ -141,6 +164,8 @@ func (r *runnerRun) strikeUntilHit(fault runnerFault) {
 			return
 		}
 		r.log("that missed")
+		// After the kill of one replica all runners are connected to the other, so the next try would miss too.
+		r.proxy.server.CloseClientConnections()
 	}
 	r.t.Errorf("the fault %q missed %d times", fault.name, mostTries)
 }
@@ -187,6 +212,7 @@ func (r *runnerRun) summarise() {
 		len(evidence.Records), len(evidence.Events), len(evidence.Logs))
 	r.t.Log("attempts:", r.endings())
 	r.t.Log("exchanges:", r.proxy.counts())
+	r.t.Log("transfers of files:", r.proxy.transferCounts())
 }
 
 // checkWitnessesSawSomething fails a run whose evidence could not have shown a violation.
@@ -206,7 +232,11 @@ func (r *runnerRun) keepEvidence() {
 	if *keep == "" {
 		return
 	}
-	files := map[string]string{"runner-evidence.json": harness.JSON(r.evidence), "runner-replicas.log": r.e.Log()}
+	files := map[string]string{
+		"runner-evidence.json": harness.JSON(r.evidence),
+		"runner-files.json":    harness.JSON(r.files),
+		"runner-replicas.log":  r.e.Log(),
+	}
 	for name, text := range files {
 		if err := os.WriteFile(filepath.Join(*keep, name), []byte(text), 0o600); err != nil {
 			r.t.Error(err)

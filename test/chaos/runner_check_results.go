@@ -147,7 +147,8 @@ func (c *runnerChecker) logsAreTheirOwn() {
 	for _, log := range c.Logs {
 		var printed []string
 		for line := range strings.Lines(log.Text) {
-			isNotice := strings.HasPrefix(line, "[batchyard:")
+			// The runner says so in a job's log when the job's files have to wait for the server.
+			isNotice := strings.HasPrefix(line, "[batchyard:") || strings.HasPrefix(line, "batchyard-runner has no reply from ")
 			if !isNotice {
 				printed = append(printed, strings.TrimSpace(line))
 			}

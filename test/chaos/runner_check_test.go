@@ -152,6 +152,7 @@ func TestRunnerCheckerFindsEachKindOfViolation(t *testing.T) {
 		"no report":            {func(e *evidence) { e.Attempts[rerun.Job][1].Report = nil }, WrongOutput},
 		"another job's log":    {func(e *evidence) { e.Logs[1].Text = e.Logs[0].Text }, WrongOutput},
 		"a log twice":          {func(e *evidence) { e.Logs[0].Text += e.Logs[0].Text }, WrongOutput},
+		"a slow transfer":      {func(e *evidence) { e.Logs[0].Text += "batchyard-runner has no reply from a server\n" }, ""},
 		"no log":               {func(e *evidence) { e.Logs[0].Text = "" }, WrongOutput},
 
 		"a count is off":      {func(e *evidence) { e.Batches["batch"].Counts.FailedByReason["Evicted"]++ }, WrongCounts},

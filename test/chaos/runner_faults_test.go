@@ -46,11 +46,13 @@ func planRunnerFaults(r *rand.Rand, full bool) (plan []runnerFault) {
 		{"kill a runner whose program runs", 1, 3, whileRunning(kill)},
 		{"kill a runner whose result is lost", 1, 3, withResultLost(kill)},
 		{"kill a runner whose next job is lost", 1, 3, withReplyLost(kill)},
+		{"kill a runner whose output is lost", 1, 3, withOutputLost(kill)},
 		{"kill a runner as it starts a job", 0, 20, (*runnerRun).killAtStart},
 		{"kill a runner, and crash Postgres", 0, 1, withResultLost(andThen(kill, (*pair).crashPostgres))},
 		{"evict a pod whose program runs", 1, 2, whileRunning(evict)},
 		{"evict a pod whose result is lost", 0, 2, withResultLost(evict)},
 		{"evict a pod whose next job is lost", 0, 2, withReplyLost(evict)},
+		{"evict a pod whose output is lost", 0, 2, withOutputLost(evict)},
 		{"evict a pod as its runner starts a job", 0, 4, atStart(evict)},
 		{"evict a pod, and kill the leader", 0, 2, whileRunning(andThen(evict, (*pair).killLeader))},
 		{"delete a Job whose program runs", 1, 2, whileRunning(deleteJob)},
@@ -61,9 +63,11 @@ func planRunnerFaults(r *rand.Rand, full bool) (plan []runnerFault) {
 		{"stop a job that runs", 1, 2, whileRunning(stop)},
 		{"stop a job whose result is lost", 0, 2, withResultLost(stop)},
 		{"stop a job that its runner has not heard of", 0, 2, withReplyLost(stop)},
+		{"stop a job whose output is lost", 0, 2, withOutputLost(stop)},
 		{"restart a job that runs", 1, 2, whileRunning(restart)},
 		{"restart a job whose result is lost", 0, 2, withResultLost(restart)},
 		{"restart a job that its runner has not heard of", 0, 2, withReplyLost(restart)},
+		{"restart a job whose output is lost", 0, 2, withOutputLost(restart)},
 		{"restart a job as it starts", 0, 4, atStart(restart)},
 		{"suspend and resume the batch", 1, 2, (*runnerRun).suspendAndResume},
 		{"stop and restart another batch", 0, 2, (*runnerRun).stopAndRestartBatch},
@@ -81,7 +85,7 @@ func planRunnerFaults(r *rand.Rand, full bool) (plan []runnerFault) {
 // causing strikes while jobs are being handed out. It has hit if some exchange then suffers the mishap.
 func causing(symptom mishap, fault func(*pair)) strike {
 	return func(r *runnerRun) bool {
-		trap, _ := r.catch(true)
+		trap, _ := r.catch(jobGiven)
 		trap.drop <- false
 		before := r.proxy.counts()[symptom]
 		fault(r.pair)
@@ -92,7 +96,17 @@ func causing(symptom mishap, fault func(*pair)) strike {
 // withResultLost acts when a program has ended, and the server has not heard of it.
 func withResultLost(act action) strike {
 	return func(r *runnerRun) bool {
-		trap, caught := r.catch(false)
+		trap, caught := r.catch(resultSent)
+		done := act(r, caught)
+		trap.drop <- true
+		return done
+	}
+}
+
+// withOutputLost acts when a program has ended, and one of its outputs has yet to be stored.
+func withOutputLost(act action) strike {
+	return func(r *runnerRun) bool {
+		trap, caught := r.catch(outputSent)
 		done := act(r, caught)
 		trap.drop <- true
 		return done
@@ -102,7 +116,7 @@ func withResultLost(act action) strike {
 // withReplyLost acts when the server has given a runner a job, and the runner has not heard of it.
 func withReplyLost(act action) strike {
 	return func(r *runnerRun) bool {
-		trap, caught := r.catch(true)
+		trap, caught := r.catch(jobGiven)
 		done := act(r, caught)
 		trap.drop <- true
 		return done
@@ -112,7 +126,7 @@ func withReplyLost(act action) strike {
 // atStart acts just after a runner has been sent a job, wherever it has got to by then.
 func atStart(act action) strike {
 	return func(r *runnerRun) bool {
-		trap, caught := r.catch(true)
+		trap, caught := r.catch(jobGiven)
 		trap.drop <- false
 		return act(r, caught)
 	}
@@ -121,7 +135,7 @@ func atStart(act action) strike {
 // whileRunning acts on a program that runs until it is signalled. If the signal never comes, its job never ends.
 func whileRunning(act action) strike {
 	return func(r *runnerRun) bool {
-		trap, caught := r.catch(true)
+		trap, caught := r.catch(jobGiven)
 		letGo := r.programs.keepRunning(caught.Attempt)
 		trap.drop <- false
 
@@ -144,9 +158,9 @@ func andThen(act action, fault func(*pair)) action {
 	}
 }
 
-// catch waits for an exchange to reach a trap. The caller must then send on the trap's drop.
-func (r *runnerRun) catch(onReply bool) (*trap, target) {
-	trap := r.proxy.traps.setTrap(onReply)
+// catch waits for a request or a reply to reach a trap. The caller must then send on the trap's drop.
+func (r *runnerRun) catch(at moment) (*trap, target) {
+	trap := r.proxy.traps.setTrap(at, r.aimAtFiles)
 	deadline := time.After(harness.Patience)
 	for {
 		select {
@@ -172,7 +186,7 @@ func (p *pair) crashPostgres() { p.restartPostgres(localstack.Crash) }
 // killAtStart aims at the few milliseconds in which a runner takes back its last word, runs the
 // program, and writes the next. Finding the process takes longer than all that, so it is done first.
 func (r *runnerRun) killAtStart() (hit bool) {
-	trap, caught := r.catch(true)
+	trap, caught := r.catch(jobGiven)
 	pid := findRunner(caught.pod)
 	trap.drop <- false
 	time.Sleep(between(r.pair.random, 0, 6*time.Millisecond))

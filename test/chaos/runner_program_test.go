@@ -18,13 +18,14 @@ import (
 //
 // It exits 0 on SIGTERM, which must not count as a success. It takes a moment
 // over that, so that a next attempt which came too early would overlap with it.
-const runnerScript = `
+var runnerScript = useFiles + `
 record() { echo "$BATCHYARD_JOB_NAME $BATCHYARD_ATTEMPT $HOSTNAME $1 $2" >> "$RECORD_DIR/record"; }
 trap 'sleep 0.2; record terminated 0; exit 0' TERM
 record started 0
 signature="I am attempt $BATCHYARD_ATTEMPT of $BATCHYARD_JOB_NAME"
 echo "$signature"
 echo "{\"message\": \"$signature\"}" > "$BATCHYARD_REPORT_FILE"
+use_files
 while [ -e "$RECORD_DIR/$BATCHYARD_JOB_NAME.$BATCHYARD_ATTEMPT" ]; do record alive 0; sleep 0.1; done
 code=0
 if [ $((BATCHYARD_JOB_INDEX % 50)) = 7 ]; then code=$((1 + BATCHYARD_JOB_INDEX / 50 % 100)); fi

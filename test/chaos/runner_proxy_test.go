@@ -29,6 +29,9 @@ const (
 	replyLost   mishap = "reply lost after the commit"
 	sentAgain   mishap = "duplicate delivered"
 
+	// It also breaks off one in cutOdds of the replies that have several chunks of a file.
+	downloadCut mishap = "download cut"
+
 	// A duplicate is refused if its runner has moved on.
 	staleRefused mishap = "stale duplicate refused"
 
@@ -40,6 +43,7 @@ const (
 
 const (
 	mishapOdds = 100
+	cutOdds    = 3
 
 	// gatewayTimeout is how long the proxy waits for the reply to an exchange.
 	gatewayTimeout = time.Second
@@ -55,23 +59,29 @@ type proxy struct {
 	traps     *traps
 	sending   sync.WaitGroup // requests to the replicas, which may outlive those of the runners
 
-	mu      sync.Mutex
-	mishaps map[mishap]int
+	mu              sync.Mutex
+	mishaps         map[mishap]int // of exchanges
+	transferMishaps map[mishap]int
 }
 
 // A runnerRequest is a runner's request, kept so that it can be sent more than once.
 type runnerRequest struct {
-	path   string
+	method string
+	path   string // with its query
 	header http.Header
 	body   []byte
 }
 
 func (r runnerRequest) isExchange() bool { return strings.HasSuffix(r.path, protocol.ExchangePath) }
 
+// isTransfer reports whether the request fetches a job's inputs or stores its outputs. No other is a GET or a PUT.
+func (r runnerRequest) isTransfer() bool { return r.method != http.MethodPost }
+
 // A replicaReply has the code 0 if none came.
 type replicaReply struct {
-	code int
-	body []byte
+	code   int
+	header http.Header
+	body   []byte
 }
 
 // replicaKey is the key of a connection's replica in its context.
@@ -80,10 +90,11 @@ type replicaKey struct{}
 // newProxy only listens, since the replicas need its address before they start.
 func newProxy(t *testing.T) *proxy {
 	p := &proxy{
-		t:         t,
-		transport: &http.Transport{MaxIdleConnsPerHost: 64},
-		traps:     &traps{ctx: t.Context()},
-		mishaps:   map[mishap]int{},
+		t:               t,
+		transport:       &http.Transport{MaxIdleConnsPerHost: 64},
+		traps:           &traps{ctx: t.Context()},
+		mishaps:         map[mishap]int{},
+		transferMishaps: map[mishap]int{},
 	}
 	p.server = httptest.NewUnstartedServer(p)
 	p.server.Config.ConnContext = func(ctx context.Context, _ net.Conn) context.Context {
@@ -109,12 +120,18 @@ func (p *proxy) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if err != nil {
 		return // the runner has gone
 	}
-	request := runnerRequest{path: r.URL.Path, header: r.Header.Clone(), body: body}
+	request := runnerRequest{method: r.Method, path: r.URL.RequestURI(), header: r.Header.Clone(), body: body}
 	reply := p.pass(r.Context(), request)
 	if reply.code == 0 {
 		panic(http.ErrAbortHandler) // closes the connection with no reply
 	}
+	maps.Copy(w.Header(), reply.header)
 	w.WriteHeader(reply.code)
+	if len(reply.body) > chunkBytes && rand.IntN(cutOdds) == 0 {
+		p.count(request, downloadCut)
+		_, _ = w.Write(reply.body[:rand.IntN(len(reply.body))])
+		panic(http.ErrAbortHandler)
+	}
 	_, _ = w.Write(reply.body)
 }
 
@@ -183,7 +200,7 @@ func (p *proxy) sendWithTimeout(replica int, request runnerRequest) replicaReply
 
 func (p *proxy) send(ctx context.Context, replica int, request runnerRequest) replicaReply {
 	url := p.pair.replicas[replica].Load().URL + request.path
-	outgoing, _ := http.NewRequestWithContext(ctx, http.MethodPost, url, bytes.NewReader(request.body)) // the URL is valid
+	outgoing, _ := http.NewRequestWithContext(ctx, request.method, url, bytes.NewReader(request.body)) // the URL is valid
 	outgoing.Header = request.header
 	outgoing.GetBody = nil // so that the transport hides no failure by trying again
 
@@ -201,23 +218,34 @@ func (p *proxy) send(ctx context.Context, replica int, request runnerRequest) re
 		return replicaReply{}
 	}
 
-	switch response.StatusCode {
-	case http.StatusOK, protocol.StatusRefused:
-	case http.StatusServiceUnavailable:
+	switch code := response.StatusCode; {
+	case code == http.StatusOK, code == protocol.StatusRefused:
+	case request.isTransfer() && code == http.StatusPartialContent:
+	case request.isTransfer() && code == http.StatusUnauthorized: // a job's token ends with its attempt
+	case code == http.StatusServiceUnavailable:
 		p.count(request, unavailable)
 	default:
-		p.t.Errorf("%s with %.300s: %d %s", request.path, request.body, response.StatusCode, body)
+		p.t.Errorf("%s with %.300q: %d %s", request.path, request.body, response.StatusCode, body)
 	}
-	return replicaReply{code: response.StatusCode, body: body}
+	return replicaReply{code: response.StatusCode, header: response.Header, body: body}
 }
 
 // count leaves watches out. They suffer the same, but it is the exchanges that the run must be shown to have hit.
 func (p *proxy) count(request runnerRequest, what mishap) {
-	if request.isExchange() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case request.isExchange():
 		p.mishaps[what]++
+	case request.isTransfer():
+		p.transferMishaps[what]++
 	}
+}
+
+func (p *proxy) transferCounts() map[mishap]int {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return maps.Clone(p.transferMishaps)
 }
 
 func (p *proxy) counts() map[mishap]int {

@@ -37,13 +37,22 @@ func (r *runnerRun) awaitCounts(name, what string, passes func(api.Counts) bool)
 func unfinished(counts api.Counts) int { return counts.Waiting + counts.Active }
 
 func sharedBatch(jobs, maxParallel int) api.BatchScheduleDescription {
-	request := harness.Jobs(api.JobScheduleDescription{
-		RestartPolicy: &api.RestartPolicy{
-			When:           api.RestartWhenOnInfrastructureFailure,
-			BackoffSeconds: new(int32(0)),
-			MaxRestarts:    new(int32(100)),
-		},
-	})
+	// One job in so many has files. Both numbers are prime, so that some of those jobs fail.
+	fileOdds := 23
+	if jobs > 10_000 {
+		fileOdds = 97
+	}
+	descriptions := make([]api.JobScheduleDescription, min(jobs, fileOdds*largeOdds))
+	for i := 0; i < len(descriptions); i += fileOdds {
+		giveFiles(&descriptions[i], i/fileOdds)
+	}
+
+	request := harness.Jobs(descriptions...)
+	request.DefaultRadixJobComponentConfig.RestartPolicy = &api.RestartPolicy{
+		When:           api.RestartWhenOnInfrastructureFailure,
+		BackoffSeconds: new(int32(0)),
+		MaxRestarts:    new(int32(100)),
+	}
 	request.ReusePods = new(true)
 	request.Count = new(int32(jobs))
 	request.MaxParallel = int32(maxParallel)
@@ -52,8 +61,10 @@ func sharedBatch(jobs, maxParallel int) api.BatchScheduleDescription {
 
 // submit is for small batches. The first may take longer to submit than post waits.
 func (r *runnerRun) submit(jobs, maxParallel int) (name string) {
+	request := sharedBatch(jobs, maxParallel)
+	r.pair.users.uploadInputs(r.t.Context(), request.JobScheduleDescriptions...)
 	var reply api.BatchStatus
-	r.post("/batches", sharedBatch(jobs, maxParallel), &reply)
+	r.post("/batches", request, &reply)
 	r.evidence.Submits = append(r.evidence.Submits, Submit{Name: reply.Name, Jobs: jobs, MaxParallel: maxParallel})
 	return reply.Name
 }
@@ -79,7 +90,7 @@ func (r *runnerRun) restartJob(caught target) bool {
 
 // suspendAndResume also checks that nothing starts once the running jobs have ended.
 func (r *runnerRun) suspendAndResume() (hit bool) {
-	trap, caught := r.catch(true)
+	trap, caught := r.catch(jobGiven)
 	name := batchOf(caught.Job)
 	r.post("/batches/"+name+"/suspend", nil, nil)
 	trap.drop <- true

@@ -3,6 +3,8 @@ package chaos
 import (
 	"context"
 	"encoding/json"
+	"net/http"
+	"slices"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -18,52 +20,72 @@ type traps struct {
 	ctx context.Context
 	set atomic.Pointer[trap]
 
-	// lastGiven maps a pod's name to the Attempt in its last reply, since a result does not name its job.
+	// lastGiven maps a pod's name to the target in its last reply, since a result does not name its job.
 	lastGiven sync.Map
+	// storing maps the Authorization header of a job with files to its target, since an output names neither job nor pod.
+	storing sync.Map
 }
 
+// A moment is what a trap waits for.
+type moment int
+
+const (
+	jobGiven   moment = iota // a reply that gives a job
+	outputSent               // a request that stores an output
+	resultSent               // a request that hands in a result
+)
+
 type trap struct {
-	onReply bool // it waits for a reply that gives a job, and not for a request that hands in a result
-	caught  chan target
-	drop    chan bool // lets the exchange go on, or loses it
+	at        moment
+	onlyFiles bool // it lets jobs with no files pass
+	caught    chan target
+	drop      chan bool // lets the exchange go on, or loses it
 }
 
 // A target is a runner's pod and the attempt that it holds.
 type target struct {
 	Attempt
-	pod string
+	pod      string
+	hasFiles bool
 }
 
-func (t *traps) setTrap(onReply bool) *trap {
-	set := &trap{onReply: onReply, caught: make(chan target, 1), drop: make(chan bool, 1)}
+func (t *traps) setTrap(at moment, onlyFiles bool) *trap {
+	set := &trap{at: at, onlyFiles: onlyFiles, caught: make(chan target, 1), drop: make(chan bool, 1)}
 	t.set.Store(set)
 	return set
 }
 
 func (t *traps) dropsRequest(request runnerRequest) bool {
+	if request.method == http.MethodPut {
+		given, known := t.storing.Load(request.header.Get("Authorization"))
+		return known && t.spring(outputSent, given.(target))
+	}
 	exchange := readExchange(request)
 	given, known := t.lastGiven.Load(exchange.Pod)
 	if exchange.Result == nil || !known {
 		return false
 	}
-	return t.spring(false, target{given.(Attempt), exchange.Pod})
+	return t.spring(resultSent, given.(target))
 }
 
 func (t *traps) dropsReply(request runnerRequest, reply replicaReply) bool {
 	var parsed protocol.Reply
 	err := json.Unmarshal(reply.body, &parsed)
-	if err != nil || parsed.Job == nil {
+	if err != nil || parsed.Job == nil || isInPipeline(parsed.Job) {
 		return false
 	}
-	given := target{attemptOf(parsed.Job), readExchange(request).Pod}
-	t.lastGiven.Store(given.pod, given.Attempt)
-	return !parsed.Job.Stop && t.spring(true, given)
+	given := target{Attempt: attemptOf(parsed.Job), pod: readExchange(request).Pod, hasFiles: parsed.Job.Staging != nil}
+	t.lastGiven.Store(given.pod, given)
+	if given.hasFiles {
+		t.storing.Store("Bearer "+parsed.Job.Token, given)
+	}
+	return !parsed.Job.Stop && t.spring(jobGiven, given)
 }
 
 // spring waits for the test's decision, if this is the first exchange to reach a trap that is set for it.
-func (t *traps) spring(onReply bool, caught target) (drop bool) {
+func (t *traps) spring(at moment, caught target) (drop bool) {
 	set := t.set.Load()
-	if set == nil || set.onReply != onReply {
+	if set == nil || set.at != at || (set.onlyFiles && !caught.hasFiles) {
 		return false
 	}
 	isFirst := t.set.CompareAndSwap(set, nil)
@@ -80,10 +102,14 @@ func (t *traps) spring(onReply bool, caught target) (drop bool) {
 	}
 }
 
-// readExchange gives one with no pod and no result for a watch.
+// readExchange gives one with no pod and no result for any other request.
 func readExchange(request runnerRequest) (exchange protocol.Exchange) {
 	_ = json.Unmarshal(request.body, &exchange) // the server judges a bad request
 	return exchange
+}
+
+func isInPipeline(job *protocol.Job) bool {
+	return slices.ContainsFunc(job.Variables, func(v protocol.Variable) bool { return v.Name == pipelineVariable })
 }
 
 func attemptOf(job *protocol.Job) (attempt Attempt) {

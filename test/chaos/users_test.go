@@ -29,7 +29,12 @@ type users struct {
 	pair      *pair
 	quota     atomic.Int64 // submits pause once this many jobs have been submitted
 	submitted atomic.Int64
+	runsDir   string // where the programs that have files record their runs
+
+	// Each of these is written by one activity.
 	reads     []api.JobStatus
+	uploaded  []string // the digests of uploadSlowly
+	downloads []Outputs
 
 	mu           sync.Mutex
 	submits      []*submit
@@ -43,43 +48,50 @@ type submit struct {
 	jobs  []Accepted
 }
 
-func newUsers(t *testing.T, pair *pair) *users {
-	return &users{t: t, pair: pair, acknowledged: map[string]int{}}
+func newUsers(t *testing.T, pair *pair, runsDir string) *users {
+	return &users{t: t, pair: pair, runsDir: runsDir, acknowledged: map[string]int{}}
 }
 
-// send returns the status code, or 0 if there was no answer.
+// send is sendBytes for JSON.
 func (u *users) send(ctx context.Context, method, path string, body, reply any, key string) int {
-	// A frozen replica may still carry the request out, long after this.
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
-	defer cancel()
 	var text string
 	if body != nil {
 		text = harness.JSON(body)
 	}
-	request, _ := http.NewRequestWithContext(ctx, method, u.pair.url()+path, strings.NewReader(text)) // the URL is valid
-	request.Header.Set("Content-Type", "application/json")
+	header := http.Header{"Content-Type": {"application/json"}}
 	if key != "" {
-		request.Header.Set("Idempotency-Key", key)
+		header.Set("Idempotency-Key", key)
 	}
-	response, err := http.DefaultClient.Do(request)
-	if err != nil {
-		return 0
-	}
-	defer response.Body.Close()
-	answer, err := io.ReadAll(response.Body)
-	if err != nil {
-		return 0
-	}
-	code := response.StatusCode
+	code, answer := u.sendBytes(ctx, method, path, strings.NewReader(text), header)
 	if code == http.StatusOK && reply != nil {
 		if err := json.Unmarshal(answer, reply); err != nil {
 			return 0
 		}
 	}
+	return code
+}
+
+// sendBytes returns the status code, or 0 if there was no whole answer.
+func (u *users) sendBytes(ctx context.Context, method, path string, body io.Reader, header http.Header) (code int, answer []byte) {
+	// A frozen replica may still carry the request out, long after this.
+	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	defer cancel()
+	request, _ := http.NewRequestWithContext(ctx, method, u.pair.url()+path, body) // the URL is valid
+	request.Header = header
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, nil
+	}
+	defer response.Body.Close()
+	answer, err = io.ReadAll(response.Body)
+	if err != nil {
+		return 0, nil
+	}
+	code = response.StatusCode
 	if code >= 500 && code != http.StatusServiceUnavailable {
 		u.t.Errorf("%s %s: %d %s", method, path, code, answer)
 	}
-	return code
+	return code, answer
 }
 
 func pick[V any](r *rand.Rand, values ...V) V { return values[r.IntN(len(values))] }
@@ -100,6 +112,9 @@ func describe(r *rand.Rand, id int) api.JobScheduleDescription {
 	if r.IntN(6) == 0 {
 		d.BackoffLimit = new(int32(1))
 	}
+	if r.IntN(4) == 0 {
+		giveFiles(&d, r.IntN(1e9))
+	}
 	return d
 }
 
@@ -114,6 +129,9 @@ func describeBatch(r *rand.Rand) (b api.BatchScheduleDescription) {
 		for id := 1; id < len(b.JobScheduleDescriptions); id++ {
 			b.JobScheduleDescriptions[id].DependsOn = []string{strconv.Itoa(r.IntN(min(id, 2)))}
 		}
+		if r.IntN(2) == 0 {
+			passFilesOn(r, b.JobScheduleDescriptions)
+		}
 	case "tolerance":
 		b.TolerateFailures = pick(r, "0", "1", "25%")
 	case "until":
@@ -125,6 +143,18 @@ func describeBatch(r *rand.Rand) (b api.BatchScheduleDescription) {
 	}
 	return b
 }
+
+// passFilesOn gives every job files, and has each dependant read its upstream.
+func passFilesOn(r *rand.Rand, jobs []api.JobScheduleDescription) {
+	for i := range jobs {
+		giveFiles(&jobs[i], r.IntN(1e9))
+		if len(jobs[i].DependsOn) > 0 {
+			jobs[i].Upstream = new(true)
+		}
+	}
+}
+
+func readsUpstream(job api.JobScheduleDescription) bool { return job.Upstream != nil }
 
 // allow lets the submits go on up to a total of jobs, and by at least one.
 func (u *users) allow(jobs int) { u.quota.Store(max(int64(jobs), u.submitted.Load()+1)) }
@@ -166,6 +196,7 @@ func (u *users) sendUntilAnswered(ctx context.Context, path, key string, body, r
 
 func (u *users) submitJob(ctx context.Context, key string, request api.JobScheduleDescription) {
 	request.Labels = api.Labels{keyLabel: key}
+	u.uploadInputs(ctx, request)
 	var job api.JobStatus
 	accepted := u.sendUntilAnswered(ctx, "/jobs", key, request, &job)
 	if accepted {
@@ -175,10 +206,13 @@ func (u *users) submitJob(ctx context.Context, key string, request api.JobSchedu
 
 func (u *users) submitBatch(ctx context.Context, key string, request api.BatchScheduleDescription, afterLast bool) {
 	last := u.recent(0)
-	if afterLast && last != nil && last.batch != "" {
+	// A job with upstream fails if a batch in after has been deleted, which would look like a wrong result.
+	mayWait := !slices.ContainsFunc(request.JobScheduleDescriptions, readsUpstream)
+	if afterLast && mayWait && last != nil && last.batch != "" {
 		request.After = []string{last.batch} // refused if that has been deleted
 	}
 	request.Labels = api.Labels{keyLabel: key}
+	u.uploadInputs(ctx, request.JobScheduleDescriptions...)
 	var reply api.BatchStatus
 	accepted := u.sendUntilAnswered(ctx, "/batches", key, request, &reply)
 	if !accepted {
@@ -186,8 +220,9 @@ func (u *users) submitBatch(ctx context.Context, key string, request api.BatchSc
 	}
 	s := &submit{path: "/batches/" + reply.Name, batch: reply.Name}
 	for i, job := range reply.JobStatuses {
-		accepted := Accepted{Name: job.Name, MayBeGone: request.Until != ""}
-		for _, id := range request.JobScheduleDescriptions[i%len(request.JobScheduleDescriptions)].DependsOn {
+		description := request.JobScheduleDescriptions[i%len(request.JobScheduleDescriptions)]
+		accepted := Accepted{Name: job.Name, Upstream: readsUpstream(description), MayBeGone: request.Until != ""}
+		for _, id := range description.DependsOn {
 			needed := slices.IndexFunc(reply.JobStatuses, func(other api.JobStatus) bool { return other.JobID == id })
 			accepted.Needs = append(accepted.Needs, reply.JobStatuses[needed].Name)
 		}
