@@ -123,10 +123,29 @@ func (a *Attempt) requireOutputs(end RunEnd) RunEnd {
 	return end
 }
 
+const outputsReplaced = "Kubernetes started another pod afterwards, which dropped them and did not succeed."
+
+// successLostItsOutputs is for a success that Kubernetes has run again before we could
+// stop it, as successWillBeRerun describes. Each pod drops the outputs of those before it.
+func (a *Attempt) successLostItsOutputs() bool {
+	if !a.Policy.Outputs || !a.succeeded() {
+		return false
+	}
+	for _, pod := range slices.Backward(a.Pods) {
+		if pod.succeeded() || !pod.Started.IsZero() {
+			return !pod.succeeded()
+		}
+	}
+	return false
+}
+
 // outputError says what is missing from the attempt's outputs, which are those of the last pod that started.
 func (a *Attempt) outputError() string {
 	if !a.Policy.Outputs || a.Phase == api.PhaseSucceeded {
 		return ""
+	}
+	if a.successLostItsOutputs() {
+		return "The program had stored its outputs. " + outputsReplaced
 	}
 	for _, pod := range slices.Backward(a.Pods) {
 		if pod.Started.IsZero() {

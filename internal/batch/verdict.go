@@ -36,7 +36,9 @@ func judge(b *Batch, j *Job, job *ClusterJob) verdict {
 	noUsableVerdict := job.Verdict == "" || endedByOwnDeletion(job, last)
 
 	switch {
-	// 1. The program exited 0 by itself. Nothing that came later undoes that.
+	// 1. The program exited 0 by itself. Nothing that came later undoes that, except the loss of its outputs.
+	case a.successLostItsOutputs():
+		return verdict{phase: api.PhaseFailed, cause: OutputsNotStored(OutputsEnd{Error: outputsReplaced}), at: endedAt}
 	case a.succeeded():
 		return success
 

@@ -61,6 +61,37 @@ func TestJudge(t *testing.T) {
 	}
 }
 
+func TestASuccessFailsIfALaterPodHasDroppedItsOutputs(t *testing.T) {
+	keepsOutputs := AttemptPolicy{Outputs: true}
+	cutShort := deletedAt(70, exitedPod(143, 71))
+	cutShort.Outputs.Stored = true // all of what little it wrote
+
+	for _, c := range []struct {
+		name   string
+		policy AttemptPolicy
+		later  Pod
+		want   string
+	}{
+		{"the later pod is cut short", keepsOutputs, cutShort, "Failed OutputsNotStored"},
+		{"it fails", keepsOutputs, exitedPod(1, 70), "Failed OutputsNotStored"},
+		{"it succeeds too", keepsOutputs, exitedPod(0, 70), "Succeeded"},
+		{"it never starts", keepsOutputs, gonePod(pendingPod("")), "Succeeded"},
+		{"the job has no outputs", AttemptPolicy{}, cutShort, "Succeeded"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			j := claimedJob(c.policy, knownPods(exitedPod(0, 50), c.later))
+			v := judge(&Batch{}, j, nil)
+			j.Current.end(v, second(80))
+			if got := phaseAndReason(v.phase, v.cause); got != c.want {
+				t.Errorf("got %q, want %q", got, c.want)
+			}
+			if text := j.Current.outputError(); (text == "") != (c.want == "Succeeded") {
+				t.Errorf("the outputError is %q", text)
+			}
+		})
+	}
+}
+
 func TestMergePodUnlearnsNothingInEitherOrder(t *testing.T) {
 	lostByKubelet := Pod{Name: "pod", Node: "node", State: api.PodStateFailed, Done: true}
 	sidecarsStopping := exitedPod(137, 50)
