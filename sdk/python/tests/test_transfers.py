@@ -39,9 +39,27 @@ def test_files_come_back_byte_for_byte_and_are_not_fetched_twice(finished, proxy
     assert tree("out") == OUTPUTS
 
     write(Path("out", ODD_NAME), "bad\n")
-    job.download("out")
+    job.download("out", overwrite=True)
     assert tree("out") == OUTPUTS
     assert len(proxy.seen(GET_BIG)) == 1
+
+
+def test_a_file_that_differs_is_kept_and_the_rest_is_saved(finished, client):
+    write("out/big.bin", "precious")
+    with pytest.raises(batchyard.FileError, match=r"big\.bin.*differs.*overwrite=True"):
+        client.job(finished).download("out")
+    assert tree("out") == {**OUTPUTS, "big.bin": b"precious"}
+
+
+def test_a_file_that_appears_during_its_download_is_kept(finished, proxy, proxied):
+    def write_file(forward):
+        write("out/big.bin", "precious")
+        return forward()
+
+    proxy.fail(GET_BIG, write_file)
+    with pytest.raises(batchyard.FileError, match="overwrite=True"):
+        proxied.job(finished).download("out")
+    assert tree("out") == {**OUTPUTS, "big.bin": b"precious"}
 
 
 def test_a_download_goes_on_from_where_it_broke_off(finished, proxy, pauses):
@@ -68,7 +86,7 @@ def test_damaged_bytes_are_fetched_again_and_never_replace_a_file(finished, prox
     proxy.fail(GET_BIG, *[damage] * 4)
 
     with pytest.raises(batchyard.FileError, match=r"big\.bin.*another digest"):
-        proxied.job(finished).download("out")
+        proxied.job(finished).download("out", overwrite=True)
     assert Path("out/big.bin").read_text() == "precious"
 
     proxied.job(finished).download("again")
@@ -93,7 +111,7 @@ def test_a_link_in_the_folder_does_not_lead_a_download_out(finished, client):
 
     with pytest.raises(batchyard.FileError, match="is a link that leads out"):
         client.job(finished).download("folder-link")
-    client.job(finished).download("file-link")
+    client.job(finished).download("file-link", overwrite=True)
 
     assert tree("outside") == {"precious": b"precious"}
     assert tree("file-link") == OUTPUTS
@@ -102,6 +120,9 @@ def test_a_link_in_the_folder_does_not_lead_a_download_out(finished, client):
 def test_a_download_warns_of_outputs_that_are_missing(finished, proxy, proxied):
     with pytest.warns(batchyard.BatchyardWarning, match="2 unfinished jobs"):
         assert proxied.map("true", [1, 2], suspend=True).download() == []
+
+    with pytest.warns(batchyard.BatchyardWarning, match="no outputs.*outputs=True"):
+        assert proxied.run("true", suspend=True).stop().wait(PATIENCE).download() == []
 
     job = proxied.job(finished)
     with_error = change_reply(lambda body: json.dumps({**json.loads(body), "outputError": "a is too large"}).encode())
@@ -164,6 +185,16 @@ def test_an_older_server_is_not_given_a_job_that_it_would_run_wrongly(proxy, pro
     with pytest.raises(batchyard.Unsupported, match="too old"):
         proxied.run("true", **setting)
     assert proxy.seen("POST") == []
+
+
+def test_an_older_server_is_found_out_by_a_caller_that_may_not_list_components(proxy, proxied):
+    proxy.fail("GET /components", answer(403), answer(403))
+    proxy.fail("POST /files/reuse", answer(404))
+    with pytest.raises(batchyard.Unsupported, match="too old"):
+        proxied.run("true", outputs=True, suspend=True)
+    assert proxy.seen("POST /jobs") == []
+
+    assert not proxied.run("true", outputs=True, suspend=True).ended, "a server that has the route takes the job"
 
 
 def test_the_package_prints_its_folder_for_the_cli():

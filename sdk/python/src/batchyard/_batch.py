@@ -76,13 +76,16 @@ class Batch:
             raise NotFound(f"batch {self.name} has no job with the id {job_id!r}", 404, "NotFound")
         return Job(self._session, found[0])
 
-    def download(self, to: LocalPath = "outputs") -> list[Path]:
-        """Saves each job's outputs in a folder inside `to`, named by its `jobId` or else its index. Gives the paths."""
+    def download(self, to: LocalPath = "outputs", *, overwrite: bool = False) -> list[Path]:
+        """Saves each job's outputs in a folder inside `to`, named by its `jobId` or else its index. Gives the paths.
+
+        A file that is there already and differs raises FileError, unless `overwrite` lets it be replaced.
+        """
         jobs = self._statuses()
         folders = job_folders(jobs)
         outputs = [JobOutputs(job["name"], job["attempt"], folder) for job, folder in zip(jobs, folders, strict=True)]
-        paths = download(self._session.transport, outputs, to, self._session.progress)
-        warn_of_missing_outputs(jobs)
+        paths = download(self._session.transport, outputs, to, progress=self._session.progress, overwrite=overwrite)
+        warn_of_missing_outputs(jobs, paths)
         return paths
 
     def stop(self) -> Batch:

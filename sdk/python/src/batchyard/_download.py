@@ -69,7 +69,7 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", name).casefold()
 
 
-def warn_of_missing_outputs(jobs: Sequence[JobStatus]) -> None:
+def warn_of_missing_outputs(jobs: Sequence[JobStatus], saved: Sequence[Path]) -> None:
     unfinished = [job for job in jobs if job["phase"] in ("Waiting", "Active")]
     if unfinished:
         warn(f"the outputs of {count_text(len(unfinished), 'unfinished job')} are still to come: call wait() first")
@@ -78,6 +78,8 @@ def warn_of_missing_outputs(jobs: Sequence[JobStatus]) -> None:
         first = incomplete[0]
         label = first.get("jobId") or first["name"]
         warn(f"outputs are missing from {count_text(len(incomplete), 'job')}; {label}: {first['outputError']}")
+    if not saved and not unfinished and not incomplete:
+        warn("there are no outputs: a job keeps only what it writes under $BATCHYARD_OUTPUT_DIR, with outputs=True")
 
 
 def list_outputs(transport: Transport, job_name: str, attempt: int | None) -> list[OutputFile]:
@@ -85,8 +87,13 @@ def list_outputs(transport: Transport, job_name: str, attempt: int | None) -> li
     return files
 
 
-def download(transport: Transport, jobs: Sequence[JobOutputs], to: LocalPath, progress: bool) -> list[Path]:
-    """Gives the path of each output. One that is already there, with the same digest, is not fetched again."""
+def download(
+    transport: Transport, jobs: Sequence[JobOutputs], to: LocalPath, *, progress: bool, overwrite: bool
+) -> list[Path]:
+    """Gives the path of each output. One that is already there, with the same digest, is not fetched again.
+
+    Without `overwrite`, a file that differs is kept. That raises FileError once the others have been saved.
+    """
     if not os.fspath(to):
         raise ValueError('the folder is empty text; give "." for the current directory')
     root = Path(os.path.expanduser(to))
@@ -102,7 +109,14 @@ def download(transport: Transport, jobs: Sequence[JobOutputs], to: LocalPath, pr
         _check_paths(outputs)
         size = sum(output.file["size"] for output in outputs)
         meter = Meter(display, f"Downloading {count_text(len(outputs), 'file')}", size)
-        return run_all(lambda output: _save(transport, output, root, meter), outputs, meter)
+        saved = run_all(lambda output: _save(transport, output, root, meter, overwrite), outputs, meter)
+
+    paths = [root / output.path for output in outputs]
+    kept = [path for path, was_saved in zip(paths, saved, strict=True) if not was_saved]
+    if kept:
+        others = f", like {count_text(len(kept) - 1, 'other file')}" if len(kept) > 1 else ""
+        raise FileError(f"{str(kept[0])!r} is there already and differs{others}; overwrite=True replaces it")
+    return paths
 
 
 def _check_paths(outputs: list[_Output]) -> None:
@@ -117,24 +131,32 @@ def _check_paths(outputs: list[_Output]) -> None:
             raise FileError(f"cannot save both {other!r} and {output.path!r}: this system takes them for one file")
 
 
-def _save(transport: Transport, output: _Output, root: Path, meter: Meter) -> Path:
+def _save(transport: Transport, output: _Output, root: Path, meter: Meter, overwrite: bool) -> bool:
+    """Gives False if another file has the output's place, and must be kept."""
     target = root / output.path
+
+    def is_taken() -> bool:
+        return not overwrite and os.path.lexists(target)
+
     try:
         _make_folders(root, output.path)
-        if _is_there(target, output.file, meter):
+        is_there = _is_there(target, output.file, meter)
+        if is_there or is_taken():
             meter.add(output.file["size"])
-            return target
+            return is_there
         # The file gets its name only once it is whole. Renaming replaces a link, and does not follow it.
         partial = target.with_name(f".batchyard-{uuid.uuid4().hex}.part")
         try:
             with partial.open("xb") as sink:
                 _Download(transport, output, sink, meter).run()
+            if is_taken():  # during the transfer
+                return False
             partial.replace(target)
         finally:
             partial.unlink(missing_ok=True)
     except OSError as error:
         raise FileError(f"cannot save {str(target)!r}: {error.strerror}") from error
-    return target
+    return True
 
 
 def _make_folders(root: Path, path: str) -> None:

@@ -74,13 +74,16 @@ class Job:
         """Lists the job's outputs, each with its `path`, `size` and `sha256`."""
         return list_outputs(self._session.transport, self.name, attempt)
 
-    def download(self, to: LocalPath = "outputs", *, attempt: int | None = None) -> list[Path]:
-        """Saves the job's outputs in the folder `to`, and gives their paths."""
+    def download(self, to: LocalPath = "outputs", *, attempt: int | None = None, overwrite: bool = False) -> list[Path]:
+        """Saves the job's outputs in the folder `to`, and gives their paths.
+
+        A file that is there already and differs raises FileError, unless `overwrite` lets it be replaced.
+        """
         current = self.refresh().status["attempt"]
         outputs = JobOutputs(self.name, current if attempt is None else attempt, folder="")
-        paths = download(self._session.transport, [outputs], to, self._session.progress)
+        paths = download(self._session.transport, [outputs], to, progress=self._session.progress, overwrite=overwrite)
         if outputs.attempt == current:
-            warn_of_missing_outputs([self.status])
+            warn_of_missing_outputs([self.status], paths)
         return paths
 
     def stop(self) -> Job:

@@ -45,19 +45,32 @@ def upload_files(transport: Transport, request: Settings, progress: bool) -> Non
 
 def _limits(transport: Transport, needed: list[str]) -> FileLimits | None:
     """Gives None where the caller may not read the limits, as a job may not. The server still enforces them."""
+    server = transport.address.server
+    too_old = Unsupported(f"{server} is too old for {', '.join(needed)}: it needs a release after 1.0.0")
     try:
         components: list[Component] = transport.call(_routes.GET_COMPONENTS)
     except Forbidden:
+        if not _has_file_routes(transport):
+            raise too_old from None
         return None
     if any("files" not in component for component in components):
-        server = transport.address.server
-        raise Unsupported(f"{server} is too old for {', '.join(needed)}: it needs a release after 1.0.0")
+        raise too_old
     name = transport.address.component
     for component in components:
         # A component's own port lists that component alone, though it may not be the default.
         if component["name"] == name or (not name and (component.get("default") or len(components) == 1)):
             return component["files"]
     return None
+
+
+def _has_file_routes(transport: Transport) -> bool:
+    try:
+        transport.call(_routes.REUSE_FILES, FileDigests(sha256=[]))
+    except NotFound:
+        return False
+    except Forbidden:
+        pass  # the submit will say what the caller may not do
+    return True
 
 
 def check_limits(shared: FileSet, own: list[FileSet], limits: FileLimits) -> None:
