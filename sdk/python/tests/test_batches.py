@@ -104,6 +104,8 @@ def test_a_wait_rides_out_an_outage_but_not_beyond_its_timeout(proxy, proxied, p
 
 
 def test_ctrl_c_in_a_wait_leaves_the_batch_alone(proxy, proxied):
+    # A process that a script starts in the background ignores the signal.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
     batch = proxied.map("true", [1], suspend=True)
     proxy.fail("GET /batches/", lambda forward: signal.raise_signal(signal.SIGINT))
 
