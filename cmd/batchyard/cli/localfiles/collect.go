@@ -19,6 +19,9 @@ import (
 // mostFiles ends the search of a folder that was named by mistake, such as a home directory. No batch has more jobs.
 const mostFiles = batch.MaxJobs
 
+// skippedNames are left out of every folder, as the Python package leaves them out. Tools make them, and no job needs them.
+var skippedNames = []string{".git", "__pycache__"}
+
 // A File is a file of the user's that a job is to get.
 type File struct {
 	Source     string // where it is on this machine
@@ -187,7 +190,7 @@ func (w *walk) addFolder(ctx context.Context, source, pathInJob string) error {
 
 func (w *walk) addEntry(ctx context.Context, folder, folderInJob string, entry fs.DirEntry) error {
 	name := entry.Name()
-	if name == ".git" || (w.hidden == withoutHidden && strings.HasPrefix(name, ".")) {
+	if slices.Contains(skippedNames, name) || (w.hidden == withoutHidden && strings.HasPrefix(name, ".")) {
 		return nil
 	}
 	source := filepath.Join(folder, name)

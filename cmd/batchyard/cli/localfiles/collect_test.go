@@ -54,7 +54,8 @@ func wantError(t *testing.T, err error, want string) {
 }
 
 func TestAPathInsideTheCurrentDirectoryIsKeptAndAnyOtherLosesItsFolders(t *testing.T) {
-	top := tree(t, "src/sim.py", "src/.env", "src/.git/HEAD", "data/a[1].csv", "../far/x", "../far/deep/y")
+	top := tree(t, "src/sim.py", "src/.env", "src/.git/HEAD", "data/a[1].csv", "../far/x", "../far/deep/y",
+		"../far/deep/__pycache__/y.pyc")
 	for arguments, want := range map[string]string{
 		"src/sim.py":             "src/sim.py",
 		"./src/../src/sim.py":    "src/sim.py",
