@@ -59,6 +59,16 @@ func TestAnIDThatBatchesShareMeansTheNewestUnlessItIsChanged(t *testing.T) {
 	}
 }
 
+// The Python package gives a job with "after" and the batch around it the same id.
+func TestAnIDThatABatchSharesWithItsOnlyJobMeansTheBatch(t *testing.T) {
+	c := user(t, "sweeps")
+	alone := c.submit("suspend: true\ncommand: [x]\nbatchId: alone\njobId: alone")
+	c.ok("get", "alone").prints(alone, "1 waiting")
+
+	c.submit("batchId: pair\nsuspend: true\njobScheduleDescriptions: [{jobId: pair}, {jobId: other}]")
+	c.exits(2, "get", "pair").says("more than one")
+}
+
 func TestRunMakesABatchOfItsFlags(t *testing.T) {
 	c := user(t, "default").among(map[string]string{"in/a.txt": "a", "in/b.txt": "b", "sites.csv": "site;size\nnorth;1Mi\n"})
 	plan := func(args ...string) api.BatchStatus {

@@ -218,7 +218,7 @@ func (c *client) findByFilter(
 		}
 		// A job's name begins with its batch's. A prefix of that part means the batch and not each of its jobs.
 		meansItsBatch := jobFilter.Q != nil && strings.HasPrefix(job.BatchName, strings.ToLower(*jobFilter.Q))
-		if !meansItsBatch {
+		if !meansItsBatch && !isOnlyJobOfAny(job, batches) {
 			found = append(found, target{job: &job})
 		}
 		if len(found) > shownCandidates {
@@ -231,6 +231,13 @@ func (c *client) findByFilter(
 		}
 	}
 	return found, nil
+}
+
+// isOnlyJobOfAny reports whether one of the batches holds this job and no other, so that the two need no telling apart.
+func isOnlyJobOfAny(job api.JobStatus, batches []api.BatchStatus) bool {
+	return slices.ContainsFunc(batches, func(batch api.BatchStatus) bool {
+		return batch.Name == job.BatchName && batch.Counts.Total == 1
+	})
 }
 
 // findMember looks for a job of a batch by its jobId, and then by the end of its name.
