@@ -5,15 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 )
 
@@ -190,29 +187,6 @@ func (f *runFlags) draft(c *client, command []string) (draft, error) {
 	}
 	d.JobScheduleDescriptions = []api.JobScheduleDescription{job}
 	return d, err
-}
-
-// suggestFile explains the likeliest failure of a first run: the command names a file that only this machine has.
-func (c *client) suggestFile(command []string, sent []*localfiles.File) {
-	for i, argument := range command {
-		if _, value, isOption := strings.Cut(argument, "="); isOption && strings.HasPrefix(argument, "-") {
-			argument = value
-		}
-		info, err := os.Stat(argument)
-		// The image most likely has a program such as /bin/sh too.
-		isSystemProgram := i == 0 && filepath.IsAbs(argument)
-		if err != nil || !info.Mode().IsRegular() || isSystemProgram {
-			continue
-		}
-		pathInJob := localfiles.PathInJob(argument)
-		wasSent := slices.ContainsFunc(sent, func(file *localfiles.File) bool { return file.Path == pathInJob })
-		switch {
-		case !wasSent:
-			c.say("hint: %s is a file on this machine, and the job did not get it. Send it with --file %s", argument, shellWord(argument))
-		case !filepath.IsLocal(argument):
-			c.say("hint: the job finds %s as %s, in its working directory", argument, pathInJob)
-		}
-	}
 }
 
 // attach shows a job's log, attempt after attempt, and then how it ended.

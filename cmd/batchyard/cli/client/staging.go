@@ -5,12 +5,10 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
-	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
@@ -135,33 +133,4 @@ func (c *client) ownComponent(ctx context.Context) (*api.Component, error) {
 		}
 	}
 	return nil, nil
-}
-
-// quotePatternHint explains a stray argument that is likely the second match of a pattern which the shell has expanded.
-// It is empty for any other argument.
-func quotePatternHint(flags *pflag.FlagSet, stray string) string {
-	if _, err := os.Stat(stray); err != nil {
-		return ""
-	}
-	for _, flag := range []string{"each-file", "file"} {
-		if flags.Changed(flag) {
-			return fmt.Sprintf("--%s takes one path, and may be repeated. Put a pattern in quotes, as in --%[1]s '*%s'",
-				flag, path.Ext(stray))
-		}
-	}
-	return ""
-}
-
-// oneArgument is arguments(1, 1) for a command that takes --file.
-func oneArgument(cmd *cobra.Command, args []string) error {
-	err := arguments(1, 1)(cmd, args)
-	if len(args) > 1 {
-		// The pattern may stand before the command's own argument, or after it.
-		for _, stray := range args[:2] {
-			if hint := quotePatternHint(cmd.Flags(), stray); hint != "" {
-				return fmt.Errorf("%w\n%s", err, hint)
-			}
-		}
-	}
-	return err
 }
