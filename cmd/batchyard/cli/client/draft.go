@@ -129,6 +129,9 @@ func (f *requestFlags) complete(ctx context.Context, c *client, d draft, s *subm
 			job.Files = mergeFiles(job.Files, inputFiles(s.sweep.row(i).Files))
 		}
 	}
+	if f.dryRun {
+		s.unlistedFiles = d.trimSharedFiles()
+	}
 	s.files = selection.All()
 	s.body, err = d.encode()
 	return err

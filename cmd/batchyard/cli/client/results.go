@@ -136,9 +136,10 @@ var resultColumns = []resultColumn{
 	{heading: "ID", cell: func(r api.JobResult) string { return r.JobID }},
 	{heading: "PHASE", cell: func(r api.JobResult) string { return string(r.Phase) }},
 	{heading: "REASON", cell: func(r api.JobResult) string { return r.Reason }},
-	{heading: "PARAMETERS", cell: parametersText, optional: true},
 	{heading: "METRICS", cell: func(r api.JobResult) string { return metricPairs(r.Metrics) }},
 	{heading: "RESULT", cell: func(r api.JobResult) string { return string(r.Result) }},
+	// Scripts may read the columns above by position, so those that come and go follow them.
+	{heading: "PARAMETERS", cell: parametersText, optional: true},
 	{heading: "REPORT ERROR", cell: func(r api.JobResult) string { return r.ReportError }, optional: true},
 	{heading: "OUTPUT ERROR", cell: func(r api.JobResult) string { return r.OutputError }, optional: true},
 }

@@ -2,7 +2,6 @@ package client
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +14,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 	"github.com/batchyard/batchyard/internal/decode"
 )
@@ -123,6 +121,8 @@ type submission struct {
 	wrapped bool   // as in a draft
 	sweep   *sweep // nil unless rows made the jobs
 	files   []*localfiles.File
+
+	unlistedFiles int // how many shared files a dry run has left out of the body
 }
 
 // submit sends the request. The user must have agreed to any warnings.
@@ -183,45 +183,4 @@ func (s submission) locate(field string) string {
 		return fieldInJob
 	}
 	return field
-}
-
-// showDryRun prints the jobs that the request would make.
-func (c *client) showDryRun(s submission, t target) error {
-	var jobs []api.JobStatus
-	if t.job != nil {
-		jobs = append(jobs, *t.job)
-	} else {
-		jobs = t.batch.JobStatuses
-	}
-	count := display.Count(len(jobs), "job")
-	size := "makes " + count
-	mayGrow := t.batch != nil && t.batch.Until != "" && int(t.batch.Count) > len(jobs)
-	if mayGrow {
-		size = fmt.Sprintf("starts with %s. It makes more until its condition holds, up to %d in all", count, t.batch.Count)
-	}
-	err := c.print(t.status(), func() { c.dryRunTable(s, jobs) })
-	if len(s.files) > 0 {
-		var paths []string
-		for _, file := range s.files {
-			paths = append(paths, file.Path)
-		}
-		c.say("It sends %s: %s", filesAndSize(len(paths), localfiles.TotalSize(s.files)), firstFew(paths, shownInputs))
-	}
-	c.say("The request is valid, and %s. Nothing was submitted.", size)
-	return err
-}
-
-func (c *client) dryRunTable(s submission, jobs []api.JobStatus) {
-	var table [][]string
-	for i, job := range jobs {
-		settings := cmp.Or(job.Resolved, new(api.RadixJobComponentConfig))
-		command := strings.Join(slices.Concat(settings.Command, settings.Args), " ")
-		payload := ""
-		if s.sweep != nil {
-			payload = s.sweep.row(i).Payload
-		}
-		cells := []string{fmt.Sprint(i), job.JobID, settings.Image, command, textPairs(settings.Variables), payload}
-		table = append(table, cells)
-	}
-	c.out.Table([]string{"INDEX", "ID", "IMAGE", "COMMAND", "VARIABLES", "PAYLOAD"}, table)
 }

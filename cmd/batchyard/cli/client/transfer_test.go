@@ -195,3 +195,27 @@ func TestResultsShowParametersAndOutputErrors(t *testing.T) {
 	s.run(0, "warning: the outputs of job j: a is lost.", "", "results", "@mine")
 	s.run(0, "peakMemoryBytes,outputError\n,,,,,j,,,,a is lost.\n", "", "results", "@mine", "--no-payload", "--sort", "n", "-o", "csv")
 }
+
+func TestParametersMoveNoReleasedColumnOfTheResults(t *testing.T) {
+	t.Parallel()
+	s := newScriptedServer(t, roomyLimits)
+	s.answer("GET /batches/b/results", api.JobResult{Payload: `{"n":1}`})
+	s.run(0, "INDEX  ID  PHASE  REASON  METRICS  RESULT  PARAMETERS", "", "results", "@mine")
+}
+
+func TestADryRunOfManyJobsAsksForFewOfTheirSharedFiles(t *testing.T) {
+	t.Parallel()
+	s := newScriptedServer(t, roomyLimits)
+	s.mux.HandleFunc("POST /batches", func(w http.ResponseWriter, r *http.Request) {
+		var request api.BatchScheduleDescription
+		_ = json.NewDecoder(r.Body).Decode(&request)
+		s.note("%d files", len(request.DefaultRadixJobComponentConfig.Files))
+		_ = json.NewEncoder(w).Encode(api.BatchStatus{Name: "b"})
+	})
+
+	folder := folderWith(t, map[string]string{"a": "", "b": "", "c": ""})
+	s.run(0, "It sends 3 files", "", "run", "--dry-run", "--file", folder, "--count", "1000", "--", "true")
+	s.run(0, "It sends 3 files", "", "run", "--dry-run", "--file", folder, "--count", "50000", "--", "true")
+	s.run(0, "leave out 2 shared files", "", "run", "--dry-run", "-o", "json", "--file", folder, "--count", "100000", "--", "true")
+	s.wantSeen("3 files", "2 files", "1 files")
+}
