@@ -26,6 +26,9 @@ func invocationOf(attempt api.Attempt) *invocation {
 	if len(words) == 0 && len(attempt.Variables) == 0 && len(attempt.Files) == 0 {
 		return nil
 	}
+	for i, word := range words {
+		words[i] = strings.ReplaceAll(word, "$$", "$") // as Kubernetes does before the program gets it
+	}
 	named := min(len(attempt.Files), shownInputs)
 	return &invocation{
 		Command:   shellLine(words),

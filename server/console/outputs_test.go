@@ -46,6 +46,13 @@ func TestACommandIsQuotedAsForAShell(t *testing.T) {
 	}
 }
 
+func TestACommandIsShownAsTheProgramGotIt(t *testing.T) {
+	got := invocationOf(api.Attempt{Command: []string{"sh", "-c"}, Args: []string{"echo $$HOME $$$$"}}).Command
+	if want := `sh -c 'echo $HOME $$'`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestSizesHaveTheLargestUnitThatFits(t *testing.T) {
 	for bytes, want := range map[int64]string{0: "0 B", 1023: "1023 B", 1536: "1.5 KiB", 1<<20 - 1: "1.0 MiB", 5 << 40: "5.0 TiB"} {
 		if got := byteSize(bytes); got != want {
