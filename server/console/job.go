@@ -13,11 +13,7 @@ import (
 	"github.com/batchyard/batchyard/internal/attemptwindow"
 )
 
-const (
-	shownPayloadBytes = 16 << 10
-	// shownAttempts is the most attempts that a job's page lists.
-	shownAttempts = 50
-)
+const shownPayloadBytes = 16 << 10
 
 type jobPage struct {
 	Job      api.JobStatus
@@ -60,7 +56,7 @@ func showJob(v *visit) error {
 	readPage := func(page api.RequestEditorFn) ([]api.Attempt, error) {
 		return read[[]api.Attempt](v.api().GetJobAttempts(v.ctx, v.name, page))
 	}
-	window, err := attemptwindow.Read(readPage, job, number, shownAttempts)
+	window, err := readAttempts(readPage, job, number)
 	if err != nil {
 		return v.deletedOr(err, "job", "/jobs")
 	}
