@@ -58,7 +58,9 @@ func TestRunnerLeavesIfALeftoverWillNotGo(t *testing.T) {
 	p.start()
 	// The inner sleep stays in the job's process group. Its parent leaves the group, and never reaps it.
 	p.write("parent.sh", "sleep 600 & exec setsid sh -c 'echo $$ >pid; mv pid daemon; exec sleep 600'")
-	p.give(shell("sh parent.sh & " + after("daemon")))
+	// Until the parent has become sleep it is a shell, which would reap the other.
+	const parentIsSleep = "read pid <daemon; until grep -qx sleep /proc/$pid/comm; do sleep 0.01; done"
+	p.give(shell("sh parent.sh & " + after("daemon") + parentIsSleep))
 	exchange := p.handedIn()
 	check(t, syscall.Kill(p.readPID("daemon"), syscall.SIGKILL))
 	wantEnd(t, *exchange.Result, protocol.Exited, 0)
