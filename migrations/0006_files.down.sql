@@ -1,5 +1,5 @@
 -- This leaves the objects in a bucket, which SQL cannot reach.
-DROP TABLE outputs, output_sets, batch_inputs, uploads, inputs, blob_chunks, blobs;
+DROP TABLE outputs, output_sets, file_lists, batch_inputs, uploads, inputs, blob_chunks, blobs;
 DROP FUNCTION release_blobs, review_inputs;
 
 CREATE INDEX batches_reusing_pods ON batches (key) WHERE reuse_pods;
@@ -17,3 +17,4 @@ ALTER TABLE batches DROP COLUMN too_new_for_first_release, DROP COLUMN has_any_e
 ALTER TABLE jobs DROP COLUMN any_end;
 ALTER TABLE specs DROP COLUMN any_end;
 ALTER TABLE attempts DROP COLUMN false_starts;
+ALTER TABLE batch_dependencies DROP COLUMN is_read;

@@ -5,7 +5,7 @@ BEGIN
     SET LOCAL lock_timeout = '1500ms';
     FOR try IN 1..100 LOOP
         BEGIN
-            LOCK TABLE lease, batches, specs, jobs, attempts IN ACCESS EXCLUSIVE MODE;
+            LOCK TABLE lease, batches, specs, jobs, attempts, batch_dependencies IN ACCESS EXCLUSIVE MODE;
             RETURN;
         EXCEPTION WHEN lock_not_available OR deadlock_detected THEN
             PERFORM pg_sleep(0.5 + random());
@@ -20,6 +20,9 @@ ALTER TABLE specs ADD COLUMN any_end boolean NOT NULL DEFAULT false;
 ALTER TABLE jobs ADD COLUMN any_end boolean NOT NULL DEFAULT false;
 
 ALTER TABLE attempts ADD COLUMN false_starts integer NOT NULL DEFAULT 0;
+
+-- is_read means that the dependant has jobs with upstream.
+ALTER TABLE batch_dependencies ADD COLUMN is_read boolean NOT NULL DEFAULT false;
 
 -- A worker of 1.0.0 would run the jobs of such a batch with no runner, no files, or by the wrong dependencyRule.
 ALTER TABLE batches ADD COLUMN too_new_for_first_release boolean NOT NULL DEFAULT false;
@@ -87,12 +90,20 @@ CREATE TABLE batch_inputs (
 );
 CREATE INDEX batch_inputs_by_input ON batch_inputs (input);
 
--- The totals of an attempt's outputs. process names the runner that writes them, in a pod of the job's own.
+-- The files of a batch's restarts. Its jobs' overrides refer to them by name.
+CREATE TABLE file_lists (
+    batch bigint NOT NULL,
+    name  text COLLATE "C" NOT NULL,
+    files json NOT NULL,
+    PRIMARY KEY (batch, name)
+);
+
+-- The totals of an attempt's outputs. They are of the last of the runs, which are named in the order in which they began.
 CREATE TABLE output_sets (
     batch   bigint NOT NULL,
     seq     integer NOT NULL,
     number  integer NOT NULL,
-    process text NOT NULL DEFAULT '',
+    runs    text[] NOT NULL,
     files   integer NOT NULL DEFAULT 0,
     bytes   bigint NOT NULL DEFAULT 0,
     PRIMARY KEY (batch, seq, number),

@@ -144,7 +144,13 @@ func (c *call) finish() {
 
 // storeCall tells the store who asks for a change.
 func (c *call) storeCall() store.Call {
-	return store.Call{Component: c.component.Name, Actor: c.caller.Name, Owner: c.owner(), FileLimits: c.policy.config.Files.Limits()}
+	return store.Call{
+		Component:  c.component.Name,
+		Actor:      c.caller.Name,
+		Owner:      c.owner(),
+		Job:        c.parent(),
+		FileLimits: c.policy.config.Files.Limits(),
+	}
 }
 
 // view gives the store the parts of the configuration that a read's statuses depend on.

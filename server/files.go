@@ -34,7 +34,7 @@ func (c *call) upload(params api.CreateFileParams) (api.UploadedFile, error) {
 		return api.UploadedFile{}, refuse(http.StatusUnsupportedMediaType,
 			"send the file's bytes as the body, and not as a form; with curl that is --data-binary @FILE")
 	}
-	in, err := c.incomingFile(name, params.Sha256)
+	in, err := c.incomingFile(c.server.uploadBudget, name, params.Sha256)
 	if err != nil {
 		return api.UploadedFile{}, err
 	}

@@ -73,9 +73,9 @@ func (c *call) storeOutput() {
 		c.fail(refuse(http.StatusBadRequest, "the path %s %s", batch.Excerpt(path), fault))
 		return
 	}
-	in, err := c.incomingFile(batch.Excerpt(path), new(query.Get("sha256")))
+	in, err := c.incomingFile(c.server.outputBudget, batch.Excerpt(path), new(query.Get("sha256")))
 	if err == nil {
-		err = c.server.store.PutOutput(c.ctx, c.job, path, in, c.policy.config.Files.Limits())
+		err = c.server.store.PutOutput(c.ctx, c.job, query.Get("run"), path, in, c.policy.config.Files.Limits())
 	}
 	c.acknowledge(err, "the output is stored")
 }

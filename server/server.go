@@ -71,7 +71,8 @@ type Server struct {
 	receivedBudget *budget // memory for the bytes of large bodies
 	unzippedBudget *budget // memory for what they unzip to
 	decodedBudget  *budget // memory for what they are decoded into
-	uploadBudget   *budget // memory for the files that are arriving
+	uploadBudget   *budget // memory for the files that callers are sending
+	outputBudget   *budget // memory for those that runners are
 
 	renderSlots *slots.Shared[string] // by component; see render_slots.go
 
@@ -92,7 +93,8 @@ func New(options Options) *Server {
 		receivedBudget: newBudget(receivedBudget, receivedShare),
 		unzippedBudget: newBudget(unzippedBudget, unzippedBudget/2),
 		decodedBudget:  newBudget(decodedBudget, decodedBudget/2),
-		uploadBudget:   newBudget(uploadBudget, uploadShare),
+		uploadBudget:   newBudget(fileBudget, fileShare),
+		outputBudget:   newBudget(fileBudget, fileShare),
 		renderSlots:    slots.NewShared[string](renderSlotsPerComponent, renderSlots),
 		draining:       make(chan struct{}),
 	}

@@ -63,6 +63,9 @@ func (c *call) prepareSubmit(submission *batch.Submission, options submitOptions
 	if err := c.checkRunnersPossible(submission.RunnerSetting()); err != nil {
 		return change{}, err
 	}
+	if err := c.checkMayReadAfter(submission); err != nil {
+		return change{}, err
+	}
 
 	draft := store.NewDraft(submission, c.component.Revision, c.component.RevisionName, c.caller.Name)
 	draft.CopyOf = options.copyOf
@@ -114,6 +117,19 @@ func (c *call) writeDraft(out *jsonStream, draft *store.Draft, defaults batch.Se
 		}
 		return nil
 	})
+}
+
+// checkMayReadAfter keeps a job from reading, through a child with upstream, a batch that its own token cannot.
+func (c *call) checkMayReadAfter(submission *batch.Submission) error {
+	if !submission.ReadsUpstream {
+		return nil
+	}
+	for _, name := range submission.After {
+		if err := c.checkParent(name, ""); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // checkUpstreamsExist looks for the batches named in a dry run's `after`. In a real submit, the commit does that.

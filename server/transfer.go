@@ -13,9 +13,10 @@ import (
 )
 
 const (
-	// uploadBudget is the memory for all the files that are arriving, and uploadShare what one component may hold of it.
-	uploadBudget = 256 << 20
-	uploadShare  = uploadBudget * 3 / 4
+	// fileBudget is the memory for the callers' uploads that are arriving, and fileShare what one component may
+	// hold of it. Outputs have as much again, so that slow callers cannot use up a stopped job's grace period.
+	fileBudget = 192 << 20
+	fileShare  = 128 << 20
 
 	// uploadStall drops a sender that has gone quiet. It applies to each read, so it does not limit a file's size.
 	uploadStall = time.Minute
@@ -23,7 +24,7 @@ const (
 
 // incomingFile prepares to read the request's body as a file. It refuses one that says that it is over the limit
 // before any of it is read. name is for messages, and statedDigest is optional.
-func (c *call) incomingFile(name string, statedDigest *string) (in store.Incoming, err error) {
+func (c *call) incomingFile(memory *budget, name string, statedDigest *string) (in store.Incoming, err error) {
 	var digest string
 	if statedDigest != nil {
 		digest, err = parseDigest("sha256", *statedDigest)
@@ -40,7 +41,7 @@ func (c *call) incomingFile(name string, statedDigest *string) (in store.Incomin
 		return in, refuse(http.StatusRequestEntityTooLarge, "%s is %d bytes; files.maxFileBytes is %d", name, size, limit)
 	}
 
-	if err := c.receivedMemory.take(c.ctx, c.server.uploadBudget, c.server.store.UploadMemory(size)); err != nil {
+	if err := c.receivedMemory.take(c.ctx, memory, c.server.store.UploadMemory(size)); err != nil {
 		return in, err
 	}
 	body := &fileBody{call: c, name: name, limit: limit}

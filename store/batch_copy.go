@@ -157,7 +157,7 @@ func moveFilesToDefaults(defaults batch.Settings, specs []*specRow, overrides ba
 	for _, spec := range specs {
 		spec.Settings.Files = slices.DeleteFunc(spec.Settings.Files, func(file api.InputFile) bool { return replaced[file.Path] })
 	}
-	defaults = batch.Merge(batch.Settings{Files: overrides.Files}, defaults)
+	defaults.Files = batch.MergeFiles(overrides.Files, defaults.Files)
 	overrides.Files = nil
 	return defaults, &overrides
 }

@@ -54,14 +54,21 @@ func eachUpstream(t *tx, b *batch.Batch, lock string, visit func(*batch.Batch)) 
 	return nil
 }
 
-// linkUpstream records what a new batch waits for. A dependency that is met stays so, and needs no row.
+// linkUpstream records what a new batch waits for. A dependency that is met stays so, and needs no row unless it is read.
 func linkUpstream(t *tx, b *batch.Batch) {
 	for _, upstream := range b.After {
-		if upstream.State != batch.DependencyMet {
-			t.queue(`INSERT INTO batch_dependencies VALUES ($1, $2, $3, true)`, upstream.Name, b.Key, string(upstream.State))
+		if upstream.State != batch.DependencyMet || upstream.Read {
+			t.queue(`INSERT INTO batch_dependencies (needed, dependant, standing, heard, is_read) VALUES ($1, $2, $3, true, $4)`,
+				upstream.Name, b.Key, string(upstream.State), upstream.Read)
 		}
 	}
 }
+
+// batchIsAwaited is the condition that an unfinished batch has jobs that will read the results of the batch b.
+const batchIsAwaited = `EXISTS (
+	SELECT FROM batch_dependencies d JOIN batches reader ON reader.key = d.dependant
+	WHERE d.needed = b.name AND d.is_read AND reader.ended IS NULL AND NOT reader.removed
+	OFFSET 0)`
 
 // markDependantBatchesStale records the batch's new state for those that wait for it, and wakes the worker if any do.
 func (e *edit) markDependantBatchesStale(b *batch.Batch) {

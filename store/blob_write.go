@@ -18,8 +18,8 @@ const (
 	postgresChunkBytes = 512 << 10
 	bucketChunkBytes   = 4 << 20
 
-	// chunksInMemory lets one chunk arrive while the others are being stored.
-	chunksInMemory = 4
+	// chunksInFlight is how many of one upload's chunks may be on their way to storage at once.
+	chunksInFlight = 3
 
 	// uploadLease is how long the chunks of an upload are kept with no sign of life from it, as after its replica has died.
 	uploadLease = 15 * time.Minute
@@ -37,13 +37,9 @@ type Incoming struct {
 	Name   string    // for messages
 }
 
-// UploadMemory is about the most memory that storing a file takes. size is -1 if it is not known.
+// UploadMemory is what a caller must reserve to store a file. size is -1 if it is not known.
 func (s *Store) UploadMemory(size int64) int64 {
-	most := chunksInMemory * newBlob(s.bucket()).chunkBytes
-	if size >= 0 {
-		most = min(size, most)
-	}
-	return 2 * most // the client of Postgres or of the bucket may make a copy
+	return ownBufferBytes(newBlob(s.bucket()).chunkBytes, size)
 }
 
 func newBlob(bucket Bucket) Blob {
@@ -91,51 +87,46 @@ func (s *Store) storeBlob(ctx context.Context, component string, in Incoming, ke
 
 // receive reads the body and stores its chunks, and sets the blob's size and digest.
 func (w *blobWriter) receive(ctx context.Context, in Incoming) error {
-	bufferBytes := w.blob.chunkBytes
-	if in.Size >= 0 {
-		bufferBytes = min(bufferBytes, in.Size+1) // the spare byte shows that the body has ended
-	}
-	free := make(chan []byte, chunksInMemory)
-	for range chunksInMemory {
-		free <- nil // a buffer is made when it is first needed
-	}
-	renewing, stopRenewing := context.WithCancel(ctx)
-	defer stopRenewing()
+	// receiving ends at the first chunk that cannot be stored, or else when they all are.
+	storing, receiving := errgroup.WithContext(ctx)
+	storing.SetLimit(chunksInFlight)
+	readErr := w.readChunks(receiving, in, storing)
+	storeErr := storing.Wait()
+	return cmp.Or(storeErr, readErr)
+}
 
+// readChunks has the group store each chunk as it arrives.
+func (w *blobWriter) readChunks(ctx context.Context, in Incoming, storing *errgroup.Group) error {
+	buffers := newUploadBuffers(w.store.spareBuffers, w.blob.chunkBytes, in.Size)
 	digest := sha256.New()
-	storing, failed := errgroup.WithContext(ctx)
-	var err error
-	for number, ended := int64(0), false; !ended && err == nil && failed.Err() == nil; number++ {
-		buffer := <-free
-		if buffer == nil {
-			buffer = make([]byte, bufferBytes)
-		}
-		var chunk []byte
-		chunk, ended, err = readChunk(in.Body, buffer)
-		if err != nil || len(chunk) == 0 {
-			break
-		}
+	for number := int64(0); ctx.Err() == nil; number++ {
+		buffer, giveBack := buffers.take()
+		chunk, ended, err := readChunk(in.Body, buffer)
 		digest.Write(chunk)
 		w.blob.Size += int64(len(chunk))
 
-		if number == 0 && ended && !w.blob.inBucket {
-			w.whole = chunk
-			break
-		}
-		if number == 0 {
+		fitsOneRow := number == 0 && ended && !w.blob.inBucket
+		if err == nil && !w.begun && !fitsOneRow && len(chunk) > 0 {
 			err = w.begin(ctx)
-			go w.renewLease(renewing)
 		}
-		if err == nil {
+		switch {
+		case err != nil || len(chunk) == 0:
+			giveBack()
+		case fitsOneRow:
+			w.whole = chunk
+		default:
 			storing.Go(func() error {
-				defer func() { free <- buffer }()
+				defer giveBack()
 				return w.storeChunk(ctx, number, chunk)
 			})
 		}
+
+		if err != nil || ended {
+			w.blob.SHA256 = hex.EncodeToString(digest.Sum(nil))
+			return err
+		}
 	}
-	w.blob.SHA256 = hex.EncodeToString(digest.Sum(nil))
-	storeErr := storing.Wait()
-	return cmp.Or(err, storeErr, ctx.Err())
+	return ctx.Err()
 }
 
 // readChunk fills the buffer, unless the body ends first.
@@ -145,7 +136,7 @@ func readChunk(body io.Reader, buffer []byte) (chunk []byte, ended bool, err err
 	for filled < len(buffer) {
 		n, err := body.Read(buffer[filled:])
 		filled += n
-		if err == io.EOF { //nolint:errorlint // a reader's end is never wrapped
+		if errors.Is(err, io.EOF) {
 			return buffer[:filled], true, nil
 		}
 		if err != nil {
@@ -156,13 +147,18 @@ func readChunk(body io.Reader, buffer []byte) (chunk []byte, ended bool, err err
 }
 
 // begin commits the blob's row, by which its chunks are freed if the upload is never completed.
+// It then renews the lease until ctx ends.
 func (w *blobWriter) begin(ctx context.Context) error {
 	w.begun = true
-	return w.store.write(ctx, func(t *tx) error {
+	err := w.store.write(ctx, func(t *tx) error {
 		t.queue(`INSERT INTO blobs VALUES ($1, $2, $3, 0, true, now() + $4)`,
 			w.blob.id, w.blob.inBucket, w.blob.chunkBytes, uploadLease)
 		return nil
 	})
+	if err == nil {
+		go w.renewLease(ctx)
+	}
+	return err
 }
 
 func (w *blobWriter) renewLease(ctx context.Context) {

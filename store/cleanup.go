@@ -82,7 +82,7 @@ func (l *Leader) ReapBatches(ctx context.Context, batches []int64) (locked []int
 		locked = without(batches, taken)
 
 		emptied := taken
-		for _, table := range []string{"outputs", "attempts", "jobs", "specs", "job_dependencies", "batch_inputs"} {
+		for _, table := range []string{"outputs", "attempts", "jobs", "specs", "job_dependencies", "file_lists", "batch_inputs"} {
 			emptied, err = deleteSomeRows(t, table, emptied)
 			if err != nil {
 				return err

@@ -296,6 +296,9 @@ func (g *exchangeEdit) describeRun(j *batch.Job, current ExchangeSettings) (*pro
 	if err != nil {
 		return nil, err
 	}
+	if err := expandFileLists(g.tx, j.Key.Batch, &settings); err != nil {
+		return nil, err
+	}
 
 	b := g.byKey[j.Key.Batch]
 	name := batch.JobName(b.Name, j.Key.Seq)
@@ -312,7 +315,7 @@ func (g *exchangeEdit) describeRun(j *batch.Job, current ExchangeSettings) (*pro
 	job.Stop = j.Halting(b.Batch)
 	job.Payload = g.specs.of(j).Payload
 	job.Token = g.store.JobToken(name, j.Attempt)
-	job.Staging = kube.StagingOf(settings, current.FileLimits)
+	job.Staging = kube.StagingOf(settings, sharedRunName(j.Current), current.FileLimits)
 	job.LogBytes = min(current.TailBytes, protocol.MaxLogBytes)
 	job.Banner = batch.LogBanner(name, j.Attempt, j.Current.RunNumber())
 	return job, nil

@@ -20,6 +20,14 @@ import (
 // uploadHold is how long an upload that no request uses is kept.
 const uploadHold = 24 * time.Hour
 
+// uploader is whose uploads the call makes and uses. A job has its own, or its token would reach all of its owner's.
+func (call Call) uploader() string {
+	if call.Job != "" {
+		return "job " + call.Job
+	}
+	return call.Owner
+}
+
 // Upload stores a file for the caller's jobs to read.
 func (s *Store) Upload(ctx context.Context, call Call, in Incoming) (api.UploadedFile, error) {
 	// This comes before the body is read, so that the sender learns of it at once.
@@ -41,16 +49,17 @@ func (s *Store) Upload(ctx context.Context, call Call, in Incoming) (api.Uploade
 		if kept != blob.id {
 			releaseBlob(t, blob)
 		}
-		holdInputs(t, call.Owner, []int64{input})
+		holdInputs(t, call.uploader(), []int64{input})
 		return nil
 	})
 	return api.UploadedFile{ID: blob.SHA256, Size: blob.Size, Sha256: blob.SHA256}, err
 }
 
 // holdInputs records one more upload of each input by the owner.
+// It locks the rows in the order of their inputs, as giveTo does, so that the two cannot deadlock.
 func holdInputs(t *tx, owner string, inputs []int64) {
 	t.queue(`
-		INSERT INTO uploads AS u SELECT unnest($1::bigint[]), $2, 1, now() + $3
+		INSERT INTO uploads AS u SELECT input, $2, 1, now() + $3 FROM unnest($1::bigint[]) input ORDER BY input
 		ON CONFLICT (input, owner) DO UPDATE
 		SET unused = CASE WHEN u.held_until > now() THEN u.unused + 1 ELSE 1 END, held_until = excluded.held_until`,
 		inputs, owner, uploadHold)
@@ -63,7 +72,7 @@ func (s *Store) ReuseUploads(ctx context.Context, call Call, digests []string) (
 		if err != nil {
 			return err
 		}
-		holdInputs(t, call.Owner, found.keys)
+		holdInputs(t, call.uploader(), found.keys)
 		files = make([]api.UploadedFile, len(found.ids))
 		for i, id := range found.ids {
 			files[i] = api.UploadedFile{ID: id, Size: found.sizes[id], Sha256: id}
@@ -93,7 +102,7 @@ func lockInputs(t *tx, call Call, ids []string, batchName string) (lockedInputs,
 	found := lockedInputs{sizes: map[string]int64{}}
 	var key, size int64
 	var id string
-	err := t.each(sql, []any{call.Component, ids, call.Owner, batchName}, []any{&key, &id, &size}, func() {
+	err := t.each(sql, []any{call.Component, ids, call.uploader(), batchName}, []any{&key, &id, &size}, func() {
 		found.keys = append(found.keys, key)
 		found.ids = append(found.ids, id)
 		found.sizes[id] = size
@@ -104,7 +113,11 @@ func lockInputs(t *tx, call Call, ids []string, batchName string) (lockedInputs,
 // giveTo has a batch keep the inputs, in the place of one upload of each by the owner.
 func (l lockedInputs) giveTo(t *tx, batchKey int64, owner string) {
 	t.queue(`INSERT INTO batch_inputs SELECT $1, unnest($2::bigint[]) ON CONFLICT DO NOTHING`, batchKey, l.keys)
-	t.queue(`UPDATE uploads SET unused = unused - 1 WHERE input = ANY ($1) AND owner = $2 AND unused > 0`, l.keys, owner)
+	t.queue(`
+		UPDATE uploads SET unused = unused - 1
+		WHERE owner = $2 AND input = ANY (ARRAY(
+			SELECT input FROM uploads WHERE input = ANY ($1) AND owner = $2 AND unused > 0 ORDER BY input FOR UPDATE))`,
+		l.keys, owner)
 }
 
 // useSubmittedInputs checks the files of a submission, and has its batch keep them.
@@ -120,7 +133,7 @@ func useSubmittedInputs(t *tx, batchKey int64, call Call, draft *Draft) error {
 	if problems := stored.CheckSubmission(draft.submission); problems != nil {
 		return problems
 	}
-	found.giveTo(t, batchKey, call.Owner)
+	found.giveTo(t, batchKey, call.uploader())
 	return nil
 }
 
@@ -143,25 +156,8 @@ func useRestartInputs(t *tx, b *batch.Batch, call Call, files, defaults []api.In
 	if problems := stored.CheckRestart(files, defaults); problems != nil {
 		return problems
 	}
-	found.giveTo(t, b.Key, call.Owner)
+	found.giveTo(t, b.Key, call.uploader())
 	return nil
-}
-
-// batchInput finds one of a batch's inputs.
-func (s *Store) batchInput(ctx context.Context, holder *TokenHolder, id string) (Blob, error) {
-	const sql = `
-		SELECT ` + blobColumns + `
-		FROM inputs i JOIN blobs l ON l.id = i.blob
-		WHERE i.component = $1 AND i.sha256 = $2
-			AND EXISTS (SELECT FROM batch_inputs WHERE batch = $3 AND input = i.key OFFSET 0)`
-	blob := Blob{SHA256: id}
-	err := s.read(ctx, func(t *tx) error {
-		return t.scanRow(sql, []any{holder.Component, id, holder.Job.Batch}, blob.targets()...)
-	})
-	if err == nil && blob.id == uuid.Nil {
-		return blob, refuse(NotFound, "the job's batch has no such file")
-	}
-	return blob, err
 }
 
 // ReviewInputs deletes some of the inputs that nothing keeps, and reports whether there may be more.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"strconv"
 
 	"github.com/google/uuid"
 
@@ -18,6 +19,7 @@ import (
 func (s *Store) StartStaging(
 	ctx context.Context, holder *TokenHolder, process string, limits batch.FileLimits,
 ) (staging *protocol.Staging, err error) {
+	run := batch.CleanText(process)
 	err = s.write(ctx, func(t *tx) error {
 		b, j, err := findJob(t, holder.Component, holder.JobName)
 		if err != nil {
@@ -34,7 +36,11 @@ func (s *Store) StartStaging(
 		if err != nil {
 			return err
 		}
-		staging = kube.StagingOf(specs.effectiveSettings(revision, j, j.Current.Policy.Overrides), limits)
+		settings := specs.effectiveSettings(revision, j, j.Current.Policy.Overrides)
+		if err := expandFileLists(t, b.Key, &settings); err != nil {
+			return err
+		}
+		staging = kube.StagingOf(settings, run, limits)
 		if staging == nil {
 			return refuse(Conflict, "the job has no files, outputs or upstream")
 		}
@@ -45,9 +51,7 @@ func (s *Store) StartStaging(
 		if err := lockLiveAttempt(t, holder); err != nil {
 			return err
 		}
-		args := append(holder.attemptKey(), batch.CleanText(process))
-		t.queue(`DELETE FROM output_sets WHERE `+isAttempt+` AND process <> $4`, args...)
-		t.queue(`INSERT INTO output_sets (batch, seq, number, process) VALUES ($1, $2, $3, $4) ON CONFLICT DO NOTHING`, args...)
+		beginRun(t, holder.attemptKey(), run)
 		return nil
 	})
 	return staging, err
@@ -56,8 +60,23 @@ func (s *Store) StartStaging(
 // dropEarlierOutputs is for a run in a shared pod that has just begun.
 func dropEarlierOutputs(t *tx, a *batch.Attempt) {
 	if a.Policy.Outputs && a.RunNumber() > 0 {
-		t.queue(`DELETE FROM output_sets WHERE `+isAttempt, a.Job.Batch, a.Job.Seq, a.Number)
+		beginRun(t, []any{a.Job.Batch, a.Job.Seq, a.Number}, sharedRunName(a))
 	}
+}
+
+func sharedRunName(a *batch.Attempt) string { return strconv.Itoa(a.RunNumber()) }
+
+// beginRun drops an attempt's outputs for those of a new run. It does nothing for a run that has
+// begun before, since a replica that was frozen may get to a request long after it was repeated.
+func beginRun(t *tx, attemptKey []any, run string) {
+	t.queue(`
+		WITH begun AS (
+			INSERT INTO output_sets AS s (batch, seq, number, runs) VALUES ($1, $2, $3, ARRAY[$4::text])
+			ON CONFLICT (batch, seq, number) DO UPDATE SET runs = s.runs || $4::text, files = 0, bytes = 0
+			WHERE $4::text <> ALL (s.runs)
+			RETURNING 1)
+		DELETE FROM outputs WHERE `+isAttempt+` AND EXISTS (SELECT FROM begun)`,
+		append(attemptKey, run)...)
 }
 
 // isAttempt is the condition that a row is of the attempt in the first three arguments.
@@ -77,21 +96,29 @@ func lockLiveAttempt(t *tx, holder *TokenHolder) error {
 
 func attemptIsOver() error { return refuse(Gone, "the job's attempt has ended") }
 
-// PutOutput stores one output of a live attempt, in the place of any that has its path. The path must be valid.
-func (s *Store) PutOutput(ctx context.Context, holder *TokenHolder, path string, in Incoming, limits batch.FileLimits) error {
+// PutOutput stores one output of a live attempt's last run, in the place of any that has its path. The path must be valid.
+func (s *Store) PutOutput(ctx context.Context, holder *TokenHolder, run, path string, in Incoming, limits batch.FileLimits) error {
 	_, err := s.storeBlob(ctx, holder.Component, in, func(t *tx, blob Blob) error {
 		if err := lockLiveAttempt(t, holder); err != nil {
 			return err
 		}
 		// This locks the set, so that two uploads of one attempt cannot both take the last of a limit.
-		t.queue(`
-			INSERT INTO output_sets AS s (batch, seq, number) VALUES ($1, $2, $3)
-			ON CONFLICT (batch, seq, number) DO UPDATE SET files = s.files`,
-			holder.attemptKey()...)
+		var lastRun string
+		err := t.scanRow(`
+			INSERT INTO output_sets AS s (batch, seq, number, runs) VALUES ($1, $2, $3, ARRAY[$4::text])
+			ON CONFLICT (batch, seq, number) DO UPDATE SET files = s.files
+			RETURNING runs[cardinality(runs)]`,
+			append(holder.attemptKey(), batch.CleanText(run)), &lastRun)
+		if err != nil {
+			return err
+		}
+		if lastRun != batch.CleanText(run) {
+			return refuse(Gone, "the job's program has been run again since")
+		}
 
 		var files int
 		var bytes int64
-		err := t.scanRow(`
+		err = t.scanRow(`
 			WITH replaced AS (DELETE FROM outputs WHERE `+isAttempt+` AND path = $4 RETURNING size)
 			UPDATE output_sets
 			SET files = files + 1 - (SELECT count(*) FROM replaced), bytes = bytes + $5 - coalesce((SELECT size FROM replaced), 0)

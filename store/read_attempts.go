@@ -119,6 +119,9 @@ func (s *Store) addProcesses(t *tx, b *batch.Batch, j *batch.Job, stored []*batc
 		// Most attempts have the same settings as the one before, and those may be large.
 		if previous == nil || !reflect.DeepEqual(a.Policy.Overrides, previous.Policy.Overrides) {
 			settings = specs.effectiveSettings(revision, j, a.Policy.Overrides)
+			if err := expandFileLists(t, b.Key, &settings); err != nil {
+				return err
+			}
 		}
 		previous = a
 		shown.Command, shown.Args = revision.Process(settings)

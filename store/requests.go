@@ -18,6 +18,7 @@ type Call struct {
 	Component  string
 	Actor      string          // a name to show
 	Owner      string          // the caller's stable key, which its batches and idempotency keys belong to
+	Job        string          // the name of the job that calls, if one does
 	Key        *IdempotencyKey // optional
 	Revision   *batch.Revision // the current one, whose limits bind a restart's overrides
 	FileLimits batch.FileLimits

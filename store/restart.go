@@ -21,11 +21,12 @@ func (s *Store) restartJob(ctx context.Context, call Call, name string, override
 		if err := e.checkOverrides(call, b, scope, overrides); err != nil {
 			return err
 		}
-		if err := e.prepareStaging(call, b, scope, overrides); err != nil {
+		stored, err := e.prepareStaging(call, b, scope, overrides)
+		if err != nil {
 			return err
 		}
 		b.restarted = j
-		j.RequestRestart(b.Batch, overrides, e.now)
+		j.RequestRestart(b.Batch, stored, e.now)
 		return nil
 	})
 }
@@ -43,11 +44,12 @@ func (s *Store) restartBatch(ctx context.Context, call Call, name string, phases
 		if err := e.checkOverrides(call, b, scope, overrides); err != nil {
 			return err
 		}
-		if err := e.prepareStaging(call, b, scope, overrides); err != nil {
+		stored, err := e.prepareStaging(call, b, scope, overrides)
+		if err != nil {
 			return err
 		}
 		b.action = actionRestart
-		b.RequestRestart(phases, overrides, e.now)
+		b.RequestRestart(phases, stored, e.now)
 		return nil
 	})
 }

@@ -5,23 +5,27 @@ import (
 	"github.com/batchyard/batchyard/internal/plan"
 )
 
-// prepareStaging is for a restart whose overrides give jobs files, outputs or upstream.
-// It checks that the jobs can have those, and has the batch keep the files.
-func (e *edit) prepareStaging(call Call, b *editedBatch, scope restartScope, overrides *batch.Settings) error {
-	if overrides == nil {
-		return nil
+// prepareStaging is for a restart whose overrides give jobs files, outputs or upstream. It checks that the jobs can have those,
+// has the batch keep the files, and gives the overrides as the jobs are to store them.
+func (e *edit) prepareStaging(call Call, b *editedBatch, scope restartScope, overrides *batch.Settings) (*batch.Settings, error) {
+	if overrides == nil || batch.StagingSetting(overrides) == "" {
+		return overrides, nil
 	}
+	if err := e.checkStaging(call, b, scope, overrides); err != nil {
+		return nil, err
+	}
+	b.TooNewForFirstRelease = true
+	return storeFileList(e.tx, b.Key, *overrides), nil
+}
+
+func (e *edit) checkStaging(call Call, b *editedBatch, scope restartScope, overrides *batch.Settings) error {
 	setting := batch.StagingSetting(overrides)
-	if setting == "" {
-		return nil
-	}
 	if err := call.checkAdmitted(int(scope.lastSeq-scope.firstSeq) + len(overrides.Files)); err != nil {
 		return err
 	}
 	if err := refuseBesideFirstRelease(e.tx, setting); err != nil {
 		return err
 	}
-	b.TooNewForFirstRelease = true
 
 	var defaults batch.Settings
 	const sql = `SELECT settings FROM specs WHERE batch = $1 AND position = $2`

@@ -61,7 +61,14 @@ func (h snapshotHistory) leavePipeline() {
 	})
 	h.drain(h.leader.JobDependenciesRound)
 
-	h.submit(fmt.Sprintf(`{"batchId": "last-step", "after": [%q], "dependencyRule": "Ended", "jobScheduleDescriptions": [{}]}`, pipeline))
+	// The last job has yet to start, so a restart only gives it another file.
+	added := &batch.Settings{Files: []api.InputFile{{Path: "again.sh", ID: idOf(snapshotScript)}}}
+	call := h.call
+	call.FileLimits = snapshotFileLimits
+	h.check(h.store.RestartJob(h.Context(), call, batch.JobName(pipeline, 2), added))
+
+	h.submit(fmt.Sprintf(`{"batchId": "last-step", "after": [%q], "dependencyRule": "Ended",
+		"jobScheduleDescriptions": [{"jobId": "gather", "command": ["gather"], "upstream": true}]}`, pipeline))
 	h.upload(snapshotScript)
 }
 
@@ -77,7 +84,7 @@ func (h snapshotHistory) holder(job string, attempt int32) *store.TokenHolder {
 
 func (h snapshotHistory) putOutput(holder *store.TokenHolder, path, contents string) {
 	h.Helper()
-	h.check(h.store.PutOutput(h.Context(), holder, path, incoming(contents), snapshotFileLimits))
+	h.check(h.store.PutOutput(h.Context(), holder, "first", path, incoming(contents), snapshotFileLimits))
 }
 
 // hasPipeline is false for the snapshot of 1.0.0.
@@ -135,7 +142,7 @@ func (h snapshotHistory) finishPipeline() {
 
 	// The totals of the outputs that were stored before still count against the limit.
 	storing := h.holder(members[1].Name, 1)
-	if h.store.PutOutput(ctx, storing, "more", incoming("12"), batch.FileLimits{FileBytes: 2, JobBytes: 2}) == nil {
+	if h.store.PutOutput(ctx, storing, "first", "more", incoming("12"), batch.FileLimits{FileBytes: 2, JobBytes: 2}) == nil {
 		h.Error("an output was stored beyond the job's limit")
 	}
 	h.putOutput(storing, "more", "12")
@@ -146,6 +153,11 @@ func (h snapshotHistory) finishPipeline() {
 	gather := h.holder(ref.JobName, ref.Number)
 	if script := h.readBlob(h.store.JobInput(ctx, gather, idOf(snapshotScript))); string(script) != snapshotScript {
 		h.Errorf("the last job's script is %q", script)
+	}
+	staging, err := h.store.StartStaging(ctx, gather, "first", snapshotFileLimits)
+	h.check(err)
+	if len(staging.Files) != 2 || staging.Files[1].Path != "again.sh" {
+		h.Errorf("the last job's files are %+v", staging.Files)
 	}
 	page, err := h.store.Upstream(ctx, gather, "")
 	h.check(err)

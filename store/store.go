@@ -76,6 +76,7 @@
 //
 //	blobs.go, blob_*.go     their bytes, in Postgres or a bucket; freeing those
 //	inputs.go               uploads, and the batches that keep them
+//	job_inputs.go           which files a job's token may fetch
 //	outputs.go              what attempts have written
 //	upstream.go             the results and outputs that a dependant gets
 //
@@ -142,6 +143,8 @@ type Store struct {
 	exchanges  *exchangeLines
 	runnerNews *runnerNews
 
+	spareBuffers *spareBuffers
+
 	queueCache queueCache
 	revisions  sync.Map // by name; they never change
 	conditions conditionCache
@@ -186,6 +189,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		signals:          newSignals(),
 		feed:             newFeed(),
 		submissions:      make(chan *submission),
+		spareBuffers:     newSpareBuffers(),
 		runnerNews:       newRunnerNews(),
 		conditions:       newConditionCache(),
 		namedWaitSlot:    newReadSlot(),

@@ -40,10 +40,11 @@ func (r *submitRows) add(t *tx, key int64, sub *submission) error {
 			return err
 		}
 	}
-	if err := useSubmittedInputs(t, key, sub.call, draft); err != nil {
+	if err := checkUpstream(t, b); err != nil {
 		return err
 	}
-	if err := checkUpstream(t, b); err != nil {
+	// Its writes are queued and go after the jobs, so a large submit does not keep others that have the same files waiting.
+	if err := useSubmittedInputs(t, key, sub.call, draft); err != nil {
 		return err
 	}
 	if err := r.addJobs(t, b, draft); err != nil {

@@ -144,8 +144,8 @@ func (b Backlog) turn(t *tx, component string, from int64) (Turn, error) {
 // It goes by when they ended, because in the order of their keys it would have to pass all that are kept.
 func (l *Leader) NextTurnsToExpire(ctx context.Context, cutoff time.Time, from Cursors) ([]Turn, error) {
 	const sql = `
-		SELECT key, ended FROM batches
-		WHERE component = $1 AND ended >= $2 AND ended < $3 AND NOT removed
+		SELECT key, ended FROM batches b
+		WHERE component = $1 AND ended >= $2 AND ended < $3 AND NOT removed AND NOT ` + batchIsAwaited + `
 		ORDER BY ended
 		LIMIT $4`
 	readTurn := func(t *tx, component string, from int64) (Turn, error) {

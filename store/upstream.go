@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"crypto/hmac"
 	"fmt"
 	"slices"
 	"strconv"
@@ -76,12 +75,11 @@ func (s *Store) Upstream(ctx context.Context, holder *TokenHolder, cursor string
 type upstreamSource struct {
 	batch     *batch.Batch
 	dependant *batch.Job // set if only those in its dependsOn count
-	anyEnd    bool       // the dependencyRule is Ended
 }
 
 func findUpstreamSource(t *tx, own *batch.Batch, j *batch.Job, at upstreamCursor) (upstreamSource, error) {
 	if at.source == 0 {
-		return upstreamSource{batch: own, dependant: j, anyEnd: j.AnyEnd}, nil
+		return upstreamSource{batch: own, dependant: j}, nil
 	}
 	if at.source > len(own.After) {
 		return upstreamSource{}, badListCursor()
@@ -91,7 +89,7 @@ func findUpstreamSource(t *tx, own *batch.Batch, j *batch.Job, at upstreamCursor
 	if isRefusal(err, NotFound) {
 		err = refuse(NotFound, "batch %s in after has been deleted, and its results with it", after.Name)
 	}
-	return upstreamSource{batch: b, anyEnd: after.AnyEnd}, err
+	return upstreamSource{batch: b}, err
 }
 
 // chooseJobs gives the sequence numbers of a page's jobs, and whether the source may have more.
@@ -140,7 +138,7 @@ func (s *Store) describeUpstream(t *tx, holder *TokenHolder, source upstreamSour
 	}
 	for _, j := range jobs {
 		b.CatchUp(j)
-		if err := source.rewindIfRestarted(t, j); err != nil {
+		if err := rewindIfRestarted(t, j); err != nil {
 			return nil, err
 		}
 	}
@@ -163,19 +161,18 @@ func (s *Store) describeUpstream(t *tx, holder *TokenHolder, source upstreamSour
 	return described, nil
 }
 
-// rewindIfRestarted is for a job that was restarted after it had let its dependant go ahead.
-// It puts the job back to its latest attempt that would do so, whose result and outputs are whole.
-func (u upstreamSource) rewindIfRestarted(t *tx, j *batch.Job) error {
-	wouldDo := j.Phase == api.PhaseSucceeded || (u.anyEnd && batch.Ended(j.Phase))
-	if wouldDo || j.Attempt == 1 {
+// rewindIfRestarted is for a job that was restarted after it had let its dependant go ahead, and has not ended again.
+// It puts the job back to the last attempt that ran its course, whose result and outputs will not change.
+func rewindIfRestarted(t *tx, j *batch.Job) error {
+	if batch.Ended(j.Phase) || j.Attempt == 1 {
 		return nil
 	}
 	earlier, err := attemptTable.load(t, `
 		FROM attempts a
-		WHERE batch = $1 AND seq = $2 AND ended IS NOT NULL AND (phase = 'Succeeded' OR $3)
+		WHERE batch = $1 AND seq = $2 AND ended IS NOT NULL AND reason <> $3
 		ORDER BY number DESC
 		LIMIT 1`,
-		j.Key.Batch, j.Key.Seq, u.anyEnd)
+		j.Key.Batch, j.Key.Seq, batch.ReasonRestarted)
 	if err == nil && len(earlier) > 0 {
 		j.ShowAsOf(earlier[0])
 	}
@@ -213,31 +210,4 @@ func (s *Store) upstreamFiles(t *tx, holder *TokenHolder, jobs []*batch.Job) (ma
 		files[seq] = append(files[seq], file)
 	})
 	return files, err
-}
-
-// ticket is the id of an upstream output. It proves that the job was shown the blob, so that fetching it needs no search.
-func (s *Store) ticket(holder *TokenHolder, blob uuid.UUID) string {
-	signed := s.signToken(fmt.Sprintf("byf.%s.%s", holder.JobName, blob))
-	return blob.String() + signed[strings.LastIndexByte(signed, '.'):]
-}
-
-// JobInput finds a file that the token's job may read. The id is that of one of its batch's inputs, or a ticket.
-func (s *Store) JobInput(ctx context.Context, holder *TokenHolder, id string) (Blob, error) {
-	text, _, isTicket := strings.Cut(id, ".")
-	if !isTicket {
-		return s.batchInput(ctx, holder, id)
-	}
-	blobID, err := uuid.Parse(text)
-	if err != nil || !hmac.Equal([]byte(id), []byte(s.ticket(holder, blobID))) {
-		return Blob{}, refuse(NotFound, "the job has no such file")
-	}
-
-	var blob Blob
-	err = s.read(ctx, func(t *tx) error {
-		return t.scanRow(`SELECT `+blobColumns+` FROM blobs l WHERE id = $1 AND delete_at IS NULL`, []any{blobID}, blob.targets()...)
-	})
-	if err == nil && blob.id == uuid.Nil {
-		return blob, refuse(NotFound, "the file has been deleted, with the job that wrote it")
-	}
-	return blob, err
 }

@@ -134,6 +134,18 @@ func TestBucket(t *testing.T) {
 		wantSame(t, "the bytes left in the bucket", site.bytesInBucket(), 0)
 	})
 
+	t.Run("takes an upload beside many slow ones", func(t *testing.T) {
+		t.Parallel()
+		site := newBucketSite(t, s3)
+		site.addBucket()
+		const slow = 10
+		for range slow {
+			defer beginUpload(site.Client, "", 1<<30, randomBytes(chunk+1)).Close()
+		}
+		awaitBlobs(site.Env, slow)
+		site.Upload("quick", randomBytes(2*chunk))
+	})
+
 	t.Run("holds a job up while it is away, and fails none", func(t *testing.T) {
 		t.Parallel()
 		site := newBucketSite(t, s3)

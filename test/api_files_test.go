@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/jackc/pgx/v5"
@@ -142,36 +143,6 @@ func TestBadUploadIsRefusedByNameAndLeavesNothing(t *testing.T) {
 	wantSame(t, "the chunks and inputs", askDatabase(e, `SELECT (SELECT count(*) FROM blob_chunks) + (SELECT count(*) FROM inputs)`), 0)
 }
 
-func TestUploadWorksOnlyForItsCallerAndComponent(t *testing.T) {
-	t.Parallel()
-	e := harness.New(t, guardedConfig("  - {name: second, image: localhost/other, command: [run]}")+
-		"    - {name: everywhere, sha256: "+harness.Digest([]byte("everywhere"))+", role: submitter}\n")
-	owner := withToken(e.Client, "everywhere")
-	colleague := withToken(e.Client, "submitter")
-	file := owner.Upload("sim.py", []byte("print(1)"))
-	reuse := func(c harness.Client) []api.UploadedFile {
-		digests := api.FileDigests{Sha256: []string{strings.ToUpper(file.ID), file.ID, harness.Digest(nil)}}
-		return harness.Decode[[]api.UploadedFile](t, c.Post("/files/reuse", digests))
-	}
-
-	wantSame(t, "the owner's uploads", reuse(owner), []api.UploadedFile{{ID: file.ID, Size: 8, Sha256: file.ID}})
-	for _, stranger := range []harness.Client{colleague, owner.Component("second")} {
-		wantSame(t, "another's uploads", reuse(stranger), []api.UploadedFile{})
-		wantRefusal(t, stranger.Do("POST", "/jobs", heldWith(file)), 422, `"sim.py" is not among your uploads`)
-	}
-
-	// Whoever may copy or restart a job may run it with its files.
-	job := owner.SubmitJob(heldWith(file)).Name
-	colleague.Post("/jobs/"+job+"/restart", api.RadixJobComponentConfig{Files: []api.InputFile{{Path: "again.py", ID: file.ID}}})
-	copied := harness.Decode[api.JobStatus](t, colleague.Post("/jobs/"+job+"/copy", nil)).Name
-	colleague.AwaitEnd(copied, api.StateSucceeded, "")
-	wantSame(t, "the files that a submitter sees", colleague.Attempts(copied)[0].Files, []api.InputFile{file})
-	seen := withToken(e.Client, "viewer").Attempts(copied)[0]
-	if seen.Files != nil || seen.Command != nil {
-		t.Errorf("a viewer sees %s", harness.JSON(seen))
-	}
-}
-
 func TestRequestWithFilesIsCheckedAgainstLimitsAndTheComponent(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config(
@@ -208,51 +179,6 @@ func TestRequestWithFilesIsCheckedAgainstLimitsAndTheComponent(t *testing.T) {
 	wantSame(t, "which components take files", allowed, []bool{true, true, false})
 }
 
-func TestFileGoesWhenNothingKeepsIt(t *testing.T) {
-	t.Parallel()
-	e := harness.New(t, harness.Config())
-	shared := e.Upload("shared", randomBytes(1<<20))
-	first := e.SubmitJob(heldWith(shared)).Name
-	second := e.SubmitJob(heldWith(shared)).Name
-	// Another command has uploaded the same bytes, and has yet to submit.
-	awaited := e.Upload("awaited", []byte("twice"))
-	e.Upload("awaited", []byte("twice"))
-	third := e.SubmitJob(heldWith(awaited)).Name
-	withOutput := handBack(e, []byte("output"))
-	awaitBlobs(e, 4)
-
-	for _, job := range []string{first, third, withOutput} {
-		e.Expect(200, "DELETE", "/jobs/"+job, nil)
-	}
-	awaitBlobs(e, 2)
-	e.Expect(200, "DELETE", "/jobs/"+second, nil)
-	awaitBlobs(e, 1)
-	wantRefusal(t, e.Do("POST", "/jobs", heldWith(shared)), 422, "upload it again")
-	wantSame(t, "the inputs that wait for a day",
-		askDatabase(e, `SELECT count(*) FROM inputs WHERE sha256 = '`+awaited.ID+`' AND review_at IS NOT NULL`), 1)
-
-	askDatabase(e, `
-		WITH a_day_later AS (UPDATE uploads SET held_until = held_until - interval '1 day')
-		UPDATE inputs SET review_at = review_at - interval '1 day' RETURNING 1`)
-	awaitBlobs(e, 0)
-	wantSame(t, "the chunks", askDatabase(e, `SELECT count(*) FROM blob_chunks`), 0)
-}
-
-func TestJobTokenReachesOnlyTheFilesThatItsJobWasGiven(t *testing.T) {
-	t.Parallel()
-	e := harness.New(t, harness.Config())
-	private := e.Upload("private", []byte("of another batch"))
-	e.SubmitJob(heldWith(private))
-	_, token := runningJobAndToken(e)
-	job := harness.Client{T: t, URL: e.URL, Base: "/", Token: token}
-
-	wantRefusal(t, job.Do("GET", protocol.InputPath+"?id="+private.ID, nil), 404, "no such file")
-	wantRefusal(t, job.Do("GET", protocol.InputPath+"?id=00000000-0000-0000-0000-000000000001.abc", nil), 404, "no such file")
-	wantRefusal(t, job.Do("GET", protocol.UpstreamPath, nil), 403, "upstream")
-	wantRefusal(t, job.Do("PUT", protocol.OutputPath+"?path=a", "text"), 403, "outputs")
-	wantRefusal(t, withToken(job, "").Do("GET", protocol.InputPath+"?id="+private.ID, nil), 401, "token")
-}
-
 func TestCopyKeepsItsUpstreamOrIsRefused(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
@@ -273,4 +199,82 @@ func TestCopyKeepsItsUpstreamOrIsRefused(t *testing.T) {
 	wantRefusal(t, e.Do("POST", "/jobs/"+gather+"/copy", nil), 422, "reads its upstream")
 	e.Post("/jobs/"+gather+"/stop", nil)
 	wantRefusal(t, e.Do("POST", "/batches/"+source.Name+"/copy?phase=Stopped", nil), 422, "reads its upstream")
+}
+
+func TestLateRequestOfAnEarlierRunChangesNoOutput(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config("    outputs: true"))
+	name, token := runningJobAndToken(e)
+	// The real runner has asked what to stage by the time that its program runs. The test plays the runners after it.
+	harness.Await(t, "the staging", func() int { return askDatabase(e, `SELECT count(*) FROM output_sets`) }, func(n int) bool { return n == 1 })
+	runner := harness.Client{T: t, URL: e.URL, Base: "/", Token: token}
+	put := func(run, path, contents string) harness.Reply {
+		return runner.Do("PUT", protocol.OutputPath+"?run="+run+"&path="+path+"&sha256="+harness.Digest([]byte(contents)), contents)
+	}
+
+	runner.Post(protocol.StagingPath, protocol.StagingRequest{Process: "first"})
+	put("first", "old", "1")
+	wantSame(t, "the first run's outputs", e.Outputs(name), map[string]string{"old": "1"})
+	runner.Post(protocol.StagingPath, protocol.StagingRequest{Process: "second"})
+	put("second", "result", "partial")
+	put("second", "result", "2")
+
+	runner.Post(protocol.StagingPath, protocol.StagingRequest{Process: "first"})
+	wantRefusal(t, put("first", "result", "1"), 410, "run again")
+	wantRefusal(t, put("second", "../up", "1"), 400, "../up")
+	wantSame(t, "the outputs", e.Outputs(name), map[string]string{"result": "2"})
+	awaitBlobs(e, 1)
+}
+
+func TestRestartsFilesAreStoredOnceAndTheLatestWin(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	at := func(path, contents string) api.InputFile { return e.Upload(path, []byte(contents)) }
+	request := harness.Jobs(api.JobScheduleDescription{})
+	request.Count = new(int32(100))
+	request.Suspend = true
+	request.DefaultRadixJobComponentConfig.Files = []api.InputFile{at("kept", "0"), at("script", "0")}
+	b := e.SubmitBatch(request)
+
+	folder := []api.InputFile{at("script", "1")}
+	for i := range 200 {
+		folder = append(folder, api.InputFile{Path: fmt.Sprint("folder/", i), ID: folder[0].ID})
+	}
+	second := []api.InputFile{at("script", "2"), at("added", "2")}
+	for _, files := range [][]api.InputFile{folder, second, folder} {
+		e.Post("/batches/"+b.Name+"/restart", api.RadixJobComponentConfig{Files: files})
+	}
+	if longest := askDatabase(e, `SELECT max(length(overrides::text)) FROM jobs`); longest > 500 {
+		t.Errorf("a job stores %d bytes of overrides", longest)
+	}
+
+	e.Expect(200, "PATCH", "/batches/"+b.Name, `{"count": 1}`)
+	e.Post("/batches/"+b.Name+"/resume", nil)
+	job := e.AwaitEnd(b.JobStatuses[0].Name, api.StateSucceeded, "").Name
+	wantSame(t, "its files", e.Attempts(job)[0].Files, append([]api.InputFile{at("kept", "0"), second[1]}, folder...))
+}
+
+func TestCommandsThatShareFilesDoNotDeadlock(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	var files []api.InputFile
+	var digests api.FileDigests
+	for i := range 50 {
+		files = append(files, e.Upload(fmt.Sprint(i), fmt.Append(nil, i)))
+		digests.Sha256 = append(digests.Sha256, files[i].ID)
+	}
+
+	var commands sync.WaitGroup
+	for range 6 {
+		commands.Go(func() {
+			for range 5 {
+				for _, reply := range []harness.Reply{e.Do("POST", "/files/reuse", digests), e.Do("POST", "/jobs", heldWith(files...))} {
+					wantSame(t, "the status", reply.Code, 200)
+				}
+			}
+		})
+	}
+	commands.Wait()
+	e.Stop() // a session reports its counts as it ends
+	wantSame(t, "the deadlocks", askDatabase(e, `SELECT deadlocks FROM pg_stat_database WHERE datname = current_database()`), 0)
 }

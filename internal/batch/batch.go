@@ -101,7 +101,7 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		TooNewForFirstRelease: s.NewSinceFirstRelease() != "",
 	}
 	for _, upstream := range s.After {
-		b.After = append(b.After, Upstream{Name: upstream, State: DependencyPending, AnyEnd: s.AfterAnyEnd})
+		b.After = append(b.After, Upstream{Name: upstream, State: DependencyPending, AnyEnd: s.AfterAnyEnd, Read: s.ReadsUpstream})
 	}
 	jobs := b.Count
 	if b.Until != "" {

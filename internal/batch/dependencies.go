@@ -28,6 +28,8 @@ type Upstream struct {
 	State DependencyState `json:"standing"`
 	// AnyEnd is for the dependencyRule Ended, under which it is Met however it ends.
 	AnyEnd bool `json:"anyEnd,omitempty"`
+	// Read means that a job will read its results and outputs, so it must not expire before then.
+	Read bool `json:"read,omitempty"`
 }
 
 // AfterAnyEnd reports whether the batches in `after` need only end, and not succeed.

@@ -64,3 +64,24 @@ func TestInputsThatEndEveryPodFailTheirJob(t *testing.T) {
 		}
 	}
 }
+
+func TestARetryThatNeverStartsSaysThatItDroppedTheOutputs(t *testing.T) {
+	s := busyRunner(Settings{Outputs: new(true), BackoffLimit: new(int32(1))})
+	failed := exitOf(3)
+	failed.Outputs.Stored = true
+	s.b.TakeCall(s.r, s.j, RunnerCall{Process: "p", Number: 2, End: failed}, second(2))
+	s.j.EndBackoff(second(20))
+	s.b.Offer(s.r, s.j, storyRevision, s.settings, second(20))
+	s.j.RequestStop(StopRequested(), second(21))
+	s.b.TakeCall(s.r, s.j, RunnerCall{Process: "p", Number: 3, End: &RunEnd{Kind: RunNotStarted}}, second(22))
+
+	ownPods := &Attempt{Policy: AttemptPolicy{Outputs: true}, Phase: api.PhaseStopped, Pods: []Pod{
+		{Started: second(1), Outputs: OutputsEnd{Stored: true}},
+		{Started: second(20), Outputs: OutputsEnd{NeverRan: true}},
+	}}
+	for kind, a := range map[string]*Attempt{"shared pods": s.j.Current, "its own pods": ownPods} {
+		if got := a.outputError(); got != outputsDropped {
+			t.Errorf("in %s the outputError is %q", kind, got)
+		}
+	}
+}

@@ -80,3 +80,9 @@ func (r *Revision) JobContainer() *corev1.Container {
 	}
 	return &corev1.Container{}
 }
+
+// Process gives the command and arguments of a job with these resolved settings. An empty command is the image's own.
+func (r *Revision) Process(s Settings) (command, args []string) {
+	container := r.JobContainer()
+	return chooseList(s.Command, container.Command), chooseList(s.Args, container.Args)
+}

@@ -59,7 +59,7 @@ func Merge(over, under Settings) Settings {
 		SafeToRestart:       cmp.Or(over.SafeToRestart, under.SafeToRestart),
 		StartTimeoutSeconds: cmp.Or(over.StartTimeoutSeconds, under.StartTimeoutSeconds),
 		RestartPolicy:       cmp.Or(over.RestartPolicy, under.RestartPolicy),
-		Files:               mergeFiles(over.Files, under.Files),
+		Files:               MergeFiles(over.Files, under.Files),
 		Outputs:             cmp.Or(over.Outputs, under.Outputs),
 		Upstream:            cmp.Or(over.Upstream, under.Upstream),
 	}

@@ -134,6 +134,9 @@ func (j *Job) finishRun(b *Batch, kind RunEndKind, cause Cause, now time.Time) {
 	if kind == RunNotStarted {
 		a.Pods = a.Pods[:a.RunNumber()]
 		a.FalseStarts++
+		if a.Policy.Outputs && len(a.Pods) > 0 {
+			a.Pods[a.RunNumber()].Outputs = OutputsEnd{Error: outputsDropped}
+		}
 		if cause, tooMany := a.inputsEndPods(); tooMany && !j.Halting(b) {
 			j.endSharedAttempt(b, verdict{phase: api.PhaseFailed, cause: cause}, now)
 			return

@@ -32,6 +32,8 @@ type Submission struct {
 
 	// Staging names a setting for which some job needs a runner to move its files. It is empty if none does.
 	Staging string
+	// ReadsUpstream means that some job gets the results and outputs of its dependencies.
+	ReadsUpstream bool
 
 	// SpecOf gives the position in Specs of each job's description, or is nil if the jobs cycle through
 	// them. Only a copy of some of a batch's jobs needs it, to store what those share once.

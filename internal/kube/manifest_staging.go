@@ -55,11 +55,12 @@ func patienceSeconds(s batch.Settings) int64 {
 }
 
 // StagingOf tells a runner what to stage for a job with these resolved settings. It is nil if there is nothing.
-func StagingOf(s batch.Settings, limits batch.FileLimits) *protocol.Staging {
+// run tells this run of the attempt's program from its others.
+func StagingOf(s batch.Settings, run string, limits batch.FileLimits) *protocol.Staging {
 	if batch.StagingSetting(&s) == "" {
 		return nil
 	}
-	staging := &protocol.Staging{Upstream: batch.IsTrue(s.Upstream), PatienceSeconds: patienceSeconds(s)}
+	staging := &protocol.Staging{Run: run, Upstream: batch.IsTrue(s.Upstream), PatienceSeconds: patienceSeconds(s)}
 	for _, file := range s.Files {
 		// An upload's id is its digest.
 		staging.Files = append(staging.Files, protocol.Input{Path: file.Path, ID: file.ID, SHA256: file.ID, Executable: file.Executable})

@@ -109,8 +109,7 @@ func readWrappedEnd(pod *corev1.Pod, message string) *batch.RunEnd {
 	if word.End != nil && word.End.Kind != batch.RunNotStarted {
 		return word.End
 	}
-	// The program never started, so it has no outputs that could be missing.
-	return &batch.RunEnd{Kind: batch.RunNotStarted, Outputs: batch.OutputsEnd{Stored: true}}
+	return &batch.RunEnd{Kind: batch.RunNotStarted, Outputs: batch.OutputsEnd{NeverRan: true}}
 }
 
 // whyWrappedFailed gives the cause of a failure that only the runner in a job's own pod knows of. It may give none.

@@ -33,7 +33,8 @@ func (c *checker) files(files []api.InputFile) {
 	for i, file := range files {
 		field := indexPath(filesField, i)
 		if !IsDigest(file.ID) {
-			c.add(field+".id", "%s is not a file's id; upload the file with POST /files, and use the id from the reply",
+			c.add(field+".id", "%s is not a file's id; upload the file with POST /files and use the id from the reply, "+
+				"or give the command line --file",
 				batch.Excerpt(file.ID))
 		}
 		fault := protocol.PathFault(file.Path)
@@ -120,9 +121,9 @@ func (c *checker) permittedFiles(r *batch.Revision, s *batch.Settings) {
 		r.Component)
 }
 
-// stageSpecs checks that the jobs which need staging can have it. It names the setting
-// that the first of them needs it for, or gives "" if none does.
-func (p *planner) stageSpecs(specs []batch.Spec, reusePods bool) (first string) {
+// stageSpecs checks that the jobs which need staging can have it, and notes in the submission what they need.
+func (p *planner) stageSpecs(s *batch.Submission) {
+	specs := s.Specs
 	component := &p.revision.Settings
 	for i := 0; i < len(specs) && !p.full(); i++ {
 		p.index = i
@@ -140,13 +141,13 @@ func (p *planner) stageSpecs(specs []batch.Spec, reusePods bool) (first string) 
 		if setting == "" {
 			continue
 		}
-		first = cmp.Or(first, setting)
+		s.Staging = cmp.Or(s.Staging, setting)
+		s.ReadsUpstream = s.ReadsUpstream || batch.IsTrue(merged.Upstream)
 		p.filesOver(own.Files, p.defaultFiles)
-		if !reusePods { // shareSpecs checks the command of every job
+		if !s.ReusePods { // shareSpecs checks the command of every job
 			p.checkCommand(own.Command, setting)
 		}
 	}
-	return first
 }
 
 // FileIDs lists the distinct ids of the files that a submission names.

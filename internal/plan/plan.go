@@ -31,24 +31,23 @@ func Job(r *batch.Revision, d api.JobScheduleDescription) (*batch.Submission, ba
 	p.dependencyRule(d.DependencyRule)
 	reusePods := p.reusePods(d.ReusePods)
 	spec.Suspend = false // a single job's hold is its batch's
-	specs := []batch.Spec{spec}
-	staging := p.stageSpecs(specs, reusePods)
+	submission := &batch.Submission{
+		Type:      api.BatchTypeJob,
+		Labels:    d.Labels,
+		Specs:     []batch.Spec{spec},
+		ReusePods: reusePods,
+		Count:     1,
+		Suspend:   d.Suspend,
+		Priority:  d.Priority,
+	}
+	p.stageSpecs(submission)
 	if reusePods && p.problems == nil {
-		p.shareSpecs(specs)
+		p.shareSpecs(submission.Specs)
 	}
 	if p.problems != nil {
 		return nil, p.problems
 	}
-	return &batch.Submission{
-		Type:      api.BatchTypeJob,
-		Labels:    d.Labels,
-		Specs:     specs,
-		ReusePods: reusePods,
-		Staging:   staging,
-		Count:     1,
-		Suspend:   d.Suspend,
-		Priority:  d.Priority,
-	}, nil
+	return submission, nil
 }
 
 // Batch checks a request for a batch.
@@ -76,7 +75,7 @@ func Batch(r *batch.Revision, d api.BatchScheduleDescription) (*batch.Submission
 	}
 	p.dependencies(submission, descriptions)
 	p.dependencyRules(submission, d.DependencyRule, descriptions)
-	submission.Staging = p.stageSpecs(submission.Specs, submission.ReusePods)
+	p.stageSpecs(submission)
 	if submission.ReusePods && p.problems == nil {
 		p.shareSpecs(submission.Specs)
 	}

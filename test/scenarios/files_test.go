@@ -164,7 +164,7 @@ func TestLastStepGathersItsUpstreamHoweverThatEnded(t *testing.T) {
 	}
 }
 
-func TestRestartedDependencyIsGatheredAsItWasWhenItSucceeded(t *testing.T) {
+func TestRestartedDependencyIsGatheredAsItLastEnded(t *testing.T) {
 	t.Parallel()
 	env := harness.New(t, harness.Config())
 	earlier := env.AwaitCompleted(env.SubmitBatch(harness.Jobs(keeping("a", `printf first >value`))).Name)
@@ -178,5 +178,11 @@ func TestRestartedDependencyIsGatheredAsItWasWhenItSucceeded(t *testing.T) {
 	env.Post("/batches/"+earlier.Name+"/suspend", nil)
 	env.Post("/batches/"+earlier.Name+"/restart", nil)
 	env.Post("/batches/"+gather.Name+"/resume", nil)
+	env.AwaitEnd(gather.JobStatuses[0].Name, api.StateSucceeded, "")
+
+	// Once it has ended again, its earlier success must not hide that.
+	env.Post("/batches/"+earlier.Name+"/stop", nil)
+	env.Post("/batches/"+gather.Name+"/restart", api.RadixJobComponentConfig{Command: []string{"sh", "-c",
+		`test ! -e $BATCHYARD_UPSTREAM_DIR/a/value && grep -q '"phase":"Stopped"' $BATCHYARD_UPSTREAM_DIR/results.jsonl`}})
 	env.AwaitEnd(gather.JobStatuses[0].Name, api.StateSucceeded, "")
 }

@@ -23,7 +23,7 @@ const (
 	// UpstreamPath takes a GET, with ?cursor= after the first, and answers with an UpstreamPage.
 	UpstreamPath = PathPrefix + "upstream"
 
-	// OutputPath takes a PUT of a file's bytes, with ?path=, ?sha256= and a Content-Length. A repeat
+	// OutputPath takes a PUT of a file's bytes, with ?run=, ?path=, ?sha256= and a Content-Length. A repeat
 	// replaces the file. The reply is StatusWrongDigest if the bytes that arrived have another digest.
 	OutputPath = PathPrefix + "output"
 )
@@ -51,6 +51,8 @@ type Staging struct {
 	Upstream bool    `json:"upstream,omitempty"`
 	// Outputs is nil unless the job keeps what it writes into the OutputFolder.
 	Outputs *OutputLimits `json:"outputs,omitempty"`
+	// Run goes with each output, so that one which was delayed is not taken for that of a later run of the attempt.
+	Run string `json:"run,omitempty"`
 
 	// PatienceSeconds is how long fetching may go on with no progress. 0 is for ever.
 	PatienceSeconds int64 `json:"patienceSeconds,omitempty"`
@@ -100,6 +102,8 @@ func PathFault(path string) string {
 		return fmt.Sprintf("is longer than %d bytes", maxPathBytes)
 	case !utf8.ValidString(path):
 		return "is not UTF-8"
+	case strings.Contains(path, "\r"):
+		return "has a carriage return, as from a script that was saved with CRLF line ends"
 	case strings.ContainsFunc(path, unicode.IsControl):
 		return "has a control character"
 	case strings.Contains(path, `\`):

@@ -115,7 +115,7 @@ func (s *session) upload(ctx context.Context, root *os.Root, o output) error {
 	}
 	defer file.Close()
 
-	u := &upload{path: o.path, file: file, progress: progressMark{session: s}}
+	u := &upload{run: s.job.Run, path: o.path, file: file, progress: progressMark{session: s}}
 	for range maxDigestTries {
 		if err := u.measure(ctx); err != nil {
 			return err
@@ -140,6 +140,7 @@ func openOutput(root *os.Root, name string) (*os.File, error) {
 
 // An upload is one output on its way.
 type upload struct {
+	run      string
 	path     string
 	file     *os.File
 	size     int64
@@ -188,7 +189,7 @@ func (u *upload) send(t *try) error {
 	if u.size > 0 {
 		body = t.watch(io.NewSectionReader(u.file, 0, u.size), u.progress.from(0))
 	}
-	query := url.Values{"path": {u.path}, "sha256": {u.digest}}
+	query := url.Values{"run": {u.run}, "path": {u.path}, "sha256": {u.digest}}
 	request, err := t.newRequest(http.MethodPut, protocol.OutputPath+"?"+query.Encode(), body)
 	if err != nil {
 		return err
