@@ -20,7 +20,7 @@ func TestAScriptIsSentMendedAndItsOutputsComeBack(t *testing.T) {
 	if strings.Contains(failed.stderr, "hint") {
 		t.Errorf("a file that was sent is suggested:\n%s", failed.stderr)
 	}
-	c.ok("download", "job", "--to", "out").says("Downloaded 1 file (5 bytes) to out/")
+	c.ok("download", "job", "--to", "out").says("Downloaded 1 file (5 bytes) to out/", "1 job that did not succeed")
 	c.finds("out/copy.txt", "first")
 
 	c.write("bin/go", script)
@@ -37,7 +37,9 @@ func TestAScriptIsSentMendedAndItsOutputsComeBack(t *testing.T) {
 	c.ok("download", "job", "--to", "out", "--overwrite")
 	c.finds("out/copy.txt", "second")
 
-	c.ok("run", "--after", "job", "--upstream", "--", "sh", "-c", `cat "$BATCHYARD_UPSTREAM_DIR/job/copy.txt"`).printsOnly("second")
+	c.ok("run", "--after", "job", "--upstream", "--outputs", "--", "sh", "-c", `cat "$BATCHYARD_UPSTREAM_DIR/job/copy.txt"`).
+		printsOnly("second").
+		says("nothing was written under $BATCHYARD_OUTPUT_DIR")
 }
 
 func TestAnIDThatBatchesShareMeansTheNewestUnlessItIsChanged(t *testing.T) {
@@ -48,7 +50,7 @@ func TestAnIDThatBatchesShareMeansTheNewestUnlessItIsChanged(t *testing.T) {
 
 	c.ok("get", "twin").prints(newest, "2 waiting").says("this is the newest, " + newest)
 	c.exits(1, "download", "twin").says(newest, "has not ended")
-	c.exits(2, "stop", "twin").says("more than one")
+	c.exits(2, "stop", "twin").says("more than one", "The newest with this id is "+newest, "@mine")
 	for _, planned := range []result{
 		c.ok("run", "--after", "twin", "--dry-run", "--strict", "-o", "json", "--", "x"),
 		c.reading("command: [x]\nafter: ['@mine']").ok("submit", "-", "--dry-run", "--strict", "-o", "json"),
@@ -103,6 +105,7 @@ func TestRunMakesABatchOfItsFlags(t *testing.T) {
 		"--matrix k=1Mi,lots --memory ${row.k} -- true": "k=lots: resources",
 		"--matrix k=1 --payload x -- true":              "row is its payload",
 		"--strict -- echo ${row.k}":                     "no --matrix",
+		"--outputs out --file sites.csv -- wc":          "out would be taken for the command",
 		"--upstream -- true":                            "give --after too",
 		"--dependency-rule Later -- true":               "Succeeded or Ended",
 		"--max-parallel 2 -- true":                      "a single job",
@@ -110,5 +113,27 @@ func TestRunMakesABatchOfItsFlags(t *testing.T) {
 		"--file gone.py -- true":                        "cannot read gone.py",
 	} {
 		c.exits(2, append([]string{"run", "--dry-run"}, strings.Fields(args)...)...).says(want)
+	}
+}
+
+func TestARestartSaysWhatItsFilesChangeAndForWhichJobs(t *testing.T) {
+	c := user(t, "sweeps").among(map[string]string{"src/s.sh": `exit "$1" # and not BATCHYARD_OUTPUT_DIR`, "s.sh": "true"})
+	const name = "mended"
+	c.exits(1, "run", "--id", name, "--file", "src/s.sh", "--matrix", "k=0,1", "--reuse-pods", "--", "sh", "src/s.sh", "${row.k}").
+		says("only with --outputs")
+
+	c.exits(2, "restart", name, "--file", "s.sh", "--strict").says("--file adds s.sh", "does not replace src/s.sh")
+	c.ok("restart", name, "--failed", "--file", "src/s.sh").says("--file replaces src/s.sh", "only the restarted jobs")
+	if all := c.ok("restart", name, "--file", "src/s.sh"); strings.Contains(all.stderr, "only the restarted") {
+		t.Errorf("a restart of every job says:\n%s", all.stderr)
+	}
+}
+
+func TestSubmitExplainsWhatItCannotFillInOrSend(t *testing.T) {
+	c := user(t, "default")
+	c.reading("command: [echo, '${row.site}']").ok("submit", "-", "--dry-run", "--strict").says("${row.site} stays as it is")
+	c.ok("run", "--dry-run", "--matrix", "rate=1", "--", "echo", "$row.rate").says("with braces, as ${row.rate}")
+	for _, files := range []string{"[sim.py]", "[{path: sim.py}]", "sim.py"} {
+		c.reading("command: [x]\nfiles: "+files).exits(2, "submit", "-").says("give --file PATH")
 	}
 }

@@ -136,6 +136,8 @@ def test_a_restart_gives_the_failed_jobs_a_mended_script_and_keeps_earlier_outpu
     write("note", "first")
     batch = client.map("sh sim.sh ${row.value}", [0, 1], files=["sim.sh", "note"], outputs=True, reuse_pods=True)
     assert not batch.wait(PATIENCE).succeeded
+    with pytest.warns(batchyard.BatchyardWarning, match="1 job that did not succeed"):
+        batch.download("partial")
 
     write("sim.sh", 'echo mended after "$(cat note)" >"$BATCHYARD_OUTPUT_DIR/by"')
     batch.restart(failed=True, files="sim.sh").wait(PATIENCE, check=True).download("out")

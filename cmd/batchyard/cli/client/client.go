@@ -39,6 +39,8 @@ type client struct {
 	interactive bool             // whether a person is there to answer
 	warnings    []string         // those given so far
 
+	expectOutputs bool // whether this command has asked for the outputs of every job that it starts
+
 	lastSampled      string // the batch whose jobs were last read to see if they are short
 	reuseHintSettled bool   // whether --reuse-pods has been suggested, or found to be refused
 }

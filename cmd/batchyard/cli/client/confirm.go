@@ -38,6 +38,10 @@ func (c *client) warn(warnings ...string) {
 	}
 }
 
+// caution warns of text that may be meant as it stands, as ${row.name} is in JavaScript.
+// It never stops the command, because a script with --strict would have no way round it.
+func (c *client) caution(warning string) { c.say("warning: %s", warning) }
+
 func (c *client) refuseIfStrict() error {
 	if !c.strict || len(c.warnings) == 0 {
 		return nil

@@ -90,6 +90,7 @@ func (f *downloadFlags) run(ctx context.Context, c *client, reference string) er
 	}
 	c.sayFirstFew(gaps, "jobs lack some or all of their outputs")
 	c.sayWithoutOutputs(jobs, len(downloads))
+	c.sayUnsuccessful(jobs)
 
 	var failures []api.FieldError
 	for _, d := range downloads {
@@ -119,6 +120,20 @@ func (c *client) sayWithoutOutputs(jobs []*jobOutputs, files int) {
 	}
 	if files > 0 && len(names) > 0 {
 		c.say("There are no outputs from %s: %s", display.Count(len(names), "job"), firstFew(names, shownFailures))
+	}
+}
+
+// sayUnsuccessful keeps what a failed or stopped job left behind from being taken for a result.
+func (c *client) sayUnsuccessful(jobs []*jobOutputs) {
+	var names []string
+	for _, job := range jobs {
+		if len(job.files) > 0 && (job.phase == api.PhaseFailed || job.phase == api.PhaseStopped) {
+			names = append(names, cmp.Or(job.folder, job.status.JobID, job.status.Name))
+		}
+	}
+	if len(names) > 0 {
+		c.say("warning: the files of %s that did not succeed may be incomplete: %s",
+			display.Count(len(names), "job"), firstFew(names, shownFailures))
 	}
 }
 

@@ -70,6 +70,12 @@ func (d draft) encode() ([]byte, error) {
 	return json.Marshal(job)
 }
 
+func (d draft) allKeepOutputs() bool {
+	return !slices.ContainsFunc(d.JobScheduleDescriptions, func(job api.JobScheduleDescription) bool {
+		return !isOn(cmp.Or(job.Outputs, d.DefaultRadixJobComponentConfig.Outputs))
+	})
+}
+
 // requestFlags are those that run and submit share.
 type requestFlags struct {
 	startFlags
@@ -133,6 +139,8 @@ func (f *requestFlags) complete(ctx context.Context, c *client, d draft, s *subm
 		s.unlistedFiles = d.trimSharedFiles()
 	}
 	s.files = selection.All()
+	s.upstream = isOn(defaults.Upstream)
+	c.expectOutputs = d.allKeepOutputs()
 	s.body, err = d.encode()
 	return err
 }

@@ -4,38 +4,14 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
+	"regexp"
 	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
+	"github.com/batchyard/batchyard/api"
 )
-
-// suggestFile explains the likeliest failure of a first run: the command names a file that only this machine has.
-func (c *client) suggestFile(command []string, sent []*localfiles.File) {
-	for i, argument := range command {
-		if _, value, isOption := strings.Cut(argument, "="); isOption && strings.HasPrefix(argument, "-") {
-			argument = value
-		}
-		info, err := os.Stat(argument)
-		// The image most likely has a program such as /bin/sh too.
-		isSystemProgram := i == 0 && filepath.IsAbs(argument)
-		if err != nil || !info.Mode().IsRegular() || isSystemProgram {
-			continue
-		}
-		pathInJob := localfiles.PathInJob(argument)
-		wasSent := slices.ContainsFunc(sent, func(file *localfiles.File) bool { return file.Path == pathInJob })
-		switch {
-		case !wasSent:
-			c.say("hint: %s is a file on this machine, and the job did not get it. Send it with --file %s", argument, shellWord(argument))
-		case !filepath.IsLocal(argument):
-			c.say("hint: the job finds %s as %s, in its working directory", argument, pathInJob)
-		}
-	}
-}
 
 // quotePatternHint explains a stray argument that is likely the second match of a pattern which the shell has expanded.
 // It is empty for any other argument.
@@ -64,4 +40,21 @@ func oneArgument(cmd *cobra.Command, args []string) error {
 		}
 	}
 	return err
+}
+
+// fileField matches the path of a request's list of files, or of something in it.
+var fileField = regexp.MustCompile(`(?i)(^|\.)files($|\[)`)
+
+// explainLocalFiles adds to the error of a request that lists files by their names on this machine, and not by ids.
+func (found inspection) explainLocalFiles(err error) error {
+	lacksID := func(file api.InputFile) bool { return file.ID == "" }
+	byName := slices.ContainsFunc(found.DefaultRadixJobComponentConfig.Files, lacksID) ||
+		slices.ContainsFunc(found.JobScheduleDescriptions, func(job api.JobScheduleDescription) bool {
+			return slices.ContainsFunc(job.Files, lacksID)
+		}) ||
+		slices.ContainsFunc(found.problems, func(problem api.FieldError) bool { return fileField.MatchString(problem.Field) })
+	if !byName {
+		return err
+	}
+	return fmt.Errorf("%w\nTo send a file of this machine, leave it out of \"files\" and give --file PATH", err)
 }

@@ -19,7 +19,7 @@ const (
 )
 
 func (c *client) showOutputs(ctx context.Context, job api.JobStatus) {
-	files := c.outputsIfAny(ctx, job)
+	files, _ := c.outputsIfAny(ctx, job)
 	if len(files) == 0 {
 		return
 	}

@@ -106,14 +106,18 @@ func (c *client) keepNewest(id string, found []target) []target {
 	if slices.ContainsFunc(found, target.isMember) {
 		return found
 	}
-	// Each list comes newest first, so the first of equals is the newer.
-	newest := slices.MaxFunc(found, func(a, b target) int { return a.submitted().Compare(b.submitted()) })
+	newest := newestOf(found)
 	submitter := ""
 	if newest.batch != nil {
 		submitter = newest.batch.SubmittedBy
 	}
 	c.say("note: several have the id %q; this is the newest, %s", id, joinNonEmpty(" by ", newest.name(), submitter))
 	return []target{newest}
+}
+
+func newestOf(found []target) target {
+	// Each list comes newest first, so the first of equals is the newer.
+	return slices.MaxFunc(found, func(a, b target) int { return a.submitted().Compare(b.submitted()) })
 }
 
 func ambiguousError(reference string, found []target) error {
@@ -123,6 +127,10 @@ func ambiguousError(reference string, found []target) error {
 	}
 	if len(found) > shownCandidates {
 		message += "\n  and more"
+	}
+	shareID := !slices.ContainsFunc(found, func(t target) bool { return t.isMember() || t.id() != reference })
+	if shareID {
+		message += fmt.Sprintf("\nThe newest with this id is %s. %s is what you submitted last", newestOf(found).name(), mine)
 	}
 	return errors.New(message)
 }

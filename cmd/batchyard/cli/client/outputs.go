@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 	"github.com/batchyard/batchyard/internal/attemptwindow"
 )
@@ -15,7 +16,8 @@ import (
 type jobOutputs struct {
 	status  api.JobStatus
 	attempt int32
-	folder  string // where its files go in a batch's download
+	phase   api.Phase // of that attempt
+	folder  string    // where its files go in a batch's download
 	files   []api.OutputFile
 	gap     string // why some or all of its outputs are missing
 }
@@ -71,11 +73,13 @@ func (c *client) readOutputs(ctx context.Context, job *jobOutputs, attempt int32
 		return err
 	case isCurrent:
 		job.gap = job.status.OutputError
+		job.phase = job.status.Phase
 		return nil
 	}
 	window, err := c.attempts(ctx, job.status, job.attempt, 1)
 	earlier, _ := window.Find(job.attempt)
 	job.gap = earlier.OutputError
+	job.phase = earlier.Phase
 	return err
 }
 
@@ -95,28 +99,41 @@ func (c *client) attempts(ctx context.Context, job api.JobStatus, around int32, 
 	return attemptwindow.Read(readPage, job, around, size)
 }
 
-// outputsIfAny lists a job's outputs for a command that does not depend on them. It tries once, and gives
-// none if the server is away or too old, or if the caller may not read them.
-func (c *client) outputsIfAny(ctx context.Context, job api.JobStatus) []api.OutputFile {
-	var files []api.OutputFile
+// outputsIfAny lists a job's outputs for a command that does not depend on them. It tries once, and
+// known is false if the server is away or too old, or if the caller may not read them.
+func (c *client) outputsIfAny(ctx context.Context, job api.JobStatus) (files []api.OutputFile, known bool) {
 	send := func() (*http.Response, error) {
 		return c.api.GetJobFiles(ctx, job.Name, &api.GetJobFilesParams{Attempt: new(int(job.Attempt))})
 	}
-	_ = c.sendOnce(send, func(reply *http.Response) error { return c.readJSON(reply, &files) })
-	return files
+	err := c.sendOnce(send, func(reply *http.Response) error { return c.readJSON(reply, &files) })
+	return files, err == nil
 }
 
 // suggestDownload says how to get the outputs of a job or a batch, if it finds some among the jobs that have ended.
 // It looks at three: the first, the first that succeeded, and the last, which may be a pipeline's last stage.
+// If outputs were asked for and those have none, it says that.
 func (c *client) suggestDownload(ctx context.Context, name string, ended []api.JobStatus) {
 	if name == "" || len(ended) == 0 {
 		return
 	}
 	succeeded := slices.IndexFunc(ended, func(job api.JobStatus) bool { return job.Phase == api.PhaseSucceeded })
+	empty := 0
 	for _, i := range slices.Compact([]int{0, max(succeeded, 0), len(ended) - 1}) {
-		if len(c.outputsIfAny(ctx, ended[i])) > 0 {
+		files, known := c.outputsIfAny(ctx, ended[i])
+		if len(files) > 0 {
 			c.say("To get the outputs: batchyard download %s --to out", name)
 			return
 		}
+		if known && ended[i].ExitCode != nil && ended[i].OutputError == "" {
+			empty++
+		}
+	}
+	switch {
+	case !c.expectOutputs || empty == 0:
+	case empty == len(ended):
+		c.say("note: there are no outputs, because nothing was written under $BATCHYARD_OUTPUT_DIR")
+	default:
+		c.say("note: in a sample of %s, nothing was written under $BATCHYARD_OUTPUT_DIR, where outputs must go",
+			display.Count(empty, "job"))
 	}
 }

@@ -30,6 +30,8 @@ func (f *rerunFlags) register(cmd *cobra.Command) {
 	f.startFlags.register(cmd)
 }
 
+const copyVerb = "Copy"
+
 // A rerun is what restart or copy is about to do.
 type rerun struct {
 	target   target
@@ -63,6 +65,13 @@ func (f *rerunFlags) prepare(ctx context.Context, c *client, verb, reference str
 	if err := c.checkFiles(ctx, localfiles.Selection{Shared: files}, isStaged(settings)); err != nil {
 		return rerun{}, err
 	}
+	phases := f.phases
+	if f.failed {
+		phases = string(api.PhaseFailed)
+	}
+	if len(files) > 0 {
+		c.sayFileChanges(ctx, t, phases, files, verb == copyVerb)
+	}
 	if err := c.confirm(ctx, verb+" "+t.label()+"?"); err != nil {
 		return rerun{}, err
 	}
@@ -71,10 +80,7 @@ func (f *rerunFlags) prepare(ctx context.Context, c *client, verb, reference str
 	}
 	settings.Files = mergeFiles(settings.Files, inputFiles(files))
 
-	phases := f.phases
-	if f.failed {
-		phases = string(api.PhaseFailed)
-	}
+	c.expectOutputs = isOn(settings.Outputs)
 	return rerun{target: t, settings: settings, phases: phases}, nil
 }
 
@@ -87,6 +93,9 @@ func restartCommand() *cobra.Command {
 		Long: `Run jobs again as new attempts, under the same names. A job that runs is shut down first, and earlier attempts stay
 as history. Settings given here hold from the new attempt on. A --file replaces the one with the same path, and the
 other files stay.
+
+Settings and files hold only for the jobs that are restarted. To run all with a script that was mended for some, give
+--file again.
 
 ` + namesHelp,
 		Example: `  batchyard restart nightly --failed --image-tag 1.4.1 --wait
@@ -116,6 +125,9 @@ func (f *rerunFlags) restart(ctx context.Context, c *client, args []string) erro
 		return err
 	}
 	c.warn(status.Warnings...)
+	if len(r.settings.Files) > 0 && c.leavesJobsOut(ctx, r) {
+		c.say("note: only the restarted jobs get these files; give --file again when you restart the others or copy the batch")
+	}
 	if f.waits() {
 		c.say("%s%s", status.Message, t.idNote())
 		return c.await(ctx, f.timeout, c.watchTarget(t))
@@ -129,7 +141,8 @@ func copyCommand() *cobra.Command {
 		Use:     "copy NAME",
 		Aliases: []string{"resubmit"},
 		Short:   "Submit a batch or a job again, under a new name",
-		Long: "Submit the same request again, under the component's current configuration, and print the new name.\n\n" +
+		Long: "Submit the same request again, under the component's current configuration, and print the new name.\n" +
+			"What a restart has changed is not copied, so give --file again for a script that was mended.\n\n" +
 			namesHelp,
 		Example: `  batchyard copy nightly --wait
   batchyard copy nightly --failed -e LOG_LEVEL=debug`,
@@ -140,7 +153,7 @@ func copyCommand() *cobra.Command {
 }
 
 func (f *rerunFlags) copy(ctx context.Context, c *client, args []string) error {
-	r, err := f.prepare(ctx, c, "Copy", args[0])
+	r, err := f.prepare(ctx, c, copyVerb, args[0])
 	if err != nil {
 		return err
 	}

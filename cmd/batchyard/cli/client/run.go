@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -91,6 +92,11 @@ func (f *runFlags) checkCommand(cmd *cobra.Command, args []string) error {
 		return fmt.Errorf("%s would be taken for the command; give --matrix its values with commas and no spaces, "+
 			"as in rate=0.1,0.01", first)
 	}
+	// In "--outputs out --file a -- cat a" the flags end at "out". A command such as "git log -- a" is left alone.
+	if f.staging.given() && dashesFollow && len(args) > 1 && strings.HasPrefix(args[1], "--") {
+		return fmt.Errorf("%s would be taken for the command; if it is that, put -- before it.\n"+
+			"--outputs and --upstream take no value, and --file takes one path", first)
+	}
 	return nil
 }
 
@@ -116,7 +122,7 @@ func (f *runFlags) run(ctx context.Context, c *client, command []string) error {
 
 	err = f.follow(ctx, c, t)
 	if exit, ok := errors.AsType[*Exit](err); ok && exit.Code == ExitFailed && exit.Cause == nil {
-		c.suggestFile(command, s.files)
+		c.explainFailure(ctx, t, failedRun{command: command, sent: s.files, outputs: c.expectOutputs, upstream: s.upstream})
 	}
 	return err
 }
@@ -158,7 +164,7 @@ func (f *runFlags) draft(c *client, command []string) (draft, error) {
 	if isSweep {
 		literal = rows.LiteralAroundPlaceholders
 	} else if stray := rows.FirstPlaceholder(command...); stray != "" {
-		c.warn(stray + " stays as it is, because there is no --matrix, --each or --each-file to fill it in")
+		c.warn(stray + staysUnfilled)
 	}
 	if len(command) > 0 {
 		// An empty list, unlike nil, drops the component's arguments, which are for its own command.

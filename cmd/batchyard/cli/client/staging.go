@@ -84,8 +84,9 @@ func needsFileSupport(batch api.BatchScheduleDescription) bool {
 		slices.ContainsFunc(batch.JobScheduleDescriptions, jobNeedsIt)
 }
 
+func isOn(setting *bool) bool { return setting != nil && *setting }
+
 func isStaged(settings api.RadixJobComponentConfig) bool {
-	isOn := func(setting *bool) bool { return setting != nil && *setting }
 	return len(settings.Files) > 0 || isOn(settings.Outputs) || isOn(settings.Upstream)
 }
 

@@ -15,6 +15,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 	"github.com/batchyard/batchyard/internal/decode"
 )
 
@@ -61,6 +62,11 @@ func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 	}
 	// The server would give these too, but only once it had accepted the request.
 	c.warn(found.warnings...)
+	if !f.batch.sweep.given() {
+		if stray := rows.PlaceholderIn(found.BatchScheduleDescription); stray != "" {
+			c.caution(stray + staysUnfilled)
+		}
+	}
 	switch {
 	case !f.mustRewrite(found.draft):
 		err = f.passOn(ctx, c, found.draft, &s)
@@ -70,12 +76,12 @@ func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 		err = f.complete(ctx, c, found.draft, &s)
 	}
 	if err != nil {
-		return err
+		return found.explainLocalFiles(err)
 	}
 
 	t, err := c.submit(ctx, s, f.startFlags, f.dryRun)
 	if err != nil {
-		return s.explain(err)
+		return found.explainLocalFiles(s.explain(err))
 	}
 	if f.dryRun {
 		return c.showDryRun(s, t)
@@ -94,6 +100,7 @@ func (f *submitFlags) mustRewrite(d draft) bool {
 // passOn readies the file's own bytes to be sent, with --reuse-pods and --max-parallel in place of its fields.
 func (f *submitFlags) passOn(ctx context.Context, c *client, d draft, s *submission) error {
 	s.isBatch = d.isBatch
+	c.expectOutputs = d.allKeepOutputs()
 	if err := f.reusePods.apply(s); err != nil {
 		return inFile(s.source, err)
 	}
@@ -115,12 +122,13 @@ func (f *submitFlags) passOn(ctx context.Context, c *client, d draft, s *submiss
 
 // A submission is a request on its way to the server.
 type submission struct {
-	source  string // what messages call the file; empty if the request came from flags
-	body    []byte
-	isBatch bool
-	wrapped bool   // as in a draft
-	sweep   *sweep // nil unless rows made the jobs
-	files   []*localfiles.File
+	source   string // what messages call the file; empty if the request came from flags
+	body     []byte
+	isBatch  bool
+	wrapped  bool   // as in a draft
+	sweep    *sweep // nil unless rows made the jobs
+	files    []*localfiles.File
+	upstream bool // whether the batch's defaults ask for it
 
 	unlistedFiles int // how many shared files a dry run has left out of the body
 }

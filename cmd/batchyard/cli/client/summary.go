@@ -91,17 +91,22 @@ func (c *client) showFailures(ctx context.Context, w watch, counts api.Counts) {
 
 // showLastLines shows nothing of a job that never ran, or to a caller who may not read logs.
 func (c *client) showLastLines(ctx context.Context, jobName string) {
-	log, err := c.open(ctx, func() (*http.Response, error) {
-		return c.api.GetJobLogs(ctx, jobName, &api.GetJobLogsParams{Tail: new(shownLogLines)})
-	})
-	if err != nil {
-		return
-	}
-	defer log.Close()
-	text, _ := io.ReadAll(io.LimitReader(log, maxLogTail))
-	for line := range strings.Lines(string(text)) {
+	for line := range strings.Lines(c.lastLines(ctx, jobName)) {
 		line = strings.TrimRight(line, "\r\n")
 		line = line[strings.LastIndexByte(line, '\r')+1:] // what a terminal would have left of a progress bar
 		c.say("  | %.*s", longestLine, display.SafeLines(line))
 	}
+}
+
+// lastLines is empty if the job's log cannot be read.
+func (c *client) lastLines(ctx context.Context, jobName string) string {
+	log, err := c.open(ctx, func() (*http.Response, error) {
+		return c.api.GetJobLogs(ctx, jobName, &api.GetJobLogsParams{Tail: new(shownLogLines)})
+	})
+	if err != nil {
+		return ""
+	}
+	defer log.Close()
+	text, _ := io.ReadAll(io.LimitReader(log, maxLogTail))
+	return string(text)
 }

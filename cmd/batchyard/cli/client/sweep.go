@@ -18,6 +18,9 @@ const sweepHelp = `--matrix, --each and --each-file make a sweep: a job for each
 is the job's JSON payload, and ${row.COLUMN} is filled in in the command, variables, resources and labels. In a shell,
 put it in single quotes.`
 
+// staysUnfilled follows a placeholder in the warning about it.
+const staysUnfilled = " stays as it is, because there is no --matrix, --each or --each-file to fill it in"
+
 // sweepFlags give the rows that a template is filled in with.
 type sweepFlags struct {
 	each     eachFlags
@@ -86,6 +89,9 @@ func (f *sweepFlags) expand(ctx context.Context, c *client, d *draft, source str
 		return nil, err
 	}
 
+	if column := rows.BracelessColumn(d.BatchScheduleDescription, s.table); column != "" {
+		c.caution(fmt.Sprintf("$row.%s is not filled in; write it with braces, as ${row.%[1]s}", column))
+	}
 	d.BatchScheduleDescription, err = template.Batch(s.table)
 	// The notes come first even after an error, which they may explain.
 	for _, note := range s.table.Notes {

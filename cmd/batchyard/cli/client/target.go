@@ -48,6 +48,13 @@ func (t target) status() any {
 	return t.batch
 }
 
+func (t target) id() string {
+	if t.job != nil {
+		return t.job.JobID
+	}
+	return t.batch.BatchID
+}
+
 // idNote gives the user's own id for the target, to follow its name. It is empty if there is none.
 func (t target) idNote() string {
 	switch {

@@ -1,7 +1,9 @@
 package rows
 
 import (
+	"encoding/json"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -16,6 +18,34 @@ func FirstPlaceholder(texts ...string) string {
 		}
 	}
 	return ""
+}
+
+// PlaceholderIn gives the first ${row.COLUMN} in a request, or is empty.
+func PlaceholderIn(request api.BatchScheduleDescription) string {
+	return FirstPlaceholder(settingsText(request))
+}
+
+var braceless = regexp.MustCompile(`\$row\.([\pL\pN_]+)`)
+
+// BracelessColumn gives the first of a table's columns that a request names as $row.COLUMN, or is empty.
+func BracelessColumn(request api.BatchScheduleDescription, table *Table) string {
+	for _, match := range braceless.FindAllStringSubmatch(settingsText(request), -1) {
+		if _, err := table.Column(match[1]); err == nil {
+			return match[1]
+		}
+	}
+	return ""
+}
+
+// settingsText is a request as JSON, without the payloads, which may hold any text.
+func settingsText(request api.BatchScheduleDescription) string {
+	request.JobScheduleDescriptions = slices.Clone(request.JobScheduleDescriptions)
+	for i := range request.JobScheduleDescriptions {
+		request.JobScheduleDescriptions[i].Payload = ""
+		request.JobScheduleDescriptions[i].PayloadBase64 = nil
+	}
+	text, _ := json.Marshal(request) // a request that cannot be encoded fails when it is sent
+	return string(text)
 }
 
 func varies(texts ...string) bool { return FirstPlaceholder(texts...) != "" }

@@ -51,7 +51,11 @@ func Axis(text string) (*Table, error) {
 func OfFiles(items []localfiles.Item) *Table {
 	table := &Table{Columns: []string{FileColumn}}
 	for _, item := range items {
-		row := rowOfOne(FileColumn, item.Path, item.Name)
+		path := item.Path
+		if strings.HasPrefix(path, "-") {
+			path = "./" + path // or a program would take it for an option
+		}
+		row := rowOfOne(FileColumn, path, item.Name)
 		row.Files = item.Files
 		table.Rows = append(table.Rows, row)
 	}

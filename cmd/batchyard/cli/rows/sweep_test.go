@@ -143,3 +143,10 @@ func TestResultsSortByNumberThenTextWithEmptyCellsLast(t *testing.T) {
 		t.Errorf("an unknown column gave %v", err)
 	}
 }
+
+func TestAFileWhoseNameBeginsWithADashIsNoOption(t *testing.T) {
+	row := OfFiles([]localfiles.Item{{Name: "-n", Path: "-n"}}).Rows[0]
+	if row.Cells[FileColumn] != "./-n" || row.Label != "-n" {
+		t.Errorf("got %+v", row)
+	}
+}

@@ -83,7 +83,10 @@ class Batch:
         """
         jobs = self._statuses()
         folders = job_folders(jobs)
-        outputs = [JobOutputs(job["name"], job["attempt"], folder) for job, folder in zip(jobs, folders, strict=True)]
+        outputs = [
+            JobOutputs(job["name"], job["attempt"], folder, job["phase"])
+            for job, folder in zip(jobs, folders, strict=True)
+        ]
         paths = download(self._session.transport, outputs, to, progress=self._session.progress, overwrite=overwrite)
         warn_of_missing_outputs(jobs, paths)
         return paths

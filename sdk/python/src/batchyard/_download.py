@@ -30,6 +30,7 @@ class JobOutputs(NamedTuple):
     job_name: str
     attempt: int  # fixed, so that a restart meanwhile cannot mix the files of two attempts
     folder: str  # inside the target; empty for the target itself
+    phase: str | None  # of that attempt, if it is known
 
 
 class _Output(NamedTuple):
@@ -111,6 +112,9 @@ def download(
         meter = Meter(display, f"Downloading {count_text(len(outputs), 'file')}", size)
         saved = run_all(lambda output: _save(transport, output, root, meter, overwrite), outputs, meter)
 
+    unsuccessful = {output.job.job_name for output in outputs if output.job.phase in ("Failed", "Stopped")}
+    if unsuccessful:
+        warn(f"the files of {count_text(len(unsuccessful), 'job')} that did not succeed may be incomplete")
     paths = [root / output.path for output in outputs]
     kept = [path for path, was_saved in zip(paths, saved, strict=True) if not was_saved]
     if kept:

@@ -80,7 +80,8 @@ class Job:
         A file that is there already and differs raises FileError, unless `overwrite` lets it be replaced.
         """
         current = self.refresh().status["attempt"]
-        outputs = JobOutputs(self.name, current if attempt is None else attempt, folder="")
+        phase = self.status["phase"] if attempt in (None, current) else None
+        outputs = JobOutputs(self.name, current if attempt is None else attempt, folder="", phase=phase)
         paths = download(self._session.transport, [outputs], to, progress=self._session.progress, overwrite=overwrite)
         if outputs.attempt == current:
             warn_of_missing_outputs([self.status], paths)

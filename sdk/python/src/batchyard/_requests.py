@@ -34,6 +34,7 @@ def run_request(command: object, given: Mapping[str, Any]) -> Settings:
     """Gives a job, or a batch with one description if a setting needs a batch."""
     settings = _command_settings(command, given)
     _refuse_placeholders(settings, "there are no rows: use Client.map")
+    _check_upstream(settings)
     return _job_or_batch(settings)
 
 
@@ -44,6 +45,7 @@ def map_request(command: object, rows: list[Row], given: Mapping[str, Any]) -> S
         raise TypeError("with map the row is the payload, so there can be no other")
     stray = {name: value for name, value in settings.items() if name not in _FILLED}
     _refuse_placeholders(stray, "a row can fill in only " + ", ".join(map(snake_case, _FILLED)))
+    _check_upstream(settings)
 
     template = _take_template(settings)
     all_columns = list(dict.fromkeys(column for row in rows for column in row))
@@ -68,11 +70,14 @@ def submit_request(request: object, given: Mapping[str, Any]) -> Settings:
     fields = {**BATCH, **PER_JOB, **_ID} if is_batch else {**_FLAT, **_ID}
     settings = _merge(_api_settings(request, fields), _api_settings(given, fields))
     if not is_batch:
+        _check_upstream(settings)
         return _job_or_batch(settings)
 
     jobs = [_api_settings(job, JOB, f"jobs[{i}].") for i, job in enumerate(settings.pop(JOBS, ()))]
     defaults = _api_settings(settings.pop(DEFAULTS, {}), PER_JOB, DEFAULTS + ".")
-    return _batch(_merge(defaults, settings), jobs)
+    settings = _merge(defaults, settings)
+    _check_upstream(settings, jobs)
+    return _batch(settings, jobs)
 
 
 def restart_request(given: Mapping[str, Any]) -> Settings:
@@ -130,6 +135,12 @@ def _refuse_placeholders(settings: Settings, why: str) -> None:
         used = placeholders(value)
         if used and name != "payload":
             raise ValueError(f"{snake_case(name)} has ${{row.{used[0]}}}, but {why}")
+
+
+def _check_upstream(settings: Settings, jobs: Iterable[Settings] = ()) -> None:
+    depends = settings.get("after") or any(level.get("dependsOn") for level in (settings, *jobs))
+    if settings.get("upstream") and not depends:
+        raise ValueError("upstream gives a job the results of those that it waits for, and there are none: give after")
 
 
 def _job_or_batch(settings: Settings) -> Settings:
