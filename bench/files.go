@@ -68,6 +68,9 @@ func (b *bench) largeFileThrough(storage, bucketURL string, target float64, s3 *
 	}
 	// The server stores a repeated upload in full before it can know that it has those bytes.
 	upload := func() { b.curl("-X", "POST", "-T", path, s.apiURL(onlyComponent)+"/files") }
+	flush := func() { check(exec.Command("sync").Run()) } // or a round would pay for the writes before it
+	flush()
+
 	var up, down, directUp, directDown []float64
 	b.compare(s, row{
 		name:   "1 GiB up and down through " + storage + ", against curl to the S3 server",
@@ -85,7 +88,7 @@ func (b *bench) largeFileThrough(storage, bucketURL string, target float64, s3 *
 		},
 		settle: func() {
 			b.await("the repeated upload to be freed", s.hasNothingToFree)
-			check(exec.Command("sync").Run()) // or the next round would pay for this one's writes
+			flush()
 		},
 	})
 	fmt.Printf("  Up: %.2f s against %.2f s. Down: %.2f s against %.2f s\n",
