@@ -29,6 +29,7 @@ func TestTheReusePodsFlagWinsOverTheFileAndTheComponent(t *testing.T) {
 	rows := writeFile(t, "site\nnorth\nsouth\n")
 	const job = "suspend: true\ncommand: [echo, '${row.site}']\n"
 	const batch = "suspend: true\njobScheduleDescriptions: [{command: [echo, '${row.site}']}]\n"
+	const plainBatch = "suspend: true\njobScheduleDescriptions: [{command: [echo]}]\n"
 
 	for _, test := range []struct {
 		inFile string
@@ -44,7 +45,7 @@ func TestTheReusePodsFlagWinsOverTheFileAndTheComponent(t *testing.T) {
 		submit := append([]string{"submit", "-"}, test.flags...)
 		each := append([]string{"submit", "-", "--each", rows}, test.flags...)
 		what := harness.JSON(test.flags) + " on a file with " + harness.JSON(test.inFile)
-		wantSame(t, "a batch, "+what, submittedBatch(t, e, batch+test.inFile, submit...).ReusePods, test.want)
+		wantSame(t, "a batch, "+what, submittedBatch(t, e, plainBatch+test.inFile, submit...).ReusePods, test.want)
 		wantSame(t, "rows of a batch, "+what, submittedBatch(t, e, batch+test.inFile, each...).ReusePods, test.want)
 		wantSame(t, "rows of a job, "+what, submittedBatch(t, e, job+test.inFile, each...).ReusePods, test.want)
 	}
