@@ -1,6 +1,6 @@
 version: "2"
 run:
-  timeout: 10m
+  timeout: 20m
 linters:
   default: standard
   enable: [depguard, errorlint, misspell, nolintlint, unconvert, usestdlibvars]

@@ -8,7 +8,7 @@ LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/batchyard/lint$(CURDIR)
 # These packages have files that the tag e2e leaves out, so they are linted without it too.
 WITHOUT_E2E = ./test/... ./internal/localstack/...
 
-.PHONY: help build install dev demo test web python e2e race-core race chaos fuzz bench lint generate verify
+.PHONY: help build install dev demo test web python e2e race-core race chaos fuzz bench lint vet golangci generate verify
 
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "  %-10s %s\n", $$1, $$2 }' $(MAKEFILE_LIST)
@@ -60,10 +60,14 @@ fuzz: ## Fuzz request decoding and configuration for a minute each
 bench: build ## Measure against plain Kubernetes and Postgres
 	go run ./bench -binary bin/batchyard $(BENCHFLAGS)
 
-lint: ## Run go vet and golangci-lint
+lint: vet golangci ## Run go vet and golangci-lint
+
+vet:
 	go vet -tags e2e,web,upgrade ./...
 	go vet $(WITHOUT_E2E)
 	go vet -C tools ./image
+
+golangci:
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run --build-tags e2e,web,upgrade
 	GOLANGCI_LINT_CACHE='$(LINT_CACHE)' golangci-lint run $(WITHOUT_E2E)
 

@@ -30,7 +30,7 @@ image: ## Build the container image as dist/image.tar, with no Docker engine
 		-certificates '$(abspath $(CA_BUNDLE))' -license '$(CURDIR)/LICENSE' -output '$(abspath $(DIST))/image.tar'
 
 # The rest of lint does not see the files that only the image's binary has.
-lint: vet-image
+vet: vet-image
 vet-image:
 	go vet $(IMAGE_BUILD_FLAGS) ./cmd/batchyard/cli
 

@@ -93,7 +93,9 @@ type lockedInputs struct {
 func lockInputs(t *tx, call Call, ids []string, batchName string) (lockedInputs, error) {
 	const sql = `
 		SELECT key, sha256, size FROM inputs i
-		WHERE component = $1 AND sha256 = ANY ($2) AND (
+		WHERE key = ANY (ARRAY(
+			SELECT (SELECT key FROM inputs WHERE component = $1 AND sha256 = k.id) FROM unnest($2::text[]) k (id))
+		) AND (
 			EXISTS (SELECT FROM uploads WHERE input = i.key AND owner = $3 OFFSET 0)
 			OR EXISTS (
 				SELECT FROM batch_inputs WHERE batch = (SELECT key FROM batches WHERE name = $4) AND input = i.key OFFSET 0))

@@ -132,7 +132,11 @@ func (s *Store) describeUpstream(t *tx, holder *TokenHolder, source upstreamSour
 		return nil, nil
 	}
 	b := source.batch
-	jobs, err := loadJobs(t, `FROM jobs j WHERE batch = $1 AND seq = ANY ($2) ORDER BY seq`, b.Key, seqs)
+	// With "seq = ANY" and no statistics, Postgres would read the whole batch for each page.
+	jobs, err := loadJobs(t, `
+		FROM unnest($2::integer[]) k (seq), LATERAL (SELECT * FROM jobs WHERE batch = $1 AND seq = k.seq OFFSET 0) j
+		ORDER BY k.seq`,
+		b.Key, seqs)
 	if err != nil {
 		return nil, err
 	}
@@ -199,8 +203,11 @@ func (s *Store) upstreamFiles(t *tx, holder *TokenHolder, jobs []*batch.Job) (ma
 	}
 	const sql = `
 		SELECT seq, path, sha256, blob
-		FROM unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number)
-		JOIN outputs USING (batch, seq, number)`
+		FROM unnest($1::bigint[], $2::integer[], $3::integer[]) k (batch, seq, number),
+			LATERAL (
+				SELECT path, sha256, blob FROM outputs
+				WHERE batch = k.batch AND seq = k.seq AND number = k.number
+				OFFSET 0) o`
 	files := map[int32][]protocol.Input{}
 	var seq int32
 	var file protocol.Input

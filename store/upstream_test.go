@@ -50,7 +50,7 @@ func TestAFanInOfTenThousandIsReadOnceAndInOrder(t *testing.T) {
 	if !slices.Equal(got, want) {
 		t.Errorf("got %d jobs, which are not the %d wanted", len(got), len(want))
 	}
-	if visited > 10*width {
+	if visited > 8*width {
 		t.Errorf("reading %d jobs visited %d rows", width, visited)
 	}
 }
