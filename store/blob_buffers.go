@@ -1,65 +1,49 @@
 package store
 
-import (
-	"sync"
+import "golang.org/x/sync/semaphore"
 
-	"golang.org/x/sync/semaphore"
-)
+// An upload has one buffer of its own, for which its caller has reserved memory. To receive a chunk while others are being
+// stored, it adds more if the replica has spare memory. So a busy replica gets slower, and no larger.
 
-// An upload has one buffer of its own, for which its caller has reserved memory. To receive a chunk while others are being stored,
-// it borrows spare ones if any are free. So a slow sender holds little, and a busy replica gets slower and no larger.
+// spareBytes is the memory for all of a replica's uploads beyond their first buffers.
+const spareBytes = 64 << 20
 
-// spareBytes is the memory of all of a replica's spare buffers.
-const spareBytes = 32 << 20
-
-// spareBuffers lends buffers of a chunk's size.
-type spareBuffers struct {
-	room  *semaphore.Weighted
-	pools map[int64]*sync.Pool // by size
-}
-
-func newSpareBuffers() *spareBuffers {
-	return &spareBuffers{
-		room:  semaphore.NewWeighted(spareBytes),
-		pools: map[int64]*sync.Pool{postgresChunkBytes: {}, bucketChunkBytes: {}},
-	}
-}
-
-// uploadBuffers are those that one upload can use.
+// uploadBuffers are those of one upload. Only the goroutine that reads its body takes them.
 type uploadBuffers struct {
-	own        chan []byte // empty while that is in use
-	spares     *spareBuffers
+	idle       chan []byte
+	spare      *semaphore.Weighted
+	added      int64 // how many of the buffers come from the spare memory
 	chunkBytes int64
 }
 
-// newUploadBuffers is for a file of this size, or -1 if that is not known.
-func newUploadBuffers(spares *spareBuffers, chunkBytes, size int64) uploadBuffers {
-	own := make(chan []byte, 1)
-	own <- make([]byte, ownBufferBytes(chunkBytes, size))
-	return uploadBuffers{own: own, spares: spares, chunkBytes: chunkBytes}
+// newUploadBuffers is for a file of this size, or -1 if that is not known. The caller must release them.
+func newUploadBuffers(spare *semaphore.Weighted, chunkBytes, size int64) *uploadBuffers {
+	u := &uploadBuffers{idle: make(chan []byte, chunksInMemory), spare: spare, chunkBytes: chunkBytes}
+	u.idle <- make([]byte, firstBufferBytes(chunkBytes, size))
+	return u
 }
 
-func ownBufferBytes(chunkBytes, size int64) int64 {
+func firstBufferBytes(chunkBytes, size int64) int64 {
 	if size < 0 {
 		return chunkBytes
 	}
 	return min(chunkBytes, size+1) // the extra byte shows that the body has ended
 }
 
-// take gives a buffer, and the function that gives it back. With no spare to be had, it waits for the upload's own.
-func (u uploadBuffers) take() (buffer []byte, giveBack func()) {
-	if len(u.own) > 0 || !u.spares.room.TryAcquire(u.chunkBytes) {
-		own := <-u.own
-		return own, func() { u.own <- own }
+// take gives an idle buffer or a new one, or else waits for one to be given back.
+func (u *uploadBuffers) take() []byte {
+	wantsAnother := len(u.idle) == 0 && 1+u.added < chunksInMemory
+	if !wantsAnother {
+		return <-u.idle
 	}
-
-	pool := u.spares.pools[u.chunkBytes]
-	spare, found := pool.Get().(*[]byte)
-	if !found {
-		spare = new(make([]byte, u.chunkBytes))
+	granted := u.spare.TryAcquire(u.chunkBytes)
+	if !granted {
+		return <-u.idle
 	}
-	return *spare, func() {
-		pool.Put(spare)
-		u.spares.room.Release(u.chunkBytes)
-	}
+	u.added++
+	return make([]byte, u.chunkBytes)
 }
+
+func (u *uploadBuffers) giveBack(buffer []byte) { u.idle <- buffer }
+
+func (u *uploadBuffers) release() { u.spare.Release(u.added * u.chunkBytes) }

@@ -18,8 +18,8 @@ const (
 	postgresChunkBytes = 512 << 10
 	bucketChunkBytes   = 4 << 20
 
-	// chunksInFlight is how many of one upload's chunks may be on their way to storage at once.
-	chunksInFlight = 3
+	// chunksInMemory lets one of an upload's chunks arrive while two are being stored.
+	chunksInMemory = 3
 
 	// uploadLease is how long the chunks of an upload are kept with no sign of life from it, as after its replica has died.
 	uploadLease = 15 * time.Minute
@@ -39,7 +39,7 @@ type Incoming struct {
 
 // UploadMemory is what a caller must reserve to store a file. size is -1 if it is not known.
 func (s *Store) UploadMemory(size int64) int64 {
-	return ownBufferBytes(newBlob(s.bucket()).chunkBytes, size)
+	return firstBufferBytes(newBlob(s.bucket()).chunkBytes, size)
 }
 
 func newBlob(bucket Bucket) Blob {
@@ -89,19 +89,19 @@ func (s *Store) storeBlob(ctx context.Context, component string, in Incoming, ke
 func (w *blobWriter) receive(ctx context.Context, in Incoming) error {
 	// receiving ends at the first chunk that cannot be stored, or else when they all are.
 	storing, receiving := errgroup.WithContext(ctx)
-	storing.SetLimit(chunksInFlight)
-	readErr := w.readChunks(receiving, in, storing)
+	buffers := newUploadBuffers(w.store.spareMemory, w.blob.chunkBytes, in.Size)
+	defer buffers.release()
+	readErr := w.readChunks(receiving, in.Body, buffers, storing)
 	storeErr := storing.Wait()
 	return cmp.Or(storeErr, readErr)
 }
 
 // readChunks has the group store each chunk as it arrives.
-func (w *blobWriter) readChunks(ctx context.Context, in Incoming, storing *errgroup.Group) error {
-	buffers := newUploadBuffers(w.store.spareBuffers, w.blob.chunkBytes, in.Size)
+func (w *blobWriter) readChunks(ctx context.Context, body io.Reader, buffers *uploadBuffers, storing *errgroup.Group) error {
 	digest := sha256.New()
 	for number := int64(0); ctx.Err() == nil; number++ {
-		buffer, giveBack := buffers.take()
-		chunk, ended, err := readChunk(in.Body, buffer)
+		buffer := buffers.take()
+		chunk, ended, err := readChunk(body, buffer)
 		digest.Write(chunk)
 		w.blob.Size += int64(len(chunk))
 
@@ -111,12 +111,12 @@ func (w *blobWriter) readChunks(ctx context.Context, in Incoming, storing *errgr
 		}
 		switch {
 		case err != nil || len(chunk) == 0:
-			giveBack()
+			// There is nothing to store.
 		case fitsOneRow:
 			w.whole = chunk
 		default:
 			storing.Go(func() error {
-				defer giveBack()
+				defer buffers.giveBack(buffer)
 				return w.storeChunk(ctx, number, chunk)
 			})
 		}

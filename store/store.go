@@ -103,6 +103,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
+	"golang.org/x/sync/semaphore"
 
 	"github.com/batchyard/batchyard/internal/metrics"
 )
@@ -143,7 +144,7 @@ type Store struct {
 	exchanges  *exchangeLines
 	runnerNews *runnerNews
 
-	spareBuffers *spareBuffers
+	spareMemory *semaphore.Weighted // for uploads; see blob_buffers.go
 
 	queueCache queueCache
 	revisions  sync.Map // by name; they never change
@@ -189,7 +190,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		signals:          newSignals(),
 		feed:             newFeed(),
 		submissions:      make(chan *submission),
-		spareBuffers:     newSpareBuffers(),
+		spareMemory:      semaphore.NewWeighted(spareBytes),
 		runnerNews:       newRunnerNews(),
 		conditions:       newConditionCache(),
 		namedWaitSlot:    newReadSlot(),
