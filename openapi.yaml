@@ -24,6 +24,7 @@ tags:
   - {name: Batch, description: Groups of up to 100000 jobs.}
   - {name: File, description: What jobs read and write.}
   - {name: Follow, description: Waiting and event streams.}
+  - {name: Queue, description: 'Pausing a component, changing many batches at once, and who used what.'}
   - {name: Installation, description: 'Components, the caller and webhook deliveries.'}
 paths:
   /jobs:
@@ -67,6 +68,8 @@ paths:
         - $ref: '#/components/parameters/Cursor'
         - $ref: '#/components/parameters/Search'
         - $ref: '#/components/parameters/SuspendedFilter'
+        - $ref: '#/components/parameters/SubmittedByFilter'
+        - $ref: '#/components/parameters/MineFilter'
       responses:
         '200': {$ref: '#/components/responses/Jobs'}
         default: {$ref: '#/components/responses/Error'}
@@ -317,6 +320,8 @@ paths:
         - $ref: '#/components/parameters/WithJobs'
         - $ref: '#/components/parameters/Search'
         - $ref: '#/components/parameters/SuspendedFilter'
+        - $ref: '#/components/parameters/SubmittedByFilter'
+        - $ref: '#/components/parameters/MineFilter'
       responses:
         '200':
           description: The batches.
@@ -454,6 +459,8 @@ paths:
         - $ref: '#/components/parameters/Cursor'
         - $ref: '#/components/parameters/Search'
         - $ref: '#/components/parameters/SuspendedFilter'
+        - $ref: '#/components/parameters/SubmittedByFilter'
+        - $ref: '#/components/parameters/MineFilter'
       responses:
         '200': {$ref: '#/components/responses/Jobs'}
         default: {$ref: '#/components/responses/Error'}
@@ -587,6 +594,104 @@ paths:
             text/event-stream:
               schema: {$ref: '#/components/schemas/Event'}
         default: {$ref: '#/components/responses/Error'}
+  /stop:
+    post:
+      operationId: stopSelected
+      tags: [Queue]
+      summary: Stop all that matches
+      description: Give at least one of `selector`, `submittedBy` and `mine`. What has already ended is no error.
+      parameters:
+        - $ref: '#/components/parameters/Selector'
+        - $ref: '#/components/parameters/SubmittedByFilter'
+        - $ref: '#/components/parameters/MineFilter'
+        - $ref: '#/components/parameters/SelectionDryRun'
+      responses:
+        '200': {$ref: '#/components/responses/Selection'}
+        default: {$ref: '#/components/responses/Error'}
+  /suspend:
+    post:
+      operationId: suspendSelected
+      tags: [Queue]
+      summary: Hold all that matches
+      description: Give at least one of `selector`, `submittedBy` and `mine`. What has already ended is no error.
+      parameters:
+        - $ref: '#/components/parameters/Selector'
+        - $ref: '#/components/parameters/SubmittedByFilter'
+        - $ref: '#/components/parameters/MineFilter'
+        - $ref: '#/components/parameters/SelectionDryRun'
+      responses:
+        '200': {$ref: '#/components/responses/Selection'}
+        default: {$ref: '#/components/responses/Error'}
+  /resume:
+    post:
+      operationId: resumeSelected
+      tags: [Queue]
+      summary: Release the holds of all that matches
+      description: Give at least one of `selector`, `submittedBy` and `mine`. What has already ended is no error.
+      parameters:
+        - $ref: '#/components/parameters/Selector'
+        - $ref: '#/components/parameters/SubmittedByFilter'
+        - $ref: '#/components/parameters/MineFilter'
+        - $ref: '#/components/parameters/SelectionDryRun'
+      responses:
+        '200': {$ref: '#/components/responses/Selection'}
+        default: {$ref: '#/components/responses/Error'}
+  /delete:
+    post:
+      operationId: deleteSelected
+      tags: [Queue]
+      summary: Delete the batches and single jobs that match
+      description: Give at least one of `selector`, `submittedBy` and `mine`. A batch matches by its own labels.
+      parameters:
+        - $ref: '#/components/parameters/Selector'
+        - $ref: '#/components/parameters/SubmittedByFilter'
+        - $ref: '#/components/parameters/MineFilter'
+        - $ref: '#/components/parameters/SelectionDryRun'
+      responses:
+        '200': {$ref: '#/components/responses/Selection'}
+        default: {$ref: '#/components/responses/Error'}
+  /pause:
+    post:
+      operationId: pause
+      tags: [Queue]
+      summary: Start no more of the component's jobs
+      description: Submits are still taken, and jobs that hold a slot go on. Cron ticks are skipped. A repeat replaces the reason.
+      requestBody:
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/PauseRequest'}
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /unpause:
+    post:
+      operationId: unpause
+      tags: [Queue]
+      summary: Let the component's jobs start again
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /usage:
+    get:
+      operationId: getUsage
+      tags: [Queue]
+      summary: Sum up what the component's jobs requested, times how long they ran
+      description: The sums are kept for each day in UTC, and outlive the jobs. So a period is widened to whole days.
+      parameters:
+        - {name: since, in: query, description: 'The first day: a date, an RFC 3339 time, or a duration before now such as `7d`. The default is 30 days ago.', schema: {type: string}, example: '2026-05-01', x-go-type-skip-optional-pointer: false}
+        - {name: until, in: query, description: 'The last day, in the same forms. The default is today.', schema: {type: string}, example: '2026-05-31', x-go-type-skip-optional-pointer: false}
+        - {name: by, in: query, description: '`owner`, which is the default, or `label:KEY` for one of the configuration''s `usageLabels`.', schema: {type: string}, example: 'label:team', x-go-type-skip-optional-pointer: false}
+        - {name: daily, in: query, description: Give a row for each day and key., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+        - {name: format, in: query, description: '`json`, which is the default, or `csv`.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+      responses:
+        '200':
+          description: The rows, by day and then by key.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/UsageRow'}}
+            text/csv:
+              schema: {type: string}
+        default: {$ref: '#/components/responses/Error'}
   /components:
     get:
       operationId: getComponents
@@ -700,6 +805,9 @@ components:
     Prefix: {name: q, in: query, description: A prefix of the name or the id., schema: {type: string}, x-go-type-skip-optional-pointer: false}
     Search: {name: search, in: query, description: 'What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
     SuspendedFilter: {name: suspended, in: query, description: 'Only what has a hold and has not ended or, with `false`, only the rest.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+    SubmittedByFilter: {name: submittedBy, in: query, description: 'Only what a caller of this name submitted, and what its jobs did.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    MineFilter: {name: mine, in: query, description: 'Only what the caller submitted, and what its jobs did.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+    SelectionDryRun: {name: dryRun, in: query, description: 'Say what would change, and change nothing.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     Since: {name: since, in: query, description: 'Submitted at or after this RFC 3339 time, or within a duration such as `2h`.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
     IncludeRemoving: {name: includeRemoving, in: query, description: Include what is deleted but not yet gone., schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     Limit: {name: limit, in: query, description: The page's size., schema: {type: integer, minimum: 1, maximum: 1000, default: 100}, x-go-type-skip-optional-pointer: false}
@@ -738,6 +846,12 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/BatchStatus'}
       x-go-name: BatchReply
+    Selection:
+      description: What was changed or, in a dry run, would be.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Selection'}
+      x-go-name: SelectionReply
     FileBytes:
       description: The file's bytes, as an attachment.
       headers:
@@ -1037,6 +1151,7 @@ components:
         dependencyRule: {$ref: '#/components/schemas/DependencyRule'}
         origin: {$ref: '#/components/schemas/Origin'}
         parent: {type: string, description: The job that submitted it.}
+        submittedBy: {type: string, description: The caller that submitted it or its batch.}
         labels: {$ref: '#/components/schemas/Labels'}
         report: {$ref: '#/components/schemas/Report'}
         reportError: {type: string, description: 'Why the job''s report, or part of it, was not stored.'}
@@ -1239,12 +1354,70 @@ components:
         counts: {$ref: '#/components/schemas/Counts'}
         finishedPerMinute: {type: number, format: double, description: 'Attempts ended a minute, over the last five.'}
         files: {$ref: '#/components/schemas/FileLimits'}
+        paused: {$ref: '#/components/schemas/Pause'}
+        shareBy: {type: string, description: '`batch` or `owner`.'}
+        budgets: {type: array, items: {$ref: '#/components/schemas/BudgetUse'}, description: 'One for each resource of each budget that binds it. Of the owners, it has the caller and the 100 that use most. A caller with `scope: own` gets no other owner.'}
+        usageLabels: {type: array, items: {type: string}, description: The labels that `/usage` can sum by.}
+    Pause:
+      type: object
+      description: Present while the component starts no jobs.
+      required: [by, since]
+      x-go-type-skip-optional-pointer: false
+      properties:
+        reason: {type: string}
+        by: {type: string, description: The caller that paused it.}
+        since: {type: string, format: date-time}
+    PauseRequest:
+      type: object
+      properties:
+        reason: {type: string, description: 'Shown on each waiting job. One line of up to 500 bytes.'}
+      example: {reason: The GPU nodes get a new driver until 14:00.}
+    BudgetUse:
+      type: object
+      description: How much of one resource of a budget is requested now.
+      required: [scope, resource, limit, used, share]
+      properties:
+        scope: {$ref: '#/components/schemas/BudgetScope'}
+        owner: {type: string, description: 'With the scope `Owner`, the owner''s name.'}
+        resource: {type: string, example: nvidia.com/gpu}
+        limit: {type: string, description: A Kubernetes quantity.}
+        used: {type: string, description: A Kubernetes quantity.}
+        share: {type: number, format: double, description: '`used` over `limit`, or 0 if that is 0. It is above 1 only after a budget was lowered.'}
+    BudgetScope: {type: string, enum: [Global, Component, Owner]}
+    Selection:
+      type: object
+      required: [message, batches, jobs, unchanged, names]
+      properties:
+        message: {type: string}
+        dryRun: {type: boolean}
+        batches: {type: integer, description: How many batches change as a whole.}
+        jobs: {type: integer, description: 'How many single jobs change, and members that match while their batch as a whole does not.'}
+        unchanged: {type: integer, description: 'How many more batches and single jobs match, but have ended or are already as asked.'}
+        names: {type: array, items: {type: string}, description: The names of up to 1000 of the batches and jobs that change.}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    UsageRow:
+      type: object
+      required: [key, jobs, resourceSeconds]
+      properties:
+        key: {type: string, description: 'The owner''s name, or the label''s value. It is empty for jobs without the label.'}
+        owner: {type: string, description: 'By owner, the stable key, which tells apart owners that share a name.'}
+        day: {type: string, description: 'With `daily`, the date in UTC.', example: '2026-05-01'}
+        jobs: {type: integer, format: int64, description: How many attempts started.}
+        resourceSeconds: {type: object, description: 'Requests times run time, in cores, bytes or devices. `jobs` is the run time itself.', additionalProperties: {type: number, format: double}}
+      example: {key: geo, jobs: 120, resourceSeconds: {jobs: 7200, cpu: 28800, nvidia.com/gpu: 7200}}
     Caller:
       type: object
       required: [name, roles]
       properties:
         name: {type: string}
         roles: {type: object, description: The caller's role by component., additionalProperties: {$ref: '#/components/schemas/Role'}}
+        limits: {type: object, description: 'What narrows that role, for the components where anything does.', additionalProperties: {$ref: '#/components/schemas/CallerLimits'}}
+    CallerLimits:
+      type: object
+      properties:
+        ownOnly: {type: boolean, description: The role holds only for what the caller submitted.}
+        roleOverOthers: {allOf: [{$ref: '#/components/schemas/Role'}], description: 'With `ownOnly`, the lower role that holds for the rest. Absent if the caller cannot see the rest.', x-go-type: Role}
+        maxPriority: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
     Deleted:
       type: object
       description: A batch or job that was deleted.

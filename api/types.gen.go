@@ -26,6 +26,27 @@ func (e BatchType) Valid() bool {
 	}
 }
 
+// Defines values for BudgetScope.
+const (
+	BudgetScopeComponent BudgetScope = "Component"
+	BudgetScopeGlobal    BudgetScope = "Global"
+	BudgetScopeOwner     BudgetScope = "Owner"
+)
+
+// Valid indicates whether the value is a known member of the BudgetScope enum.
+func (e BudgetScope) Valid() bool {
+	switch e {
+	case BudgetScopeComponent:
+		return true
+	case BudgetScopeGlobal:
+		return true
+	case BudgetScopeOwner:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Condition.
 const (
 	ConditionActive    Condition = "Active"
@@ -614,16 +635,54 @@ type BatchUpdate struct {
 	Priority    *int32 `json:"priority,omitempty"`
 }
 
+// BudgetScope defines model for BudgetScope.
+type BudgetScope string
+
+// BudgetUse How much of one resource of a budget is requested now.
+type BudgetUse struct {
+	// Limit A Kubernetes quantity.
+	Limit string `json:"limit"`
+
+	// Owner With the scope `Owner`, the owner's name.
+	Owner string `json:"owner,omitempty,omitzero"`
+
+	// Resource Example: nvidia.com/gpu
+	Resource string      `json:"resource"`
+	Scope    BudgetScope `json:"scope"`
+
+	// Share `used` over `limit`, or 0 if that is 0. It is above 1 only after a budget was lowered.
+	Share float64 `json:"share"`
+
+	// Used A Kubernetes quantity.
+	Used string `json:"used"`
+}
+
 // Caller defines model for Caller.
 type Caller struct {
-	Name string `json:"name"`
+	// Limits What narrows that role, for the components where anything does.
+	Limits map[string]CallerLimits `json:"limits,omitempty,omitzero"`
+	Name   string                  `json:"name"`
 
 	// Roles The caller's role by component.
 	Roles map[string]Role `json:"roles"`
 }
 
+// CallerLimits defines model for CallerLimits.
+type CallerLimits struct {
+	MaxPriority *int32 `json:"maxPriority,omitempty"`
+
+	// OwnOnly The role holds only for what the caller submitted.
+	OwnOnly bool `json:"ownOnly,omitempty,omitzero"`
+
+	// RoleOverOthers With `ownOnly`, the lower role that holds for the rest. Absent if the caller cannot see the rest.
+	RoleOverOthers Role `json:"roleOverOthers,omitempty,omitzero"`
+}
+
 // Component defines model for Component.
 type Component struct {
+	// Budgets One for each resource of each budget that binds it. Of the owners, it has the caller and the 100 that use most. A caller with `scope: own` gets no other owner.
+	Budgets []BudgetUse `json:"budgets,omitempty,omitzero"`
+
 	// Counts Jobs by phase.
 	Counts Counts `json:"counts"`
 
@@ -639,8 +698,17 @@ type Component struct {
 	MaxParallel       int     `json:"maxParallel,omitempty,omitzero"`
 	MaxQueued         int     `json:"maxQueued,omitempty,omitzero"`
 	Name              string  `json:"name"`
-	Revision          string  `json:"revision"`
-	Weight            int     `json:"weight,omitempty,omitzero"`
+
+	// Paused Present while the component starts no jobs.
+	Paused   *Pause `json:"paused,omitempty"`
+	Revision string `json:"revision"`
+
+	// ShareBy `batch` or `owner`.
+	ShareBy string `json:"shareBy,omitempty,omitzero"`
+
+	// UsageLabels The labels that `/usage` can sum by.
+	UsageLabels []string `json:"usageLabels,omitempty,omitzero"`
+	Weight      int      `json:"weight,omitempty,omitzero"`
 }
 
 // Condition Waiting while all jobs wait, Completed when all have ended, otherwise Active.
@@ -990,6 +1058,9 @@ type JobStatus struct {
 	// Submitted When its batch was accepted.
 	Submitted time.Time `json:"submitted,omitempty,omitzero"`
 
+	// SubmittedBy The caller that submitted it or its batch.
+	SubmittedBy string `json:"submittedBy,omitempty,omitzero"`
+
 	// Suspended Whether the job or its batch has a hold.
 	Suspended bool `json:"suspended,omitempty,omitzero"`
 
@@ -1035,6 +1106,20 @@ type OutputFile struct {
 	// Sha256 In lower-case hexadecimal.
 	Sha256 string `json:"sha256"`
 	Size   int64  `json:"size"`
+}
+
+// Pause Present while the component starts no jobs.
+type Pause struct {
+	// By The caller that paused it.
+	By     string    `json:"by"`
+	Reason string    `json:"reason,omitempty,omitzero"`
+	Since  time.Time `json:"since"`
+}
+
+// PauseRequest Example: {"reason":"The GPU nodes get a new driver until 14:00."}
+type PauseRequest struct {
+	// Reason Shown on each waiting job. One line of up to 500 bytes.
+	Reason string `json:"reason,omitempty,omitzero"`
 }
 
 // PayloadSecretRef A key of an existing Secret with the label `batchyard.io/payload-for` set to the component's name.
@@ -1205,6 +1290,26 @@ type Runtime struct {
 	NodeType string `json:"nodeType,omitempty,omitzero"`
 }
 
+// Selection defines model for Selection.
+type Selection struct {
+	// Batches How many batches change as a whole.
+	Batches int  `json:"batches"`
+	DryRun  bool `json:"dryRun,omitempty,omitzero"`
+
+	// Jobs How many single jobs change, and members that match while their batch as a whole does not.
+	Jobs    int    `json:"jobs"`
+	Message string `json:"message"`
+
+	// Names The names of up to 1000 of the batches and jobs that change.
+	Names []string `json:"names"`
+
+	// Unchanged How many more batches and single jobs match, but have ended or are already as asked.
+	Unchanged int `json:"unchanged"`
+
+	// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.
+	Warnings Warnings `json:"warnings,omitempty,omitzero"`
+}
+
 // State Radix's closed vocabulary for `status`. Detail is in `reason`.
 type State string
 
@@ -1246,6 +1351,26 @@ type Usage struct {
 
 	// Seconds The program's own time. In a pod of its own, Kubernetes gives whole seconds.
 	Seconds float64 `json:"seconds"`
+}
+
+// UsageRow Example: {"jobs":120,"key":"geo","resourceSeconds":{"cpu":28800,"jobs":7200,"nvidia.com/gpu":7200}}
+type UsageRow struct {
+	// Day With `daily`, the date in UTC.
+	//
+	// Example: 2026-05-01
+	Day string `json:"day,omitempty,omitzero"`
+
+	// Jobs How many attempts started.
+	Jobs int64 `json:"jobs"`
+
+	// Key The owner's name, or the label's value. It is empty for jobs without the label.
+	Key string `json:"key"`
+
+	// Owner By owner, the stable key, which tells apart owners that share a name.
+	Owner string `json:"owner,omitempty,omitzero"`
+
+	// ResourceSeconds Requests times run time, in cores, bytes or devices. `jobs` is the run time itself.
+	ResourceSeconds map[string]float64 `json:"resourceSeconds"`
 }
 
 // WaitResult defines model for WaitResult.
@@ -1301,6 +1426,9 @@ type JobName = string
 // Limit defines model for Limit.
 type Limit = int
 
+// MineFilter defines model for MineFilter.
+type MineFilter = bool
+
 // OutcomeFilter defines model for OutcomeFilter.
 type OutcomeFilter = string
 
@@ -1319,6 +1447,9 @@ type ReasonFilter = string
 // Search defines model for Search.
 type Search = string
 
+// SelectionDryRun defines model for SelectionDryRun.
+type SelectionDryRun = bool
+
 // Selector defines model for Selector.
 type Selector = string
 
@@ -1330,6 +1461,9 @@ type StatusFilter = string
 
 // Strict defines model for Strict.
 type Strict = bool
+
+// SubmittedByFilter defines model for SubmittedByFilter.
+type SubmittedByFilter = string
 
 // SuspendedFilter defines model for SuspendedFilter.
 type SuspendedFilter = bool
@@ -1353,6 +1487,9 @@ type JobReply = JobStatus
 
 // JobsReply defines model for Jobs.
 type JobsReply = []JobStatus
+
+// SelectionReply defines model for Selection.
+type SelectionReply = Selection
 
 // Overrides Per-job settings. A job's own win over the batch's defaults, and those over the component's.
 type Overrides = RadixJobComponentConfig
@@ -1406,6 +1543,12 @@ type GetBatchesParams struct {
 
 	// Suspended Only what has a hold and has not ended or, with `false`, only the rest.
 	Suspended *SuspendedFilter `form:"suspended,omitempty" json:"suspended,omitempty"`
+
+	// SubmittedBy Only what a caller of this name submitted, and what its jobs did.
+	SubmittedBy *SubmittedByFilter `form:"submittedBy,omitempty" json:"submittedBy,omitempty"`
+
+	// Mine Only what the caller submitted, and what its jobs did.
+	Mine *MineFilter `form:"mine,omitempty" json:"mine,omitempty"`
 }
 
 // CreateBatchParams defines parameters for CreateBatch.
@@ -1490,6 +1633,12 @@ type GetBatchJobsParams struct {
 
 	// Suspended Only what has a hold and has not ended or, with `false`, only the rest.
 	Suspended *SuspendedFilter `form:"suspended,omitempty" json:"suspended,omitempty"`
+
+	// SubmittedBy Only what a caller of this name submitted, and what its jobs did.
+	SubmittedBy *SubmittedByFilter `form:"submittedBy,omitempty" json:"submittedBy,omitempty"`
+
+	// Mine Only what the caller submitted, and what its jobs did.
+	Mine *MineFilter `form:"mine,omitempty" json:"mine,omitempty"`
 }
 
 // RestartBatchParams defines parameters for RestartBatch.
@@ -1502,6 +1651,21 @@ type RestartBatchParams struct {
 
 	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// DeleteSelectedParams defines parameters for DeleteSelected.
+type DeleteSelectedParams struct {
+	// Selector A Kubernetes label selector.
+	Selector *Selector `form:"selector,omitempty" json:"selector,omitempty"`
+
+	// SubmittedBy Only what a caller of this name submitted, and what its jobs did.
+	SubmittedBy *SubmittedByFilter `form:"submittedBy,omitempty" json:"submittedBy,omitempty"`
+
+	// Mine Only what the caller submitted, and what its jobs did.
+	Mine *MineFilter `form:"mine,omitempty" json:"mine,omitempty"`
+
+	// DryRun Say what would change, and change nothing.
+	DryRun *SelectionDryRun `form:"dryRun,omitempty" json:"dryRun,omitempty"`
 }
 
 // GetDeletedParams defines parameters for GetDeleted.
@@ -1586,6 +1750,12 @@ type GetJobsParams struct {
 
 	// Suspended Only what has a hold and has not ended or, with `false`, only the rest.
 	Suspended *SuspendedFilter `form:"suspended,omitempty" json:"suspended,omitempty"`
+
+	// SubmittedBy Only what a caller of this name submitted, and what its jobs did.
+	SubmittedBy *SubmittedByFilter `form:"submittedBy,omitempty" json:"submittedBy,omitempty"`
+
+	// Mine Only what the caller submitted, and what its jobs did.
+	Mine *MineFilter `form:"mine,omitempty" json:"mine,omitempty"`
 }
 
 // CreateJobParams defines parameters for CreateJob.
@@ -1649,6 +1819,69 @@ type RestartJobParams struct {
 
 	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
 	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// ResumeSelectedParams defines parameters for ResumeSelected.
+type ResumeSelectedParams struct {
+	// Selector A Kubernetes label selector.
+	Selector *Selector `form:"selector,omitempty" json:"selector,omitempty"`
+
+	// SubmittedBy Only what a caller of this name submitted, and what its jobs did.
+	SubmittedBy *SubmittedByFilter `form:"submittedBy,omitempty" json:"submittedBy,omitempty"`
+
+	// Mine Only what the caller submitted, and what its jobs did.
+	Mine *MineFilter `form:"mine,omitempty" json:"mine,omitempty"`
+
+	// DryRun Say what would change, and change nothing.
+	DryRun *SelectionDryRun `form:"dryRun,omitempty" json:"dryRun,omitempty"`
+}
+
+// StopSelectedParams defines parameters for StopSelected.
+type StopSelectedParams struct {
+	// Selector A Kubernetes label selector.
+	Selector *Selector `form:"selector,omitempty" json:"selector,omitempty"`
+
+	// SubmittedBy Only what a caller of this name submitted, and what its jobs did.
+	SubmittedBy *SubmittedByFilter `form:"submittedBy,omitempty" json:"submittedBy,omitempty"`
+
+	// Mine Only what the caller submitted, and what its jobs did.
+	Mine *MineFilter `form:"mine,omitempty" json:"mine,omitempty"`
+
+	// DryRun Say what would change, and change nothing.
+	DryRun *SelectionDryRun `form:"dryRun,omitempty" json:"dryRun,omitempty"`
+}
+
+// SuspendSelectedParams defines parameters for SuspendSelected.
+type SuspendSelectedParams struct {
+	// Selector A Kubernetes label selector.
+	Selector *Selector `form:"selector,omitempty" json:"selector,omitempty"`
+
+	// SubmittedBy Only what a caller of this name submitted, and what its jobs did.
+	SubmittedBy *SubmittedByFilter `form:"submittedBy,omitempty" json:"submittedBy,omitempty"`
+
+	// Mine Only what the caller submitted, and what its jobs did.
+	Mine *MineFilter `form:"mine,omitempty" json:"mine,omitempty"`
+
+	// DryRun Say what would change, and change nothing.
+	DryRun *SelectionDryRun `form:"dryRun,omitempty" json:"dryRun,omitempty"`
+}
+
+// GetUsageParams defines parameters for GetUsage.
+type GetUsageParams struct {
+	// Since The first day: a date, an RFC 3339 time, or a duration before now such as `7d`. The default is 30 days ago.
+	Since *string `form:"since,omitempty" json:"since,omitempty"`
+
+	// Until The last day, in the same forms. The default is today.
+	Until *string `form:"until,omitempty" json:"until,omitempty"`
+
+	// By `owner`, which is the default, or `label:KEY` for one of the configuration's `usageLabels`.
+	By *string `form:"by,omitempty" json:"by,omitempty"`
+
+	// Daily Give a row for each day and key.
+	Daily *bool `form:"daily,omitempty" json:"daily,omitempty"`
+
+	// Format `json`, which is the default, or `csv`.
+	Format *string `form:"format,omitempty" json:"format,omitempty"`
 }
 
 // WaitParams defines parameters for Wait.
@@ -1716,3 +1949,6 @@ type PutJobReportJSONRequestBody = Report
 
 // RestartJobJSONRequestBody defines body for RestartJob for application/json ContentType.
 type RestartJobJSONRequestBody = RadixJobComponentConfig
+
+// PauseJSONRequestBody defines body for Pause for application/json ContentType.
+type PauseJSONRequestBody = PauseRequest

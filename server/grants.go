@@ -45,6 +45,7 @@ var grants = map[route]grant{
 	{"GET", "/wait"}:                               {api.RoleViewer, jobsOnChildren},
 	{"GET", "/me/latest"}:                          {api.RoleViewer, jobsOnChildren},
 	{"GET", "/deleted"}:                            {api.RoleViewer, jobsOnChildren},
+	{"GET", "/usage"}:                              {api.RoleViewer, jobsNever},
 	{"GET", "/events"}:                             {api.RoleViewer, jobsNever},
 
 	{"GET", "/jobs/{jobName}/payload"}:                   {api.RoleSubmitter, jobsOnChildren},
@@ -74,6 +75,13 @@ var grants = map[route]grant{
 	{"PATCH", "/batches/{batchName}"}:        {api.RoleSubmitter, jobsNever},
 	{"DELETE", "/batches/{batchName}"}:       {api.RoleSubmitter, jobsNever},
 
+	{"POST", "/stop"}:    {api.RoleSubmitter, jobsNever},
+	{"POST", "/suspend"}: {api.RoleSubmitter, jobsNever},
+	{"POST", "/resume"}:  {api.RoleSubmitter, jobsNever},
+	{"POST", "/delete"}:  {api.RoleSubmitter, jobsNever},
+
+	{"POST", "/pause"}:                 {api.RoleAdmin, jobsNever},
+	{"POST", "/unpause"}:               {api.RoleAdmin, jobsNever},
 	{"PUT", "/jobs/{jobName}/report"}:  {api.RoleAdmin, jobsOnThemselves},
 	{"GET", "/webhooks/failed"}:        {api.RoleAdmin, jobsNever},
 	{"POST", "/webhooks/failed/retry"}: {api.RoleAdmin, jobsNever},

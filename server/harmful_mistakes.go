@@ -37,7 +37,14 @@ var changeInputs = map[route]changeInput{
 	{"POST", "/files"}:                       {parameters: []string{"sha256", "path"}, body: true},
 	{"POST", "/files/reuse"}:                 {body: true},
 	{"POST", "/webhooks/failed/retry"}:       {parameters: []string{"batch"}},
+	{"POST", "/pause"}:                       {body: true},
+	{"POST", "/stop"}:                        {parameters: selectionParameters},
+	{"POST", "/suspend"}:                     {parameters: selectionParameters},
+	{"POST", "/resume"}:                      {parameters: selectionParameters},
+	{"POST", "/delete"}:                      {parameters: selectionParameters},
 }
+
+var selectionParameters = []string{"selector", "submittedBy", "mine", "dryRun"}
 
 func (c *call) changeInput() changeInput { return changeInputs[route{c.request.Method, c.route}] }
 
@@ -49,6 +56,8 @@ func (i changeInput) isSubmit() bool { return slices.Contains(i.parameters, "dry
 var bulkRoutes = []route{
 	{"POST", "/jobs/stop"},
 	{"POST", "/batches/stop"},
+	{"POST", "/pause"},
+	{"POST", "/unpause"},
 	{"POST", "/batches/{batchName}/stop"},
 	{"POST", "/batches/{batchName}/restart"},
 	{"POST", "/batches/{batchName}/copy"},
@@ -71,7 +80,7 @@ var (
 		"job", "batch", "id", "jobId", "batchId", "name", "jobName", "batchName", "label", "filter", "prefix", "search",
 	}
 	// newerParameters were unknown to 1.0.0, so its callers may send them to any route.
-	newerParameters = []string{"strict", "suspended", "search", "id", "path", "sha256"}
+	newerParameters = []string{"strict", "suspended", "search", "id", "path", "sha256", "submittedBy", "mine", "until", "by", "daily", "format"}
 )
 
 // checkIgnoredParameter deals with a query parameter that the route of a change does not take.

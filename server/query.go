@@ -12,13 +12,14 @@ import (
 var (
 	// booleanParameters may be given with no value, which means true.
 	booleanParameters = []string{
-		"dryRun", "jobs", "follow", "includeRemoving", "includeGenerated", "required", "strict", "suspended",
+		"dryRun", "jobs", "follow", "includeRemoving", "includeGenerated", "required", "strict", "suspended", "mine", "daily",
 	}
 	// listParameters may be repeated, which joins their values with commas.
 	listParameters  = []string{"status", "phase", "reason", "condition", "outcome", "selector"}
 	otherParameters = []string{
 		"jobId", "batchId", "q", "since", "limit", "cursor", "job", "batch",
 		"minSucceeded", "timeout", "after", "tail", "attempt", "search", "id", "path", "sha256",
+		"submittedBy", "until", "by", "format",
 	}
 	allParameters = slices.Concat(booleanParameters, listParameters, otherParameters)
 )

@@ -72,6 +72,7 @@ func (c *call) prepareSubmit(submission *batch.Submission, options submitOptions
 	if c.job != nil {
 		draft.Batch.Origin = api.OriginJob
 		draft.Batch.Parent = c.job.JobName
+		draft.Batch.InheritedName = c.job.OwnerName
 	}
 	render := func(out *jsonStream) error {
 		return c.writeDraft(out, draft, submission.Defaults, options)

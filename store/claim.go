@@ -6,6 +6,7 @@ import (
 
 	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
 )
 
 // Claim commits an attempt for as many of each grant's jobs as are still queued. From then on the attempt holds
@@ -81,6 +82,8 @@ func (e *edit) claimJobs(grants []allocate.Grant, secrets *secretPacker, epoch i
 		}
 		j.Claim(revision.AttemptPolicy(settings), secrets.pack(b.Component, payloadBytes), epoch)
 		j.Current.PayloadSecret = payloadSecret
+		j.Current.Demand = kube.Demand(revision, settings)
+		j.Current.Owner = b.Owner
 		claimed = append(claimed, attemptRefOf(b.Batch, j.Current))
 	}
 	return claimed, nil
@@ -128,13 +131,13 @@ const frontOfLanes = `
 			LIMIT g.n) j`
 
 // slotsWithinRoom gives the slots that each granted lane can take. The grants were
-// made without a lock, so a batch may since have gone, be locked, or have less room.
+// made without a lock, so a batch may since have gone, be locked or paused, or have less room.
 func (e *edit) slotsWithinRoom(grants []allocate.Grant) map[laneKey]int32 {
 	slots := map[laneKey]int32{}
 	grantedToBatch := map[int64]int32{}
 	for _, grant := range grants {
 		b := e.byKey[grant.Batch]
-		if b == nil {
+		if b == nil || b.Pause != nil {
 			continue
 		}
 		n := min(int32(grant.Jobs), room(b.Batch)-grantedToBatch[b.Key])

@@ -119,6 +119,14 @@ func lockSchedules(t *tx, component string) (map[string]time.Time, error) {
 // startCronRun submits the table's run as its policy allows, or says why the tick is skipped.
 func (e *edit) startCronRun(table CronTable) (skipped string, err error) {
 	component := table.Run.Batch.Component
+	paused, err := pausedComponents(e.tx)
+	if err != nil {
+		return "", err
+	}
+	if paused[component] != nil {
+		return "the component is paused", nil
+	}
+
 	policy := table.Policy
 	var unfinished []int64
 	if policy.DependsOnEarlierRuns() {

@@ -52,6 +52,11 @@ func lookedUp[T, V any](expression string, at func(*T) *V) field[T] {
 	return field[T]{lookUp: expression, target: func(row *T) any { return at(row) }}
 }
 
+// lookedUpDocument is lookedUp for JSON, which may be NULL.
+func lookedUpDocument[T, V any](expression string, at func(*T) *V) field[T] {
+	return field[T]{lookUp: expression, target: func(row *T) any { return jsonTarget{at(row)} }}
+}
+
 // plain is a column whose Go value is stored as it is. at gives the value's address within a row.
 func plain[T, V any](name, sqlType string, at func(*T) *V) field[T] {
 	target := func(row *T) any { return at(row) }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
 )
 
 // claimRunners is claim for the grants to batches that reuse pods.
@@ -75,6 +76,8 @@ func (e *edit) makeRunners(
 		settings := specs.effectiveSettings(revision, j, j.Overrides)
 		settings.TimeLimitSeconds = &longestLimit
 		r := b.ClaimRunner(revision, j.Shape, settings, secrets.pack(b.Component, 0), epoch, e.now)
+		r.Demand = kube.Demand(revision, settings)
+		r.Attempt.Demand = r.Demand
 		b.runners = append(b.runners, editedRunner{Runner: r})
 		made = append(made, attemptRefOf(b.Batch, r.Attempt))
 	}

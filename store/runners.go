@@ -21,6 +21,7 @@ var runnerTable = newTable("runners", "r",
 	[]field[batch.Runner]{
 		plain("shape", "bigint", func(r *batch.Runner) *int64 { return &r.Shape }),
 		document("settings", "json", func(r *batch.Runner) *batch.Settings { return &r.Settings }),
+		document("demand", "json", func(r *batch.Runner) *batch.Demand { return &r.Demand }),
 		timestamp("claimed", func(r *batch.Runner) *time.Time { return &r.Claimed }),
 	},
 	[]field[batch.Runner]{

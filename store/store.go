@@ -31,6 +31,7 @@
 //	requests.go             what all requests share; suspending, updating and deleting
 //	requests_all.go         requests on all of a component's batches
 //	stop.go, restart*.go    stopping and restarting
+//	pause.go                holding a whole component
 //	report.go               a job's report on itself
 //	idempotency.go          answering a repeated request with its first reply
 //	max_queued.go           the limit on a component's queued jobs

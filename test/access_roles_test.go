@@ -48,7 +48,7 @@ func (r contractRoute) leastRole() api.Role {
 	switch {
 	case r.id == "getMe" || r.id == "getComponents":
 		return ""
-	case r.id == "putJobReport" || strings.HasPrefix(r.pattern, "/webhooks"):
+	case slices.Contains([]string{"putJobReport", "pause", "unpause"}, r.id) || strings.HasPrefix(r.pattern, "/webhooks"):
 		return api.RoleAdmin
 	case r.method != http.MethodGet || slices.Contains(privateReads, r.id):
 		return api.RoleSubmitter

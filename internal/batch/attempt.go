@@ -18,7 +18,9 @@ type Attempt struct {
 	Component string
 	Shape     int64
 	Policy    AttemptPolicy
-	Epoch     int64 // the lease under which it was last prepared for creation
+	Demand    Demand // what its pod requests; nil if release 1.0.0 claimed it, until a later leader fills it in
+	Owner     string // its batch's, if it holds a slot
+	Epoch     int64  // the lease under which it was last prepared for creation
 
 	// Runner is the Seq of the runner that last had the attempt, or 0 if it has a Kubernetes Job of its own.
 	Runner int32

@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"time"
@@ -21,6 +22,7 @@ type Batch struct {
 	Parent          string
 	SubmittedBy     string // a name to show
 	Owner           string // the submitter's stable key; empty for a cron run, or a batch from 1.0.0
+	InheritedName   string // of a child batch: the name of the caller that its Owner stands for
 	SpecCount       int32  // how many job descriptions it has
 	HasDependencies bool   // some job has dependsOn; also set with Uneven, because it makes 1.0.0 copy job by job
 	HasAnyEnd       bool   // some job with dependsOn has the dependencyRule Ended
@@ -69,6 +71,9 @@ type Batch struct {
 
 	// SetAside is what the worker keeps failing to do for the batch, if anything. Edits do not change it.
 	SetAside string
+
+	// Pause is set while its component is paused. Edits do not change it, and its lanes do not show it.
+	Pause *api.Pause
 
 	Created, Started, Ended, Updated, Restarted time.Time
 }
@@ -175,6 +180,9 @@ func (b *Batch) jobLabels(own api.Labels) api.Labels {
 	return labels
 }
 
+// OwnerName is what to call the batch's owner. For a child it is not SubmittedBy, which names the parent job.
+func (b *Batch) OwnerName() string { return cmp.Or(b.InheritedName, b.SubmittedBy) }
+
 // Clone copies the batch so that changes to one leave the other alone.
 func (b *Batch) Clone() *Batch {
 	clone := *b
@@ -195,6 +203,9 @@ func (b *Batch) letsJobsStart() bool {
 	jobsOutOfDate := len(b.Pending) > 0 || b.Reopened
 	return !b.Suspended && !b.Removed && !jobsOutOfDate && len(b.unmetUpstreams()) == 0
 }
+
+// onHold reports whether someone has asked for the batch's jobs not to start, so that it needs no runners.
+func (b *Batch) onHold() bool { return b.Suspended || b.Pause != nil }
 
 // full reports whether the batch is at its maxParallel.
 func (b *Batch) full() bool {

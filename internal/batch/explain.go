@@ -85,6 +85,8 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 		return Cause{Reason: ReasonWaitingForDependency, Message: waitingFor(j.unmetInWords(), j.AnyEnd)}
 	case !j.NotBefore.IsZero():
 		return Cause{Reason: ReasonRestartBackoff, Message: "The next attempt is due at " + timeText(j.NotBefore) + "."}
+	case b.Pause != nil:
+		return b.pauseCause()
 	case queue.Outage.Reason != "":
 		return queue.Outage
 	case runnersCause.Reason != "":
@@ -106,6 +108,14 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 		return Cause{Reason: ReasonQueued, Message: "The job is queued for one of its batch's shared pods."}
 	}
 	return Cause{Reason: ReasonQueued, Message: "The job is queued."}
+}
+
+func (b *Batch) pauseCause() Cause {
+	message := fmt.Sprintf("Component %s was paused by %s at %s.", b.Component, b.Pause.By, timeText(b.Pause.Since))
+	if b.Pause.Reason != "" {
+		message += " The reason given is: " + b.Pause.Reason
+	}
+	return Cause{Reason: ReasonPaused, Message: message}
 }
 
 // setAsideCause leaves the error itself out, since that may show what callers are not meant to see.
@@ -130,7 +140,8 @@ func QueuedReason(reason string) bool {
 func SharedReason(reason string) bool {
 	switch reason {
 	case ReasonQueued, ReasonComponentMaxParallel, ReasonGlobalMaxParallel, ReasonMaxStarting,
-		ReasonClusterUnavailable, ReasonNoWorker:
+		ReasonOwnerBudget, ReasonComponentBudget, ReasonGlobalBudget,
+		ReasonPaused, ReasonClusterUnavailable, ReasonNoWorker:
 		return true
 	default:
 		return false

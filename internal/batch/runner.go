@@ -29,6 +29,7 @@ type Runner struct {
 	Key      JobKey // its Seq is negative, so that it is no job's
 	Shape    int64
 	Settings Settings // those of the job that it was made for; see RunnerSettings
+	Demand   Demand   // what its pod requests
 	Claimed  time.Time
 
 	// These are set by its first call.
@@ -113,6 +114,7 @@ func (b *Batch) ClaimRunner(revision *Revision, shape int64, job Settings, secre
 			Component: b.Component,
 			Shape:     shape,
 			Policy:    revision.AttemptPolicy(settings),
+			Owner:     b.Owner,
 			Secret:    secret,
 			Epoch:     epoch,
 			Phase:     api.PhaseWaiting,

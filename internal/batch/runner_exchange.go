@@ -108,7 +108,7 @@ func (b *Batch) RetireOrServe(r *Runner, now time.Time) bool {
 	// A runner that has just started gets one job even if others wait. Otherwise
 	// two batches could hand a slot back and forth, and neither would run anything.
 	yields := othersWait && r.Runs > 0
-	if b.Removed || b.Suspended || overLimit || old || yields {
+	if b.Removed || b.onHold() || overLimit || old || yields {
 		b.retire(r, now)
 		return false
 	}

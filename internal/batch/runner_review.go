@@ -44,7 +44,7 @@ func (b *Batch) ReviewRunners(review Review, now time.Time) (short []int64) {
 		}
 
 		queued := review.Queued[crew.Shape]
-		needed := queued > 0 && !b.Suspended && !b.Removed
+		needed := queued > 0 && !b.onHold() && !b.Removed
 		hasRunners := crew.Starting+crew.Serving+crew.Retired > 0
 		if !needed && !hasRunners {
 			// Whether the jobs may start is then up to their lane alone.
@@ -74,7 +74,7 @@ func (b *Batch) dismissUnneeded(review Review, now time.Time) {
 		case r.starting():
 			surplus := b.Crew(r.Shape).Starting > review.Queued[r.Shape]
 			overLimit := b.MaxParallel > 0 && b.unretiredRunners() > b.MaxParallel
-			if surplus || overLimit || b.Suspended {
+			if surplus || overLimit || b.onHold() {
 				b.dismiss(r, now)
 			}
 

@@ -76,6 +76,7 @@ func (j *Job) ensureSharedAttempt(r *Runner, policy AttemptPolicy, now time.Time
 		j.Current = j.newAttempt(policy)
 		j.Current.UID = sharedUID
 		j.Current.Created = now
+		j.Current.Demand = r.Demand
 	}
 	j.Current.Runner = r.Key.Seq
 	return j.Current

@@ -118,6 +118,7 @@ func (c checker) checkComponent(at string, component *Component) {
 	c.checkWithin(at+".maxParallel", component.MaxParallel, 0, math.MaxInt32)
 	c.checkWithin(at+".maxQueued", component.MaxQueued, 1, math.MaxInt32)
 	c.checkWithin(at+".weight", component.Weight, 1, maxWeight)
+	c.checkSharing(at, component)
 	c.checkWithin(at+".schedulerPort", component.SchedulerPort, 0, maxPort)
 	c.checkWithin(at+".listenPort", component.ListenPort, 0, maxPort)
 	if component.SchedulerPort == 0 && (component.ListenPort != 0 || component.OpenSchedulerPort) {

@@ -14,19 +14,21 @@ import (
 
 // A Config has passed every check and has its defaults filled in. Treat it as read-only.
 type Config struct {
-	DefaultComponent string       `json:"defaultComponent"`
-	Components       []*Component `json:"-"`
-	MaxParallel      int          `json:"maxParallel"` // over all components; 0 is no limit
-	Retention        Retention    `json:"retention"`
-	Cluster          Cluster      `json:"cluster"`
-	Logs             Logs         `json:"logs"`
-	Runner           Runner       `json:"runner"`
-	Files            Files        `json:"files"`
-	RemoveComponents []string     `json:"removeComponents"`
-	URL              string       `json:"url"`  // where jobs reach us, with no trailing slash; may be empty
-	Auth             *Auth        `json:"auth"` // nil when left out
-	CORS             CORS         `json:"cors"`
-	RateLimit        RateLimit    `json:"rateLimit"`
+	DefaultComponent string           `json:"defaultComponent"`
+	Components       []*Component     `json:"-"`
+	MaxParallel      int              `json:"maxParallel"` // over all components; 0 is no limit
+	Budget           api.ResourceList `json:"budget"`      // over all components
+	UsageLabels      []string         `json:"usageLabels"`
+	Retention        Retention        `json:"retention"`
+	Cluster          Cluster          `json:"cluster"`
+	Logs             Logs             `json:"logs"`
+	Runner           Runner           `json:"runner"`
+	Files            Files            `json:"files"`
+	RemoveComponents []string         `json:"removeComponents"`
+	URL              string           `json:"url"`  // where jobs reach us, with no trailing slash; may be empty
+	Auth             *Auth            `json:"auth"` // nil when left out
+	CORS             CORS             `json:"cors"`
+	RateLimit        RateLimit        `json:"rateLimit"`
 
 	// Doubts are what looks like a mistake in the file's YAML. Warnings includes them.
 	Doubts []string `json:"-"`
@@ -53,6 +55,9 @@ type Component struct {
 	MaxParallel       int                `json:"maxParallel"` // 0 is no limit
 	MaxQueued         int                `json:"maxQueued"`
 	Weight            int                `json:"weight"`
+	Budget            api.ResourceList   `json:"budget"`
+	OwnerBudget       api.ResourceList   `json:"ownerBudget"`
+	ShareBy           string             `json:"shareBy"` // ShareByBatch or ShareByOwner
 	BatchStatusRules  []batch.StatusRule `json:"batchStatusRules"`
 	Cron              *Cron              `json:"cron"`
 	Notifications     Notifications      `json:"notifications"`
@@ -120,11 +125,19 @@ type Auth struct {
 
 // A Token is a bearer token, known by its digest.
 type Token struct {
-	Name       string   `json:"name"`
-	SHA256     string   `json:"sha256"` // 64 lower-case hex digits
-	Role       api.Role `json:"role"`
-	Components []string `json:"components"` // empty is all
+	Name        string   `json:"name"`
+	SHA256      string   `json:"sha256"` // 64 lower-case hex digits
+	Role        api.Role `json:"role"`
+	Components  []string `json:"components"`  // empty is all
+	Scope       string   `json:"scope"`       // ScopeAll or ScopeOwn
+	MaxPriority *int32   `json:"maxPriority"` // nil is no limit
 }
+
+// The values of a grant's scope.
+const (
+	ScopeAll = "all"
+	ScopeOwn = "own"
+)
 
 // OIDC is an issuer whose tokens are accepted.
 type OIDC struct {
@@ -134,14 +147,20 @@ type OIDC struct {
 	TokenFile string      `json:"tokenFile"` // a bearer token for fetching the issuer's keys
 	NameClaim string      `json:"nameClaim"`
 	Roles     []ClaimRole `json:"roles"`
+
+	// With a ClientID, the console signs people in through this issuer.
+	ClientID         string `json:"clientId"`
+	ClientSecretFile string `json:"clientSecretFile"`
 }
 
 // A ClaimRole gives a role to callers whose claim is, or contains, a value.
 type ClaimRole struct {
-	Claim      string   `json:"claim"`
-	Value      string   `json:"value"`
-	Role       api.Role `json:"role"`
-	Components []string `json:"components"` // empty is all
+	Claim       string   `json:"claim"`
+	Value       string   `json:"value"`
+	Role        api.Role `json:"role"`
+	Components  []string `json:"components"`  // empty is all
+	Scope       string   `json:"scope"`       // ScopeAll or ScopeOwn
+	MaxPriority *int32   `json:"maxPriority"` // nil is no limit
 }
 
 // defaults is what the file is read over. A component's defaults are set in checkComponent.

@@ -46,6 +46,7 @@ func Parse(data []byte) (*Config, error) {
 	c := checker{File: file}
 	c.checkComponents(config, doc.Entries)
 	c.checkLimits(config)
+	c.checkBudget("budget", config.Budget)
 	c.checkRateLimit(&config.RateLimit)
 	c.checkNodeLabels(config.Cluster.NodeLabels)
 	c.checkBaseURL("url", &config.URL)

@@ -65,6 +65,25 @@ func amountFault(name, text string) string {
 	return ""
 }
 
+// BudgetFault says what is wrong with one entry of a budget, or is empty.
+func BudgetFault(name, text string) string {
+	switch {
+	case name == batch.ResourceJobs:
+		if _, err := strconv.ParseUint(text, 10, 31); err != nil {
+			return "must be a whole number, not " + batch.Excerpt(text)
+		}
+		return ""
+	case amountFault(name, "") != "":
+		return "is not a resource: use jobs, cpu, memory, ephemeral-storage, hugepages-SIZE or a name such as nvidia.com/gpu"
+	case text == "":
+		return "needs an amount; leave it out for no limit"
+	case name == "memory" && batch.AmountExceeds(text, "0") && batch.AmountExceeds("1M", text):
+		return text + " is less than a megabyte; give a unit, as in 64Gi"
+	default:
+		return amountFault(name, text)
+	}
+}
+
 func isElastic(name string) bool { return slices.Contains(batch.ElasticResources, name) }
 
 func isHugePages(name string) bool {
