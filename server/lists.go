@@ -44,11 +44,21 @@ func (c *call) parseList(params api.GetJobsParams) (listRequest, error) {
 			Prefix:          orElse(params.Q, ""),
 			IncludeRemoving: orElse(params.IncludeRemoving, false),
 			Parent:          c.parent(),
+			Owner:           c.listedOwner(orElse(params.Mine, false)),
+			SubmittedBy:     orElse(params.SubmittedBy, ""),
 			Search:          strings.TrimSpace(orElse(params.Search, "")),
 			Suspended:       params.Suspended,
 		},
 	}
 	return list, p.err()
+}
+
+// listedOwner gives the only owner whose batches a list holds, or is empty.
+func (c *call) listedOwner(mine bool) string {
+	if mine {
+		return c.owner()
+	}
+	return c.ownerScope(api.RoleViewer)
 }
 
 // linkNext points to the page at a cursor, if there is one.
@@ -133,6 +143,8 @@ func sharedListParams(params api.GetBatchesParams) api.GetJobsParams {
 		Cursor:          params.Cursor,
 		Search:          params.Search,
 		Suspended:       params.Suspended,
+		SubmittedBy:     params.SubmittedBy,
+		Mine:            params.Mine,
 	}
 }
 

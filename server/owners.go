@@ -4,6 +4,9 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"net/http"
+
+	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/auth"
 )
 
 const (
@@ -25,6 +28,21 @@ func (c *call) owner() string {
 	}
 	// An issuer may put anything into a subject, and an owner must fit an index.
 	return fmt.Sprintf("sha256 %x", sha256.Sum256([]byte(c.caller.Key)))
+}
+
+// ownerScope gives the owner to whose batches the caller is confined, for something that needs a role.
+// It is empty if the caller holds that role over everyone's batches in the component.
+func (c *call) ownerScope(needed api.Role) string {
+	limits := c.limits()
+	if !limits.OwnOnly || auth.Covers(limits.RoleOverOthers, needed) {
+		return ""
+	}
+	return c.owner()
+}
+
+// limits says what narrows the caller's role in the component.
+func (c *call) limits() api.CallerLimits {
+	return c.caller.LimitsIn(c.component.Name)
 }
 
 // GetMyLatest reads the caller's newest batch, or the wrapper of its newest single job.

@@ -119,10 +119,15 @@ func (s *Server) GetComponents(_ http.ResponseWriter, r *http.Request) {
 // GetMe tells callers who we take them for.
 func (s *Server) GetMe(_ http.ResponseWriter, r *http.Request) {
 	c := callOf(r)
-	me := api.Caller{Name: c.caller.Name, Roles: map[string]api.Role{}}
+	me := api.Caller{Name: c.caller.Name, Roles: map[string]api.Role{}, Limits: map[string]api.CallerLimits{}}
 	for _, component := range c.policy.config.Components {
-		if role := c.caller.RoleIn(component.Name); role != "" && c.reaches(component.Name) {
-			me.Roles[component.Name] = role
+		role := c.caller.RoleIn(component.Name)
+		if role == "" || !c.reaches(component.Name) {
+			continue
+		}
+		me.Roles[component.Name] = role
+		if limits := c.caller.LimitsIn(component.Name); limits != (api.CallerLimits{}) {
+			me.Limits[component.Name] = limits
 		}
 	}
 	c.answer(me, nil)

@@ -16,6 +16,8 @@ import (
 type Filter struct {
 	BatchName       string // only this batch's jobs; it must exist
 	Parent          string // only what this job submitted
+	Owner           string // only what belongs to this owner, with what its jobs submitted
+	SubmittedBy     string // only what belongs to an owner of this name; see batch.Batch.OwnerName
 	Statuses        []api.State
 	Phases          []api.Phase
 	Reasons         []string
@@ -46,6 +48,9 @@ func allows[V comparable](allowed []V, value V) bool {
 	return len(allowed) == 0 || slices.Contains(allowed, value)
 }
 
+// batchOwnerName is batch.Batch.OwnerName for the batch b.
+const batchOwnerName = `coalesce(nullif(b.inherited_name, ''), b.submitted_by)`
+
 // whereBatch adds the conditions on the batch b that lists of jobs and of batches share.
 func (q *query) whereBatch(f Filter) {
 	if !f.IncludeRemoving {
@@ -56,6 +61,12 @@ func (q *query) whereBatch(f Filter) {
 	}
 	if f.Parent != "" {
 		q.where(`b.parent <> '' AND b.parent = $`, f.Parent)
+	}
+	if f.Owner != "" {
+		q.where(`b.owner <> '' AND b.owner = $`, f.Owner)
+	}
+	if f.SubmittedBy != "" {
+		q.where(batchOwnerName+` = $`, f.SubmittedBy)
 	}
 	if len(f.Conditions) > 0 {
 		q.where(`b.condition = ANY ($)`, f.Conditions)

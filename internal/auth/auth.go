@@ -43,7 +43,7 @@ func New(settings *config.Auth, previous *Authenticator) *Authenticator {
 		return a
 	}
 	for _, token := range settings.Tokens {
-		a.byDigest[token.SHA256] = NewCaller(token.Name, "token "+token.Name, token.Role, token.Components...)
+		a.byDigest[token.SHA256] = tokenHolder(token)
 	}
 	var previousEntries []oidcEntry
 	if previous != nil {
@@ -53,6 +53,16 @@ func New(settings *config.Auth, previous *Authenticator) *Authenticator {
 		a.oidc = append(a.oidc, newOIDCEntry(entry, previousEntries))
 	}
 	return a
+}
+
+// tokenHolder makes the caller of a configured token. Tokens of one name are one owner, so a token can be replaced.
+func tokenHolder(token config.Token) *Caller {
+	return &Caller{Name: token.Name, Key: "token " + token.Name, grants: []grant{{
+		role:        token.Role,
+		components:  token.Components,
+		ownOnly:     token.Scope == config.ScopeOwn,
+		maxPriority: token.MaxPriority,
+	}}}
 }
 
 // Authenticate finds the token's holder. No error holds the token.

@@ -81,7 +81,12 @@ func (e oidcEntry) grants(claims map[string]any) []grant {
 	var grants []grant
 	for _, role := range e.Roles {
 		if slices.Contains(claimValues(claims, role.Claim), role.Value) {
-			grants = append(grants, grant{role: role.Role, components: role.Components})
+			grants = append(grants, grant{
+				role:        role.Role,
+				components:  role.Components,
+				ownOnly:     role.Scope == config.ScopeOwn,
+				maxPriority: role.MaxPriority,
+			})
 		}
 	}
 	return grants

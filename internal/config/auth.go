@@ -50,6 +50,7 @@ func (c checker) checkToken(at string, token *Token, digests map[string]bool, co
 	}
 	digests[token.SHA256] = true
 	c.checkGrant(at, &token.Role, &token.Components, config)
+	c.checkGrantLimits(at, token.Role, &token.Scope, token.MaxPriority)
 }
 
 func (c checker) checkIssuer(at string, oidc *OIDC, config *Config) {
@@ -70,6 +71,7 @@ func (c checker) checkIssuer(at string, oidc *OIDC, config *Config) {
 		c.checkRequired(at+".claim", role.Claim)
 		c.checkRequired(at+".value", role.Value)
 		c.checkGrant(at, &role.Role, &role.Components, config)
+		c.checkGrantLimits(at, role.Role, &role.Scope, role.MaxPriority)
 	}
 }
 
@@ -95,5 +97,14 @@ func (c checker) checkGrant(at string, role *api.Role, components *[]string, con
 	}
 	if slices.Contains(*components, "*") {
 		*components = nil
+	}
+}
+
+// checkGrantLimits checks what narrows a role.
+func (c checker) checkGrantLimits(at string, role api.Role, scope *string, maxPriority *int32) {
+	*scope = cmp.Or(*scope, ScopeAll)
+	checkOneOf(c, at+".scope", scope, ScopeAll, ScopeOwn)
+	if maxPriority != nil && role == api.RoleViewer {
+		c.Add(at+".maxPriority", "has no effect on a viewer, who cannot submit; put it on the role that submits")
 	}
 }
