@@ -328,6 +328,7 @@ paths:
           headers:
             Link: {$ref: '#/components/headers/Link'}
             X-Next-Cursor: {$ref: '#/components/headers/NextCursor'}
+            X-Filtered-By: {$ref: '#/components/headers/FilteredBy'}
             X-Event-Cursor: {$ref: '#/components/headers/EventCursor'}
           content:
             application/json:
@@ -779,6 +780,7 @@ components:
       description: A token from `batchyard token`, an OIDC token or a job's own token.
   headers:
     Link: {description: 'The next page, as `rel="next"`.', schema: {type: string}}
+    FilteredBy: {description: '`submitter`, if the list was narrowed by `submittedBy` or `mine`. Release 1.0.0 ignores those, and never sends this.', schema: {type: string}}
     NextCursor: {description: The `cursor` of the next page. Absent on the last., schema: {type: string}}
     EventCursor: {description: A cursor from which `/events` misses no later change., schema: {type: string}}
   parameters:
@@ -833,6 +835,7 @@ components:
       headers:
         Link: {$ref: '#/components/headers/Link'}
         X-Next-Cursor: {$ref: '#/components/headers/NextCursor'}
+        X-Filtered-By: {$ref: '#/components/headers/FilteredBy'}
         X-Event-Cursor: {$ref: '#/components/headers/EventCursor'}
       content:
         application/json:

@@ -5433,6 +5433,7 @@ type ClientWithResponsesInterface interface {
 type GetBatchesResponse200Headers struct {
 	Link         string
 	XEventCursor string
+	XFilteredBy  string
 	XNextCursor  string
 }
 
@@ -5799,6 +5800,7 @@ func (r CopyBatchResponse) ContentType() string {
 type GetBatchJobsResponse200Headers struct {
 	Link         string
 	XEventCursor string
+	XFilteredBy  string
 	XNextCursor  string
 }
 
@@ -6473,6 +6475,7 @@ func (r ReuseFilesResponse) ContentType() string {
 type GetJobsResponse200Headers struct {
 	Link         string
 	XEventCursor string
+	XFilteredBy  string
 	XNextCursor  string
 }
 
@@ -8695,6 +8698,13 @@ func ParseGetBatchesResponse(rsp *http.Response) (*GetBatchesResponse, error) {
 			}
 			headers.XEventCursor = value
 		}
+		if values := rsp.Header.Values("X-Filtered-By"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Filtered-By", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XFilteredBy = value
+		}
 		if values := rsp.Header.Values("X-Next-Cursor"); len(values) > 0 {
 			var value string
 			if err := runtime.BindStyledParameterWithOptions("simple", "X-Next-Cursor", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
@@ -8991,6 +9001,13 @@ func ParseGetBatchJobsResponse(rsp *http.Response) (*GetBatchJobsResponse, error
 				return nil, err
 			}
 			headers.XEventCursor = value
+		}
+		if values := rsp.Header.Values("X-Filtered-By"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Filtered-By", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XFilteredBy = value
 		}
 		if values := rsp.Header.Values("X-Next-Cursor"); len(values) > 0 {
 			var value string
@@ -9479,6 +9496,13 @@ func ParseGetJobsResponse(rsp *http.Response) (*GetJobsResponse, error) {
 				return nil, err
 			}
 			headers.XEventCursor = value
+		}
+		if values := rsp.Header.Values("X-Filtered-By"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Filtered-By", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XFilteredBy = value
 		}
 		if values := rsp.Header.Values("X-Next-Cursor"); len(values) > 0 {
 			var value string

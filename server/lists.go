@@ -50,6 +50,10 @@ func (c *call) parseList(params api.GetJobsParams) (listRequest, error) {
 			Suspended:       params.Suspended,
 		},
 	}
+	if orElse(params.Mine, false) || list.filter.SubmittedBy != "" {
+		// Release 1.0.0 ignores these filters. This tells a client that it has not been given everyone's work.
+		c.Header().Set("X-Filtered-By", "submitter")
+	}
 	return list, p.err()
 }
 

@@ -83,7 +83,7 @@ func allowOrigins(origins []string, next http.Handler) http.Handler {
 		AllowedHeaders: []string{"*"},
 		ExposedHeaders: []string{
 			"Content-Disposition", "Content-Range", "ETag", "Link", "Retry-After",
-			"X-Event-Cursor", "X-Next-Cursor", "X-Payload-Secret", "X-Request-Id",
+			"X-Event-Cursor", "X-Filtered-By", "X-Next-Cursor", "X-Payload-Secret", "X-Request-Id",
 		},
 		MaxAge: 600,
 	})(next)
