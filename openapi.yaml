@@ -642,7 +642,7 @@ paths:
       operationId: deleteSelected
       tags: [Queue]
       summary: Delete the batches and single jobs that match
-      description: Give at least one of `selector`, `submittedBy` and `mine`. A batch matches by its own labels.
+      description: Give at least one of `selector`, `submittedBy` and `mine`. A batch is deleted only if its own labels and all its jobs match.
       parameters:
         - $ref: '#/components/parameters/Selector'
         - $ref: '#/components/parameters/SubmittedByFilter'
@@ -1394,8 +1394,8 @@ components:
         message: {type: string}
         dryRun: {type: boolean}
         batches: {type: integer, description: How many batches change as a whole.}
-        jobs: {type: integer, description: 'How many single jobs change, and members that match while their batch as a whole does not.'}
-        unchanged: {type: integer, description: 'How many more batches and single jobs match, but have ended or are already as asked.'}
+        jobs: {type: integer, description: 'How many single jobs change, and members that change without their batch.'}
+        unchanged: {type: integer, description: 'How many more batches and jobs match, but have ended or are already as asked.'}
         names: {type: array, items: {type: string}, description: The names of up to 1000 of the batches and jobs that change.}
         warnings: {$ref: '#/components/schemas/Warnings'}
     UsageRow:

@@ -216,7 +216,7 @@ type ClientInterface interface {
 
 	// DeleteSelected Delete the batches and single jobs that match
 	//
-	// Give at least one of `selector`, `submittedBy` and `mine`. A batch matches by its own labels.
+	// Give at least one of `selector`, `submittedBy` and `mine`. A batch is deleted only if its own labels and all its jobs match.
 	//
 	// Corresponds with POST /delete (the `DeleteSelected` operationId).
 	DeleteSelected(ctx context.Context, params *DeleteSelectedParams, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -824,7 +824,7 @@ func (c *Client) GetComponents(ctx context.Context, reqEditors ...RequestEditorF
 
 // DeleteSelected Delete the batches and single jobs that match
 //
-// Give at least one of `selector`, `submittedBy` and `mine`. A batch matches by its own labels.
+// Give at least one of `selector`, `submittedBy` and `mine`. A batch is deleted only if its own labels and all its jobs match.
 //
 // Corresponds with POST /delete (the `DeleteSelected` operationId).
 func (c *Client) DeleteSelected(ctx context.Context, params *DeleteSelectedParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -5099,7 +5099,7 @@ type ClientWithResponsesInterface interface {
 
 	// DeleteSelectedWithResponse Delete the batches and single jobs that match
 	//
-	// Give at least one of `selector`, `submittedBy` and `mine`. A batch matches by its own labels.
+	// Give at least one of `selector`, `submittedBy` and `mine`. A batch is deleted only if its own labels and all its jobs match.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -8094,7 +8094,7 @@ func (c *ClientWithResponses) GetComponentsWithResponse(ctx context.Context, req
 
 // DeleteSelectedWithResponse Delete the batches and single jobs that match
 //
-// Give at least one of `selector`, `submittedBy` and `mine`. A batch matches by its own labels.
+// Give at least one of `selector`, `submittedBy` and `mine`. A batch is deleted only if its own labels and all its jobs match.
 //
 // Returns a wrapper object for the known response body format(s).
 //

@@ -1296,14 +1296,14 @@ type Selection struct {
 	Batches int  `json:"batches"`
 	DryRun  bool `json:"dryRun,omitempty,omitzero"`
 
-	// Jobs How many single jobs change, and members that match while their batch as a whole does not.
+	// Jobs How many single jobs change, and members that change without their batch.
 	Jobs    int    `json:"jobs"`
 	Message string `json:"message"`
 
 	// Names The names of up to 1000 of the batches and jobs that change.
 	Names []string `json:"names"`
 
-	// Unchanged How many more batches and single jobs match, but have ended or are already as asked.
+	// Unchanged How many more batches and jobs match, but have ended or are already as asked.
 	Unchanged int `json:"unchanged"`
 
 	// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.

@@ -2,9 +2,11 @@ package server
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"net/http"
+	"path"
 	"slices"
 	"strings"
 
@@ -49,13 +51,20 @@ var selectionParameters = []string{"selector", "submittedBy", "mine", "dryRun"}
 func (c *call) changeInput() changeInput { return changeInputs[route{c.request.Method, c.route}] }
 
 // isSubmit reports whether the route makes new work from its body alone, so that a filter could narrow nothing.
-// Only those routes take dryRun.
-func (i changeInput) isSubmit() bool { return slices.Contains(i.parameters, "dryRun") }
+func (i changeInput) isSubmit() bool { return i.body && slices.Contains(i.parameters, "dryRun") }
+
+// isSelection reports whether the route changes all that its filters match. Whatever else
+// is sent to it is probably one more filter, and no older caller counts on its being ignored.
+func (i changeInput) isSelection() bool { return slices.Contains(i.parameters, "selector") }
 
 // bulkRoutes stop, delete or start many jobs at once, so a filter that they ignored would do harm.
 var bulkRoutes = []route{
 	{"POST", "/jobs/stop"},
 	{"POST", "/batches/stop"},
+	{"POST", "/stop"},
+	{"POST", "/suspend"},
+	{"POST", "/resume"},
+	{"POST", "/delete"},
 	{"POST", "/pause"},
 	{"POST", "/unpause"},
 	{"POST", "/batches/{batchName}/stop"},
@@ -78,6 +87,12 @@ var (
 	filterNames = []string{
 		"phase", "selector", "labelSelector", "status", "reason", "condition", "outcome", "suspended", "since",
 		"job", "batch", "id", "jobId", "batchId", "name", "jobName", "batchName", "label", "filter", "prefix", "search",
+		"submittedBy", "user", "owner", "mine",
+	}
+	// selectionWords are those of filterNames that stand for a filter of the routes on a selection, each with that filter.
+	selectionWords = map[string]string{
+		"selector": "selector", "labelSelector": "selector", "label": "selector",
+		"submittedBy": "submittedBy", "user": "submittedBy", "owner": "submittedBy", "mine": "mine",
 	}
 	// newerParameters were unknown to 1.0.0, so its callers may send them to any route.
 	newerParameters = []string{"strict", "suspended", "search", "id", "path", "sha256", "submittedBy", "mine", "until", "by", "daily", "format"}
@@ -91,6 +106,9 @@ func (c *call) checkIgnoredParameter(name, value string, known bool) error {
 	if c.request.Method == http.MethodGet || slices.Contains(input.parameters, name) {
 		return nil
 	}
+	if input.isSelection() {
+		return refuseOnSelection(name, value)
+	}
 
 	// The three names that are the most dangerous to ignore are matched more loosely than the rest.
 	meant := decode.Nearest(name, []string{"dryRun", "phase", "selector"})
@@ -103,13 +121,38 @@ func (c *call) checkIgnoredParameter(name, value string, known bool) error {
 	case slices.Contains(input.parameters, meant):
 		return invalid(name, "is not a parameter; did you mean %s?", meant)
 	case belongsElsewhere && !input.isSubmit(), c.isBulkChange() && slices.Contains(filterNames, meant):
-		return invalid(name, "is not a parameter of this route, so nothing was done")
+		return invalid(name, "is not a parameter of this route, so nothing was done%s", c.pointToSelection(meant))
 	case meant == "component" && c.wouldActOnWrongComponent(value):
 		return invalid(name, "is not a parameter; name the component in the path, as in /components/NAME/api/v1")
 	case meant != "":
 		c.warnOnce(fmt.Sprintf("unknown parameter %.100s is ignored", name))
 	}
 	return nil
+}
+
+// refuseOnSelection refuses a parameter that a route on a selection does not take.
+func refuseOnSelection(name, value string) error {
+	if name == "" && value == "" {
+		return nil // a stray &
+	}
+	meant := cmp.Or(selectionWords[decode.Misspelt(name, filterNames)], decode.Nearest(name, selectionParameters))
+	if meant != "" {
+		return invalid(name, "is not a parameter, so nothing was done; did you mean %s?", meant)
+	}
+	return invalid(name, "is not a parameter of this route, so nothing was done; it takes only %s", strings.Join(selectionParameters, ", "))
+}
+
+// pointToSelection ends the refusal of a filter with the route that takes it, if there is one for the same change.
+func (c *call) pointToSelection(filter string) string {
+	selectionRoute := "/" + path.Base(c.route)
+	if c.request.Method == http.MethodDelete {
+		selectionRoute = "/delete"
+	}
+	parameter := selectionWords[filter]
+	if parameter == "" || !changeInputs[route{"POST", selectionRoute}].isSelection() {
+		return ""
+	}
+	return fmt.Sprintf("; use POST %s?%s=…", selectionRoute, parameter)
 }
 
 // wouldActOnWrongComponent reports whether ignoring ?component= would change a component that was not meant.
@@ -145,10 +188,10 @@ var nameBetween = func() map[string]string {
 
 // checkBlankNames refuses a path in which a name is blank, as when a script's variable is
 // empty. With its slashes tidied, /jobs//stop would be the route that stops every job.
-func checkBlankNames(path string) error {
+func checkBlankNames(urlPath string) error {
 	previous := ""
 	gap := false
-	for segment := range strings.SplitSeq(path, "/") {
+	for segment := range strings.SplitSeq(urlPath, "/") {
 		if strings.TrimSpace(segment) == "" {
 			gap = true
 			continue
@@ -172,6 +215,9 @@ func (c *call) misplacedParameters(text []byte) batch.Problems {
 		Phase       json.RawMessage `json:"phase"`
 		Phases      json.RawMessage `json:"phases"`
 		Selector    json.RawMessage `json:"selector"`
+		SubmittedBy json.RawMessage `json:"submittedBy"`
+		User        json.RawMessage `json:"user"`
+		Mine        json.RawMessage `json:"mine"`
 	}
 	if _, err := c.decodeText(text, &fields); err != nil {
 		return nil // it has none of these
@@ -181,7 +227,7 @@ func (c *call) misplacedParameters(text []byte) batch.Problems {
 		if !slices.ContainsFunc(spellings, isSet) || c.request.URL.Query().Has(parameter) {
 			return
 		}
-		message := "is not taken by this route, so nothing was done"
+		message := "is not taken by this route, so nothing was done" + c.pointToSelection(parameter)
 		if slices.Contains(c.changeInput().parameters, parameter) {
 			message = "belongs in the query, as in ?" + parameter + "=…, so nothing was done"
 		}
@@ -191,6 +237,11 @@ func (c *call) misplacedParameters(text []byte) batch.Problems {
 	if c.isBulkChange() {
 		check("phase", fields.Phase, fields.Phases)
 		check("selector", fields.Selector)
+	}
+	// Where the path names a batch, such a field is more likely to be a note of who asks.
+	if c.isBulkChange() && !c.namesTarget() {
+		check("submittedBy", fields.SubmittedBy, fields.User)
+		check("mine", fields.Mine)
 	}
 	return problems
 }
@@ -215,10 +266,15 @@ func (c *call) checkUnreadBody() error {
 		return nil // it changes only what its path names, so any other body does no harm
 	}
 	text = bytes.TrimSpace(text)
-	if readErr != nil || mayChooseTargets(text) {
+	hasField := bytes.ContainsRune(text, ':')
+	mayChoose := readErr != nil || mayChooseTargets(text)
+	if c.changeInput().isSelection() && (hasField || mayChoose) {
+		return invalid("body", "is not read by this route, which takes its filters in the query, so nothing was done")
+	}
+	if mayChoose {
 		return invalid("body", "is not read by this route, which acts on the whole component, so nothing was done")
 	}
-	if bytes.ContainsRune(text, ':') { // it has a field
+	if hasField {
 		c.warnOnce("the body is ignored, since this route acts on the whole component")
 	}
 	return nil

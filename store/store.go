@@ -30,6 +30,7 @@
 //	draft.go, submit*.go    submitting batches
 //	requests.go             what all requests share; suspending, updating and deleting
 //	requests_all.go         requests on all of a component's batches
+//	selection*.go           requests on all that matches a selector or a submitter
 //	stop.go, restart*.go    stopping and restarting
 //	pause.go                holding a whole component
 //	report.go               a job's report on itself

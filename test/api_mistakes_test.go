@@ -22,8 +22,14 @@ func (r contractRoute) takes(parameter string) bool {
 	return r.operation().Parameters.GetByInAndName(openapi3.ParameterInQuery, parameter) != nil
 }
 
+// isSelection reports whether the route changes all that its filters match.
+func (r contractRoute) isSelection() bool { return r.method == http.MethodPost && r.takes("selector") }
+
 // affectsManyJobs reports whether the route destroys or starts many jobs at once.
 func (r contractRoute) affectsManyJobs() bool {
+	if r.isSelection() {
+		return true
+	}
 	if strings.Contains(r.pattern, "{jobName}") || r.takes("dryRun") {
 		return false
 	}
@@ -77,6 +83,12 @@ func (r contractRoute) badParameters(t *testing.T, path string) (requests []badR
 		case name == "batch":
 			value = "a"
 			queries = append(queries, "batch=a&batch=b")
+		case name == "selector":
+			value = "a"
+			queries = append(queries, "selector", "selector=,", "selector=!a&selector=", "selector=a!=", "selector=a+notin+()")
+		case name == "submittedBy":
+			value = "a"
+			queries = append(queries, "submittedBy", "submittedBy=a&submittedBy=")
 		default:
 			t.Errorf("%s: say here how a mistake in the parameter %s looks", r.id, name)
 		}
@@ -92,7 +104,18 @@ func (r contractRoute) badParameters(t *testing.T, path string) (requests []badR
 		queries = append(queries, "dryRun", "selector=a", "slector=a")
 	}
 	if r.affectsManyJobs() {
-		queries = append(queries, "label=a", "name=a", "jobName=a", "batchName=a", "stauts=Failed", "id=a", "search=a")
+		queries = append(queries, "label=a", "name=a", "jobName=a", "batchName=a", "stauts=Failed", "id=a", "search=a", "user=a")
+	}
+	if r.affectsManyJobs() && !r.isSelection() {
+		queries = append(queries, "submittedBy=a", "mine", "mine=true")
+	}
+	if r.isSelection() {
+		queries = append(queries, "phase=Failed", "team=geo", "l=a", "dry", "preview=true")
+		// Each slip is also sent beside a filter that matches everything, so that it is not refused for lack of one.
+		for _, query := range slices.Clone(queries) {
+			queries = append(queries, "selector=!absent&"+query)
+		}
+		queries = append(queries, "", "dryRun=false", "mine=false")
 	}
 	valid, _ := r.body().(string)
 	for _, query := range queries {
@@ -103,6 +126,9 @@ func (r contractRoute) badParameters(t *testing.T, path string) (requests []badR
 
 // badBodies puts parameters into the body, and misspells and repeats its fields.
 func (r contractRoute) badBodies(path string) []badRequest {
+	if r.isSelection() {
+		path += "?selector=!absent"
+	}
 	requests := []badRequest{{path, r.bodyWith(`"dryRun": true`)}, {path, r.bodyWith(`"dry_run": true`)}}
 	if r.affectsManyJobs() {
 		requests = append(requests, badRequest{path, r.bodyWith(`"phase": "Failed"`)}, badRequest{path, r.bodyWith(`"selector": "a"`)})
@@ -111,6 +137,8 @@ func (r contractRoute) badBodies(path string) []badRequest {
 		requests = append(requests,
 			badRequest{path, `{"names": ["a"]}`},
 			badRequest{path, `{"jobName": ""}`},
+			badRequest{path, `{"user": "a"}`},
+			badRequest{path, `{"mine": true}`},
 			badRequest{path, `[]`},
 			badRequest{path, `name=a`},
 		)

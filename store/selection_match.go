@@ -1,0 +1,119 @@
+package store
+
+import (
+	"strings"
+
+	"k8s.io/apimachinery/pkg/labels"
+
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// A Selection chooses the jobs that pass all of its filters. It chooses those that a list with the same filters shows.
+type Selection struct {
+	Selector    labels.Selector // on a job's own labels, laid over its batch's
+	SubmittedBy string          // a caller's name
+	Owner       string          // a caller's stable key
+}
+
+// A match is a batch, or the wrapper of a single job, in which a selection found something.
+type match struct {
+	key     int64
+	ended   bool
+	nextSeq int32
+
+	jobs int // how many of its jobs match
+
+	mayHaveHolds bool // false if none of those has a hold of its own
+	allJobs      bool // every job that it has matches
+	allLaterJobs bool // so will any that it makes later; false if that is not known
+	ownLabels    bool // the batch's own labels match
+}
+
+// covers reports whether a request on the whole batch reaches only jobs that match.
+// The batch may have been scaled up since the match was read, and one with `until` goes on making jobs.
+func (m match) covers(b *batch.Batch) bool {
+	hasLaterJobs := b.NextSeq != m.nextSeq || b.Unmade() > 0
+	return m.allJobs && (m.allLaterJobs || !hasLaterJobs)
+}
+
+// findMatches reads a component's matches, newest first.
+func findMatches(t *tx, component string, selection Selection) ([]match, error) {
+	// The best index depends on the selection's values.
+	t.queue(`SET LOCAL plan_cache_mode = force_custom_plan`)
+
+	q := new(query)
+	q.where(`b.component = $`, component)
+	q.whereBatch(Filter{Owner: selection.Owner, SubmittedBy: selection.SubmittedBy})
+	sql := q.matchEveryJob()
+	if selection.Selector != nil {
+		sql = q.matchByLabels(component, selection.Selector)
+	}
+
+	var m match
+	var matches []match
+	targets := []any{&m.key, &m.ended, &m.nextSeq, &m.jobs, &m.mayHaveHolds, &m.allJobs, &m.allLaterJobs, &m.ownLabels}
+	err := t.each(sql, q.args, targets, func() { matches = append(matches, m) })
+	return matches, err
+}
+
+// jobTotal is how many jobs the batch b has, not counting those that were scaled away.
+const jobTotal = `(b.counts ->> 'total')::integer`
+
+// matchEveryJob gives the statement for a selection with no selector, which need not read any job.
+func (q *query) matchEveryJob() string {
+	return `
+		SELECT b.key, b.ended IS NOT NULL, b.next_seq, ` + jobTotal + `, true, true, true, true
+		FROM batches b
+		WHERE ` + strings.Join(q.conditions, " AND ") + `
+		ORDER BY b.key DESC`
+}
+
+// matchByLabels gives the statement for a selection with a selector. It counts the matching jobs
+// of all batches in one pass, so that the index on labels is read once and not for each batch.
+func (q *query) matchByLabels(component string, selector labels.Selector) string {
+	const laterJobsLabels = `(coalesce(b.labels, '{}') || coalesce(s.labels::jsonb, '{}'))`
+	return `
+		WITH found AS MATERIALIZED (
+			SELECT j.batch, count(*) AS jobs, bool_or(j.held) AS held
+			FROM jobs j
+			WHERE ` + q.bind(`j.component = $`, component) + ` AND NOT j.removed AND ` + q.labelsMatch("j.labels", selector) + `
+			GROUP BY j.batch
+		)
+		SELECT b.key, b.ended IS NOT NULL, b.next_seq, found.jobs, found.held,
+			found.jobs = ` + jobTotal + `,
+			b.until <> '' AND NOT EXISTS (
+				SELECT FROM specs s
+				WHERE s.batch = b.key AND s.position >= 0 AND NOT coalesce(` + q.labelsMatch(laterJobsLabels, selector) + `, false)
+			),
+			b.type = 'job' OR coalesce(` + q.labelsMatch("b.labels", selector) + `, false)
+		FROM found
+		JOIN batches b ON b.key = found.batch
+		WHERE ` + strings.Join(q.conditions, " AND ") + `
+		ORDER BY b.key DESC`
+}
+
+// labelsMatch gives what whereLabels would add, as one expression. It may be NULL where the labels do not match.
+func (q *query) labelsMatch(column string, selector labels.Selector) string {
+	part := query{conditions: []string{"true"}, args: q.args}
+	part.whereLabels(column, selector)
+	q.args = part.args
+	return "(" + strings.Join(part.conditions, " AND ") + ")"
+}
+
+// findMembers gives those of a batch's matching jobs that may be unfinished, in order.
+func findMembers(t *tx, key int64, selector labels.Selector, onlyHeld bool) ([]batch.JobKey, error) {
+	q := new(query)
+	q.where(`j.batch = $ AND NOT j.removed AND (j.ended IS NULL OR `+jobLags+`)`, key)
+	// The coalesce keeps Postgres from the index on labels, which would yield the matches of all other batches too.
+	q.conditions = append(q.conditions, `coalesce(`+q.labelsMatch("j.labels", selector)+`, false)`)
+	if onlyHeld {
+		q.where(`j.held`)
+	}
+	return jobKeys(t, `
+		SELECT j.batch, j.seq
+		FROM jobs j
+		JOIN batches b ON b.key = j.batch
+		WHERE `+strings.Join(q.conditions, " AND ")+`
+		ORDER BY j.seq`,
+		q.args...)
+}
