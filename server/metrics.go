@@ -45,25 +45,27 @@ type statsCollector struct {
 
 	mu     sync.Mutex // guards the result of the last read, below
 	readAt time.Time
-	stats  store.Stats
+	stats  storedMetrics
 	err    error
 }
 
+// storedMetrics are what one scrape needs from Postgres.
+type storedMetrics struct {
+	store.Stats
+	usage []store.UsageCounter
+}
+
 // readIfStale gives the last read's result, or reads again if that is older than statsMaxAge.
-func (c *statsCollector) readIfStale() (store.Stats, error) {
+func (c *statsCollector) readIfStale() (storedMetrics, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if time.Since(c.readAt) <= statsMaxAge {
 		return c.stats, c.err
 	}
 
-	var names []string
-	for _, component := range c.server.config().Components {
-		names = append(names, component.Name)
-	}
 	ctx, cancel := context.WithTimeout(context.Background(), statsTimeout)
 	defer cancel()
-	c.stats, c.err = c.server.store.Stats(ctx, names)
+	c.stats, c.err = c.server.readStoredMetrics(ctx)
 	if c.err != nil {
 		c.server.log.Warn("could not read the metrics from Postgres", "error", c.err)
 	}
@@ -71,12 +73,26 @@ func (c *statsCollector) readIfStale() (store.Stats, error) {
 	return c.stats, c.err
 }
 
+func (s *Server) readStoredMetrics(ctx context.Context) (read storedMetrics, err error) {
+	config := s.config()
+	var names []string
+	for _, component := range config.Components {
+		names = append(names, component.Name)
+	}
+	read.Stats, err = s.store.Stats(ctx, names)
+	if err != nil {
+		return read, err
+	}
+	read.usage, err = s.store.UsageCounters(ctx, names, config.UsageLabels)
+	return read, err
+}
+
 // Describe sends nothing, which lets the gauges come and go with the database.
 func (c *statsCollector) Describe(chan<- *prometheus.Desc) {}
 
 // Collect sends the gauges for one scrape.
 func (c *statsCollector) Collect(scrape chan<- prometheus.Metric) {
-	out := gaugeWriter(scrape)
+	out := metricWriter(scrape)
 	stats, err := c.readIfStale()
 	out.gauge("batchyard_postgres_up", "1 if this replica can read the database.", oneIf(err == nil), nil)
 	if err != nil {
@@ -88,6 +104,7 @@ func (c *statsCollector) Collect(scrape chan<- prometheus.Metric) {
 	out.gauge("batchyard_event_backlog", "Committed changes that are not yet in the event stream.",
 		float64(stats.Unsequenced), nil)
 	out.gauge("batchyard_batches_set_aside", "Batches on which the worker keeps failing.", float64(stats.SetAside), nil)
+	out.usageCounters(stats.usage)
 
 	for name, component := range stats.Components {
 		out.jobsByPhase(name, component.Counts)
@@ -108,14 +125,18 @@ func (c *statsCollector) Collect(scrape chan<- prometheus.Metric) {
 	}
 }
 
-// A gaugeWriter sends gauges to one scrape.
-type gaugeWriter chan<- prometheus.Metric
+// A metricWriter sends metrics to one scrape.
+type metricWriter chan<- prometheus.Metric
 
-func (out gaugeWriter) gauge(name, help string, value float64, labels prometheus.Labels) {
+func (out metricWriter) gauge(name, help string, value float64, labels prometheus.Labels) {
 	out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.GaugeValue, value)
 }
 
-func (out gaugeWriter) jobsByPhase(component string, counts api.Counts) {
+func (out metricWriter) counter(name, help string, value float64, labels prometheus.Labels) {
+	out <- prometheus.MustNewConstMetric(prometheus.NewDesc(name, help, nil, labels), prometheus.CounterValue, value)
+}
+
+func (out metricWriter) jobsByPhase(component string, counts api.Counts) {
 	byPhase := map[api.Phase]int{
 		api.PhaseWaiting:   counts.Waiting,
 		api.PhaseActive:    counts.Active,
@@ -129,7 +150,7 @@ func (out gaugeWriter) jobsByPhase(component string, counts api.Counts) {
 	}
 }
 
-func (out gaugeWriter) liveAttempts(component string, live []store.LiveAttempts) {
+func (out metricWriter) liveAttempts(component string, live []store.LiveAttempts) {
 	// Several reasons can share the label Other, and a scrape may hold each set of labels only once.
 	type kind struct {
 		phase  api.Phase

@@ -111,6 +111,7 @@ func (s *Server) GetComponents(_ http.ResponseWriter, r *http.Request) {
 			Counts:            activity[name].Counts,
 			FinishedPerMinute: activity[name].FinishedPerMinute,
 			Files:             c.policy.fileLimits(component.Revision),
+			UsageLabels:       c.policy.config.UsageLabels,
 		})
 	}
 	c.answer(components, nil)

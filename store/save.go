@@ -21,12 +21,13 @@ type writes struct {
 
 	lanes   laneWrites
 	counts  countDeltas
+	usage   usageEntries
 	changes []*Change
 }
 
 // save is the last step of every edit. It finds what has changed, and queues the statements that store it.
 func (e *edit) save() error {
-	w := writes{counts: countDeltas{}}
+	w := writes{counts: countDeltas{}, usage: usageEntries{listed: e.store.usageLabels()}}
 	for _, b := range e.batches {
 		if err := e.collectBatch(b, &w); err != nil {
 			return err
@@ -45,6 +46,7 @@ func (e *edit) save() error {
 		cutHistories(e.tx, endedSharedRepeats(w.changedAttempts, w.newAttempts), e.keepAttempts)
 	}
 	w.lanes.write(e.tx)
+	w.usage.write(e.tx)
 	writeChanges(e.tx, w.changes)
 	if e.finalCheck != nil {
 		if err := e.finalCheck(); err != nil {
@@ -140,6 +142,7 @@ func (e *edit) collectJobs(b *editedBatch, w *writes) ([]editedJob, error) {
 		j.EndIfHaltedBetweenRuns(b.Batch, e.now)
 		b.Recount(j.was, j.Job)
 		w.addAttempts(j)
+		w.usage.addEnded(b.Batch, j, e.now)
 
 		reportChanged := !reflect.DeepEqual(reportOf(j.was), reportOf(j.Job))
 		metricsChanged := reportChanged || j.Removed != j.was.Removed

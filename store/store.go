@@ -82,6 +82,12 @@
 //	outputs.go              what attempts have written
 //	upstream.go             the results and outputs that a dependant gets
 //
+// Usage:
+//
+//	usage_entries.go        recording what ended attempts consumed
+//	usage_sums.go           moving that to the daily sums and the counters
+//	usage_read.go           reading those, together with what is live
+//
 // Events and webhooks:
 //
 //	events_write.go         recording what an edit did, and putting changes in order
@@ -120,6 +126,8 @@ type Options struct {
 	Metrics      *metrics.Metrics // optional
 	// Bucket gives the one that is configured now. If it is nil or gives nil, new files are kept in Postgres.
 	Bucket func() Bucket
+	// UsageLabels gives the labels by which usage is summed now. It may be nil.
+	UsageLabels func() []string
 	// AdmissionTimeout is how long a request may wait behind others before it is refused as Busy. 0 is a minute.
 	AdmissionTimeout time.Duration
 }
@@ -133,6 +141,8 @@ type Store struct {
 	bucketNow   func() Bucket // may be nil; read it through bucket
 	log         *slog.Logger
 	metrics     *metrics.Metrics
+
+	usageLabelsNow func() []string // may be nil; read it through usageLabels
 
 	installation string // see Installation
 	tokenKey     []byte // signs the tokens of jobs
@@ -187,6 +197,7 @@ func Open(ctx context.Context, options Options) (*Store, error) {
 		pingPool:         pingPool,
 		admission:        newAdmission(int(config.MaxConns), admissionTimeout),
 		bucketNow:        options.Bucket,
+		usageLabelsNow:   options.UsageLabels,
 		log:              cmp.Or(options.Logger, slog.Default()),
 		metrics:          cmp.Or(options.Metrics, metrics.New()),
 		signals:          newSignals(),

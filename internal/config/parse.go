@@ -47,6 +47,7 @@ func Parse(data []byte) (*Config, error) {
 	c.checkComponents(config, doc.Entries)
 	c.checkLimits(config)
 	c.checkBudget("budget", config.Budget)
+	c.checkUsageLabels(config.UsageLabels)
 	c.checkRateLimit(&config.RateLimit)
 	c.checkNodeLabels(config.Cluster.NodeLabels)
 	c.checkBaseURL("url", &config.URL)

@@ -1,6 +1,6 @@
 // Package maintenance runs the leader's loops that need no cluster, and so go
 // on while it is away. They bring changes to queued jobs, delete old
-// rows and files, and start cron runs.
+// rows and files, sum up usage, and start cron runs.
 package maintenance
 
 import (
@@ -32,6 +32,8 @@ type Store interface {
 	ReviewInputs(ctx context.Context) (more bool, err error)
 	FreeChunks(ctx context.Context) (more bool, err error)
 	FreeObjects(ctx context.Context) (more bool, err error)
+
+	SumUsage(ctx context.Context) (more bool, err error)
 
 	KeepCronOf(ctx context.Context, components []string) error
 	RunCron(ctx context.Context, table store.CronTable) (store.CronResult, error)
@@ -79,6 +81,7 @@ func (s *Service) Start(ctx context.Context) {
 	s.Loops.Repeat(ctx, loop.Loop{Name: "delete files from Postgres", Step: loop.Drain(s.Store.FreeChunks)})
 	s.Loops.Repeat(ctx, loop.Loop{Name: "delete files from the bucket", Step: loop.Drain(s.Store.FreeObjects)})
 
+	s.Loops.Repeat(ctx, loop.Loop{Name: "sum up usage", Step: loop.Drain(s.Store.SumUsage)})
 	s.Loops.Repeat(ctx, loop.Loop{Name: "start cron runs", Step: s.startCronRuns})
 }
 

@@ -94,6 +94,7 @@ func Start(ctx context.Context, options Options) (*App, error) {
 		Logger:       a.log,
 		Metrics:      a.metrics,
 		Bucket:       a.currentBucket,
+		UsageLabels:  func() []string { return a.config.Load().UsageLabels },
 	})
 	if err != nil {
 		return nil, err
