@@ -20,6 +20,7 @@ func (w *world) require(holds bool, format string, args ...any) {
 func (w *world) check() {
 	before := w.rows
 	w.rows = w.read()
+	w.noteAttempts()
 	w.checkCounters()
 	w.checkQueue()
 	w.checkHistory(before)

@@ -45,6 +45,7 @@ func TestInvariantsHoldUnderRandomRequestsAndFaults(t *testing.T) {
 		})
 		w.calmDown()
 		w.deleteEverything()
+		w.checkUsage()
 	})
 }
 
@@ -63,13 +64,17 @@ type world struct {
 	promises promises
 	events   eventState
 	runs     map[string]*programRun // in shared pods, by banner
+
+	attemptsSeen map[AttemptRef]*batch.Attempt
 }
 
 func newWorld(t *rapid.T, s *Store) *world {
 	w := &world{t: t, ctx: t.Context(), store: s, promises: newPromises(), events: newEventState(), cluster: newCluster(t)}
 	w.runs = map[string]*programRun{}
+	w.attemptsSeen = map[AttemptRef]*batch.Attempt{}
 	_, err := s.requestPool.Exec(w.ctx, `
-		TRUNCATE batches, specs, jobs, attempts, lanes, secrets, job_dependencies, component_counts, outbox CASCADE`)
+		TRUNCATE batches, specs, jobs, attempts, lanes, secrets, job_dependencies, component_counts, outbox,
+			usage_entries, usage_days CASCADE`)
 	noError(t, err)
 	w.takeOver()
 	return w
@@ -193,6 +198,7 @@ func (w *world) backlogLoops() []func() {
 		stepOf(w, w.leader.RequestsRound),
 		stepOf(w, w.leader.BatchDependenciesRound),
 		stepOf(w, w.leader.ReapRound),
+		stepOf(w, w.leader.SumUsage),
 		w.endBackoffs,
 		w.reviewRunners,
 		w.release,

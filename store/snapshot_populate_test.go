@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/robfig/cron/v3"
@@ -40,7 +41,7 @@ type snapshotHistory struct {
 }
 
 func (s snapshot) lead(url string) (*store.Store, *store.Leader) {
-	opened, err := store.Open(s.Context(), store.Options{URL: url})
+	opened, err := store.Open(s.Context(), store.Options{URL: url, UsageLabels: func() []string { return snapshotUsageLabels }})
 	s.check(err)
 	s.Cleanup(opened.Close)
 	leader, err := opened.Acquire(s.Context(), "snapshot")
@@ -98,6 +99,8 @@ func (s snapshot) populate(url string) {
 	second := h.claim()
 	h.end(second[0], 0)
 	h.check(h.leader.Release(ctx, first, 1000))
+
+	h.leaveUsage()
 
 	running := h.submit(`{"batchId": "running", "jobScheduleDescriptions": [
 		{"jobId": "live", "payload": "a"}, {"jobId": "stopping"}, {"jobId": "uncreated"},
@@ -218,12 +221,17 @@ func (h snapshotHistory) report(ref store.AttemptRef, text string) {
 }
 
 func (h snapshotHistory) start(ref store.AttemptRef) {
-	h.observe(ref, "", batch.Pod{State: api.PodStateRunning})
+	h.observe(ref, "", batch.Pod{State: api.PodStateRunning, Started: store.Now()})
 }
 
 func (h snapshotHistory) end(ref store.AttemptRef, exitCode int32) {
+	h.endAfter(ref, 0, exitCode)
+}
+
+func (h snapshotHistory) endAfter(ref store.AttemptRef, runTime time.Duration, exitCode int32) {
 	verdict := api.PhaseSucceeded
 	pod := batch.Pod{State: api.PodStateSucceeded, ExitCode: &exitCode, Done: true, Ended: store.Now()}
+	pod.Started = pod.Ended.Add(-runTime)
 	if exitCode != 0 {
 		verdict = api.PhaseFailed
 		pod.State = api.PodStateFailed
@@ -233,11 +241,10 @@ func (h snapshotHistory) end(ref store.AttemptRef, exitCode int32) {
 }
 
 func (h snapshotHistory) observe(ref store.AttemptRef, verdict api.Phase, pod batch.Pod) {
-	began := cmp.Or(pod.Ended, store.Now())
+	began := pod.Started
 	pod.Name = ref.Name() + "-pod"
 	pod.Node = "node-1"
 	pod.Created = began
-	pod.Started = began
 	seen := batch.Observation{Confirmed: true, Pods: []batch.Pod{pod}, Job: &batch.ClusterJob{
 		UID: ref.Name() + "-uid", Verdict: verdict, HadPod: true, Created: began, Started: began, Ended: pod.Ended,
 	}}

@@ -55,6 +55,8 @@ func (s snapshot) readAll(opened *store.Store, leader *store.Leader) map[string]
 		reading["last-step"] = h.readBatch(h.batch("last-step"))
 		reading["files"] = h.readFiles()
 	}
+	reading["usage"] = h.readUsage()
+	reading["usageCounters"] = h.readUsageCounters()
 	return reading
 }
 
@@ -165,6 +167,8 @@ func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
 	if opened.BindCluster(ctx, "jobs", "another-uid") == nil {
 		s.Error("the database forgot which cluster it belongs to")
 	}
+
+	h.finishSummingUsage()
 
 	if found, err := leader.RequestsRound(ctx); !found {
 		s.Errorf("the pending restart is lost: %v", err)
