@@ -137,14 +137,14 @@ func TestNoCommandChangesAnythingOnASlip(t *testing.T) {
 	e.SubmitBatch(heldBatchWithID("nightly"))
 	before := everything(e.Client)
 
-	onlyRead := []string{"list", "get", "wait", "logs", "events", "results", "download", "webhooks failed"}
+	onlyRead := []string{"list", "get", "wait", "logs", "events", "results", "download", "webhooks failed", "usage"}
 	mayBeBlank := []string{"token", "ca-file", "payload", "id", "delimiter"}
 	plainLists := []string{"file", "each-file", "after"} // no value of these replaces another
 	// What each of the other commands needs after its flags.
 	needs := map[string][]string{
 		"submit": {"-"}, "run": {"--", "true"}, "copy": {"nightly"}, "restart": {"nightly"}, "stop": {"nightly"},
 		"suspend": {"nightly"}, "resume": {"nightly"}, "delete": {"nightly"}, "webhooks retry": {"nightly"},
-		"update": {"nightly", "--priority=2"},
+		"update": {"nightly", "--priority=2"}, "pause": {}, "unpause": {},
 	}
 	for _, cmd := range leafCommands(clientCommands()) {
 		name := strings.TrimPrefix(cmd.CommandPath(), "batchyard ")
@@ -183,7 +183,7 @@ func TestNoCommandChangesAnythingOnASlip(t *testing.T) {
 			}
 		})
 		withFlags("--component=..").want(2, "component")
-		if rest[0] != "nightly" {
+		if !slices.Contains(rest, "nightly") {
 			try("--", "").want(2)
 			try("--", " ").want(2)
 			continue

@@ -27,14 +27,47 @@ func (c *client) sendChange(ctx context.Context, repeat repeatRule, idNote strin
 
 // A simpleChange is a change that needs only its target's name, such as a stop.
 type simpleChange struct {
-	verb    string // for the question to the user
-	repeat  repeatRule
-	onBatch namedRoute
-	onJob   namedRoute
+	verb        string // for the question to the user
+	repeat      repeatRule
+	onBatch     namedRoute
+	onJob       namedRoute
+	onSelection selectionRoute
+	// onAll is the body of --all. It is nil for a command without that flag.
+	onAll func(*client, context.Context, *pflag.FlagSet) error
 }
 
-// run makes the change to each target. Like rm, it goes on after an error and reports them all at the end.
-func (s simpleChange) run(ctx context.Context, c *client, references []string) error {
+// command completes cmd, which takes exactly one of names, a selection and --all.
+func (s simpleChange) command(cmd *cobra.Command) *cobra.Command {
+	var all bool
+	choices := "a name, such as @mine, or a selection with --selector, --user or --mine"
+	if s.onAll != nil {
+		cmd.Flags().BoolVar(&all, "all", false, "every unfinished batch and single job of the component")
+		choices += ", or --all"
+	}
+	var selection selectionFlags
+	selection.register(cmd)
+	cmd.Long += "\n\n" + namesHelp + "\n\n" + selectionHelp
+
+	return changeCommand(cmd, func(ctx context.Context, c *client, args []string) error {
+		if err := selection.check(); err != nil {
+			return err
+		}
+		named := len(args) > 0
+		selected := selection.given()
+		switch {
+		case named && !selected && !all:
+			return s.changeNamed(ctx, c, args)
+		case selected && !named && !all:
+			return s.changeSelected(ctx, c, &selection)
+		case all && !named && !selected:
+			return s.onAll(c, ctx, cmd.Flags())
+		}
+		return errors.New("give either " + choices)
+	})
+}
+
+// changeNamed makes the change to each target. Like rm, it goes on after an error and reports them all at the end.
+func (s simpleChange) changeNamed(ctx context.Context, c *client, references []string) error {
 	targets, err := c.findAll(ctx, references, forChanging)
 	if err != nil {
 		return err
@@ -62,43 +95,30 @@ func (s simpleChange) run(ctx context.Context, c *client, references []string) e
 }
 
 func stopCommand() *cobra.Command {
-	var all bool
 	cmd := &cobra.Command{
 		Use:     "stop NAME...",
 		Aliases: []string{"cancel"},
 		Short:   "Stop batches or jobs",
-		Long: "Stop the unfinished jobs. Each is Stopping until its program has ended, and can be restarted later.\n\n" +
-			namesHelp,
+		Long:    "Stop the unfinished jobs. Each is Stopping until its program has ended, and can be restarted later.",
 		Example: `  batchyard stop @mine
   batchyard stop nightly/north
+  batchyard stop -l team=geo --dry-run
   batchyard stop --all --component compute`,
 	}
-	cmd.Flags().BoolVar(&all, "all", false, "stop every unfinished batch and single job of the component")
 	stop := simpleChange{
-		verb:    "Stop",
-		repeat:  onlyOnce,
-		onBatch: (*api.Client).StopBatch,
-		onJob:   (*api.Client).StopJob,
+		verb:        "Stop",
+		repeat:      onlyOnce,
+		onBatch:     (*api.Client).StopBatch,
+		onJob:       (*api.Client).StopJob,
+		onSelection: stopSelected,
+		onAll:       (*client).stopAll,
 	}
-	return changeCommand(cmd, func(ctx context.Context, c *client, args []string) error {
-		hasNames := len(args) > 0
-		if all == hasNames {
-			return errors.New("give either a name, such as @mine, or --all")
-		}
-		if all {
-			return c.stopAll(ctx, cmd.Flags())
-		}
-		return stop.run(ctx, c, args)
-	})
+	return stop.command(cmd)
 }
 
 func (c *client) stopAll(ctx context.Context, flags *pflag.FlagSet) error {
-	// An unset shell variable here would stop every job of the default server or component.
-	// Other commands only warn of it, because their name is unlikely to match there.
-	for _, flag := range []string{"server", "component"} {
-		if givenBlank(flags, flag) {
-			return fmt.Errorf("--%s is empty; with --all, give it a value or leave it out", flag)
-		}
+	if err := checkDestination(flags); err != nil {
+		return err
 	}
 	if err := c.confirm(ctx, "Stop every batch and single job?"); err != nil {
 		return err
@@ -112,37 +132,38 @@ func (c *client) stopAll(ctx context.Context, flags *pflag.FlagSet) error {
 
 func suspendCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "suspend NAME...",
-		Short:   "Hold the jobs that have not started",
-		Long:    "Hold the jobs that have not started. Those that run go on.\n\n" + namesHelp,
-		Example: "  batchyard suspend nightly",
-		Args:    arguments(1, unlimited),
+		Use:   "suspend NAME...",
+		Short: "Hold the jobs that have not started",
+		Long:  "Hold the jobs that have not started. Those that run go on.",
+		Example: `  batchyard suspend nightly
+  batchyard suspend --user vision`,
 	}
 	suspend := simpleChange{
-		verb:    "Suspend",
-		repeat:  repeatable,
-		onBatch: (*api.Client).SuspendBatch,
-		onJob:   (*api.Client).SuspendJob,
+		verb:        "Suspend",
+		repeat:      repeatable,
+		onBatch:     (*api.Client).SuspendBatch,
+		onJob:       (*api.Client).SuspendJob,
+		onSelection: suspendSelected,
 	}
-	return changeCommand(cmd, suspend.run)
+	return suspend.command(cmd)
 }
 
 func resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume NAME...",
 		Short: "Release a hold",
-		Long: "Release the hold on batches or jobs. A job with a hold of its own stays held when its batch is resumed.\n\n" +
-			namesHelp,
-		Example: "  batchyard resume nightly",
-		Args:    arguments(1, unlimited),
+		Long:  "Release the hold on batches or jobs. A job with a hold of its own stays held when its batch is resumed.",
+		Example: `  batchyard resume nightly
+  batchyard resume --mine`,
 	}
 	resume := simpleChange{
-		verb:    "Resume",
-		repeat:  repeatable,
-		onBatch: (*api.Client).ResumeBatch,
-		onJob:   (*api.Client).ResumeJob,
+		verb:        "Resume",
+		repeat:      repeatable,
+		onBatch:     (*api.Client).ResumeBatch,
+		onJob:       (*api.Client).ResumeJob,
+		onSelection: resumeSelected,
 	}
-	return changeCommand(cmd, resume.run)
+	return resume.command(cmd)
 }
 
 func deleteCommand() *cobra.Command {
@@ -150,18 +171,19 @@ func deleteCommand() *cobra.Command {
 		Use:     "delete NAME...",
 		Aliases: []string{"rm"},
 		Short:   "Delete batches or single jobs, with their results and logs",
-		Long:    "Delete batches or single jobs, with their results and logs. What runs is shut down.\n\n" + namesHelp,
+		Long:    "Delete batches or single jobs, with their results and logs. What runs is shut down.",
 		Example: `  batchyard delete nightly
+  batchyard delete --mine -l sweep=trial --dry-run
   batchyard delete $(batchyard list -l team=geo --outcome Succeeded --strict -o name)`,
-		Args: arguments(1, unlimited),
 	}
 	deletion := simpleChange{
-		verb:    "Delete",
-		repeat:  onlyOnce,
-		onBatch: (*api.Client).DeleteBatch,
-		onJob:   (*api.Client).DeleteJob,
+		verb:        "Delete",
+		repeat:      onlyOnce,
+		onBatch:     (*api.Client).DeleteBatch,
+		onJob:       (*api.Client).DeleteJob,
+		onSelection: deleteSelected,
 	}
-	return changeCommand(cmd, deletion.run)
+	return deletion.command(cmd)
 }
 
 func updateCommand() *cobra.Command {

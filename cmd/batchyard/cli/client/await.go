@@ -1,7 +1,6 @@
 package client
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -73,6 +72,7 @@ func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) b
 	c.progress = &display.Progress{Screen: c.err, OpenEnded: w.growing}
 	began := time.Now()
 	stall := stallReporter{since: began}
+	var queue queueReporter
 	for {
 		state, err := w.poll(ctx)
 		if err == nil && w.batch != nil {
@@ -87,7 +87,11 @@ func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) b
 		caption := ""
 		if job := state.job; job != nil {
 			caption = joinNonEmpty(", ", string(job.Status), reasonText(*job), reportText(job.Report))
+			if c.err.Width != nil {
+				c.sayQueueCause(*job) // beside the bar there is no room for all of the message
+			}
 		} else {
+			queue.update(ctx, c, w, state.counts)
 			stall.update(ctx, c, w, state.counts)
 		}
 		c.progress.Update(time.Now(), state.counts, caption)
@@ -123,9 +127,13 @@ func (s *stallReporter) update(ctx context.Context, c *client, w watch, counts a
 		return
 	}
 	job := jobs[0]
+	if heldByQueue(job) {
+		c.sayQueueCause(job)
+		return
+	}
 	if job.Reason == "" || job.Reason == "Starting" || job.Reason == s.lastReason {
 		return
 	}
 	s.lastReason = job.Reason
-	c.say("Job %s waits: %s", cmp.Or(job.JobID, suffix(job.Name)), reasonText(job))
+	c.sayWhyJobWaits(job)
 }

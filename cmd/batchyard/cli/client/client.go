@@ -41,6 +41,8 @@ type client struct {
 
 	expectOutputs bool // whether this command has asked for the outputs of every job that it starts
 
+	queueReasons []string // those of sayQueueCause that the user has been told
+
 	lastSampled      string // the batch whose jobs were last read to see if they are short
 	reuseHintSettled bool   // whether --reuse-pods has been suggested, or found to be refused
 }

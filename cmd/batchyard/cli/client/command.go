@@ -19,6 +19,7 @@ func AddCommands(root *cobra.Command) {
 	addGroup(root, "change", "Change:",
 		stopCommand(), restartCommand(), suspendCommand(), resumeCommand(),
 		updateCommand(), deleteCommand(), webhooksCommand())
+	addGroup(root, "share", "Share a component:", usageCommand(), pauseCommand(), unpauseCommand())
 }
 
 func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command) {

@@ -49,6 +49,9 @@ func (c *client) refuseIfStrict() error {
 	return fmt.Errorf("nothing was done, because of --strict and %s", display.Count(len(c.warnings), "warning"))
 }
 
+// heedsWarnings reports whether a warning could keep a change from being made.
+func (c *client) heedsWarnings() bool { return c.strict || (c.interactive && !c.yes) }
+
 // confirm returns nil if a change may go on. After a warning it refuses with --strict, and otherwise asks a person
 // at a terminal. A script goes on without being asked.
 func (c *client) confirm(ctx context.Context, question string) error {

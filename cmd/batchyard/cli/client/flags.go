@@ -52,6 +52,11 @@ func givenBlank(flags *pflag.FlagSet, name string) bool {
 	return flags.Changed(name) && isBlank(flags.Lookup(name).Value.String())
 }
 
+// givenValues gives a copy of every value that the flag was given. It needs recordFlags.
+func givenValues(flags *pflag.FlagSet, name string) []string {
+	return slices.Clone(flags.Lookup(name).Value.(*recordedFlag).values)
+}
+
 // warnings names the flags that were given blank, or twice with different values.
 func (recorded recordedFlags) warnings() []string {
 	var blank []string

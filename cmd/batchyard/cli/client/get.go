@@ -71,6 +71,12 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 	if err != nil {
 		return err
 	}
+	heldBack := ""
+	if b.Counts.Waiting > 0 {
+		// The table of jobs cuts a message short, and of a large batch it may have no job that waits.
+		held, _ := c.findHeldByQueue(ctx, b.Name, nil)
+		heldBack = reasonText(held)
+	}
 	c.out.Fields([]display.Field{
 		{Name: "Batch", Value: b.Name},
 		{Name: "Id", Value: b.BatchID},
@@ -78,6 +84,7 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		{Name: "Reason", Value: b.Reason},
 		{Name: "Message", Value: b.Message},
 		{Name: "Jobs", Value: display.Counts(b.Counts)},
+		{Name: "Held back", Value: heldBack},
 		{Name: "Failures", Value: pairs(b.Counts.FailedByReason, strconv.Itoa)},
 		{Name: "Submitted", Value: joinNonEmpty(" by ", timeAndAge(timeOf(b.Created)), b.SubmittedBy)},
 		{Name: "Ended", Value: timeAndAge(timeOf(b.Ended))},
@@ -158,7 +165,7 @@ func jobFields(j api.JobStatus) []display.Field {
 		{Name: "Suspended", Value: yesOrBlank(j.Suspended)},
 		{Name: "Dependency rule", Value: string(j.DependencyRule)},
 		{Name: "Exit code", Value: number(j.ExitCode)},
-		{Name: "Submitted", Value: timeAndAge(j.Submitted)},
+		{Name: "Submitted", Value: joinNonEmpty(" by ", timeAndAge(j.Submitted), j.SubmittedBy)},
 		{Name: "Started", Value: timeAndAge(timeOf(j.Started))},
 		{Name: "Ended", Value: timeAndAge(timeOf(j.Ended))},
 		{Name: "Program time", Value: usage.Time},

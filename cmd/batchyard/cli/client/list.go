@@ -5,14 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
 )
 
 type listFlags struct {
+	submitterFlags
 	batch      string
 	status     string
 	phase      string
@@ -25,23 +26,26 @@ type listFlags struct {
 	strict     bool
 	limit      int
 
-	given recordedFlags
+	flags    *pflag.FlagSet
+	recorded recordedFlags
 }
 
 func listCommand() *cobra.Command {
 	var f listFlags
 	cmd := &cobra.Command{
-		Use:     "list [batches|jobs|components]",
+		Use:     "list [batches|jobs|components|budgets]",
 		Aliases: []string{"ls"},
-		Short:   "List batches, jobs or components",
-		Long: "List batches, or jobs, or components. The newest come first. " +
-			"Jobs are the single ones and the members of batches.",
+		Short:   "List batches, jobs, components or budgets",
+		Long: "List batches or jobs, the newest first. Jobs are the single ones and the members of batches. -o wide adds who\n" +
+			"submitted each. Or list the components, or how much of each budget is in use.",
 		Example: `  batchyard list --unfinished
   batchyard list jobs --phase Failed --since 2h
   batchyard list --batch @mine --reason OOMKilled
-  batchyard list -l team=geo -o name`,
+  batchyard list -l team=geo -o name
+  batchyard list jobs --user vision -o wide
+  batchyard list budgets`,
 		Args:      arguments(0, 1),
-		ValidArgs: []string{"batches", "jobs", "components"},
+		ValidArgs: []string{"batches", "jobs", "components", "budgets"},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.batch, "batch", "", "list the jobs of the batch with this `name`")
@@ -52,13 +56,15 @@ func listCommand() *cobra.Command {
 	flags.StringVar(&f.status, "status", "", "only these `statuses`, as the API gives them")
 	flags.StringVar(&f.reason, "reason", "", "only these `reasons`, such as OOMKilled")
 	flags.StringVarP(&f.selector, "selector", "l", "", "only what matches a label `selector`, such as team=geo")
+	f.register(cmd)
 	flags.StringVarP(&f.search, "search", "q", "", "only names and ids with this `prefix`")
 	flags.StringVar(&f.since, "since", "", "only what was submitted after a `time`, or within 90m, 2h or 7d")
 	flags.IntVarP(&f.limit, "limit", "n", 50, "the most entries; 0 is all")
 	flags.BoolVar(&f.strict, "strict", false, "list nothing if a flag is empty or given twice")
 	cmd.MarkFlagsMutuallyExclusive("unfinished", "phase")
-	readCommand(cmd, append(slices.Clone(usualFormats), "name"), f.run)
-	f.given = recordFlags(flags)
+	readCommand(cmd, append(slices.Clone(usualFormats), "wide", "name"), f.run)
+	f.flags = flags
+	f.recorded = recordFlags(flags)
 	return cmd
 }
 
@@ -67,9 +73,12 @@ func (f *listFlags) run(ctx context.Context, c *client, args []string) error {
 	// that command would get every name, so a blank flag gets a warning here as it does in a change.
 	if c.format == "name" || f.strict {
 		c.strict = f.strict
-		c.warn(f.given.warnings()...)
+		c.warn(f.recorded.warnings()...)
 	}
 	if err := c.refuseIfStrict(); err != nil {
+		return err
+	}
+	if err := checkFilter(f.flags, "user"); err != nil {
 		return err
 	}
 	if f.limit < 0 {
@@ -89,10 +98,14 @@ func (f *listFlags) run(ctx context.Context, c *client, args []string) error {
 		return errors.New("--batch lists a batch's jobs, and goes with nothing else")
 	case kind == "batches" || kind == "batch":
 		return f.listBatches(ctx, c)
+	case f.given():
+		return fmt.Errorf("--user and --mine go with batches or jobs, and not with %q", kind)
 	case kind == "components" || kind == "component":
 		return c.listComponents(ctx)
+	case kind == "budgets" || kind == "budget":
+		return c.listBudgets(ctx)
 	}
-	return fmt.Errorf("cannot list %q: list batches, jobs or components, or a batch's jobs with --batch", kind)
+	return fmt.Errorf("cannot list %q: list batches, jobs, components or budgets, or a batch's jobs with --batch", kind)
 }
 
 // fetchLimit asks for one entry more than is shown, to know whether the list was cut.
@@ -105,13 +118,15 @@ func (f *listFlags) fetchLimit() int {
 
 func (f *listFlags) listBatches(ctx context.Context, c *client) error {
 	filter := api.GetBatchesParams{
-		Status:   optional(f.status),
-		Phase:    optional(f.phase),
-		Reason:   optional(f.reason),
-		Outcome:  optional(f.outcome),
-		Selector: optional(f.selector),
-		Q:        optional(f.search),
-		Since:    optional(f.since),
+		Status:      optional(f.status),
+		Phase:       optional(f.phase),
+		Reason:      optional(f.reason),
+		Outcome:     optional(f.outcome),
+		Selector:    optional(f.selector),
+		Q:           optional(f.search),
+		Since:       optional(f.since),
+		SubmittedBy: optional(f.user),
+		Mine:        optional(f.mine),
 	}
 	if f.unfinished {
 		filter.Condition = new("Waiting,Active")
@@ -130,13 +145,15 @@ func (f *listFlags) listBatches(ctx context.Context, c *client) error {
 
 func (f *listFlags) listJobs(ctx context.Context, c *client) error {
 	filter := api.GetJobsParams{
-		Status:   optional(f.status),
-		Phase:    optional(f.phase),
-		Reason:   optional(f.reason),
-		Outcome:  optional(f.outcome),
-		Selector: optional(f.selector),
-		Q:        optional(f.search),
-		Since:    optional(f.since),
+		Status:      optional(f.status),
+		Phase:       optional(f.phase),
+		Reason:      optional(f.reason),
+		Outcome:     optional(f.outcome),
+		Selector:    optional(f.selector),
+		Q:           optional(f.search),
+		Since:       optional(f.since),
+		SubmittedBy: optional(f.user),
+		Mine:        optional(f.mine),
 	}
 	if f.unfinished {
 		filter.Phase = new("Waiting,Active")
@@ -160,32 +177,5 @@ func (f *listFlags) listJobs(ctx context.Context, c *client) error {
 		none:  "No jobs.",
 		name:  func(j api.JobStatus) string { return j.Name },
 		table: table,
-	})
-}
-
-func (c *client) listComponents(ctx context.Context) error {
-	components, err := c.components(ctx)
-	if err != nil {
-		return err
-	}
-	return printList(c, components, listLayout[api.Component]{
-		none:  "No components.",
-		name:  func(component api.Component) string { return component.Name },
-		table: c.componentTable,
-	})
-}
-
-func (c *client) componentTable(components []api.Component) {
-	headings := []string{"NAME", "DEFAULT", "WAITING", "ACTIVE", "LIMIT", "ENDED/MIN", "IMAGE"}
-	printTable(c, headings, components, func(component api.Component) []string {
-		return []string{
-			component.Name,
-			yesOrBlank(component.Default),
-			strconv.Itoa(component.Counts.Waiting),
-			strconv.Itoa(component.Counts.Active),
-			number(optional(component.MaxParallel)),
-			fmt.Sprintf("%.1f", component.FinishedPerMinute),
-			component.Image,
-		}
 	})
 }

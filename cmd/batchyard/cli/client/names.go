@@ -107,11 +107,7 @@ func (c *client) keepNewest(id string, found []target) []target {
 		return found
 	}
 	newest := newestOf(found)
-	submitter := ""
-	if newest.batch != nil {
-		submitter = newest.batch.SubmittedBy
-	}
-	c.say("note: several have the id %q; this is the newest, %s", id, joinNonEmpty(" by ", newest.name(), submitter))
+	c.say("note: several have the id %q; this is the newest, %s", id, joinNonEmpty(" by ", newest.name(), newest.submitter()))
 	return []target{newest}
 }
 
@@ -123,7 +119,7 @@ func newestOf(found []target) target {
 func ambiguousError(reference string, found []target) error {
 	message := fmt.Sprintf("%q matches more than one; give more of the name:", reference)
 	for _, t := range found[:min(len(found), shownCandidates)] {
-		message += "\n  " + t.name() + "  " + t.summary()
+		message += "\n  " + joinNonEmpty(" by ", t.name(), t.submitter()) + "  " + t.summary()
 	}
 	if len(found) > shownCandidates {
 		message += "\n  and more"
@@ -205,8 +201,40 @@ func (c *client) findByName(ctx context.Context, name string) ([]target, error) 
 	return []target{{job: &job}}, err
 }
 
-// findByFilter lists the batches and jobs that match, and stops once it has more than an error could show.
+// findByFilter lists the batches and jobs that match. Several owners may well use one id, such as "nightly".
+// A caller who sees them all but may change only its own means its own, if it has one.
 func (c *client) findByFilter(
+	ctx context.Context, batchFilter api.GetBatchesParams, jobFilter api.GetJobsParams, use purpose,
+) ([]target, error) {
+	found, err := c.listMatches(ctx, batchFilter, jobFilter, use)
+	if err != nil || len(found) <= 1 || !c.onlyViewsOthers(ctx) {
+		return found, err
+	}
+	batchFilter.Mine = new(true)
+	jobFilter.Mine = new(true)
+	own, err := c.listMatches(ctx, batchFilter, jobFilter, use)
+	if err != nil || len(own) > 0 {
+		return own, err
+	}
+	return found, nil
+}
+
+// onlyViewsOthers reports whether the caller sees others' work in the component, but may change only its own.
+// It is false if that cannot be found out, which leaves the choice among the matches as it is for any other caller.
+func (c *client) onlyViewsOthers(ctx context.Context) bool {
+	me, err := c.me(ctx)
+	if err != nil || len(me.Limits) == 0 {
+		return false
+	}
+	component, err := c.ownComponent(ctx)
+	if err != nil || component == nil {
+		return false
+	}
+	return me.Limits[component.Name].RoleOverOthers == api.RoleViewer
+}
+
+// listMatches stops once it has more matches than an error could show.
+func (c *client) listMatches(
 	ctx context.Context, batchFilter api.GetBatchesParams, jobFilter api.GetJobsParams, use purpose,
 ) ([]target, error) {
 	batches, err := c.batches(ctx, batchFilter, shownCandidates+1)

@@ -90,7 +90,7 @@ func (c *client) warnUnlessMine(ctx context.Context, t target) error {
 		return nil
 	}
 	// An older server has only the callers' names to go by.
-	me, err := call[api.Caller](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetMe(ctx) })
+	me, err := c.me(ctx)
 	if err != nil {
 		return err
 	}

@@ -72,9 +72,24 @@ func printTable[T any](c *client, headings []string, entries []T, cells func(T) 
 	c.out.Table(headings, table)
 }
 
+// printWork is printTable for batches or jobs. With -o wide it adds who submitted each.
+func printWork[T any](c *client, headings []string, entries []T, submitter func(T) string, cells func(T) []string) {
+	if c.format != "wide" {
+		printTable(c, headings, entries, cells)
+		return
+	}
+	printTable(c, append(headings, "USER"), entries, func(entry T) []string {
+		return append(cells(entry), submitter(entry))
+	})
+}
+
+func batchSubmitter(b api.BatchStatus) string { return b.SubmittedBy }
+
+func jobSubmitter(j api.JobStatus) string { return j.SubmittedBy }
+
 func (c *client) batchTable(batches []api.BatchStatus) {
 	headings := []string{"NAME", "ID", "STATUS", "DONE", "FAILED", "AGE", "TOOK"}
-	printTable(c, headings, batches, func(b api.BatchStatus) []string {
+	printWork(c, headings, batches, batchSubmitter, func(b api.BatchStatus) []string {
 		return []string{
 			b.Name,
 			b.BatchID,
@@ -89,7 +104,7 @@ func (c *client) batchTable(batches []api.BatchStatus) {
 
 func (c *client) jobTable(jobs []api.JobStatus) {
 	headings := []string{"NAME", "ID", "STATUS", "REASON", "AGE", "TOOK"}
-	printTable(c, headings, jobs, func(j api.JobStatus) []string {
+	printWork(c, headings, jobs, jobSubmitter, func(j api.JobStatus) []string {
 		took := runTime(timeOf(j.Started), timeOf(j.Ended))
 		return []string{j.Name, j.JobID, string(j.Status), j.Reason, age(j.Submitted), took}
 	})
@@ -98,7 +113,7 @@ func (c *client) jobTable(jobs []api.JobStatus) {
 // memberTable lists the jobs of one batch. It shortens each name to the part that follows the batch's.
 func (c *client) memberTable(jobs []api.JobStatus) {
 	headings := []string{"JOB", "ID", "STATUS", "REASON", "ATTEMPT", "TOOK", "MESSAGE"}
-	printTable(c, headings, jobs, func(j api.JobStatus) []string {
+	printWork(c, headings, jobs, jobSubmitter, func(j api.JobStatus) []string {
 		took := runTime(timeOf(j.Started), timeOf(j.Ended))
 		message := joinNonEmpty(" ", cmp.Or(j.Message, reportText(j.Report)), reportErrorText(j.ReportError))
 		if !strings.Contains(message, j.OutputError) {

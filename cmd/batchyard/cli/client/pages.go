@@ -13,13 +13,19 @@ const largestPage = 1000
 type pageRequest func(cursor *string) (*http.Response, error)
 
 // pages yields every entry of a paged list. If a page cannot be read, it yields the error and stops.
-func pages[T any](ctx context.Context, c *client, getPage pageRequest) iter.Seq2[T, error] {
+//
+// bySubmitter says that the request filters by submitter. A server of 1.0.0 ignores that and lists everyone's work.
+// During an upgrade any page may come from such a replica, so each must say that it applied the filter.
+func pages[T any](ctx context.Context, c *client, bySubmitter bool, getPage pageRequest) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var cursor *string
 		for {
 			entries, header, err := callWithHeader[[]T](ctx, c, repeatable, func() (*http.Response, error) {
 				return getPage(cursor)
 			})
+			if err == nil && bySubmitter && header.Get("X-Filtered-By") != "submitter" {
+				err = tooOldFor("--user and --mine")
+			}
 			if err != nil {
 				var none T
 				yield(none, err)

@@ -30,7 +30,8 @@ func (c *client) components(ctx context.Context) ([]api.Component, error) {
 func (c *client) batches(ctx context.Context, filter api.GetBatchesParams, limit int) ([]api.BatchStatus, error) {
 	filter.Jobs = new(false)
 	filter.Limit = pageSize(limit)
-	all := pages[api.BatchStatus](ctx, c, func(cursor *string) (*http.Response, error) {
+	bySubmitter := filter.SubmittedBy != nil || filter.Mine != nil
+	all := pages[api.BatchStatus](ctx, c, bySubmitter, func(cursor *string) (*http.Response, error) {
 		filter.Cursor = cursor
 		return c.api.GetBatches(ctx, &filter)
 	})
@@ -45,11 +46,21 @@ func (c *client) jobs(ctx context.Context, batchName string, filter api.GetJobsP
 
 // eachJob yields the jobs that jobs would list, a page at a time.
 func (c *client) eachJob(ctx context.Context, batchName string, filter api.GetJobsParams) iter.Seq2[api.JobStatus, error] {
-	return pages[api.JobStatus](ctx, c, func(cursor *string) (*http.Response, error) {
+	bySubmitter := filter.SubmittedBy != nil || filter.Mine != nil
+	return pages[api.JobStatus](ctx, c, bySubmitter, func(cursor *string) (*http.Response, error) {
 		filter.Cursor = cursor
-		if batchName != "" {
-			return c.api.GetBatchJobs(ctx, batchName, new(api.GetBatchJobsParams(filter)))
-		}
-		return c.api.GetJobs(ctx, &filter)
+		return c.requestJobs(ctx, batchName, filter)
 	})
+}
+
+// requestJobs asks for one page of the jobs that jobs would list.
+func (c *client) requestJobs(ctx context.Context, batchName string, filter api.GetJobsParams) (*http.Response, error) {
+	if batchName != "" {
+		return c.api.GetBatchJobs(ctx, batchName, new(api.GetBatchJobsParams(filter)))
+	}
+	return c.api.GetJobs(ctx, &filter)
+}
+
+func (c *client) me(ctx context.Context) (api.Caller, error) {
+	return call[api.Caller](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetMe(ctx) })
 }

@@ -132,6 +132,7 @@ func (f *rerunFlags) restart(ctx context.Context, c *client, args []string) erro
 		c.say("%s%s", status.Message, t.idNote())
 		return c.await(ctx, f.timeout, c.watchTarget(t))
 	}
+	c.sayIfPaused(ctx, t)
 	return c.print(status, func() { c.out.Line("%s%s", status.Message, t.idNote()) })
 }
 

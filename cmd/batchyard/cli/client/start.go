@@ -82,6 +82,7 @@ func (c *client) afterStart(ctx context.Context, t target, f startFlags) error {
 	if f.waits() {
 		return c.await(ctx, f.timeout, c.watchTarget(t))
 	}
+	c.sayIfPaused(ctx, t)
 	return c.print(t.status(), func() {
 		jobs := 1
 		if t.batch != nil {

@@ -40,6 +40,13 @@ func (t target) submitted() time.Time {
 	return timeOf(t.batch.Created)
 }
 
+func (t target) submitter() string {
+	if t.job != nil {
+		return t.job.SubmittedBy
+	}
+	return t.batch.SubmittedBy
+}
+
 // status is the server's reply, for -o json.
 func (t target) status() any {
 	if t.job != nil {

@@ -128,6 +128,7 @@ func TestOnlyMissingBytesAreUploadedAndABrokenUploadIsSentAgain(t *testing.T) {
 		s.note("%s", body)
 		_ = json.NewEncoder(w).Encode(api.BatchStatus{Name: "b"})
 	})
+	s.answer("GET /batches/b/jobs", []api.JobStatus{})
 
 	folder := folderWith(t, map[string]string{"a": large, "b": large, "c": "known"})
 	s.run(0, "Uploaded 1 file (256.0 KiB)", "", "run", "--detach", "--file", folder, "--matrix", "k=1", "--", "true")

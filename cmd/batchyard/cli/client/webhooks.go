@@ -75,7 +75,7 @@ func (c *client) batchNameForDeliveries(ctx context.Context, reference string) (
 }
 
 func listFailedDeliveries(ctx context.Context, c *client, _ []string) error {
-	all := pages[api.Delivery](ctx, c, func(cursor *string) (*http.Response, error) {
+	all := pages[api.Delivery](ctx, c, false, func(cursor *string) (*http.Response, error) {
 		return c.api.GetFailedDeliveries(ctx, &api.GetFailedDeliveriesParams{Limit: new(largestPage), Cursor: cursor})
 	})
 	deliveries, err := take(all, 0)

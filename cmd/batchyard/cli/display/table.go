@@ -18,7 +18,12 @@ const (
 )
 
 // freeText lists the headings of the columns that may be cut. Names are never cut, so that they can be pasted.
-var freeText = []string{"ID", "MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "METRICS", "RESULT", "ERROR", "PARAMETERS", "OUTPUT ERROR"}
+var freeText = []string{
+	"ID", "MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "METRICS", "RESULT", "ERROR", "PARAMETERS", "OUTPUT ERROR", "OWNER", "LABEL",
+}
+
+// amounts lists the headings of the columns that are aligned on the right, so that their digits line up.
+var amounts = []string{"JOBS", "JOB-HOURS", "CPU-HOURS", "GIB-HOURS", "GPU-HOURS"}
 
 // Table writes aligned columns. On a terminal it cuts free text to fit, and leaves out columns that are empty.
 func (s Screen) Table(headings []string, rows [][]string) {
@@ -64,7 +69,11 @@ func (s Screen) writeRow(headings []string, widths []int, cells []string) {
 		if headings[i] == "STATUS" || headings[i] == "PHASE" {
 			cell = s.paint(cell, cell)
 		}
-		line.WriteString(cell + padding + gap)
+		if slices.Contains(amounts, headings[i]) {
+			line.WriteString(padding + cell + gap)
+		} else {
+			line.WriteString(cell + padding + gap)
+		}
 	}
 	fmt.Fprintln(s, strings.TrimRight(line.String(), " "))
 }
