@@ -26,7 +26,9 @@ ALTER TABLE runners ADD COLUMN demand json;
 
 ALTER TABLE lanes ADD COLUMN owner text COLLATE "C" NOT NULL DEFAULT '';
 UPDATE lanes l SET owner = b.owner FROM batches b WHERE b.key = l.batch AND b.owner <> '';
-CREATE INDEX lanes_by_owner ON lanes (component, owner, shape, priority DESC, live, turn, batch) WHERE room > 0;
+
+-- The condition is written so that no query can be served by both this index and lanes_open.
+CREATE INDEX lanes_by_owner ON lanes (component, owner, shape, priority DESC, live, turn, batch) WHERE room + 0 > 0;
 
 -- The room that is kept in the budgets for large jobs. Only the leader writes it, and always as a whole.
 CREATE TABLE reservations (

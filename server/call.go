@@ -150,6 +150,7 @@ func (c *call) storeCall() store.Call {
 		Owner:      c.owner(),
 		Job:        c.parent(),
 		FileLimits: c.policy.config.Files.Limits(),
+		Limits:     c.policy.limits,
 	}
 }
 

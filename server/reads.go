@@ -94,12 +94,20 @@ func (s *Server) GetComponents(_ http.ResponseWriter, r *http.Request) {
 		c.fail(err)
 		return
 	}
+	sharing, err := s.store.Sharing(c.ctx, c.policy.limits)
+	if err != nil {
+		c.fail(err)
+		return
+	}
+	caller := store.Owner{Key: c.owner(), Name: c.caller.Name}
+
 	components := []api.Component{}
 	for _, component := range c.policy.config.Components {
 		name := component.Name
 		if !c.reaches(name) || !auth.Covers(c.caller.RoleIn(name), api.RoleViewer) {
 			continue
 		}
+		seesOthers := c.caller.OverOthers().RoleIn(name) != ""
 		components = append(components, api.Component{
 			Name:              name,
 			Default:           name == c.policy.config.DefaultComponent,
@@ -111,6 +119,9 @@ func (s *Server) GetComponents(_ http.ResponseWriter, r *http.Request) {
 			Counts:            activity[name].Counts,
 			FinishedPerMinute: activity[name].FinishedPerMinute,
 			Files:             c.policy.fileLimits(component.Revision),
+			Paused:            sharing.Paused[name],
+			ShareBy:           component.ShareBy,
+			Budgets:           sharing.Budgets(name, caller, seesOthers),
 			UsageLabels:       c.policy.config.UsageLabels,
 		})
 	}

@@ -66,6 +66,9 @@ func (c *call) prepareSubmit(submission *batch.Submission, options submitOptions
 	if err := c.checkMayReadAfter(submission); err != nil {
 		return change{}, err
 	}
+	if err := c.checkFitsBudgets(submission); err != nil {
+		return change{}, err
+	}
 
 	draft := store.NewDraft(submission, c.component.Revision, c.component.RevisionName, c.caller.Name)
 	draft.CopyOf = options.copyOf

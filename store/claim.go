@@ -53,9 +53,13 @@ func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error)
 
 // claimJobs gives jobs attempts with Kubernetes Jobs of their own.
 func (e *edit) claimJobs(grants []allocate.Grant, secrets *secretPacker, epoch int64) ([]AttemptRef, error) {
-	jobs, err := e.takeQueued(grants)
-	if err != nil || len(jobs) == 0 {
+	jobs, emptied, err := e.takeQueued(grants)
+	if err != nil {
 		return nil, err
+	}
+	if len(jobs) == 0 {
+		closeLanes(e.tx, maps.Keys(emptied))
+		return nil, nil
 	}
 	specs, err := loadSpecSummaries(e.tx, jobs)
 	if err != nil {
@@ -64,6 +68,7 @@ func (e *edit) claimJobs(grants []allocate.Grant, secrets *secretPacker, epoch i
 
 	var claimed []AttemptRef
 	payloads := payloadSecrets{}
+	allowances := allowancesOf(grants)
 	for _, j := range jobs {
 		b := e.byKey[j.Key.Batch]
 		revision, err := e.store.revision(e.tx, b.Revision)
@@ -71,6 +76,13 @@ func (e *edit) claimJobs(grants []allocate.Grant, secrets *secretPacker, epoch i
 			return nil, err
 		}
 		settings := specs.effectiveSettings(revision, j, j.Overrides)
+		demand := kube.Demand(revision, settings)
+		lane := laneKey{batch: b.Key, shape: j.Shape}
+		if !allowances[lane].spend(demand) {
+			delete(emptied, lane)
+			continue
+		}
+
 		payloadBytes := specs.of(j).payloadBytes
 		var payloadSecret string
 		if sharesPayload(b.Batch, payloadBytes) {
@@ -82,21 +94,50 @@ func (e *edit) claimJobs(grants []allocate.Grant, secrets *secretPacker, epoch i
 		}
 		j.Claim(revision.AttemptPolicy(settings), secrets.pack(b.Component, payloadBytes), epoch)
 		j.Current.PayloadSecret = payloadSecret
-		j.Current.Demand = kube.Demand(revision, settings)
+		j.Current.Demand = demand
 		j.Current.Owner = b.Owner
 		claimed = append(claimed, attemptRefOf(b.Batch, j.Current))
 	}
+	closeLanes(e.tx, maps.Keys(emptied))
 	return claimed, nil
 }
 
-// takeQueued loads the next jobs of each granted lane, and closes the lanes that this empties.
+// An allowance is what is left of the resources that a grant came with. The allocator knew only
+// the demand of the lane's first job, and those behind it may need a little more, or have taken its place.
+type allowance struct {
+	left  batch.Demand
+	spent bool
+}
+
+func allowancesOf(grants []allocate.Grant) map[laneKey]*allowance {
+	allowances := map[laneKey]*allowance{}
+	for _, grant := range grants {
+		allowances[laneKey{batch: grant.Batch, shape: grant.Shape}] = &allowance{left: maps.Clone(grant.Most)}
+	}
+	return allowances
+}
+
+// spend takes a demand out of the allowance, if that covers it. After one that it
+// does not cover it refuses all, so that no job passes a larger one in its lane.
+func (a *allowance) spend(demand batch.Demand) bool {
+	if a.spent || !a.left.Covers(demand) {
+		a.spent = true
+		return false
+	}
+	for resource := range a.left {
+		a.left[resource] -= demand[resource]
+	}
+	return true
+}
+
+// takeQueued loads the next jobs of each granted lane, and gives the lanes that are empty without those.
 //
 // It reads one job more than it takes from each lane. A lane that yields that extra job stays open,
 // and any other is empty. So no second query is needed to tell.
-func (e *edit) takeQueued(grants []allocate.Grant) ([]*batch.Job, error) {
+func (e *edit) takeQueued(grants []allocate.Grant) (taken []*batch.Job, emptied map[laneKey]int32, err error) {
 	toTake := e.slotsWithinRoom(grants)
 	if len(toTake) == 0 {
-		return nil, nil
+		return nil, nil, nil
 	}
 	toLoad := map[laneKey]int32{}
 	for lane, slots := range toTake {
@@ -104,10 +145,9 @@ func (e *edit) takeQueued(grants []allocate.Grant) ([]*batch.Job, error) {
 	}
 	jobs, err := e.load(frontOfLanes, laneLimitArrays(toLoad)...)
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
 
-	var taken []*batch.Job
 	for _, j := range jobs {
 		lane := laneKey{batch: j.Key.Batch, shape: j.Shape}
 		if toTake[lane] == 0 {
@@ -117,8 +157,7 @@ func (e *edit) takeQueued(grants []allocate.Grant) ([]*batch.Job, error) {
 		toTake[lane]--
 		taken = append(taken, j)
 	}
-	closeLanes(e.tx, maps.Keys(toTake))
-	return taken, nil
+	return taken, toTake, nil
 }
 
 // frontOfLanes selects the first queued jobs of some lanes. It takes the arguments from laneLimitArrays.

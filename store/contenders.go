@@ -2,128 +2,169 @@ package store
 
 import (
 	"context"
+	"maps"
 	"slices"
 
 	"github.com/batchyard/batchyard/internal/allocate"
-	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// Contenders reads what the allocator needs to share out free slots: the usage of the live attempts, and
-// the first perPool lanes of each pool that the limits leave room in. If no lane is open, it reads neither.
-// It leaves out the lanes of the batches in passOver.
-func (l *Leader) Contenders(
-	ctx context.Context, limits allocate.Limits, perPool int, passOver ...int64,
-) (allocate.Usage, []allocate.Lane, error) {
-	var usage allocate.Usage
-	var lanes []allocate.Lane
-	err := l.read(ctx, func(t *tx) error {
-		pools, err := loadOpenPools(t)
-		if err != nil || len(pools) == 0 {
-			return err
-		}
-		usage, err = loadUsage(t)
+// A QueueRead says how much of the queue to read.
+type QueueRead struct {
+	Limits   allocate.Limits
+	PerPool  int     // the most lanes of each pool
+	PassOver []int64 // batches whose lanes are left out
+
+	// FirstOwners picks the owners of a component whose lanes are read, in the order
+	// of their claim on a slot. If it is nil or gives nil, those of all owners are.
+	FirstOwners func(usage *allocate.Usage, component string) []string
+}
+
+// Contenders reads what the allocator needs to share out free slots: the usage of the live attempts, and the
+// lanes at the front of the queue that the limits leave room for. If no lane is open, it may read neither.
+func (l *Leader) Contenders(ctx context.Context, read QueueRead) (usage allocate.Usage, lanes []allocate.Lane, err error) {
+	limits := read.Limits
+	err = l.read(ctx, func(t *tx) error {
+		usage = allocate.Usage{}
+		lanes = nil
+		components, err := loadOpenComponents(t, limits)
 		if err != nil {
 			return err
 		}
-		pools = slices.DeleteFunc(pools, func(pool allocate.Pool) bool {
-			_, configured := limits.Components[pool.Component]
-			return !configured || !limits.HasRoom(&usage, pool)
-		})
-		lanes, err = loadFirstLanes(t, pools, perPool, passOver)
+		if len(components) == 0 {
+			usage.Reservations, err = loadReservations(t, limits) // for the allocator to cancel
+			return err
+		}
+		usage, err = loadUsage(t, limits)
+		if err != nil {
+			return err
+		}
+
+		components = slices.DeleteFunc(components, func(component string) bool { return !limits.HasFreeSlot(&usage, component) })
+		hasRoom := func(pool allocate.Pool) bool { return limits.HasRoom(&usage, pool) }
+		lanes, err = l.loadFront(t, read, &usage, components, hasRoom)
 		return err
 	})
 	return usage, lanes, err
 }
 
-// loadOpenPools lists the pools that have a lane with room. SELECT DISTINCT would visit every lane.
-// This query asks the index for the next pool after the last, so its cost depends only on the pools.
-func loadOpenPools(t *tx) ([]allocate.Pool, error) {
+// loadOpenComponents lists the configured components that have a lane with room, and are not paused.
+func loadOpenComponents(t *tx, limits allocate.Limits) ([]string, error) {
+	return column[string](t, `
+		SELECT name FROM unnest($1::text[]) c (name),
+			LATERAL (SELECT FROM lanes WHERE room > 0 AND component = c.name ORDER BY batch LIMIT 1) l
+		WHERE NOT EXISTS (SELECT FROM pauses WHERE component = c.name)`,
+		slices.Sorted(maps.Keys(limits.Components)))
+}
+
+// loadFront reads the first lanes of the components, with what their next jobs request.
+// Where lanes are read by pool, it leaves out the pools that are not wanted.
+func (l *Leader) loadFront(
+	t *tx, read QueueRead, usage *allocate.Usage, components []string, wanted func(allocate.Pool) bool,
+) ([]allocate.Lane, error) {
+	var lanes []allocate.Lane
+	var byPool []string
+	for _, component := range components {
+		if !read.Limits.TellsOwnersApart(component) {
+			byPool = append(byPool, component)
+			continue
+		}
+		ofOwners, err := loadLanesByOwner(t, read, usage, component)
+		if err != nil {
+			return nil, err
+		}
+		lanes = append(lanes, ofOwners...)
+	}
+
+	pools, err := loadOpenPools(t, byPool)
+	if err != nil {
+		return nil, err
+	}
+	pools = slices.DeleteFunc(pools, func(pool allocate.Pool) bool { return !wanted(pool) })
+	ofPools, err := loadLanesByPool(t, read, pools)
+	if err != nil {
+		return nil, err
+	}
+	lanes = append(lanes, ofPools...)
+
+	lanes, err = addLanesForReservations(t, read, usage.Reservations, components, lanes)
+	if err != nil {
+		return nil, err
+	}
+	return lanes, l.fillNextDemands(t, read.Limits, lanes)
+}
+
+// loadOpenPools lists the components' pools that have a lane with room. SELECT DISTINCT would visit every
+// lane. This query asks the index for the next pool after the last, so its cost depends only on the pools.
+func loadOpenPools(t *tx, components []string) ([]allocate.Pool, error) {
+	if len(components) == 0 {
+		return nil, nil
+	}
 	const sql = `
 		WITH RECURSIVE pools AS (
-			(SELECT component, shape FROM lanes WHERE room > 0 ORDER BY 1, 2 LIMIT 1)
+			SELECT first.* FROM unnest($1::text[]) c (name), LATERAL (
+				SELECT component, shape FROM lanes
+				WHERE room > 0 AND component = c.name
+				ORDER BY shape
+				LIMIT 1) first
 			UNION ALL
 			SELECT next.* FROM pools p, LATERAL (
 				SELECT component, shape FROM lanes
-				WHERE room > 0 AND (component, shape) > (p.component, p.shape)
-				ORDER BY 1, 2
+				WHERE room > 0 AND component = p.component AND shape > p.shape
+				ORDER BY shape
 				LIMIT 1) next)
 		SELECT * FROM pools`
 	var pool allocate.Pool
 	var pools []allocate.Pool
-	err := t.each(sql, nil, []any{&pool.Component, &pool.Shape}, func() {
+	err := t.each(sql, []any{components}, []any{&pool.Component, &pool.Shape}, func() {
 		pools = append(pools, pool)
 	})
 	return pools, err
 }
 
-// loadFirstLanes reads up to perPool lanes of each pool, in the order in which the allocator serves them.
-// For a batch that has other lanes too, it adds the sequence numbers of the lane's first jobs, so that the
-// batch's jobs can start in the order of its request.
-func loadFirstLanes(t *tx, pools []allocate.Pool, perPool int, passOver []int64) ([]allocate.Lane, error) {
+// loadLanesByPool reads the first lanes of each pool, in the order in which the allocator serves them.
+func loadLanesByPool(t *tx, read QueueRead, pools []allocate.Pool) ([]allocate.Lane, error) {
+	if len(pools) == 0 {
+		return nil, nil
+	}
 	var components []string
 	var shapes []int64
 	for _, pool := range pools {
 		components = append(components, pool.Component)
 		shapes = append(shapes, pool.Shape)
 	}
+	return loadLanes(t, read, `
+		SELECT l.* FROM unnest($3::text[], $4::bigint[]) p (component, shape), LATERAL (
+			SELECT * FROM lanes
+			WHERE room > 0 AND component = p.component AND shape = p.shape AND `+notPassedOver+`
+			ORDER BY priority DESC, live, turn, batch
+			LIMIT $1) l`,
+		components, shapes)
+}
 
-	const sql = `
-		SELECT l.*,
+// notPassedOver is a condition for the query of loadLanes.
+const notPassedOver = `batch <> ALL (coalesce($2::bigint[], '{}'))`
+
+// loadLanes reads the rows of lanes that a query selects. In it, $1 is read.PerPool, $2 is read.PassOver, and its own
+// arguments follow. For a batch that has other lanes too, it adds the sequence numbers of the lane's
+// first jobs, so that the batch's jobs can start in the order of its request.
+func loadLanes(t *tx, read QueueRead, query string, args ...any) ([]allocate.Lane, error) {
+	sql := `
+		SELECT component, shape, batch, owner, priority, live, turn, room,
 			CASE WHEN EXISTS (SELECT FROM lanes WHERE batch = l.batch AND shape <> l.shape) THEN ARRAY(
 				SELECT seq FROM jobs
 				WHERE queued AND batch = l.batch AND shape = l.shape
 				ORDER BY seq
-				LIMIT least(l.room, $3)) END
-		FROM unnest($1::text[], $2::bigint[]) p (component, shape),
-		LATERAL (
-			SELECT component, shape, batch, priority, live, turn, room FROM lanes
-			WHERE room > 0 AND component = p.component AND shape = p.shape AND batch <> ALL (coalesce($4::bigint[], '{}'))
-			ORDER BY priority DESC, live, turn, batch
-			LIMIT $3) l`
+				LIMIT least(l.room, $1::bigint)) END
+		FROM (` + query + `) l`
 	var lane allocate.Lane
 	var lanes []allocate.Lane
 	targets := []any{
-		&lane.Component, &lane.Shape, &lane.Batch, &lane.Priority, &lane.Live, &lane.LastServed, &lane.Room, &lane.Next,
+		&lane.Component, &lane.Shape, &lane.Batch, &lane.Owner, &lane.Priority, &lane.Live, &lane.LastServed, &lane.Room, &lane.Next,
 	}
-	err := t.each(sql, []any{components, shapes, perPool, passOver}, targets, func() {
+	err := t.each(sql, append([]any{read.PerPool, read.PassOver}, args...), targets, func() {
 		lanes = append(lanes, lane)
 	})
 	return lanes, err
 }
 
-// loadUsage counts the attempts that hold slots in each pool. Postgres only groups them, into a few rows for
-// each pool, and batch.StartDelayOf says which of the groups are unstarted, stuck and so on.
-func loadUsage(t *tx) (allocate.Usage, error) {
-	const sql = `
-		SELECT component, shape, stage, reason, count(*)
-		FROM attempts
-		WHERE ended IS NULL AND runner = 0
-		GROUP BY 1, 2, 3, 4`
-	var usage allocate.Usage
-	var pool allocate.Pool
-	var stage batch.Stage
-	var reason string
-	var attempts int
-	err := t.each(sql, nil, []any{&pool.Component, &pool.Shape, &stage, &reason, &attempts}, func() {
-		usage.Add(pool, loadOf(attempts, batch.StartDelayOf(stage, reason)))
-	})
-	return usage, err
-}
-
-// loadOf gives the load of some live attempts that are all delayed in the same way.
-func loadOf(attempts int, delay batch.StartDelay) allocate.Load {
-	load := allocate.Load{Live: attempts}
-	if delay.Unstarted {
-		load.Unstarted = attempts
-	}
-	if delay.Unplaced {
-		load.Unplaced = attempts
-	}
-	if delay.Stuck {
-		load.Stuck = attempts
-	}
-	if delay.Refused {
-		load.Refused = attempts
-	}
-	return load
-}
+func keyOfLane(lane *allocate.Lane) laneKey { return laneKey{batch: lane.Batch, shape: lane.Shape} }

@@ -99,21 +99,22 @@ func (w *laneWrites) writeChanged(t *tx) {
 func (w *laneWrites) writeOpened(t *tx) {
 	var batches []*batch.Batch
 	var shapes []int64
-	var components []string
+	var components, owners []string
 	for lane, b := range w.opened {
 		batches = append(batches, b)
 		shapes = append(shapes, lane.shape)
 		components = append(components, b.Component)
+		owners = append(owners, b.Owner)
 		if room(b) > 0 {
 			w.wakeLauncher = true
 		}
 	}
 	t.queue(`
-		INSERT INTO lanes (batch, room, priority, live, shape, component, turn)
-		SELECT *, $7
-		FROM unnest($1::bigint[], $2::integer[], $3::integer[], $4::integer[], $5::bigint[], $6::text[])
+		INSERT INTO lanes (batch, room, priority, live, shape, component, owner, turn)
+		SELECT *, $8
+		FROM unnest($1::bigint[], $2::integer[], $3::integer[], $4::integer[], $5::bigint[], $6::text[], $7::text[])
 		ON CONFLICT DO NOTHING`,
-		append(laneArrays(batches), shapes, components, t.now)...)
+		append(laneArrays(batches), shapes, components, owners, t.now)...)
 }
 
 // laneArrays gives the batches' values for the columns batch, room, priority and live.

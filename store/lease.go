@@ -28,6 +28,8 @@ type Leader struct {
 	Epoch int64
 	// holder is checked with the epoch, which a failover that loses commits can give out twice.
 	holder string
+
+	demands *demandCache
 }
 
 // Acquire takes the lease if it is free, and returns nil if it is not.
@@ -55,7 +57,7 @@ func (s *Store) Acquire(ctx context.Context, holder string) (*Leader, error) {
 		t.queue(`SELECT set_config('batchyard.schema', $1, true)`, strconv.Itoa(latestVersion()))
 		var epoch int64
 		return t.each(sql, []any{holder, LeaseDuration}, []any{&epoch}, func() {
-			leader = &Leader{store: s, Epoch: epoch, holder: holder}
+			leader = &Leader{store: s, Epoch: epoch, holder: holder, demands: newDemandCache()}
 		})
 	})
 	if err != nil {

@@ -160,24 +160,34 @@ func sharedPodBranches(t *tx, component string, reasons []string) ([]string, err
 // queuedReasonCondition gives the condition that the queued job j of the batch b shows one of the reasons.
 // It repeats batch.queuedCause, and a test checks that the two agree. possible is false if no job can.
 func (s *Store) queuedReasonCondition(t *tx, q *query, view View, reasons []string) (condition string, possible bool, err error) {
-	state, err := s.queueCache.loadIfStale(t)
+	state, err := s.queueCache.loadIfStale(t, view.Limits)
 	if err != nil {
 		return "", false, err
 	}
 	wanted := func(reason string) bool { return slices.Contains(reasons, reason) }
 
 	// The jobs that nothing of their own holds back have a reason for each shape.
-	pools, err := loadOpenPools(t)
+	pools, err := loadOpenPools(t, []string{view.Component})
 	if err != nil {
 		return "", false, err
 	}
 	shapes := []int64{}
 	for _, pool := range pools {
-		limit := view.Limits.Explain(&state.usage, pool).Reason
-		if pool.Component == view.Component && (wanted(limit) || limit == "" && wanted(batch.ReasonQueued)) {
+		if slices.ContainsFunc(view.Limits.PossibleReasons(&state.usage, pool), wanted) {
 			shapes = append(shapes, pool.Shape)
 		}
 	}
+
+	// A pause or an outage is the reason of all those jobs.
+	paused, err := pausedComponents(t)
+	if err != nil {
+		return "", false, err
+	}
+	ofAll := state.outage.Reason
+	if paused[view.Component] != nil {
+		ofAll = batch.ReasonPaused
+	}
+
 	// A batch has no open lanes while its jobs are being brought up to date, so their shapes are not among those.
 	const outOfDate = `(b.pending IS NOT NULL OR b.reopened)`
 	var anyOutOfDate bool
@@ -190,7 +200,7 @@ func (s *Store) queuedReasonCondition(t *tx, q *query, view View, reasons []stri
 	}
 
 	isOwn := func(reason string) bool { return batch.QueuedReason(reason) && !batch.SharedReason(reason) }
-	if len(shapes) == 0 && !anyOutOfDate && !wanted(state.outage.Reason) && !slices.ContainsFunc(reasons, isOwn) {
+	if len(shapes) == 0 && !anyOutOfDate && !wanted(ofAll) && !slices.ContainsFunc(reasons, isOwn) {
 		return "", false, nil
 	}
 	condition = q.bind(`CASE
@@ -207,7 +217,7 @@ func (s *Store) queuedReasonCondition(t *tx, q *query, view View, reasons []stri
 		wanted(batch.ReasonSuspended),
 		wanted(batch.ReasonWaitingForDependency),
 		wanted(batch.ReasonRestartBackoff),
-		state.outage.Reason != "", wanted(state.outage.Reason),
+		ofAll != "", wanted(ofAll),
 		wanted(batch.ReasonBatchMaxParallel),
 		shapes, wanted(batch.ReasonSetAside))
 	return condition, true, nil

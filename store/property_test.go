@@ -121,7 +121,7 @@ func (w *world) fault() {
 
 // launch shares out the free slots and claims attempts for them.
 func (w *world) launch() {
-	usage, lanes, err := w.leader.Contenders(w.ctx, testLimits, 10)
+	usage, lanes, err := w.leader.Contenders(w.ctx, QueueRead{Limits: testLimits, PerPool: 10})
 	noError(w.t, err)
 	grants := new(allocate.Allocator).Allocate(testLimits, &usage, lanes, 10, true)
 	if len(grants) == 0 {

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"slices"
 	"sync"
 	"time"
 
@@ -36,15 +37,40 @@ func (s *Store) queueFor(t *tx, view View, jobs ...*batch.Job) (*batch.Queue, er
 	if allJobsEnded(jobs) {
 		return nil, nil
 	}
-	state, err := s.queueCache.loadIfStale(t)
+	state, err := s.queueCache.loadIfStale(t, view.Limits)
 	if err != nil {
 		return nil, err
 	}
-	limits := view.Limits
-	limitCause := func(component string, shape int64) batch.Cause {
-		return limits.Explain(&state.usage, allocate.Pool{Component: component, Shape: shape})
+	demands, err := s.demandsOfQueued(t, view, jobs)
+	if err != nil {
+		return nil, err
+	}
+	limitCause := func(b *batch.Batch, j *batch.Job) batch.Cause {
+		pool := allocate.Pool{Component: b.Component, Shape: j.Shape}
+		return view.Limits.Explain(&state.usage, allocate.Lane{Pool: pool, Batch: b.Key, Owner: b.Owner, Demand: demands[j.Key]})
 	}
 	return &batch.Queue{Outage: state.outage, LimitCause: limitCause}, nil
+}
+
+// demandsOfQueued gives what those of the jobs that are queued would request, if a budget binds them.
+func (s *Store) demandsOfQueued(t *tx, view View, jobs []*batch.Job) (map[batch.JobKey]batch.Demand, error) {
+	if !view.Limits.Budgeted(view.Component) {
+		return nil, nil
+	}
+	queued := slices.DeleteFunc(slices.Clone(jobs), func(j *batch.Job) bool { return !j.Queued() })
+	if len(queued) == 0 {
+		return nil, nil
+	}
+	batches, err := loadBatchesOfJobs(t, queued)
+	if err != nil {
+		return nil, err
+	}
+	demands, err := s.loadDemands(t, queued, revisionsOf(batches))
+	byJob := make(map[batch.JobKey]batch.Demand, len(demands))
+	for i, demand := range demands {
+		byJob[queued[i].Key] = demand
+	}
+	return byJob, err
 }
 
 func allJobsEnded(jobs []*batch.Job) bool {
@@ -58,11 +84,11 @@ func allJobsEnded(jobs []*batch.Job) bool {
 
 // loadIfStale gives the cached state, or else loads and caches a new one. It does not
 // hold the lock during the query, so that one slow transaction delays no other.
-func (c *queueCache) loadIfStale(t *tx) (queueState, error) {
+func (c *queueCache) loadIfStale(t *tx, limits allocate.Limits) (queueState, error) {
 	if state, fresh := c.get(); fresh {
 		return state, nil
 	}
-	state, err := loadQueueState(t)
+	state, err := loadQueueState(t, limits)
 	if err != nil {
 		return queueState{}, err
 	}
@@ -83,7 +109,7 @@ func (c *queueCache) set(state queueState) {
 	c.loaded = time.Now()
 }
 
-func loadQueueState(t *tx) (queueState, error) {
+func loadQueueState(t *tx, limits allocate.Limits) (queueState, error) {
 	var hasLeader bool
 	var clusterOutage string
 	if err := t.scanRow(`SELECT expires > now(), cluster_outage FROM lease`, nil, &hasLeader, &clusterOutage); err != nil {
@@ -96,6 +122,6 @@ func loadQueueState(t *tx) (queueState, error) {
 	case clusterOutage != "":
 		outage = batch.Cause{Reason: batch.ReasonClusterUnavailable, Message: "Kubernetes cannot be used: " + clusterOutage}
 	}
-	usage, err := loadUsage(t)
+	usage, err := loadUsage(t, limits)
 	return queueState{outage: outage, usage: usage}, err
 }

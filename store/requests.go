@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
@@ -22,6 +23,7 @@ type Call struct {
 	Key        *IdempotencyKey // optional
 	Revision   *batch.Revision // the current one, whose limits bind a restart's overrides
 	FileLimits batch.FileLimits
+	Limits     allocate.Limits // their budgets bind a restart's overrides too
 
 	admitted bool // the request holds a slot for heavy work
 }

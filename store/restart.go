@@ -2,9 +2,11 @@ package store
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/plan"
 )
 
@@ -86,7 +88,8 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, scope restartScope, ove
 	}
 	retags := overrides.ImageTagName != "" && overrides.Image == ""
 	resizes := overrides.Resources != nil
-	if !retags && !resizes {
+	mayExceedBudget := batch.SetsSize(*overrides) && call.Limits.Budgeted(b.Component)
+	if !retags && !resizes && !mayExceedBudget {
 		if problems := plan.CheckRestart(call.Revision, batchRevision, *overrides); problems != nil {
 			return problems
 		}
@@ -97,7 +100,7 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, scope restartScope, ove
 		return err
 	}
 	var problems batch.Problems
-	err = e.eachImageAndResources(b, scope, func(requested batch.Settings) {
+	err = e.eachImageAndSize(b, scope, func(requested batch.Settings) {
 		if problems != nil {
 			return
 		}
@@ -109,6 +112,13 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, scope restartScope, ove
 			inherited.Resources = requested.Resources
 		}
 		problems = plan.CheckRestart(call.Revision, batchRevision, batch.Override(*overrides, inherited))
+		if problems != nil || !mayExceedBudget {
+			return
+		}
+		demand := kube.Demand(batchRevision, batchRevision.Resolve(batch.Override(*overrides, requested)))
+		if excess := call.Limits.Excess(b.Component, demand); excess != "" {
+			problems = batch.Problems{batch.NeverFits("resources", excess)}
+		}
 	})
 	if err != nil {
 		return err
@@ -119,19 +129,18 @@ func (e *edit) checkOverrides(call Call, b *editedBatch, scope restartScope, ove
 	return nil
 }
 
-// eachImageAndResources calls visit with each image and resources that a job in the scope may ask for
+// eachImageAndSize calls visit with each image and size that a job in the scope may ask for
 // when the restart reaches it. Postgres leaves out the repeats, so a batch of like jobs gives one row.
 //
 // While the batch has pending requests, a job's row may be out of date. So its stored phase is then
 // ignored, and it is visited both without and with the overrides of each restart that it may yet see.
-func (e *edit) eachImageAndResources(b *editedBatch, scope restartScope, visit func(requested batch.Settings)) error {
+func (e *edit) eachImageAndSize(b *editedBatch, scope restartScope, visit func(requested batch.Settings)) error {
 	// The columns are the batch's defaults, the job's description, and the overrides of its earlier restarts.
-	const sql = `
+	sql := `
 		SELECT DISTINCT
-			(SELECT jsonb_build_object('image', settings -> 'image', 'resources', settings -> 'resources')
-				FROM specs WHERE batch = $1 AND position = -1),
-			jsonb_build_object('image', s.settings -> 'image', 'resources', s.settings -> 'resources'),
-			jsonb_build_object('image', j.overrides -> 'image', 'resources', j.overrides -> 'resources')
+			(SELECT ` + imageAndSizeOf("settings") + ` FROM specs WHERE batch = $1 AND position = -1),
+			` + imageAndSizeOf("s.settings") + `,
+			` + imageAndSizeOf("j.overrides") + `
 		FROM jobs j
 		JOIN specs s ON (s.batch, s.position) = (j.batch, j.spec)
 		WHERE j.batch = $1 AND j.seq BETWEEN $2 AND $3 AND j.phase::text = ANY ($4) AND NOT j.removed`
@@ -150,4 +159,11 @@ func (e *edit) eachImageAndResources(b *editedBatch, scope restartScope, visit f
 		}
 		row = layers{} // or the next row's JSON would be decoded on top of this one's
 	})
+}
+
+// imageAndSizeOf gives an expression for a column of settings with only the image, and what batch.SizeOf picks.
+func imageAndSizeOf(column string) string {
+	const format = `jsonb_build_object(
+		'image', %[1]s -> 'image', 'resources', %[1]s -> 'resources', 'node', %[1]s -> 'node', 'runtime', %[1]s -> 'runtime')`
+	return fmt.Sprintf(format, column)
 }

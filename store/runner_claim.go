@@ -27,6 +27,7 @@ func (e *edit) claimRunners(grants []allocate.Grant, secrets *secretPacker, epoc
 
 	var claimed []AttemptRef
 	var covered []laneKey
+	allowances := allowancesOf(grants)
 	for _, grant := range grants {
 		lane := laneKey{batch: grant.Batch, shape: grant.Shape}
 		if granted[lane] == 0 {
@@ -34,12 +35,19 @@ func (e *edit) claimRunners(grants []allocate.Grant, secrets *secretPacker, epoc
 		}
 		b := e.byKey[lane.batch]
 		wanted := b.RunnersWanted(b.Crew(lane.shape), int32(len(queued[lane])), e.now)
-		if wanted <= granted[lane] {
-			covered = append(covered, lane)
-		}
-		made, err := e.makeRunners(b, queued[lane], min(wanted, granted[lane]), secrets, epoch)
+		made, err := e.makeRunners(b, queued[lane], min(wanted, granted[lane]), allowances[lane], secrets, epoch)
 		if err != nil {
 			return nil, err
+		}
+		isCovered := wanted <= granted[lane]
+		if allowances[lane].spent {
+			// The allocator goes by the lane's first job. If a runner is about to take
+			// that, it would make the same grant again at once, so the lane waits for a review.
+			crew := b.Crew(lane.shape)
+			isCovered = crew.Starting+crew.Idle > 0
+		}
+		if isCovered {
+			covered = append(covered, lane)
 		}
 		claimed = append(claimed, made...)
 	}
@@ -49,7 +57,7 @@ func (e *edit) claimRunners(grants []allocate.Grant, secrets *secretPacker, epoc
 
 // makeRunners adds some runners to the crew of a lane, whose first queued jobs are given.
 func (e *edit) makeRunners(
-	b *editedBatch, front []*batch.Job, count int32, secrets *secretPacker, epoch int64,
+	b *editedBatch, front []*batch.Job, count int32, allowed *allowance, secrets *secretPacker, epoch int64,
 ) ([]AttemptRef, error) {
 	if count == 0 {
 		return nil, nil
@@ -75,9 +83,13 @@ func (e *edit) makeRunners(
 	for _, j := range withoutRunner[:count] {
 		settings := specs.effectiveSettings(revision, j, j.Overrides)
 		settings.TimeLimitSeconds = &longestLimit
+		demand := kube.Demand(revision, settings)
+		if !allowed.spend(demand) {
+			break
+		}
 		r := b.ClaimRunner(revision, j.Shape, settings, secrets.pack(b.Component, 0), epoch, e.now)
-		r.Demand = kube.Demand(revision, settings)
-		r.Attempt.Demand = r.Demand
+		r.Demand = demand
+		r.Attempt.Demand = demand
 		b.runners = append(b.runners, editedRunner{Runner: r})
 		made = append(made, attemptRefOf(b.Batch, r.Attempt))
 	}

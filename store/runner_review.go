@@ -2,7 +2,6 @@ package store
 
 import (
 	"context"
-	"slices"
 
 	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -24,32 +23,42 @@ func (l *Leader) SurveyCrews(ctx context.Context, limits allocate.Limits, perPoo
 	err = l.read(ctx, func(t *tx) (err error) {
 		survey = CrewSurvey{}
 		survey.Batches, err = column[int64](t, `SELECT key FROM batches WHERE has_crews ORDER BY key`)
-		if err != nil || len(survey.Batches) == 0 || !limits.HasMaxParallel() {
+		if err != nil || len(survey.Batches) == 0 || !limits.MayBind() {
 			return err
 		}
-		survey.Usage, err = loadUsage(t)
+		survey.Usage, err = loadUsage(t, limits)
 		if err != nil || !limits.Binding(&survey.Usage) {
 			return err
 		}
-		survey.Crews, err = loadCrews(t)
+		survey.Crews, err = loadCrews(t, limits)
 		if err != nil {
 			return err
 		}
-		survey.Lanes, err = loadCompetingLanes(t, limits, survey.Crews, perPool)
+		survey.Lanes, err = l.loadCompetingLanes(t, QueueRead{Limits: limits, PerPool: perPool}, &survey)
 		return err
 	})
 	return survey, err
 }
 
-func loadCrews(t *tx) ([]allocate.Crew, error) {
-	const sql = `SELECT key, component, priority, live, crews FROM batches WHERE has_crews ORDER BY key`
+// loadCrews gives owners and demands only where loadUsage does, so that a crew can be taken out of the usage.
+func loadCrews(t *tx, limits allocate.Limits) ([]allocate.Crew, error) {
+	demands, err := loadDemandsOfCrews(t, limits)
+	if err != nil {
+		return nil, err
+	}
+
+	const sql = `SELECT key, component, owner, priority, live, crews FROM batches WHERE has_crews ORDER BY key`
 	var crews []allocate.Crew
 	var row allocate.Crew
 	var stored batch.Crews
-	targets := []any{&row.Batch, &row.Component, &row.Priority, &row.Live, jsonTarget{&stored}}
-	err := t.each(sql, nil, targets, func() {
+	targets := []any{&row.Batch, &row.Component, &row.Owner, &row.Priority, &row.Live, jsonTarget{&stored}}
+	err = t.each(sql, nil, targets, func() {
+		if !limits.TellsOwnersApart(row.Component) {
+			row.Owner = ""
+		}
 		for _, crew := range stored.ByShape {
 			row.Shape = crew.Shape
+			row.Demand = demands[laneKey{batch: row.Batch, shape: crew.Shape}]
 			row.Serving = int(crew.Serving)
 			row.Leaving = int(crew.Retired)
 			row.LastJoined = crew.LastJoined
@@ -60,24 +69,36 @@ func loadCrews(t *tx) ([]allocate.Crew, error) {
 	return crews, err
 }
 
+// loadDemandsOfCrews gives the demand of one runner of each crew. The others have the same, or nearly.
+func loadDemandsOfCrews(t *tx, limits allocate.Limits) (map[laneKey]batch.Demand, error) {
+	if !limits.HasBudgets() {
+		return nil, nil
+	}
+	const sql = `SELECT DISTINCT ON (batch, shape) batch, shape, demand FROM runners WHERE NOT over ORDER BY batch, shape`
+	demands := map[laneKey]batch.Demand{}
+	var lane laneKey
+	var demand batch.Demand
+	err := t.each(sql, nil, []any{&lane.batch, &lane.shape, jsonTarget{&demand}}, func() {
+		demands[lane] = demand
+		demand = nil // or the next row's JSON would be decoded on top of this one's
+	})
+	return demands, err
+}
+
 // loadCompetingLanes reads the front of the queue, with each lane's Room cut to the jobs that are really
 // queued in it. No runner should go for a job that is held, or that waits for a dependency.
-func loadCompetingLanes(t *tx, limits allocate.Limits, crews []allocate.Crew, perPool int) ([]allocate.Lane, error) {
-	pools, err := loadOpenPools(t)
+func (l *Leader) loadCompetingLanes(t *tx, read QueueRead, survey *CrewSurvey) ([]allocate.Lane, error) {
+	components, err := loadOpenComponents(t, read.Limits)
 	if err != nil {
 		return nil, err
 	}
-	pools = slices.DeleteFunc(pools, func(pool allocate.Pool) bool {
-		_, configured := limits.Components[pool.Component]
-		return !configured
-	})
-	lanes, err := loadFirstLanes(t, pools, perPool, nil)
+	lanes, err := l.loadFront(t, read, &survey.Usage, components, func(allocate.Pool) bool { return true })
 	if err != nil {
 		return nil, err
 	}
 
 	runners := 0
-	for _, crew := range crews {
+	for _, crew := range survey.Crews {
 		runners += crew.Serving + crew.Leaving
 	}
 	most := map[laneKey]int32{}

@@ -37,7 +37,7 @@ func newLedStore(t *testing.T, descriptions ...api.JobScheduleDescription) ledSt
 func (s ledStore) claim() []AttemptRef {
 	s.t.Helper()
 	limits := allocate.Limits{Components: map[string]allocate.ComponentLimits{"compute": {}}}
-	usage, lanes, err := s.leader.Contenders(s.t.Context(), limits, 10)
+	usage, lanes, err := s.leader.Contenders(s.t.Context(), QueueRead{Limits: limits, PerPool: 10})
 	noError(s.t, err)
 	claimed, _, err := s.leader.Claim(s.t.Context(), new(allocate.Allocator).Allocate(limits, &usage, lanes, 10, true))
 	noError(s.t, err)

@@ -198,7 +198,7 @@ func (h snapshotHistory) leaveInTrouble() {
 func (h snapshotHistory) claim() []store.AttemptRef {
 	h.Helper()
 	limits := allocate.Limits{Components: map[string]allocate.ComponentLimits{"compute": {Weight: 1}}}
-	_, lanes, err := h.leader.Contenders(h.Context(), limits, 100)
+	_, lanes, err := h.leader.Contenders(h.Context(), store.QueueRead{Limits: limits, PerPool: 100})
 	h.check(err)
 	var grants []allocate.Grant
 	for _, lane := range lanes {

@@ -194,10 +194,10 @@ func TestUsageCountsEachLiveAttemptByItsStartDelay(t *testing.T) {
 	// In each stage there are four attempts, of which one is only Starting. The loads are written out by hand.
 	reasons := []string{batch.ReasonStarting, batch.ReasonUnschedulable, batch.ReasonUnschedulable, ""}
 	loads := map[batch.Stage]allocate.Load{
-		batch.StageBlocked:  {Live: 4, Unstarted: 4},
-		batch.StageRefused:  {Live: 4, Unstarted: 4, Unplaced: 4, Stuck: 3, Refused: 4},
-		batch.StageUnplaced: {Live: 4, Unstarted: 4, Unplaced: 4, Stuck: 3},
-		batch.StagePlaced:   {Live: 4, Unstarted: 4},
+		batch.StageBlocked:  {Live: 4, Unstarted: 4, Stalled: 3},
+		batch.StageRefused:  {Live: 4, Unstarted: 4, Unplaced: 4, Stuck: 3, Refused: 4, Stalled: 3},
+		batch.StageUnplaced: {Live: 4, Unstarted: 4, Unplaced: 4, Stuck: 3, Stalled: 3},
+		batch.StagePlaced:   {Live: 4, Unstarted: 4, Stalled: 3},
 		batch.StageStarted:  {Live: 4},
 	}
 
@@ -215,7 +215,7 @@ func TestUsageCountsEachLiveAttemptByItsStartDelay(t *testing.T) {
 	var shape int64
 	for stage, load := range loads {
 		shape++
-		want.Add(allocate.Pool{Component: testCall.Component, Shape: shape}, load)
+		want.Add(allocate.Pool{Component: testCall.Component, Shape: shape}, "", nil, load)
 		for _, reason := range reasons {
 			add(shape, stage, reason)
 		}
@@ -227,7 +227,7 @@ func TestUsageCountsEachLiveAttemptByItsStartDelay(t *testing.T) {
 
 	var got allocate.Usage
 	noError(t, s.read(t.Context(), func(t *tx) (err error) {
-		got, err = loadUsage(t)
+		got, err = loadUsage(t, allocate.Limits{})
 		return err
 	}))
 	if !reflect.DeepEqual(got, want) {

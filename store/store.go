@@ -46,13 +46,18 @@
 //	logs.go                 the stored ends of pods' logs, which the worker also writes here
 //	deleted_ids.go          the ids of what was deleted lately
 //	job_tokens.go           the tokens with which jobs call the API
+//	budget_use.go           what the budgets have in use
 //	stats.go                the figures of the whole installation
 //
 // The worker:
 //
 //	lease.go                who leads, and the fencing of its writes
 //	cluster_binding.go      the namespace that the database belongs to
-//	lanes.go, contenders.go the queue, and reading its front
+//	lanes.go, contenders*.go
+//	                        the queue, and reading its front
+//	live_load.go, demands.go
+//	                        what the live attempts hold, and what queued jobs would request
+//	reservations.go         the room that is kept for large jobs
 //	claim.go                giving queued jobs their attempts
 //	launch_spec.go, *_secrets.go
 //	                        what is needed to create an attempt's Job

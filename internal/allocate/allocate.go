@@ -1,15 +1,17 @@
 package allocate
 
 import (
-	"cmp"
-	"math"
+	"slices"
 	"time"
+
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // A Lane is one batch's queued jobs of one shape.
 type Lane struct {
 	Pool
 	Batch      int64
+	Owner      string
 	Priority   int32
 	Live       int       // the live attempts of the whole batch
 	LastServed time.Time // when the batch last gained or freed a slot
@@ -17,6 +19,15 @@ type Lane struct {
 	// Next holds the sequence numbers of the lane's first jobs, to keep request
 	// order between the lanes of one batch. It is empty if the batch has no other lane.
 	Next []int32
+
+	// Demand is what the lane's first job requests. It is empty if no budget binds the job, or if the lane has run out.
+	Demand batch.Demand
+	// OfLiveParent means that a job submitted the batch, and is still live.
+	OfLiveParent bool
+
+	// These two mark where the reading of the queue stopped. No slot goes to a lane that is behind such a point.
+	LastOfOwnerRead bool // its owner may have more lanes in the pool
+	LastOwnerRead   bool // the component has more owners, which are behind this one
 }
 
 // A Grant lets a lane start some attempts.
@@ -24,69 +35,47 @@ type Grant struct {
 	Batch int64
 	Shape int64
 	Jobs  int
+	Most  batch.Demand // what they may request together, of the resources that it names
 }
 
-// An Allocator hands out free slots. All that it remembers between calls is the order in
-// which components last got one, so that components that tie alternate. The zero value is ready to use.
+// An Allocator hands out free slots. All that it remembers between calls is the order in which
+// components and owners last got one, so that those that tie alternate. The zero value is ready to use.
 type Allocator struct {
-	slotsGiven int64
-	lastSlot   map[string]int64 // for each component, slotsGiven when it last got one
+	clock int64 // counts the turns
+	turns map[Account]int64
 }
 
-// Allocate shares up to maxSlots slots among the lanes, and adds them to the usage.
+// Allocate shares up to maxSlots slots among the lanes. It adds them to the usage, and renews its reservations.
 //
 // It gives out one slot at a time, each to the lane that is first in line among those
 // that the limits leave room for. Each slot counts as usage at once and so changes who is
-// next, so the shares come out even without being worked out in advance. First in line is:
+// next, so the shares come out even without being worked out in advance. line.go has the order.
 //
-//  1. Among components, the one with the fewest live attempts for its weight.
-//  2. Within a component, the batch with the highest priority, then the one with the fewest
-//     live attempts, then the one that has waited longest. So a single job
-//     that is submitted behind a huge batch gets the next slot.
-//  3. Within a batch, the job that was requested first, except that those of a stuck pool go last.
-//
-// Free slots are left unused in two cases. One is while the lane that is first in line
-// waits to learn whether its pods fit a node: see the loop below. The other applies
-// unless eager is set, and is for a pool that is close to MaxStarting: see nearlyFullPools.
+// Free room is left unused in three cases. One is for a large job: see reservations.go. Another is while
+// the lane that is first in line waits to learn whether its pods fit a node: see waitsForPlacement. The
+// last applies unless eager is set, and is for a pool that is close to MaxStarting: see nearlyFullPools.
 func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots int, eager bool) []Grant {
-	if a.lastSlot == nil {
-		a.lastSlot = map[string]int64{}
-	}
-	r := round{
-		allocator:        a,
-		limits:           limits,
-		usage:            usage,
-		lanes:            lanes,
-		givenToLane:      make([]int, len(lanes)),
-		givenToBatch:     map[int64]int{},
-		pausedComponents: map[string]bool{},
-	}
+	a.noteOwners(limits, lanes)
+	limits.renewReservations(usage, lanes)
+	r := newRound(a, limits, usage, lanes)
 	if !eager {
 		r.skippedPools = nearlyFullPools(limits, usage)
 	}
 
-	for given := 0; given < maxSlots; {
-		i, found := r.firstInLine()
-		if !found {
+	for given := 0; given < maxSlots && !r.over; {
+		p := r.first()
+		if p == nil {
 			break
 		}
-		lane := &lanes[i]
-		if !limits.atUnplacedCap(usage, lane.Pool) {
-			r.give(i)
+		if r.mayTakeSlot(p) {
+			r.give(p)
 			given++
-			continue
-		}
-
-		// The pool has all the unplaced attempts that it may, but none is stuck, or it would
-		// have had no room. So Kubernetes is about to place its pods or say why not. Until
-		// then the slot stays free, or a lane that is further back in line would take it.
-		r.pausedComponents[lane.Component] = true
-		onlyOverallLimit := limits.MaxParallel > 0 && limits.Components[lane.Component].MaxParallel == 0
-		if onlyOverallLimit {
-			// All components compete for this slot, so none of them may have it.
-			break
+		} else {
+			r.dropFirst()
 		}
 	}
+
+	usage.Reservations = slices.DeleteFunc(usage.Reservations, func(r Reservation) bool { return !r.Lasting })
 	return r.grants()
 }
 
@@ -108,115 +97,123 @@ func nearlyFullPools(limits Limits, usage *Usage) map[Pool]bool {
 	return pools
 }
 
-// A round is the state of one call of Allocate. Its methods name a lane by its index in lanes.
+// A round is the state of one call of Allocate.
 type round struct {
-	allocator *Allocator
-	limits    Limits
-	usage     *Usage
-	lanes     []Lane
+	*line
+	over bool
 
-	givenToLane  []int
-	givenToBatch map[int64]int
+	// lastOwnersRead has, for each component whose owners were not all read, the last of them as it stood at first.
+	lastOwnersRead map[string]party
 
-	// These get no more slots in this round.
-	skippedPools     map[Pool]bool
-	pausedComponents map[string]bool
+	// Jobs that are in these, or that need these, get no more slots in this round.
+	skippedPools      map[Pool]bool
+	skippedComponents map[string]bool
+	skippedResources  map[budgetLine]bool
 }
 
-// firstInLine finds the lane that should get the next slot, if any can take one.
-func (r *round) firstInLine() (index int, found bool) {
-	best := -1
-	for i := range r.lanes {
-		lane := &r.lanes[i]
-		if r.givenToBatch[lane.Batch] >= lane.Room {
-			continue
-		}
-		if best >= 0 && !r.goesBefore(i, best) {
-			continue
-		}
-		if r.pausedComponents[lane.Component] || r.skippedPools[lane.Pool] {
-			continue
-		}
-		if r.limits.HasRoom(r.usage, lane.Pool) {
-			best = i
+func newRound(allocator *Allocator, limits Limits, usage *Usage, lanes []Lane) *round {
+	r := &round{
+		line:              newLine(allocator, limits, usage, lanes),
+		lastOwnersRead:    map[string]party{},
+		skippedComponents: map[string]bool{},
+		skippedResources:  map[budgetLine]bool{},
+	}
+	for _, p := range r.all {
+		if p.LastOwnerRead {
+			r.lastOwnersRead[p.Component] = *p.owner
 		}
 	}
-	return best, best >= 0
+	return r
 }
 
-// goesBefore reports whether lane i is ahead of lane j, in the order that Allocate describes.
-func (r *round) goesBefore(i, j int) bool {
-	x, y := &r.lanes[i], &r.lanes[j]
-	switch {
-	case x.Batch == y.Batch:
-		return r.compareWithinBatch(i, j) < 0
-	case x.Component == y.Component:
-		return r.compareBatches(x, y) < 0
-	default:
-		return r.compareComponents(x.Component, y.Component) < 0
+// mayTakeSlot judges the place that is first in line. If it may not have a slot now, it may not in this round.
+func (r *round) mayTakeSlot(p *place) bool {
+	// 1. The counts of attempts must leave room for it.
+	if *p.toBatch >= p.Room || r.skipped(p) || !r.limits.HasRoom(r.usage, p.Pool) {
+		return false
 	}
-}
 
-func (r *round) compareComponents(x, y string) int {
-	return cmp.Or(
-		cmp.Compare(r.livePerWeight(x), r.livePerWeight(y)),
-		cmp.Compare(r.allocator.lastSlot[x], r.allocator.lastSlot[y]),
-		cmp.Compare(x, y),
-	)
-}
-
-func (r *round) livePerWeight(component string) float64 {
-	weight := max(1, r.limits.Components[component].Weight)
-	return float64(r.usage.components[component].Live) / float64(weight)
-}
-
-func (r *round) compareBatches(x, y *Lane) int {
-	return cmp.Or(
-		cmp.Compare(y.Priority, x.Priority), // the higher goes first
-		cmp.Compare(x.Live+r.givenToBatch[x.Batch], y.Live+r.givenToBatch[y.Batch]),
-		x.LastServed.Compare(y.LastServed),
-		cmp.Compare(x.Batch, y.Batch),
-	)
-}
-
-func (r *round) compareWithinBatch(i, j int) int {
-	iStuck := r.usage.pools[r.lanes[i].Pool].Stuck > 0
-	jStuck := r.usage.pools[r.lanes[j].Pool].Stuck > 0
-	switch {
-	case iStuck == jStuck:
-		return cmp.Compare(r.nextSeq(i), r.nextSeq(j))
-	case iStuck:
-		return +1
-	default:
-		return -1
+	// 2. An owner that was not read may have a better claim. The next round will know.
+	if r.behindUnreadOwners(p) {
+		r.over = true
+		return false
 	}
+
+	// 3. The budgets must have room for it.
+	if shortages := r.limits.shortagesOf(r.usage, p.Lane); shortages != nil {
+		r.limits.wait(r.usage, p.Lane, shortages)
+		return false
+	}
+
+	// 4. Its pool must not take too much before it is known that its pods get nodes.
+	return !r.waitsForPlacement(p)
 }
 
-// nextSeq gives the sequence number of the lane's first job that has no slot yet.
-// A lane with no such job known goes last.
-func (r *round) nextSeq(i int) int32 {
-	next := r.lanes[i].Next
-	if given := r.givenToLane[i]; given < len(next) {
-		return next[given]
+func (r *round) skipped(p *place) bool {
+	if r.skippedComponents[p.Component] || r.skippedPools[p.Pool] {
+		return true
 	}
-	return math.MaxInt32
+	if len(r.skippedResources) == 0 {
+		return false
+	}
+	for _, account := range accountsOf(p.Component, p.Owner) {
+		for resource := range p.Demand {
+			if r.skippedResources[budgetLine{Account: account, resource: resource}] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// behindUnreadOwners is false for a lane that has a reservation, since it has had its turn already.
+func (r *round) behindUnreadOwners(p *place) bool {
+	last, partlyRead := r.lastOwnersRead[p.Component]
+	return partlyRead && p.owner.compare(last) > 0 && r.usage.reservationOf(p.Lane) < 0
+}
+
+// waitsForPlacement reports whether the pool has all the unplaced attempts that it may.
+//
+// If none of those is stuck, Kubernetes is about to place their pods or say why not. Until
+// then the room stays free, or a lane that is further back in line would take it.
+func (r *round) waitsForPlacement(p *place) bool {
+	if r.limits.atUnplacedCap(r.usage, p.Pool) {
+		// The pool is not stuck, or it would have had no room.
+		r.skippedComponents[p.Component] = true
+		onlyOverallLimit := r.limits.MaxParallel > 0 && r.limits.Components[p.Component].MaxParallel == 0
+		if onlyOverallLimit {
+			// All components compete for this slot, so none of them may have it.
+			r.over = true
+		}
+		return true
+	}
+
+	line, capped := r.limits.unplacedBudgetCap(r.usage, p.Lane)
+	if capped && !p.stuck {
+		r.skippedResources[line] = true
+	}
+	return capped
 }
 
 // give hands one slot to a lane. The attempt that will fill it begins with no node and no container.
-func (r *round) give(i int) {
-	lane := &r.lanes[i]
-	r.givenToLane[i]++
-	r.givenToBatch[lane.Batch]++
-	r.usage.Add(lane.Pool, Load{Live: 1, Unstarted: 1, Unplaced: 1})
-	r.allocator.slotsGiven++
-	r.allocator.lastSlot[lane.Component] = r.allocator.slotsGiven
+func (r *round) give(p *place) {
+	p.given++
+	r.move(p, Load{Live: 1, Unstarted: 1, Unplaced: 1})
+	r.usage.cancelReservation(p.Lane)
+	p.component.turn = r.allocator.takeTurn(componentAccount(p.Component))
+	if p.owner != nil {
+		p.owner.turn = r.allocator.takeTurn(ownerAccount(p.Component, p.Owner))
+	}
+	if p.LastOfOwnerRead {
+		r.over = true
+	}
 }
 
 func (r *round) grants() []Grant {
 	var grants []Grant
-	for i, jobs := range r.givenToLane {
-		if jobs > 0 {
-			grants = append(grants, Grant{Batch: r.lanes[i].Batch, Shape: r.lanes[i].Shape, Jobs: jobs})
+	for _, p := range r.all {
+		if p.given > 0 {
+			grants = append(grants, Grant{Batch: p.Batch, Shape: p.Shape, Jobs: p.given, Most: r.limits.allowance(p.Lane, p.given)})
 		}
 	}
 	return grants

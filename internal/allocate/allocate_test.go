@@ -84,7 +84,7 @@ func TestAllocate(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var usage Usage
 			for pool, load := range c.usage {
-				usage.Add(pool, load)
+				usage.Add(pool, "", nil, load)
 			}
 			got := map[int64]int{}
 			for _, grant := range new(Allocator).Allocate(c.limits, &usage, c.lanes, c.most, c.eager) {
@@ -101,11 +101,11 @@ func TestABatchsLanesKeepRequestOrderUnlessOneIsStuck(t *testing.T) {
 	first, second := Pool{"a", 1}, Pool{"a", 2}
 	lanes := []Lane{{Pool: first, Batch: 1, Room: 3, Next: []int32{1, 4, 5}}, {Pool: second, Batch: 1, Room: 3, Next: []int32{0, 2, 3}}}
 	var usage Usage
-	if diff := cmp.Diff([]Grant{{1, 1, 1}, {1, 2, 2}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
+	if diff := cmp.Diff([]Grant{{1, 1, 1, nil}, {1, 2, 2, nil}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
 		t.Error(diff)
 	}
-	usage.Add(second, Load{Stuck: 1})
-	if diff := cmp.Diff([]Grant{{1, 1, 3}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
+	usage.Add(second, "", nil, Load{Stuck: 1})
+	if diff := cmp.Diff([]Grant{{1, 1, 3, nil}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
 		t.Error(diff)
 	}
 }
@@ -116,7 +116,7 @@ func TestManyUnschedulableShapesLeaveSlotsFree(t *testing.T) {
 	for shape := range int64(20) {
 		pool := Pool{"a", shape}
 		jobs := new(Allocator).Allocate(limits, usage, []Lane{{Pool: pool, Room: 500}}, 500, true)[0].Jobs
-		usage.Add(pool, Load{Stuck: jobs})
+		usage.Add(pool, "", nil, Load{Stuck: jobs})
 	}
 	if free := 200 - usage.total.Live; free < 20 {
 		t.Errorf("only %d slots are free", free)
@@ -186,7 +186,7 @@ func TestAComponentsUnstartedJobsAreCappedWhateverTheirImages(t *testing.T) {
 	if len(first) != 18 || len(second) != 2 {
 		t.Errorf("%d jobs of one size got a slot and then %d of others, want 18 and 2", len(first), len(second))
 	}
-	if cause := limits.Explain(&usage, tooLarge[2999].Pool); !strings.HasPrefix(cause.Message, "20 jobs of this component") {
+	if cause := limits.Explain(&usage, tooLarge[2999]); !strings.HasPrefix(cause.Message, "20 jobs of this component") {
 		t.Errorf("the last job says %+v", cause)
 	}
 }

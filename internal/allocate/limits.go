@@ -2,17 +2,22 @@ package allocate
 
 import "github.com/batchyard/batchyard/internal/batch"
 
-// Limits bound how many attempts are live. Zero is no limit.
+// Limits bound how many attempts are live, and what they request. A count of zero is no limit.
+// A budget limits the resources that it names, so in a budget zero allows none.
 type Limits struct {
-	MaxParallel int // of all components together
-	MaxStarting int // attempts with no started container, for each pool
+	MaxParallel int          // of all components together
+	MaxStarting int          // attempts with no started container, for each pool
+	Budget      batch.Demand // of all components together
 	Components  map[string]ComponentLimits
 }
 
-// ComponentLimits are one component's limit and its share of the overall one.
+// ComponentLimits are one component's limits, its share of the overall ones, and how its callers share it.
 type ComponentLimits struct {
-	MaxParallel int
-	Weight      int
+	MaxParallel  int
+	Weight       int
+	Budget       batch.Demand
+	OwnerBudget  batch.Demand // for each owner
+	ShareByOwner bool
 }
 
 const (
@@ -27,6 +32,11 @@ const (
 
 // HasRoom reports whether the pool may start another attempt.
 func (l Limits) HasRoom(u *Usage, pool Pool) bool { return l.limitReason(u, pool) == "" }
+
+// HasFreeSlot reports whether the component is below its own maxParallel and the overall one.
+func (l Limits) HasFreeSlot(u *Usage, component string) bool {
+	return !reached(u.components[component].Live, l.Components[component].MaxParallel) && !reached(u.total.Live, l.MaxParallel)
+}
 
 // limitReason names the limit that keeps the pool from starting another attempt, or is empty.
 func (l Limits) limitReason(u *Usage, pool Pool) string {

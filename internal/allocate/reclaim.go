@@ -1,9 +1,10 @@
 package allocate
 
 import (
-	"cmp"
 	"slices"
 	"time"
+
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // leastTurn is how long runners keep their slots against a claim that is only as good as theirs.
@@ -15,6 +16,8 @@ const leastTurn = 10 * time.Second
 type Crew struct {
 	Pool
 	Batch    int64
+	Owner    string
+	Demand   batch.Demand // of one runner; it may be empty if no budget binds it
 	Priority int32
 	Live     int // the slots of the whole batch
 
@@ -33,176 +36,180 @@ type Cap struct {
 // Reclaim says which crews hold slots that Allocate would give to others, if they were free.
 // Each lane's Room must count only jobs that are really queued. It changes the usage.
 //
-// It plays through what is about to happen. The runners that are leaving go. Then, for as long as a lane
-// is first in line, it takes a free slot or else that of the runner with the weakest claim, if that is weaker than its own.
+// It plays through what is about to happen. The runners that are leaving go. Then, for as long as a lane is first
+// in line, it takes free room or else that of the runners with the weakest claims, if those are weaker than its own.
 func Reclaim(limits Limits, usage *Usage, lanes []Lane, crews []Crew, now time.Time) []Cap {
-	r := reclaim{
-		round: round{
-			allocator:    &Allocator{},
-			limits:       limits,
-			usage:        usage,
-			lanes:        lanes,
-			givenToLane:  make([]int, len(lanes)),
-			givenToBatch: map[int64]int{},
-		},
-		crews: crews,
-		taken: make([]int, len(crews)),
-		now:   now,
-	}
+	allocator := &Allocator{}
+	allocator.noteOwners(limits, lanes)
+	r := reclaim{line: newLine(allocator, limits, usage, lanes), now: now}
 	for _, crew := range crews {
-		r.move(crew.Pool, crew.Batch, -crew.Leaving)
+		asLane := &Lane{Pool: crew.Pool, Batch: crew.Batch, Owner: crew.Owner, Demand: crew.Demand, Priority: crew.Priority, Live: crew.Live}
+		r.crews = append(r.crews, &holder{place: r.placeOf(asLane), serving: crew.Serving, lastJoined: crew.LastJoined})
+	}
+	for i, crew := range crews {
+		r.move(r.crews[i].place, Load{Live: -crew.Leaving})
 	}
 	r.enforceLimits()
 
-	waiting := make([]int, len(lanes))
-	for i := range lanes {
-		waiting[i] = i
-	}
-	for len(waiting) > 0 {
-		first := slices.MinFunc(waiting, r.compareLanes)
-		if !r.findSlotFor(first) {
-			waiting = slices.DeleteFunc(waiting, func(i int) bool { return i == first })
+	for p := r.first(); p != nil; p = r.first() {
+		if !r.findRoomFor(p) {
+			r.waiting = slices.DeleteFunc(r.waiting, func(other *place) bool { return other == p })
 		}
 	}
 
 	var caps []Cap
-	for i, crew := range crews {
-		if r.taken[i] > 0 {
-			caps = append(caps, Cap{Batch: crew.Batch, Shape: crew.Shape, Keep: crew.Serving - r.taken[i]})
+	for _, crew := range r.crews {
+		if crew.taken > 0 {
+			caps = append(caps, Cap{Batch: crew.Batch, Shape: crew.Shape, Keep: crew.serving - crew.taken})
 		}
 	}
 	return caps
 }
 
-// A reclaim is the state of one call of Reclaim. Its methods name a crew by its index in crews.
+// A reclaim is the state of one call of Reclaim.
 type reclaim struct {
-	round
-	crews []Crew
-	taken []int // from each crew
+	*line
+	crews []*holder
 	now   time.Time
 }
 
-// move adds slots to a batch, or takes them away.
-func (r *reclaim) move(pool Pool, batch int64, slots int) {
-	r.usage.Add(pool, Load{Live: slots})
-	r.givenToBatch[batch] += slots
+// A holder is a crew, with the place that it would have in the line.
+type holder struct {
+	*place
+	serving    int
+	lastJoined time.Time
+	taken      int // of those that are serving
 }
 
-func (r *reclaim) takeFrom(i int) {
-	r.taken[i]++
-	r.move(r.crews[i].Pool, r.crews[i].Batch, -1)
-}
-
-func (r *reclaim) compareLanes(i, j int) int {
-	if r.goesBefore(i, j) {
-		return -1
-	}
-	return +1
+// take takes runners from a crew, or gives them back.
+func (r *reclaim) take(crew *holder, runners int) {
+	crew.taken += runners
+	r.move(crew.place, Load{Live: -runners})
 }
 
 // enforceLimits takes the slots that are over a limit, as they are after it has been lowered.
 func (r *reclaim) enforceLimits() {
-	over := func(live, limit int) bool { return limit > 0 && live > limit }
-	for {
-		i, found := r.weakest(func(crew Crew) bool {
-			overOwn := over(r.usage.components[crew.Component].Live, r.limits.Components[crew.Component].MaxParallel)
-			return overOwn || over(r.usage.total.Live, r.limits.MaxParallel)
-		})
-		if !found {
-			return
-		}
-		r.takeFrom(i)
+	for crew := r.weakest(r.overLimit); crew != nil; crew = r.weakest(r.overLimit) {
+		r.take(crew, 1)
 	}
 }
 
-// findSlotFor gives the lane one more slot, and reports whether it could.
-func (r *reclaim) findSlotFor(index int) bool {
-	lane := &r.lanes[index]
-	if r.givenToLane[index] >= lane.Room {
+// overLimit reports whether the crew's runners count against a limit that has been passed.
+func (r *reclaim) overLimit(crew *holder) bool {
+	for _, b := range r.limits.budgetsOf(crew.Component, crew.Owner) {
+		holdings := r.usage.accounts[b.Account]
+		if b.maxParallel > 0 && holdings.live > b.maxParallel {
+			return true
+		}
+		for resource, limit := range b.most {
+			if crew.Demand[resource] > 0 && holdings.held[resource] > limit {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// findRoomFor gives the lane one more slot, and reports whether it could. If not, it takes no runner.
+func (r *reclaim) findRoomFor(p *place) bool {
+	if p.given >= p.Room {
 		return false
 	}
 
-	if !r.limits.HasRoom(r.usage, lane.Pool) {
-		i, found := r.weakest(func(crew Crew) bool { return r.yields(crew, lane) })
-		if !found {
+	var takenFrom []*holder
+	for inTheWay := r.obstacleOf(p); inTheWay != nil; inTheWay = r.obstacleOf(p) {
+		crew := r.weakest(func(crew *holder) bool { return inTheWay(crew) && r.yields(crew, p) })
+		if crew == nil {
+			for _, crew := range takenFrom {
+				r.take(crew, -1)
+			}
 			return false
 		}
-		r.takeFrom(i)
+		r.take(crew, 1)
+		takenFrom = append(takenFrom, crew)
 	}
-	r.givenToLane[index]++
-	r.move(lane.Pool, lane.Batch, +1)
+
+	p.given++
+	r.move(p, Load{Live: 1})
+	r.usage.cancelReservation(p.Lane)
 	return true
 }
 
-// yields reports whether the lane would get the slot of one of the crew's runners, and could use it.
-func (r *reclaim) yields(crew Crew, lane *Lane) bool {
-	if crew.Batch == lane.Batch {
-		return false
-	}
-	r.move(crew.Pool, crew.Batch, -1)
-	defer r.move(crew.Pool, crew.Batch, +1)
-	if !r.limits.HasRoom(r.usage, lane.Pool) {
-		return false
+// obstacleOf finds the first thing that keeps the lane from a slot, and gives
+// a test of whether a crew's runners are a part of that. It gives nil if nothing does.
+func (r *reclaim) obstacleOf(p *place) func(*holder) bool {
+	switch r.limits.limitReason(r.usage, p.Pool) {
+	case "":
+	case batch.ReasonComponentMaxParallel:
+		return func(crew *holder) bool { return crew.Component == p.Component }
+	case batch.ReasonGlobalMaxParallel:
+		return func(*holder) bool { return true }
+	default:
+		return noCrew
 	}
 
-	order := r.compareStandings(r.standingOfLane(lane), r.standingOfCrew(crew))
-	turnIsOver := r.now.Sub(crew.LastJoined) >= leastTurn
+	shortages := r.limits.shortagesOf(r.usage, p.Lane)
+	if shortages == nil {
+		if _, capped := r.limits.unplacedBudgetCap(r.usage, p.Lane); capped && p.stuck {
+			return noCrew
+		}
+		return nil
+	}
+	short := shortages[0]
+	return func(crew *holder) bool {
+		accounts := accountsOf(crew.Component, crew.Owner)
+		return crew.Demand[short.resource] > 0 && slices.Contains(accounts[:], short.Account)
+	}
+}
+
+func noCrew(*holder) bool { return false }
+
+// yields reports whether the lane would go before the crew, once that had lost a runner.
+func (r *reclaim) yields(crew *holder, p *place) bool {
+	if crew.Batch == p.Batch {
+		return false
+	}
+	wasSorted := r.sorted
+	r.take(crew, 1)
+	order := compareClaims(p, crew.place)
+	r.take(crew, -1)
+	r.sorted = wasSorted
+
+	turnIsOver := r.now.Sub(crew.lastJoined) >= leastTurn
 	return order < 0 || (order == 0 && turnIsOver)
 }
 
-// weakest finds the crew that is last in line, among those that pass and have a runner left.
-func (r *reclaim) weakest(passes func(Crew) bool) (index int, found bool) {
-	for i, crew := range r.crews {
-		if r.taken[i] == crew.Serving || !passes(crew) {
+// weakest finds the crew that is last in line, among those that pass and have a runner left. It gives nil if there is none.
+func (r *reclaim) weakest(passes func(*holder) bool) *holder {
+	var weakest *holder
+	for _, crew := range r.crews {
+		if crew.taken == crew.serving {
 			continue
 		}
-		if !found || r.compareStandings(r.standingOfCrew(crew), r.standingOfCrew(r.crews[index])) > 0 {
-			index = i
-			found = true
+		isWeaker := weakest == nil || compareClaims(crew.place, weakest.place) > 0
+		if isWeaker && passes(crew) {
+			weakest = crew
 		}
 	}
-	return index, found
+	return weakest
 }
 
-// A standing is what Allocate goes by, apart from the times that break a tie.
-type standing struct {
-	component string
-	priority  int32
-	live      int
-}
-
-func (r *reclaim) standingOfLane(lane *Lane) standing {
-	return standing{component: lane.Component, priority: lane.Priority, live: lane.Live + r.givenToBatch[lane.Batch]}
-}
-
-func (r *reclaim) standingOfCrew(crew Crew) standing {
-	return standing{component: crew.Component, priority: crew.Priority, live: crew.Live + r.givenToBatch[crew.Batch]}
-}
-
-// compareStandings is negative if x goes first.
-func (r *reclaim) compareStandings(x, y standing) int {
-	if x.component != y.component {
-		return cmp.Compare(r.livePerWeight(x.component), r.livePerWeight(y.component))
-	}
-	return cmp.Or(cmp.Compare(y.priority, x.priority), cmp.Compare(x.live, y.live))
-}
-
-// Binding reports whether a maxParallel has been reached. Until then, no runner is in anyone's way.
+// Binding reports whether a runner may be in anyone's way. With no budget, none is until a maxParallel has been reached.
 func (l Limits) Binding(u *Usage) bool {
 	for name, load := range u.components {
 		if reached(load.Live, l.Components[name].MaxParallel) {
 			return true
 		}
 	}
-	return reached(u.total.Live, l.MaxParallel)
+	return reached(u.total.Live, l.MaxParallel) || l.HasBudgets()
 }
 
-// HasMaxParallel reports whether there is any such limit to reach.
-func (l Limits) HasMaxParallel() bool {
+// MayBind reports whether there is any such limit to reach.
+func (l Limits) MayBind() bool {
 	for _, component := range l.Components {
 		if component.MaxParallel > 0 {
 			return true
 		}
 	}
-	return l.MaxParallel > 0
+	return l.MaxParallel > 0 || l.HasBudgets()
 }

@@ -98,10 +98,10 @@ func TestReclaimTakesOnlyTheSlotsThatAllocateWouldGiveToOthers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			var usage Usage
 			for _, crew := range c.crews {
-				usage.Add(crew.Pool, Load{Live: crew.Serving + crew.Leaving})
+				usage.Add(crew.Pool, "", nil, Load{Live: crew.Serving + crew.Leaving})
 			}
 			for pool, load := range c.others {
-				usage.Add(pool, load)
+				usage.Add(pool, "", nil, load)
 			}
 			got := map[int64]int{}
 			for _, limit := range Reclaim(c.limits, &usage, c.lanes, c.crews, now) {

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"k8s.io/apimachinery/pkg/api/resource"
+
+	"github.com/batchyard/batchyard/api"
 )
 
 // ResourceJobs is the resource of which every attempt that holds a slot needs one.
@@ -61,4 +63,27 @@ func (d *Demand) Add(other Demand, times int) {
 	for name, amount := range other {
 		(*d)[name] += amount * float64(times)
 	}
+}
+
+// Covers reports whether d has enough for a demand, of each resource that d names.
+func (d Demand) Covers(other Demand) bool {
+	for name, amount := range d {
+		if other[name] > amount {
+			return false
+		}
+	}
+	return true
+}
+
+// SizeOf picks the settings that bear on what a job's pod requests.
+func SizeOf(s Settings) Settings {
+	return Settings{Resources: s.Resources, Node: s.Node, Runtime: s.Runtime}
+}
+
+// SetsSize reports whether there are any such settings.
+func SetsSize(s Settings) bool { return s.Resources != nil || s.Node != nil || s.Runtime != nil }
+
+// NeverFits is the problem of a job that needs more than a whole budget. excess says how, as in "needs 16 of …".
+func NeverFits(field, excess string) api.FieldError {
+	return api.FieldError{Field: field, Message: "the job could never start: it " + excess}
 }

@@ -12,8 +12,8 @@ import (
 type Queue struct {
 	// Outage is why no attempt can start at all, if none can.
 	Outage Cause
-	// LimitCause names the shared limit that holds back a component's jobs of one shape, if any does.
-	LimitCause func(component string, shape int64) Cause
+	// LimitCause names the shared limit that holds back a queued job, if any does.
+	LimitCause func(*Batch, *Job) Cause
 }
 
 // explain gives a job's status and why it has it. This is worked out when the job
@@ -97,7 +97,7 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 	}
 
 	if queue.LimitCause != nil {
-		if cause := queue.LimitCause(b.Component, j.Shape); cause.Reason != "" {
+		if cause := queue.LimitCause(b, j); cause.Reason != "" {
 			return cause
 		}
 	}

@@ -7,6 +7,9 @@ type StartDelay struct {
 	Unplaced  bool // it has no pod on a node, and the same may happen to others of its shape
 	Stuck     bool // the cluster has said why it is unplaced
 	Refused   bool // the cluster turns down its Job or pod, as a quota does
+
+	// Stalled implies only Unstarted. Something is known to be in the way, so it may not end for a long time.
+	Stalled bool
 }
 
 // StartDelayOf classifies a live attempt by its stage and the reason of its cause.
@@ -21,5 +24,6 @@ func StartDelayOf(stage Stage, reason string) StartDelay {
 		Unplaced:  unplaced,
 		Stuck:     unplaced && reason != ReasonStarting,
 		Refused:   stage == StageRefused,
+		Stalled:   stage != StageStarted && reason != ReasonStarting,
 	}
 }

@@ -2,11 +2,13 @@ package config
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"slices"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/plan"
 )
 
@@ -43,4 +45,23 @@ func amountsOf(budget api.ResourceList) batch.Demand {
 		amounts[name] = batch.AmountOf(name, quantity)
 	}
 	return amounts
+}
+
+// budgetWarnings says how the budgets would treat a job that leaves its size to the component, if that is a surprise.
+func (c *Config) budgetWarnings(at string, component *Component) []string {
+	var warnings []string
+	demand := kube.Demand(component.Revision, component.Revision.Resolve(batch.Settings{}))
+	if excess := c.Limits().Excess(component.Name, demand); excess != "" {
+		warnings = append(warnings, fmt.Sprintf("%s.resources: a job of this size can never start: it %s", at, excess))
+	}
+
+	// A job uses no device unless it requests one, but it does use these.
+	for _, resource := range []string{"cpu", "memory"} {
+		limited := cmp.Or(c.Budget[resource], component.Budget[resource], component.OwnerBudget[resource]) != ""
+		if limited && demand[resource] == 0 {
+			const format = "%s.resources: a budget limits %s, and a job that requests none does not count against it; set requests.%[2]s"
+			warnings = append(warnings, fmt.Sprintf(format, at, resource))
+		}
+	}
+	return warnings
 }

@@ -22,6 +22,7 @@ func (c *Config) Warnings() []string {
 				at, component.Name)
 			warnings = append(warnings, warning)
 		}
+		warnings = append(warnings, c.budgetWarnings(at, component)...)
 		if warning := component.Notifications.secretWarning(); warning != "" {
 			warnings = append(warnings, at+".notifications: "+warning)
 		}

@@ -8,7 +8,10 @@
 package launch
 
 import (
+	"cmp"
 	"context"
+	"reflect"
+	"slices"
 	"time"
 
 	"github.com/batchyard/batchyard/internal/allocate"
@@ -29,7 +32,9 @@ const (
 
 // Store is the part of the store that a Launcher uses.
 type Store interface {
-	Contenders(ctx context.Context, limits allocate.Limits, perPool int, passOver ...int64) (allocate.Usage, []allocate.Lane, error)
+	FillMissingDemands(ctx context.Context) error
+	Contenders(ctx context.Context, read store.QueueRead) (allocate.Usage, []allocate.Lane, error)
+	SaveReservations(ctx context.Context, reservations []allocate.Reservation) error
 	Claim(ctx context.Context, grants []allocate.Grant) (claimed []store.AttemptRef, locked []int64, err error)
 
 	SurveyCrews(ctx context.Context, limits allocate.Limits, perPool int) (store.CrewSurvey, error)
@@ -58,6 +63,9 @@ type Launcher struct {
 	lastEager time.Time // of the last grant that did not wait for slots to gather
 	locked    lockedBatches
 
+	demandsFilled bool
+	nextFullRead  time.Time // see owners.go
+
 	round reviewRound // only the review uses it
 }
 
@@ -82,26 +90,40 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 		return loop.IdleWait, nil
 	}
 	limits := l.Config().Limits()
+	if err := l.fillDemandsOnce(ctx, limits); err != nil {
+		return 0, err
+	}
+
+	// 1. Read the front of the queue. Batches that cannot take slots
+	// now get none, or they would keep them from all behind them.
+	began := l.Clock.Now()
 	claiming := loop.Task[allocate.Grant]{Action: "launch jobs", RowOf: grantRow, Do: l.claim}
-	// Batches that cannot take slots now get none, or they would keep them from all behind them.
-	longLocked := l.locked.toPassOver(l.Clock.Now())
-	passOver := append(claiming.RestingBatches(l.Loops), longLocked...)
-	usage, lanes, err := l.Store.Contenders(ctx, limits, maxClaim, passOver...)
+	read := store.QueueRead{Limits: limits, PerPool: maxClaim}
+	read.PassOver = append(claiming.RestingBatches(l.Loops), l.locked.toPassOver(began)...)
+	read.FirstOwners = l.ownersToRead(limits, began)
+	usage, lanes, err := l.Store.Contenders(ctx, read)
 	if err != nil {
 		return 0, err
 	}
 
+	// 2. Share out the room.
 	eager := l.Clock.Since(l.lastEager) >= eagerAfter
+	stored := slices.Clone(usage.Reservations)
 	grants := l.allocator.Allocate(limits, &usage, lanes, maxClaim, eager)
+	if read.FirstOwners == nil {
+		l.noteFullRead(began)
+	}
 	if len(grants) == 0 {
-		return pollEvery, nil
+		return pollEvery, l.saveReservations(ctx, stored, usage.Reservations, nil)
 	}
 
+	// 3. Commit the attempts.
 	left, err := claiming.Run(ctx, l.Loops, grants)
 	for _, grant := range left.Locked {
 		l.Loops.WantBatch(grant.Batch)
 	}
 	l.locked.update(grants, left.Locked, l.Clock.Now())
+	err = cmp.Or(err, l.saveReservations(ctx, stored, usage.Reservations, left.Locked))
 	if len(left.Locked) == len(grants) {
 		return loop.LockedWait, err
 	}
@@ -109,6 +131,38 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 		l.lastEager = l.Clock.Now()
 	}
 	return 0, err
+}
+
+// fillDemandsOnce makes sure that the budgets count all live attempts. Only an earlier leader can have left any out.
+func (l *Launcher) fillDemandsOnce(ctx context.Context, limits allocate.Limits) error {
+	if l.demandsFilled || !limits.HasBudgets() {
+		return nil
+	}
+	err := l.Store.FillMissingDemands(ctx)
+	l.demandsFilled = err == nil
+	return err
+}
+
+// saveReservations stores the renewed ones if they differ. A job whose claim found its batch locked keeps the one that it had.
+func (l *Launcher) saveReservations(ctx context.Context, stored, renewed []allocate.Reservation, locked []allocate.Grant) error {
+	var wanted []allocate.Reservation
+	for _, reservation := range stored {
+		isForIt := func(grant allocate.Grant) bool {
+			return grant.Batch == reservation.Batch && grant.Shape == reservation.Shape
+		}
+		isRenewed := func(other allocate.Reservation) bool {
+			return other.Batch == reservation.Batch && other.Shape == reservation.Shape
+		}
+		if slices.ContainsFunc(locked, isForIt) && !slices.ContainsFunc(renewed, isRenewed) {
+			wanted = append(wanted, reservation)
+		}
+	}
+	wanted = append(wanted, renewed...)
+
+	if slices.EqualFunc(stored, wanted, func(x, y allocate.Reservation) bool { return reflect.DeepEqual(x, y) }) {
+		return nil
+	}
+	return l.Store.SaveReservations(ctx, wanted)
 }
 
 func grantRow(grant allocate.Grant) loop.Row { return loop.Row{Batch: grant.Batch} }

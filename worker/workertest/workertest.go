@@ -103,7 +103,7 @@ func (r *Rig) Claim(component string, jobs int) []store.AttemptRef {
 	r.t.Helper()
 	r.submitTo(component, make([]api.JobScheduleDescription, jobs))
 	limits := r.config.Limits()
-	usage, lanes, err := r.Leader.Contenders(r.Context, limits, jobs)
+	usage, lanes, err := r.Leader.Contenders(r.Context, store.QueueRead{Limits: limits, PerPool: jobs})
 	NoError(r.t, err)
 	var allocator allocate.Allocator
 	claimed, _, err := r.Leader.Claim(r.Context, allocator.Allocate(limits, &usage, lanes, jobs, true))

@@ -146,6 +146,9 @@ func capacity() corev1.ResourceList {
 		corev1.ResourceMemory:           resource.MustParse("256Gi"),
 		corev1.ResourceEphemeralStorage: resource.MustParse("1Ti"),
 		corev1.ResourcePods:             resource.MustParse("10000"),
+
+		// These are only counted, so that budgets for GPUs can be tried on any machine.
+		"nvidia.com/gpu": resource.MustParse("8"),
 	}
 }
 

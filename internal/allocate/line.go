@@ -1,0 +1,180 @@
+package allocate
+
+import (
+	"cmp"
+	"math"
+	"slices"
+)
+
+// A standing is how much a component or an owner has already. The one with less goes first.
+type standing struct {
+	share float64 // of its dominant resource; 0 where no budget is shared
+	live  float64
+}
+
+func (s standing) compare(other standing) int {
+	return cmp.Or(cmp.Compare(s.share, other.share), cmp.Compare(s.live, other.live))
+}
+
+// componentStanding is a component's part of the overall limits, for its weight.
+func (l Limits) componentStanding(u *Usage, component string) standing {
+	weight := float64(max(1, l.Components[component].Weight))
+	s := standing{live: float64(u.components[component].Live) / weight}
+	if len(l.Budget) > 0 {
+		overall := budget{most: l.Budget, maxParallel: l.MaxParallel}
+		s.share = overall.shareOf(u.accounts[componentAccount(component)]) / weight
+	}
+	return s
+}
+
+// ownerStanding is an owner's part of the limits that the component's owners share.
+func (l Limits) ownerStanding(u *Usage, component, owner string) standing {
+	holdings := u.accounts[ownerAccount(component, owner)]
+	s := standing{live: float64(holdings.live)}
+	budgets := l.budgetsOf(component, owner)
+	for _, shared := range budgets[1:] {
+		s.share = max(s.share, shared.shareOf(holdings))
+	}
+	return s
+}
+
+// A party is a component or an owner in a line.
+type party struct {
+	standing
+	turn int64 // when it last got a slot, by Allocator.clock; of two that stand equal, the earlier goes first
+}
+
+func (p party) compare(other party) int {
+	return cmp.Or(p.standing.compare(other.standing), cmp.Compare(p.turn, other.turn))
+}
+
+// A place is a lane in a line. It points to what it shares with other places, so that a comparison looks nothing up.
+type place struct {
+	*Lane
+	component *party
+	owner     *party // nil unless the component is shared by owner
+	toBatch   *int   // the slots that its whole batch has gained, less those lost
+	given     int    // to this lane
+	stuck     bool   // its pool is
+}
+
+// A line is lanes in the order of their claim on the next slot:
+//
+//  1. Among components, the one with the smallest share of the overall budget for its weight,
+//     and then the one with the fewest live attempts for its weight.
+//  2. In a component that is shared by owner, the owner with the smallest dominant share, then
+//     the one with the fewest live attempts, then the one that has waited longest.
+//  3. Among batches, the one with the highest priority, then the one with the fewest live attempts, then the
+//     one that has waited longest. So a single job that is submitted behind a huge batch gets the next slot.
+//  4. Within a batch, the job that was requested first, except that those of a stuck pool go last.
+type line struct {
+	allocator *Allocator
+	limits    Limits
+	usage     *Usage
+
+	all     []*place // in the order of the lanes
+	waiting []*place // those that may yet get a slot
+	sorted  bool     // waiting is in order
+
+	parties map[Account]*party
+	toBatch map[int64]*int
+}
+
+func newLine(allocator *Allocator, limits Limits, usage *Usage, lanes []Lane) *line {
+	l := &line{allocator: allocator, limits: limits, usage: usage, parties: map[Account]*party{}, toBatch: map[int64]*int{}}
+	for i := range lanes {
+		l.all = append(l.all, l.placeOf(&lanes[i]))
+	}
+	l.waiting = slices.Clone(l.all)
+	return l
+}
+
+func (l *line) placeOf(lane *Lane) *place {
+	if l.toBatch[lane.Batch] == nil {
+		l.toBatch[lane.Batch] = new(int)
+	}
+	p := &place{Lane: lane, toBatch: l.toBatch[lane.Batch], stuck: l.usage.pools[lane.Pool].Stuck > 0}
+	p.component = l.partyOf(componentAccount(lane.Component))
+	if l.limits.Components[lane.Component].ShareByOwner {
+		p.owner = l.partyOf(ownerAccount(lane.Component, lane.Owner))
+	}
+	l.updateStandings(p)
+	return p
+}
+
+func (l *line) partyOf(account Account) *party {
+	if l.parties[account] == nil {
+		l.parties[account] = &party{turn: l.allocator.turns[account]}
+	}
+	return l.parties[account]
+}
+
+func (l *line) updateStandings(p *place) {
+	p.component.standing = l.limits.componentStanding(l.usage, p.Component)
+	if p.owner != nil {
+		p.owner.standing = l.limits.ownerStanding(l.usage, p.Component, p.Owner)
+	}
+}
+
+// first gives the place that is first in line, or nil if the line is empty.
+func (l *line) first() *place {
+	if len(l.waiting) == 0 {
+		return nil
+	}
+	if !l.sorted {
+		slices.SortFunc(l.waiting, comparePlaces)
+		l.sorted = true
+	}
+	return l.waiting[0]
+}
+
+// dropFirst takes the first place out of the line.
+func (l *line) dropFirst() { l.waiting = l.waiting[1:] }
+
+// move counts attempts like the place's next job as live, or with a negative load as gone.
+func (l *line) move(p *place, load Load) {
+	l.usage.Add(p.Pool, p.Owner, p.Demand, load)
+	*p.toBatch += load.Live
+	l.updateStandings(p)
+	l.sorted = false
+}
+
+// comparePlaces is negative if x goes first.
+func comparePlaces(x, y *place) int {
+	switch {
+	case x.component != y.component:
+		return cmp.Or(x.component.compare(*y.component), cmp.Compare(x.Component, y.Component))
+	case x.owner != y.owner:
+		return cmp.Or(x.owner.compare(*y.owner), cmp.Compare(x.Owner, y.Owner))
+	case x.Batch != y.Batch:
+		return cmp.Or(compareClaims(x, y), x.LastServed.Compare(y.LastServed), cmp.Compare(x.Batch, y.Batch))
+	case x.stuck == y.stuck:
+		return cmp.Or(cmp.Compare(x.nextSeq(), y.nextSeq()), cmp.Compare(x.Shape, y.Shape))
+	case x.stuck:
+		return +1
+	default:
+		return -1
+	}
+}
+
+// compareClaims is comparePlaces for two batches, without the times that break a tie.
+func compareClaims(x, y *place) int {
+	switch {
+	case x.component != y.component:
+		return x.component.standing.compare(y.component.standing)
+	case x.owner != y.owner:
+		return x.owner.standing.compare(y.owner.standing)
+	default:
+		higherFirst := cmp.Compare(y.Priority, x.Priority)
+		return cmp.Or(higherFirst, cmp.Compare(x.Live+*x.toBatch, y.Live+*y.toBatch))
+	}
+}
+
+// nextSeq gives the sequence number of the lane's first job that has no slot yet.
+// A lane with no such job known goes last.
+func (p *place) nextSeq() int32 {
+	if p.given < len(p.Next) {
+		return p.Next[p.given]
+	}
+	return math.MaxInt32
+}

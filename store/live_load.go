@@ -1,0 +1,92 @@
+package store
+
+import (
+	"encoding/json"
+	"fmt"
+
+	"github.com/batchyard/batchyard/internal/allocate"
+	"github.com/batchyard/batchyard/internal/batch"
+)
+
+// loadUsage counts the attempts that hold slots, and reads the reservations. Postgres only groups the attempts, into
+// a few rows for each pool, and batch.StartDelayOf says which of the groups are unstarted, stuck and so on.
+// It tells owners and demands apart only if some limit does.
+func loadUsage(t *tx, limits allocate.Limits) (allocate.Usage, error) {
+	const sql = `
+		SELECT component, shape, stage, reason,
+			CASE WHEN component = ANY ($1) THEN owner ELSE '' END,
+			CASE WHEN $2 THEN coalesce(demand::text COLLATE "C", '') ELSE '' END,
+			count(*)
+		FROM attempts
+		WHERE ended IS NULL AND runner = 0
+		GROUP BY 1, 2, 3, 4, 5, 6`
+	var byOwner []string
+	for component := range limits.Components {
+		if limits.TellsOwnersApart(component) {
+			byOwner = append(byOwner, component)
+		}
+	}
+	var groups []liveGroup
+	var g liveGroup
+	targets := []any{&g.pool.Component, &g.pool.Shape, &g.stage, &g.reason, &g.owner, &g.demand, &g.attempts}
+	err := t.each(sql, []any{byOwner, limits.HasBudgets()}, targets, func() {
+		groups = append(groups, g)
+	})
+	if err != nil {
+		return allocate.Usage{}, err
+	}
+
+	usage, err := usageOf(groups)
+	if err != nil {
+		return allocate.Usage{}, err
+	}
+	usage.Reservations, err = loadReservations(t, limits)
+	return usage, err
+}
+
+// A liveGroup is some live attempts that the limits cannot tell apart.
+type liveGroup struct {
+	pool     allocate.Pool
+	stage    batch.Stage
+	reason   string
+	owner    string
+	demand   string // of each, as JSON; it may be empty
+	attempts int
+}
+
+func usageOf(groups []liveGroup) (allocate.Usage, error) {
+	var usage allocate.Usage
+	demands := map[string]batch.Demand{"": nil} // most groups have one of a few
+	for _, g := range groups {
+		demand, decoded := demands[g.demand]
+		if !decoded {
+			if err := json.Unmarshal([]byte(g.demand), &demand); err != nil {
+				return allocate.Usage{}, fmt.Errorf("read the demand of a live attempt: %w", err)
+			}
+			demands[g.demand] = demand
+		}
+		usage.Add(g.pool, g.owner, demand, loadOf(g.attempts, batch.StartDelayOf(g.stage, g.reason)))
+	}
+	return usage, nil
+}
+
+// loadOf gives the load of some live attempts that are all delayed in the same way.
+func loadOf(attempts int, delay batch.StartDelay) allocate.Load {
+	load := allocate.Load{Live: attempts}
+	if delay.Unstarted {
+		load.Unstarted = attempts
+	}
+	if delay.Unplaced {
+		load.Unplaced = attempts
+	}
+	if delay.Stuck {
+		load.Stuck = attempts
+	}
+	if delay.Refused {
+		load.Refused = attempts
+	}
+	if delay.Stalled {
+		load.Stalled = attempts
+	}
+	return load
+}

@@ -1,0 +1,37 @@
+package launch
+
+import (
+	"time"
+
+	"github.com/batchyard/batchyard/internal/allocate"
+)
+
+// With many owners, a launch reads only the lanes of those that are first in line, so that it takes no longer than
+// with few. Now and then one reads them all. That finds the owners that have begun to wait, and the jobs that
+// can pass those at the front because they need something else.
+
+const (
+	// ownersPerRead is how many of a component's owners an ordinary launch reads. More free slots than that take more launches.
+	ownersPerRead = 12
+
+	// restPerFullRead times what reading all owners took is the rest before they are read again. So that takes 2% of the time.
+	restPerFullRead = 50
+	// longestRest bounds how long a new owner goes unseen, even after a read that was held up.
+	longestRest = 2 * time.Second
+)
+
+// ownersToRead gives store.QueueRead's FirstOwners, which is nil when it is time to read them all.
+func (l *Launcher) ownersToRead(limits allocate.Limits, now time.Time) func(*allocate.Usage, string) []string {
+	if !now.Before(l.nextFullRead) {
+		return nil
+	}
+	return func(usage *allocate.Usage, component string) []string {
+		return l.allocator.FirstOwners(limits, usage, component, ownersPerRead)
+	}
+}
+
+// noteFullRead is called once the lanes of all owners have been read and judged.
+func (l *Launcher) noteFullRead(began time.Time) {
+	took := l.Clock.Since(began)
+	l.nextFullRead = l.Clock.Now().Add(min(took*restPerFullRead, longestRest))
+}
