@@ -51,20 +51,35 @@ func (c *call) admit() error {
 	return c.checkUnreadBody()
 }
 
-// permit refuses a caller that the route's grant does not cover.
+// componentRoutes act on the component as a whole, so a role with scope own is not enough for them.
+var componentRoutes = map[string]bool{
+	"/pause":   true,
+	"/unpause": true,
+}
+
+// permit refuses a caller that the route's grant does not cover. It confines one whose
+// role has scope own, through c.ctx: the store then finds no other owner's batch for it.
 func (c *call) permit() error {
 	if c.component == nil {
 		return refuse(http.StatusNotFound, "%.200q names no component that this address serves", c.request.URL.Path)
 	}
 	needed := grants[route{c.request.Method, c.route}]
-	role := c.caller.RoleIn(c.component.Name)
-	switch {
-	case needed.role == anyone, auth.Covers(role, needed.role):
+	if needed.role == anyone {
 		return nil
+	}
+	role := c.caller.RoleIn(c.component.Name)
+	scope := c.scope(needed.role)
+	c.ctx = store.WithScope(c.ctx, scope)
+	switch {
 	case role == api.RoleJob:
 		return c.permitJob(needed.jobs)
-	default:
+	case !auth.Covers(role, needed.role):
 		return refuse(http.StatusForbidden, "%s needs the role %s in component %s", c.caller.Name, needed.role, c.component.Name)
+	case componentRoutes[c.route] && scope.Owner != "":
+		return refuse(http.StatusForbidden, "this affects every owner, so %s needs the role %s in component %s without scope: own",
+			c.caller.Name, needed.role, c.component.Name)
+	default:
+		return nil
 	}
 }
 

@@ -111,7 +111,14 @@ func (s *Server) UpdateBatch(_ http.ResponseWriter, r *http.Request, batchName s
 	case update == api.BatchUpdate{}:
 		c.fail(invalid("body", "changes nothing; give maxParallel, priority or count"))
 	default:
-		err := s.store.UpdateBatch(c.ctx, c.storeCall(), batchName, update, c.component.MaxQueued)
+		err := c.updateBatch(batchName, update)
 		c.acknowledge(err, "batch %s is updated", batchName)
 	}
+}
+
+func (c *call) updateBatch(batchName string, update api.BatchUpdate) error {
+	if err := c.checkNewPriority(batchName, update.Priority); err != nil {
+		return err
+	}
+	return c.server.store.UpdateBatch(c.ctx, c.storeCall(), batchName, update, c.component.MaxQueued)
 }

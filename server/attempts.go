@@ -52,6 +52,7 @@ func (s *Server) GetJobAttempts(w http.ResponseWriter, r *http.Request, jobName 
 	paged := params.limit != nil || params.cursor != nil
 	view := c.view()
 	view.ShowProcess = c.mayReadPayloads()
+	view.ProcessScope = c.scope(api.RoleSubmitter)
 
 	c.replyList(func(out *jsonStream) error {
 		send := func(attempt api.Attempt) error { return out.item(&attempt) }

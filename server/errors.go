@@ -58,12 +58,18 @@ var refusalCodes = map[store.RefusalKind]int{
 	store.Gone:         http.StatusGone,
 	store.Upgrading:    http.StatusServiceUnavailable,
 	store.TooLarge:     http.StatusRequestEntityTooLarge,
+	store.Forbidden:    http.StatusForbidden,
 	store.Expired:      http.StatusGone,
 }
 
 func notFound(err error) bool {
 	refused, ok := errors.AsType[*store.Refusal](err)
 	return ok && refused.Kind == store.NotFound
+}
+
+func forbidden(err error) bool {
+	refused, ok := errors.AsType[*store.Refusal](err)
+	return ok && refused.Kind == store.Forbidden
 }
 
 // asHTTPError chooses the reply for any error.

@@ -13,6 +13,7 @@ import (
 
 // An eventFilter is what a stream is narrowed to. Its zero value lets everything through.
 type eventFilter struct {
+	owner            string
 	batchName        string
 	jobName          string
 	selector         labels.Selector
@@ -49,6 +50,9 @@ func parseEventFilter(params api.GetEventsParams) (eventFilter, error) {
 // passes reports whether a message belongs in the stream. The store has already filtered by batchName.
 // A job's stream has the events of its batch as a whole, since these hold, stop and remove the job too.
 func (f eventFilter) passes(message store.Message) bool {
+	if f.owner != "" && message.Owner != f.owner {
+		return false
+	}
 	if f.jobName != "" && message.JobName != "" && message.JobName != f.jobName {
 		return false
 	}

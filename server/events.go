@@ -36,6 +36,7 @@ func (s *Server) GetEvents(_ http.ResponseWriter, r *http.Request, params api.Ge
 		c.fail(err)
 		return
 	}
+	filter.owner = c.ownerScope(api.RoleViewer)
 	start, err := c.streamStart(params, filter)
 	if err != nil {
 		c.fail(err)
@@ -213,6 +214,7 @@ func (s *Server) renderChange(change *store.Change) []store.Message {
 		tail := encodeEventTail(change, event, id.String())
 		messages[i] = store.Message{
 			Text:      fmt.Appendf(nil, "id: %s\ndata: %s,%s\n\n", id, head, tail),
+			Owner:     change.Owner,
 			Labels:    change.Batch.Labels,
 			Generated: change.Batch.Origin != "",
 		}

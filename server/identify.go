@@ -87,6 +87,7 @@ func (c *call) anonymousRole() api.Role {
 }
 
 // betterOffAnonymous reports whether the caller's token allows less at this address than having none would.
+// Only the role counts. A submitter keeps its scope and maxPriority, or its batches would lose their owner.
 func (c *call) betterOffAnonymous() bool {
 	open := c.anonymousRole()
 	return open != "" && !auth.Covers(c.caller.RoleIn(c.portOf), open)

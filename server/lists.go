@@ -44,7 +44,6 @@ func (c *call) parseList(params api.GetJobsParams) (listRequest, error) {
 			Prefix:          orElse(params.Q, ""),
 			IncludeRemoving: orElse(params.IncludeRemoving, false),
 			Parent:          c.parent(),
-			Owner:           c.listedOwner(orElse(params.Mine, false)),
 			SubmittedBy:     orElse(params.SubmittedBy, ""),
 			Search:          strings.TrimSpace(orElse(params.Search, "")),
 			Suspended:       params.Suspended,
@@ -54,15 +53,10 @@ func (c *call) parseList(params api.GetJobsParams) (listRequest, error) {
 		// Release 1.0.0 ignores these filters. This tells a client that it has not been given everyone's work.
 		c.Header().Set("X-Filtered-By", "submitter")
 	}
-	return list, p.err()
-}
-
-// listedOwner gives the only owner whose batches a list holds, or is empty.
-func (c *call) listedOwner(mine bool) string {
-	if mine {
-		return c.owner()
+	if orElse(params.Mine, false) {
+		list.filter.Owner = c.owner()
 	}
-	return c.ownerScope(api.RoleViewer)
+	return list, p.err()
 }
 
 // linkNext points to the page at a cursor, if there is one.

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"net/http"
 	"time"
+
+	"github.com/batchyard/batchyard/store"
 )
 
 // Waits, event streams and followed logs stay open for a long time.
@@ -16,6 +18,8 @@ const (
 	// accessPoll is how often a stream's access is checked, and so how long it can outlast its token.
 	accessPoll = time.Second
 )
+
+var errScopeNarrowed = refuse(http.StatusServiceUnavailable, "the scope of your role has changed; ask again")
 
 // beginStream sends the header of a reply that proxies must pass on piece by piece.
 func (c *call) beginStream(contentType string) {
@@ -117,7 +121,14 @@ func (a *accessCheck) run() error {
 	if err := again.identify(); err != nil {
 		return onlyIfRefused(err)
 	}
-	return onlyIfRefused(again.permit())
+	if err := again.permit(); err != nil {
+		return onlyIfRefused(err)
+	}
+	// The handler goes on under the scope that it began with, so a narrower one needs a new request.
+	if scope := store.ScopeOf(again.ctx); scope.Owner != "" && scope.Owner != store.ScopeOf(c.ctx).Owner {
+		return errScopeNarrowed
+	}
+	return nil
 }
 
 // onlyIfRefused passes on an error that refuses the caller, and drops any other.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/auth"
+	"github.com/batchyard/batchyard/store"
 )
 
 const (
@@ -40,8 +41,21 @@ func (c *call) ownerScope(needed api.Role) string {
 	return c.owner()
 }
 
-// limits says what narrows the caller's role in the component.
+// scope is ownerScope in the form that the store enforces.
+func (c *call) scope(needed api.Role) store.Scope {
+	owner := c.ownerScope(needed)
+	if owner == "" {
+		return store.Scope{}
+	}
+	return store.Scope{Owner: owner, SeesOthers: c.ownerScope(api.RoleViewer) == ""}
+}
+
+// limits says what narrows the caller's role in the component. A job has the limits of whoever
+// submitted it. They are stored with its batch, since an OIDC token's claims are not at hand later.
 func (c *call) limits() api.CallerLimits {
+	if c.job != nil {
+		return c.job.Limits
+	}
 	return c.caller.LimitsIn(c.component.Name)
 }
 

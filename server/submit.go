@@ -69,9 +69,13 @@ func (c *call) prepareSubmit(submission *batch.Submission, options submitOptions
 	if err := c.checkFitsBudgets(submission); err != nil {
 		return change{}, err
 	}
+	if err := c.limitPriority(submission, options.copyOf); err != nil {
+		return change{}, err
+	}
 
 	draft := store.NewDraft(submission, c.component.Revision, c.component.RevisionName, c.caller.Name)
 	draft.CopyOf = options.copyOf
+	draft.Batch.SubmitterLimits = c.limits()
 	if c.job != nil {
 		draft.Batch.Origin = api.OriginJob
 		draft.Batch.Parent = c.job.JobName
@@ -82,7 +86,7 @@ func (c *call) prepareSubmit(submission *batch.Submission, options submitOptions
 	}
 	if options.dryRun {
 		c.routine = true
-		return change{render: render}, c.checkUpstreamsExist(submission.After)
+		return change{render: render}, c.server.store.CheckAfter(c.ctx, draft)
 	}
 	commit := func(storeCall store.Call) error {
 		c.submitted = draft.Batch.Name
@@ -134,19 +138,4 @@ func (c *call) checkMayReadAfter(submission *batch.Submission) error {
 		}
 	}
 	return nil
-}
-
-// checkUpstreamsExist looks for the batches named in a dry run's `after`. In a real submit, the commit does that.
-func (c *call) checkUpstreamsExist(names []string) error {
-	var p parser
-	for i, name := range names {
-		_, err := c.server.store.Batch(c.ctx, c.view(), name)
-		switch {
-		case notFound(err):
-			p.refuse(fmt.Sprintf("after[%d]", i), "%v", err)
-		case err != nil:
-			return err
-		}
-	}
-	return p.err()
 }

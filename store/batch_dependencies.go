@@ -21,6 +21,14 @@ func checkUpstream(t *tx, b *batch.Batch) error {
 	return eachUpstream(t, b, "", func(*batch.Batch) {})
 }
 
+// CheckAfter is checkUpstream for a dry run, which has no commit to do it.
+func (s *Store) CheckAfter(ctx context.Context, draft *Draft) error {
+	if len(draft.Batch.After) == 0 {
+		return nil
+	}
+	return s.read(ctx, func(t *tx) error { return checkUpstream(t, draft.Batch) })
+}
+
 // readUpstream gives a new batch the current state of its upstream batches. The share lock keeps them
 // from changing until linkUpstream's rows are committed. A change in between would never reach this batch.
 // Their write-backs wait for as long, so this comes at the end of a submit.
@@ -38,7 +46,7 @@ func readUpstream(t *tx, b *batch.Batch) error {
 func eachUpstream(t *tx, b *batch.Batch, lock string, visit func(*batch.Batch)) error {
 	var problems batch.Problems
 	for i, upstream := range b.After {
-		found, err := findBatch(t, b.Component, upstream.Name, lock)
+		found, err := findBatchIn(t, t.scope().forAfter(upstream.Read), b.Component, upstream.Name, lock)
 		switch {
 		case isRefusal(err, NotFound):
 			problems = append(problems, api.FieldError{Field: fmt.Sprintf("after[%d]", i), Message: err.Error()})

@@ -34,6 +34,7 @@ const (
 	Gone                     // nothing more is wanted of a runner
 	Upgrading                // the request needs every replica to run this version
 	TooLarge                 // a file is over a limit
+	Forbidden                // the batch is outside the request's Scope, but the caller may know of it
 )
 
 // refuse makes a *Refusal.

@@ -36,6 +36,7 @@ type StoredChange struct {
 // A Message is one event as streams send it, with what they filter it by.
 type Message struct {
 	Text      []byte
+	Owner     string     // the batch's
 	JobName   string     // empty for an event of the batch as a whole
 	Labels    api.Labels // the job's, or else the batch's
 	Generated bool       // it is of a cron run or a child job

@@ -19,7 +19,8 @@ type Change struct {
 	Time      time.Time       `json:"time"`
 	Component string          `json:"component"`
 	Actor     string          `json:"actor,omitempty"`
-	Batch     api.BatchStatus `json:"batch"` // afterwards, with no status rules applied
+	Owner     string          `json:"owner,omitempty"` // the batch's, for streams to filter by; it is never sent
+	Batch     api.BatchStatus `json:"batch"`           // afterwards, with no status rules applied
 	Events    []Event         `json:"events"`
 }
 
@@ -65,6 +66,7 @@ func (e *edit) describe(b *editedBatch, jobs []editedJob) *Change {
 		Time:      e.now,
 		Component: b.Component,
 		Actor:     e.actor,
+		Owner:     b.Owner,
 		Batch:     b.Status(nil),
 		Events:    events,
 	}

@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
@@ -34,6 +35,7 @@ type TokenHolder struct {
 	Attempt   int32
 	Owner     string // of its batch
 	OwnerName string
+	Limits    api.CallerLimits // of its batch's submitter
 	Job       batch.JobKey
 
 	// These are the attempt's settings.
@@ -58,13 +60,16 @@ func (s *Store) CheckJobToken(ctx context.Context, token string) (holder *TokenH
 	}
 
 	const sql = `
-		SELECT b.component, b.owner, coalesce(nullif(b.inherited_name, ''), b.submitted_by), b.key,
+		SELECT b.component, b.owner, ` + batchOwnerName + `, b.submitter_limits, b.key,
 			a.terms ->> 'outputs' IS NOT NULL, a.terms ->> 'upstream' IS NOT NULL
 		FROM batches b JOIN attempts a ON a.batch = b.key
 		WHERE b.name = $1 AND NOT b.removed AND a.seq = $2 AND a.number = $3 AND a.ended IS NULL`
 	err = s.read(ctx, func(t *tx) error {
 		found := TokenHolder{JobName: jobName, Attempt: int32(attempt), Job: batch.JobKey{Seq: seq}}
-		targets := []any{&found.Component, &found.Owner, &found.OwnerName, &found.Job.Batch, &found.Outputs, &found.Upstream}
+		targets := []any{
+			&found.Component, &found.Owner, &found.OwnerName, jsonTarget{&found.Limits}, &found.Job.Batch,
+			&found.Outputs, &found.Upstream,
+		}
 		return t.each(sql, []any{batchName, seq, attempt}, targets, func() { holder = &found })
 	})
 	return holder, err

@@ -95,7 +95,7 @@ func (r *listReader[S]) walk(ctx context.Context, after batch.JobKey, step int, 
 		err := r.store.read(ctx, func(t *tx) (err error) {
 			// The best index depends on the filter's values.
 			t.queue(`SET LOCAL plan_cache_mode = force_custom_plan`)
-			entries, err = r.load(t, r.view, r.filter, after, step)
+			entries, err = r.load(t, r.view, r.filter.within(t.scope()), after, step)
 			return err
 		})
 		if err != nil {

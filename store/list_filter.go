@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
@@ -35,6 +36,12 @@ type Filter struct {
 	endedAfter time.Time // only what ended after this, or is unfinished
 }
 
+// within narrows the filter to a scope, whose owner takes the place of the filter's own.
+func (f Filter) within(scope Scope) Filter {
+	f.Owner = cmp.Or(scope.Owner, f.Owner)
+	return f
+}
+
 // onlySuspended reports whether the filter rules out all that has ended, as it cannot be suspended.
 func (f Filter) onlySuspended() bool { return f.Suspended != nil && *f.Suspended }
 
@@ -62,9 +69,7 @@ func (q *query) whereBatch(f Filter) {
 	if f.Parent != "" {
 		q.where(`b.parent <> '' AND b.parent = $`, f.Parent)
 	}
-	if f.Owner != "" {
-		q.where(`b.owner <> '' AND b.owner = $`, f.Owner)
-	}
+	q.whereOwner(f.Owner)
 	if f.SubmittedBy != "" {
 		q.where(batchOwnerName+` = $`, f.SubmittedBy)
 	}

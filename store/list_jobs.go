@@ -76,9 +76,16 @@ func (s *Store) selectJobs(t *tx, view View, f Filter, after batch.JobKey, limit
 	component := view.Component
 	q := new(query)
 	if f.BatchName == "" {
-		q.where(`j.component = $ AND b.component = j.component AND (-j.batch, j.seq) > ($, $)`,
-			component, -after.Batch, after.Seq)
-		return s.selectFilteredJobs(t, q, view, f, limit)
+		keys, walk, err := batchesToWalk(t, component, f, after.Batch)
+		if err != nil {
+			return nil, err
+		}
+		q.where(`j.component = $ AND b.component = j.component`, component)
+		if walk {
+			return s.selectFilteredJobs(t, q, view, f, batchByBatch(keys, after), limit)
+		}
+		q.where(`(-j.batch, j.seq) > ($, $)`, -after.Batch, after.Seq)
+		return s.selectFilteredJobs(t, q, view, f, fromAllBatches, limit)
 	}
 
 	key, err := listedBatchKey(t, component, f)
@@ -88,18 +95,18 @@ func (s *Store) selectJobs(t *tx, view View, f Filter, after batch.JobKey, limit
 	if after.Batch != key {
 		after.Seq = -1 // from the batch's first job
 	}
-	wholeBatch := Filter{BatchName: f.BatchName, IncludeRemoving: f.IncludeRemoving}
+	wholeBatch := Filter{BatchName: f.BatchName, IncludeRemoving: f.IncludeRemoving}.within(t.scope())
 	if reflect.DeepEqual(f, wholeBatch) {
 		// Before it has statistics, Postgres would sort the rest of the batch for each step.
 		t.queue(`SET LOCAL enable_sort = off`)
 		return loadJobs(t, `FROM jobs j WHERE batch = $1 AND seq > $2 ORDER BY seq LIMIT $3`, key, after.Seq, limit)
 	}
 	q.where(`j.component = $ AND -j.batch = $ AND j.seq > $`, component, -key, after.Seq)
-	return s.selectFilteredJobs(t, q, view, f, limit)
+	return s.selectFilteredJobs(t, q, view, f, fromAllBatches, limit)
 }
 
 // selectFilteredJobs adds the filter to a query that says where the list begins, and runs it.
-func (s *Store) selectFilteredJobs(t *tx, q *query, view View, f Filter, limit int) ([]*batch.Job, error) {
+func (s *Store) selectFilteredJobs(t *tx, q *query, view View, f Filter, selectKeys keySelector, limit int) ([]*batch.Job, error) {
 	lowest, err := lowestKey(t, view.Component, f)
 	if err != nil {
 		return nil, err
@@ -127,7 +134,7 @@ func (s *Store) selectFilteredJobs(t *tx, q *query, view View, f Filter, limit i
 	if err != nil {
 		return nil, err
 	}
-	keys := q.union(`SELECT j.batch, j.seq FROM jobs j JOIN batches b ON b.key = j.batch`, branches, `-j.batch, j.seq`, limit)
+	keys := selectKeys(q, branches, limit)
 	rest := fmt.Sprintf(`
 		FROM (SELECT * FROM (%s) u ORDER BY batch DESC, seq LIMIT %d) k
 		JOIN jobs j USING (batch, seq)
@@ -136,7 +143,7 @@ func (s *Store) selectFilteredJobs(t *tx, q *query, view View, f Filter, limit i
 	return loadJobs(t, rest, q.args...)
 }
 
-// listedBatchKey finds the batch that the filter names, and refuses one that does not exist.
+// listedBatchKey finds the batch that the filter names, and refuses one that does not exist within the scope.
 func listedBatchKey(t *tx, component string, f Filter) (int64, error) {
 	name := strings.ToLower(f.BatchName)
 	if !batch.ValidName(name) {
@@ -144,8 +151,8 @@ func listedBatchKey(t *tx, component string, f Filter) (int64, error) {
 	}
 	keys, err := column[int64](t, `
 		SELECT key FROM batches
-		WHERE name = $1 AND component = $2 AND (NOT removed OR $3)`,
-		name, component, f.IncludeRemoving)
+		WHERE name = $1 AND component = $2 AND (NOT removed OR $3) AND $4 IN ('', owner)`,
+		name, component, f.IncludeRemoving, t.scope().Owner)
 	if err != nil {
 		return 0, err
 	}

@@ -86,15 +86,26 @@ func loadJobs(t *tx, rest string, args ...any) ([]*batch.Job, error) {
 	return jobs, nil
 }
 
-// findBatch reads a batch that the API still shows. lock is empty or a locking clause.
+// findBatch reads a batch that the API still shows, within the request's Scope. lock is empty or a locking clause.
 func findBatch(t *tx, component, name, lock string) (*batch.Batch, error) {
+	return findBatchIn(t, t.scope(), component, name, lock)
+}
+
+func findBatchIn(t *tx, scope Scope, component, name, lock string) (*batch.Batch, error) {
 	lower := strings.ToLower(name)
 	if !batch.ValidName(lower) {
 		return nil, noSuchBatch(component, name)
 	}
-	found, err := batchTable.load(t, `FROM batches b WHERE name = $1 `+lock, lower)
+	// The owner is part of the statement, so that nobody takes or waits for the lock of a batch outside their scope.
+	found, err := batchTable.load(t, `FROM batches b WHERE name = $1 AND $2 IN ('', owner) `+lock, lower, scope.Owner)
 	if err != nil {
 		return nil, err
+	}
+	if len(found) == 0 && scope.SeesOthers {
+		if _, err := findBatchIn(t, Scope{}, component, name, ""); err != nil {
+			return nil, err
+		}
+		return nil, anotherOwnersBatch(lower)
 	}
 	if len(found) == 0 || found[0].Component != component || found[0].Removed {
 		return nil, noSuchBatch(component, name)

@@ -17,6 +17,8 @@ type View struct {
 
 	// ShowProcess adds what each attempt ran, which is as private as a payload.
 	ShowProcess bool
+	// ProcessScope holds the batches for which ShowProcess does so.
+	ProcessScope Scope
 }
 
 // Job reads a single job or a member of a batch.

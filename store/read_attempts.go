@@ -82,7 +82,7 @@ func (s *Store) attemptsAfter(
 		}
 		attempts = b.Attempts(j, stored, queue, after, limit)
 		more = len(attempts) > 0 && attempts[len(attempts)-1].Attempt < j.Attempt
-		if !view.ShowProcess {
+		if !view.ShowProcess || !view.ProcessScope.covers(b.Owner) {
 			return nil
 		}
 		return s.addProcesses(t, b, j, stored, attempts)

@@ -3,6 +3,7 @@ package store
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"slices"
 )
 
@@ -10,8 +11,12 @@ import (
 // It commits a chunk of batches at a time. A batch that cannot be changed keeps no other from it, and its error
 // is returned at the end.
 func (s *Store) onEach(ctx context.Context, call Call, apply func(*edit, *editedBatch), where string, args ...any) error {
-	sql := `SELECT key FROM batches WHERE component = $1 AND NOT removed AND ` + where
+	sql := `SELECT key FROM batches WHERE component = $1 AND NOT removed AND (` + where + `)`
 	args = append([]any{call.Component}, args...)
+	if owner := ScopeOf(ctx).Owner; owner != "" {
+		args = append(args, owner)
+		sql += fmt.Sprintf(` AND owner <> '' AND owner = $%d`, len(args))
+	}
 	var keys []int64
 	err := s.read(ctx, func(t *tx) (err error) {
 		keys, err = column[int64](t, sql, args...)

@@ -26,6 +26,11 @@ func (e *edit) checkStaging(call Call, b *editedBatch, scope restartScope, overr
 	if err := refuseBesideFirstRelease(e.tx, setting); err != nil {
 		return err
 	}
+	if batch.IsTrue(overrides.Upstream) {
+		if err := checkMayReadUpstream(e.tx, b.Batch); err != nil {
+			return err
+		}
+	}
 
 	var defaults batch.Settings
 	const sql = `SELECT settings FROM specs WHERE batch = $1 AND position = $2`

@@ -18,6 +18,7 @@
 //	rows.go                 the columns of batches, jobs, attempts and specs
 //	table.go, fields.go     the statements and encodings that are built from those columns
 //	load.go, bulk.go        finding batches and jobs; inserting many rows with COPY
+//	scope.go                confining a request to one owner's batches
 //	edit.go, save.go        changing batches
 //	revisions.go, spec_summaries.go, until_conditions.go
 //	                        settings and conditions that edits look up

@@ -60,6 +60,7 @@ func (r *submitRows) add(t *tx, key int64, sub *submission) error {
 		Time:      b.Created,
 		Component: b.Component,
 		Actor:     sub.call.Actor,
+		Owner:     b.Owner,
 		Batch:     b.Status(nil),
 		Events:    []Event{{Type: api.EventTypeBatchCreated}},
 	})

@@ -111,10 +111,10 @@ type jobSelection struct {
 	args    []any
 }
 
-func selectJobsOfTarget(component string, target Target) jobSelection {
+func selectJobsOfTarget(component string, scope Scope, target Target) jobSelection {
 	q := new(query)
 	q.where(`j.component = $ AND NOT j.removed`, component)
-	q.whereBatch(Filter{Parent: target.Parent})
+	q.whereBatch(Filter{Parent: target.Parent}.within(scope))
 	q.whereLabels("j.labels", target.Selector)
 	clauses := `
 		FROM jobs j
@@ -133,7 +133,7 @@ func (w *WaitCounts) readSelector(t *tx, component string, target Target) error 
 	// One selector matches a few jobs and another most of them, so no one plan suits all.
 	t.queue(`SET LOCAL plan_cache_mode = force_custom_plan`)
 
-	jobs := selectJobsOfTarget(component, target)
+	jobs := selectJobsOfTarget(component, t.scope(), target)
 	if !target.IncludeGenerated {
 		if err := w.nameExcluded(t, jobs.and(`b.origin <> ''`)); err != nil {
 			return err

@@ -163,6 +163,10 @@ func (l *Leader) TrimDeliveries(ctx context.Context) (more bool, err error) {
 	return more, err
 }
 
+// deliveryIsInScope is the condition that a delivery's batch is that of the owner $4, if that is not empty.
+// A delivery does not name an owner, so once its batch has gone it is in no owner's scope.
+const deliveryIsInScope = `($4 = '' OR EXISTS (SELECT FROM batches WHERE name = batch_name AND owner = $4 OFFSET 0))`
+
 // FailedDeliveries reads a page of those whose last try failed, oldest first. next is empty on the last page.
 func (s *Store) FailedDeliveries(
 	ctx context.Context, component, cursor string, limit int,
@@ -178,7 +182,7 @@ func (s *Store) FailedDeliveries(
 		SELECT key, id::text, batch_name, event, created, tries, last_error,
 			CASE WHEN NOT abandoned THEN coalesce(next_try, now()) END
 		FROM deliveries
-		WHERE component = $1 AND tries > 0 AND key > $2
+		WHERE component = $1 AND tries > 0 AND key > $2 AND ` + deliveryIsInScope + `
 		ORDER BY key
 		LIMIT $3`
 	err = s.read(ctx, func(t *tx) error {
@@ -190,7 +194,7 @@ func (s *Store) FailedDeliveries(
 			(*timeTarget)(&d.NextTry),
 		}
 		// One row more than the limit shows that there is a next page.
-		return t.each(sql, []any{component, after, limit + 1}, targets, func() {
+		return t.each(sql, []any{component, after, limit + 1, t.scope().Owner}, targets, func() {
 			if len(page) == limit {
 				next = strconv.FormatInt(lastKey, 10)
 				return
@@ -226,10 +230,10 @@ func retrySomeDeliveries(t *tx, component, batchName string, after int64) ([]int
 	t.queue(lockDeliveries)
 	keys, err := column[int64](t, `
 		SELECT key FROM deliveries
-		WHERE component = $1 AND tries > 0 AND key > $2 AND $3 IN ('', batch_name)
+		WHERE component = $1 AND tries > 0 AND key > $2 AND $3 IN ('', batch_name) AND `+deliveryIsInScope+`
 		ORDER BY key
-		LIMIT $4`,
-		component, after, batchName, reapStep)
+		LIMIT $5`,
+		component, after, batchName, t.scope().Owner, reapStep)
 	if err != nil {
 		return nil, err
 	}

@@ -31,6 +31,9 @@ type Batch struct {
 	Tolerance       string // tolerateFailures, which ParseShare reads; empty if failures stop nothing
 	Until           string // the condition up to which it makes jobs, called instances; empty for most batches
 
+	// SubmitterLimits narrowed the role of the caller that submitted it, and so bind its jobs' tokens.
+	SubmitterLimits api.CallerLimits
+
 	// Desired state.
 	Count       int32 // how many jobs to run; with Until, the most
 	Priority    int32

@@ -92,6 +92,7 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 		Labels:      j.Labels,
 		Origin:      b.Origin,
 		Parent:      b.Parent,
+		SubmittedBy: b.SubmittedBy,
 		Status:      state,
 		Phase:       j.Phase,
 		Reason:      cause.Reason,

@@ -108,3 +108,27 @@ func (c checker) checkGrantLimits(at string, role api.Role, scope *string, maxPr
 		c.Add(at+".maxPriority", "has no effect on a viewer, who cannot submit; put it on the role that submits")
 	}
 }
+
+// limitsAnyoneIn reports whether some role in the component has scope own or a maxPriority. a may be nil.
+func (a *Auth) limitsAnyoneIn(component string) bool {
+	if a == nil {
+		return false
+	}
+	limits := func(components []string, scope string, maxPriority *int32) bool {
+		holds := len(components) == 0 || slices.Contains(components, component)
+		return holds && (scope == ScopeOwn || maxPriority != nil)
+	}
+	for _, token := range a.Tokens {
+		if limits(token.Components, token.Scope, token.MaxPriority) {
+			return true
+		}
+	}
+	for _, issuer := range a.OIDC {
+		for _, role := range issuer.Roles {
+			if limits(role.Components, role.Scope, role.MaxPriority) {
+				return true
+			}
+		}
+	}
+	return false
+}

@@ -1,8 +1,14 @@
 package kube
 
 import (
+	"crypto/sha256"
+	"fmt"
+	"regexp"
 	"strconv"
 	"strings"
+
+	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/util/validation"
 )
 
 // The labels by which we know our own objects.
@@ -20,6 +26,12 @@ const (
 	LabelWrapped = "batchyard.io/wrapped"
 	// LabelPayloadFor is set by a Secret's owner, to the component whose jobs may read it.
 	LabelPayloadFor = "batchyard.io/payload-for"
+)
+
+// These say whose work a Job or a pod is, for cost tools. The label is SubmitterLabel of the annotation.
+const (
+	LabelSubmitter      = "batchyard.io/submitter"
+	AnnotationSubmitter = "batchyard.io/submitter"
 )
 
 // Radix's labels, on which network policies and dashboards select.
@@ -52,6 +64,9 @@ func (l *Launch) labels(configured ...map[string]string) map[string]string {
 		labelRadixBatch:     l.BatchName,
 		labelRadixJob:       jobSuffix,
 	}
+	if l.Submitter != "" {
+		labels[LabelSubmitter] = SubmitterLabel(l.Submitter)
+	}
 	if l.Runner != nil {
 		labels[LabelRunner] = "true"
 	}
@@ -66,4 +81,33 @@ func (l *Launch) labels(configured ...map[string]string) map[string]string {
 		}
 	}
 	return labels
+}
+
+// submitterHashBytes makes it impractical to find a name with the label of another.
+const submitterHashBytes = 8
+
+var (
+	unfitForLabel = regexp.MustCompile(`[^A-Za-z0-9_.-]+`)
+	endsLikeHash  = regexp.MustCompile(fmt.Sprintf(`(^|-)[0-9a-f]{%d}$`, 2*submitterHashBytes))
+)
+
+// SubmitterLabel gives a label value for a caller's name. A name that is a valid value stays as it is. Any
+// other keeps its readable start and gets a hash, so that geo@example.org and geo+example.org stay apart.
+// So does a name that ends like such a hash, or one caller could choose to be counted as another.
+func SubmitterLabel(name string) string {
+	if len(validation.IsValidLabelValue(name)) == 0 && !endsLikeHash.MatchString(name) {
+		return name
+	}
+	sum := sha256.Sum256([]byte(name))
+	suffix := fmt.Sprintf("-%x", sum[:submitterHashBytes])
+	start := unfitForLabel.ReplaceAllString(name, "_")
+	start = start[:min(len(start), validation.LabelValueMaxLength-len(suffix))]
+	return strings.TrimLeft(start+suffix, "_.-")
+}
+
+// annotateSubmitter adds the exact name, which the label may not be able to hold.
+func (l *Launch) annotateSubmitter(object *metav1.ObjectMeta) {
+	if l.Submitter != "" {
+		metav1.SetMetaDataAnnotation(object, AnnotationSubmitter, l.Submitter)
+	}
 }

@@ -20,6 +20,7 @@ type Launch struct {
 	Installation  string // the id that marks this installation's objects
 	Namespace     string
 	BatchName     string
+	Submitter     string // the name of the batch's owner
 	JobName       string
 	JobID         string // the id that the submitter gave the job, if any
 	Index         int32  // the job's position in its batch
@@ -39,7 +40,9 @@ func (l *Launch) attemptName() string { return batch.AttemptName(l.JobName, l.At
 
 // objectMeta gives the metadata of the attempt's Job or Service.
 func (l *Launch) objectMeta(name string) metav1.ObjectMeta {
-	return metav1.ObjectMeta{Name: name, Namespace: l.Namespace, Labels: l.labels(l.Revision.JobLabels)}
+	meta := metav1.ObjectMeta{Name: name, Namespace: l.Namespace, Labels: l.labels(l.Revision.JobLabels)}
+	l.annotateSubmitter(&meta)
+	return meta
 }
 
 // Job makes an attempt's Kubernetes Job. An error means that it can never be made.

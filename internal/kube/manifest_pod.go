@@ -25,6 +25,7 @@ func (l *Launch) podTemplate() (corev1.PodTemplateSpec, error) {
 		Labels:      l.labels(template.Labels, l.Revision.JobLabels),
 		Annotations: template.Annotations,
 	}
+	l.annotateSubmitter(&template.ObjectMeta)
 	annotateForAutoscalers(&template.ObjectMeta, l.Settings.SafeToRestart)
 
 	pod := &template.Spec

@@ -63,6 +63,7 @@ func (c *Controller) launchOf(d decision, spec store.LaunchSpec) kube.Launch {
 		Namespace:     c.Cluster.Namespace,
 		URL:           c.JobURL(d.job.Component),
 		BatchName:     d.batch.Name,
+		Submitter:     d.batch.OwnerName(),
 		JobName:       d.ref.JobName,
 		JobID:         d.job.JobID,
 		Index:         d.job.Index,
