@@ -18,8 +18,10 @@ END $$;
 ALTER TABLE batches ADD COLUMN submitter_limits json;
 
 -- Lists by owner, and by the owner's name. Unlike batches_by_owner, these have child batches too.
+-- They are partial so that Postgres does not take them for other queries of a component.
 CREATE INDEX batches_listed_by_owner ON batches (component, owner, key) WHERE owner <> '';
-CREATE INDEX batches_listed_by_name ON batches (component, (coalesce(nullif(inherited_name, ''), submitted_by)), key);
+CREATE INDEX batches_listed_by_name ON batches (component, (coalesce(nullif(inherited_name, ''), submitted_by)), key)
+    WHERE submitted_by <> '';
 
 -- Each owner has its own memory of an id, so that one neither sees nor replaces another's.
 ALTER TABLE deleted_ids

@@ -35,7 +35,15 @@ func selectBatches(t *tx, view View, f Filter, below int64, limit int) ([]*batch
 	if err != nil || len(branches) == 0 {
 		return nil, err
 	}
+	owned, walk, err := batchesToWalk(t, view.Component, f, below)
+	if err != nil {
+		return nil, err
+	}
 	q := new(query)
+	if walk {
+		// Without statistics, Postgres would pass over everyone's batches for each branch.
+		q.where(`b.key = ANY ($)`, owned)
+	}
 	q.where(`b.component = $ AND b.type = 'batch' AND b.key < $ AND b.key >= $`, view.Component, below, lowest)
 	q.whereBatch(f)
 	q.whereLabels("b.labels", f.Selector)

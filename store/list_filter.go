@@ -71,7 +71,7 @@ func (q *query) whereBatch(f Filter) {
 	}
 	q.whereOwner(f.Owner)
 	if f.SubmittedBy != "" {
-		q.where(batchOwnerName+` = $`, f.SubmittedBy)
+		q.where(`b.submitted_by <> '' AND `+batchOwnerName+` = $`, f.SubmittedBy)
 	}
 	if len(f.Conditions) > 0 {
 		q.where(`b.condition = ANY ($)`, f.Conditions)

@@ -15,8 +15,8 @@ import (
 // match. An owner with more batches is common enough for Postgres' own plan, which goes by the indexes of jobs.
 const maxWalkedBatches = 2000
 
-// batchesToWalk gives the keys, up to last, of the batches of the filter's owner. It gives
-// walk as false if the filter names no owner, or if another index will find the jobs sooner.
+// batchesToWalk gives the keys, up to last, of the batches of the filter's owner. walk is false
+// if the filter names no owner, if that owner has too many, or if another index serves the filter better.
 func batchesToWalk(t *tx, component string, f Filter, last int64) (keys []int64, walk bool, err error) {
 	byOwner := f.Owner != "" || f.SubmittedBy != ""
 	hasOwnIndex := f.JobID != "" || f.BatchID != "" || f.Parent != "" || f.Prefix != "" || f.Search != "" || f.Selector != nil
