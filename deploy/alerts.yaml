@@ -45,6 +45,18 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: A job of {{ $labels.component }} has been queued for {{ $value | humanizeDuration }}.
+      - alert: BatchyardIsStillPaused
+        expr: max by (component) (batchyard_paused) == 1
+        for: 4h
+        labels: {severity: warning}
+        annotations:
+          summary: '{{ $labels.component }} has been paused for hours. GET /components says by whom and why.'
+      - alert: BatchyardBudgetStaysFull
+        expr: max by (scope, component, resource) (batchyard_budget_used / (batchyard_budget_limit > 0)) > 0.95
+        for: 24h
+        labels: {severity: info}
+        annotations:
+          summary: A budget of {{ $labels.resource }} has been full for a day. GET /usage says who used it.
       - alert: BatchyardJobsCannotStart
         expr: max by (component, reason) (batchyard_live_attempts{reason!~"|Starting|Retrying|Suspended"}) > 0
         for: 30m

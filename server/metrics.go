@@ -52,7 +52,8 @@ type statsCollector struct {
 // storedMetrics are what one scrape needs from Postgres.
 type storedMetrics struct {
 	store.Stats
-	usage []store.UsageCounter
+	usage   []store.UsageCounter
+	sharing store.Sharing
 }
 
 // readIfStale gives the last read's result, or reads again if that is older than statsMaxAge.
@@ -83,6 +84,10 @@ func (s *Server) readStoredMetrics(ctx context.Context) (read storedMetrics, err
 	if err != nil {
 		return read, err
 	}
+	read.sharing, err = s.store.Sharing(ctx, config.Limits())
+	if err != nil {
+		return read, err
+	}
 	read.usage, err = s.store.UsageCounters(ctx, names, config.UsageLabels)
 	return read, err
 }
@@ -105,12 +110,15 @@ func (c *statsCollector) Collect(scrape chan<- prometheus.Metric) {
 		float64(stats.Unsequenced), nil)
 	out.gauge("batchyard_batches_set_aside", "Batches on which the worker keeps failing.", float64(stats.SetAside), nil)
 	out.usageCounters(stats.usage)
+	out.budget("", stats.sharing.Use(api.BudgetScopeGlobal, ""))
 
 	for name, component := range stats.Components {
 		out.jobsByPhase(name, component.Counts)
 		out.liveAttempts(name, component.Live)
+		out.budget(name, stats.sharing.Use(api.BudgetScopeComponent, name))
 
 		labels := prometheus.Labels{"component": name}
+		out.gauge("batchyard_paused", "1 while the component is paused.", oneIf(stats.sharing.Paused[name] != nil), labels)
 		out.gauge("batchyard_queue_depth", "Waiting jobs that hold no slot.",
 			float64(queueDepth(component.Counts, component.Live)), labels)
 		out.gauge("batchyard_queue_oldest_wait_seconds",

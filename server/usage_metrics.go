@@ -7,9 +7,21 @@ import (
 
 	"github.com/prometheus/client_golang/prometheus"
 
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/store"
 )
+
+// budget sends a component's budget, or the overall one under the empty name.
+func (out metricWriter) budget(component string, use allocate.BudgetUse) {
+	for resource, limit := range use.Limit {
+		labels := prometheus.Labels{"scope": string(use.Scope), "component": component, "resource": resource}
+		out.gauge("batchyard_budget_limit", "The most that may be requested at once, in cores, bytes or devices.",
+			batch.InBaseUnit(resource, limit), labels)
+		out.gauge("batchyard_budget_used", "What is requested now, in cores, bytes or devices.",
+			batch.InBaseUnit(resource, use.Held[resource]), labels)
+	}
+}
 
 // usageCounters sends what ended attempts have consumed. Live attempts are left out, because
 // one may turn out to have ended before the last scrape, and then its counter would go down.

@@ -131,6 +131,7 @@ func (s snapshot) populate(url string) {
 	h.leaveInTrouble()
 	h.leavePipeline()
 	h.leaveRunnerAtWork()
+	h.leaveSharing()
 
 	// A request reaches 500 jobs at once, so this restart is left pending for the last. Its events stay in the outbox.
 	large := h.submit(`{"batchId": "pending", "count": 501, "jobScheduleDescriptions": [{}]}`)

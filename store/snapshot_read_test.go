@@ -55,6 +55,7 @@ func (s snapshot) readAll(opened *store.Store, leader *store.Leader) map[string]
 		reading["last-step"] = h.readBatch(h.batch("last-step"))
 		reading["files"] = h.readFiles()
 	}
+	reading["sharing"] = h.readSharing()
 	reading["usage"] = h.readUsage()
 	reading["usageCounters"] = h.readUsageCounters()
 	return reading
@@ -147,6 +148,9 @@ func (h snapshotHistory) readUnreleased() map[string]any {
 		entry["settings"] = launch.Settings
 		entry["terms"] = j.Current.Policy // released snapshots have the policy under this key
 		entry["tooNewForFirstRelease"] = b.TooNewForFirstRelease
+		entry["submitterLimits"] = b.SubmitterLimits
+		entry["demand"] = j.Current.Demand
+		entry["owner"] = j.Current.Owner
 		entry["secret"] = j.Current.Secret
 		shares, err := h.leader.SecretShares(h.Context(), j.Current.Secret)
 		h.check(err)

@@ -62,16 +62,18 @@ func (h snapshotHistory) readRunner(runner batch.JobKey) map[string]any {
 	token := h.store.RunnerToken(store.RunnerID{Component: "compute", Key: runner})
 	reply := h.exchange(runner, 3, &protocol.Result{Ending: protocol.NotStarted})
 
-	// No status shows the false starts of the job that it holds.
+	// No status shows the false starts or the demand of the job that it holds.
 	var falseStarts int32
+	var demand batch.Demand
 	_, err := h.leader.Observe(h.Context(), []batch.JobKey{{Batch: runner.Batch, Seq: 1}}, func(_ *batch.Batch, j *batch.Job) {
 		falseStarts = j.Current.FalseStarts
+		demand = j.Current.Demand
 	})
 	h.check(err)
 	if falseStarts != 1 {
 		h.Errorf("the runner's job has had %d false starts, want 1", falseStarts)
 	}
-	return map[string]any{"token": token, "reply": reply, "falseStarts": falseStarts}
+	return map[string]any{"token": token, "reply": reply, "falseStarts": falseStarts, "demand": demand}
 }
 
 // finishSharedBatch has the runner go on where it was.

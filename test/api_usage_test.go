@@ -105,11 +105,13 @@ func TestUsageIsSummedByOwnerAndLabelAndOutlivesTheJobs(t *testing.T) {
 		wantRefusal(t, e.Do("GET", "/usage?"+query, nil), http.StatusUnprocessableEntity, message)
 	}
 
+	e.Post("/pause", nil)
 	scraper := harness.Client{T: t, URL: e.URL, Base: "/"}
-	scrape := harness.Await(t, "the counters of all four jobs",
+	scrape := harness.Await(t, "the pause, and the counters of all four jobs",
 		func() string { return string(scraper.Get("/metrics").Body) },
 		func(scrape string) bool {
-			return strings.Contains(scrape, `batchyard_usage_jobs_total{component="compute",owner="token geo"} 3`) &&
+			return strings.Contains(scrape, `batchyard_paused{component="compute"} 1`) &&
+				strings.Contains(scrape, `batchyard_usage_jobs_total{component="compute",owner="token geo"} 3`) &&
 				strings.Contains(scrape, `batchyard_label_usage_jobs_total{component="compute",label="team",value=""} 1`)
 		})
 	if !strings.Contains(scrape, `batchyard_usage_resource_seconds_total{component="compute",owner="token geo",resource="cpu"}`) {

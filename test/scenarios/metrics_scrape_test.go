@@ -32,7 +32,13 @@ func scrape(e *harness.Env) map[string]float64 {
 func TestMetricsAndLogLinesTellWhatHappened(t *testing.T) {
 	t.Parallel()
 	r := newReceiver(t, http.StatusInternalServerError)
-	e := harness.New(t, harness.Config("    maxParallel: 1", "    notifications: {webhook: '"+r.URL+"/?key=private-key'}"))
+	e := harness.New(t, harness.Config(
+		"    maxParallel: 1",
+		"    notifications: {webhook: '"+r.URL+"/?key=private-key'}",
+		"    resources: {requests: {cpu: 50m}}",
+		"    budget: {cpu: 1500m}",
+		"budget: {jobs: 4}",
+	))
 	failing := harness.Shell("exit 3")
 	failing.Payload = "private-payload"
 	job := e.AwaitStatus(e.SubmitJob(failing).Name, api.StateFailed)
@@ -55,6 +61,10 @@ func TestMetricsAndLogLinesTellWhatHappened(t *testing.T) {
 		`batchyard_log_captures_total{result="ok"}`:                                                   1,
 		`batchyard_http_requests_total{code="200",method="POST",route="/jobs"}`:                       3,
 		`batchyard_http_requests_total{code="404",method="other",route="other"}`:                      1,
+		`batchyard_budget_limit{component="compute",resource="cpu",scope="Component"}`:                1.5,
+		`batchyard_budget_used{component="compute",resource="cpu",scope="Component"}`:                 0.05,
+		`batchyard_budget_used{component="",resource="jobs",scope="Global"}`:                          1,
+		`batchyard_paused{component="compute"}`:                                                       0,
 		`batchyard_postgres_errors_total{kind="other"}`:                                               0,
 	}
 	if harness.SharedPods(t) {
