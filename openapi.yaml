@@ -1402,8 +1402,8 @@ components:
       type: object
       required: [key, jobs, resourceSeconds]
       properties:
-        key: {type: string, description: 'The owner''s name, or the label''s value. It is empty for jobs without the label.'}
-        owner: {type: string, description: 'By owner, the stable key, which tells apart owners that share a name.'}
+        key: {type: string, description: 'The owner''s name, or the label''s value. It is empty for jobs without the label, and `(other)` for the values beyond a limit.'}
+        owner: {type: string, description: 'By owner, the stable key, which tells apart owners that share a name. Cron runs and batches from 1.0.0 have none.'}
         day: {type: string, description: 'With `daily`, the date in UTC.', example: '2026-05-01'}
         jobs: {type: integer, format: int64, description: How many attempts started.}
         resourceSeconds: {type: object, description: 'Requests times run time, in cores, bytes or devices. `jobs` is the run time itself.', additionalProperties: {type: number, format: double}}

@@ -1363,10 +1363,10 @@ type UsageRow struct {
 	// Jobs How many attempts started.
 	Jobs int64 `json:"jobs"`
 
-	// Key The owner's name, or the label's value. It is empty for jobs without the label.
+	// Key The owner's name, or the label's value. It is empty for jobs without the label, and `(other)` for the values beyond a limit.
 	Key string `json:"key"`
 
-	// Owner By owner, the stable key, which tells apart owners that share a name.
+	// Owner By owner, the stable key, which tells apart owners that share a name. Cron runs and batches from 1.0.0 have none.
 	Owner string `json:"owner,omitempty,omitzero"`
 
 	// ResourceSeconds Requests times run time, in cores, bytes or devices. `jobs` is the run time itself.

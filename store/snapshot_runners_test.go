@@ -79,6 +79,13 @@ func (h snapshotHistory) readRunner(runner batch.JobKey) map[string]any {
 // finishSharedBatch has the runner go on where it was.
 func (h snapshotHistory) finishSharedBatch(runner batch.JobKey) {
 	h.exchange(runner, 4, &protocol.Result{Ending: protocol.Exited})
+	// The next job takes its demand from the runner's row.
+	_, err := h.leader.Observe(h.Context(), []batch.JobKey{{Batch: runner.Batch, Seq: 2}}, func(_ *batch.Batch, j *batch.Job) {
+		if j.Current.Demand["cpu"] != 500 {
+			h.Errorf("the runner gave its next job the demand %v", j.Current.Demand)
+		}
+	})
+	h.check(err)
 	h.exchange(runner, 5, &protocol.Result{Ending: protocol.Exited})
 	if b := h.batch("shared"); b.Outcome != api.OutcomeSucceeded {
 		h.Errorf("the runner left its batch as %+v", b)
