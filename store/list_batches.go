@@ -35,15 +35,11 @@ func selectBatches(t *tx, view View, f Filter, below int64, limit int) ([]*batch
 	if err != nil || len(branches) == 0 {
 		return nil, err
 	}
-	owned, walk, err := batchesToWalk(t, view.Component, f, below)
-	if err != nil {
-		return nil, err
+	var walk *ownerWalk
+	if f.BatchID == "" && f.Parent == "" { // these have better indexes
+		walk = f.takeOwnerWalk()
 	}
 	q := new(query)
-	if walk {
-		// Without statistics, Postgres would pass over everyone's batches for each branch.
-		q.where(`b.key = ANY ($)`, owned)
-	}
 	q.where(`b.component = $ AND b.type = 'batch' AND b.key < $ AND b.key >= $`, view.Component, below, lowest)
 	q.whereBatch(f)
 	q.whereLabels("b.labels", f.Selector)
@@ -78,7 +74,12 @@ func selectBatches(t *tx, view View, f Filter, below int64, limit int) ([]*batch
 		branches = splitBranches(branches, alternatives...)
 	}
 
-	keys := q.union(`SELECT b.key FROM batches b`, branches, `b.key DESC`, limit)
+	var keys string
+	if walk != nil {
+		keys = walk.batchKeys(q, view.Component, lowest, below, branches, limit)
+	} else {
+		keys = q.union(`SELECT b.key FROM batches b`, branches, `b.key DESC`, limit)
+	}
 	rest := fmt.Sprintf(`
 		FROM (SELECT * FROM (%s) u ORDER BY key DESC LIMIT %d) k
 		JOIN batches b USING (key)

@@ -74,15 +74,22 @@ func loadBatchesOfJobs(t *tx, jobs []*batch.Job) (map[int64]*batch.Batch, error)
 // so that both go one way and a single comparison of rows finds the place.
 func (s *Store) selectJobs(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]*batch.Job, error) {
 	component := view.Component
+	lowest, err := lowestKey(t, component, f)
+	if err != nil {
+		return nil, err
+	}
 	q := new(query)
+	if lowest > 0 {
+		q.where(`-j.batch <= $`, -lowest)
+	}
 	if f.BatchName == "" {
-		keys, walk, err := batchesToWalk(t, component, f, after.Batch)
-		if err != nil {
-			return nil, err
-		}
 		q.where(`j.component = $ AND b.component = j.component`, component)
-		if walk {
-			return s.selectFilteredJobs(t, q, view, f, batchByBatch(keys, after), limit)
+		var walk *ownerWalk
+		if !f.hasJobIndex() {
+			walk = f.takeOwnerWalk()
+		}
+		if walk != nil {
+			return s.selectFilteredJobs(t, q, view, f, walk.jobKeys(component, after, lowest), limit)
 		}
 		q.where(`(-j.batch, j.seq) > ($, $)`, -after.Batch, after.Seq)
 		return s.selectFilteredJobs(t, q, view, f, fromAllBatches, limit)
@@ -105,15 +112,16 @@ func (s *Store) selectJobs(t *tx, view View, f Filter, after batch.JobKey, limit
 	return s.selectFilteredJobs(t, q, view, f, fromAllBatches, limit)
 }
 
+// A keySelector gives the statement that selects the keys of a list's next jobs from the branches.
+type keySelector func(q *query, branches []string, limit int) string
+
+// fromAllBatches goes by the indexes of jobs.
+func fromAllBatches(q *query, branches []string, limit int) string {
+	return q.union(`SELECT j.batch, j.seq FROM jobs j JOIN batches b ON b.key = j.batch`, branches, `-j.batch, j.seq`, limit)
+}
+
 // selectFilteredJobs adds the filter to a query that says where the list begins, and runs it.
 func (s *Store) selectFilteredJobs(t *tx, q *query, view View, f Filter, selectKeys keySelector, limit int) ([]*batch.Job, error) {
-	lowest, err := lowestKey(t, view.Component, f)
-	if err != nil {
-		return nil, err
-	}
-	if lowest > 0 {
-		q.where(`-j.batch <= $`, -lowest)
-	}
 	if !f.endedAfter.IsZero() {
 		q.where(`(j.ended IS NULL OR j.ended > $ OR `+jobLags+`)`, f.endedAfter)
 	}
@@ -123,7 +131,7 @@ func (s *Store) selectFilteredJobs(t *tx, q *query, view View, f Filter, selectK
 	if f.Suspended != nil {
 		q.where(`(((j.held OR b.suspended) AND j.ended IS NULL) = $ OR (j.held OR b.suspended) AND `+jobLags+`)`, *f.Suspended)
 	}
-	q.whereBatch(f)
+	q.whereBatchOfJob(f)
 	q.whereLabels("j.labels", f.Selector)
 
 	branches, err := s.stateBranches(t, q, view, f)

@@ -3,6 +3,7 @@ package store
 import (
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -36,6 +37,7 @@ func TestAnOwnersListsReadLittleOfOthersOrOfLaterPages(t *testing.T) {
 		for name, f := range map[string]Filter{
 			"owner": {Owner: "token geo"},
 			"name":  {SubmittedBy: "geo"},
+			"both":  {Owner: "token geo", SubmittedBy: "geo", Since: Now().Add(-time.Hour)},
 			"phase": {Owner: "token geo", Phases: []api.Phase{api.PhaseWaiting}},
 		} {
 			var got []string

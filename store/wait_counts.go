@@ -114,7 +114,7 @@ type jobSelection struct {
 func selectJobsOfTarget(component string, scope Scope, target Target) jobSelection {
 	q := new(query)
 	q.where(`j.component = $ AND NOT j.removed`, component)
-	q.whereBatch(Filter{Parent: target.Parent}.within(scope))
+	q.whereBatchOfJob(Filter{Parent: target.Parent}.within(scope))
 	q.whereLabels("j.labels", target.Selector)
 	clauses := `
 		FROM jobs j

@@ -183,6 +183,8 @@ func TestAccessScopeIsJudgedForEachGrant(t *testing.T) {
 	wantSame(t, "all", listedNames(t, staff.Get("/batches")), []string{namesake.Name, own.Name, b.Name})
 	wantSame(t, "mine", listedNames(t, staff.Get("/batches?mine")), []string{own.Name})
 	wantSame(t, "by name", listedNames(t, staff.Get("/batches?submittedBy=maps@example.org")), []string{namesake.Name, own.Name})
+	wantSame(t, "mine that wait", listedNames(t, staff.Get("/jobs?mine&reason=Suspended,Queued")), []string{own.JobStatuses[0].Name})
+	wantSame(t, "found by name", listedNames(t, staff.Get("/batches?submittedBy=geo&search=A&jobId=j&phase=Waiting")), []string{b.Name})
 	wantSame(t, "mine of another's", listedNames(t, staff.Get("/batches/"+b.Name+"/jobs?mine")), nil)
 
 	ran := geo.AwaitStatus(geo.SubmitJob(`{}`).Name, api.StateSucceeded)
@@ -249,7 +251,9 @@ func TestAccessAJobHasItsSubmittersLimitsAndLabel(t *testing.T) {
 		wantSame(t, "label", object.Labels[kube.LabelSubmitter], kube.SubmitterLabel("maps@example.org"))
 		wantSame(t, "annotation", object.Annotations[kube.AnnotationSubmitter], "maps@example.org")
 	}
-	for _, path := range []string{"/jobs", "/jobs?mine", "/jobs?submittedBy=maps@example.org"} {
+	for _, path := range []string{
+		"/jobs", "/jobs?mine", "/jobs?submittedBy=maps@example.org", "/jobs?q=batch-", "/jobs?status=Waiting,Active,Running",
+	} {
 		wantSame(t, path, listedNames(t, e.Get(path)), []string{child, parent})
 	}
 }
