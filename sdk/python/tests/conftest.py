@@ -22,6 +22,7 @@ defaultComponent: compute
 components:
   - {{name: compute, image: "localhost/busybox:1", allowedImages: ["*"], command: ["true"], allowChildJobs: true}}
   - {{name: locked, image: "localhost/busybox:1", command: ["true"], forbidOverrides: [command]}}
+usageLabels: [team]
 files: {{maxFileBytes: 4194304, maxJobBytes: 8388608}}
 auth:
   tokens:

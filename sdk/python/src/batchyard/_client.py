@@ -10,15 +10,16 @@ from . import _routes
 from ._address import DEFAULT_URL, default_token, parse_address
 from ._batch import Batch
 from ._command import Command
-from ._errors import NotFound
+from ._errors import NotFound, Unsupported
 from ._http import Transport
 from ._job import Job
 from ._local_files import Files, LocalPath
 from ._requests import map_request, run_request, submit_request
-from ._rows import read_rows
+from ._rows import Row, read_rows
 from ._schemas import BatchStatus, JobStatus
 from ._session import Session
 from ._settings import JOBS, Settings
+from ._usage import Day, day_text, usage_rows
 
 _MINE = "@mine"
 _NAME = re.compile(r"batch-[a-z0-9-]+")
@@ -120,6 +121,25 @@ class Client:
         if status is None:
             raise NotFound(f"no job has the name or id {name_or_id!r}", 404, "NotFound")
         return Job(self._session, status)
+
+    def usage(
+        self, *, since: Day | None = None, until: Day | None = None, by: str = "owner", daily: bool = False
+    ) -> list[Row]:
+        """Gives what the component's jobs requested, times how long they ran, as rows for `pandas.DataFrame`.
+
+        `since` and `until` are the first and the last day in UTC, by default 30 days ago and today. `by` is "owner" or
+        "label:KEY". With `daily` there is a row for each day and key.
+        """
+        transport = self._session.transport
+        period = {"since": day_text("since", since), "until": day_text("until", until)}
+        try:
+            usage = transport.call(_routes.GET_USAGE, by=by, daily=bool(daily), **period)
+        except NotFound as error:
+            if not error.message.startswith("no route "):
+                raise
+            server = transport.address.server
+            raise Unsupported(f"{server} is too old for usage: it needs a release after 1.0.0") from error
+        return usage_rows(usage)
 
     def __repr__(self) -> str:
         server, component = self._session.transport.address

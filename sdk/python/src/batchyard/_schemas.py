@@ -67,6 +67,7 @@ class JobStatus(_JobStatus, total=False):
     reason: str
     message: str
     exitCode: int
+    submittedBy: str
     labels: dict[str, str]
     report: Report
     reportError: str
@@ -90,6 +91,7 @@ class BatchStatus(_BatchStatus, total=False):
     outcome: Outcome
     reason: str
     message: str
+    submittedBy: str
     labels: dict[str, str]
     warnings: list[str]
 
@@ -143,6 +145,17 @@ class FileLimits(TypedDict):
     maxFileBytes: int
     maxJobBytes: int
     maxJobFiles: int
+
+
+class _UsageRow(TypedDict):
+    key: str
+    jobs: int
+    resourceSeconds: dict[str, float]
+
+
+class UsageRow(_UsageRow, total=False):
+    owner: str
+    day: str
 
 
 class _Component(TypedDict):
