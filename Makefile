@@ -33,6 +33,7 @@ test: ## Run the tests on real Postgres and a real control plane
 
 web: ## Drive the console in Chromium and run the examples (Chromium, Node 20)
 	cd examples/typescript && npm ci --ignore-scripts --no-audit --no-fund && npm run build
+	cd test/web/provider && npm ci --ignore-scripts --no-audit --no-fund
 	go test -tags web -count 1 $(TESTFLAGS) ./test/web
 
 python: build ## Lint the Python package, and test its wheel against a real server (Python tools)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/batchyard/batchyard"
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/auth"
 	"github.com/batchyard/batchyard/internal/runner/protocol"
 	"github.com/batchyard/batchyard/internal/shortjobs"
 	"github.com/batchyard/batchyard/server/console"
@@ -33,11 +34,16 @@ func (s *Server) siteRoutes() *chi.Mux {
 	mux.Get("/readyz", s.getReadiness)
 	mux.Get("/metrics", s.metricsRoute())
 	mux.Get("/openapi.yaml", getContract)
-	// The console calls the API as if at the address that its visitor used.
-	// Otherwise the console on one component's port would reach the other components.
-	console.Mount(mux, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		s.ComponentHandler(callOf(r).portOf).ServeHTTP(w, r)
-	}), s.mayReusePods)
+	console.Mount(mux, console.Backend{
+		// The console calls the API as if at the address that its visitor used.
+		// Otherwise the console on one component's port would reach the other components.
+		API: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			s.ComponentHandler(callOf(r).portOf).ServeHTTP(w, r)
+		}),
+		MayReusePods: s.mayReusePods,
+		Providers:    func(r *http.Request) []auth.Provider { return callOf(r).policy.authenticator.Providers() },
+		LogFault:     func(r *http.Request, err error) { callOf(r).fault = err },
+	})
 	return mux
 }
 

@@ -85,7 +85,7 @@ func TestConsoleSignsInWithATokenAndOutAgain(t *testing.T) {
 	wantSame(t, "where a stranger is sent", u.open(wanted).Request.URL.RequestURI(), "/sign-in?next="+url.QueryEscape(wanted))
 	u.open("/docs").shows("API reference")
 	u.send(401, "POST", "/sign-in", url.Values{"token": {"mistyped"}}).shows("not known").hides("mistyped")
-	u.send(422, "POST", "/sign-in", url.Values{"token": {strings.Repeat("x", 5000)}}).shows("longer than")
+	u.send(422, "POST", "/sign-in", url.Values{"token": {strings.Repeat("x", 16_000)}}).shows("longer than")
 
 	page := u.post("/sign-in", url.Values{"token": {" viewer\n"}, "next": {wanted}}).shows("viewer", "Sign out")
 

@@ -149,8 +149,9 @@ type OIDC struct {
 	Roles     []ClaimRole `json:"roles"`
 
 	// With a ClientID, the console signs people in through this issuer.
-	ClientID         string `json:"clientId"`
-	ClientSecretFile string `json:"clientSecretFile"`
+	ClientID         string   `json:"clientId"`
+	ClientSecretFile string   `json:"clientSecretFile"`
+	Scopes           []string `json:"scopes"` // nil is the usual ones that the issuer offers
 }
 
 // A ClaimRole gives a role to callers whose claim is, or contains, a value.

@@ -54,6 +54,7 @@ func Parse(data []byte) (*Config, error) {
 	c.checkRunner(config.Runner)
 	c.checkFiles(config.Files)
 	c.checkOrigins(config.CORS.AllowedOrigins)
+	c.checkSignIn(config.Auth)
 	c.checkAuth(config)
 	if err := file.Err(file.Unknown...); err != nil {
 		return nil, err
@@ -88,6 +89,7 @@ func (c *Config) resolveFiles(directory string) {
 		for i := range c.Auth.OIDC {
 			resolve(&c.Auth.OIDC[i].CAFile)
 			resolve(&c.Auth.OIDC[i].TokenFile)
+			resolve(&c.Auth.OIDC[i].ClientSecretFile)
 		}
 	}
 }

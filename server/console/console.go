@@ -10,6 +10,8 @@ import (
 	"net/http"
 
 	"github.com/go-chi/chi/v5"
+
+	"github.com/batchyard/batchyard/internal/auth"
 )
 
 //go:embed templates assets
@@ -26,14 +28,24 @@ const (
 	jobPath       = componentPath + "/jobs/{name:[A-Za-z0-9-]+}"
 )
 
-// Mount adds the console's routes. apiHandler serves /api/v1 and /components/{name}/api/v1.
-// mayReusePods says whether a component accepts reusePods, which the API does not show to a viewer.
-func Mount(router chi.Router, apiHandler http.Handler, mayReusePods func(r *http.Request, component string) bool) {
+// A Backend is what the console needs of the server.
+type Backend struct {
+	// API serves /api/v1 and /components/{name}/api/v1.
+	API http.Handler
+	// MayReusePods says whether a component accepts reusePods, which the API does not show to a viewer.
+	MayReusePods func(r *http.Request, component string) bool
+	// Providers lists the issuers that sign people in.
+	Providers func(r *http.Request) []auth.Provider
+	// LogFault adds a cause that the visitor may not see to the request's line in the log.
+	LogFault func(r *http.Request, err error)
+}
+
+// Mount adds the console's routes.
+func Mount(router chi.Router, backend Backend) {
 	// open serves a page without first asking who the visitor is. The API still checks each call that it makes.
 	open := func(serve func(*visit) error) http.HandlerFunc {
 		return func(w http.ResponseWriter, r *http.Request) {
-			v := newVisit(w, r, apiHandler)
-			v.mayReusePods = func() bool { return mayReusePods(r, v.Component) }
+			v := newVisit(w, r, backend)
 			if err := serve(v); err != nil {
 				v.fail(err)
 			}
@@ -60,7 +72,9 @@ func Mount(router chi.Router, apiHandler http.Handler, mayReusePods func(r *http
 	r.Handle("/docs/api/v1/*", open(relayToAPI))
 	r.Handle("/docs/components/{component:[a-z0-9-]+}/api/v1/*", open(relayToAPI))
 	r.Get("/sign-in", open(showSignIn))
-	r.Post("/sign-in", open(signIn))
+	r.Post("/sign-in", open(signInWithToken))
+	r.Get(startPath, open(startSignIn))
+	r.Get(callbackPath, open(finishSignIn))
 	r.Post("/sign-out", open(signOut))
 
 	r.Get("/", signedIn(showOverview))

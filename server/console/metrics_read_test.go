@@ -12,7 +12,7 @@ import (
 
 // readFrom reads a table as a submitter. A handler stands in for the API, since these replies are costly or hard to bring about.
 func readFrom(handler http.HandlerFunc) (*metricsReader, error) {
-	v := newVisit(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil), handler)
+	v := newVisit(httptest.NewRecorder(), httptest.NewRequest(http.MethodGet, "/", nil), Backend{API: handler})
 	v.name = "a-batch"
 	v.Caller = &api.Caller{Roles: map[string]api.Role{v.Component: api.RoleSubmitter}}
 	return v.readMetricsTable()

@@ -20,6 +20,7 @@ type visit struct {
 	reply     http.ResponseWriter
 	request   *http.Request
 	ctx       context.Context
+	backend   Backend
 	transport apiTransport
 	name      string // of the batch or job in the path
 	refresh   bool   // whether an open page is updating itself
@@ -27,20 +28,19 @@ type visit struct {
 
 	shownVersion string // of the open page's section, in a live update
 
-	mayReusePods func() bool // whether the component accepts reusePods
-
 	Component string
 	Caller    *api.Caller // nil until identified
 	Query     url.Values
 	Now       time.Time
 }
 
-func newVisit(w http.ResponseWriter, r *http.Request, apiHandler http.Handler) *visit {
+func newVisit(w http.ResponseWriter, r *http.Request, backend Backend) *visit {
 	return &visit{
 		reply:     w,
 		request:   r,
 		ctx:       r.Context(),
-		transport: apiTransport{handler: apiHandler, visitor: r, token: tokenOf(r)},
+		backend:   backend,
+		transport: apiTransport{handler: backend.API, visitor: r, token: tokenOf(r)},
 		name:      chi.URLParam(r, "name"),
 		refresh:   r.Header.Get("X-Console-Refresh") != "",
 		scripted:  r.Header.Get("X-Console-Script") != "",
@@ -61,6 +61,10 @@ func (v *visit) api() *api.Client {
 	}
 	return &api.Client{Server: base, Client: v.transport}
 }
+
+func (v *visit) mayReusePods() bool { return v.backend.MayReusePods(v.request, v.Component) }
+
+func (v *visit) providers() []auth.Provider { return v.backend.Providers(v.request) }
 
 // identify asks the API who the visitor is.
 func (v *visit) identify() error {
