@@ -29,6 +29,12 @@ func showBatch(v *visit) error {
 	if err != nil {
 		return v.deletedOr(err, "batch", "/batches")
 	}
+	if err := v.checkBatchOwner(b.Name); err != nil {
+		return err
+	}
+	if b.Condition != api.ConditionCompleted {
+		v.notePause()
+	}
 	page := batchPage{Batch: b, Actions: batchActions(b), Failures: failuresOf(b.Counts)}
 	if v.Query.Get("view") == "metrics" {
 		page.Metrics, err = v.readMetrics(b)

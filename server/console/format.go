@@ -31,6 +31,8 @@ var functions = template.FuncMap{
 	"percent":    percentDone,
 	"metric":     metric,
 	"usage":      usagetext.Of,
+	"usageName":  usageName,
+	"budgetTone": budgetTone,
 	"openEnded":  openEnded,
 	"howFar":     howFar,
 	"newKey":     rand.Text,
@@ -38,6 +40,7 @@ var functions = template.FuncMap{
 	"split":      strings.Split,
 	"suffix":     suffix,
 	"list":       func(values ...any) []any { return values },
+	"int":        func(n int64) int { return int(n) },
 	"odd":        func(n int) bool { return n%2 == 1 },
 }
 
@@ -55,7 +58,11 @@ func number(n int) string {
 
 // quantity gives "1 job" or "1,000 jobs".
 func quantity(n int, noun string) string {
-	if n != 1 {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(noun, "ch"):
+		noun += "es"
+	default:
 		noun += "s"
 	}
 	return number(n) + " " + noun

@@ -15,11 +15,18 @@ const (
 
 // parseChange reads a form only from a visitor who may send it, since forms are outside the API's memory budget.
 func (v *visit) parseChange(limit int64) error {
+	if err := v.needSubmitter(); err != nil {
+		return err
+	}
+	return v.parseForm(limit)
+}
+
+func (v *visit) needSubmitter() error {
 	if !v.CanSubmit() {
 		return refuse(http.StatusForbidden,
 			"%s needs the role %s in component %s.", v.Caller.Name, api.RoleSubmitter, v.Component)
 	}
-	return v.parseForm(limit)
+	return nil
 }
 
 func (v *visit) parseForm(limit int64) error {

@@ -49,6 +49,12 @@ func showJob(v *visit) error {
 	if err != nil {
 		return v.deletedOr(err, "job", "/jobs")
 	}
+	if err := v.checkJobOwner(job); err != nil {
+		return err
+	}
+	if job.Ended == nil {
+		v.notePause()
+	}
 	number, err := chooseAttempt(job, v.Query.Get("attempt"))
 	if err != nil {
 		return err
@@ -80,7 +86,7 @@ func showJob(v *visit) error {
 		Outputs:    v.readOutputs(shown),
 	}
 	// A payload never changes, so a live update does not read it again.
-	if v.CanSubmit() && !v.refresh {
+	if v.CanHandle() && !v.refresh {
 		page.Payload, err = v.readPayload()
 		if err != nil {
 			return err

@@ -61,20 +61,24 @@ func showBatches(v *visit) error {
 	if v.Query.Get("suspended") == "true" {
 		suspended = new(true)
 	}
+	chosen := selectionOf(v.Query)
 	batches, err := readListing[api.BatchStatus](v.api().GetBatches(v.ctx, &api.GetBatchesParams{
-		Search:    v.search(),
-		Selector:  v.parameter("selector"),
-		Since:     v.parameter("since"),
-		Condition: v.parameter("condition"),
-		Outcome:   v.parameter("outcome"),
-		Suspended: suspended,
-		Cursor:    v.parameter("cursor"),
-		Limit:     new(pageSize),
-		Jobs:      new(false),
+		Search:      v.search(),
+		Selector:    v.parameter("selector"),
+		Since:       v.parameter("since"),
+		SubmittedBy: optional(chosen.User),
+		Mine:        chosen.mine(),
+		Condition:   v.parameter("condition"),
+		Outcome:     v.parameter("outcome"),
+		Suspended:   suspended,
+		Cursor:      v.parameter("cursor"),
+		Limit:       new(pageSize),
+		Jobs:        new(false),
 	}))
 	if err != nil {
 		return err
 	}
+	v.notePause()
 	return v.render(http.StatusOK, "batches", batches)
 }
 
@@ -82,14 +86,17 @@ func showBatches(v *visit) error {
 func (v *visit) search() *string { return optional(strings.TrimSpace(v.Query.Get("q"))) }
 
 func (v *visit) jobFilter() api.GetJobsParams {
+	chosen := selectionOf(v.Query)
 	return api.GetJobsParams{
-		Search:   v.search(),
-		Selector: v.parameter("selector"),
-		Since:    v.parameter("since"),
-		Phase:    v.parameter("phase"),
-		Reason:   v.parameter("reason"),
-		Cursor:   v.parameter("cursor"),
-		Limit:    new(pageSize),
+		Search:      v.search(),
+		Selector:    v.parameter("selector"),
+		Since:       v.parameter("since"),
+		SubmittedBy: optional(chosen.User),
+		Mine:        chosen.mine(),
+		Phase:       v.parameter("phase"),
+		Reason:      v.parameter("reason"),
+		Cursor:      v.parameter("cursor"),
+		Limit:       new(pageSize),
 	}
 }
 
@@ -98,5 +105,6 @@ func showJobs(v *visit) error {
 	if err != nil {
 		return err
 	}
+	v.notePause()
 	return v.render(http.StatusOK, "jobs", jobs)
 }

@@ -31,7 +31,7 @@ var errNotASweep = errors.New("the payloads are too large to be parameters")
 
 func (v *visit) readMetricsTable() (*metricsReader, error) {
 	reader := &metricsReader{table: newMetricsTable(), deadline: time.Now().Add(maxMetricsReadTime)}
-	if v.CanSubmit() {
+	if v.CanHandle() {
 		err := reader.readResults(v)
 		if !errors.Is(err, errNotASweep) {
 			return reader, err

@@ -26,7 +26,7 @@ type outputs struct {
 
 // readOutputs lists an attempt's outputs. A failure is shown in their place, since the rest of the page is still of use.
 func (v *visit) readOutputs(attempt api.Attempt) outputs {
-	if !v.CanSubmit() || !anyStarted(attempt.PodStatuses) {
+	if !v.CanHandle() || !anyStarted(attempt.PodStatuses) {
 		return outputs{}
 	}
 	// Outputs are stored as a pod ends, and the attempt's next pod drops them.

@@ -47,6 +47,7 @@ func showSubmit(v *visit) error {
 	if page.Single {
 		page.Request = exampleJob
 	}
+	v.notePause()
 	return v.render(http.StatusOK, "submit", page)
 }
 

@@ -25,11 +25,13 @@ type visit struct {
 	name      string // of the batch or job in the path
 	refresh   bool   // whether an open page is updating itself
 	scripted  bool   // whether the request comes from a page's script, and not from the browser's navigation
+	viewOnly  bool   // whether the batch or job is another's, which the visitor may only view
 
 	shownVersion string // of the open page's section, in a live update
 
 	Component string
 	Caller    *api.Caller // nil until identified
+	Paused    *api.Pause  // nil unless the page has found the component paused
 	Query     url.Values
 	Now       time.Time
 }
@@ -81,9 +83,6 @@ func (v *visit) Components() []string { return slices.Sorted(maps.Keys(v.Caller.
 
 // Role is the visitor's in the current component.
 func (v *visit) Role() api.Role { return v.Caller.Roles[v.Component] }
-
-// CanSubmit only decides what is offered and read. The API decides what is allowed.
-func (v *visit) CanSubmit() bool { return auth.Covers(v.Role(), api.RoleSubmitter) }
 
 // Base is where the component's pages are.
 func (v *visit) Base() string { return "/console/" + v.Component }
