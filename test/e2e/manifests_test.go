@@ -135,6 +135,45 @@ func TestChartGivesTheReplicasABucketAndItsCredentials(t *testing.T) {
 	}
 }
 
+func TestChartGivesTheReplicasAClientSecretAndAWayToTheIssuer(t *testing.T) {
+	t.Parallel()
+	const settings = `
+auth:
+  oidc:
+    - issuer: https://login.example
+      clientId: batchyard
+      clientSecretFile: /etc/batchyard/oidc/client-secret
+      roles: [{claim: groups, value: geo, role: submitter, scope: own, maxPriority: 0}]
+budget: {nvidia.com/gpu: 16, memory: 1Ti}
+usageLabels: [team]
+components: [{name: train, image: a, shareBy: owner, budget: {jobs: 2000000}, ownerBudget: {cpu: 0.5}}]
+`
+	values := writeFile(t, filepath.Join(t.TempDir(), "values.yaml"), `
+networkPolicy: {enabled: true}
+extraVolumes: [{name: oidc, secret: {secretName: batchyard-oidc}}]
+extraVolumeMounts: [{name: oidc, mountPath: /etc/batchyard/oidc, readOnly: true}]
+`)
+	want := harness.Parse(t, settings)
+	// The chart passes YAML on as text, and rewrites JSON as it does values.
+	for _, text := range []string{settings, string(harness.Must(yaml.YAMLToJSON([]byte(settings)))(t))} {
+		manifests := harness.Must(render(t, text, "--values", values))(t)
+
+		got := harness.Parse(t, objectOfKind[corev1.ConfigMap](t, manifests, "ConfigMap").Data["batchyard.yaml"])
+		got.URL = "" // the chart adds it
+		if diff := cmp.Diff(harness.JSON([]any{want, want.Components}), harness.JSON([]any{got, got.Components})); diff != "" {
+			t.Error(diff)
+		}
+		pod := harness.JSON(objectOfKind[appsv1.Deployment](t, manifests, "Deployment").Spec.Template.Spec)
+		if !strings.Contains(pod, `"secretName":"batchyard-oidc"`) || !strings.Contains(pod, `"mountPath":"/etc/batchyard/oidc"`) {
+			t.Errorf("the pod is %s", pod)
+		}
+		policy := objectOfKind[networkingv1.NetworkPolicy](t, manifests, "NetworkPolicy")
+		if slices.Contains(policy.Spec.PolicyTypes, networkingv1.PolicyTypeEgress) {
+			t.Errorf("the policy limits what the replicas may call: %s", harness.JSON(policy))
+		}
+	}
+}
+
 func TestChartGivesGoItsMemoryLimit(t *testing.T) {
 	t.Parallel()
 	for set, want := range map[string]bool{"resources.limits.memory=2Gi": true, "resources.limits=null": false} {

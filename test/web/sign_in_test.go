@@ -128,7 +128,7 @@ func (s signInSite) holdsALargeTokenBehindAProxy(t *testing.T) {
 func (s signInSite) keepsAFormWhenTheSessionExpires(t *testing.T) {
 	b := openTab(t, s.URL+submitPage+"?kind=job")
 	b.signInAs("geo")
-	b.fill("#request", "{jobId: typed, suspend: true}")
+	b.fill("#request", `{"jobId": "typed", "suspend": true}`)
 	b.expireSession(s.URL)
 	b.press("#send")
 	b.await(".outcome a", "Sign in")

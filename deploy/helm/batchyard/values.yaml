@@ -41,6 +41,7 @@ serviceAccount:
   annotations: {}
 
 # Limits who can connect. Job pods can always reach the main port. Each list holds NetworkPolicy peers.
+# It does not limit what the replicas call, such as Postgres or an OIDC issuer.
 networkPolicy:
   enabled: false
   # Who may reach the main port. Add your ingress controller and Prometheus.
@@ -68,8 +69,11 @@ extraEnv: []
 # Whole Secrets as variables, such as the credentials for the configuration's files.url. Jobs get none of them.
 extraEnvFrom: []
 #  - secretRef: {name: batchyard-bucket}
+# For example, the Secret that an issuer's clientSecretFile is in. With a subPath, the kubelet would never update the file.
 extraVolumes: []
+#  - {name: oidc, secret: {secretName: batchyard-oidc}}
 extraVolumeMounts: []
+#  - {name: oidc, mountPath: /etc/batchyard/oidc, readOnly: true}
 
 # Azure's workload identity needs azure.workload.identity/use: "true" here.
 podLabels: {}

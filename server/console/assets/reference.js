@@ -121,7 +121,7 @@ for (const form of document.querySelectorAll("form[data-method]")) {
     event.preventDefault();
     if (form.hasAttribute("aria-busy")) return;
     const { method, path } = form.dataset;
-    const losesWork = method === "DELETE" || path.endsWith("/stop") || path.endsWith("/restart");
+    const losesWork = method === "DELETE" || ["/stop", "/restart", "/delete"].some((end) => path.endsWith(end));
     if (losesWork) {
       const confirmed = confirm(`${method} ${path} acts on real jobs. Send it?`);
       if (!confirmed) return;
