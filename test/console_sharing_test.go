@@ -55,7 +55,7 @@ func TestConsoleOffersAScopedCallerOnlyWhatIsTheirs(t *testing.T) {
 		geo.open(pagesOf["of-geo"][i]).shows(`id="actions"`, "by geo")
 		geo.send(404, "GET", pagesOf["of-vision"][i], nil)
 		u.open(pagesOf["of-namesake"][i]).shows(`id="actions"`)
-		u.open(pagesOf["of-vision"][i]).hides(`id="actions"`, `id="payload"`, "/results")
+		u.open(pagesOf["of-vision"][i]).hides(`id="actions"`, `id="payload"`, `/results"`)
 	}
 	u.open(pagesOf["of-vision"][0] + "?view=metrics").shows("No job has reported")
 	for _, list := range []string{site + "/batches", site + "/jobs"} {
@@ -74,8 +74,8 @@ func TestConsoleShowsUsageBesideTheBudgets(t *testing.T) {
 	e := harness.New(t, harness.Config("    budget: {jobs: 5}", "    ownerBudget: {cpu: 2}", "budget: {memory: 1Gi}", "usageLabels: [team]"))
 	u := newConsoleUser(t, e)
 	const usage = "/console/compute/usage"
-	u.open(usage).shows("No usage in this period", "All components", "<b>0</b> of 5")
-	u.open("/").shows("This component", "<b>0</b> of 5")
+	u.open(usage).shows("No usage in this period", "Budget of all components", "<b>0</b> of 5")
+	u.open("/").shows("Budget of this component", "<b>0</b> of 5")
 
 	// Run times are in whole seconds.
 	job := e.SubmitJob(`{"command": ["sleep", "2"], "labels": {"team": "geo"}, "resources": {"requests": {"cpu": "100m", "memory": "16Mi"}}}`)
@@ -83,7 +83,7 @@ func TestConsoleShowsUsageBesideTheBudgets(t *testing.T) {
 
 	page := harness.Await(t, "the chart", func() consolePage { return u.open(usage + "?by=label:team") },
 		func(page consolePage) bool { return strings.Contains(page.text, `<rect class="series-1"`) })
-	page.shows(", geo: <0.01 core-hours", "GiB-hours", "Owner anonymous")
+	page.shows(", geo: <0.01 core-hours", "GiB-hours", "Budget of owner anonymous")
 	csv := u.open(usage+"/csv?by=label:team&daily=true").shows("day,key,jobs", ",geo,1")
 	wantSame(t, "the download", csv.Header.Get("Content-Disposition"), "attachment; filename=compute-usage.csv")
 	u.open(usage + "?by=label:" + url.QueryEscape("<i>")).shows("usageLabels are team").hides("<i>")

@@ -13,8 +13,9 @@ const (
 	maxBars = 125
 	// maxSeries is how many colours can be told apart. The remaining keys share a grey.
 	maxSeries = 6
-	// barShare is how much of its place a bar fills, and maxBarWidth keeps those of a short period from being slabs.
-	barShare    = 0.8
+	// barShare is how much of its place a bar fills.
+	barShare = 0.8
+	// maxBarWidth, in percent, keeps the bars of a short period narrow.
 	maxBarWidth = 8
 )
 
@@ -51,7 +52,8 @@ func (d day) format(layout string) string {
 
 // newUsageChart takes the period's totals with the largest first, and its daily rows in order.
 func newUsageChart(q usageQuery, resource usageResource, totals, daily []api.UsageRow) usageChart {
-	if len(daily) == 0 {
+	totals = slices.DeleteFunc(slices.Clone(totals), func(row api.UsageRow) bool { return resource.hours(row) == 0 })
+	if len(totals) == 0 || len(daily) == 0 {
 		return usageChart{}
 	}
 	first, last := chartedDays(q, daily)
@@ -138,9 +140,12 @@ func (c *usageChart) draw(bars [][maxSeries + 1]float64, first, last day, unit s
 			height := percent(100 * bar[position] / top)
 			y -= height
 			c.Blocks = append(c.Blocks, block{
-				X: percent(middle - width/2), Y: y, Width: percent(width), Height: height,
-				Class: s.Class,
-				Title: fmt.Sprintf("%s, %s: %s %s", period, s.Name, hoursText(bar[position]), unit),
+				X:      percent(middle - width/2),
+				Y:      y,
+				Width:  percent(width),
+				Height: height,
+				Class:  s.Class,
+				Title:  fmt.Sprintf("%s, %s: %s %s", period, s.Name, hoursText(bar[position]), unit),
 			})
 		}
 	}

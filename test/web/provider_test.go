@@ -7,6 +7,7 @@ import (
 	"crypto/sha256"
 	"encoding/base64"
 	"encoding/pem"
+	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -24,8 +25,9 @@ const clientSecret = "a secret+with:signs"
 
 // A provider is npm's oidc-provider behind TLS. To the browser, its scheme makes it another site than the console.
 type provider struct {
-	issuer string
-	caFile string
+	issuer    string
+	caFile    string
+	transport http.RoundTripper // trusts its certificate
 }
 
 // startProvider starts one that sends people back to the given consoles.
@@ -44,6 +46,7 @@ func startProvider(t *testing.T, consoles ...string) *provider {
 	}
 	front.Config.Handler = &httputil.ReverseProxy{Rewrite: forwardTo(&url.URL{Scheme: "http", Host: "127.0.0.1:" + startNode(t, args)})}
 	front.StartTLS()
+	p.transport = front.Client().Transport
 	writeFile(t, p.caFile, string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: front.Certificate().Raw})))
 	return p
 }

@@ -5,6 +5,9 @@ package web_test
 import (
 	"encoding/base64"
 	"fmt"
+	"io"
+	"net/http"
+	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/http/httputil"
 	"net/url"
@@ -44,6 +47,7 @@ func TestSigningInThroughAProvider(t *testing.T) {
 	t.Run("HoldsALargeTokenBehindAProxy", s.holdsALargeTokenBehindAProxy)
 	t.Run("KeepsAFormWhenTheSessionExpires", s.keepsAFormWhenTheSessionExpires)
 	t.Run("SaysWhyItFailed", s.saysWhyItFailed)
+	t.Run("RefusesAnAnswerThatIsNotToItsOwnRequest", s.refusesAnAnswerThatIsNotToItsOwnRequest)
 	t.Run("HoldsTheAccessTokenForAnotherAudience", s.holdsTheAccessTokenForAnotherAudience)
 }
 
@@ -164,6 +168,33 @@ func (s signInSite) saysWhyItFailed(t *testing.T) {
 	b.lacks("made-up")
 	if log := s.Log(); !strings.Contains(log, "client authentication failed") || strings.Contains(log, "old secret") {
 		t.Errorf("the log must give the cause and not the secret: %s", log)
+	}
+}
+
+// This needs no browser. It changes one parameter on the way to the provider, or on the way back.
+func (s signInSite) refusesAnAnswerThatIsNotToItsOwnRequest(t *testing.T) {
+	for _, c := range []struct{ path, parameter, want string }{
+		{"/auth", "nonce", "no valid ID token"},
+		{"/auth", "code_challenge", "code has expired"},
+		{"/sign-in/callback", "iss", "came from another provider"},
+		{"/sign-in/callback", "state", "began in another browser"},
+	} {
+		client := &http.Client{Transport: s.provider.transport, Jar: harness.Must(cookiejar.New(nil))(t)}
+		client.CheckRedirect = func(next *http.Request, _ []*http.Request) error {
+			query := next.URL.Query()
+			query.Set("as", "geo") // the login page's choice
+			if next.URL.Path == c.path {
+				query.Set(c.parameter, strings.Repeat("A", 43))
+			}
+			next.URL.RawQuery = query.Encode()
+			return nil
+		}
+		reply := harness.Must(client.Get(s.URL + "/sign-in/start?issuer=" + url.QueryEscape(s.provider.issuer)))(t)
+		page := string(harness.Must(io.ReadAll(reply.Body))(t))
+		reply.Body.Close()
+		if !strings.Contains(page, c.want) {
+			t.Errorf("with another %s: got %s, want %q", c.parameter, page, c.want)
+		}
 	}
 }
 
