@@ -34,7 +34,7 @@ type bench struct {
 
 const defaultRows = "single,posts,bulk,writes,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates," +
 	"runners,runners-own-pods,runners-sleep,runners-scale,runners-writes,runners-default-rates," +
-	"files,files-shared,fan-in"
+	"files,files-shared,fan-in,fair-share,owners"
 
 func main() {
 	log.SetFlags(log.Ltime)
@@ -90,6 +90,7 @@ func (b *bench) setups() []setup {
 				"files":            b.largeFile,
 				"files-shared":     b.sharedFile,
 				"fan-in":           b.fanIn,
+				"fair-share":       b.fairShare,
 			},
 		},
 		{
@@ -111,6 +112,7 @@ func (b *bench) instantRows() map[string]func() {
 		"neighbours":     func() { b.neighbours(loads...) },
 		"growth":         b.growth,
 		"graphs":         b.graphs,
+		"owners":         b.manyOwners,
 		"500":            func() { b.throughput(500, 1.25, "minimal Jobs", minimalJob) },
 		"2000":           func() { b.throughput(2000, 1.25, "minimal Jobs", minimalJob) },
 		"same-manifests": func() { b.throughput(500, noTarget, "the same manifests", fullJob) },

@@ -15,6 +15,7 @@ import (
 	"syscall"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/auth"
 	"github.com/batchyard/batchyard/internal/localstack"
 )
 
@@ -32,12 +33,14 @@ type server struct {
 	namespace   string // also the name of the database
 	databaseURL string
 	components  []component // the first is the default one
+	owners      []string    // if there are any, each has a token that is its name, and requests are the first one's
 }
 
 // A component is one entry in a server's configuration.
 type component struct {
 	name      string
-	maxQueued int // 0 for the default
+	maxQueued int    // 0 for the default
+	more      string // further keys, as in "shareBy: owner"
 }
 
 // serve starts a server with the default configuration, on a new database and namespace.
@@ -45,7 +48,12 @@ func (b *bench) serve() *server { return b.serveComponents(component{name: onlyC
 
 // serveComponents is serve with a choice of components.
 func (b *bench) serveComponents(components ...component) *server {
-	s := &server{bench: b, namespace: b.newNamespace(), components: components}
+	return b.serveOwners(nil, components...)
+}
+
+// serveOwners is serveComponents for callers with tokens.
+func (b *bench) serveOwners(owners []string, components ...component) *server {
+	s := &server{bench: b, namespace: b.newNamespace(), components: components, owners: owners}
 	b.sql(b.stack.DatabaseURL, "CREATE DATABASE "+s.namespace)
 	database := must(url.Parse(b.stack.DatabaseURL))
 	database.Path = "/" + s.namespace
@@ -95,10 +103,31 @@ func (s *server) writeConfig(extraConfig string) string {
 		entries = append(entries, c.config(s.bench.webhookURL))
 	}
 	config := fmt.Sprintf("defaultComponent: %s\ncomponents: [%s]\nurl: http://%s\nrunner: {image: %s}\n%s",
-		s.components[0].name, strings.Join(entries, ", "), s.address, localstack.RunnerImage, extraConfig)
+		s.components[0].name, strings.Join(entries, ", "), s.address, localstack.RunnerImage, s.authConfig()+extraConfig)
 	path := s.bench.dir + "/" + s.namespace + ".yaml"
 	check(os.WriteFile(path, []byte(config), 0o600))
 	return path
+}
+
+func (s *server) authConfig() string {
+	if len(s.owners) == 0 {
+		return ""
+	}
+	var config strings.Builder
+	config.WriteString("auth:\n  tokens:\n")
+	for _, owner := range s.owners {
+		fmt.Fprintf(&config, "    - {name: %s, sha256: %q, role: admin}\n", owner, auth.Digest(owner))
+	}
+	return config.String()
+}
+
+// newRequest makes a request of the first owner, if there is any.
+func (s *server) newRequest(method, path string, body []byte) *http.Request {
+	request := must(http.NewRequestWithContext(s.bench.ctx, method, "http://"+s.address+path, bytes.NewReader(body)))
+	if len(s.owners) > 0 {
+		request.Header.Set("Authorization", "Bearer "+s.owners[0])
+	}
+	return request
 }
 
 // config gives the component's entry, in YAML.
@@ -106,6 +135,9 @@ func (c component) config(webhookURL string) string {
 	fields := fmt.Sprintf("name: %s, image: %s", c.name, image)
 	if c.maxQueued != 0 {
 		fields += fmt.Sprintf(", maxQueued: %d", c.maxQueued)
+	}
+	if c.more != "" {
+		fields += ", " + c.more
 	}
 	if webhookURL != "" {
 		fields += fmt.Sprintf(", notifications: {webhook: %q}", webhookURL)
@@ -131,7 +163,7 @@ func (s *server) ready() bool {
 
 // discardEvents opens a component's event stream, and reads it in the background until the server stops.
 func (s *server) discardEvents(componentName string) {
-	events := must(http.Get(s.apiURL(componentName) + "/events"))
+	events := must(http.DefaultClient.Do(s.newRequest(http.MethodGet, "/components/"+componentName+"/api/v1/events", nil)))
 	go func() {
 		defer events.Body.Close()
 		_, _ = io.Copy(io.Discard, events.Body)
@@ -155,12 +187,15 @@ func (s *server) remove() {
 
 // call sends a request that must get 200, and returns the reply's body.
 func (s *server) call(method, path string, body []byte) []byte {
-	request := must(http.NewRequestWithContext(s.bench.ctx, method, "http://"+s.address+path, bytes.NewReader(body)))
+	return send(s.newRequest(method, path, body))
+}
+
+func send(request *http.Request) []byte {
 	response := must(http.DefaultClient.Do(request))
 	defer response.Body.Close()
 	reply := must(io.ReadAll(response.Body))
 	if response.StatusCode != http.StatusOK {
-		check(fmt.Errorf("%s %s: %s", method, path, reply))
+		check(fmt.Errorf("%s %s: %s", request.Method, request.URL.Path, reply))
 	}
 	return reply
 }

@@ -101,6 +101,7 @@ func (w *Worker) newLeadership(ctx context.Context, end context.CancelCauseFunc,
 		Config:      w.Config,
 		Loops:       l.loops,
 		Clock:       w.clock,
+		Metrics:     w.Metrics,
 		ClusterDown: l.cluster.Down,
 		OnClaimed:   l.jobs.AddClaimed,
 	})

@@ -100,7 +100,8 @@ func nearlyFullPools(limits Limits, usage *Usage) map[Pool]bool {
 // A round is the state of one call of Allocate.
 type round struct {
 	*line
-	over bool
+	served []*place // those that have got a slot
+	over   bool
 
 	// lastOwnersRead has, for each component whose owners were not all read, the last of them as it stood at first.
 	lastOwnersRead map[string]party
@@ -141,7 +142,7 @@ func (r *round) mayTakeSlot(p *place) bool {
 
 	// 3. The budgets must have room for it.
 	if shortages := r.limits.shortagesOf(r.usage, p.Lane); shortages != nil {
-		r.limits.wait(r.usage, p.Lane, shortages)
+		r.wait(p, shortages)
 		return false
 	}
 
@@ -197,6 +198,9 @@ func (r *round) waitsForPlacement(p *place) bool {
 
 // give hands one slot to a lane. The attempt that will fill it begins with no node and no container.
 func (r *round) give(p *place) {
+	if p.given == 0 {
+		r.served = append(r.served, p)
+	}
 	p.given++
 	r.move(p, Load{Live: 1, Unstarted: 1, Unplaced: 1})
 	r.usage.cancelReservation(p.Lane)

@@ -10,9 +10,9 @@ import (
 // A large job would never start if small ones took each bit of room as it came free. So when the job that is
 // first in line does not fit, what it needs is kept for it, and those behind it may use only the rest.
 //
-// At first a reservation lasts for one round, and a job with a better claim can come and take its place. Once it
-// has held back a job that would have fitted, it lasts until its own job starts. Otherwise the others could
-// get ahead each time that their shares had fallen, and the room would have stood idle for nothing.
+// At first a reservation lasts for one round, and a job with a better claim can come and take its place. It lasts
+// until its own job starts once it has held back a job that would have fitted, or a smaller job has overtaken it.
+// Otherwise the others could get ahead each time that their shares had fallen, and the large job would never fit.
 
 // A Reservation is room that is kept for the next job of a lane. It is a stored format.
 type Reservation struct {
@@ -129,19 +129,36 @@ func (l Limits) outranked(u *Usage, lane *Lane, shortages []shortage, lanes []La
 }
 
 // wait deals with a lane that is first in line, and whose job does not fit.
-func (l Limits) wait(u *Usage, lane *Lane, shortages []shortage) {
+func (r *round) wait(p *place, shortages []shortage) {
 	wouldHaveFitted := !slices.ContainsFunc(shortages, func(s shortage) bool { return !s.dueToReservations() })
 	if wouldHaveFitted {
-		u.makeReservationsLast(lane, shortages)
+		r.usage.makeReservationsLast(p.Lane, shortages)
 	}
 
 	// Only the first job to be short of something keeps room. If a thousand that wait for GPUs
 	// each kept their CPUs too, there would be none left for the jobs that need no GPU.
 	scope := shortages[0].Scope
 	isFirst := !slices.ContainsFunc(shortages, func(s shortage) bool { return s.Scope == scope && s.awaited() })
-	if isFirst && l.worthWaitingFor(u, lane, shortages) {
-		u.reserve(lane, scope)
+	if isFirst && r.limits.worthWaitingFor(r.usage, p.Lane, shortages) {
+		r.usage.reserve(p.Lane, scope, r.overtaken(p, shortages))
 	}
+}
+
+// overtaken reports whether a smaller job has just taken some of what the lane is short of, and with that has no better claim than the lane.
+func (r *round) overtaken(p *place, shortages []shortage) bool {
+	for _, other := range r.served {
+		if compareClaims(other, p) < 0 {
+			continue
+		}
+		accounts := accountsOf(other.Component, other.Owner)
+		for _, s := range shortages {
+			took := other.Demand[s.resource]
+			if took > 0 && took < s.need && slices.Contains(accounts[:], s.Account) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // makeReservationsLast marks those that cause the shortages.
@@ -157,7 +174,7 @@ func (u *Usage) makeReservationsLast(lane *Lane, shortages []shortage) {
 }
 
 // reserve keeps room for the lane's job. A reservation that the lane has in a narrower budget is widened, and is then the newest.
-func (u *Usage) reserve(lane *Lane, scope api.BudgetScope) {
+func (u *Usage) reserve(lane *Lane, scope api.BudgetScope, lasting bool) {
 	reservation := Reservation{
 		Batch:     lane.Batch,
 		Shape:     lane.Shape,
@@ -165,13 +182,14 @@ func (u *Usage) reserve(lane *Lane, scope api.BudgetScope) {
 		Owner:     lane.Owner,
 		Demand:    lane.Demand,
 		Scope:     scope,
+		Lasting:   lasting,
 	}
 	if i := u.reservationOf(lane); i >= 0 {
 		earlier := u.Reservations[i]
 		if !reservation.widerThan(earlier) {
 			return
 		}
-		reservation.Lasting = earlier.Lasting
+		reservation.Lasting = lasting || earlier.Lasting
 		u.cancelReservation(lane)
 	}
 	u.Reservations = append(u.Reservations, reservation)

@@ -10,13 +10,13 @@ func TestAttemptIsStuckOnlyWhenUnplacedForAKnownReason(t *testing.T) {
 		want   StartDelay
 	}{
 		{"just claimed", StageUnplaced, ReasonStarting, StartDelay{Unstarted: true, Unplaced: true}},
-		{"fits no node", StageUnplaced, ReasonUnschedulable, StartDelay{Unstarted: true, Unplaced: true, Stuck: true}},
+		{"fits no node", StageUnplaced, ReasonUnschedulable, StartDelay{Unstarted: true, Unplaced: true, Stuck: true, Stalled: true}},
 		{
 			"over a quota", StageRefused, ReasonQuotaExceeded,
-			StartDelay{Unstarted: true, Unplaced: true, Stuck: true, Refused: true},
+			StartDelay{Unstarted: true, Unplaced: true, Stuck: true, Refused: true, Stalled: true},
 		},
-		{"lacks its own Secret", StageBlocked, ReasonMissingSecret, StartDelay{Unstarted: true}},
-		{"suspended", StageBlocked, ReasonSuspended, StartDelay{Unstarted: true}},
+		{"lacks its own Secret", StageBlocked, ReasonMissingSecret, StartDelay{Unstarted: true, Stalled: true}},
+		{"suspended", StageBlocked, ReasonSuspended, StartDelay{Unstarted: true, Stalled: true}},
 		{"on a node", StagePlaced, ReasonStarting, StartDelay{Unstarted: true}},
 		{"running", StageStarted, "", StartDelay{}},
 		{"between two pods", StageStarted, ReasonRetrying, StartDelay{}},

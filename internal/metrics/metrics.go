@@ -22,6 +22,7 @@ type Metrics struct {
 	Leader       prometheus.Gauge
 	EventStreams prometheus.Gauge
 
+	LauncherSeconds   prometheus.Counter
 	FileBytesReceived prometheus.Counter
 	FileBytesSent     prometheus.Counter
 
@@ -49,6 +50,7 @@ func New() *Metrics {
 		Leader:       f.gauge("batchyard_leader", "1 while this replica runs the worker."),
 		EventStreams: f.gauge("batchyard_event_streams", "Open event streams."),
 
+		LauncherSeconds:   f.counter("batchyard_launcher_busy_seconds_total", "Time spent giving slots to queued jobs.").WithLabelValues(),
 		FileBytesReceived: fileBytes.WithLabelValues("received"),
 		FileBytesSent:     fileBytes.WithLabelValues("sent"),
 

@@ -16,6 +16,7 @@ import (
 
 	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/config"
+	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker/loop"
@@ -43,10 +44,11 @@ type Store interface {
 
 // Options are what a Launcher needs.
 type Options struct {
-	Store  Store
-	Config func() *config.Config
-	Loops  *loop.Supervisor
-	Clock  timing.Clock
+	Store   Store
+	Config  func() *config.Config
+	Loops   *loop.Supervisor
+	Clock   timing.Clock
+	Metrics *metrics.Metrics
 
 	// ClusterDown keeps jobs in the queue while nothing could start them.
 	ClusterDown func() bool
@@ -89,6 +91,8 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	if l.ClusterDown() {
 		return loop.IdleWait, nil
 	}
+	began := l.Clock.Now()
+	defer func() { l.Metrics.LauncherSeconds.Add(l.Clock.Since(began).Seconds()) }()
 	limits := l.Config().Limits()
 	if err := l.fillDemandsOnce(ctx, limits); err != nil {
 		return 0, err
@@ -96,7 +100,6 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 
 	// 1. Read the front of the queue. Batches that cannot take slots
 	// now get none, or they would keep them from all behind them.
-	began := l.Clock.Now()
 	claiming := loop.Task[allocate.Grant]{Action: "launch jobs", RowOf: grantRow, Do: l.claim}
 	read := store.QueueRead{Limits: limits, PerPool: maxClaim}
 	read.PassOver = append(claiming.RestingBatches(l.Loops), l.locked.toPassOver(began)...)

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
+	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/internal/timing"
 	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker/workertest"
@@ -22,6 +23,7 @@ func TestJobsAreClaimedUpToTheLimitAndOnlyWhileTheClusterIsUp(t *testing.T) {
 		Config:      rig.Config,
 		Loops:       rig.Loops,
 		Clock:       timing.RealClock(),
+		Metrics:     metrics.New(),
 		ClusterDown: func() bool { return down },
 		OnClaimed:   func(ref store.AttemptRef) { claimed = append(claimed, ref) },
 	})

@@ -76,10 +76,16 @@ func (r *Rig) Submit(jobs int) string {
 // SubmitJobs stores a batch of the jobs, and returns its name.
 func (r *Rig) SubmitJobs(jobs []api.JobScheduleDescription) string {
 	r.t.Helper()
-	return r.submitTo(Component, jobs)
+	return r.SubmitAs("", jobs)
 }
 
-func (r *Rig) submitTo(name string, jobs []api.JobScheduleDescription) string {
+// SubmitAs is SubmitJobs for an owner.
+func (r *Rig) SubmitAs(owner string, jobs []api.JobScheduleDescription) string {
+	r.t.Helper()
+	return r.submitTo(Component, owner, jobs)
+}
+
+func (r *Rig) submitTo(name, owner string, jobs []api.JobScheduleDescription) string {
 	r.t.Helper()
 	component := r.config.Component(name)
 	request := api.BatchScheduleDescription{JobScheduleDescriptions: jobs}
@@ -88,7 +94,7 @@ func (r *Rig) submitTo(name string, jobs []api.JobScheduleDescription) string {
 		r.t.Fatal(problems)
 	}
 	draft := store.NewDraft(submission, component.Revision, component.RevisionName, "")
-	NoError(r.t, r.Store.Submit(r.Context, store.Call{Component: name}, draft, component.MaxQueued))
+	NoError(r.t, r.Store.Submit(r.Context, store.Call{Component: name, Owner: owner}, draft, component.MaxQueued))
 	return draft.Batch.Name
 }
 
@@ -101,7 +107,7 @@ func (r *Rig) ClaimOne() store.AttemptRef {
 // Claim submits a batch of that many jobs to the component, and commits the first attempt of each.
 func (r *Rig) Claim(component string, jobs int) []store.AttemptRef {
 	r.t.Helper()
-	r.submitTo(component, make([]api.JobScheduleDescription, jobs))
+	r.submitTo(component, "", make([]api.JobScheduleDescription, jobs))
 	limits := r.config.Limits()
 	usage, lanes, err := r.Leader.Contenders(r.Context, store.QueueRead{Limits: limits, PerPool: jobs})
 	NoError(r.t, err)
