@@ -40,6 +40,7 @@ if [ -s "$BATCHYARD_PAYLOAD_FILE" ]; then read seconds failures on_term < "$BATC
 trap 'record terminated $on_term; exit $on_term' TERM
 record started 0
 use_files
+` + whileHeld + `
 sleep $seconds & wait
 trap '' TERM
 if [ $BATCHYARD_ATTEMPT -le $failures ]; then code=3; fi
@@ -59,9 +60,11 @@ func readRecords(t *testing.T, path string) (records []Record) {
 }
 
 func configuration(records, runsDir string, more ...string) string {
-	text := harness.Config(append(more,
-		"    variables: {RECORDS: "+harness.JSON(records)+", RUNS_DIR: "+harness.JSON(runsDir)+"}",
-		"cluster: {holdNameFor: 8s, resync: 3s}",
+	text := harness.Config(slices.Concat(
+		more,
+		[]string{"    variables: {RECORDS: " + harness.JSON(records) + ", RUNS_DIR: " + harness.JSON(runsDir) + "}"},
+		sharingLines(),
+		[]string{"cluster: {holdNameFor: 8s, resync: 3s}"},
 	)...)
 	return strings.Replace(text, `["true"]`, harness.JSON([]string{"sh", "-c", script}), 1)
 }
@@ -90,7 +93,7 @@ func background(t *testing.T, activities ...func(context.Context)) (stop func())
 
 func TestChaos(t *testing.T) {
 	faults := planFaults(random(0), *full)
-	jobs := 60
+	jobs := 48
 	if *full {
 		jobs = 1000
 	}
@@ -108,9 +111,12 @@ func TestChaos(t *testing.T) {
 	stream := &eventStream{pair: pair, cursor: e.Get("/batches").Header.Get("X-Event-Cursor")}
 	stopStreaming := background(t, stream.follow)
 
-	stopUsers := background(t, users.submit, users.change, users.read, users.uploadSlowly, users.download)
+	stopUsers := background(t, users.submit, users.change, users.read, users.uploadSlowly, users.download, users.pauseNowAndThen)
 	pair.submitGathering()
 	for i, fault := range faults {
+		if i%faultsPerCrowd == 0 {
+			pair.submitCrowd(api.JobScheduleDescription{Payload: "0 0 0"}, false)
+		}
 		// Half of each fault's share of the jobs comes just before it, and half while it lasts.
 		pair.submitMeshJobs()
 		pair.rest()
@@ -127,6 +133,7 @@ func TestChaos(t *testing.T) {
 	// still being served, and no more jobs are submitted.
 	e.Configure(configuration(records, runsDir))
 	pair.replaceBoth()
+	e.Post("/unpause", nil)
 	ticks := int(time.Since(began) / cronEvery)
 	t.Logf("%5.1fs the faults have stopped", time.Since(began).Seconds())
 
@@ -140,14 +147,14 @@ func TestChaos(t *testing.T) {
 	for name := range evidence.Jobs {
 		evidence.Attempts[name] = e.Attempts(name)
 	}
+	pair.awaitCrowds()
 	evidence.Leftovers = awaitNoLeftovers(e, pair.database)
 	stream.awaitAll(e)
 	stopStreaming()
 	stopWatching()
 	evidence.Events = stream.events
 	evidence.Records = readRecords(t, records)
-	evidence.KubeJobs = slices.Collect(maps.Values(watch.jobs))
-	evidence.Pods = slices.Collect(maps.Values(watch.pods))
+	evidence.KubeJobs, evidence.Pods = watch.ofMainComponent()
 	files := pair.collectFiles(upstreamNeeds(evidence.Accepted), func(job string) bool {
 		_, inAPI := evidence.Jobs[job]
 		return inAPI
@@ -161,6 +168,8 @@ func TestChaos(t *testing.T) {
 	checkInjectionsHappened(t, evidence)
 	checkEachBatchCameOnce(t, evidence.Events, ticks)
 	checkFiles(t, files)
+	watch.checkBudgets()
+	checkUsage(e, func(string) bool { return true }, countUndisturbed(evidence), len(evidence.KubeJobs))
 	for _, finding := range Check(evidence) {
 		if finding.Violation() {
 			t.Error(finding)
@@ -168,6 +177,24 @@ func TestChaos(t *testing.T) {
 			t.Log("known limit:", finding)
 		}
 	}
+}
+
+// countUndisturbed counts the attempts whose program finished. It leaves out one whose
+// pod was interrupted or went while no replica watched, unless the API shows its exit code.
+func countUndisturbed(evidence Evidence) int {
+	finished := map[Attempt]bool{}
+	for _, record := range evidence.Records {
+		if record.What == Finished {
+			finished[record.Attempt] = true
+		}
+	}
+	for _, pod := range evidence.Pods {
+		unseen := slices.ContainsFunc(evidence.Blind, func(p Period) bool { return p.contains(pod.Vanished) })
+		if (pod.Interrupted || unseen) && resultOf(evidence, pod.Attempt).ExitCode == nil {
+			delete(finished, pod.Attempt)
+		}
+	}
+	return len(finished)
 }
 
 // upstreamNeeds leaves out the jobs that may have been removed, since their dependencies may have gone first.
@@ -209,6 +236,10 @@ func summarise(t *testing.T, evidence Evidence, users *users, pair *pair) {
 	t.Logf("%d jobs acknowledged, %d in the API at the end; %d Kubernetes Jobs, %d pods, %d events, %d reads",
 		len(evidence.Accepted), len(evidence.Jobs), len(evidence.KubeJobs), len(evidence.Pods), len(evidence.Events), len(evidence.Reads))
 	t.Log("requests acknowledged:", users.acknowledged)
+	t.Log("pauses:", users.pauses)
+	if users.pauses == 0 {
+		t.Error("the component was never paused")
+	}
 	t.Log("attempts:", ends)
 	t.Log("Kubernetes Jobs that a killed or deposed leader had not recorded:", pair.unrecorded)
 	for _, cause := range slices.Sorted(maps.Keys(pair.takeovers)) {

@@ -35,6 +35,21 @@ func newClusterWatch(e *harness.Env) *clusterWatch {
 	}
 }
 
+// ofMainComponent leaves out the neighbour's Jobs and pods, which only the check of the budgets knows of.
+func (w *clusterWatch) ofMainComponent() (jobs []*KubeJob, pods []*Pod) {
+	for _, job := range w.jobs {
+		if job.Component != neighbour {
+			jobs = append(jobs, job)
+		}
+	}
+	for _, pod := range w.pods {
+		if pod.Component != neighbour {
+			pods = append(pods, pod)
+		}
+	}
+	return jobs, pods
+}
+
 type watchable[List runtime.Object] interface {
 	List(context.Context, metav1.ListOptions) (List, error)
 	Watch(context.Context, metav1.ListOptions) (watch.Interface, error)
@@ -81,7 +96,14 @@ func (w *clusterWatch) followJobs(ctx context.Context) {
 			return
 		}
 		attempt, version := identify(&job.ObjectMeta)
-		w.jobs[job.UID] = &KubeJob{Attempt: attempt, FirstVersion: version, BackoffLimit: *job.Spec.BackoffLimit}
+		w.jobs[job.UID] = &KubeJob{
+			Attempt:      attempt,
+			FirstVersion: version,
+			BackoffLimit: *job.Spec.BackoffLimit,
+			Component:    job.Labels[kube.LabelComponent],
+			Owner:        job.Spec.Template.Labels[kube.LabelSubmitter],
+			Requests:     RequestsOf(job.Spec.Template.Spec),
+		}
 		select {
 		case w.created <- struct{}{}:
 		default:
@@ -118,7 +140,7 @@ func (w *clusterWatch) followPods(ctx context.Context) {
 func (w *clusterWatch) seePod(object *corev1.Pod, watched bool) *Pod {
 	attempt, version := identify(&object.ObjectMeta)
 	if w.pods[object.UID] == nil {
-		w.pods[object.UID] = &Pod{Attempt: attempt}
+		w.pods[object.UID] = &Pod{Attempt: attempt, Component: object.Labels[kube.LabelComponent]}
 	}
 	pod := w.pods[object.UID]
 	if pod.Ended {

@@ -35,7 +35,7 @@ func (s *eventStream) read(ctx context.Context) {
 	defer cancel()
 	watchdog := time.AfterFunc(silence, cancel)
 	defer watchdog.Stop()
-	request, _ := http.NewRequestWithContext(ctx, http.MethodGet, s.pair.url()+"/events", nil) // the URL is valid
+	request := s.pair.newRequest(ctx, http.MethodGet, "/events", nil)
 	request.Header.Set("Last-Event-ID", s.cursor)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {

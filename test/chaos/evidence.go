@@ -1,12 +1,15 @@
 // Package chaos runs Batchyard under faults, and checks that its guarantees held. TestChaos makes
 // the run and collects the Evidence, and Check finds what is wrong with it. TestRunnerChaos and
 // CheckRunners, in the files named runner_*, do the same for jobs in shared pods. Both runs
-// give some jobs files, which CheckFiles judges, in the files named files_*. See docs/chaos.md.
+// give some jobs files, which CheckFiles judges, in the files named files_*. Both
+// have budgets, which CheckBudgets judges, in the files named budget_*. See docs/chaos.md.
 package chaos
 
 import (
 	"fmt"
 	"time"
+
+	corev1 "k8s.io/api/core/v1"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -55,11 +58,15 @@ type KubeJob struct {
 	Attempt
 	FirstVersion uint64 // the version at which it was first seen
 	BackoffLimit int32
+	Component    string
+	Owner        string              // by its pod's label
+	Requests     corev1.ResourceList // of its pod
 }
 
 // A Pod is what the watch saw of one pod.
 type Pod struct {
 	Attempt
+	Component   string
 	LiveUntil   uint64 // it had not ended before this version
 	Ended       bool   // it has succeeded, failed or vanished
 	Interrupted bool   // its deletion began before the job's own container ended, or in the same whole second

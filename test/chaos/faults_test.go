@@ -3,7 +3,9 @@ package chaos
 import (
 	"context"
 	"fmt"
+	"io"
 	"math/rand/v2"
+	"net/http"
 	"slices"
 	"strings"
 	"sync/atomic"
@@ -52,7 +54,7 @@ func planFaults(r *rand.Rand, full bool) (plan []fault) {
 	return plan
 }
 
-// A pair is the two replicas. Only url may be called from other goroutines.
+// A pair is the two replicas. Only url and newRequest may be called from other goroutines.
 type pair struct {
 	t        *testing.T
 	e        *harness.Env
@@ -69,6 +71,7 @@ type pair struct {
 	takeovers  map[string][]time.Duration // by the signal that caused them
 	blind      []Period
 	ownJobs    []Accepted // submitted for the sake of a fault
+	crowds     []crowdBatch
 }
 
 func startPair(t *testing.T, e *harness.Env, watch *clusterWatch, records, runsDir string) *pair {
@@ -80,9 +83,13 @@ func startPair(t *testing.T, e *harness.Env, watch *clusterWatch, records, runsD
 	e.DatabaseURL = p.postgres.URL + "&target_session_attrs=primary"
 	p.database = harness.Must(pgxpool.New(t.Context(), e.DatabaseURL))(t)
 	t.Cleanup(p.database.Close)
+	e.Token = operator
 	p.start(0)
 	p.start(1)
-	p.users.uploadUntilAnswered(t.Context(), sharedInput())
+	// A caller can name only a file that it has uploaded itself.
+	for _, owner := range append([]string{operator}, teams...) {
+		p.users.uploadUntilAnswered(as(t.Context(), owner, mainComponent), sharedInput())
+	}
 	return p
 }
 
@@ -94,6 +101,15 @@ func (p *pair) start(i int) {
 
 // url is that of either replica, dead or alive, as behind a load balancer that has not noticed.
 func (p *pair) url() string { return p.replicas[rand.IntN(2)].Load().URL + "/api/v1" }
+
+// newRequest makes a request to either replica, from the context's caller.
+func (p *pair) newRequest(ctx context.Context, method, path string, body io.Reader) *http.Request {
+	caller := callerOf(ctx)
+	url := strings.TrimSuffix(p.url(), "/api/v1") + "/components/" + caller.component + "/api/v1" + path
+	request, _ := http.NewRequestWithContext(ctx, method, url, body) // the URL is valid
+	request.Header.Set("Authorization", "Bearer "+caller.token)
+	return request
+}
 
 // holder gives the replica that holds the lease, or -1.
 func (p *pair) holder() int {

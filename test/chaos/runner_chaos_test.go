@@ -3,7 +3,6 @@ package chaos
 import (
 	"cmp"
 	"flag"
-	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -83,6 +82,9 @@ func TestRunnerChaos(t *testing.T) {
 		if i%faultsPerPipeline == 0 && len(faults)-i > 2*faultsPerPipeline {
 			r.pipelines.begin(t.Context())
 		}
+		if i%faultsPerCrowd == 0 {
+			r.submitCrowd()
+		}
 		r.aimAtFiles = i%2 == 1
 		r.strikeUntilHit(fault)
 	}
@@ -90,6 +92,7 @@ func TestRunnerChaos(t *testing.T) {
 	stopUsers()
 	r.log("the faults have stopped")
 	needs := r.awaitPipelines()
+	r.pair.awaitCrowds()
 	for _, submit := range r.evidence.Submits {
 		r.awaitUnfinished(submit.Name, 0) // the checker names the jobs that are left
 	}
@@ -103,8 +106,8 @@ func TestRunnerChaos(t *testing.T) {
 	stopStreaming()
 	stopWatching()
 	r.evidence.Events = slices.DeleteFunc(stream.events, r.pipelines.hasEvent)
-	r.evidence.KubeJobs = slices.Collect(maps.Values(watch.jobs))
-	r.evidence.Pods = slices.Collect(maps.Values(watch.pods))
+	r.evidence.Events = slices.DeleteFunc(r.evidence.Events, r.pair.isOfCrowd)
+	r.evidence.KubeJobs, r.evidence.Pods = watch.ofMainComponent()
 	r.log("the results are in")
 	r.files = r.pair.collectFiles(needs, func(string) bool { return true })
 	r.log("the files are checked and deleted")
@@ -113,6 +116,8 @@ func TestRunnerChaos(t *testing.T) {
 	r.summarise()
 	r.checkWitnessesSawSomething()
 	checkFiles(t, r.files)
+	watch.checkBudgets()
+	r.checkUsage()
 	for _, finding := range CheckRunners(r.evidence) {
 		t.Error(finding)
 	}
@@ -135,11 +140,11 @@ func startRunnerRun(t *testing.T, size runnerRunSize) *runnerRun {
 		},
 	}
 	runsDir := t.TempDir()
-	config := harness.Config(
-		"    variables: {RECORD_DIR: "+harness.JSON(r.programs.dir)+", RUNS_DIR: "+harness.JSON(runsDir)+"}",
-		"url: "+r.proxy.url(),
-		"cluster: {holdNameFor: 8s, resync: 3s}",
-	)
+	config := harness.Config(slices.Concat(
+		[]string{"    variables: {RECORD_DIR: " + harness.JSON(r.programs.dir) + ", RUNS_DIR: " + harness.JSON(runsDir) + "}"},
+		sharingLines(),
+		[]string{"url: " + r.proxy.url(), "cluster: {holdNameFor: 8s, resync: 3s}"},
+	)...)
 	r.e = harness.Prepare(t, strings.Replace(config, `["true"]`, harness.JSON([]string{"sh", "-c", runnerScript}), 1))
 	r.pair = startPair(t, r.e, nil, "", runsDir)
 	r.pipelines = &pipelines{users: r.pair.users}
@@ -203,6 +208,21 @@ func (r *runnerRun) endings() map[string]int {
 		}
 	}
 	return endings
+}
+
+// checkUsage looks at the operator, who owns exactly the batches that are in the record.
+func (r *runnerRun) checkUsage() {
+	endings := r.endings()
+	finished := endings["Succeeded"] + endings["Failed/NonZeroExitCode"]
+	made := 0
+	for ending, attempts := range endings {
+		if ending != "Stopped/StopRequested" {
+			made += attempts
+		}
+	}
+	// A batch's stop also ends queued jobs, which never start. At most one job for each runner had started.
+	made += len(r.evidence.Stopped) * r.size.maxParallel
+	checkUsage(r.e, func(owner string) bool { return owner == operator }, finished, made)
 }
 
 func (r *runnerRun) summarise() {

@@ -70,6 +70,7 @@ func planRunnerFaults(r *rand.Rand, full bool) (plan []runnerFault) {
 		{"restart a job whose output is lost", 0, 2, withOutputLost(restart)},
 		{"restart a job as it starts", 0, 4, atStart(restart)},
 		{"suspend and resume the batch", 1, 2, (*runnerRun).suspendAndResume},
+		{"pause and unpause the component", 0, 2, (*runnerRun).pauseAndUnpause},
 		{"stop and restart another batch", 0, 2, (*runnerRun).stopAndRestartBatch},
 	} {
 		times := f.short

@@ -56,6 +56,7 @@ func (p *pipelines) begin(ctx context.Context) {
 	p.begun++
 	key := fmt.Sprint("pipeline-", p.begun)
 	request := describePipeline(p.begun)
+	ctx = as(ctx, teams[p.begun%len(teams)], mainComponent)
 	p.submitting.Go(func() {
 		p.users.uploadInputs(ctx, request.JobScheduleDescriptions...)
 		var reply api.BatchStatus
@@ -68,6 +69,13 @@ func (p *pipelines) begin(ctx context.Context) {
 		defer p.mu.Unlock()
 		p.submitted = append(p.submitted, reply)
 	})
+}
+
+// submitCrowd marks its jobs as a pipeline's, so that no trap catches them either.
+func (r *runnerRun) submitCrowd() {
+	job := harness.Shell(whileHeld)
+	job.Variables = api.EnvVars{pipelineVariable: "true"}
+	r.pair.submitCrowd(job, true)
 }
 
 // awaitPipelines checks how their jobs end, and gives the upstream of each last step.

@@ -3,6 +3,7 @@ package chaos
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/batchyard/batchyard/api"
@@ -88,11 +89,17 @@ func (r *runnerRun) restartJob(caught target) bool {
 	return true
 }
 
-// suspendAndResume also checks that nothing starts once the running jobs have ended.
 func (r *runnerRun) suspendAndResume() (hit bool) {
+	return r.holdAndRelease("/batches/{batch}/suspend", "/batches/{batch}/resume")
+}
+
+func (r *runnerRun) pauseAndUnpause() (hit bool) { return r.holdAndRelease("/pause", "/unpause") }
+
+// holdAndRelease posts to two paths in turn. Between them it checks that nothing starts once the running jobs have ended.
+func (r *runnerRun) holdAndRelease(hold, release string) (hit bool) {
 	trap, caught := r.catch(jobGiven)
 	name := batchOf(caught.Job)
-	r.post("/batches/"+name+"/suspend", nil, nil)
+	r.post(strings.Replace(hold, "{batch}", name, 1), nil, nil)
 	trap.drop <- true
 
 	counts := r.awaitCounts(name, "to have no job running", func(counts api.Counts) bool { return counts.Running == 0 })
@@ -100,11 +107,11 @@ func (r *runnerRun) suspendAndResume() (hit bool) {
 	timing.Sleep(r.t.Context(), 300*time.Millisecond)
 	for _, record := range r.programs.read()[before:] {
 		if batchOf(record.Job) == name {
-			r.t.Errorf("%s %s while its batch was suspended and had no job running", record.Attempt, record.What)
+			r.t.Errorf("%s %s after %s, when its batch had no job running", record.Attempt, record.What, hold)
 		}
 	}
 
-	r.post("/batches/"+name+"/resume", nil, nil)
+	r.post(strings.Replace(release, "{batch}", name, 1), nil, nil)
 	return counts.Waiting > 0
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"math/rand/v2"
 	"net/http"
 	"slices"
@@ -35,6 +36,7 @@ type users struct {
 	reads     []api.JobStatus
 	uploaded  []string // the digests of uploadSlowly
 	downloads []Outputs
+	pauses    int
 
 	mu           sync.Mutex
 	submits      []*submit
@@ -76,8 +78,8 @@ func (u *users) sendBytes(ctx context.Context, method, path string, body io.Read
 	// A frozen replica may still carry the request out, long after this.
 	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
 	defer cancel()
-	request, _ := http.NewRequestWithContext(ctx, method, u.pair.url()+path, body) // the URL is valid
-	request.Header = header
+	request := u.pair.newRequest(ctx, method, path, body)
+	maps.Copy(request.Header, header)
 	response, err := http.DefaultClient.Do(request)
 	if err != nil {
 		return 0, nil
@@ -102,6 +104,7 @@ func describe(r *rand.Rand, id int) api.JobScheduleDescription {
 		Suspend: r.IntN(20) == 0,
 		Payload: fmt.Sprint(pick(r, 0, 0, 0.3, 1, 2, 4), pick(r, 0, 0, 0, 0, 1, 99), pick(r, 0, 143)),
 	}
+	d.Resources = randomResources(r)
 	when := pick(r, "", "", "", "", api.RestartWhenOnFailure, api.RestartWhenOnInfrastructureFailure, api.RestartWhenAlways)
 	if when != "" {
 		d.RestartPolicy = &api.RestartPolicy{When: when, MaxRestarts: new(int32(1)), BackoffSeconds: new(r.Int32N(2))}
@@ -164,10 +167,11 @@ func (u *users) submit(ctx context.Context) {
 	for n := 0; timing.Sleep(ctx, between(r, 50*time.Millisecond, 400*time.Millisecond)); n++ {
 		u.awaitQuota(ctx)
 		key := strconv.Itoa(n)
+		asTeam := as(ctx, pick(r, teams...), mainComponent)
 		if r.IntN(3) == 0 {
-			u.submitJob(ctx, key, describe(r, 0))
+			u.submitJob(asTeam, key, describe(r, 0))
 		} else {
-			u.submitBatch(ctx, key, describeBatch(r), r.IntN(8) == 0)
+			u.submitBatch(asTeam, key, describeBatch(r), r.IntN(8) == 0)
 		}
 	}
 }
