@@ -50,7 +50,7 @@ func (b *bench) fairShare() {
 	for _, owner := range sharers {
 		names = append(names, owner.name)
 	}
-	budget := fmt.Sprintf("shareBy: owner, budget: {cpu: %s, memory: %s}", sharedBudget.Cpu(), sharedBudget.Memory())
+	budget := fmt.Sprintf("shareBy: owner, budget: {cpu: %s, memory: %s}, %s", sharedBudget.Cpu(), sharedBudget.Memory(), defaultRequests)
 	s := b.serveOwners(names, component{name: onlyComponent, more: budget})
 	defer s.remove()
 	for _, owner := range sharers {
@@ -67,7 +67,7 @@ func (b *bench) fairShare() {
 		}
 		deviations = append(deviations, largestDeviation(byOwner))
 		uses = append(uses, use)
-		log.Printf("Fair share, round %d: %.3f, with %.3f of the budget used", round+1, byOwner, use)
+		log.Printf("Fair share, round %d: %v, with %.3f of the budget used", round+1, byOwner, use)
 	}
 
 	fmt.Println("\nThree owners with 1, 8 and 200 batches of unlike jobs, in the worst round")

@@ -16,7 +16,10 @@ const (
 )
 
 // sharedByOwner has room for about 20 jobs at once, so that nearly every launch must choose among the owners.
-var sharedByOwner = component{name: onlyComponent, more: "shareBy: owner, budget: {cpu: 20, memory: 80Gi}"}
+var sharedByOwner = component{name: onlyComponent, more: "shareBy: owner, budget: {cpu: 20, memory: 80Gi}, " + defaultRequests}
+
+// defaultRequests spares the server's warning that a job with none would not count. Every batch gives its own.
+const defaultRequests = "resources: {requests: {cpu: 1, memory: 1Gi}}"
 
 // ownerSizes are the requests of the owners' jobs, in turn.
 var ownerSizes = []api.ResourceList{

@@ -10,6 +10,7 @@ END $$;
 
 DROP TABLE pauses, reservations;
 DROP INDEX batches_unfinished_by_parent;
+DROP FUNCTION give_lane_its_owner CASCADE;
 ALTER TABLE lanes DROP COLUMN owner;
 ALTER TABLE runners DROP COLUMN demand;
 ALTER TABLE attempts DROP COLUMN demand, DROP COLUMN owner;

@@ -30,6 +30,16 @@ UPDATE lanes l SET owner = b.owner FROM batches b WHERE b.key = l.batch AND b.ow
 -- The condition is written so that no query can be served by both this index and lanes_open.
 CREATE INDEX lanes_by_owner ON lanes (component, owner, shape, priority DESC, live, turn, batch) WHERE room + 0 > 0;
 
+-- A replica of 1.0.0 may open a lane of a batch that has an owner. That owner's budget would not see the lane's jobs.
+CREATE FUNCTION give_lane_its_owner() RETURNS trigger LANGUAGE plpgsql AS $$
+BEGIN
+    NEW.owner := coalesce((SELECT owner FROM batches WHERE key = NEW.batch), '');
+    RETURN NEW;
+END $$;
+
+CREATE TRIGGER give_lane_its_owner BEFORE INSERT ON lanes FOR EACH ROW WHEN (NEW.owner = '')
+EXECUTE FUNCTION give_lane_its_owner();
+
 -- The room that is kept in the budgets for large jobs. Only the leader writes it, and always as a whole.
 CREATE TABLE reservations (
     one  boolean PRIMARY KEY DEFAULT true CHECK (one),

@@ -124,9 +124,7 @@ func (a *allowance) spend(demand batch.Demand) bool {
 		a.spent = true
 		return false
 	}
-	for resource := range a.left {
-		a.left[resource] -= demand[resource]
-	}
+	a.left.Spend(demand)
 	return true
 }
 

@@ -31,8 +31,7 @@ func (l *Leader) Contenders(ctx context.Context, read QueueRead) (usage allocate
 			return err
 		}
 		if len(components) == 0 {
-			usage.Reservations, err = loadReservations(t, limits) // for the allocator to cancel
-			return err
+			return loadReservations(t, limits, &usage) // for the allocator to cancel
 		}
 		usage, err = loadUsage(t, limits)
 		if err != nil {
@@ -86,7 +85,7 @@ func (l *Leader) loadFront(
 	}
 	lanes = append(lanes, ofPools...)
 
-	lanes, err = addLanesForReservations(t, read, usage.Reservations, components, lanes)
+	lanes, err = addLanesForReservations(t, read, usage, components, lanes)
 	if err != nil {
 		return nil, err
 	}

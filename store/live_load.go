@@ -40,7 +40,7 @@ func loadUsage(t *tx, limits allocate.Limits) (allocate.Usage, error) {
 	if err != nil {
 		return allocate.Usage{}, err
 	}
-	usage.Reservations, err = loadReservations(t, limits)
+	err = loadReservations(t, limits, &usage)
 	return usage, err
 }
 

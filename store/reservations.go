@@ -5,14 +5,10 @@ import (
 	"slices"
 
 	"github.com/batchyard/batchyard/internal/allocate"
-	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // The room that is kept for large jobs is stored, so that it outlasts a change
 // of leader, and so that every replica can tell a small job why it waits.
-
-// lanesPerParent is how many lanes of one job's children are read. More follow as those run out.
-const lanesPerParent = 8
 
 // SaveReservations replaces all the reservations.
 func (l *Leader) SaveReservations(ctx context.Context, reservations []allocate.Reservation) error {
@@ -22,27 +18,29 @@ func (l *Leader) SaveReservations(ctx context.Context, reservations []allocate.R
 	})
 }
 
-// loadReservations gives none if there is no budget to keep room in.
-func loadReservations(t *tx, limits allocate.Limits) (reservations []allocate.Reservation, err error) {
+// loadReservations adds them to the usage, if there is any budget to keep room in.
+func loadReservations(t *tx, limits allocate.Limits, usage *allocate.Usage) error {
 	if !limits.HasBudgets() {
-		return nil, nil
+		return nil
 	}
-	err = t.scanRow(`SELECT kept FROM reservations WHERE one`, nil, jsonTarget{&reservations})
-	return reservations, err
+	var reservations []allocate.Reservation
+	err := t.scanRow(`SELECT kept FROM reservations WHERE one`, nil, jsonTarget{&reservations})
+	usage.Reserve(reservations)
+	return err
 }
 
 // addLanesForReservations adds the lanes for which room is kept, and those that may use it all the same, wherever they are in the queue.
 func addLanesForReservations(
-	t *tx, read QueueRead, reservations []allocate.Reservation, components []string, lanes []allocate.Lane,
+	t *tx, read QueueRead, usage *allocate.Usage, components []string, lanes []allocate.Lane,
 ) ([]allocate.Lane, error) {
-	if len(reservations) == 0 {
+	if !read.Limits.HasBudgets() || len(components) == 0 {
 		return lanes, nil
 	}
-	reserved, err := loadReservedLanes(t, read, reservations, components)
+	reserved, err := loadReservedLanes(t, read, usage.Reservations(), components)
 	if err != nil {
 		return nil, err
 	}
-	children, err := loadLanesOfLiveParents(t, read, components)
+	children, err := loadLanesOfLiveParents(t, read, usage, components)
 	if err != nil {
 		return nil, err
 	}
@@ -63,6 +61,9 @@ func addLanesForReservations(
 }
 
 func loadReservedLanes(t *tx, read QueueRead, reservations []allocate.Reservation, components []string) ([]allocate.Lane, error) {
+	if len(reservations) == 0 {
+		return nil, nil
+	}
 	var batches, shapes []int64
 	for _, reservation := range reservations {
 		batches = append(batches, reservation.Batch)
@@ -73,35 +74,4 @@ func loadReservedLanes(t *tx, read QueueRead, reservations []allocate.Reservatio
 			LATERAL (SELECT * FROM lanes WHERE batch = k.batch AND shape = k.shape AND `+notPassedOver+` OFFSET 0) l
 		WHERE room > 0 AND component = ANY ($5)`,
 		batches, shapes, components)
-}
-
-// loadLanesOfLiveParents reads lanes of the batches that running jobs have submitted.
-func loadLanesOfLiveParents(t *tx, read QueueRead, components []string) ([]allocate.Lane, error) {
-	// A job's name cannot be worked out in SQL, so the running jobs are read first.
-	const sql = `
-		SELECT (SELECT name FROM batches WHERE key = a.batch), seq
-		FROM attempts a
-		WHERE ended IS NULL AND seq >= 0 AND stage = 'Started'
-			AND EXISTS (SELECT FROM batches WHERE parent <> '' AND ended IS NULL)`
-	var running []string
-	var batchName string
-	var seq int32
-	err := t.each(sql, nil, []any{&batchName, &seq}, func() {
-		running = append(running, batch.JobName(batchName, seq))
-	})
-	if err != nil || len(running) == 0 {
-		return nil, err
-	}
-
-	lanes, err := loadLanes(t, read, `
-		SELECT l.* FROM unnest($3::text[]) p (name), LATERAL (
-			SELECT l.* FROM batches b,
-				LATERAL (SELECT * FROM lanes WHERE batch = b.key AND `+notPassedOver+` OFFSET 0) l
-			WHERE b.parent = p.name AND b.parent <> '' AND b.ended IS NULL AND l.room > 0 AND l.component = ANY ($4)
-			LIMIT $5) l`,
-		running, components, lanesPerParent)
-	for i := range lanes {
-		lanes[i].OfLiveParent = true
-	}
-	return lanes, err
 }

@@ -58,7 +58,8 @@
 //	                        the queue, and reading its front
 //	live_load.go, demands.go
 //	                        what the live attempts hold, and what queued jobs would request
-//	reservations.go         the room that is kept for large jobs
+//	reservations.go, live_parents.go
+//	                        the room that is kept for large jobs, and the children that may use it
 //	claim.go                giving queued jobs their attempts
 //	launch_spec.go, *_secrets.go
 //	                        what is needed to create an attempt's Job

@@ -51,7 +51,7 @@ type Allocator struct {
 // that the limits leave room for. Each slot counts as usage at once and so changes who is
 // next, so the shares come out even without being worked out in advance. line.go has the order.
 //
-// Free room is left unused in three cases. One is for a large job: see reservations.go. Another is while
+// Free room is left unused in three cases. One is for a large job: see large_jobs.go. Another is while
 // the lane that is first in line waits to learn whether its pods fit a node: see waitsForPlacement. The
 // last applies unless eager is set, and is for a pool that is close to MaxStarting: see nearlyFullPools.
 func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots int, eager bool) []Grant {
@@ -62,12 +62,8 @@ func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots
 		r.skippedPools = nearlyFullPools(limits, usage)
 	}
 
-	for given := 0; given < maxSlots && !r.over; {
-		p := r.first()
-		if p == nil {
-			break
-		}
-		if r.mayTakeSlot(p) {
+	for given := 0; given < maxSlots && !r.over && r.first() != nil; {
+		if p := r.first(); r.mayTakeSlot(p) {
 			r.give(p)
 			given++
 		} else {
@@ -75,7 +71,10 @@ func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots
 		}
 	}
 
-	usage.Reservations = slices.DeleteFunc(usage.Reservations, func(r Reservation) bool { return !r.Lasting })
+	allHaveHadTheirTurn := len(r.waiting) == 0 && len(r.skippedComponents)+len(r.skippedResources) == 0
+	if allHaveHadTheirTurn {
+		usage.reservations.closeAll()
+	}
 	return r.grants()
 }
 
@@ -130,13 +129,14 @@ func newRound(allocator *Allocator, limits Limits, usage *Usage, lanes []Lane) *
 // mayTakeSlot judges the place that is first in line. If it may not have a slot now, it may not in this round.
 func (r *round) mayTakeSlot(p *place) bool {
 	// 1. The counts of attempts must leave room for it.
-	if *p.toBatch >= p.Room || r.skipped(p) || !r.limits.HasRoom(r.usage, p.Pool) {
+	if p.batch.gained >= p.Room || r.skipped(p) || !r.limits.HasRoom(r.usage, p.Pool) {
 		return false
 	}
 
-	// 2. An owner that was not read may have a better claim. The next round will know.
+	// 2. An owner that was not read may have a better claim. If this round has given the
+	// component any slot, the next follows at once and will know. If not, only this lane waits.
 	if r.behindUnreadOwners(p) {
-		r.over = true
+		r.over = slices.ContainsFunc(r.served, func(served *place) bool { return served.component == p.component })
 		return false
 	}
 
@@ -170,7 +170,7 @@ func (r *round) skipped(p *place) bool {
 // behindUnreadOwners is false for a lane that has a reservation, since it has had its turn already.
 func (r *round) behindUnreadOwners(p *place) bool {
 	last, partlyRead := r.lastOwnersRead[p.Component]
-	return partlyRead && p.owner.compare(last) > 0 && r.usage.reservationOf(p.Lane) < 0
+	return partlyRead && p.owner.compare(last) > 0 && r.usage.reservations.of(p.Lane) == nil
 }
 
 // waitsForPlacement reports whether the pool has all the unplaced attempts that it may.
@@ -203,7 +203,7 @@ func (r *round) give(p *place) {
 	}
 	p.given++
 	r.move(p, Load{Live: 1, Unstarted: 1, Unplaced: 1})
-	r.usage.cancelReservation(p.Lane)
+	r.usage.reservations.noteStart(p.Lane)
 	p.component.turn = r.allocator.takeTurn(componentAccount(p.Component))
 	if p.owner != nil {
 		p.owner.turn = r.allocator.takeTurn(ownerAccount(p.Component, p.Owner))

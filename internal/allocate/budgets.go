@@ -57,10 +57,10 @@ func (b budget) limitOn(resource string) (limit float64, limited bool) {
 	return limit, limited
 }
 
-// shareOf gives the largest part of any of the budget's resources that the holdings take. That is their dominant share.
-func (b budget) shareOf(h holdings) float64 {
+// shareOf gives the largest part of any of the budget's resources that a demand takes. That is its dominant share.
+func (b budget) shareOf(demand batch.Demand) float64 {
 	var share float64
-	for resource, held := range h.held {
+	for resource, held := range demand {
 		if limit, _ := b.limitOn(resource); limit > 0 {
 			share = max(share, held/limit)
 		}
@@ -88,6 +88,7 @@ func (l Limits) shortagesOf(u *Usage, lane *Lane) []shortage {
 	var shortages []shortage
 	for _, b := range l.budgetsOf(lane.Component, lane.Owner) {
 		holdings := u.accounts[b.Account]
+		ahead := u.reservations.aheadOf(lane, b.Account)
 		for _, resource := range resources {
 			limit, limited := b.limitOn(resource)
 			if !limited {
@@ -100,7 +101,7 @@ func (l Limits) shortagesOf(u *Usage, lane *Lane) []shortage {
 				limit:    limit,
 				held:     holdings.held[resource],
 				stalled:  holdings.stalled[resource],
-				kept:     u.keptAheadOf(lane, b.Account, resource),
+				kept:     keptOf(ahead, resource),
 			}
 			if s.held+s.kept+s.need > s.limit {
 				shortages = append(shortages, s)
@@ -112,9 +113,6 @@ func (l Limits) shortagesOf(u *Usage, lane *Lane) []shortage {
 
 // neverFits reports whether the job needs more than the whole budget.
 func (s shortage) neverFits() bool { return s.need > s.limit }
-
-// mayNotEnd reports whether the job would still not fit once all that runs has ended.
-func (s shortage) mayNotEnd() bool { return s.need+s.stalled > s.limit }
 
 // dueToReservations reports whether the job would fit if no room were kept for others.
 func (s shortage) dueToReservations() bool { return s.held+s.need <= s.limit }
@@ -182,5 +180,5 @@ func (l Limits) Use(u *Usage, scope api.BudgetScope, component, owner string) Bu
 	budgets := l.budgetsOf(component, owner)
 	b := budgets[slices.IndexFunc(budgets[:], func(b budget) bool { return b.Scope == scope })]
 	holdings := u.accounts[b.Account]
-	return BudgetUse{Account: b.Account, Limit: b.most, Held: holdings.held, Share: b.shareOf(holdings)}
+	return BudgetUse{Account: b.Account, Limit: b.most, Held: holdings.held, Share: b.shareOf(holdings.held)}
 }

@@ -54,13 +54,14 @@ func TestAllocateWithBudgets(t *testing.T) {
 		return lane
 	}
 	keptFor := func(key int64) []Reservation {
-		return []Reservation{{Batch: key, Shape: key, Component: "a", Owner: "y", Scope: api.BudgetScopeComponent, Lasting: true}}
+		return []Reservation{{Batch: key, Shape: key, Component: "a", Owner: "y", Scope: api.BudgetScopeComponent}}
 	}
 
 	for name, c := range map[string]struct {
 		limits   ComponentLimits
 		held     []held
 		reserved []Reservation
+		parent   batch.Demand // the part of held that has children in the queue
 		lanes    []Lane
 		want     map[int64]int
 		lasting  []int64
@@ -80,8 +81,32 @@ func TestAllocateWithBudgets(t *testing.T) {
 			lanes: []Lane{laneOf(1, "y", needs(40, 8), 1), laneOf(2, "y", needs(40, 8), 1), laneOf(3, "x", needs(40, 0), 1)},
 			want:  map[int64]int{3: 1},
 		},
-		"the child of a live job passes it": {
+		"no child passes it while it can fit beside the parent": {
+			limits: eightGPUs, held: []held{fourRunning}, reserved: keptFor(1), parent: needs(1, 0),
+			lanes:   []Lane{laneOf(1, "y", needs(1, 8), 1), change(laneOf(2, "x", needs(1, 1), 1), func(l *Lane) { l.OfLiveParent = true })},
+			lasting: []int64{1},
+		},
+		"no room is kept for a child that needs what its parent holds": {
+			limits: eightGPUs, held: []held{fourRunning}, reserved: keptFor(1), parent: needs(1, 1),
+			lanes: []Lane{change(laneOf(1, "y", needs(1, 8), 1), func(l *Lane) { l.OfLiveParent = true }), laneOf(2, "x", needs(1, 1), 1)},
+			want:  map[int64]int{2: 1},
+		},
+		"a higher priority is not kept from what the large job only needs beside": {
 			limits: eightGPUs, held: []held{fourRunning}, reserved: keptFor(1),
+			lanes: []Lane{laneOf(1, "y", needs(60, 8), 1), change(laneOf(2, "x", needs(50, 0), 1), func(l *Lane) { l.Priority = 1 })},
+			want:  map[int64]int{2: 1},
+		},
+		"a lane of an owner that was not read ends no round": {
+			limits: byOwner, held: []held{{"z", needs(1, 8), Load{Live: 1}}},
+			lanes: []Lane{
+				change(laneOf(1, "x", needs(1, 1), 1), func(l *Lane) { l.LastOwnerRead = true }),
+				laneOf(2, "z", needs(1, 0), 1),
+				{Pool: Pool{"b", 3}, Batch: 3, Room: 9},
+			},
+			want: map[int64]int{3: 9},
+		},
+		"the child of a job that holds what it needs passes it": {
+			limits: eightGPUs, held: []held{fourRunning}, reserved: keptFor(1), parent: needs(1, 1),
 			lanes: []Lane{laneOf(1, "y", needs(1, 8), 1), change(laneOf(2, "x", needs(1, 1), 1), func(l *Lane) { l.OfLiveParent = true })},
 			want:  map[int64]int{2: 1}, lasting: []int64{1},
 		},
@@ -133,13 +158,14 @@ func TestAllocateWithBudgets(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			usage := usageHolding(c.held...)
-			usage.Reservations = c.reserved
+			usage.Reserve(c.reserved)
+			usage.AddParent("a", "x", c.parent)
 			got := map[int64]int{}
 			for _, grant := range new(Allocator).Allocate(limitsOfA(c.limits), usage, c.lanes, 99, true) {
 				got[grant.Batch] = grant.Jobs
 			}
 			var lasting []int64
-			for _, reservation := range usage.Reservations {
+			for _, reservation := range usage.Reservations() {
 				lasting = append(lasting, reservation.Batch)
 			}
 			if diff := cmp.Diff(c.want, got, cmpopts.EquateEmpty()) + cmp.Diff(c.lasting, lasting); diff != "" {
@@ -185,6 +211,17 @@ func TestReclaimMakesRoomInBudgets(t *testing.T) {
 				t.Errorf("the crew keeps %d runners, want %d", keep, c.keep)
 			}
 		})
+	}
+}
+
+func TestRunnersMakeWayForAJobForWhichRoomIsKept(t *testing.T) {
+	limits := limitsOfA(ComponentLimits{Budget: batch.Demand{"gpu": 8, "cpu": 100}, ShareByOwner: true})
+	crew := Crew{Pool: Pool{"a", 99}, Batch: 1, Owner: "x", Demand: needs(0, 1), Live: 2, Serving: 2}
+	usage := usageHolding(held{"x", crew.Demand, Load{Live: 2}}, held{"y", needs(1, 0), Load{Live: 1}})
+	usage.Reserve([]Reservation{{Batch: 2, Shape: 2, Component: "a", Owner: "y", Scope: api.BudgetScopeComponent}})
+	caps := Reclaim(limits, usage, []Lane{laneOf(2, "y", needs(0, 8), 1)}, []Crew{crew}, time.Unix(1000, 0))
+	if diff := cmp.Diff([]Cap{{Batch: 1, Shape: 99, Keep: 0}}, caps); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -14,6 +14,6 @@
 //   - line.go puts the lanes in the order of their claim on a slot.
 //   - owners.go remembers the turns of owners, so that a launch need not read them all.
 //   - allocate.go shares the free slots among the lanes.
-//   - reservations.go keeps room for large jobs.
+//   - large_jobs.go says when room is kept for a large job, and reservations.go keeps it.
 //   - reclaim.go says which runners should give their slots up.
 package allocate

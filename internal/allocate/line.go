@@ -4,16 +4,21 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// A standing is how much a component or an owner has already. The one with less goes first.
+// A standing is how much a component, an owner or a batch has already. The one with less goes first.
 type standing struct {
-	share float64 // of its dominant resource; 0 where no budget is shared
-	live  float64
+	share float64 // of its dominant resource
+	live  float64 // it decides between those that hold nothing of any shared budget
 }
 
 func (s standing) compare(other standing) int {
-	return cmp.Or(cmp.Compare(s.share, other.share), cmp.Compare(s.live, other.live))
+	if s.share == 0 && other.share == 0 {
+		return cmp.Compare(s.live, other.live)
+	}
+	return cmp.Compare(s.share, other.share)
 }
 
 // componentStanding is a component's part of the overall limits, for its weight.
@@ -22,7 +27,7 @@ func (l Limits) componentStanding(u *Usage, component string) standing {
 	s := standing{live: float64(u.components[component].Live) / weight}
 	if len(l.Budget) > 0 {
 		overall := budget{most: l.Budget, maxParallel: l.MaxParallel}
-		s.share = overall.shareOf(u.accounts[componentAccount(component)]) / weight
+		s.share = overall.shareOf(u.accounts[componentAccount(component)].held) / weight
 	}
 	return s
 }
@@ -30,12 +35,26 @@ func (l Limits) componentStanding(u *Usage, component string) standing {
 // ownerStanding is an owner's part of the limits that the component's owners share.
 func (l Limits) ownerStanding(u *Usage, component, owner string) standing {
 	holdings := u.accounts[ownerAccount(component, owner)]
-	s := standing{live: float64(holdings.live)}
-	budgets := l.budgetsOf(component, owner)
-	for _, shared := range budgets[1:] {
-		s.share = max(s.share, shared.shareOf(holdings))
-	}
-	return s
+	return standing{share: l.shareWithin(component, holdings.held), live: float64(holdings.live)}
+}
+
+// shareWithin is a demand's dominant share of the limits that a component's callers share.
+func (l Limits) shareWithin(component string, demand batch.Demand) float64 {
+	budgets := l.budgetsOf(component, "")
+	return max(budgets[1].shareOf(demand), budgets[2].shareOf(demand))
+}
+
+// A batchInLine is what the lanes of one batch have in common.
+type batchInLine struct {
+	gained int // slots, less those lost
+	// jobShare is the share of its largest job that was read. Times the live
+	// attempts, it stands for the batch's share, which is not counted exactly.
+	jobShare float64
+}
+
+func (p *place) batchStanding() standing {
+	live := float64(p.Live + p.batch.gained)
+	return standing{share: live * p.batch.jobShare, live: live}
 }
 
 // A party is a component or an owner in a line.
@@ -53,20 +72,20 @@ type place struct {
 	*Lane
 	component *party
 	owner     *party // nil unless the component is shared by owner
-	toBatch   *int   // the slots that its whole batch has gained, less those lost
-	given     int    // to this lane
-	stuck     bool   // its pool is
+	batch     *batchInLine
+	given     int  // to this lane
+	stuck     bool // its pool is
 }
 
 // A line is lanes in the order of their claim on the next slot:
 //
-//  1. Among components, the one with the smallest share of the overall budget for its weight,
-//     and then the one with the fewest live attempts for its weight.
-//  2. In a component that is shared by owner, the owner with the smallest dominant share, then
-//     the one with the fewest live attempts, then the one that has waited longest.
-//  3. Among batches, the one with the highest priority, then the one with the fewest live attempts, then the
-//     one that has waited longest. So a single job that is submitted behind a huge batch gets the next slot.
+//  1. Among components, the one with the lowest standing for its weight.
+//  2. In a component that is shared by owner, the owner with the lowest standing.
+//  3. Among batches, the one with the highest priority, and then the lowest
+//     standing. So a single job that is submitted behind a huge batch gets the next slot.
 //  4. Within a batch, the job that was requested first, except that those of a stuck pool go last.
+//
+// Of those that stand equal, the one that has waited longest goes first.
 type line struct {
 	allocator *Allocator
 	limits    Limits
@@ -77,11 +96,11 @@ type line struct {
 	sorted  bool     // waiting is in order
 
 	parties map[Account]*party
-	toBatch map[int64]*int
+	batches map[int64]*batchInLine
 }
 
 func newLine(allocator *Allocator, limits Limits, usage *Usage, lanes []Lane) *line {
-	l := &line{allocator: allocator, limits: limits, usage: usage, parties: map[Account]*party{}, toBatch: map[int64]*int{}}
+	l := &line{allocator: allocator, limits: limits, usage: usage, parties: map[Account]*party{}, batches: map[int64]*batchInLine{}}
 	for i := range lanes {
 		l.all = append(l.all, l.placeOf(&lanes[i]))
 	}
@@ -90,10 +109,11 @@ func newLine(allocator *Allocator, limits Limits, usage *Usage, lanes []Lane) *l
 }
 
 func (l *line) placeOf(lane *Lane) *place {
-	if l.toBatch[lane.Batch] == nil {
-		l.toBatch[lane.Batch] = new(int)
+	if l.batches[lane.Batch] == nil {
+		l.batches[lane.Batch] = new(batchInLine)
 	}
-	p := &place{Lane: lane, toBatch: l.toBatch[lane.Batch], stuck: l.usage.pools[lane.Pool].Stuck > 0}
+	p := &place{Lane: lane, batch: l.batches[lane.Batch], stuck: l.usage.pools[lane.Pool].Stuck > 0}
+	p.batch.jobShare = max(p.batch.jobShare, l.limits.shareWithin(lane.Component, lane.Demand))
 	p.component = l.partyOf(componentAccount(lane.Component))
 	if l.limits.Components[lane.Component].ShareByOwner {
 		p.owner = l.partyOf(ownerAccount(lane.Component, lane.Owner))
@@ -134,7 +154,7 @@ func (l *line) dropFirst() { l.waiting = l.waiting[1:] }
 // move counts attempts like the place's next job as live, or with a negative load as gone.
 func (l *line) move(p *place, load Load) {
 	l.usage.Add(p.Pool, p.Owner, p.Demand, load)
-	*p.toBatch += load.Live
+	p.batch.gained += load.Live
 	l.updateStandings(p)
 	l.sorted = false
 }
@@ -166,7 +186,7 @@ func compareClaims(x, y *place) int {
 		return x.owner.standing.compare(y.owner.standing)
 	default:
 		higherFirst := cmp.Compare(y.Priority, x.Priority)
-		return cmp.Or(higherFirst, cmp.Compare(x.Live+*x.toBatch, y.Live+*y.toBatch))
+		return cmp.Or(higherFirst, x.batchStanding().compare(y.batchStanding()))
 	}
 }
 

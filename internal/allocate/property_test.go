@@ -94,7 +94,8 @@ func (p *play) addBatch(owner string, most int) *playedBatch {
 }
 
 func (p *play) usage() *Usage {
-	usage := &Usage{Reservations: p.reservations}
+	usage := new(Usage)
+	usage.Reserve(p.reservations)
 	for _, a := range p.live {
 		usage.Add(a.batch.Pool, a.batch.Owner, a.demand, Load{Live: 1})
 	}
@@ -118,7 +119,7 @@ func (p *play) lanes(usage *Usage, all bool) []Lane {
 		}
 		first := p.allocator.FirstOwners(p.limits, usage, b.Component, 2)
 		if !all && first != nil {
-			if !slices.Contains(first, b.Owner) && usage.reservationOf(&lane) < 0 {
+			if !slices.Contains(first, b.Owner) && usage.reservations.of(&lane) == nil {
 				continue
 			}
 			lane.LastOwnerRead = b.Owner == first[1]
@@ -150,7 +151,7 @@ func (p *play) changeLive(b *playedBatch, by int) {
 func (p *play) launch(readAll bool) (started bool) {
 	usage := p.usage()
 	grants := p.allocator.Allocate(p.limits, usage, p.lanes(usage, readAll), 1+p.random.IntN(10), true)
-	p.reservations = usage.Reservations
+	p.reservations = usage.Reservations()
 	for _, grant := range grants {
 		b := p.batches[grant.Batch-1]
 		for range grant.Jobs {
@@ -277,6 +278,35 @@ func TestOwnersWithEndlessWorkHoldEqualDominantShares(t *testing.T) {
 		}
 		if slices.Max(shares)-slices.Min(shares) > 0.04 || slices.Min(shares) < 0.35 {
 			t.Errorf("seed %d: the shares are %v", seed, shares)
+		}
+	}
+}
+
+func TestSmallAndLargeJobsKeepTheBudgetBusyAndShareItToWithinOneJob(t *testing.T) {
+	for _, byOwner := range []bool{true, false} {
+		for _, large := range []float64{2, 3, 4, 6, 8} {
+			p := newPlay(t, 0)
+			p.limits = Limits{Components: map[string]ComponentLimits{"a": {Budget: batch.Demand{"gpu": 8}, ShareByOwner: byOwner}}}
+			for _, gpus := range []float64{1, large} {
+				b := &playedBatch{Lane: laneOf(int64(len(p.batches)+1), fmt.Sprint(gpus), nil, 0), endless: true}
+				for range 9 {
+					b.queued = append(b.queued, playedJob{demand: needs(0, gpus), ticks: 9 + p.random.IntN(3)})
+				}
+				p.batches = append(p.batches, b)
+			}
+
+			const ticks = 400
+			var mean [2]float64
+			for range ticks {
+				p.tick()
+				for _, a := range p.live {
+					mean[a.batch.Batch-1] += a.demand["gpu"] / ticks
+				}
+			}
+			t.Logf("by owner %v, sizes 1 and %v: %.2f", byOwner, large, mean)
+			if mean[0]+mean[1] < 7 || min(mean[0], mean[1]) < max(1.9, 4-large/2) {
+				t.Errorf("by owner %v, jobs of 1 and %v GPUs hold %.2f on average", byOwner, large, mean)
+			}
 		}
 	}
 }

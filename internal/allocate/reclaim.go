@@ -41,6 +41,7 @@ type Cap struct {
 func Reclaim(limits Limits, usage *Usage, lanes []Lane, crews []Crew, now time.Time) []Cap {
 	allocator := &Allocator{}
 	allocator.noteOwners(limits, lanes)
+	limits.renewReservations(usage, lanes)
 	r := reclaim{line: newLine(allocator, limits, usage, lanes), now: now}
 	for _, crew := range crews {
 		asLane := &Lane{Pool: crew.Pool, Batch: crew.Batch, Owner: crew.Owner, Demand: crew.Demand, Priority: crew.Priority, Live: crew.Live}
@@ -131,7 +132,7 @@ func (r *reclaim) findRoomFor(p *place) bool {
 
 	p.given++
 	r.move(p, Load{Live: 1})
-	r.usage.cancelReservation(p.Lane)
+	r.usage.reservations.noteStart(p.Lane)
 	return true
 }
 
@@ -165,6 +166,7 @@ func (r *reclaim) obstacleOf(p *place) func(*holder) bool {
 func noCrew(*holder) bool { return false }
 
 // yields reports whether the lane would go before the crew, once that had lost a runner.
+// A job for which room is kept would get it whatever the crew's claim, and that room stands idle until then.
 func (r *reclaim) yields(crew *holder, p *place) bool {
 	if crew.Batch == p.Batch {
 		return false
@@ -176,7 +178,8 @@ func (r *reclaim) yields(crew *holder, p *place) bool {
 	r.sorted = wasSorted
 
 	turnIsOver := r.now.Sub(crew.lastJoined) >= leastTurn
-	return order < 0 || (order == 0 && turnIsOver)
+	isNext := order == 0 || r.usage.reservations.of(p.Lane) != nil
+	return order < 0 || (isNext && turnIsOver)
 }
 
 // weakest finds the crew that is last in line, among those that pass and have a runner left. It gives nil if there is none.

@@ -1,20 +1,15 @@
 package allocate
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// A large job would never start if small ones took each bit of room as it came free. So when the job that is
-// first in line does not fit, what it needs is kept for it, and those behind it may use only the rest.
-//
-// At first a reservation lasts for one round, and a job with a better claim can come and take its place. It lasts
-// until its own job starts once it has held back a job that would have fitted, or a smaller job has overtaken it.
-// Otherwise the others could get ahead each time that their shares had fallen, and the large job would never fit.
-
-// A Reservation is room that is kept for the next job of a lane. It is a stored format.
+// A Reservation is room that is kept for the next job of a lane. It is a stored format. large_jobs.go says when there is one.
 type Reservation struct {
 	Batch     int64        `json:"batch"`
 	Shape     int64        `json:"shape"`
@@ -25,177 +20,127 @@ type Reservation struct {
 	// Scope is that of the widest budget in which the room is kept. A job
 	// that waits for its owner's budget keeps nothing from other owners.
 	Scope api.BudgetScope `json:"scope"`
-	// Lasting means that it outlives the round.
-	Lasting bool `json:"lasting"`
+	// OpenFor is how much other jobs may still take of what the job lacks. It is usually nil, which is nothing.
+	OpenFor batch.Demand `json:"openFor,omitempty"`
 }
 
-func (r *Reservation) isFor(lane *Lane) bool { return r.Batch == lane.Batch && r.Shape == lane.Shape }
+// accounts lists those in which the room is kept.
+func (r Reservation) accounts() []Account {
+	all := accountsOf(r.Component, r.Owner)
+	widest := slices.IndexFunc(all[:], func(account Account) bool { return account.Scope == r.Scope })
+	return all[:widest+1]
+}
 
-// keepsRoomIn reports whether the reservation counts in an account.
-func (r *Reservation) keepsRoomIn(account Account) bool {
-	for _, own := range accountsOf(r.Component, r.Owner) {
-		if own == account {
-			return true
+// A keptRoom is a reservation that is in force.
+type keptRoom struct {
+	Reservation
+	order   int  // a lane that has a reservation respects only those of a lower order
+	lasting bool // it outlives the round
+	// needsParents means that its job cannot fit before a parent ends, which may be waiting for its children.
+	needsParents bool
+}
+
+type laneID struct{ batch, shape int64 }
+
+func idOf(lane *Lane) laneID { return laneID{batch: lane.Batch, shape: lane.Shape} }
+
+// reservations are all that are in force. Each owner may have one, so they are found by key. The zero value has none.
+type reservations struct {
+	byLane    map[laneID]*keptRoom
+	byAccount map[Account][]*keptRoom
+	made      int
+}
+
+// Reserve puts stored reservations into force. They are given oldest first.
+func (u *Usage) Reserve(stored []Reservation) {
+	for _, reservation := range stored {
+		u.reservations.add(reservation).lasting = true
+	}
+}
+
+// Reservations gives those that are to be stored, oldest first.
+func (u *Usage) Reservations() []Reservation {
+	byOrder := func(x, y *keptRoom) int { return cmp.Compare(x.order, y.order) }
+	var lasting []Reservation
+	for _, kept := range slices.SortedFunc(maps.Values(u.reservations.byLane), byOrder) {
+		if kept.lasting {
+			lasting = append(lasting, kept.Reservation)
 		}
-		if own.Scope == r.Scope {
-			break
-		}
 	}
-	return false
+	return lasting
 }
 
-// reservationsAheadOf gives those that the lane must respect. A lane with one of its own respects only older ones.
-// The children of live jobs respect none, since the large job may be waiting for the room that their parents hold.
-func (u *Usage) reservationsAheadOf(lane *Lane) []Reservation {
-	if lane.OfLiveParent {
-		return nil
+func (r *reservations) add(reservation Reservation) *keptRoom {
+	if r.byLane == nil {
+		r.byLane = map[laneID]*keptRoom{}
+		r.byAccount = map[Account][]*keptRoom{}
 	}
-	if own := u.reservationOf(lane); own >= 0 {
-		return u.Reservations[:own]
-	}
-	return u.Reservations
-}
-
-// reservationOf gives the index of the lane's reservation, or -1.
-func (u *Usage) reservationOf(lane *Lane) int {
-	for i := range u.Reservations {
-		if u.Reservations[i].isFor(lane) {
-			return i
-		}
-	}
-	return -1
-}
-
-func (u *Usage) cancelReservation(lane *Lane) {
-	if own := u.reservationOf(lane); own >= 0 {
-		u.Reservations = slices.Delete(u.Reservations, own, own+1)
-	}
-}
-
-// keptAheadOf adds up how much of a resource is kept from the lane in an account.
-func (u *Usage) keptAheadOf(lane *Lane, account Account, resource string) float64 {
-	var kept float64
-	ahead := u.reservationsAheadOf(lane)
-	for i := range ahead {
-		if ahead[i].keepsRoomIn(account) {
-			kept += ahead[i].Demand[resource]
-		}
+	r.made++
+	reservation.OpenFor = maps.Clone(reservation.OpenFor)
+	kept := &keptRoom{Reservation: reservation, order: r.made}
+	r.byLane[laneID{batch: reservation.Batch, shape: reservation.Shape}] = kept
+	for _, account := range reservation.accounts() {
+		r.byAccount[account] = append(r.byAccount[account], kept)
 	}
 	return kept
 }
 
-// renewReservations drops those whose jobs have left the queue or have lost their claim, and brings the rest up to date.
-func (l Limits) renewReservations(u *Usage, lanes []Lane) {
-	earlier := u.Reservations
-	u.Reservations = nil
-	for _, reservation := range earlier {
-		i := slices.IndexFunc(lanes, func(lane Lane) bool { return reservation.isFor(&lane) })
-		if i < 0 {
-			continue
-		}
-		lane := &lanes[i]
-		shortages := l.shortagesOf(u, lane)
-		if l.worthWaitingFor(u, lane, shortages) && !l.outranked(u, lane, shortages, lanes) {
-			reservation.Demand = lane.Demand
-			u.Reservations = append(u.Reservations, reservation)
-		}
+// of gives the lane's reservation, or nil.
+func (r *reservations) of(lane *Lane) *keptRoom { return r.byLane[idOf(lane)] }
+
+func (r *reservations) cancel(lane *Lane) {
+	kept := r.of(lane)
+	if kept == nil {
+		return
+	}
+	delete(r.byLane, idOf(lane))
+	for _, account := range kept.accounts() {
+		r.byAccount[account] = slices.DeleteFunc(r.byAccount[account], func(other *keptRoom) bool { return other == kept })
 	}
 }
 
-// worthWaitingFor reports whether the lane's job will start once enough of the running ones have ended. No room stands
-// idle for a job that is too large, that needs what stalled attempts hold, or whose like the cluster is not placing.
-func (l Limits) worthWaitingFor(u *Usage, lane *Lane, shortages []shortage) bool {
-	return l.HasRoom(u, lane.Pool) && u.pools[lane.Pool].Stuck == 0 && !slices.ContainsFunc(shortages, shortage.mayNotEnd)
-}
-
-// outranked reports whether a job of a higher priority needs what the lane is short of, and could use it.
-func (l Limits) outranked(u *Usage, lane *Lane, shortages []shortage, lanes []Lane) bool {
-	for i := range lanes {
-		other := &lanes[i]
-		if other.Priority <= lane.Priority || other.Component != lane.Component {
-			continue
-		}
-		if l.Components[lane.Component].ShareByOwner && other.Owner != lane.Owner {
-			continue
-		}
-		needsTheSame := slices.ContainsFunc(shortages, func(s shortage) bool {
-			return other.Demand[s.resource] > 0 && (s.Scope != api.BudgetScopeOwner || other.Owner == lane.Owner)
-		})
-		if needsTheSame && l.worthWaitingFor(u, other, l.shortagesOf(u, other)) {
-			return true
+// aheadOf lists the reservations in an account that the lane must respect.
+func (r *reservations) aheadOf(lane *Lane, account Account) []*keptRoom {
+	var ahead []*keptRoom
+	own := r.of(lane)
+	for _, kept := range r.byAccount[account] {
+		switch {
+		case own != nil && kept.order >= own.order:
+		case kept.needsParents && lane.OfLiveParent:
+		case kept.OpenFor != nil && kept.OpenFor.Covers(lane.Demand):
+		default:
+			ahead = append(ahead, kept)
 		}
 	}
-	return false
+	return ahead
 }
 
-// wait deals with a lane that is first in line, and whose job does not fit.
-func (r *round) wait(p *place, shortages []shortage) {
-	wouldHaveFitted := !slices.ContainsFunc(shortages, func(s shortage) bool { return !s.dueToReservations() })
-	if wouldHaveFitted {
-		r.usage.makeReservationsLast(p.Lane, shortages)
+// keptOf adds up how much of a resource some reservations keep.
+func keptOf(all []*keptRoom, resource string) float64 {
+	var sum float64
+	for _, kept := range all {
+		sum += kept.Demand[resource]
 	}
-
-	// Only the first job to be short of something keeps room. If a thousand that wait for GPUs
-	// each kept their CPUs too, there would be none left for the jobs that need no GPU.
-	scope := shortages[0].Scope
-	isFirst := !slices.ContainsFunc(shortages, func(s shortage) bool { return s.Scope == scope && s.awaited() })
-	if isFirst && r.limits.worthWaitingFor(r.usage, p.Lane, shortages) {
-		r.usage.reserve(p.Lane, scope, r.overtaken(p, shortages))
-	}
+	return sum
 }
 
-// overtaken reports whether a smaller job has just taken some of what the lane is short of, and with that has no better claim than the lane.
-func (r *round) overtaken(p *place, shortages []shortage) bool {
-	for _, other := range r.served {
-		if compareClaims(other, p) < 0 {
-			continue
-		}
-		accounts := accountsOf(other.Component, other.Owner)
-		for _, s := range shortages {
-			took := other.Demand[s.resource]
-			if took > 0 && took < s.need && slices.Contains(accounts[:], s.Account) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-// makeReservationsLast marks those that cause the shortages.
-func (u *Usage) makeReservationsLast(lane *Lane, shortages []shortage) {
-	ahead := u.reservationsAheadOf(lane)
-	for i := range ahead {
-		for _, s := range shortages {
-			if ahead[i].keepsRoomIn(s.Account) && ahead[i].Demand[s.resource] > 0 {
-				ahead[i].Lasting = true
+// noteStart is called when the lane's next job gets a slot.
+func (r *reservations) noteStart(lane *Lane) {
+	r.cancel(lane)
+	taken := map[*keptRoom]bool{}
+	for _, account := range accountsOf(lane.Component, lane.Owner) {
+		for _, kept := range r.byAccount[account] {
+			if !taken[kept] {
+				kept.OpenFor.Spend(lane.Demand)
+				taken[kept] = true
 			}
 		}
 	}
 }
 
-// reserve keeps room for the lane's job. A reservation that the lane has in a narrower budget is widened, and is then the newest.
-func (u *Usage) reserve(lane *Lane, scope api.BudgetScope, lasting bool) {
-	reservation := Reservation{
-		Batch:     lane.Batch,
-		Shape:     lane.Shape,
-		Component: lane.Component,
-		Owner:     lane.Owner,
-		Demand:    lane.Demand,
-		Scope:     scope,
-		Lasting:   lasting,
+// closeAll lets nobody use their room any more.
+func (r *reservations) closeAll() {
+	for _, kept := range r.byLane {
+		kept.OpenFor = nil
 	}
-	if i := u.reservationOf(lane); i >= 0 {
-		earlier := u.Reservations[i]
-		if !reservation.widerThan(earlier) {
-			return
-		}
-		reservation.Lasting = lasting || earlier.Lasting
-		u.cancelReservation(lane)
-	}
-	u.Reservations = append(u.Reservations, reservation)
-}
-
-func (r *Reservation) widerThan(other Reservation) bool {
-	narrowToWide := []api.BudgetScope{api.BudgetScopeOwner, api.BudgetScopeComponent, api.BudgetScopeGlobal}
-	return slices.Index(narrowToWide, r.Scope) > slices.Index(narrowToWide, other.Scope)
 }

@@ -69,22 +69,21 @@ type holdings struct {
 	held batch.Demand
 
 	// These are parts of held. See Load.
-	unplaced batch.Demand
-	stalled  batch.Demand
+	unplaced  batch.Demand
+	stalled   batch.Demand
+	ofParents batch.Demand // see AddParent
 
 	unplacedAttempts map[Pool]int
 }
 
 // Usage is the load of each pool, each component and the whole, and what each account holds. The zero value is no load.
 type Usage struct {
-	// Reservations are the room that is kept for large jobs, oldest first.
-	Reservations []Reservation
-
-	accounts   map[Account]holdings
-	pools      map[Pool]Load
-	fits       map[fit]Load
-	components map[string]Load
-	total      Load
+	reservations reservations
+	accounts     map[Account]holdings
+	pools        map[Pool]Load
+	fits         map[fit]Load
+	components   map[string]Load
+	total        Load
 }
 
 // Add counts more of an owner's attempts in a pool, which each request the same. A negative load takes them away.
@@ -102,6 +101,16 @@ func (u *Usage) Add(pool Pool, owner string, each batch.Demand, load Load) {
 	u.total = u.total.plus(load)
 	for _, account := range accountsOf(pool.Component, owner) {
 		u.accounts[account] = u.accounts[account].plus(pool, each, load)
+	}
+}
+
+// AddParent notes that a live job, which has been added, has children in the queue. It may not end before they have.
+func (u *Usage) AddParent(component, owner string, demand batch.Demand) {
+	for _, account := range accountsOf(component, owner) {
+		if h, known := u.accounts[account]; known {
+			h.ofParents.Add(demand, 1)
+			u.accounts[account] = h
+		}
 	}
 }
 

@@ -75,6 +75,13 @@ func (d Demand) Covers(other Demand) bool {
 	return true
 }
 
+// Spend takes a demand out of d, of each resource that d names, down to zero.
+func (d Demand) Spend(other Demand) {
+	for name := range d {
+		d[name] = max(0, d[name]-other[name])
+	}
+}
+
 // SizeOf picks the settings that bear on what a job's pod requests.
 func SizeOf(s Settings) Settings {
 	return Settings{Resources: s.Resources, Node: s.Node, Runtime: s.Runtime}

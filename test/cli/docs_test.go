@@ -72,6 +72,6 @@ func TestTheCommandsInTheManualWork(t *testing.T) {
 func TestTheHowToForTwoTeamsWorks(t *testing.T) {
 	c := operator(t, "two_teams")
 	serve := c.start("serve", "--config", "examples/two-teams.yaml")
-	c.with("BATCHYARD_URL=" + logged(serve, "serving")).runPage("docs/two-teams.md").
+	c.with("BATCHYARD_URL="+logged(serve, "serving")).runPage("docs/two-teams.md").
 		prints("done", "nvidia.com/gpu", "GPU-HOURS", "seismic,")
 }

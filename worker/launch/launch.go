@@ -111,13 +111,13 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 
 	// 2. Share out the room.
 	eager := l.Clock.Since(l.lastEager) >= eagerAfter
-	stored := slices.Clone(usage.Reservations)
+	stored := usage.Reservations()
 	grants := l.allocator.Allocate(limits, &usage, lanes, maxClaim, eager)
 	if read.FirstOwners == nil {
 		l.noteFullRead(began)
 	}
 	if len(grants) == 0 {
-		return pollEvery, l.saveReservations(ctx, stored, usage.Reservations, nil)
+		return pollEvery, l.saveReservations(ctx, stored, usage.Reservations(), nil)
 	}
 
 	// 3. Commit the attempts.
@@ -126,7 +126,7 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 		l.Loops.WantBatch(grant.Batch)
 	}
 	l.locked.update(grants, left.Locked, l.Clock.Now())
-	err = cmp.Or(err, l.saveReservations(ctx, stored, usage.Reservations, left.Locked))
+	err = cmp.Or(err, l.saveReservations(ctx, stored, usage.Reservations(), left.Locked))
 	if len(left.Locked) == len(grants) {
 		return loop.LockedWait, err
 	}

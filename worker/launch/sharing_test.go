@@ -127,3 +127,14 @@ func TestAnOwnerAtItsBudgetHidesNoOther(t *testing.T) {
 	r.launchAll()
 	r.want(`SELECT string_agg(owner, ' ' ORDER BY owner) FROM attempts`, "first second")
 }
+
+func TestALaneThatTheFirstReleaseOpensCountsAgainstItsOwner(t *testing.T) {
+	r := newSharingRig(t, "    ownerBudget: {jobs: 1}")
+	r.SubmitAs("geo", jobsWithCPU("1", "1"))
+	r.exec(`
+		CREATE TEMPORARY TABLE were AS SELECT batch, shape, component, room, priority, live, turn FROM lanes;
+		DELETE FROM lanes;
+		INSERT INTO lanes SELECT * FROM were`)
+	r.launchAll()
+	r.want(`SELECT count(*)::text FROM attempts`, "1")
+}
