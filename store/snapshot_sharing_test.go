@@ -39,7 +39,6 @@ func (h snapshotHistory) leaveSharing() {
 			Owner:     lane.Owner,
 			Demand:    lane.Demand,
 			Scope:     api.BudgetScopeOwner,
-			Lasting:   true,
 		}}))
 		return
 	}
@@ -62,7 +61,7 @@ func (h snapshotHistory) readSharing() map[string]any {
 	return map[string]any{
 		"paused":        sharing.Paused,
 		"budgets":       sharing.Budgets("compute", store.Owner{Key: h.call.Owner, Name: h.call.Actor}, true),
-		"reservations":  usage.Reservations,
+		"reservations":  usage.Reservations(),
 		"ownersOfLanes": ownersOfLanes,
 	}
 }
