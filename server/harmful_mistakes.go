@@ -84,11 +84,13 @@ func (c *call) namesTarget() bool { return strings.Contains(c.route, "{") }
 
 var (
 	// filterNames are the words by which a caller would try to narrow a change.
-	filterNames = []string{
+	filterNames = slices.Concat([]string{
 		"phase", "selector", "labelSelector", "status", "reason", "condition", "outcome", "suspended", "since",
 		"job", "batch", "id", "jobId", "batchId", "name", "jobName", "batchName", "label", "filter", "prefix", "search",
-		"submittedBy", "user", "owner", "mine",
-	}
+	}, submitterWords)
+	// submitterWords are filters only where the path names no target. Beside a batch's name they
+	// are more likely to be a note of who asks, which callers of 1.0.0 count on being ignored.
+	submitterWords = []string{"submittedBy", "user", "owner", "mine"}
 	// selectionWords are those of filterNames that stand for a filter of the routes on a selection, each with that filter.
 	selectionWords = map[string]string{
 		"selector": "selector", "labelSelector": "selector", "label": "selector",
@@ -117,10 +119,13 @@ func (c *call) checkIgnoredParameter(name, value string, known bool) error {
 		meant = decode.Misspelt(name, slices.Concat(filterNames, []string{"strict", "component", "sha256"}))
 	}
 
+	isNote := c.namesTarget() && slices.Contains(submitterWords, meant)
+	isFilter := slices.Contains(filterNames, meant) && !isNote
+
 	switch {
 	case slices.Contains(input.parameters, meant):
 		return invalid(name, "is not a parameter; did you mean %s?", meant)
-	case belongsElsewhere && !input.isSubmit(), c.isBulkChange() && slices.Contains(filterNames, meant):
+	case belongsElsewhere && !input.isSubmit(), c.isBulkChange() && isFilter:
 		return invalid(name, "is not a parameter of this route, so nothing was done%s", c.pointToSelection(meant))
 	case meant == "component" && c.wouldActOnWrongComponent(value):
 		return invalid(name, "is not a parameter; name the component in the path, as in /components/NAME/api/v1")
@@ -144,10 +149,10 @@ func refuseOnSelection(name, value string) error {
 
 // pointToSelection ends the refusal of a filter with the route that takes it, if there is one for the same change.
 func (c *call) pointToSelection(filter string) string {
-	selectionRoute := "/" + path.Base(c.route)
-	if c.request.Method == http.MethodDelete {
-		selectionRoute = "/delete"
+	if c.namesTarget() {
+		return "" // that route would reach far more than the one batch or job
 	}
+	selectionRoute := "/" + path.Base(c.route)
 	parameter := selectionWords[filter]
 	if parameter == "" || !changeInputs[route{"POST", selectionRoute}].isSelection() {
 		return ""

@@ -19,7 +19,6 @@ func TestQueryIsTidiedOrRefused(t *testing.T) {
 		{"POST /jobs/stop?selector=a", "selector: is not a parameter of this route"},
 		{"POST /jobs/stop?api-version=2", ""},
 		{"POST /batches/stop?user=a", "user: is not a parameter of this route, so nothing was done; use POST /stop?submittedBy="},
-		{"DELETE /batches/{batchName}?mine", "mine: is not a parameter of this route, so nothing was done; use POST /delete?mine="},
 		{"POST /stop?mine&&dry-run", "dryRun=true&mine=true"},
 		{"POST /stop?mine&user=a", "user: is not a parameter, so nothing was done; did you mean submittedBy?"},
 		{"POST /delete?mine&labels=a", "labels: is not a parameter, so nothing was done; did you mean selector?"},
@@ -33,6 +32,28 @@ func TestQueryIsTidiedOrRefused(t *testing.T) {
 		err := (&call{request: request, route: request.URL.Path}).tidyQuery()
 		if err == nil && request.URL.RawQuery != c.want || err != nil && (c.want == "" || !strings.HasPrefix(err.Error(), c.want)) {
 			t.Errorf("%s: got %q, %v; want %q", c.request, request.URL.RawQuery, err, c.want)
+		}
+	}
+}
+
+func TestARouteThatNamesItsTargetWarnsOfASubmitterAndPointsToNoSelection(t *testing.T) {
+	for _, r := range bulkRoutes {
+		send := func(query string) (*call, error) {
+			c := &call{request: httptest.NewRequest(r.method, r.pattern+"?"+query, nil), route: r.pattern}
+			return c, c.tidyQuery()
+		}
+		if !strings.Contains(r.pattern, "{") {
+			continue
+		}
+		for _, query := range []string{"user=a", "owner=a", "submittedBy=a", "mine"} {
+			c, err := send(query)
+			if err != nil || len(c.warnings) != 1 {
+				t.Errorf("%v?%s: got %v and the warnings %q", r, query, err, c.warnings)
+			}
+		}
+		_, err := send("selector=a")
+		if err == nil || strings.Contains(err.Error(), "use POST") {
+			t.Errorf("%v?selector=a: got %v", r, err)
 		}
 	}
 }

@@ -104,9 +104,13 @@ func (r contractRoute) badParameters(t *testing.T, path string) (requests []badR
 		queries = append(queries, "dryRun", "selector=a", "slector=a")
 	}
 	if r.affectsManyJobs() {
-		queries = append(queries, "label=a", "name=a", "jobName=a", "batchName=a", "stauts=Failed", "id=a", "search=a", "user=a")
+		queries = append(queries, "label=a", "name=a", "jobName=a", "batchName=a", "stauts=Failed", "id=a", "search=a")
 	}
-	if r.affectsManyJobs() && !r.isSelection() {
+	onWholeComponent := r.affectsManyJobs() && !strings.Contains(r.pattern, "{")
+	if onWholeComponent {
+		queries = append(queries, "user=a")
+	}
+	if onWholeComponent && !r.isSelection() {
 		queries = append(queries, "submittedBy=a", "mine", "mine=true")
 	}
 	if r.isSelection() {
