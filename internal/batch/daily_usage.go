@@ -80,6 +80,10 @@ func (a *Attempt) runOf(index int, now time.Time) (start, end time.Time) {
 	}
 
 	end = pod.Ended
+	if measured := pod.Shared.Seconds; measured > 0 {
+		// In a shared pod, Started is by the server's clock and Ended by the node's, and the two may differ.
+		end = pod.Started.Add(time.Duration(measured * float64(time.Second)))
+	}
 	if end.IsZero() {
 		// It still runs, or its end went unseen. Then it ran at most until it was deleted or replaced.
 		end = cmp.Or(a.Ended, now)

@@ -36,6 +36,11 @@ func TestRunTimeIsSplitOverTheDaysOnWhichItRan(t *testing.T) {
 			hours: map[int]float64{1: 3},
 		},
 		"ended before it started": {pods: []Pod{{Started: at(5), Ended: at(4)}}, ended: at(5), hours: map[int]float64{1: 0}},
+		"measured in a shared pod whose node's clock is behind": {
+			pods:  []Pod{{Started: at(23), Ended: at(23), Shared: SharedRun{Seconds: 7200}}},
+			ended: at(23),
+			hours: map[int]float64{1: 1, 2: 1},
+		},
 		"a node's clock is years behind": {
 			pods:  []Pod{{Started: time.Unix(1, 0), Ended: at(3)}},
 			ended: at(3),

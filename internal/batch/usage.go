@@ -1,6 +1,7 @@
 package batch
 
 import (
+	"cmp"
 	"math"
 
 	"github.com/batchyard/batchyard/api"
@@ -19,7 +20,7 @@ func (a *Attempt) usage() *api.Usage {
 
 		measured := pod.Shared
 		if measured.PeakMemoryBytes == 0 {
-			usage.Seconds += max(0, pod.Ended.Sub(pod.Started).Seconds())
+			usage.Seconds += cmp.Or(measured.Seconds, max(0, pod.Ended.Sub(pod.Started).Seconds()))
 			continue
 		}
 		usage.Seconds += measured.Seconds
