@@ -47,6 +47,8 @@ type issuer struct {
 
 	fetching sync.Mutex        // guards answers, and lets one fetch run at a time
 	answers  map[string]answer // by address
+
+	exchanges *exchangeLimit
 }
 
 // An answer is the result of one fetch.
@@ -57,7 +59,7 @@ type answer struct {
 }
 
 func newIssuer(settings config.OIDC) *issuer {
-	return &issuer{settings: settings, answers: map[string]answer{}}
+	return &issuer{settings: settings, answers: map[string]answer{}, exchanges: newExchangeLimit()}
 }
 
 // verify checks a token's signature, issuer, audience and times, and gives its claims.

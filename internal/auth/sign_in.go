@@ -63,6 +63,9 @@ func (e *SignInError) Error() string {
 
 func (e *SignInError) Unwrap() error { return e.Cause }
 
+// ErrTooManySignIns means that the provider was not asked, in order to spare it.
+var ErrTooManySignIns = errors.New("too many sign-ins at once")
+
 func providerDown(cause error) error {
 	return &SignInError{Message: "the provider cannot be reached", Cause: fmt.Errorf("%w: %w", ErrIssuerDown, cause)}
 }
@@ -138,7 +141,8 @@ func (p Provider) Begin(ctx context.Context, s SignIn, askAgain bool) (string, e
 }
 
 // Finish takes the query with which the browser came back, and gives the bearer token for the person's session.
-func (p Provider) Finish(ctx context.Context, s SignIn, answer url.Values) (string, error) {
+// peer is the browser's address.
+func (p Provider) Finish(ctx context.Context, s SignIn, answer url.Values, peer string) (string, error) {
 	if s.State == "" || answer.Get("state") != s.State {
 		return "", &SignInError{Message: "the answer belongs to another sign-in"}
 	}
@@ -152,6 +156,9 @@ func (p Provider) Finish(ctx context.Context, s SignIn, answer url.Values) (stri
 	// With several providers, one could otherwise be handed the code that another has issued (RFC 9207).
 	if (d.NamesItself || answer.Has("iss")) && answer.Get("iss") != p.Issuer() {
 		return "", &SignInError{Message: "the answer came from another provider"}
+	}
+	if !p.entry.issuer.exchanges.allow(peer, time.Now()) {
+		return "", ErrTooManySignIns
 	}
 	tokens, err := p.exchange(ctx, d, s, answer.Get("code"))
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 	"encoding/base64"
 	"encoding/json"
 	"errors"
+	"net"
 	"net/http"
 	"slices"
 	"strings"
@@ -80,6 +81,19 @@ func (v *visit) origin() string {
 	return "http://" + host
 }
 
+// peer is the browser's address as the nearest proxy saw it, which is the last in the header. Without a proxy
+// the header can be forged. That gains only a larger part of the limit that all sign-ins share.
+func (v *visit) peer() string {
+	forwarded := strings.Join(v.request.Header.Values("X-Forwarded-For"), ",")
+	last := strings.TrimSpace(forwarded[strings.LastIndex(forwarded, ",")+1:])
+	address := cmp.Or(last, v.request.RemoteAddr)
+	host, _, err := net.SplitHostPort(address)
+	if err != nil {
+		return address // it has no port
+	}
+	return host
+}
+
 // dropOldSignIns keeps the newest that fit maxPendingBytes. Browsers send the oldest cookie first.
 func (v *visit) dropOldSignIns() {
 	size := 0
@@ -120,7 +134,7 @@ func finishSignIn(v *visit) error {
 	if !ok {
 		return v.renderSignIn(next, errNoSuchProvider)
 	}
-	token, err := provider.Finish(v.ctx, pending.SignIn, v.Query)
+	token, err := provider.Finish(v.ctx, pending.SignIn, v.Query, v.peer())
 	if err != nil {
 		return v.renderSignIn(next, v.explainSignIn(err))
 	}
@@ -137,6 +151,9 @@ func finishSignIn(v *visit) error {
 
 // explainSignIn words a failure for the visitor, and logs its cause for the operator.
 func (v *visit) explainSignIn(err error) *errorReply {
+	if errors.Is(err, auth.ErrTooManySignIns) {
+		return refuse(http.StatusTooManyRequests, "There are too many sign-ins at once. Sign in again in a moment.")
+	}
 	failure, ok := errors.AsType[*auth.SignInError](err)
 	if !ok {
 		return asErrorReply(err)
