@@ -120,5 +120,8 @@ func (c *call) updateBatch(batchName string, update api.BatchUpdate) error {
 	if err := c.checkNewPriority(batchName, update.Priority); err != nil {
 		return err
 	}
-	return c.server.store.UpdateBatch(c.ctx, c.storeCall(), batchName, update, c.component.MaxQueued)
+	call := c.storeCall()
+	call.MaxPriority = c.limits().MaxPriority
+	call.MaxPriorityOverOthers = c.maxPriorityOverOthers()
+	return c.server.store.UpdateBatch(c.ctx, call, batchName, update, c.component.MaxQueued)
 }

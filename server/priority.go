@@ -34,8 +34,7 @@ func (c *call) checkNewPriority(batchName string, priority *int32) error {
 		return c.priorityTooHigh(*priority, *limit)
 	}
 
-	// What a grant with scope own allows does not count for another owner's batch.
-	limit := c.caller.OverOthers().LimitsIn(c.component.Name).MaxPriority
+	limit := c.maxPriorityOverOthers()
 	if limit == nil || *priority <= *limit {
 		return nil
 	}
@@ -46,6 +45,11 @@ func (c *call) checkNewPriority(batchName string, priority *int32) error {
 			*priority, *limit, c.caller.Name)
 	}
 	return err
+}
+
+// maxPriorityOverOthers leaves out the grants with scope own, which do not count for another owner's batch.
+func (c *call) maxPriorityOverOthers() *int32 {
+	return c.caller.OverOthers().LimitsIn(c.component.Name).MaxPriority
 }
 
 func (c *call) priorityTooHigh(priority, limit int32) error {

@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"errors"
+	"fmt"
 	"strings"
 
 	"github.com/batchyard/batchyard/api"
@@ -24,6 +25,9 @@ type Call struct {
 	Revision   *batch.Revision // the current one, whose limits bind a restart's overrides
 	FileLimits batch.FileLimits
 	Limits     allocate.Limits // their budgets bind a restart's overrides too
+
+	// A scale-up is refused above these priorities, of the caller's own batches and of others'. nil means no limit.
+	MaxPriority, MaxPriorityOverOthers *int32
 
 	admitted bool // the request holds a slot for heavy work
 }
@@ -187,9 +191,15 @@ func (s *Store) UpdateBatch(ctx context.Context, call Call, name string, update 
 
 func (s *Store) updateBatch(ctx context.Context, call Call, name string, update api.BatchUpdate, maxQueued int) error {
 	return s.onBatch(ctx, call, name, func(e *edit, b *editedBatch) error {
+		countBefore := b.Count
 		added, problems := b.Update(update, e.now)
 		if problems != nil {
 			return problems
+		}
+		if b.Count > countBefore {
+			if err := call.checkMayGrow(b.Batch); err != nil {
+				return err
+			}
 		}
 		b.action = actionUpdate
 		if added.Len == 0 {
@@ -201,6 +211,20 @@ func (s *Store) updateBatch(ctx context.Context, call Call, name string, update 
 		b.newJobs = append(b.newJobs, added)
 		return e.checkScaleUp(b.Component, int(added.Len), maxQueued)
 	})
+}
+
+// checkMayGrow refuses to add jobs at a priority that the caller could not have given them.
+func (c Call) checkMayGrow(b *batch.Batch) error {
+	limit := c.MaxPriority
+	if b.Owner != c.Owner && c.MaxPriorityOverOthers != nil {
+		limit = c.MaxPriorityOverOthers
+	}
+	if limit == nil || b.Priority <= *limit {
+		return nil
+	}
+	message := fmt.Sprintf("cannot be raised while the batch's priority, %d, is above the maxPriority of %d that %s has; lower priority too",
+		b.Priority, *limit, c.Actor)
+	return batch.Problems{{Field: "count", Message: message}}
 }
 
 // DeleteJob deletes a single job, as DeleteBatch does a batch.

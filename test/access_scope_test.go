@@ -211,6 +211,8 @@ func TestAccessMaxPriorityBindsSubmitsUpdatesAndCopies(t *testing.T) {
 	wantRefusal(t, vision.Do("PATCH", path, `{"priority": 6}`), 422, tooHigh)
 	e.Expect(200, "PATCH", path, `{"priority": 6}`)
 	vision.Expect(200, "PATCH", path, `{"maxParallel": 1}`)
+	wantRefusal(t, vision.Do("PATCH", path, `{"count": 500}`), 422, tooHigh)
+	wantSame(t, "jobs after a refused scale-up", e.Batch(b.Name).Counts.Total, 1)
 	wantRefusal(t, vision.Do("POST", path+"/copy", nil), 422, tooHigh)
 	wantRefusal(t, vision.Do("POST", "/jobs/"+b.JobStatuses[0].Name+"/copy", nil), 422, tooHigh)
 
@@ -221,7 +223,8 @@ func TestAccessMaxPriorityBindsSubmitsUpdatesAndCopies(t *testing.T) {
 	both := signedIn(e, issuer, "one", "users", "operators")
 	both.Expect(200, "PATCH", "/batches/"+both.SubmitBatch(at(10)).Name, `{"priority": 9}`)
 	wantRefusal(t, both.Do("PATCH", path, `{"priority": 9}`), 422, "maxPriority of 2")
-	both.Expect(200, "PATCH", path, `{"priority": 2}`)
+	wantRefusal(t, both.Do("PATCH", path, `{"count": 2}`), 422, "maxPriority of 2")
+	both.Expect(200, "PATCH", path, `{"priority": 2, "count": 2}`)
 }
 
 func TestAccessAJobHasItsSubmittersLimitsAndLabel(t *testing.T) {
