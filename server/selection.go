@@ -40,7 +40,7 @@ func (c *call) changeSelected(verb store.Verb, params api.StopSelectedParams) {
 	}
 	dryRun := orElse(params.DryRun, false)
 	result, err := c.server.store.ChangeSelected(c.ctx, c.storeCall(), verb, chosen, dryRun)
-	c.answer(describeSelected(verb, result, dryRun), err)
+	c.answer(describeSelected(verb, chosen, result, dryRun), err)
 }
 
 // parseSelection refuses a blank filter, which a list would ignore. It is most likely a script's empty variable.

@@ -23,7 +23,7 @@ var doneWords = map[store.Verb]string{
 }
 
 // describeSelected gives the reply to a request on a selection. That of a dry run differs only in its message and dryRun.
-func describeSelected(verb store.Verb, result store.Selected, dryRun bool) api.Selection {
+func describeSelected(verb store.Verb, chosen store.Selection, result store.Selected, dryRun bool) api.Selection {
 	names := append([]string{}, result.Batches.Names...)
 	names = append(names, result.Jobs.Names...)
 	return api.Selection{
@@ -33,7 +33,7 @@ func describeSelected(verb store.Verb, result store.Selected, dryRun bool) api.S
 		Jobs:      result.Jobs.Count,
 		Unchanged: result.Unchanged,
 		Names:     names[:min(len(names), maxSelectionNames)],
-		Warnings:  selectionWarnings(result),
+		Warnings:  append(ownerWarnings(chosen, result), selectionWarnings(result)...),
 	}
 }
 
@@ -68,6 +68,18 @@ func selectionMessage(verb store.Verb, result store.Selected, dryRun bool) strin
 		store.VerbResume:  "ended or with no hold to lift",
 	}[verb]
 	return fmt.Sprintf("%s; %d left unchanged (%s)", message, result.Unchanged, why)
+}
+
+// ownerWarnings says where a filter that seems to choose one person's work may choose that of several.
+func ownerWarnings(chosen store.Selection, result store.Selected) (warnings api.Warnings) {
+	if chosen.Owner == anonymousOwner || chosen.SubmittedBy == anonymousOwner {
+		warnings = append(warnings, "all callers with no token are one owner, so this reaches the work of them all")
+	}
+	if result.OwnersOfName > 1 {
+		warnings = append(warnings, fmt.Sprintf("%d different owners have the name %.100q, and this reaches the work of them all",
+			result.OwnersOfName, chosen.SubmittedBy))
+	}
+	return warnings
 }
 
 func selectionWarnings(result store.Selected) (warnings api.Warnings) {

@@ -175,3 +175,6 @@ func unfinishedCronRuns(t *tx, component string) ([]int64, error) {
 		LIMIT $2`,
 		component, chunk)
 }
+
+// CronSubmitter is the name under which cron runs are submitted.
+const CronSubmitter = "cron"

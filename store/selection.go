@@ -50,6 +50,8 @@ type Selected struct {
 	Jobs      Tally // single jobs, and members that changed without their batch
 	Unchanged int   // batches and jobs that match, but have ended or are already as asked
 
+	OwnersOfName int // how many owners the matches have, if the selection has a SubmittedBy
+
 	// Of a resume.
 	ReleasedMembers int   // members of Batches that also lost a hold of their own
 	StillSuspended  Tally // batches that keep their hold, since only some of their members match
@@ -97,11 +99,14 @@ type batchOutcome struct {
 func (r *selectionRequest) run(ctx context.Context) error {
 	var matches []match
 	err := r.store.read(ctx, func(t *tx) (err error) {
-		matches, err = findMatches(t, r.call.Component, r.selection)
+		matches, err = findMatches(t, r.call.Component, r.selection, r.verb == VerbResume)
 		return err
 	})
 	if err != nil {
 		return err
+	}
+	if r.selection.SubmittedBy != "" {
+		r.result.OwnersOfName = countOwners(matches, r.selection.SubmittedBy)
 	}
 	if r.verb != VerbDelete {
 		matches = r.setEndedAside(matches)

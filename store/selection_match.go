@@ -18,6 +18,7 @@ type Selection struct {
 // A match is a batch, or the wrapper of a single job, in which a selection found something.
 type match struct {
 	key     int64
+	owner   string
 	ended   bool
 	nextSeq int32
 
@@ -36,22 +37,39 @@ func (m match) covers(b *batch.Batch) bool {
 	return m.allJobs && (m.allLaterJobs || !hasLaterJobs)
 }
 
-// findMatches reads a component's matches, newest first.
-func findMatches(t *tx, component string, selection Selection) ([]match, error) {
+// countOwners counts the owners of the matches of one name. Cron runs have no owner, and count as one.
+// Batches from release 1.0.0 have none either, but are most likely those of an owner that is counted.
+func countOwners(matches []match, name string) int {
+	owners := map[string]bool{}
+	for _, m := range matches {
+		if m.owner != "" || name == CronSubmitter {
+			owners[m.owner] = true
+		}
+	}
+	return len(owners)
+}
+
+// findMatches reads a component's matches, newest first. Their mayHaveHolds is valid only with findHolds.
+func findMatches(t *tx, component string, selection Selection, findHolds bool) ([]match, error) {
 	// The best index depends on the selection's values.
 	t.queue(`SET LOCAL plan_cache_mode = force_custom_plan`)
 
 	q := new(query)
 	q.where(`b.component = $`, component)
 	q.whereBatch(Filter{Owner: selection.Owner, SubmittedBy: selection.SubmittedBy})
-	sql := q.matchEveryJob()
-	if selection.Selector != nil {
-		sql = q.matchByLabels(component, selection.Selector)
+	var sql string
+	switch {
+	case selection.Selector == nil:
+		sql = q.matchEveryJob(findHolds)
+	case selection.Owner != "" || selection.SubmittedBy != "":
+		sql = q.matchByLabels(q.countInEachBatch(selection.Selector), selection.Selector)
+	default:
+		sql = q.matchByLabels(q.countInAllBatches(component, selection.Selector), selection.Selector)
 	}
 
 	var m match
 	var matches []match
-	targets := []any{&m.key, &m.ended, &m.nextSeq, &m.jobs, &m.mayHaveHolds, &m.allJobs, &m.allLaterJobs, &m.ownLabels}
+	targets := []any{&m.key, &m.owner, &m.ended, &m.nextSeq, &m.jobs, &m.mayHaveHolds, &m.allJobs, &m.allLaterJobs, &m.ownLabels}
 	err := t.each(sql, q.args, targets, func() { matches = append(matches, m) })
 	return matches, err
 }
@@ -59,36 +77,55 @@ func findMatches(t *tx, component string, selection Selection) ([]match, error) 
 // jobTotal is how many jobs the batch b has, not counting those that were scaled away.
 const jobTotal = `(b.counts ->> 'total')::integer`
 
-// matchEveryJob gives the statement for a selection with no selector, which need not read any job.
-func (q *query) matchEveryJob() string {
+// matchEveryJob gives the statement for a selection with no selector, which reads jobs only to find holds.
+func (q *query) matchEveryJob(findHolds bool) string {
+	hasHolds := `false`
+	if findHolds {
+		// OFFSET 0 keeps Postgres from reading the jobs of all batches instead.
+		hasHolds = `b.ended IS NULL AND EXISTS (SELECT FROM jobs j WHERE j.batch = b.key AND j.held OFFSET 0)`
+	}
 	return `
-		SELECT b.key, b.ended IS NOT NULL, b.next_seq, ` + jobTotal + `, true, true, true, true
+		SELECT b.key, b.owner, b.ended IS NOT NULL, b.next_seq, ` + jobTotal + `, ` + hasHolds + `, true, true, true
 		FROM batches b
 		WHERE ` + strings.Join(q.conditions, " AND ") + `
 		ORDER BY b.key DESC`
 }
 
-// matchByLabels gives the statement for a selection with a selector. It counts the matching jobs
-// of all batches in one pass, so that the index on labels is read once and not for each batch.
-func (q *query) matchByLabels(component string, selector labels.Selector) string {
-	const laterJobsLabels = `(coalesce(b.labels, '{}') || coalesce(s.labels::jsonb, '{}'))`
-	return `
-		WITH found AS MATERIALIZED (
+// countInAllBatches gives tables for matchByLabels. It counts in one pass, so that the index on labels is read once.
+// OFFSET 0 makes it look each batch up by its key. With no statistics, Postgres may pair every batch with every count.
+func (q *query) countInAllBatches(component string, selector labels.Selector) string {
+	return `(
 			SELECT j.batch, count(*) AS jobs, bool_or(j.held) AS held
 			FROM jobs j
 			WHERE ` + q.bind(`j.component = $`, component) + ` AND NOT j.removed AND ` + q.labelsMatch("j.labels", selector) + `
 			GROUP BY j.batch
-		)
-		SELECT b.key, b.ended IS NOT NULL, b.next_seq, found.jobs, found.held,
+		) found, LATERAL (SELECT * FROM batches WHERE key = found.batch OFFSET 0) b`
+}
+
+// countInEachBatch gives tables for matchByLabels that begin with the batches, so that one owner's selection
+// reads none of the others' jobs. The coalesce keeps Postgres from the index on labels, as in findMembers.
+func (q *query) countInEachBatch(selector labels.Selector) string {
+	return `batches b, LATERAL (
+			SELECT count(*) AS jobs, bool_or(j.held) AS held
+			FROM jobs j
+			WHERE j.batch = b.key AND NOT j.removed AND coalesce(` + q.labelsMatch("j.labels", selector) + `, false)
+		) found`
+}
+
+// matchByLabels gives the statement for a selection with a selector.
+// The tables are each batch b, and what was found among its jobs.
+func (q *query) matchByLabels(tables string, selector labels.Selector) string {
+	const laterJobsLabels = `(coalesce(b.labels, '{}') || coalesce(s.labels::jsonb, '{}'))`
+	return `
+		SELECT b.key, b.owner, b.ended IS NOT NULL, b.next_seq, found.jobs, found.held,
 			found.jobs = ` + jobTotal + `,
 			b.until <> '' AND NOT EXISTS (
 				SELECT FROM specs s
 				WHERE s.batch = b.key AND s.position >= 0 AND NOT coalesce(` + q.labelsMatch(laterJobsLabels, selector) + `, false)
 			),
 			b.type = 'job' OR coalesce(` + q.labelsMatch("b.labels", selector) + `, false)
-		FROM found
-		JOIN batches b ON b.key = found.batch
-		WHERE ` + strings.Join(q.conditions, " AND ") + `
+		FROM ` + tables + `
+		WHERE found.jobs > 0 AND ` + strings.Join(q.conditions, " AND ") + `
 		ORDER BY b.key DESC`
 }
 

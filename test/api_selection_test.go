@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/auth/authtest"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -116,6 +117,11 @@ func TestResumingASelectionSaysWhichHoldsItLiftsAndLeaves(t *testing.T) {
 	wantSame(t, "held jobs", len(jobsByName(e.Client, "suspended")), 2)
 	e.Post("/batches/"+mixed.Name+"/resume", nil)
 	wantSame(t, "held jobs once the mixed batch is resumed", len(jobsByName(e.Client, "suspended")), 0)
+
+	for _, filter := range []string{"mine", "mine&selector=team!=geo"} {
+		e.Post("/jobs/"+mixed.JobStatuses[0].Name+"/suspend", nil)
+		wantSame(t, filter, changeSelected(e.Client, "/resume?"+filter).Names, []string{mixed.JobStatuses[0].Name})
+	}
 }
 
 func TestDeletingASelectionKeepsABatchThatMatchesInPart(t *testing.T) {
@@ -156,4 +162,33 @@ func TestASelectionBySubmitterReachesTheChildrenOfTheirJobs(t *testing.T) {
 	}
 	wantSame(t, "with two filters", changeSelected(other, "/stop?mine&submittedBy=admin").Message, "nothing matches")
 	wantSame(t, "another's", changeSelected(e.Client, "/stop?submittedBy=submitter").Names, []string{theirs.Name})
+}
+
+func TestASelectionWarnsWhenItsSubmitterMayBeSeveralPeople(t *testing.T) {
+	t.Parallel()
+	wantWarning := func(c harness.Client, path, want string) {
+		t.Helper()
+		got := strings.Join(changeSelected(c, path).Warnings, "\n")
+		if !strings.HasPrefix(got, want) || want == "" && got != "" {
+			t.Errorf("%s: got the warnings %q, want %q", path, got, want)
+		}
+	}
+	open := harness.New(t, harness.Config())
+	open.SubmitBatch(heldBatch(1))
+	for _, path := range []string{"/suspend?submittedBy=anonymous", "/delete?mine"} {
+		wantWarning(open.Client, path, "all callers with no token are one owner")
+	}
+
+	issuer := authtest.NewIssuer(t)
+	e := harness.New(t, ownersConfig(issuer))
+	e.Token = "admin"
+	const byName = "/suspend?submittedBy=maps@example.org"
+	one := signedIn(e, issuer, "one", "users")
+	one.SubmitBatch(heldBatch(1))
+	one.SubmitBatch(heldBatch(1))
+	wantWarning(e.Client, byName, "")
+	signedIn(e, issuer, "two", "users").SubmitBatch(heldBatch(1))
+	wantWarning(e.Client, byName, "2 different owners have the name")
+	wantWarning(one, byName, "")
+	wantWarning(one, "/suspend?mine", "")
 }

@@ -19,7 +19,7 @@ const (
 	// noticeReloadWithin is how soon a changed schedule takes effect. Looking costs no query.
 	noticeReloadWithin = 500 * time.Millisecond
 	// cronActor is recorded as the submitter of a cron run.
-	cronActor = "cron"
+	cronActor = store.CronSubmitter
 )
 
 // cronPolicies are keyed by the values of cron.concurrency.

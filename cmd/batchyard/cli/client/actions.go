@@ -152,7 +152,8 @@ func resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume NAME...",
 		Short: "Release a hold",
-		Long:  "Release the hold on batches or jobs. A job with a hold of its own stays held when its batch is resumed.",
+		Long: `Release the hold on batches or jobs. A job with a hold of its own stays held when its batch is resumed by name.
+With --selector, --user or --mine, every job that matches loses its own hold too.`,
 		Example: `  batchyard resume nightly
   batchyard resume --mine`,
 	}
