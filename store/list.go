@@ -69,6 +69,8 @@ type listReader[S any] struct {
 	store  *Store
 	view   View
 	filter Filter
+	// onlyUnfinished is set if the filter rules out every batch that has ended.
+	onlyUnfinished bool
 	// short is set if the first step is known to be quick, so that it need not wait behind long reads.
 	short bool
 	// load reads up to limit entries after a key.
@@ -76,11 +78,11 @@ type listReader[S any] struct {
 }
 
 func (s *Store) jobList(view View, f Filter) *listReader[api.JobStatus] {
-	return &listReader[api.JobStatus]{store: s, view: view, filter: f, load: s.listJobs}
+	return &listReader[api.JobStatus]{store: s, view: view, filter: f, onlyUnfinished: f.onlyUnfinishedJobs(), load: s.listJobs}
 }
 
 func (s *Store) batchList(view View, f Filter) *listReader[api.BatchStatus] {
-	return &listReader[api.BatchStatus]{store: s, view: view, filter: f, load: listBatches}
+	return &listReader[api.BatchStatus]{store: s, view: view, filter: f, onlyUnfinished: f.onlyUnfinishedBatches(view), load: listBatches}
 }
 
 // walk visits the shown entries after a key until visit returns false. Each step is a transaction of its
@@ -126,8 +128,7 @@ func (r *listReader[S]) page(ctx context.Context, cursor string, limit int) (sta
 	if err != nil {
 		return nil, "", err
 	}
-	// Postgres may have to pass over many rows to find a few that match a search or a selector.
-	mayScan := r.filter.Search != "" || r.filter.Selector != nil
+	mayScan := r.filter.within(ScopeOf(ctx)).mayScan(r.onlyUnfinished)
 	r.short = limit <= maxShortPage && !mayScan
 	err = r.walk(ctx, last, limit+1, func(entry listEntry[S]) bool {
 		if len(statuses) == limit {

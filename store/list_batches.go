@@ -31,13 +31,19 @@ func listBatches(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]l
 // selectBatches loads the newest batches below a key that pass the filter, as far as SQL can tell.
 func selectBatches(t *tx, view View, f Filter, below int64, limit int) ([]*batch.Batch, error) {
 	branches := conditionBranches(view, f)
-	lowest, err := lowestKey(t, view.Component, f)
-	if err != nil || len(branches) == 0 {
-		return nil, err
+	if len(branches) == 0 {
+		return nil, nil
 	}
 	var walk *ownerWalk
-	if f.BatchID == "" && f.Parent == "" { // these have better indexes
-		walk = f.takeOwnerWalk()
+	var lowest int64
+	var err error
+	if f.hasOwner() && f.BatchID == "" && f.Parent == "" { // these have better indexes
+		walk, err = f.takeOwnerWalk(t, view.Component, f.onlyUnfinishedBatches(view))
+	} else {
+		lowest, err = lowestKey(t, view.Component, f)
+	}
+	if err != nil {
+		return nil, err
 	}
 	q := new(query)
 	q.where(`b.component = $ AND b.type = 'batch' AND b.key < $ AND b.key >= $`, view.Component, below, lowest)
@@ -76,7 +82,7 @@ func selectBatches(t *tx, view View, f Filter, below int64, limit int) ([]*batch
 
 	var keys string
 	if walk != nil {
-		keys = walk.batchKeys(q, view.Component, lowest, below, branches, limit)
+		keys = walk.batchKeys(q, below, branches, limit)
 	} else {
 		keys = q.union(`SELECT b.key FROM batches b`, branches, `b.key DESC`, limit)
 	}

@@ -74,23 +74,26 @@ func loadBatchesOfJobs(t *tx, jobs []*batch.Job) (map[int64]*batch.Batch, error)
 // so that both go one way and a single comparison of rows finds the place.
 func (s *Store) selectJobs(t *tx, view View, f Filter, after batch.JobKey, limit int) ([]*batch.Job, error) {
 	component := view.Component
+	q := new(query)
+	if f.BatchName == "" {
+		q.where(`j.component = $ AND b.component = j.component`, component)
+	}
+	if f.BatchName == "" && f.hasOwner() && !f.hasJobIndex() {
+		walk, err := f.takeOwnerWalk(t, component, f.onlyUnfinishedJobs())
+		if err != nil {
+			return nil, err
+		}
+		return s.selectFilteredJobs(t, q, view, f, walk.jobKeys(after), limit)
+	}
+
 	lowest, err := lowestKey(t, component, f)
 	if err != nil {
 		return nil, err
 	}
-	q := new(query)
 	if lowest > 0 {
 		q.where(`-j.batch <= $`, -lowest)
 	}
 	if f.BatchName == "" {
-		q.where(`j.component = $ AND b.component = j.component`, component)
-		var walk *ownerWalk
-		if !f.hasJobIndex() {
-			walk = f.takeOwnerWalk()
-		}
-		if walk != nil {
-			return s.selectFilteredJobs(t, q, view, f, walk.jobKeys(component, after, lowest), limit)
-		}
 		q.where(`(-j.batch, j.seq) > ($, $)`, -after.Batch, after.Seq)
 		return s.selectFilteredJobs(t, q, view, f, fromAllBatches, limit)
 	}

@@ -1,9 +1,12 @@
 package store
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
+
+	"k8s.io/apimachinery/pkg/labels"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -59,6 +62,123 @@ func TestAnOwnersListsReadLittleOfOthersOrOfLaterPages(t *testing.T) {
 			if !slices.Equal(got, want) {
 				t.Errorf("by %s: got %v, want %v", name, got, want)
 			}
+		}
+	}
+}
+
+// cloneBatch copies a batch with its jobs, much sooner than they could be submitted and run.
+func cloneBatch(s ledStore, name string, copies int) {
+	noError(s.t, s.run(fmt.Sprintf(`
+		WITH made AS (
+			INSERT INTO batches
+			SELECT clone.* FROM batches b,
+				(SELECT nextval('batch_keys') AS key FROM generate_series(1, %[2]d)) k,
+				json_populate_record(b, json_build_object('key', k.key, 'name', b.name || k.key)) clone
+			WHERE b.name = '%[1]s'
+			RETURNING key
+		)
+		INSERT INTO jobs
+		SELECT clone.* FROM made, jobs j, json_populate_record(j, json_build_object('batch', made.key)) clone
+		WHERE j.batch = (SELECT key FROM batches WHERE name = '%[1]s')`,
+		name, copies)))
+}
+
+func TestAnOwnersHistoryAndOthersQueuesSlowNeitherListsNorSelections(t *testing.T) {
+	t.Parallel()
+	const many = 2000
+	s := newLedStore(t, api.JobScheduleDescription{})
+	submit := func(owner string) string {
+		draft := draftOf(t, arrayOf(1))
+		draft.Batch.SubmittedBy = owner
+		noError(t, s.Submit(t.Context(), Call{Component: "compute", Owner: "token " + owner}, draft, 0))
+		return draft.Batch.Name
+	}
+	submit("geo")
+	submit("small")
+	ended := submit("geo")
+	noError(t, s.StopBatch(t.Context(), testCall, ended))
+	noError(t, s.run(`UPDATE batches SET ended = ended - interval '1 day' WHERE ended IS NOT NULL`))
+	noError(t, s.run(`UPDATE jobs SET ended = ended - interval '1 day' WHERE ended IS NOT NULL`))
+	cloneBatch(s, ended, many)
+	cloneBatch(s, submit("vision"), many)
+	notX, err := labels.Parse("team!=x")
+	noError(t, err)
+
+	for _, statistics := range []string{`SELECT`, `ANALYZE`} {
+		noError(t, s.run(statistics))
+		check := func(what any, want, maxRows int, find func() int) {
+			t.Helper()
+			var got int
+			rows := s.rowsVisited(func() { got = find() })
+			if got != want || rows > maxRows {
+				t.Errorf("%+v after %s: found %d in %d rows, want %d in at most %d", what, statistics, got, rows, want, maxRows)
+			}
+		}
+		jobs := func(f Filter) {
+			check(f, 1, 50, func() int {
+				page, _, err := s.Jobs(t.Context(), testView, f, "", 100)
+				noError(t, err)
+				return len(page)
+			})
+		}
+		batches := func(f Filter) {
+			check(f, 1, 50, func() int {
+				page, _, err := s.Batches(t.Context(), testView, f, "", 100)
+				noError(t, err)
+				return len(page)
+			})
+		}
+		unfinished := []api.Phase{api.PhaseWaiting, api.PhaseActive}
+		for _, f := range []Filter{
+			{Owner: "token geo", Phases: unfinished},
+			{Owner: "token small", Phases: unfinished},
+			{SubmittedBy: "geo", Statuses: []api.State{api.StateWaiting}},
+			{Owner: "token geo", Conditions: []api.Condition{api.ConditionWaiting, api.ConditionActive}},
+			{Owner: "token geo", endedAfter: Now().Add(-recentFor)},
+			{Owner: "token small"},
+		} {
+			jobs(f)
+			batches(f)
+		}
+		check("a page of the history", 10, 100, func() int {
+			page, _, err := s.Jobs(t.Context(), testView, Filter{Owner: "token geo"}, "", 10)
+			noError(t, err)
+			return len(page)
+		})
+
+		// Each match here is a batch with no hold on any job, so a resume needs no second look at it.
+		matches := func(selection Selection, want, maxRows int) {
+			check(selection, want, maxRows, func() (found int) {
+				noError(t, s.read(t.Context(), func(t *tx) error {
+					all, err := findMatches(t, "compute", selection, true)
+					found = len(slices.DeleteFunc(all, func(m match) bool { return m.mayHaveHolds }))
+					return err
+				}))
+				return found
+			})
+		}
+		matches(Selection{Owner: "token small"}, 1, 10)
+		matches(Selection{Owner: "token nobody", Selector: notX}, 0, 10)
+		matches(Selection{SubmittedBy: "small", Selector: notX}, 1, 10)
+		matches(Selection{Selector: notX}, 2*many+5, 5*many)
+	}
+}
+
+func TestOnlyAnOwnersFiltersOnItsHistoryAreLongReads(t *testing.T) {
+	failed := []api.Phase{api.PhaseFailed}
+	for _, c := range []struct {
+		filter Filter
+		long   bool
+	}{
+		{Filter{Owner: "a", Phases: failed}, true},
+		{Filter{SubmittedBy: "a", Reasons: []string{"OOMKilled"}}, true},
+		{Filter{Owner: "a", Phases: []api.Phase{api.PhaseActive}}, false},
+		{Filter{Owner: "a", Phases: failed, BatchName: "b"}, false},
+		{Filter{Owner: "a"}, false},
+		{Filter{Phases: failed}, false},
+	} {
+		if got := c.filter.mayScan(c.filter.onlyUnfinishedJobs()); got != c.long {
+			t.Errorf("%+v: got %v", c.filter, got)
 		}
 	}
 }
