@@ -28,10 +28,12 @@ func (s *Server) authorise(next http.Handler) http.Handler {
 	})
 }
 
-// longReadRoutes read the whole of a batch with its payloads. The store marks its long lists by itself.
+// longReadRoutes read the whole of a batch with its payloads, or the usage of any period.
+// The store marks its long lists by itself.
 var longReadRoutes = map[string]bool{
 	"/batches/{batchName}/results": true,
 	"/batches/{batchName}/copy":    true,
+	"/usage":                       true,
 }
 
 // admit makes the checks that all routes share.

@@ -85,7 +85,7 @@ func showUsage(v *visit) error {
 	return v.render(http.StatusOK, "usage", page)
 }
 
-// readUsage fills the table and then the chart, so the table stays if the API refuses so many daily rows.
+// readUsage fills the table and then the chart, which takes a second read with a row for each day.
 func (v *visit) readUsage(page *usagePage) error {
 	rows, err := read[[]api.UsageRow](v.api().GetUsage(v.ctx, page.params(false)))
 	if err != nil || len(rows) == 0 {
