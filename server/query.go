@@ -41,6 +41,9 @@ func (c *call) tidyQuery() error {
 		if err := c.checkIgnoredParameter(name, value, known); err != nil {
 			return err
 		}
+		if err := c.checkUsageParameter(name); err != nil {
+			return err
+		}
 		if !known {
 			continue
 		}

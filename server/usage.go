@@ -49,6 +49,15 @@ func (s *Server) GetUsage(_ http.ResponseWriter, r *http.Request, params api.Get
 	c.send(http.StatusOK, "text/csv; charset=utf-8", body.Bytes())
 }
 
+// checkUsageParameter refuses what other reads would ignore. Sums for another period or user would look like the right ones.
+func (c *call) checkUsageParameter(name string) error {
+	taken := []string{"since", "until", "by", "daily", "format"}
+	if c.route != "/usage" || name == "" || slices.Contains(taken, name) {
+		return nil
+	}
+	return invalid(name, "is not a parameter of this route, which takes %s", strings.Join(taken, ", "))
+}
+
 // usageLabel reads the parameter by. It gives the empty label for a sum by owner.
 func (p *parser) usageLabel(by *string, listed []string) string {
 	text := orElse(by, "")

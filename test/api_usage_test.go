@@ -121,3 +121,12 @@ func TestUsageIsSummedByOwnerAndLabelAndOutlivesTheJobs(t *testing.T) {
 		t.Error("the scrape shows an e-mail address")
 	}
 }
+
+func TestUsageRefusesAFilterThatItWouldIgnore(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config())
+	for _, query := range []string{"from=2026-01-01", "submittedBy=geo", "selector=team%3Dgeo"} {
+		e.Expect(422, "GET", "/usage?"+query, nil)
+	}
+	e.Get("/usage?Since=7d&")
+}

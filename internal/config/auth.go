@@ -102,7 +102,11 @@ func (c checker) checkGrant(at string, role *api.Role, components *[]string, con
 
 // checkGrantLimits checks what narrows a role.
 func (c checker) checkGrantLimits(at string, role api.Role, scope *string, maxPriority *int32) {
-	*scope = cmp.Or(*scope, ScopeAll)
+	c.RefuseBlank(at+".scope", "is blank; write own or all")
+	c.RefuseBlank(at+".maxPriority", "is blank; give a number, or leave it out for no limit")
+	if !c.Has(at + ".scope") {
+		*scope = ScopeAll
+	}
 	checkOneOf(c, at+".scope", scope, ScopeAll, ScopeOwn)
 	if maxPriority != nil && role == api.RoleViewer {
 		c.Add(at+".maxPriority", "has no effect on a viewer, who cannot submit; put it on the role that submits")

@@ -56,6 +56,7 @@ func Parse(data []byte) (*Config, error) {
 	c.checkOrigins(config.CORS.AllowedOrigins)
 	c.checkSignIn(config.Auth)
 	c.checkAuth(config)
+	c.explainMisplacedKeys()
 	if err := file.Err(file.Unknown...); err != nil {
 		return nil, err
 	}

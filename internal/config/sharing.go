@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/decode"
 	"github.com/batchyard/batchyard/internal/kube"
 	"github.com/batchyard/batchyard/internal/plan"
 )
@@ -22,11 +24,15 @@ const (
 func (c checker) checkSharing(at string, component *Component) {
 	c.checkBudget(at+".budget", component.Budget)
 	c.checkBudget(at+".ownerBudget", component.OwnerBudget)
-	component.ShareBy = cmp.Or(component.ShareBy, ShareByBatch)
+	c.RefuseBlank(at+".shareBy", "is blank; write owner or batch")
+	if !c.Has(at + ".shareBy") {
+		component.ShareBy = ShareByBatch
+	}
 	checkOneOf(c, at+".shareBy", &component.ShareBy, ShareByBatch, ShareByOwner)
 }
 
 func (c checker) checkBudget(at string, budget api.ResourceList) {
+	c.RefuseBlank(at, "is blank; give amounts such as {cpu: 64}, or leave it out for no limit")
 	for _, name := range slices.Sorted(maps.Keys(budget)) {
 		if fault := plan.BudgetFault(name, budget[name]); fault != "" {
 			c.Add(at+"."+name, "%s", fault)
@@ -55,6 +61,9 @@ func (c *Config) budgetWarnings(at string, component *Component) []string {
 		warnings = append(warnings, fmt.Sprintf("%s.resources: a job of this size can never start: it %s", at, excess))
 	}
 
+	warnings = append(warnings, c.misspeltGPUs(at+".budget", component.Budget)...)
+	warnings = append(warnings, c.misspeltGPUs(at+".ownerBudget", component.OwnerBudget)...)
+
 	// A job uses no device unless it requests one, but it does use these.
 	for _, resource := range []string{"cpu", "memory"} {
 		limited := cmp.Or(c.Budget[resource], component.Budget[resource], component.OwnerBudget[resource]) != ""
@@ -64,4 +73,39 @@ func (c *Config) budgetWarnings(at string, component *Component) []string {
 		}
 	}
 	return warnings
+}
+
+// misspeltGPUs warns of a budget that limits something much like the cluster's GPUs, and not those themselves.
+func (c *Config) misspeltGPUs(at string, budget api.ResourceList) []string {
+	gpus := c.Cluster.NodeLabels.GPUResource
+	if budget[gpus] != "" {
+		return nil
+	}
+	spellings := []string{gpus, strings.Replace(gpus, ".com/", "/", 1)}
+	var warnings []string
+	for _, name := range slices.Sorted(maps.Keys(budget)) {
+		if strings.Contains(name, "/") && decode.Nearest(name, spellings) != "" {
+			const format = "%s.%s: jobs with a gpuCount request %s, which this does not limit; did you mean that?"
+			warnings = append(warnings, fmt.Sprintf(format, at, name, gpus))
+		}
+	}
+	return warnings
+}
+
+// homesOfKeys says where those keys belong that are easily put at another level.
+var homesOfKeys = map[string]string{
+	"shareBy":     "on a component",
+	"ownerBudget": "on a component",
+	"usageLabels": "at the top level",
+	"maxPriority": "on a token or an OIDC role",
+}
+
+// explainMisplacedKeys rewrites the problems of the unknown keys that are among homesOfKeys.
+func (c checker) explainMisplacedKeys() {
+	for i, problem := range c.Unknown {
+		key := problem.Path[strings.LastIndexByte(problem.Path, '.')+1:]
+		if home := homesOfKeys[key]; home != "" {
+			c.Unknown[i].Message = "unknown key here; it belongs " + home
+		}
+	}
 }

@@ -40,6 +40,10 @@ func TestABadBudgetNamesItsCause(t *testing.T) {
 		`budget: {cpu: ""}`:                  "budget.cpu: needs an amount",
 		`ownerBudget: {jobs: 1.5}`:           "ownerBudget.jobs: must be a whole number",
 		`ownerBudget: {nvidia.com/gpu: 0.5}`: "must be a whole number",
+		`budget: {memory: 64GB}`:             "leave out the B",
+		`budget: `:                           "budget: is blank",
+		`shareBy: `:                          "shareBy: is blank",
+		`usageLabels: [team]`:                "it belongs at the top level",
 		`shareBy: user`:                      "shareBy: must be one of batch, owner",
 	} {
 		if _, err := Parse(withComponentKeys(keys)); !strings.Contains(fmt.Sprint(err), want) {
@@ -53,6 +57,9 @@ func TestABudgetThatADefaultJobEscapesOrExceedsIsWarnedOf(t *testing.T) {
 		`budget: {cpu: 4}`: "a job that requests none does not count",
 		`budget: {cpu: 4}, resources: {requests: {cpu: 5}}`: "can never start: it needs 5 of the resource cpu",
 		`budget: {cpu: 4}, resources: {requests: {cpu: 4}}`: "[]",
+		`budget: {nvidia.com/gpus: 4}`:                      "request nvidia.com/gpu, which this does not limit",
+		`ownerBudget: {nvidia/gpu: 4}`:                      "request nvidia.com/gpu, which this does not limit",
+		`budget: {example.com/licence: 4}`:                  "[]",
 		`budget: {nvidia.com/gpu: 4}`:                       "[]",
 	} {
 		parsed, err := Parse(withComponentKeys(keys))
@@ -61,6 +68,17 @@ func TestABudgetThatADefaultJobEscapesOrExceedsIsWarnedOf(t *testing.T) {
 		}
 		if got := fmt.Sprint(parsed.Warnings()); !strings.Contains(got, want) {
 			t.Errorf("%s: got %s, want %q", keys, got, want)
+		}
+	}
+}
+
+func TestABlankScopeOrMaxPriorityGrantsNothing(t *testing.T) {
+	for _, keys := range []string{`scope: `, `scope: ""`, `scope: null`, `maxPriority: `} {
+		token := "{name: geo, role: submitter, sha256: " + strings.Repeat("a", 64) + ", " + keys + "}"
+		_, err := Parse(append(withComponentKeys("weight: 1"), "\nauth: {tokens: ["+token+"]}"...))
+		key, _, _ := strings.Cut(keys, ":")
+		if !strings.Contains(fmt.Sprint(err), "auth.tokens[0]."+key+": is ") {
+			t.Errorf("%s: got %v", keys, err)
 		}
 	}
 }

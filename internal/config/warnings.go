@@ -10,7 +10,7 @@ import (
 // Warnings lists what is valid, but unlikely to work as its author meant.
 // It reads the webhook secrets that are in reach, and never shows one.
 func (c *Config) Warnings() []string {
-	warnings := slices.Clone(c.Doubts)
+	warnings := slices.Concat(c.Doubts, c.misspeltGPUs("budget", c.Budget))
 	for i, component := range c.Components {
 		at := item("components", i)
 		// The Helm chart names a schedulerPort's Service after its component, and a Service's name must begin with a

@@ -79,6 +79,8 @@ func BudgetFault(name, text string) string {
 		return "needs an amount; leave it out for no limit"
 	case name == "memory" && batch.AmountExceeds(text, "0") && batch.AmountExceeds("1M", text):
 		return text + " is less than a megabyte; give a unit, as in 64Gi"
+	case strings.HasSuffix(text, "B") && amountFault(name, strings.TrimSuffix(text, "B")) == "":
+		return batch.Excerpt(text) + " is not a quantity; leave out the B"
 	default:
 		return amountFault(name, text)
 	}

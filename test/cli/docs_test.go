@@ -25,6 +25,7 @@ func (c command) runPage(page string) result {
 	for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
 		script += startsAServer.ReplaceAllString(block[1], "")
 	}
+	script = strings.ReplaceAll(script, "curl localhost:8080", `curl "$BATCHYARD_URL"`)
 	script = strings.ReplaceAll(script, "localhost:8080", strings.TrimPrefix(dev.env["BATCHYARD_URL"], "http://"))
 	return c.startProgram("sh", "-e", c.file("page.sh", script)).wait().exited(0)
 }

@@ -31,6 +31,7 @@ type File struct {
 
 	problems Problems
 	lines    map[string]int // by path, for each value that the text gives
+	blanks   map[string]int // the lines of the keys that have no value, by path
 	walker   yamltree.Walker
 }
 
@@ -43,7 +44,8 @@ func Read(data []byte, target any) (*File, error) {
 		return nil, Problems{*problem}
 	}
 	f := &File{
-		lines: map[string]int{},
+		lines:  map[string]int{},
+		blanks: map[string]int{},
 		walker: yamltree.Walker{
 			MaxSteps:         maxSteps,
 			BytesPerStep:     bytesPerStep,
@@ -60,6 +62,14 @@ func Read(data []byte, target any) (*File, error) {
 
 // Has reports whether the text gives a value at path.
 func (f *File) Has(path string) bool { return f.lines[path] > 0 }
+
+// RefuseBlank records a problem if the text has the key at path with no value. Such a key counts as left
+// out, so this is for those that allow more when they are, since a template's empty variable looks the same.
+func (f *File) RefuseBlank(path, message string) {
+	if line, blank := f.blanks[path]; blank {
+		f.addAt(line, path, "%s", message)
+	}
+}
 
 // Add records a problem with the value at path, on its line or that of the
 // nearest value around it. A value's first problem hides the later ones, which

@@ -102,10 +102,11 @@ func (f *File) object(node *yaml.Node, target reflect.Value, path string) {
 			f.addUnknown(path, entry.Key, fields)
 			continue
 		}
+		fieldPath := join(path, field.name)
 		if yamltree.IsNull(yamltree.Follow(entry.Value)) {
+			f.blanks[fieldPath] = entry.Key.Line
 			continue
 		}
-		fieldPath := join(path, field.name)
 		f.lines[fieldPath] = entry.Key.Line
 		f.value(entry.Value, field.value, fieldPath)
 	}
