@@ -80,9 +80,20 @@ func (p *parser) selector(text *string) labels.Selector {
 	}
 	selector, err := labels.Parse(*text)
 	if err != nil {
-		p.refuse("selector", "is not a label selector such as team=geo,tier in (a,b): %.300v", err)
+		p.refuse("selector", "is not a label selector such as project=seismic or team=geo,tier in (a,b): %.300s", selectorFault(err))
 	}
 	return selector
+}
+
+// selectorFault keeps the cause in an error of Kubernetes' parser. It leaves out
+// a field's path, which prints as <nil>, and the regular expression for labels.
+func selectorFault(err error) string {
+	fault := strings.TrimPrefix(err.Error(), "unable to parse requirement: ")
+	if _, valueAndRule, found := strings.Cut(fault, "Invalid value: "); found {
+		fault = valueAndRule
+	}
+	fault, _, _ = strings.Cut(fault, " (e.g. ")
+	return fault
 }
 
 // parseDuration reads seconds, days such as 7d, or a Go duration.
