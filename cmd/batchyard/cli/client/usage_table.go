@@ -3,6 +3,7 @@ package client
 import (
 	"fmt"
 	"maps"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -41,8 +42,12 @@ func (column hoursColumn) text(resourceSeconds map[string]float64) string {
 	switch {
 	case hours == 0:
 		return ""
-	case hours < 0.05:
-		return "<0.1"
+	case hours < 0.00001:
+		return "<0.00001"
+	case hours < 0.995:
+		// Two significant digits, so that a short trial shows too. The smallest figure is no wider than its heading.
+		decimals := 1 - int(math.Floor(math.Log10(hours)))
+		return fmt.Sprintf("%.*f", decimals, hours)
 	}
 	return fmt.Sprintf("%.1f", hours)
 }
