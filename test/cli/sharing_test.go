@@ -20,6 +20,7 @@ budget: {jobs: 100}
 components:
   - {name: owners, image: 'localhost/busybox:1'}
   - {name: selections, image: 'localhost/busybox:1'}
+  - {name: priorities, image: 'localhost/busybox:1'}
   - {name: paused, image: 'localhost/busybox:1'}
   - {name: budgeted, image: 'localhost/busybox:1', ownerBudget: {cpu: 100m}}
 auth:
@@ -97,6 +98,7 @@ func TestTeamsShareAServer(t *testing.T) {
 	all := startShared(operator(t, "sharing"))
 	t.Run("each reaches its own work by the usual names", func(t *testing.T) { checkOwners(all.in(t, "owners")) })
 	t.Run("a selection changes only what it chooses", func(t *testing.T) { checkSelections(all.in(t, "selections")) })
+	t.Run("a flag sets the priority", func(t *testing.T) { checkPriority(all.in(t, "priorities")) })
 	t.Run("a pause is explained wherever jobs wait", func(t *testing.T) { checkPause(all.in(t, "paused")) })
 	t.Run("a budget is explained and its use is summed", func(t *testing.T) { checkBudget(all.in(t, "budgeted")) })
 }
@@ -163,6 +165,7 @@ func checkSelections(as teams) {
 	as.ops.exits(2, "delete", geo, "--dry-run").says("nothing was done")
 	as.ops.exits(2, "stop", "--all", "--dry-run").says("nothing was done")
 	as.ops.exits(2, "stop", "--all", "--mine", "--dry-run").says("give either")
+	as.ops.exits(2, "suspend", "-l", "project:seismic").says("such as project=seismic", `"project:seismic"`).lacks("<nil>", "regex")
 	as.ops.exits(2, "list", "--user", "").says("--user is empty")
 	for _, verb := range []string{"stop", "resume", "delete"} {
 		as.ops.ok(verb, "-l", "sweep=trial", "--dry-run").prints(geo, vision, "would").lacks(single)
@@ -185,6 +188,24 @@ func checkSelections(as teams) {
 	as.geo.ok("resume", "--mine").prints(geo)
 	as.geo.ok("suspend", "--mine").prints(geo)
 	as.ops.ok("list", "jobs").prints(geo, "Suspended").lacks(vision, single)
+}
+
+func checkPriority(as teams) {
+	as.ops.ok("pause")
+	as.geo.exits(2, "run", "--priority", "1", "--", "true").says("priority")
+	as.geo.ok("run", "--detach", "--count", "2", "--priority", "-2", "--", "true")
+	as.geo.ok("get", "@mine").prints("Priority: -2")
+
+	// A priority of 1 is more than geo may ask for.
+	as.geo.reading("priority: 1\njobScheduleDescriptions: [{jobId: member}]").ok("submit", "-", "--priority", "0")
+	as.geo.reading(`{"jobId": "single", "priority": 1}`).ok("submit", "-", "--priority", "-3")
+
+	as.geo.exits(2, "update", "single", "--priority", "3").says("priority")
+	as.ops.ok("update", "single", "--priority", "3")
+	// A job does not show its priority, but its copy keeps it.
+	as.geo.exits(2, "copy", "single").says("3, which is above the maxPriority")
+	as.ops.exits(2, "update", "single", "--count", "2").says("only its --priority")
+	as.ops.exits(2, "update", "member", "--priority", "3").says("update its batch")
 }
 
 func checkPause(as teams) {

@@ -191,7 +191,7 @@ func updateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "update NAME",
 		Short: "Change a batch's parallelism, priority or size",
-		Long:  "Change a batch's parallelism, priority or size while it runs.\n\n" + namesHelp,
+		Long:  "Change a batch's parallelism, priority or size while it runs, or a single job's priority.\n\n" + namesHelp,
 		Example: `  batchyard update nightly --max-parallel 50
   batchyard update @mine --priority 10 --count 2000`,
 		Args: arguments(1, 1),
@@ -208,7 +208,7 @@ func updateCommand() *cobra.Command {
 		return nil
 	}
 	return changeCommand(cmd, func(ctx context.Context, c *client, args []string) error {
-		batch, err := c.findBatch(ctx, args[0], forChanging)
+		t, err := c.find(ctx, args[0], forChanging)
 		if err != nil {
 			return err
 		}
@@ -217,12 +217,17 @@ func updateCommand() *cobra.Command {
 			Priority:    ifGiven("priority", priority),
 			Count:       ifGiven("count", count),
 		}
-		t := target{batch: &batch}
+		if t.isMember() {
+			return fmt.Errorf("%s is a member of a batch; update its batch, %s", t.name(), t.batchName())
+		}
+		if t.job != nil && (update.MaxParallel != nil || update.Count != nil) {
+			return fmt.Errorf("%s is a single job, so only its --priority can change", t.name())
+		}
 		if err := c.confirm(ctx, "Update "+t.label()+"?"); err != nil {
 			return err
 		}
 		return c.sendChange(ctx, repeatable, t.idNote(), func() (*http.Response, error) {
-			return c.api.UpdateBatch(ctx, batch.Name, update)
+			return c.api.UpdateBatch(ctx, t.batchName(), update)
 		})
 	})
 }

@@ -82,6 +82,7 @@ type requestFlags struct {
 	batch     batchFlags
 	staging   stagingFlags
 	reusePods reusePodsFlag
+	priority  priorityFlag
 	dryRun    bool
 }
 
@@ -89,6 +90,7 @@ func (f *requestFlags) registerShared(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	f.staging.register(flags)
 	f.batch.register(flags)
+	f.priority.register(flags)
 	f.reusePods.register(flags, "run the jobs one after another in a few shared pods, which is much faster for short jobs")
 	flags.BoolVar(&f.dryRun, "dry-run", false, "check the request and show the jobs, but store nothing")
 }
@@ -96,6 +98,9 @@ func (f *requestFlags) registerShared(cmd *cobra.Command) {
 // complete lays the flags over a draft, and uploads its files. All that can be checked is checked before that upload.
 func (f *requestFlags) complete(ctx context.Context, c *client, d draft, s *submission) error {
 	d.ReusePods = cmp.Or(f.reusePods.choice(), d.ReusePods)
+	if f.priority.given() {
+		d.Priority = f.priority.value
+	}
 	if err := f.batch.apply(ctx, c, &d); err != nil {
 		return err
 	}

@@ -10,7 +10,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/internal/decode"
 	"github.com/batchyard/batchyard/internal/shortjobs"
 )
 
@@ -38,16 +37,7 @@ func (f *reusePodsFlag) apply(s *submission) error {
 	if f.choice() == nil {
 		return nil
 	}
-	var kind any = new(api.JobScheduleDescription)
-	if s.isBatch {
-		kind = new(api.BatchScheduleDescription)
-	}
-	body, err := decode.SetField(s.body, kind, "reusePods", strconv.FormatBool(f.value))
-	if err != nil {
-		return err
-	}
-	s.body = body
-	return nil
+	return s.setField("reusePods", strconv.FormatBool(f.value))
 }
 
 // suggestReusePods tells the user if a batch's jobs are too short to be worth a pod each. It may be called on

@@ -97,20 +97,21 @@ func (f *submitFlags) mustRewrite(d draft) bool {
 	return byFlags || afterByID || (d.isBatch && d.wrapped)
 }
 
-// passOn readies the file's own bytes to be sent, with --reuse-pods and --max-parallel in place of its fields.
+// passOn readies the file's own bytes to be sent, with --reuse-pods, --priority and --max-parallel in place of its fields.
 func (f *submitFlags) passOn(ctx context.Context, c *client, d draft, s *submission) error {
 	s.isBatch = d.isBatch
 	c.expectOutputs = d.allKeepOutputs()
 	if err := f.reusePods.apply(s); err != nil {
 		return inFile(s.source, err)
 	}
+	if err := f.priority.apply(s); err != nil {
+		return inFile(s.source, err)
+	}
 	if f.batch.flags.Changed("max-parallel") {
 		if !s.isBatch {
 			return inFile(s.source, errMaxParallelOnAJob)
 		}
-		var err error
-		s.body, err = decode.SetField(s.body, new(api.BatchScheduleDescription), maxParallelField, fmt.Sprint(f.batch.maxParallel))
-		if err != nil {
+		if err := s.setField(maxParallelField, fmt.Sprint(f.batch.maxParallel)); err != nil {
 			return inFile(s.source, err)
 		}
 	}
@@ -131,6 +132,20 @@ type submission struct {
 	upstream bool // whether the batch's defaults ask for it
 
 	unlistedFiles int // how many shared files a dry run has left out of the body
+}
+
+// setField replaces a field at the top of the body, and keeps all else.
+func (s *submission) setField(name, value string) error {
+	var kind any = new(api.JobScheduleDescription)
+	if s.isBatch {
+		kind = new(api.BatchScheduleDescription)
+	}
+	body, err := decode.SetField(s.body, kind, name, value)
+	if err != nil {
+		return err
+	}
+	s.body = body
+	return nil
 }
 
 // submit sends the request. The user must have agreed to any warnings.
