@@ -142,6 +142,8 @@ func TestALabelWithAValueForEachJobKeepsSumsRepliesAndCountersBounded(t *testing
 	}
 	record("vision", 0, "nightly")
 
+	// Deleted entries stay in their index, and count as visited, for as long as any test has an older transaction open.
+	noError(t, s.run(`TRUNCATE usage_entries`))
 	var rows []api.UsageRow
 	visited := s.rowsVisited(func() { rows = s.usage(UsageQuery{Label: "run"}) })
 	var jobs int64

@@ -63,7 +63,9 @@ func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots
 	}
 
 	for given := 0; given < maxSlots && !r.over && r.first() != nil; {
-		if p := r.first(); r.mayTakeSlot(p) {
+		p := r.first()
+		admitted := r.admit(p)
+		if admitted {
 			r.give(p)
 			given++
 		} else {
@@ -126,8 +128,8 @@ func newRound(allocator *Allocator, limits Limits, usage *Usage, lanes []Lane) *
 	return r
 }
 
-// mayTakeSlot judges the place that is first in line. If it may not have a slot now, it may not in this round.
-func (r *round) mayTakeSlot(p *place) bool {
+// admit reports whether the place that is first in line may have a slot. If not, it may not in this round, and room may be kept for it.
+func (r *round) admit(p *place) bool {
 	// 1. The counts of attempts must leave room for it.
 	if p.batch.gained >= p.Room || r.skipped(p) || !r.limits.HasRoom(r.usage, p.Pool) {
 		return false
