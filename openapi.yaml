@@ -1389,15 +1389,22 @@ components:
     BudgetScope: {type: string, enum: [Global, Component, Owner]}
     Selection:
       type: object
-      required: [message, batches, jobs, unchanged, names]
+      required: [message, batches, jobs, unchanged, items]
       properties:
         message: {type: string}
         dryRun: {type: boolean}
         batches: {type: integer, description: How many batches change as a whole.}
         jobs: {type: integer, description: 'How many single jobs change, and members that change without their batch.'}
         unchanged: {type: integer, description: 'How many more batches and jobs match, but have ended or are already as asked.'}
-        names: {type: array, items: {type: string}, description: The names of up to 1000 of the batches and jobs that change.}
+        items: {type: array, items: {$ref: '#/components/schemas/SelectedItem'}, description: 'Up to 1000 of the batches and jobs that change, batches first.'}
         warnings: {$ref: '#/components/schemas/Warnings'}
+    SelectedItem:
+      type: object
+      required: [name]
+      properties:
+        name: {type: string}
+        id: {type: string, description: Its `batchId` or `jobId`.}
+        ownerName: {type: string, description: 'The name that the filter `submittedBy` matches. A child batch has that of its parent.'}
     UsageRow:
       type: object
       required: [key, jobs, resourceSeconds]

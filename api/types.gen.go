@@ -1290,18 +1290,28 @@ type Runtime struct {
 	NodeType string `json:"nodeType,omitempty,omitzero"`
 }
 
+// SelectedItem defines model for SelectedItem.
+type SelectedItem struct {
+	// ID Its `batchId` or `jobId`.
+	ID   string `json:"id,omitempty,omitzero"`
+	Name string `json:"name"`
+
+	// OwnerName The name that the filter `submittedBy` matches. A child batch has that of its parent.
+	OwnerName string `json:"ownerName,omitempty,omitzero"`
+}
+
 // Selection defines model for Selection.
 type Selection struct {
 	// Batches How many batches change as a whole.
 	Batches int  `json:"batches"`
 	DryRun  bool `json:"dryRun,omitempty,omitzero"`
 
+	// Items Up to 1000 of the batches and jobs that change, batches first.
+	Items []SelectedItem `json:"items"`
+
 	// Jobs How many single jobs change, and members that change without their batch.
 	Jobs    int    `json:"jobs"`
 	Message string `json:"message"`
-
-	// Names The names of up to 1000 of the batches and jobs that change.
-	Names []string `json:"names"`
 
 	// Unchanged How many more batches and jobs match, but have ended or are already as asked.
 	Unchanged int `json:"unchanged"`

@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// maxSelectionNames is the contract's limit on a reply's names.
-	maxSelectionNames = 1000
+	// maxSelectionItems is the contract's limit on a reply's items.
+	maxSelectionItems = 1000
 	// maxWarningNames keeps a warning to a few lines.
 	maxWarningNames = 3
 )
@@ -24,15 +24,15 @@ var doneWords = map[store.Verb]string{
 
 // describeSelected gives the reply to a request on a selection. That of a dry run differs only in its message and dryRun.
 func describeSelected(verb store.Verb, chosen store.Selection, result store.Selected, dryRun bool) api.Selection {
-	names := append([]string{}, result.Batches.Names...)
-	names = append(names, result.Jobs.Names...)
+	items := append([]api.SelectedItem{}, result.Batches.Items...)
+	items = append(items, result.Jobs.Items...)
 	return api.Selection{
 		Message:   selectionMessage(verb, result, dryRun),
 		DryRun:    dryRun,
 		Batches:   result.Batches.Count,
 		Jobs:      result.Jobs.Count,
 		Unchanged: result.Unchanged,
-		Names:     names[:min(len(names), maxSelectionNames)],
+		Items:     items[:min(len(items), maxSelectionItems)],
 		Warnings:  append(ownerWarnings(chosen, result), selectionWarnings(result)...),
 	}
 }
@@ -70,8 +70,16 @@ func selectionMessage(verb store.Verb, result store.Selected, dryRun bool) strin
 	return fmt.Sprintf("%s; %d left unchanged (%s)", message, result.Unchanged, why)
 }
 
-// ownerWarnings says where a filter that seems to choose one person's work may choose that of several.
+// ownerWarnings says where a filter that seems to choose one person's work may choose that of several, or of nobody.
 func ownerWarnings(chosen store.Selection, result store.Selected) (warnings api.Warnings) {
+	if result.UnknownName {
+		what := "nothing"
+		if chosen.Owner != "" {
+			what = "nothing of your own"
+		}
+		return api.Warnings{fmt.Sprintf("%s in this component was submitted under the name %.100q; "+
+			"give one name, which is matched exactly, including its case", what, chosen.SubmittedBy)}
+	}
 	if chosen.Owner == anonymousOwner || chosen.SubmittedBy == anonymousOwner {
 		warnings = append(warnings, "all callers with no token are one owner, so this reaches the work of them all")
 	}
@@ -99,10 +107,14 @@ func selectionWarnings(result store.Selected) (warnings api.Warnings) {
 }
 
 func someNames(tally store.Tally) string {
-	if tally.Count <= maxWarningNames {
-		return strings.Join(tally.Names, ", ")
+	var names []string
+	for _, item := range tally.Items[:min(tally.Count, maxWarningNames)] {
+		names = append(names, item.Name)
 	}
-	return fmt.Sprintf("%s and %d more", strings.Join(tally.Names[:maxWarningNames], ", "), tally.Count-maxWarningNames)
+	if tally.Count <= maxWarningNames {
+		return strings.Join(names, ", ")
+	}
+	return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), tally.Count-maxWarningNames)
 }
 
 func countInWords(count int, one, many string) string {

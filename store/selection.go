@@ -28,19 +28,19 @@ const (
 	VerbDelete  Verb = "delete"
 )
 
-// maxTallyNames keeps a reply short, however much matches.
-const maxTallyNames = 1000
+// maxTallyItems keeps a reply short, however much matches.
+const maxTallyItems = 1000
 
-// A Tally counts batches or jobs, and names the first of them.
+// A Tally counts batches or jobs, and lists the first of them.
 type Tally struct {
 	Count int
-	Names []string
+	Items []api.SelectedItem
 }
 
-func (t *Tally) add(name string) {
+func (t *Tally) add(item api.SelectedItem) {
 	t.Count++
-	if len(t.Names) < maxTallyNames {
-		t.Names = append(t.Names, name)
+	if len(t.Items) < maxTallyItems {
+		t.Items = append(t.Items, item)
 	}
 }
 
@@ -50,7 +50,9 @@ type Selected struct {
 	Jobs      Tally // single jobs, and members that changed without their batch
 	Unchanged int   // batches and jobs that match, but have ended or are already as asked
 
-	OwnersOfName int // how many owners the matches have, if the selection has a SubmittedBy
+	// Of a selection with a SubmittedBy.
+	OwnersOfName int  // how many owners the matches have
+	UnknownName  bool // no batch has that name, whatever its labels; with an Owner, none of that owner's
 
 	// Of a resume.
 	ReleasedMembers int   // members of Batches that also lost a hold of their own
@@ -89,7 +91,7 @@ type selectionRequest struct {
 
 // A batchOutcome is what step 2 found in one batch, and did to it.
 type batchOutcome struct {
-	name      string
+	item      api.SelectedItem
 	single    bool // it wraps a single job
 	whole     bool // it matches as a whole
 	changed   bool
@@ -100,6 +102,9 @@ func (r *selectionRequest) run(ctx context.Context) error {
 	var matches []match
 	err := r.store.read(ctx, func(t *tx) (err error) {
 		matches, err = findMatches(t, r.call.Component, r.selection, r.verb == VerbResume)
+		if err == nil && len(matches) == 0 && r.selection.SubmittedBy != "" {
+			r.result.UnknownName, err = isUnknownName(t, r.call.Component, r.selection)
+		}
 		return err
 	})
 	if err != nil {
@@ -153,14 +158,26 @@ func (r *selectionRequest) changeBatches(ctx context.Context, matches []match) (
 		byKey[m.key] = m
 		keys[i] = m.key
 	}
+	// This comes first, since a deleted job's row may be gone at any time.
+	var jobIDs map[int64]string
+	err := r.store.read(ctx, func(t *tx) (err error) {
+		jobIDs, err = firstJobIDs(t, keys)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+
 	outcomes := map[int64]batchOutcome{}
 	apply := func(e *edit, b *editedBatch) {
 		m := byKey[b.Key]
 		whole := m.covers(b.Batch) && (m.ownLabels || r.verb != VerbDelete)
-		outcome := batchOutcome{name: b.Name, whole: whole}
+		outcome := batchOutcome{whole: whole}
+		outcome.item = api.SelectedItem{Name: b.Name, ID: b.BatchID, OwnerName: b.OwnerName()}
 		if b.Type == api.BatchTypeJob {
 			outcome.single = true
-			outcome.name = batch.JobName(b.Name, 0)
+			outcome.item.Name = batch.JobName(b.Name, 0)
+			outcome.item.ID = jobIDs[b.Key]
 		}
 		if whole {
 			outcome.changed = e.applyToBatch(r.verb, b)
@@ -190,7 +207,7 @@ func (r *selectionRequest) changeBatches(ctx context.Context, matches []match) (
 // finishBatch takes step 3 for one batch, if it needs that, and adds the batch to the result.
 func (r *selectionRequest) finishBatch(ctx context.Context, m match, outcome batchOutcome) error {
 	if r.verb == VerbDelete && !outcome.whole {
-		r.result.Kept.add(outcome.name)
+		r.result.Kept.add(outcome.item)
 		return nil
 	}
 
@@ -199,7 +216,7 @@ func (r *selectionRequest) finishBatch(ctx context.Context, m match, outcome bat
 	if r.verb == VerbResume {
 		needsMembers = m.mayHaveHolds
 	}
-	var members []string
+	var members []api.SelectedItem
 	var err error
 	if needsMembers {
 		members, err = r.changeMembers(ctx, m.key)
@@ -207,26 +224,26 @@ func (r *selectionRequest) finishBatch(ctx context.Context, m match, outcome bat
 
 	switch {
 	case outcome.changed && outcome.single:
-		r.result.Jobs.add(outcome.name)
+		r.result.Jobs.add(outcome.item)
 	case outcome.changed:
-		r.result.Batches.add(outcome.name)
+		r.result.Batches.add(outcome.item)
 		r.result.ReleasedMembers += len(members)
 	case outcome.whole && len(members) == 0:
 		r.result.Unchanged++
 	default:
-		for _, name := range members {
-			r.result.Jobs.add(name)
+		for _, member := range members {
+			r.result.Jobs.add(member)
 		}
 		r.result.Unchanged += max(0, m.jobs-len(members))
 	}
 	if r.verb == VerbResume && !outcome.whole && outcome.suspended {
-		r.result.StillSuspended.add(outcome.name)
+		r.result.StillSuspended.add(outcome.item)
 	}
 	return err
 }
 
-// changeMembers applies the verb to a batch's matching jobs, and gives the names of those that changed.
-func (r *selectionRequest) changeMembers(ctx context.Context, key int64) ([]string, error) {
+// changeMembers applies the verb to a batch's matching jobs, and gives those that changed.
+func (r *selectionRequest) changeMembers(ctx context.Context, key int64) ([]api.SelectedItem, error) {
 	var members []batch.JobKey
 	err := r.store.read(ctx, func(t *tx) (err error) {
 		members, err = findMembers(t, key, r.selection.Selector, r.verb == VerbResume)
@@ -236,16 +253,17 @@ func (r *selectionRequest) changeMembers(ctx context.Context, key int64) ([]stri
 		return nil, err
 	}
 
-	var changed []string
+	var changed []api.SelectedItem
 	for group := range slices.Chunk(members, chunk) {
-		var names []string
+		var items []api.SelectedItem
 		err := r.editBatch(ctx, key, func(e *edit) error {
-			names = nil
+			items = nil
 			jobs, err := e.loadByKeys(group)
 			for _, j := range jobs {
 				b := e.byKey[key]
 				if !b.Removed && e.applyToMember(r.verb, j) {
-					names = append(names, batch.JobName(b.Name, j.Key.Seq))
+					name := batch.JobName(b.Name, j.Key.Seq)
+					items = append(items, api.SelectedItem{Name: name, ID: j.JobID, OwnerName: b.OwnerName()})
 				}
 			}
 			return err
@@ -253,7 +271,7 @@ func (r *selectionRequest) changeMembers(ctx context.Context, key int64) ([]stri
 		if err != nil {
 			return changed, err
 		}
-		changed = append(changed, names...)
+		changed = append(changed, items...)
 	}
 	return changed, nil
 }

@@ -74,6 +74,28 @@ func findMatches(t *tx, component string, selection Selection, findHolds bool) (
 	return matches, err
 }
 
+// isUnknownName reports whether a selection's SubmittedBy finds nothing even without its selector.
+// It keeps the selection's Owner, so a caller who is confined to its own learns nothing of the others.
+func isUnknownName(t *tx, component string, selection Selection) (unknown bool, err error) {
+	q := new(query)
+	q.where(`b.component = $`, component)
+	q.whereBatch(Filter{Owner: selection.Owner, SubmittedBy: selection.SubmittedBy})
+	err = t.scanRow(`SELECT NOT EXISTS (SELECT FROM batches b WHERE `+strings.Join(q.conditions, " AND ")+`)`, q.args, &unknown)
+	return unknown, err
+}
+
+// firstJobIDs gives the jobId of each batch's first job. That is the id of a single job, which its wrapper lacks.
+func firstJobIDs(t *tx, keys []int64) (map[int64]string, error) {
+	const sql = `
+		SELECT b.key, coalesce((SELECT j.job_id FROM jobs j WHERE j.batch = b.key AND j.seq = 0), '')
+		FROM unnest($1::bigint[]) AS b (key)`
+	var key int64
+	var id string
+	ids := map[int64]string{}
+	err := t.each(sql, []any{keys}, []any{&key, &id}, func() { ids[key] = id })
+	return ids, err
+}
+
 // jobTotal is how many jobs the batch b has, not counting those that were scaled away.
 const jobTotal = `(b.counts ->> 'total')::integer`
 

@@ -38,6 +38,14 @@ func changeSelected(c harness.Client, path string) api.Selection {
 	return done
 }
 
+func selectedNames(selection api.Selection) []string {
+	names := []string{}
+	for _, item := range selection.Items {
+		names = append(names, item.Name)
+	}
+	return names
+}
+
 func jobsByName(c harness.Client, query string) map[string]api.JobStatus {
 	c.T.Helper()
 	jobs := map[string]api.JobStatus{}
@@ -78,7 +86,7 @@ func TestASelectionChangesExactlyTheJobsThatItsListShows(t *testing.T) {
 		check("stop", func(job api.JobStatus) bool { return job.Phase == api.PhaseStopped })
 
 		again := changeSelected(e.Client, "/stop?"+query)
-		wantSame(t, "what a second stop changes", again.Names, []string{})
+		wantSame(t, "what a second stop changes", again.Items, []api.SelectedItem{})
 		wantSame(t, "whether it says that nothing matches", again.Message == "nothing matches", len(listed) == 0)
 	}
 }
@@ -96,8 +104,8 @@ func TestASelectionTakesWholeBatchesAtOnceAndMembersInSteps(t *testing.T) {
 
 	reply := changeSelected(e.Client, "/stop?selector=team=geo")
 	wantSame(t, "the message", reply.Message, "stopping 2 batches and 1101 jobs")
-	wantSame(t, "the first names", reply.Names[:3], []string{matching.Name, whole.Name, growing.JobStatuses[0].Name})
-	wantSame(t, "names", len(reply.Names), 1000)
+	wantSame(t, "the first names", selectedNames(reply)[:3], []string{matching.Name, whole.Name, growing.JobStatuses[0].Name})
+	wantSame(t, "names", len(selectedNames(reply)), 1000)
 	wantSame(t, "the mixed batch", e.Batch(mixed.Name).Counts, api.Counts{Total: 2200, Waiting: 1100, Stopped: 1100})
 	wantSame(t, "the batch that grows", e.Batch(growing.Name).Counts, api.Counts{Total: 2, Waiting: 1, Stopped: 1})
 }
@@ -109,7 +117,7 @@ func TestResumingASelectionSaysWhichHoldsItLiftsAndLeaves(t *testing.T) {
 	mixed := e.SubmitBatch(`{"suspend": true, "jobScheduleDescriptions": [{}, {"suspend": true, "labels": {"team": "geo"}}]}`)
 
 	reply := changeSelected(e.Client, "/resume?selector=team=geo")
-	wantSame(t, "names", reply.Names, []string{whole.Name, mixed.JobStatuses[1].Name})
+	wantSame(t, "names", selectedNames(reply), []string{whole.Name, mixed.JobStatuses[1].Name})
 	warnings := strings.Join(reply.Warnings, "\n")
 	if !strings.Contains(warnings, "own hold of 1 member") || !strings.Contains(warnings, mixed.Name) {
 		t.Errorf("got the warnings %q", warnings)
@@ -120,7 +128,7 @@ func TestResumingASelectionSaysWhichHoldsItLiftsAndLeaves(t *testing.T) {
 
 	for _, filter := range []string{"mine", "mine&selector=team!=geo"} {
 		e.Post("/jobs/"+mixed.JobStatuses[0].Name+"/suspend", nil)
-		wantSame(t, filter, changeSelected(e.Client, "/resume?"+filter).Names, []string{mixed.JobStatuses[0].Name})
+		wantSame(t, filter, selectedNames(changeSelected(e.Client, "/resume?"+filter)), []string{mixed.JobStatuses[0].Name})
 	}
 }
 
@@ -139,7 +147,7 @@ func TestDeletingASelectionKeepsABatchThatMatchesInPart(t *testing.T) {
 	}
 
 	reply := changeSelected(e.Client, "/delete?selector=team!=vision")
-	wantSame(t, "names", reply.Names, []string{ended, single})
+	wantSame(t, "names", selectedNames(reply), []string{ended, single})
 	slices.Reverse(kept)
 	wantSame(t, "the batches that are left", listedNames(t, e.Get("/batches")), kept)
 	if len(reply.Warnings) != 1 || !strings.HasSuffix(reply.Warnings[0], strings.Join(kept, ", ")) {
@@ -158,10 +166,11 @@ func TestASelectionBySubmitterReachesTheChildrenOfTheirJobs(t *testing.T) {
 
 	for _, filter := range []string{"submittedBy=admin", "mine"} {
 		reply := harness.Decode[api.Selection](t, e.Post("/stop?dryRun&"+filter, nil))
-		wantSame(t, filter, reply.Names, []string{child.Name, parent})
+		wantSame(t, filter, selectedNames(reply), []string{child.Name, parent})
+		wantSame(t, filter+": the child's owner", reply.Items[0].OwnerName, "admin")
 	}
 	wantSame(t, "with two filters", changeSelected(other, "/stop?mine&submittedBy=admin").Message, "nothing matches")
-	wantSame(t, "another's", changeSelected(e.Client, "/stop?submittedBy=submitter").Names, []string{theirs.Name})
+	wantSame(t, "another's", selectedNames(changeSelected(e.Client, "/stop?submittedBy=submitter")), []string{theirs.Name})
 }
 
 func TestASelectionWarnsWhenItsSubmitterMayBeSeveralPeople(t *testing.T) {
@@ -191,4 +200,32 @@ func TestASelectionWarnsWhenItsSubmitterMayBeSeveralPeople(t *testing.T) {
 	wantWarning(e.Client, byName, "2 different owners have the name")
 	wantWarning(one, byName, "")
 	wantWarning(one, "/suspend?mine", "")
+}
+
+func TestASelectionSaysWhoseWorkItReachesAndWarnsOfAnUnknownName(t *testing.T) {
+	t.Parallel()
+	issuer := authtest.NewIssuer(t)
+	e := harness.New(t, ownersConfig(issuer))
+	e.Token = "admin"
+	confined := signedIn(e, issuer, "one", "users")
+	whole := confined.SubmitBatch(`{"batchId": "survey", "suspend": true, "labels": {"a": "b"}, "jobScheduleDescriptions": [{"jobId": "first"}]}`)
+	single := e.SubmitJob(`{"jobId": "alone", "suspend": true, "labels": {"a": "b"}}`)
+	mixed := e.SubmitBatch(`{"suspend": true, "jobScheduleDescriptions": [{}, {"jobId": "north", "labels": {"a": "b"}}]}`)
+	wantSame(t, "the items", changeSelected(e.Client, "/stop?selector=a").Items, []api.SelectedItem{
+		{Name: whole.Name, ID: "survey", OwnerName: "maps@example.org"},
+		{Name: mixed.JobStatuses[1].Name, ID: "north", OwnerName: "admin"},
+		{Name: single.Name, ID: "alone", OwnerName: "admin"},
+	})
+
+	warnings := func(c harness.Client, name string) string {
+		return strings.Join(changeSelected(c, "/stop?selector=absent&submittedBy="+name).Warnings, "\n")
+	}
+	wantSame(t, "the warnings for a known name", warnings(e.Client, "admin"), "")
+	wantSame(t, "the warnings for one's own name", warnings(confined, "maps@example.org"), "")
+	for _, name := range []string{"amdin", "Admin", "admin,maps@example.org"} {
+		wantSame(t, "whether "+name+" is called unknown", strings.Contains(warnings(e.Client, name), "matched exactly"), true)
+	}
+	ofNobody := warnings(confined, "amdin")
+	wantSame(t, "whether only its own are spoken of", strings.HasPrefix(ofNobody, "nothing of your own"), true)
+	wantSame(t, "what a confined caller is told of another", warnings(confined, "admin"), strings.Replace(ofNobody, "amdin", "admin", 1))
 }

@@ -68,11 +68,13 @@ type selectionPage struct {
 	Problem *errorReply
 }
 
-// Names are the first of those that would change.
-func (p selectionPage) Names() []string { return p.DryRun.Names[:min(len(p.DryRun.Names), pageSize)] }
+// Items are the first of those that would change.
+func (p selectionPage) Items() []api.SelectedItem {
+	return p.DryRun.Items[:min(len(p.DryRun.Items), pageSize)]
+}
 
 // Unnamed counts the rest.
-func (p selectionPage) Unnamed() int { return p.DryRun.Batches + p.DryRun.Jobs - len(p.Names()) }
+func (p selectionPage) Unnamed() int { return p.DryRun.Batches + p.DryRun.Jobs - len(p.Items()) }
 
 // Size gives "2 batches and 1 job", or nothing if nothing would change.
 func (p selectionPage) Size() string {

@@ -152,7 +152,7 @@ jobScheduleDescriptions:
 }
 
 func checkSelections(as teams) {
-	const trial = `{"suspend": true, "labels": {"sweep": "trial"}, "jobScheduleDescriptions": [{}]}`
+	const trial = `{"batchId": "first\u202etry", "suspend": true, "labels": {"sweep": "trial"}, "jobScheduleDescriptions": [{}]}`
 	geo := as.geo.submit(trial)
 	vision := as.vision.submit(trial)
 	single := as.vision.submit(`{"suspend": true}`)
@@ -168,13 +168,16 @@ func checkSelections(as teams) {
 	as.ops.exits(2, "suspend", "-l", "project:seismic").says("such as project=seismic", `"project:seismic"`).lacks("<nil>", "regex")
 	as.ops.exits(2, "list", "--user", "").says("--user is empty")
 	for _, verb := range []string{"stop", "resume", "delete"} {
-		as.ops.ok(verb, "-l", "sweep=trial", "--dry-run").prints(geo, vision, "would").lacks(single)
+		as.ops.ok(verb, "-l", "sweep=trial", "--dry-run").
+			prints("Owner: geo", geo+` first\u202etry`, "Owner: vision", vision, "would").lacks(single)
 	}
+	as.ops.ok("stop", "--user", "goe").prints("nothing matches").says(`under the name "goe"`)
+	as.ops.exits(2, "stop", "--user", "Geo", "--strict").says("matched exactly")
 	as.ops.ok("stop", "--mine").prints("nothing matches")
 	as.ops.ok("list", "jobs", "--reason", "Suspended", "-o", "name").prints(geo, vision, single)
 
 	stopped := decoded[api.Selection](as.vision.ok("stop", "-l", "sweep=trial", "-o", "json"))
-	if len(stopped.Names) != 1 || stopped.Names[0] != vision {
+	if len(stopped.Items) != 1 || stopped.Items[0].Name != vision {
 		as.ops.t.Errorf("a caller who changes only its own stopped %+v", stopped)
 	}
 	as.vision.ok("stop", "-l", "sweep=trial").lacks(vision)

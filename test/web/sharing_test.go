@@ -32,13 +32,15 @@ func TestAnAdminPausesAComponentWithAReason(t *testing.T) {
 func TestChangingManyShowsADryRunFirst(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	chosen := e.SubmitBatch(`{"suspend": true, "labels": {"team": "geo"}, "jobScheduleDescriptions": [{}]}`)
+	chosen := e.SubmitBatch(`{"batchId": "<b>survey", "suspend": true, "labels": {"team": "geo"}, "jobScheduleDescriptions": [{}]}`)
 	other := submitHeldBatch(e, "other", 1)
 	b := openTab(t, e.URL+batchesPage+"?selector=team%3Dgeo")
 	b.press("#change-many")
 	b.fill("#do", "stop")
 	b.press("#preview")
-	b.await("#names", chosen.Name)
+	b.await("#items", chosen.Name)
+	b.await("#items", "<b>survey")
+	b.await("#items", "anonymous")
 	wantListed(e, "/jobs?phase=Waiting", 2)
 
 	// The preview goes as soon as the form says something else.

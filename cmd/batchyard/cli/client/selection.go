@@ -1,9 +1,11 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 
@@ -15,7 +17,7 @@ import (
 
 const selectionHelp = `In place of names, --selector, --user and --mine choose all that matches in the component. ` +
 	`--dry-run then shows what
-would change. It is no error if nothing matches.`
+would change. It is no error if nothing matches, but a --user who has nothing there gets a warning.`
 
 // submitterFlags are --user and --mine.
 type submitterFlags struct {
@@ -124,7 +126,7 @@ func deleteSelected(ctx context.Context, server *api.Client, params selectionPar
 	return server.DeleteSelected(ctx, new(api.DeleteSelectedParams(params)))
 }
 
-// changeSelected makes the change to all that the flags choose, and prints the names.
+// changeSelected makes the change to all that the flags choose, and prints what it reached.
 func (s simpleChange) changeSelected(ctx context.Context, c *client, f *selectionFlags) error {
 	if err := checkDestination(f.flags); err != nil {
 		return err
@@ -172,11 +174,18 @@ func (s simpleChange) sendSelection(ctx context.Context, c *client, f *selection
 	return selection, err
 }
 
+// showSelection gives each owner a table, since a name leaves no room in 80 columns for both an id and an owner.
 func (c *client) showSelection(selection api.Selection) {
-	for _, name := range selection.Names {
-		c.out.Line("%s", name)
+	rowsByOwner := map[string][][]string{}
+	for _, item := range selection.Items {
+		rowsByOwner[item.OwnerName] = append(rowsByOwner[item.OwnerName], []string{item.Name, item.ID})
 	}
-	if more := selection.Batches + selection.Jobs - len(selection.Names); more > 0 {
+	for _, owner := range slices.Sorted(maps.Keys(rowsByOwner)) {
+		c.out.Line("Owner: %s", cmp.Or(owner, "(none)"))
+		c.out.Table([]string{"NAME", "ID"}, rowsByOwner[owner])
+		c.out.Line("")
+	}
+	if more := selection.Batches + selection.Jobs - len(selection.Items); more > 0 {
 		c.out.Line("and %d more", more)
 	}
 	c.out.Line("%s", selection.Message)
