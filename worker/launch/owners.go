@@ -14,10 +14,10 @@ const (
 	// ownersPerRead is how many of a component's owners an ordinary launch reads. More free slots than that take more launches.
 	ownersPerRead = 12
 
-	// restPerFullRead times what reading all owners took is the rest before they are read again. So that takes 2% of the time.
-	restPerFullRead = 50
+	// restPerFullRead times what reading all owners took is the rest before they are read again. So that takes 1% of the time.
+	restPerFullRead = 100
 	// longestRest bounds how long a new owner goes unseen, even after a read that was held up.
-	longestRest = 2 * time.Second
+	longestRest = 5 * time.Second
 )
 
 // ownersToRead gives store.QueueRead's FirstOwners, which is nil when it is time to read them all.
