@@ -44,6 +44,8 @@ type Options struct {
 	DefaultControllerRates bool
 	// NoFsync makes Postgres and etcd faster, and unsafe if the machine crashes.
 	NoFsync bool
+	// SpareCPU makes the control plane collect its garbage less often, which takes more memory.
+	SpareCPU bool
 	// PlainProcesses makes the process node do without bubblewrap, as it must where that cannot run.
 	PlainProcesses bool
 	// Runner is the absolute path of batchyard-runner. With it, the node can run pods that use RunnerImage.
