@@ -18,11 +18,11 @@ END $$;
 ALTER TABLE batches ADD COLUMN submitter_limits json;
 
 -- Lists by owner, and by the owner's name. Unlike batches_by_owner, these have child batches too.
--- They are partial so that Postgres does not take them for other queries of a component.
 -- Each keeps an owner's unfinished batches apart, so that a list of those need not pass the history.
-CREATE INDEX batches_listed_by_owner ON batches (component, owner, (ended IS NULL), key) WHERE owner <> '';
+-- They spell the component as no other index does, so that a query decides which kind of index it gets.
+CREATE INDEX batches_listed_by_owner ON batches ((component || ''), owner, (ended IS NULL), key) WHERE owner <> '';
 CREATE INDEX batches_listed_by_name
-    ON batches (component, (coalesce(nullif(inherited_name, ''), submitted_by)), (ended IS NULL), key)
+    ON batches ((component || ''), (coalesce(nullif(inherited_name, ''), submitted_by)), (ended IS NULL), key)
     WHERE submitted_by <> '';
 
 -- Each owner has its own memory of an id, so that one neither sees nor replaces another's.

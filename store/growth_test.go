@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgxpool"
 
@@ -22,25 +23,35 @@ var testView = View{Component: "compute"}
 // rowsVisited counts the rows and index entries that Postgres reads in this database during work.
 func (s ledStore) rowsVisited(work func()) int {
 	s.t.Helper()
-	ctx := s.t.Context()
 	total := func() (rows int) {
-		// A session keeps its counts to itself for a while, unless it is told to report them.
-		for _, pool := range []*pgxpool.Pool{s.requestPool, s.workerPool} {
-			for _, conn := range pool.AcquireAllIdle(ctx) {
-				_, err := conn.Exec(ctx, `SELECT pg_stat_force_next_flush()`)
-				conn.Release()
-				noError(s.t, err)
-			}
-		}
+		s.reportVisits()
 		const sql = `
 			SELECT sum(pg_stat_get_tuples_returned(oid))::bigint FROM pg_class
 			WHERE relnamespace = current_schema()::regnamespace`
-		noError(s.t, s.requestPool.QueryRow(ctx, sql).Scan(&rows))
+		noError(s.t, s.requestPool.QueryRow(s.t.Context(), sql).Scan(&rows))
 		return rows
 	}
 	before := total()
 	work()
 	return total() - before
+}
+
+// reportVisits has each of the store's sessions report the rows that it has read, which it would keep to itself for a while.
+func (s ledStore) reportVisits() {
+	s.t.Helper()
+	for _, pool := range []*pgxpool.Pool{s.requestPool, s.workerPool} {
+		// A session may be busy sending a signal, after the commit that asked for it has returned.
+		var conns []*pgxpool.Conn
+		for len(conns) < int(pool.Stat().TotalConns()) {
+			conns = append(conns, pool.AcquireAllIdle(s.t.Context())...)
+			time.Sleep(time.Millisecond)
+		}
+		for _, conn := range conns {
+			_, err := conn.Exec(s.t.Context(), `SELECT pg_stat_force_next_flush()`)
+			conn.Release()
+			noError(s.t, err)
+		}
+	}
 }
 
 func (s ledStore) submit(request api.BatchScheduleDescription) string {

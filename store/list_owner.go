@@ -18,6 +18,10 @@ import (
 // The unfinished batches and the ended ones are walked apart and then merged. So a list of what is
 // unfinished leaves the history out, and a list of what is recent reads only the end of it.
 
+// componentInOwnerIndexes is the component of the batch b, as only the indexes by owner spell it. Without statistics,
+// Postgres expects one row from any index that begins with the component, and may choose one that has all owners' batches.
+const componentInOwnerIndexes = `(b.component || '')`
+
 // An ownerWalk is the part of a filter that picks an owner, as ranges of an index on (component, column, unfinished, key).
 type ownerWalk struct {
 	component string
@@ -85,7 +89,7 @@ func (w *ownerWalk) batches(q *query, r walkRange, highest int64) string {
 	if !r.endedAfter.IsZero() {
 		isRecent = q.bind(`(b.ended > $) IS TRUE`, r.endedAfter)
 	}
-	inRange := q.bind(`b.component = $ AND `+w.column+` = $
+	inRange := q.bind(componentInOwnerIndexes+` = $ AND `+w.column+` = $
 		AND (b.ended IS NULL) >= $ AND (b.ended IS NULL, b.key) <= ($, $) AND b.key >= $`,
 		w.component, w.value, r.unfinished, r.unfinished, highest, r.lowest)
 	return fmt.Sprintf(`(

@@ -12,6 +12,15 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
+// readerWithEarlyIndexSizes opens a second store with one connection. A session remembers how deep each
+// index was when it first looked, until it next uses that index. So to this one, unused indexes go on looking cheap.
+func (s ledStore) readerWithEarlyIndexSizes() ledStore {
+	reader := s
+	reader.Store = openStore(s.t, Options{URL: s.requestPool.Config().ConnString() + "&pool_max_conns=1"})
+	noError(s.t, reader.run(`SELECT FROM batches WHERE key = 0`))
+	return reader
+}
+
 func TestAnOwnersListsReadLittleOfOthersOrOfLaterPages(t *testing.T) {
 	t.Parallel()
 	s := newLedStore(t, api.JobScheduleDescription{})
@@ -23,6 +32,7 @@ func TestAnOwnersListsReadLittleOfOthersOrOfLaterPages(t *testing.T) {
 	}
 	large := submit("geo", 5000)
 	small := submit("geo", 15)
+	reader := s.readerWithEarlyIndexSizes()
 	submit("vision", 5000)
 	for range 300 {
 		submit("vision", 1)
@@ -37,6 +47,7 @@ func TestAnOwnersListsReadLittleOfOthersOrOfLaterPages(t *testing.T) {
 
 	for _, statistics := range []string{`SELECT`, `ANALYZE`} {
 		noError(t, s.run(statistics))
+		s.reportVisits()
 		for name, f := range map[string]Filter{
 			"owner": {Owner: "token geo"},
 			"name":  {SubmittedBy: "geo"},
@@ -46,14 +57,14 @@ func TestAnOwnersListsReadLittleOfOthersOrOfLaterPages(t *testing.T) {
 			var got []string
 			var cursor string
 			for range 3 {
-				rows := s.rowsVisited(func() {
-					page, next, err := s.Jobs(t.Context(), testView, f, cursor, 10)
+				rows := reader.rowsVisited(func() {
+					page, next, err := reader.Jobs(t.Context(), testView, f, cursor, 10)
 					noError(t, err)
 					cursor = next
 					for _, job := range page {
 						got = append(got, job.Name)
 					}
-					noError(t, errOfPage(s.Batches(t.Context(), testView, f, "", 10)))
+					noError(t, errOfPage(reader.Batches(t.Context(), testView, f, "", 10)))
 				})
 				if rows > 250 {
 					t.Errorf("by %s after %s: a page of jobs and one of batches visited %d rows", name, statistics, rows)
@@ -99,6 +110,7 @@ func TestAnOwnersHistoryAndOthersQueuesSlowNeitherListsNorSelections(t *testing.
 	noError(t, s.StopBatch(t.Context(), testCall, ended))
 	noError(t, s.run(`UPDATE batches SET ended = ended - interval '1 day' WHERE ended IS NOT NULL`))
 	noError(t, s.run(`UPDATE jobs SET ended = ended - interval '1 day' WHERE ended IS NOT NULL`))
+	reader := s.readerWithEarlyIndexSizes()
 	cloneBatch(s, ended, many)
 	cloneBatch(s, submit("vision"), many)
 	notX, err := labels.Parse("team!=x")
@@ -106,24 +118,25 @@ func TestAnOwnersHistoryAndOthersQueuesSlowNeitherListsNorSelections(t *testing.
 
 	for _, statistics := range []string{`SELECT`, `ANALYZE`} {
 		noError(t, s.run(statistics))
+		s.reportVisits()
 		check := func(what any, want, maxRows int, find func() int) {
 			t.Helper()
 			var got int
-			rows := s.rowsVisited(func() { got = find() })
+			rows := reader.rowsVisited(func() { got = find() })
 			if got != want || rows > maxRows {
 				t.Errorf("%+v after %s: found %d in %d rows, want %d in at most %d", what, statistics, got, rows, want, maxRows)
 			}
 		}
 		jobs := func(f Filter) {
 			check(f, 1, 50, func() int {
-				page, _, err := s.Jobs(t.Context(), testView, f, "", 100)
+				page, _, err := reader.Jobs(t.Context(), testView, f, "", 100)
 				noError(t, err)
 				return len(page)
 			})
 		}
 		batches := func(f Filter) {
 			check(f, 1, 50, func() int {
-				page, _, err := s.Batches(t.Context(), testView, f, "", 100)
+				page, _, err := reader.Batches(t.Context(), testView, f, "", 100)
 				noError(t, err)
 				return len(page)
 			})
@@ -141,7 +154,7 @@ func TestAnOwnersHistoryAndOthersQueuesSlowNeitherListsNorSelections(t *testing.
 			batches(f)
 		}
 		check("a page of the history", 10, 100, func() int {
-			page, _, err := s.Jobs(t.Context(), testView, Filter{Owner: "token geo"}, "", 10)
+			page, _, err := reader.Jobs(t.Context(), testView, Filter{Owner: "token geo"}, "", 10)
 			noError(t, err)
 			return len(page)
 		})
@@ -149,7 +162,7 @@ func TestAnOwnersHistoryAndOthersQueuesSlowNeitherListsNorSelections(t *testing.
 		// Each match here is a batch with no hold on any job, so a resume needs no second look at it.
 		matches := func(selection Selection, want, maxRows int) {
 			check(selection, want, maxRows, func() (found int) {
-				noError(t, s.read(t.Context(), func(t *tx) error {
+				noError(t, reader.read(t.Context(), func(t *tx) error {
 					all, err := findMatches(t, "compute", selection, true)
 					found = len(slices.DeleteFunc(all, func(m match) bool { return m.mayHaveHolds }))
 					return err

@@ -49,14 +49,24 @@ func countOwners(matches []match, name string) int {
 	return len(owners)
 }
 
+// whereSelectedOwner adds the conditions that the batch b is the component's, and belongs to the selection's owner if it has one.
+func (q *query) whereSelectedOwner(component string, selection Selection) {
+	f := Filter{Owner: selection.Owner, SubmittedBy: selection.SubmittedBy}
+	if f.hasOwner() {
+		q.where(componentInOwnerIndexes+` = $`, component)
+	} else {
+		q.where(`b.component = $`, component)
+	}
+	q.whereBatch(f)
+}
+
 // findMatches reads a component's matches, newest first. Their mayHaveHolds is valid only with findHolds.
 func findMatches(t *tx, component string, selection Selection, findHolds bool) ([]match, error) {
 	// The best index depends on the selection's values.
 	t.queue(`SET LOCAL plan_cache_mode = force_custom_plan`)
 
 	q := new(query)
-	q.where(`b.component = $`, component)
-	q.whereBatch(Filter{Owner: selection.Owner, SubmittedBy: selection.SubmittedBy})
+	q.whereSelectedOwner(component, selection)
 	var sql string
 	switch {
 	case selection.Selector == nil:
@@ -78,8 +88,7 @@ func findMatches(t *tx, component string, selection Selection, findHolds bool) (
 // It keeps the selection's Owner, so a caller who is confined to its own learns nothing of the others.
 func isUnknownName(t *tx, component string, selection Selection) (unknown bool, err error) {
 	q := new(query)
-	q.where(`b.component = $`, component)
-	q.whereBatch(Filter{Owner: selection.Owner, SubmittedBy: selection.SubmittedBy})
+	q.whereSelectedOwner(component, selection)
 	err = t.scanRow(`SELECT NOT EXISTS (SELECT FROM batches b WHERE `+strings.Join(q.conditions, " AND ")+`)`, q.args, &unknown)
 	return unknown, err
 }

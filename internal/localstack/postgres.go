@@ -40,6 +40,8 @@ type PostgresOptions struct {
 	Dir      string
 	Progress io.Writer
 	NoFsync  bool
+	// NoAutovacuum keeps the tables' statistics, and so the plans of queries, from changing by themselves.
+	NoAutovacuum bool
 }
 
 // Postgres is a running Postgres server with no cluster beside it.
@@ -55,7 +57,11 @@ func StartPostgres(ctx context.Context, options PostgresOptions) (*Postgres, err
 	if err != nil {
 		return nil, err
 	}
-	postgres, err := startPostgres(ctx, w, options.NoFsync)
+	var settings []string
+	if options.NoAutovacuum {
+		settings = append(settings, "autovacuum=off")
+	}
+	postgres, err := startPostgres(ctx, w, options.NoFsync, settings...)
 	if err != nil {
 		w.close()
 		return nil, err
@@ -69,12 +75,12 @@ func (p *Postgres) Stop() {
 	p.service.workspace.close()
 }
 
-func startPostgres(ctx context.Context, w *workspace, noFsync bool) (*Postgres, error) {
+func startPostgres(ctx context.Context, w *workspace, noFsync bool, settings ...string) (*Postgres, error) {
 	setup, err := preparePostgres(ctx, w, noFsync)
 	if err != nil {
 		return nil, err
 	}
-	s := setup.service(postgresName)
+	s := setup.service(postgresName, settings...)
 	if err := s.start(ctx); err != nil {
 		return nil, err
 	}

@@ -30,7 +30,7 @@ func Run(m *testing.M) int {
 		return 1
 	}
 	defer os.RemoveAll(dir)
-	options := localstack.PostgresOptions{Dir: dir, Progress: os.Stderr, NoFsync: true}
+	options := localstack.PostgresOptions{Dir: dir, Progress: os.Stderr, NoFsync: true, NoAutovacuum: true}
 	postgres, err := localstack.StartPostgres(context.Background(), options)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
