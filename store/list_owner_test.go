@@ -174,6 +174,12 @@ func TestAnOwnersHistoryAndOthersQueuesSlowNeitherListsNorSelections(t *testing.
 		matches(Selection{Owner: "token nobody", Selector: notX}, 0, 10)
 		matches(Selection{SubmittedBy: "small", Selector: notX}, 1, 10)
 		matches(Selection{Selector: notX}, 2*many+5, 5*many)
+
+		check("a request on all of an owner's batches", 1, 50, func() (reached int) {
+			ctx := WithScope(t.Context(), Scope{Owner: "token small"})
+			noError(t, reader.onEach(ctx, testCall, func(*edit, *editedBatch) { reached++ }, `true`))
+			return reached
+		})
 	}
 }
 

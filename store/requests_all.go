@@ -11,12 +11,13 @@ import (
 // It commits a chunk of batches at a time. A batch that cannot be changed keeps no other from it, and its error
 // is returned at the end.
 func (s *Store) onEach(ctx context.Context, call Call, apply func(*edit, *editedBatch), where string, args ...any) error {
-	sql := `SELECT key FROM batches WHERE component = $1 AND NOT removed AND (` + where + `)`
 	args = append([]any{call.Component}, args...)
+	inScope := `component = $1`
 	if owner := ScopeOf(ctx).Owner; owner != "" {
 		args = append(args, owner)
-		sql += fmt.Sprintf(` AND owner <> '' AND owner = $%d`, len(args))
+		inScope = fmt.Sprintf(`%s = $1 AND owner <> '' AND owner = $%d`, componentInOwnerIndexes, len(args))
 	}
+	sql := `SELECT key FROM batches b WHERE ` + inScope + ` AND NOT removed AND (` + where + `)`
 	var keys []int64
 	err := s.read(ctx, func(t *tx) (err error) {
 		keys, err = column[int64](t, sql, args...)

@@ -125,7 +125,10 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	for _, grant := range left.Locked {
 		l.Loops.WantBatch(grant.Batch)
 	}
-	l.locked.update(grants, left.Locked, l.Clock.Now())
+	for _, key := range l.locked.update(grants, left.Locked, l.Clock.Now()) {
+		name, _ := l.Loops.Store.BatchName(ctx, key) // the line is worth logging without it
+		l.Loops.Logger.Warn("a batch stays locked in Postgres, so others get its slots", "batch", name, "for", lockPatience)
+	}
 	err = cmp.Or(err, l.saveReservations(ctx, stored, usage.Reservations(), left.Locked))
 	if len(left.Locked) == len(grants) {
 		return loop.LockedWait, err
