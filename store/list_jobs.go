@@ -85,6 +85,9 @@ func (s *Store) selectJobs(t *tx, view View, f Filter, after batch.JobKey, limit
 		}
 		return s.selectFilteredJobs(t, q, view, f, walk.jobKeys(after), limit)
 	}
+	if f.BatchName == "" && f.BatchID != "" && !f.picksJobsThemselves() {
+		return s.selectFilteredJobs(t, q, view, f, fromBatchesWithID(component, f.BatchID, after), limit)
+	}
 
 	lowest, err := lowestKey(t, component, f)
 	if err != nil {
@@ -121,6 +124,31 @@ type keySelector func(q *query, branches []string, limit int) string
 // fromAllBatches goes by the indexes of jobs.
 func fromAllBatches(q *query, branches []string, limit int) string {
 	return q.union(`SELECT j.batch, j.seq FROM jobs j JOIN batches b ON b.key = j.batch`, branches, `-j.batch, j.seq`, limit)
+}
+
+// fromBatchesWithID goes through the batches that have an id, newest first. Many may have the same one, as a nightly
+// run's do. Without statistics Postgres expects just one, and may read all the jobs again for each.
+func fromBatchesWithID(component, id string, after batch.JobKey) keySelector {
+	return func(q *query, branches []string, limit int) string {
+		batches := q.bind(`(
+			SELECT * FROM batches
+			WHERE component = $ AND batch_id <> '' AND batch_id = $ AND key <= $
+			ORDER BY key DESC
+			LIMIT (SELECT NULL::bigint)) b`,
+			component, id, after.Batch)
+		return fmt.Sprintf(`
+			SELECT b.key AS batch, found.seq
+			FROM %s, LATERAL (%s) found
+			ORDER BY b.key DESC, found.seq
+			LIMIT %d`,
+			batches, q.firstJobsOfBatch(after, branches, limit), limit)
+	}
+}
+
+// firstJobsOfBatch gives the statement that selects the seq of the first jobs after a key, in the batch b.
+func (q *query) firstJobsOfBatch(after batch.JobKey, branches []string, limit int) string {
+	q.where(`-j.batch = -b.key AND j.seq > CASE WHEN b.key = $ THEN $::integer ELSE -1 END`, after.Batch, after.Seq)
+	return q.union(`SELECT j.seq FROM jobs j`, branches, `j.seq`, limit)
 }
 
 // selectFilteredJobs adds the filter to a query that says where the list begins, and runs it.

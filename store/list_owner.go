@@ -113,8 +113,7 @@ func (w *ownerWalk) batchKeys(q *query, highest int64, branches []string, limit 
 // jobKeys takes the first jobs after a key from each of a range's batches in turn.
 func (w *ownerWalk) jobKeys(after batch.JobKey) keySelector {
 	return func(q *query, branches []string, limit int) string {
-		q.where(`-j.batch = -b.key AND j.seq > CASE WHEN b.key = $ THEN $::integer ELSE -1 END`, after.Batch, after.Seq)
-		ofOneBatch := q.union(`SELECT j.seq FROM jobs j`, branches, `j.seq`, limit)
+		ofOneBatch := q.firstJobsOfBatch(after, branches, limit)
 		var parts []string
 		for _, r := range w.ranges {
 			parts = append(parts, fmt.Sprintf(`(
@@ -157,7 +156,12 @@ func (f Filter) mayScan(onlyUnfinished bool) bool {
 
 // hasJobIndex reports whether the filter has a part that an index finds jobs by, sooner than an owner's walk would.
 func (f Filter) hasJobIndex() bool {
-	return f.JobID != "" || f.BatchID != "" || f.Parent != "" || f.Prefix != "" || f.Search != "" || f.Selector != nil
+	return f.BatchID != "" || f.Parent != "" || f.picksJobsThemselves()
+}
+
+// picksJobsThemselves reports whether the filter has a part that finds jobs by their own names, ids or labels.
+func (f Filter) picksJobsThemselves() bool {
+	return f.JobID != "" || f.Prefix != "" || f.Search != "" || f.Selector != nil
 }
 
 // whereBatchOfJob is whereBatch for a query that begins with the jobs. IS TRUE hides the owner

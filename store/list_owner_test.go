@@ -101,6 +101,7 @@ func TestAnOwnersHistoryAndOthersQueuesSlowNeitherListsNorSelections(t *testing.
 	submit := func(owner string) string {
 		draft := draftOf(t, arrayOf(1))
 		draft.Batch.SubmittedBy = owner
+		draft.Batch.BatchID = "nightly"
 		noError(t, s.Submit(t.Context(), Call{Component: "compute", Owner: "token " + owner}, draft, 0))
 		return draft.Batch.Name
 	}
@@ -175,11 +176,51 @@ func TestAnOwnersHistoryAndOthersQueuesSlowNeitherListsNorSelections(t *testing.
 		matches(Selection{SubmittedBy: "small", Selector: notX}, 1, 10)
 		matches(Selection{Selector: notX}, 2*many+5, 5*many)
 
-		check("a request on all of an owner's batches", 1, 50, func() (reached int) {
-			ctx := WithScope(t.Context(), Scope{Owner: "token small"})
-			noError(t, reader.onEach(ctx, testCall, func(*edit, *editedBatch) { reached++ }, `true`))
-			return reached
-		})
+		requestOnAll := func(owner, where string, args ...any) {
+			check(owner+" where "+where, 1, 50, func() (reached int) {
+				ctx := WithScope(t.Context(), Scope{Owner: owner})
+				noError(t, reader.onEach(ctx, testCall, func(*edit, *editedBatch) { reached++ }, where, args...))
+				return reached
+			})
+		}
+		requestOnAll("token small", `true`)
+		requestOnAll("token geo", unfinishedOfType, string(api.BatchTypeBatch))
+
+		// All the batches have this id. A list may pass over each once, but not once for every other.
+		for f, want := range map[*Filter]int{{BatchID: "nightly"}: 100, {BatchID: "nightly", Owner: "token small"}: 1} {
+			check(*f, want, 5*many, func() int {
+				page, _, err := reader.Jobs(t.Context(), testView, *f, "", 100)
+				noError(t, err)
+				return len(page)
+			})
+		}
+	}
+}
+
+func TestJobsOfBatchesWithOneIDAreListedInOrderAcrossPages(t *testing.T) {
+	t.Parallel()
+	s := newLedStore(t, api.JobScheduleDescription{})
+	var want []string
+	for _, id := range []string{"nightly", "other", "nightly", "nightly"} {
+		request := arrayOf(3)
+		request.BatchID = id
+		name := s.submit(request)
+		if id == "nightly" {
+			want = slices.Insert(want, 0, batch.JobName(name, 0), batch.JobName(name, 1), batch.JobName(name, 2))
+		}
+	}
+
+	var got []string
+	for cursor, more := "", true; more; more = cursor != "" {
+		page, next, err := s.Jobs(t.Context(), testView, Filter{BatchID: "nightly"}, cursor, 2)
+		noError(t, err)
+		for _, job := range page {
+			got = append(got, job.Name)
+		}
+		cursor = next
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
 	}
 }
 

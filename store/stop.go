@@ -55,8 +55,11 @@ func (s *Store) StopAll(ctx context.Context, call Call, kind api.BatchType) erro
 			e.stopBatch(b, batch.StopRequested())
 		}
 	}
-	return s.onEach(ctx, call, stop, `type = $2 AND condition IN ('Waiting', 'Active')`, string(kind))
+	return s.onEach(ctx, call, stop, unfinishedOfType, string(kind))
 }
+
+// unfinishedOfType says twice that a batch is unfinished: for the index of all batches, and for that by owner.
+const unfinishedOfType = `type = $2 AND condition IN ('Waiting', 'Active') AND ended IS NULL`
 
 func (e *edit) stopJob(b *editedBatch, j *batch.Job) error {
 	if obstacle := batch.CheckJobStop(b.Batch, j); obstacle != nil {
