@@ -26,6 +26,11 @@ func (l *Leader) Claim(ctx context.Context, grants []allocate.Grant) (claimed []
 	return claimed, locked, nil
 }
 
+// LockedBatches gives those of the batches that a claim would now find locked.
+func (l *Leader) LockedBatches(ctx context.Context, batches []int64) ([]int64, error) {
+	return l.editFree(ctx, batches, func(*edit) error { return nil })
+}
+
 func (e *edit) claim(grants []allocate.Grant, epoch int64) ([]AttemptRef, error) {
 	var forJobs, forRunners []allocate.Grant
 	for _, grant := range grants {

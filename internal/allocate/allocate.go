@@ -24,6 +24,8 @@ type Lane struct {
 	Demand batch.Demand
 	// OfLiveParent means that a job submitted the batch, and is still live.
 	OfLiveParent bool
+	// Locked means that the batch can start nothing just now. Its slots are kept for it, and others get the rest.
+	Locked bool
 
 	// These two mark where the reading of the queue stopped. No slot goes to a lane that is behind such a point.
 	LastOfOwnerRead bool // its owner may have more lanes in the pool
@@ -36,6 +38,7 @@ type Grant struct {
 	Shape int64
 	Jobs  int
 	Most  batch.Demand // what they may request together, of the resources that it names
+	Kept  bool         // the lane is Locked, so the slots are only kept free and must not be claimed
 }
 
 // An Allocator hands out free slots. All that it remembers between calls is the order in which
@@ -65,11 +68,14 @@ func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots
 	for given := 0; given < maxSlots && !r.over && r.first() != nil; {
 		p := r.first()
 		admitted := r.admit(p)
-		if admitted {
+		switch {
+		case !admitted:
+			r.dropFirst()
+		case p.Locked:
+			r.keep(p)
+		default:
 			r.give(p)
 			given++
-		} else {
-			r.dropFirst()
 		}
 	}
 
@@ -148,7 +154,12 @@ func (r *round) admit(p *place) bool {
 		return false
 	}
 
-	// 4. Its pool must not take too much before it is known that its pods get nodes.
+	// 4. A locked lane makes no pods, and needs no slots kept unless they can run out.
+	if p.Locked {
+		return r.limits.MayBind()
+	}
+
+	// 5. Its pool must not take too much before it is known that its pods get nodes.
 	return !r.waitsForPlacement(p)
 }
 
@@ -215,11 +226,19 @@ func (r *round) give(p *place) {
 	}
 }
 
+// keep counts one slot as a locked lane's. No pod will wait for a node in it, so it holds up no other lane of the pool.
+func (r *round) keep(p *place) {
+	p.given++
+	r.move(p, Load{Live: 1})
+	r.usage.reservations.noteStart(p.Lane)
+}
+
 func (r *round) grants() []Grant {
 	var grants []Grant
 	for _, p := range r.all {
 		if p.given > 0 {
-			grants = append(grants, Grant{Batch: p.Batch, Shape: p.Shape, Jobs: p.given, Most: r.limits.allowance(p.Lane, p.given)})
+			most := r.limits.allowance(p.Lane, p.given)
+			grants = append(grants, Grant{Batch: p.Batch, Shape: p.Shape, Jobs: p.given, Most: most, Kept: p.Locked})
 		}
 	}
 	return grants

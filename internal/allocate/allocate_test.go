@@ -101,11 +101,11 @@ func TestABatchsLanesKeepRequestOrderUnlessOneIsStuck(t *testing.T) {
 	first, second := Pool{"a", 1}, Pool{"a", 2}
 	lanes := []Lane{{Pool: first, Batch: 1, Room: 3, Next: []int32{1, 4, 5}}, {Pool: second, Batch: 1, Room: 3, Next: []int32{0, 2, 3}}}
 	var usage Usage
-	if diff := cmp.Diff([]Grant{{1, 1, 1, nil}, {1, 2, 2, nil}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
+	if diff := cmp.Diff([]Grant{{1, 1, 1, nil, false}, {1, 2, 2, nil, false}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
 		t.Error(diff)
 	}
 	usage.Add(second, "", nil, Load{Stuck: 1})
-	if diff := cmp.Diff([]Grant{{1, 1, 3, nil}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
+	if diff := cmp.Diff([]Grant{{1, 1, 3, nil, false}}, new(Allocator).Allocate(Limits{}, &usage, lanes, 9, true)); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -180,7 +180,7 @@ func TestComponentsShareAnOverallBudgetByTheirDominantResource(t *testing.T) {
 	limits.Budget = batch.Demand{"gpu": 100}
 	ofB := Lane{Pool: Pool{"b", 2}, Batch: 2, Demand: needs(0, 1), Room: 99}
 	grants := new(Allocator).Allocate(limits, new(Usage), []Lane{laneOf(1, "", needs(0, 4), 99), ofB}, 10, true)
-	want := []Grant{{1, 1, 2, batch.Demand{"gpu": 8}}, {2, 2, 8, batch.Demand{"gpu": 8}}}
+	want := []Grant{{1, 1, 2, batch.Demand{"gpu": 8}, false}, {2, 2, 8, batch.Demand{"gpu": 8}, false}}
 	if diff := cmp.Diff(want, grants); diff != "" {
 		t.Error(diff)
 	}

@@ -37,6 +37,7 @@ type Store interface {
 	Contenders(ctx context.Context, read store.QueueRead) (allocate.Usage, []allocate.Lane, error)
 	SaveReservations(ctx context.Context, reservations []allocate.Reservation) error
 	Claim(ctx context.Context, grants []allocate.Grant) (claimed []store.AttemptRef, locked []int64, err error)
+	LockedBatches(ctx context.Context, batches []int64) ([]int64, error)
 
 	SurveyCrews(ctx context.Context, limits allocate.Limits, perPool int) (store.CrewSurvey, error)
 	ReviewRunners(ctx context.Context, batches []int64, caps []allocate.Cap) (locked []int64, err error)
@@ -102,7 +103,7 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	// now get none, or they would keep them from all behind them.
 	claiming := loop.Task[allocate.Grant]{Action: "launch jobs", RowOf: grantRow, Do: l.claim}
 	read := store.QueueRead{Limits: limits, PerPool: maxClaim}
-	read.PassOver = append(claiming.RestingBatches(l.Loops), l.locked.toPassOver(began)...)
+	read.PassOver = append(claiming.RestingBatches(l.Loops), l.locked.atLeast(lockPatience)...)
 	read.FirstOwners = l.ownersToRead(limits, began)
 	usage, lanes, err := l.Store.Contenders(ctx, read)
 	if err != nil {
@@ -110,33 +111,52 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	}
 
 	// 2. Share out the room.
+	someAreLocked := l.locked.markLanes(lanes)
 	eager := l.Clock.Since(l.lastEager) >= eagerAfter
 	stored := usage.Reservations()
-	grants := l.allocator.Allocate(limits, &usage, lanes, maxClaim, eager)
+	grants, kept := splitKept(l.allocator.Allocate(limits, &usage, lanes, maxClaim, eager))
 	if read.FirstOwners == nil {
 		l.noteFullRead(began)
 	}
-	if len(grants) == 0 {
-		return pollEvery, l.saveReservations(ctx, stored, usage.Reservations(), nil)
-	}
 
 	// 3. Commit the attempts.
-	left, err := claiming.Run(ctx, l.Loops, grants)
-	for _, grant := range left.Locked {
-		l.Loops.WantBatch(grant.Batch)
+	var left loop.Leftovers[allocate.Grant]
+	if len(grants) > 0 {
+		left, err = claiming.Run(ctx, l.Loops, grants)
 	}
-	for _, key := range l.locked.update(grants, left.Locked, l.Clock.Now()) {
-		name, _ := l.Loops.Store.BatchName(ctx, key) // the line is worth logging without it
-		l.Loops.Logger.Warn("a batch stays locked in Postgres, so others get its slots", "batch", name, "for", lockPatience)
-	}
-	err = cmp.Or(err, l.saveReservations(ctx, stored, usage.Reservations(), left.Locked))
-	if len(left.Locked) == len(grants) {
+	err = cmp.Or(err, l.saveReservations(ctx, stored, usage.Reservations(), append(kept, left.Locked...)))
+	err = cmp.Or(err, l.followLocks(ctx, lanes, batchesOf(grants), batchesOf(left.Locked)))
+
+	switch {
+	case len(grants) == 0 && !someAreLocked:
+		return pollEvery, err
+	case len(left.Locked) == len(grants):
 		return loop.LockedWait, err
 	}
 	if eager {
 		l.lastEager = l.Clock.Now()
 	}
 	return 0, err
+}
+
+// splitKept sets apart the grants that only keep room for locked batches.
+func splitKept(all []allocate.Grant) (toClaim, kept []allocate.Grant) {
+	for _, grant := range all {
+		if grant.Kept {
+			kept = append(kept, grant)
+		} else {
+			toClaim = append(toClaim, grant)
+		}
+	}
+	return toClaim, kept
+}
+
+func batchesOf(grants []allocate.Grant) []int64 {
+	keys := make([]int64, len(grants))
+	for i, grant := range grants {
+		keys[i] = grant.Batch
+	}
+	return keys
 }
 
 // fillDemandsOnce makes sure that the budgets count all live attempts. Only an earlier leader can have left any out.

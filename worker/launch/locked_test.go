@@ -1,43 +1,98 @@
 package launch
 
 import (
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/batchyard/batchyard/worker/loop"
+	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/worker/workertest"
 )
 
-func TestASlotWaitsForASlowTransactionButNotForOneThatStaysOpen(t *testing.T) {
+const attemptsByOwner = `
+	SELECT coalesce(string_agg(owner || ' ' || n, ', ' ORDER BY owner), 'none')
+	FROM (SELECT owner, count(*) AS n FROM attempts GROUP BY owner) counted`
+
+func alike(jobs int) []api.JobScheduleDescription {
+	return jobsWithCPU(slices.Repeat([]string{"1"}, jobs)...)
+}
+
+// launchWhileLocked launches for a while by a fake clock, while a transaction holds the batches of the owner "locked".
+func (r *sharingRig) launchWhileLocked(length time.Duration) {
+	clock, fake := workertest.FakeClock()
+	r.launcher.Clock = clock
+	holder, err := pgx.ConnectConfig(r.t.Context(), r.db.Config())
+	workertest.NoError(r.t, err)
+	defer holder.Close(r.t.Context())
+
+	_, err = holder.Exec(r.t.Context(), `BEGIN; SELECT FROM batches WHERE owner = 'locked' FOR NO KEY UPDATE`)
+	workertest.NoError(r.t, err)
+	for began := clock.Now(); clock.Since(began) < length; fake.Step(50 * time.Millisecond) {
+		r.launchOnce()
+	}
+	_, err = holder.Exec(r.t.Context(), `COMMIT`)
+	workertest.NoError(r.t, err)
+}
+
+func TestALockedBatchKeepsOnlyItsOwnSlotsAndOnlyForAWhile(t *testing.T) {
+	const slow = time.Second
+	const staysOpen = lockPatience + time.Second
 	for name, c := range map[string]struct {
-		lockedFor time.Duration
-		winner    string
+		config        string
+		lockedBatches []int // the jobs of each; they have a higher priority than the other batch's 30 jobs
+		lockedFor     time.Duration
+		meanwhile     string
+		afterwards    string
 	}{
-		"slow":       {lockedFor: time.Second, winner: "first"},
-		"stays open": {lockedFor: lockPatience + time.Second, winner: "second"},
+		"the only slot": {
+			config: "    maxParallel: 1", lockedBatches: []int{1}, lockedFor: slow,
+			meanwhile: "none", afterwards: "locked 1",
+		},
+		"more than half of the slots": {
+			config: "    maxParallel: 20", lockedBatches: []int{12}, lockedFor: slow,
+			meanwhile: "other 8", afterwards: "locked 12, other 8",
+		},
+		"the overall limit": {
+			config: "maxParallel: 20", lockedBatches: []int{12}, lockedFor: slow,
+			meanwhile: "other 8", afterwards: "locked 12, other 8",
+		},
+		"a budget": {
+			config: "    budget: {cpu: 20}", lockedBatches: []int{12}, lockedFor: slow,
+			meanwhile: "other 8", afterwards: "locked 12, other 8",
+		},
+		"more than one claim takes": {
+			lockedBatches: []int{maxClaim + 50}, lockedFor: slow,
+			meanwhile: "other 30", afterwards: "locked 250, other 30",
+		},
+		"a transaction that stays open": {
+			config: "    maxParallel: 1", lockedBatches: []int{1}, lockedFor: staysOpen,
+			meanwhile: "other 1", afterwards: "other 1",
+		},
+		"one that holds many batches": {
+			config: "    maxParallel: 1", lockedBatches: slices.Repeat([]int{1}, 20), lockedFor: staysOpen,
+			meanwhile: "other 1", afterwards: "other 1",
+		},
+		"one that ends after all": {
+			config: "    maxParallel: 40", lockedBatches: []int{20}, lockedFor: staysOpen,
+			meanwhile: "other 30", afterwards: "locked 10, other 30",
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := newSharingRig(t, "    maxParallel: 1")
-			clock, fake := workertest.FakeClock()
-			r.launcher.Clock = clock
-			r.SubmitAs("first", jobsWithCPU("1"))
-			r.SubmitAs("second", jobsWithCPU("1"))
-
-			holder, err := pgx.ConnectConfig(t.Context(), r.db.Config())
-			workertest.NoError(t, err)
-			defer holder.Close(t.Context())
-			_, err = holder.Exec(t.Context(), `BEGIN; SELECT FROM batches WHERE owner = 'first' FOR NO KEY UPDATE`)
-			workertest.NoError(t, err)
-			for began := clock.Now(); clock.Since(began) < c.lockedFor; fake.Step(5 * loop.LockedWait) {
-				r.launchOnce()
+			r := newSharingRig(t, c.config)
+			for _, jobs := range c.lockedBatches {
+				r.SubmitAs("locked", alike(jobs))
 			}
-			_, err = holder.Exec(t.Context(), `COMMIT`)
-			workertest.NoError(t, err)
+			r.exec(`UPDATE batches SET priority = 1; UPDATE lanes SET priority = 1`)
+			r.SubmitAs("other", alike(30))
 
+			r.launchWhileLocked(c.lockedFor)
+			r.want(attemptsByOwner, c.meanwhile)
+
+			r.launchOnce() // which finds the locks gone
 			r.launchAll()
-			r.want(`SELECT coalesce(string_agg(owner, ' '), 'nobody') FROM attempts`, c.winner)
+			r.want(attemptsByOwner, c.afterwards)
 		})
 	}
 }
