@@ -1383,9 +1383,9 @@ components:
         scope: {$ref: '#/components/schemas/BudgetScope'}
         owner: {type: string, description: 'With the scope `Owner`, the owner''s name.'}
         resource: {type: string, example: nvidia.com/gpu}
-        limit: {type: string, description: A Kubernetes quantity.}
+        limit: {type: string, description: 'A Kubernetes quantity. With `shareBy: owner` and no `ownerBudget`, an owner''s is that of the next wider budget.'}
         used: {type: string, description: A Kubernetes quantity.}
-        share: {type: number, format: double, description: '`used` over `limit`, or 0 if that is 0. It is above 1 only after a budget was lowered.'}
+        share: {type: number, format: double, description: '`used` over `limit`. It is above 1 only after a budget was lowered. With a `limit` of 0, it is 1 if any is used.'}
     BudgetScope: {type: string, enum: [Global, Component, Owner]}
     Selection:
       type: object

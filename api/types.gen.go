@@ -640,7 +640,7 @@ type BudgetScope string
 
 // BudgetUse How much of one resource of a budget is requested now.
 type BudgetUse struct {
-	// Limit A Kubernetes quantity.
+	// Limit A Kubernetes quantity. With `shareBy: owner` and no `ownerBudget`, an owner's is that of the next wider budget.
 	Limit string `json:"limit"`
 
 	// Owner With the scope `Owner`, the owner's name.
@@ -650,7 +650,7 @@ type BudgetUse struct {
 	Resource string      `json:"resource"`
 	Scope    BudgetScope `json:"scope"`
 
-	// Share `used` over `limit`, or 0 if that is 0. It is above 1 only after a budget was lowered.
+	// Share `used` over `limit`. It is above 1 only after a budget was lowered. With a `limit` of 0, it is 1 if any is used.
 	Share float64 `json:"share"`
 
 	// Used A Kubernetes quantity.

@@ -33,14 +33,22 @@ func (s *Server) StopBatch(_ http.ResponseWriter, r *http.Request, batchName str
 func (s *Server) StopAllJobs(_ http.ResponseWriter, r *http.Request) {
 	c := callOf(r)
 	err := s.store.StopAll(c.ctx, c.storeCall(), api.BatchTypeJob)
-	c.acknowledge(err, "every unfinished single job is stopping")
+	c.acknowledge(err, "every unfinished single job%s is stopping", c.ofYours())
 }
 
 // StopAllBatches stops the component's unfinished batches.
 func (s *Server) StopAllBatches(_ http.ResponseWriter, r *http.Request) {
 	c := callOf(r)
 	err := s.store.StopAll(c.ctx, c.storeCall(), api.BatchTypeBatch)
-	c.acknowledge(err, "every unfinished batch is stopping")
+	c.acknowledge(err, "every unfinished batch%s is stopping", c.ofYours())
+}
+
+// ofYours qualifies "every …" for a caller who reaches only its own batches.
+func (c *call) ofYours() string {
+	if store.ScopeOf(c.ctx).Owner == "" {
+		return ""
+	}
+	return " of yours"
 }
 
 // SuspendJob keeps a job from starting.

@@ -100,6 +100,8 @@ func budgetRows(use allocate.BudgetUse, ownerName string) []api.BudgetUse {
 		}
 		if limit > 0 {
 			row.Share = use.Held[resource] / limit
+		} else if use.Held[resource] > 0 {
+			row.Share = 1
 		}
 		rows = append(rows, row)
 	}

@@ -165,7 +165,9 @@ func TestAccessScopeIsJudgedForEachGrant(t *testing.T) {
 		}
 		staff.Expect(code, r.method, r.path(b.Name, b.JobStatuses[0].Name), r.body())
 	}
-	staff.Post("/batches/stop", nil)
+	if reply := string(staff.Post("/batches/stop", nil).Body); !strings.Contains(reply, "batch of yours") {
+		t.Errorf("a stop of all batches says %s", reply)
+	}
 	staff.Post("/stop?submittedBy=geo", nil)
 	wantSame(t, "geo's batch afterwards", string(geo.Get("/batches").Body), before)
 

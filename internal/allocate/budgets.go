@@ -179,6 +179,14 @@ type BudgetUse struct {
 func (l Limits) Use(u *Usage, scope api.BudgetScope, component, owner string) BudgetUse {
 	budgets := l.budgetsOf(component, owner)
 	b := budgets[slices.IndexFunc(budgets[:], func(b budget) bool { return b.Scope == scope })]
+	if scope == api.BudgetScopeOwner && l.Components[component].ShareByOwner {
+		// Owners who take turns want to see who holds what. With no budget of their own, each may have all of a wider one.
+		for _, wider := range budgets[1:] {
+			if len(b.most) == 0 {
+				b.most = wider.most
+			}
+		}
+	}
 	holdings := u.accounts[b.Account]
 	return BudgetUse{Account: b.Account, Limit: b.most, Held: holdings.held, Share: b.shareOf(holdings.held)}
 }

@@ -237,3 +237,24 @@ func TestAJobThatNoLongerFitsSaysWhatToDo(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestAnOwnerIsShownAgainstTheNarrowestBudgetWhereOwnersTakeTurns(t *testing.T) {
+	gpus := func(n float64) batch.Demand { return batch.Demand{"gpu": n} }
+	for name, c := range map[string]struct {
+		own  ComponentLimits
+		want batch.Demand
+	}{
+		"its own":         {ComponentLimits{ShareByOwner: true, Budget: gpus(8), OwnerBudget: gpus(6)}, gpus(6)},
+		"the component's": {ComponentLimits{ShareByOwner: true, Budget: gpus(8)}, gpus(8)},
+		"the overall one": {ComponentLimits{ShareByOwner: true}, gpus(16)},
+		"shared by batch": {ComponentLimits{Budget: gpus(8)}, nil},
+	} {
+		limits := Limits{Budget: gpus(16), Components: map[string]ComponentLimits{"train": c.own}}
+		var usage Usage
+		usage.Add(Pool{Component: "train"}, "geo", gpus(2), Load{Live: 2})
+		use := limits.Use(&usage, api.BudgetScopeOwner, "train", "geo")
+		if diff := cmp.Diff(c.want, use.Limit); diff != "" || use.Held["gpu"] != 4 {
+			t.Errorf("%s: holds %v, and the limit differs by %s", name, use.Held, diff)
+		}
+	}
+}

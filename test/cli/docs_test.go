@@ -74,5 +74,5 @@ func TestTheHowToForTwoTeamsWorks(t *testing.T) {
 	c := operator(t, "two_teams")
 	serve := c.start("serve", "--config", "examples/two-teams.yaml")
 	c.with("BATCHYARD_URL="+logged(serve, "serving")).runPage("docs/two-teams.md").
-		prints("done", "nvidia.com/gpu", "GPU-HOURS", "seismic,")
+		prints("done", "Owner train ops nvidia.com/gpu 0 8 0%", "GPU-HOURS", "seismic,")
 }

@@ -41,7 +41,7 @@ func (s simpleChange) command(cmd *cobra.Command) *cobra.Command {
 	var all bool
 	choices := "a name, such as @mine, or a selection with --selector, --user or --mine"
 	if s.onAll != nil {
-		cmd.Flags().BoolVar(&all, "all", false, "every unfinished batch and single job of the component")
+		cmd.Flags().BoolVar(&all, "all", false, "every unfinished batch and single job of the component, or only yours with scope: own")
 		choices += ", or --all"
 	}
 	var selection selectionFlags
