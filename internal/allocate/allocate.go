@@ -24,7 +24,7 @@ type Lane struct {
 	Demand batch.Demand
 	// OfLiveParent means that a job submitted the batch, and is still live.
 	OfLiveParent bool
-	// Locked means that the batch can start nothing just now. Its slots are kept for it, and others get the rest.
+	// Locked means that the batch can start nothing just now. Its slots stay idle, and others get the rest.
 	Locked bool
 
 	// These two mark where the reading of the queue stopped. No slot goes to a lane that is behind such a point.
@@ -38,7 +38,7 @@ type Grant struct {
 	Shape int64
 	Jobs  int
 	Most  batch.Demand // what they may request together, of the resources that it names
-	Kept  bool         // the lane is Locked, so the slots are only kept free and must not be claimed
+	Idle  bool         // the lane is Locked, so the slots must not be claimed
 }
 
 // An Allocator hands out free slots. All that it remembers between calls is the order in which
@@ -54,9 +54,12 @@ type Allocator struct {
 // that the limits leave room for. Each slot counts as usage at once and so changes who is
 // next, so the shares come out even without being worked out in advance. line.go has the order.
 //
-// Free room is left unused in three cases. One is for a large job: see large_jobs.go. Another is while
-// the lane that is first in line waits to learn whether its pods fit a node: see waitsForPlacement. The
-// last applies unless eager is set, and is for a pool that is close to MaxStarting: see nearlyFullPools.
+// Free room is left unused:
+//
+//   - For a large job: see large_jobs.go.
+//   - For a lane that is Locked.
+//   - While the lane that is first in line waits to learn whether its pods fit a node: see waitsForPlacement.
+//   - Unless eager is set, for a pool that is close to MaxStarting: see nearlyFullPools.
 func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots int, eager bool) []Grant {
 	a.noteOwners(limits, lanes)
 	limits.renewReservations(usage, lanes)
@@ -72,7 +75,7 @@ func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots
 		case !admitted:
 			r.dropFirst()
 		case p.Locked:
-			r.keep(p)
+			r.giveIdle(p)
 		default:
 			r.give(p)
 			given++
@@ -154,9 +157,9 @@ func (r *round) admit(p *place) bool {
 		return false
 	}
 
-	// 4. A locked lane makes no pods, and needs no slots kept unless they can run out.
+	// 4. A locked lane makes no pods, and its slots need counting only if they can run out.
 	if p.Locked {
-		return r.limits.MayBind()
+		return r.limits.MaxParallel > 0 || r.limits.Components[p.Component].MaxParallel > 0 || r.limits.Budgeted(p.Component)
 	}
 
 	// 5. Its pool must not take too much before it is known that its pods get nodes.
@@ -226,8 +229,8 @@ func (r *round) give(p *place) {
 	}
 }
 
-// keep counts one slot as a locked lane's. No pod will wait for a node in it, so it holds up no other lane of the pool.
-func (r *round) keep(p *place) {
+// giveIdle counts one slot as a locked lane's. No pod will wait for a node in it, so it holds up no other lane of the pool.
+func (r *round) giveIdle(p *place) {
 	p.given++
 	r.move(p, Load{Live: 1})
 	r.usage.reservations.noteStart(p.Lane)
@@ -238,7 +241,7 @@ func (r *round) grants() []Grant {
 	for _, p := range r.all {
 		if p.given > 0 {
 			most := r.limits.allowance(p.Lane, p.given)
-			grants = append(grants, Grant{Batch: p.Batch, Shape: p.Shape, Jobs: p.given, Most: most, Kept: p.Locked})
+			grants = append(grants, Grant{Batch: p.Batch, Shape: p.Shape, Jobs: p.given, Most: most, Idle: p.Locked})
 		}
 	}
 	return grants

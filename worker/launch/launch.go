@@ -102,8 +102,9 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	// 1. Read the front of the queue. Batches that cannot take slots
 	// now get none, or they would keep them from all behind them.
 	claiming := loop.Task[allocate.Grant]{Action: "launch jobs", RowOf: grantRow, Do: l.claim}
-	read := store.QueueRead{Limits: limits, PerPool: maxClaim}
-	read.PassOver = append(claiming.RestingBatches(l.Loops), l.locked.atLeast(lockPatience)...)
+	locked := l.locked.resting(briefLock, began)
+	read := store.QueueRead{Limits: limits, PerPool: maxClaim + len(locked)}
+	read.PassOver = append(claiming.RestingBatches(l.Loops), l.locked.resting(lockPatience, began)...)
 	read.FirstOwners = l.ownersToRead(limits, began)
 	usage, lanes, err := l.Store.Contenders(ctx, read)
 	if err != nil {
@@ -111,10 +112,12 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	}
 
 	// 2. Share out the room.
-	someAreLocked := l.locked.markLanes(lanes)
+	for i := range lanes {
+		lanes[i].Locked = slices.Contains(locked, lanes[i].Batch)
+	}
 	eager := l.Clock.Since(l.lastEager) >= eagerAfter
 	stored := usage.Reservations()
-	grants, kept := splitKept(l.allocator.Allocate(limits, &usage, lanes, maxClaim, eager))
+	grants, idle := splitIdle(l.allocator.Allocate(limits, &usage, lanes, maxClaim, eager))
 	if read.FirstOwners == nil {
 		l.noteFullRead(began)
 	}
@@ -124,11 +127,14 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	if len(grants) > 0 {
 		left, err = claiming.Run(ctx, l.Loops, grants)
 	}
-	err = cmp.Or(err, l.saveReservations(ctx, stored, usage.Reservations(), append(kept, left.Locked...)))
-	err = cmp.Or(err, l.followLocks(ctx, lanes, batchesOf(grants), batchesOf(left.Locked)))
+	saveErr := l.saveReservations(ctx, stored, usage.Reservations(), append(idle, left.Locked...))
+	followErr := l.followLocks(ctx, lanes, grants, left.Locked)
+	err = cmp.Or(err, saveErr, followErr)
 
 	switch {
-	case len(grants) == 0 && !someAreLocked:
+	case len(grants) == 0 && len(locked) > 0:
+		return retryEvery, err
+	case len(grants) == 0:
 		return pollEvery, err
 	case len(left.Locked) == len(grants):
 		return loop.LockedWait, err
@@ -139,24 +145,16 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	return 0, err
 }
 
-// splitKept sets apart the grants that only keep room for locked batches.
-func splitKept(all []allocate.Grant) (toClaim, kept []allocate.Grant) {
+// splitIdle sets apart the grants of locked batches, which must not be claimed.
+func splitIdle(all []allocate.Grant) (toClaim, idle []allocate.Grant) {
 	for _, grant := range all {
-		if grant.Kept {
-			kept = append(kept, grant)
+		if grant.Idle {
+			idle = append(idle, grant)
 		} else {
 			toClaim = append(toClaim, grant)
 		}
 	}
-	return toClaim, kept
-}
-
-func batchesOf(grants []allocate.Grant) []int64 {
-	keys := make([]int64, len(grants))
-	for i, grant := range grants {
-		keys[i] = grant.Batch
-	}
-	return keys
+	return toClaim, idle
 }
 
 // fillDemandsOnce makes sure that the budgets count all live attempts. Only an earlier leader can have left any out.

@@ -19,21 +19,41 @@ func alike(jobs int) []api.JobScheduleDescription {
 	return jobsWithCPU(slices.Repeat([]string{"1"}, jobs)...)
 }
 
-// launchWhileLocked launches for a while by a fake clock, while a transaction holds the batches of the owner "locked".
+// launchWhileLocked launches for a while, as a transaction holds the batches of the owner "locked".
 func (r *sharingRig) launchWhileLocked(length time.Duration) {
-	clock, fake := workertest.FakeClock()
-	r.launcher.Clock = clock
 	holder, err := pgx.ConnectConfig(r.t.Context(), r.db.Config())
 	workertest.NoError(r.t, err)
 	defer holder.Close(r.t.Context())
 
 	_, err = holder.Exec(r.t.Context(), `BEGIN; SELECT FROM batches WHERE owner = 'locked' FOR NO KEY UPDATE`)
 	workertest.NoError(r.t, err)
-	for began := clock.Now(); clock.Since(began) < length; fake.Step(50 * time.Millisecond) {
+	for began := r.clock.Now(); r.clock.Since(began) < length; r.clock.Step(50 * time.Millisecond) {
 		r.launchOnce()
 	}
 	_, err = holder.Exec(r.t.Context(), `COMMIT`)
 	workertest.NoError(r.t, err)
+}
+
+func TestTwoBriefLocksThatAreFarApartCostABatchNoSlot(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 1")
+	r.SubmitAs("locked", alike(1))
+	r.SubmitAs("other", alike(1))
+	r.launchWhileLocked(briefLock / 2)
+	r.clock.Step(2 * lockPatience)
+	r.launchWhileLocked(briefLock / 2)
+	r.launchAll()
+	r.want(attemptsByOwner, "locked 1")
+}
+
+func TestABatchThatIsLockedWithShortGapsLeavesNoSlotIdleForLong(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 1")
+	r.SubmitAs("locked", alike(1))
+	r.SubmitAs("other", alike(1))
+	for range 6 {
+		r.launchWhileLocked(lockPatience / 5)
+		r.launchOnce()
+	}
+	r.want(`SELECT count(*)::text FROM attempts`, "1")
 }
 
 func TestALockedBatchKeepsOnlyItsOwnSlotsAndOnlyForAWhile(t *testing.T) {
@@ -66,6 +86,10 @@ func TestALockedBatchKeepsOnlyItsOwnSlotsAndOnlyForAWhile(t *testing.T) {
 			lockedBatches: []int{maxClaim + 50}, lockedFor: slow,
 			meanwhile: "other 30", afterwards: "locked 250, other 30",
 		},
+		"more batches than one read takes": {
+			lockedBatches: slices.Repeat([]int{1}, maxClaim), lockedFor: slow,
+			meanwhile: "other 30", afterwards: "locked 200, other 30",
+		},
 		"a transaction that stays open": {
 			config: "    maxParallel: 1", lockedBatches: []int{1}, lockedFor: staysOpen,
 			meanwhile: "other 1", afterwards: "other 1",
@@ -90,7 +114,7 @@ func TestALockedBatchKeepsOnlyItsOwnSlotsAndOnlyForAWhile(t *testing.T) {
 			r.launchWhileLocked(c.lockedFor)
 			r.want(attemptsByOwner, c.meanwhile)
 
-			r.launchOnce() // which finds the locks gone
+			r.clock.Step(retryEvery)
 			r.launchAll()
 			r.want(attemptsByOwner, c.afterwards)
 		})

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5"
+	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
@@ -19,6 +20,7 @@ type sharingRig struct {
 	t        *testing.T
 	db       *pgx.Conn
 	launcher *Launcher
+	clock    *clocktesting.FakeClock
 }
 
 func newSharingRig(t *testing.T, moreConfig string) *sharingRig {
@@ -34,7 +36,8 @@ func newSharingRig(t *testing.T, moreConfig string) *sharingRig {
 }
 
 func (r *sharingRig) replaceLauncher() {
-	clock, _ := workertest.FakeClock()
+	clock, fake := workertest.FakeClock()
+	r.clock = fake
 	r.launcher = New(Options{
 		Store:       r.Leader,
 		Config:      r.Config,
