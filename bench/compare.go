@@ -18,6 +18,7 @@ type row struct {
 	unit    string
 	target  float64 // for the ratio of ours to the baseline
 	atLeast bool    // the target is a lower bound, and not an upper one
+	noisy   bool    // it runs noisyFactor times as many rounds
 
 	// ours and baseline each measure once.
 	ours     func() float64
@@ -26,6 +27,9 @@ type row struct {
 	baselineServer *server // set if the baseline runs on another server than ours
 	settle         func()  // if set, runs after each measurement, and is not measured
 }
+
+// noisyFactor steadies the median of a row whose single rounds vary by a factor of two.
+const noisyFactor = 3
 
 // A side is one of the two things that a row compares, with its results for each round.
 type side struct {
@@ -43,8 +47,12 @@ func (b *bench) compare(s *server, r row) {
 	ours := newSide("measured", r.ours, s)
 	baseline := newSide("baseline", r.baseline, cmp.Or(r.baselineServer, s))
 	order := []*side{ours, baseline}
+	rounds := b.rounds
+	if r.noisy {
+		rounds *= noisyFactor
+	}
 	var ratios []float64
-	for round := range b.rounds {
+	for round := range rounds {
 		for _, side := range order {
 			b.measureOnce(side)
 			if r.settle != nil {

@@ -40,6 +40,7 @@ func (b *bench) manyOwners() {
 		name:           "A launch with 1,000 owners and 100,000 queued jobs, against 10 and 1,000",
 		unit:           "ms",
 		target:         ownersTarget,
+		noisy:          true, // most of the time is spent waiting for a core, beside the control plane
 		ours:           many.measureLaunches,
 		baseline:       few.measureLaunches,
 		baselineServer: few.server,
