@@ -43,7 +43,7 @@ func TestAScriptIsSentMendedAndItsOutputsComeBack(t *testing.T) {
 }
 
 func TestAnIDThatBatchesShareMeansTheNewestUnlessItIsChanged(t *testing.T) {
-	c := user(t, "sweeps")
+	c := user(t, "newest") // of its own, or @mine could be another test's batch
 	const held = "batchId: twin\nsuspend: true\ncommand: [x]\noutputs: true\n"
 	c.submit(held)
 	newest := c.submit(held + "count: 2")

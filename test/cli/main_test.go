@@ -34,6 +34,7 @@ var components = []string{
 	"how-to",
 	"files",
 	"sweeps",
+	"newest",
 }
 
 var (
