@@ -169,6 +169,24 @@ func TestAStopThatARunnerDoesNotHearDeletesItsPod(t *testing.T) {
 	}
 }
 
+func TestARunnerWithNoJobThatIsNotSeenToExitLosesItsPodAndCostsNoJob(t *testing.T) {
+	s := busyRunner(Settings{})
+	s.b.Suspended = true
+	s.b.TakeCall(s.r, s.j, RunnerCall{Process: "p", Number: 2, End: exitOf(0)}, second(2))
+	s.b.RetireOrServe(s.r, second(2))
+	actionAt := func(at int) Action {
+		s.b.ReviewRunners(Review{Runners: []*Runner{s.r}}, second(at))
+		step, _ := DecideRunner(s.b, s.r, nil, seeing(ClusterJob{}, runningPod()), momentAt(at))
+		return step.Action
+	}
+
+	early := actionAt(31)
+	late := actionAt(32)
+	if early != ActionNone || late != ActionDeleteJob || s.j.Phase != api.PhaseSucceeded {
+		t.Errorf("the actions are %d and then %d, and the job is %q", early, late, s.state())
+	}
+}
+
 func TestRunnersThatDieWithNoJobBackOffUntilTheStartTimeout(t *testing.T) {
 	s := claimedRunner(Settings{StartTimeoutSeconds: new(int64(20))})
 	var waits []time.Duration

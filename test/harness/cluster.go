@@ -2,6 +2,7 @@ package harness
 
 import (
 	"context"
+	"sync"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -53,6 +54,31 @@ func (e *Env) AwaitPod(name string) corev1.Pod {
 	list := func() []corev1.Pod { return e.Pods(name) }
 	pods := Await(e.T, "a pod", list, func(pods []corev1.Pod) bool { return len(pods) > 0 })
 	return pods[0]
+}
+
+// RecordPods returns a function that gives any pod that is made from now on, even one that has since been deleted.
+func (e *Env) RecordPods() (podNamed func(name string) *corev1.Pod) {
+	e.T.Helper()
+	watcher := Must(e.Kube.CoreV1().Pods(e.Namespace).Watch(e.T.Context(), metav1.ListOptions{}))(e.T)
+	e.T.Cleanup(watcher.Stop)
+
+	var seen sync.Map
+	go func() {
+		for event := range watcher.ResultChan() {
+			if pod, isPod := event.Object.(*corev1.Pod); isPod {
+				seen.Store(pod.Name, pod)
+			}
+		}
+	}()
+
+	return func(name string) *corev1.Pod {
+		e.T.Helper()
+		load := func() any {
+			pod, _ := seen.Load(name)
+			return pod
+		}
+		return Await(e.T, "the watch to show pod "+name, load, func(pod any) bool { return pod != nil }).(*corev1.Pod)
+	}
 }
 
 // AwaitGone waits until the named job has no Kubernetes Job and no pod.

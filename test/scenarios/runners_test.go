@@ -176,7 +176,9 @@ func TestPodsThatCannotStartKeepNoOtherKindFromRunning(t *testing.T) {
 
 func TestEveryPodOutlastsTheTimeLimitsOfItsJobs(t *testing.T) {
 	t.Parallel()
-	env := harness.New(t, harness.Config("cluster: {keepFinishedFor: 1h}"))
+	env := harness.New(t, harness.Config())
+	// keepFinishedFor would not do, since a shared pod is deleted if its node is slow to report its end.
+	podNamed := env.RecordPods()
 	var jobs []api.JobScheduleDescription
 	for _, limit := range []int64{60, 40_000, 60, 60, 60, 60, 50_000, 60} {
 		job := harness.Shell("true")
@@ -186,7 +188,7 @@ func TestEveryPodOutlastsTheTimeLimitsOfItsJobs(t *testing.T) {
 	done := env.AwaitCompleted(env.SubmitBatch(sharing(2, jobs...)).Name)
 
 	for i, job := range done.JobStatuses {
-		pod := harness.Must(env.Kube.CoreV1().Pods(env.Namespace).Get(t.Context(), podOf(job), metav1.GetOptions{}))(t)
+		pod := podNamed(podOf(job))
 		if deadline := *pod.Spec.ActiveDeadlineSeconds; deadline < *jobs[i].TimeLimitSeconds {
 			t.Errorf("a job with a limit of %d ran in a pod with a deadline of %d", *jobs[i].TimeLimitSeconds, deadline)
 		}
