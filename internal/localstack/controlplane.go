@@ -85,7 +85,7 @@ func (c *controlPlane) service(name string, args func(port int) []string, health
 		if name == "etcd" && runtime.GOARCH != "amd64" {
 			cmd.Env = []string{"ETCD_UNSUPPORTED_ARCH=" + runtime.GOARCH}
 		}
-		if c.options.SpareCPU {
+		if c.options.BusyHost {
 			cmd.Env = append(cmd.Env, "GOGC=400")
 		}
 		return cmd

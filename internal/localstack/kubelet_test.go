@@ -66,6 +66,26 @@ func hostIsClean(dir string) error {
 	return nil
 }
 
+func TestNodeOnABusyHostOutweighsASingleProcess(t *testing.T) {
+	t.Parallel()
+	cgroups, err := kubelet.Cgroups(filepath.Join(filepath.Dir(shared.Kubeconfig), "kubelet"))
+	check(t, err)
+	var weights []string
+	for _, cgroup := range cgroups {
+		// A host has one of these files, in one of its hierarchies.
+		for _, name := range []string{"cpu.shares", "cpu.weight"} {
+			value, err := os.ReadFile(filepath.Join(cgroup, name))
+			if err == nil {
+				weights = append(weights, name+"="+strings.TrimSpace(string(value)))
+			}
+		}
+	}
+
+	if got := strings.Join(weights, " "); got != "cpu.shares=8192" && got != "cpu.weight=800" {
+		t.Errorf("the node's weight is %q", got)
+	}
+}
+
 func TestMemoryLimitKills(t *testing.T) {
 	t.Parallel()
 	spec := script("sleep 1; exec tail /dev/zero")

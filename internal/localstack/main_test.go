@@ -45,7 +45,7 @@ func runWithSharedStack(m *testing.M) int {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
-	options := localstack.Options{Dir: dir, Node: nodeUnderTest, Progress: os.Stderr, NoFsync: true, Runner: runnerProgram}
+	options := localstack.Options{Dir: dir, Node: nodeUnderTest, Progress: os.Stderr, NoFsync: true, BusyHost: true, Runner: runnerProgram}
 	shared, err = localstack.Start(context.Background(), options)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
@@ -58,6 +58,7 @@ func runWithSharedStack(m *testing.M) int {
 func startStack(t *testing.T, options localstack.Options) *localstack.Stack {
 	t.Helper()
 	options.NoFsync = true
+	options.BusyHost = true
 	stack, err := localstack.Start(t.Context(), options)
 	check(t, err)
 	t.Cleanup(stack.Stop)

@@ -20,6 +20,10 @@ import (
 // NodeName is the name of the stack's node, of whichever kind.
 const NodeName = node.Name
 
+// busyHostNodeWeight is the kubelet node's CPU weight under Options.BusyHost. The kubelet, containerd and all the pods
+// share one cgroup. With the weight of a single process, it takes them tens of seconds to start a pod or to report its end.
+const busyHostNodeWeight = 8
+
 // startInProcessNode starts the process node or the instant node.
 func (s *Stack) startInProcessNode(ctx context.Context, options Options) error {
 	w := s.workspace
@@ -59,10 +63,13 @@ func (s *Stack) startInProcessNode(ctx context.Context, options Options) error {
 }
 
 // startKubelet starts the kubelet node, and loads the images that it needs to run a pod.
-func (s *Stack) startKubelet(ctx context.Context, found kubelet.Programs, runner string) error {
+func (s *Stack) startKubelet(ctx context.Context, found kubelet.Programs, options Options) error {
 	config, err := s.kubeletConfig(found)
 	if err != nil {
 		return err
+	}
+	if options.BusyHost {
+		config.CPUWeight = busyHostNodeWeight
 	}
 	logStart, _ := config.NodeLog.Seek(0, io.SeekEnd)
 
@@ -80,10 +87,10 @@ func (s *Stack) startKubelet(ctx context.Context, found kubelet.Programs, runner
 	if err := s.kubelet.LoadBaseImages(ctx); err != nil {
 		return err
 	}
-	if runner == "" {
+	if options.Runner == "" {
 		return nil
 	}
-	return s.kubelet.LoadRunnerImage(ctx, runner)
+	return s.kubelet.LoadRunnerImage(ctx, options.Runner)
 }
 
 // kubeletConfig opens the kubelet node's logs and its listener.
@@ -114,6 +121,7 @@ func (s *Stack) kubeletConfig(found kubelet.Programs) (kubelet.Config, error) {
 		Cert:          credentials.cert,
 		Key:           credentials.key,
 		Listener:      listener,
+		CPUWeight:     1,
 		NodeLog:       logs["node"],
 		ContainerdLog: logs["containerd"],
 		KubeletLog:    logs["kubelet"],

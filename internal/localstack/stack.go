@@ -44,8 +44,9 @@ type Options struct {
 	DefaultControllerRates bool
 	// NoFsync makes Postgres and etcd faster, and unsafe if the machine crashes.
 	NoFsync bool
-	// SpareCPU makes the control plane collect its garbage less often, which takes more memory.
-	SpareCPU bool
+	// BusyHost suits a machine whose every core is busy, as under the tests. The control plane collects its
+	// garbage less often, which takes more memory, and the kubelet node gets a larger share of the CPU.
+	BusyHost bool
 	// PlainProcesses makes the process node do without bubblewrap, as it must where that cannot run.
 	PlainProcesses bool
 	// Runner is the absolute path of batchyard-runner. With it, the node can run pods that use RunnerImage.
@@ -130,7 +131,7 @@ func (s *Stack) startWithOwnCluster(ctx context.Context, options Options) error 
 
 	s.workspace.say("Starting the %s node", options.Node)
 	if options.Node == NodeKubelet {
-		err = s.startKubelet(ctx, kubeletPrograms, options.Runner)
+		err = s.startKubelet(ctx, kubeletPrograms, options)
 	} else {
 		err = s.startInProcessNode(ctx, options)
 	}

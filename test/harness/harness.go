@@ -38,7 +38,7 @@ func Main(m *testing.M) int {
 		fmt.Fprintln(os.Stderr, err)
 		return 1
 	}
-	options := localstack.Options{Dir: dir, Node: Node, NoFsync: true, SpareCPU: true, Progress: os.Stderr, Runner: runner}
+	options := localstack.Options{Dir: dir, Node: Node, NoFsync: true, BusyHost: true, Progress: os.Stderr, Runner: runner}
 	Stack, err = localstack.Start(context.Background(), options)
 	if err != nil {
 		return failedToStart(err)

@@ -46,6 +46,8 @@ type Config struct {
 	Cert, Key []byte
 	// The API server reaches the kubelet through Listener, which the node takes over.
 	Listener net.Listener
+	// CPUWeight is how many of the host's processes the whole node counts as, when they compete for the CPU.
+	CPUWeight int
 
 	NodeLog, ContainerdLog, KubeletLog *os.File
 }
@@ -124,6 +126,7 @@ func (n *Node) boot() error {
 		"LC_ALL=C",
 		"NODE_NAME=" + n.config.Name,
 		"NODE_IP=" + nodeIP,
+		"CPU_WEIGHT=" + strconv.Itoa(n.config.CPUWeight),
 	}
 	n.supervisorInput, err = cmd.StdinPipe()
 	if err != nil {
