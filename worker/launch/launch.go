@@ -90,6 +90,7 @@ func (l *Launcher) Wake() {
 
 func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	if l.ClusterDown() {
+		clear(l.locked) // nothing checks them meanwhile
 		return loop.IdleWait, nil
 	}
 	began := l.Clock.Now()
@@ -102,10 +103,14 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	// 1. Read the front of the queue. Batches that cannot take slots
 	// now get none, or they would keep them from all behind them.
 	claiming := loop.Task[allocate.Grant]{Action: "launch jobs", RowOf: grantRow, Do: l.claim}
-	locked := l.locked.resting(briefLock, began)
+	locks, err := l.checkLocks(ctx, began)
+	if err != nil {
+		return 0, err
+	}
+	locked := slices.Concat(locks.awaited, locks.overdue)
 	read := store.QueueRead{Limits: limits, PerPool: maxClaim + len(locked)}
-	read.PassOver = append(claiming.RestingBatches(l.Loops), l.locked.resting(lockPatience, began)...)
-	read.FirstOwners = l.ownersToRead(limits, began)
+	read.PassOver = append(claiming.RestingBatches(l.Loops), locks.overdue...)
+	read.FirstOwners = l.ownersToRead(limits, len(read.PassOver), began)
 	usage, lanes, err := l.Store.Contenders(ctx, read)
 	if err != nil {
 		return 0, err
@@ -128,12 +133,15 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 		left, err = claiming.Run(ctx, l.Loops, grants)
 	}
 	saveErr := l.saveReservations(ctx, stored, usage.Reservations(), append(idle, left.Locked...))
-	followErr := l.followLocks(ctx, lanes, grants, left.Locked)
-	err = cmp.Or(err, saveErr, followErr)
+	err = cmp.Or(err, saveErr)
+	l.followClaim(locks, grants, left.Locked)
+	if locks.search && err == nil {
+		err = l.searchForLocks(ctx, lanes)
+	}
 
 	switch {
-	case len(grants) == 0 && len(locked) > 0:
-		return retryEvery, err
+	case len(grants) == 0 && len(locks.awaited) > 0:
+		return recheckEvery, err
 	case len(grants) == 0:
 		return pollEvery, err
 	case len(left.Locked) == len(grants):

@@ -7,90 +7,138 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/internal/allocate"
+	"github.com/batchyard/batchyard/worker/loop"
 )
 
 // A claim skips a batch that another transaction holds. What happens next depends on how long that lasts:
 //
-//  1. Most locks last a few milliseconds, so at first the launcher just tries again.
-//  2. After briefLock it tries only every retryEvery. In between the others go on, but the batch's own slots stay idle.
+//  1. Most locks last a few milliseconds, so at first the launcher just claims again.
+//  2. After briefLock, each launch begins by checking the lock. While it holds, the others
+//     go on, but the batch's own slots stay idle.
 //  3. After lockPatience the others get those too.
+//
+// A lock is forgotten when a whole launch has found the batch free, and never because time has
+// passed. Otherwise a transaction that stays open would be waited for again at each free slot.
 const (
-	briefLock  = 250 * time.Millisecond
-	retryEvery = 250 * time.Millisecond
+	briefLock = 250 * time.Millisecond
 
 	// lockPatience is long because on a busy machine an ordinary transaction can take a second. A slot that is given
 	// away meanwhile upsets the priorities and the shares for as long as its job runs, which is worse than an idle one.
 	lockPatience = 3 * time.Second
 
-	// forgetAfter keeps two brief locks that are far apart from counting as one long one.
-	forgetAfter = retryEvery + 2*pollEvery
+	// recheckEvery paces the launches while slots stay idle. A batch's backlog gives way for longer than this.
+	recheckEvery = 2 * loop.LockedWait
+
+	// searchAfter is how long a lock lasts before the launcher looks for other batches that are locked too.
+	searchAfter = 2 * briefLock
 )
 
-// lockedBatches holds the batches that have lately been found locked, and have had no claim succeed since, by key.
-type lockedBatches map[int64]lockedSpell
+// lockedBatches holds the batches that have been found locked and not since found free, by key.
+type lockedBatches map[int64]*lockedSpell
 
-// A lockedSpell is when a batch was first and last found locked.
-type lockedSpell struct{ first, last time.Time }
+type lockedSpell struct {
+	since  time.Time
+	warned bool
+}
 
-func (s lockedSpell) length() time.Duration { return s.last.Sub(s.first) }
+// note records that the batches are locked.
+func (l lockedBatches) note(keys []int64, now time.Time) {
+	for _, key := range keys {
+		if l[key] == nil {
+			l[key] = &lockedSpell{since: now}
+		}
+	}
+}
 
-// resting gives the batches that have been locked for at least that long, and are not yet due for another try.
-func (l lockedBatches) resting(length time.Duration, now time.Time) []int64 {
+// A lockCheck says what has become of the locks that were not brief.
+type lockCheck struct {
+	free    []int64
+	awaited []int64 // still locked, and their slots stay idle
+	overdue []int64 // still locked, and others get their slots
+	search  bool    // one that is awaited has lasted searchAfter
+}
+
+// checkLocks looks again at the batches that were first found locked at least briefLock ago.
+func (l *Launcher) checkLocks(ctx context.Context, now time.Time) (lockCheck, error) {
+	var check lockCheck
 	var keys []int64
-	for key, spell := range l {
-		if spell.length() >= length && now.Sub(spell.last) < retryEvery {
+	for key, spell := range l.locked {
+		if now.Sub(spell.since) >= briefLock {
 			keys = append(keys, key)
 		}
+	}
+	if len(keys) == 0 {
+		return check, nil
+	}
+	stillLocked, err := l.Store.LockedBatches(ctx, keys)
+	if err != nil {
+		return check, err
+	}
+
+	for _, key := range keys {
+		length := now.Sub(l.locked[key].since)
+		switch {
+		case !slices.Contains(stillLocked, key):
+			check.free = append(check.free, key)
+		case length < lockPatience:
+			check.awaited = append(check.awaited, key)
+			check.search = check.search || length >= searchAfter
+			l.Loops.WantBatch(key)
+		default:
+			check.overdue = append(check.overdue, key)
+			l.warnOnce(ctx, key)
+		}
+	}
+	return check, nil
+}
+
+func (l *Launcher) warnOnce(ctx context.Context, key int64) {
+	spell := l.locked[key]
+	if spell.warned {
+		return
+	}
+	spell.warned = true
+	name, _ := l.Loops.Store.BatchName(ctx, key) // the line is worth logging without it
+	l.Loops.Logger.Warn("a batch stays locked in Postgres, so others get its slots", "batch", name, "for", lockPatience)
+}
+
+// followClaim notes the batches that a claim found locked, and forgets those that this launch has found free.
+// A batch that was free at the check and locked again at the claim counts as locked throughout.
+func (l *Launcher) followClaim(check lockCheck, grants, lockedGrants []allocate.Grant) {
+	locked := batchesOf(lockedGrants)
+	for _, key := range locked {
+		l.Loops.WantBatch(key)
+	}
+	l.locked.note(locked, l.Clock.Now())
+
+	for _, key := range slices.Concat(check.free, batchesOf(grants)) {
+		if !slices.Contains(locked, key) {
+			delete(l.locked, key)
+		}
+	}
+}
+
+func batchesOf(grants []allocate.Grant) []int64 {
+	var keys []int64
+	for _, grant := range grants {
+		keys = append(keys, grant.Batch)
 	}
 	return keys
 }
 
-// note records that the batches are locked. It gives those for which that has just passed lockPatience.
-func (l lockedBatches) note(keys []int64, now time.Time) (overdue []int64) {
-	maps.DeleteFunc(l, func(_ int64, spell lockedSpell) bool { return now.Sub(spell.last) > forgetAfter })
-	for _, key := range keys {
-		before, known := l[key]
-		if !known {
-			before = lockedSpell{first: now, last: now}
-		}
-		l[key] = lockedSpell{first: before.first, last: now}
-		if before.length() < lockPatience && l[key].length() >= lockPatience {
-			overdue = append(overdue, key)
+// searchForLocks notes which of the lanes' batches are locked. One transaction can hold hundreds
+// of batches, and if claims found them one by one, each would leave the slots idle in its turn.
+func (l *Launcher) searchForLocks(ctx context.Context, lanes []allocate.Lane) error {
+	unknown := map[int64]bool{}
+	for _, lane := range lanes {
+		if l.locked[lane.Batch] == nil {
+			unknown[lane.Batch] = true
 		}
 	}
-	return overdue
-}
-
-// followLocks notes which batches a claim found locked.
-//
-// When a lock is not brief, it also looks at the batches of the other lanes. One transaction can hold
-// hundreds of batches, and if claims found them one by one, each would leave the slots idle in its turn.
-func (l *Launcher) followLocks(ctx context.Context, lanes []allocate.Lane, grants, lockedGrants []allocate.Grant) (err error) {
-	var locked []int64
-	for _, grant := range lockedGrants {
-		l.Loops.WantBatch(grant.Batch)
-		locked = append(locked, grant.Batch)
+	if len(unknown) == 0 {
+		return nil
 	}
-	for _, grant := range grants {
-		if !slices.Contains(locked, grant.Batch) {
-			delete(l.locked, grant.Batch)
-		}
-	}
-	overdue := l.locked.note(locked, l.Clock.Now())
-
-	isNotBrief := func(key int64) bool { return l.locked[key].length() >= briefLock }
-	if slices.ContainsFunc(locked, isNotBrief) {
-		candidates := slices.Collect(maps.Keys(l.locked))
-		for _, lane := range lanes {
-			candidates = append(candidates, lane.Batch)
-		}
-		locked, err = l.Store.LockedBatches(ctx, candidates)
-		overdue = append(overdue, l.locked.note(locked, l.Clock.Now())...)
-	}
-
-	for _, key := range overdue {
-		name, _ := l.Loops.Store.BatchName(ctx, key) // the line is worth logging without it
-		l.Loops.Logger.Warn("a batch stays locked in Postgres, so others get its slots", "batch", name, "for", lockPatience)
-	}
+	locked, err := l.Store.LockedBatches(ctx, slices.Collect(maps.Keys(unknown)))
+	l.locked.note(locked, l.Clock.Now())
 	return err
 }

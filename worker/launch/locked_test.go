@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"fmt"
 	"slices"
 	"testing"
 	"time"
@@ -19,27 +20,103 @@ func alike(jobs int) []api.JobScheduleDescription {
 	return jobsWithCPU(slices.Repeat([]string{"1"}, jobs)...)
 }
 
-// launchWhileLocked launches for a while, as a transaction holds the batches of the owner "locked".
-func (r *sharingRig) launchWhileLocked(length time.Duration) {
+// whileLocked calls body as a transaction holds the batches of the owners whose names begin with "locked".
+func (r *sharingRig) whileLocked(body func()) {
 	holder, err := pgx.ConnectConfig(r.t.Context(), r.db.Config())
 	workertest.NoError(r.t, err)
 	defer holder.Close(r.t.Context())
 
-	_, err = holder.Exec(r.t.Context(), `BEGIN; SELECT FROM batches WHERE owner = 'locked' FOR NO KEY UPDATE`)
+	_, err = holder.Exec(r.t.Context(), `BEGIN; SELECT FROM batches WHERE owner LIKE 'locked%' FOR NO KEY UPDATE`)
 	workertest.NoError(r.t, err)
-	for began := r.clock.Now(); r.clock.Since(began) < length; r.clock.Step(50 * time.Millisecond) {
-		r.launchOnce()
-	}
+	body()
 	_, err = holder.Exec(r.t.Context(), `COMMIT`)
 	workertest.NoError(r.t, err)
 }
 
-func TestTwoBriefLocksThatAreFarApartCostABatchNoSlot(t *testing.T) {
+// launchFor launches again and again, with a gap after each launch.
+func (r *sharingRig) launchFor(length, gap time.Duration) {
+	for began := r.clock.Now(); r.clock.Since(began) < length; r.clock.Step(gap) {
+		r.launchOnce()
+	}
+}
+
+func (r *sharingRig) launchWhileLocked(length time.Duration) {
+	r.whileLocked(func() { r.launchFor(length, 50*time.Millisecond) })
+}
+
+// preferBatchesSoFar gives them a higher priority than those that are submitted later.
+func (r *sharingRig) preferBatchesSoFar() {
+	r.exec(`UPDATE batches SET priority = 1; UPDATE lanes SET priority = 1`)
+}
+
+// freeSlots removes the attempts, past the trigger that guards them.
+func (r *sharingRig) freeSlots() {
+	r.exec(`BEGIN; SET LOCAL session_replication_role = replica; DELETE FROM attempts; COMMIT`)
+}
+
+func TestALockThatStaysOpenIsWaitedForOnlyOnce(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 1")
+	r.SubmitAs("locked", alike(1))
+	r.preferBatchesSoFar()
+	r.SubmitAs("other", alike(2))
+
+	r.whileLocked(func() {
+		r.launchFor(3*lockPatience, pollEvery)
+		r.freeSlots()
+		r.launchOnce()
+	})
+	r.want(attemptsByOwner, "other 1")
+}
+
+func TestOthersPassALockedBatchHoweverSlowTheLaunchesAre(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 1")
+	r.SubmitAs("locked", alike(1))
+	r.preferBatchesSoFar()
+	r.SubmitAs("other", alike(1))
+
+	r.whileLocked(func() { r.launchFor(2*lockPatience, lockPatience) })
+	r.want(attemptsByOwner, "other 1")
+}
+
+func TestOthersPassMoreLockedOwnersThanALaunchReads(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 2\n    shareBy: owner")
+	r.SubmitAs("other", alike(1)) // which puts this owner last in line
+	r.launchAll()
+	for i := range ownersPerRead + 2 {
+		r.SubmitAs(fmt.Sprint("locked-", i), alike(1))
+	}
+	r.SubmitAs("other", alike(1))
+
+	r.whileLocked(func() {
+		r.launchFor(lockPatience, 50*time.Millisecond)
+		r.launcher.nextFullRead = r.clock.Now().Add(longestRest)
+		r.launchFor(time.Second, 50*time.Millisecond)
+	})
+	r.want(attemptsByOwner, "other 2")
+}
+
+func TestALockThatHasEndedIsNotHeldAgainstTheBatch(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 1")
+	r.SubmitAs("locked", alike(1))
+	r.preferBatchesSoFar()
+	r.SubmitAs("other", alike(2))
+	r.launchWhileLocked(lockPatience + time.Second)
+	r.launchOnce() // which finds the batch free, and no slot for it
+
+	r.freeSlots()
+	r.launchWhileLocked(briefLock / 2)
+	r.launchAll()
+	r.want(attemptsByOwner, "locked 1")
+}
+
+func TestBriefLocksBeforeAndAfterAnOutageCostABatchNoSlot(t *testing.T) {
 	r := newSharingRig(t, "    maxParallel: 1")
 	r.SubmitAs("locked", alike(1))
 	r.SubmitAs("other", alike(1))
 	r.launchWhileLocked(briefLock / 2)
-	r.clock.Step(2 * lockPatience)
+	r.launcher.ClusterDown = func() bool { return true }
+	r.launchFor(2*lockPatience, time.Second)
+	r.launcher.ClusterDown = func() bool { return false }
 	r.launchWhileLocked(briefLock / 2)
 	r.launchAll()
 	r.want(attemptsByOwner, "locked 1")
@@ -108,13 +185,12 @@ func TestALockedBatchKeepsOnlyItsOwnSlotsAndOnlyForAWhile(t *testing.T) {
 			for _, jobs := range c.lockedBatches {
 				r.SubmitAs("locked", alike(jobs))
 			}
-			r.exec(`UPDATE batches SET priority = 1; UPDATE lanes SET priority = 1`)
+			r.preferBatchesSoFar()
 			r.SubmitAs("other", alike(30))
 
 			r.launchWhileLocked(c.lockedFor)
 			r.want(attemptsByOwner, c.meanwhile)
 
-			r.clock.Step(retryEvery)
 			r.launchAll()
 			r.want(attemptsByOwner, c.afterwards)
 		})

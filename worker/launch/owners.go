@@ -21,8 +21,11 @@ const (
 )
 
 // ownersToRead gives store.QueueRead's FirstOwners, which is nil when it is time to read them all.
-func (l *Launcher) ownersToRead(limits allocate.Limits, now time.Time) func(*allocate.Usage, string) []string {
-	if !now.Before(l.nextFullRead) {
+// passedOver is the number of batches that the read leaves out.
+func (l *Launcher) ownersToRead(limits allocate.Limits, passedOver int, now time.Time) func(*allocate.Usage, string) []string {
+	// Those batches could be all that the first owners have, and then nobody would be served.
+	mayFindNothing := passedOver >= ownersPerRead
+	if mayFindNothing || !now.Before(l.nextFullRead) {
 		return nil
 	}
 	return func(usage *allocate.Usage, component string) []string {
