@@ -312,6 +312,21 @@ func TestABatchGetsAsManyRunnersAsItsBacklogIsWorth(t *testing.T) {
 	}
 }
 
+func TestStuckRunnersGetNoMoreOfTheirKindAndLeaveSlotsForOthers(t *testing.T) {
+	stuck := Crew{Shape: 1, Starting: fewestRunners, Cause: Cause{Reason: ReasonUnschedulable}}
+	b := &Batch{ReusePods: true, Live: fewestRunners, Crews: Crews{ByShape: []Crew{stuck}}}
+
+	if wanted := b.RunnersWanted(stuck, 20, second(0)); wanted != 0 {
+		t.Errorf("the stuck crew wants %d more runners", wanted)
+	}
+	if wanted := b.RunnersWanted(b.Crew(2), 1, second(0)); wanted != 1 {
+		t.Errorf("another crew with one job wants %d runners", wanted)
+	}
+	if free := b.MostSlots() - b.Live; free != fewestRunners {
+		t.Errorf("the batch has %d slots left", free)
+	}
+}
+
 func TestARunnersNameIsNoJobs(t *testing.T) {
 	s := claimedRunner(Settings{})
 	name := JobName(s.b.Name, s.r.Key.Seq)

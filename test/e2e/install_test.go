@@ -73,7 +73,8 @@ func TestChartRunsEachJobOnceThroughARollingRestart(t *testing.T) {
 	if _, err := s.core.Pods(s.namespace).Create(t.Context(), lax, metav1.CreateOptions{}); !apierrors.IsForbidden(err) {
 		t.Fatalf("the namespace does not enforce restricted: %v", err)
 	}
-	s.install(configWith(""), "--set", "networkPolicy.enabled=true")
+	// On a busy machine, Kubernetes can take longer than the default to stop sending requests to an old replica.
+	s.install(configWith(""), "--set", "networkPolicy.enabled=true", "--set", "preStopSeconds=15")
 	s.awaitRollout()
 	main := s.client("batchyard", nil)
 	s.client("compute", nil)

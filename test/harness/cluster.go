@@ -2,7 +2,6 @@ package harness
 
 import (
 	"context"
-	"sync"
 	"time"
 
 	batchv1 "k8s.io/api/batch/v1"
@@ -62,22 +61,22 @@ func (e *Env) RecordPods() (podNamed func(name string) *corev1.Pod) {
 	watcher := Must(e.Kube.CoreV1().Pods(e.Namespace).Watch(e.T.Context(), metav1.ListOptions{}))(e.T)
 	e.T.Cleanup(watcher.Stop)
 
-	var seen sync.Map
-	go func() {
-		for event := range watcher.ResultChan() {
-			if pod, isPod := event.Object.(*corev1.Pod); isPod {
-				seen.Store(pod.Name, pod)
-			}
-		}
-	}()
-
+	seen := map[string]*corev1.Pod{}
 	return func(name string) *corev1.Pod {
 		e.T.Helper()
-		load := func() any {
-			pod, _ := seen.Load(name)
-			return pod
+		for seen[name] == nil {
+			select {
+			case event := <-watcher.ResultChan():
+				pod, isPod := event.Object.(*corev1.Pod)
+				if !isPod {
+					e.T.Fatalf("the watch ended before it showed pod %s: %s", name, JSON(event.Object))
+				}
+				seen[pod.Name] = pod
+			case <-time.After(Patience):
+				e.T.Fatalf("gave up waiting for the watch to show pod %s", name)
+			}
 		}
-		return Await(e.T, "the watch to show pod "+name, load, func(pod any) bool { return pod != nil }).(*corev1.Pod)
+		return seen[name]
 	}
 }
 

@@ -30,7 +30,14 @@ const fillDisk = `dd if=/dev/zero of=/tmp/filler bs=1M count=30; `
 
 var smallDisk = &api.Resources{Limits: api.ResourceList{"ephemeral-storage": "5Mi"}}
 
-func TestProgramEvictedForItsDiskHasNotSucceeded(t *testing.T) {
+// Only an event shows these ends, and a kubelet sends its events one at a time. Behind those of other tests' pods, one
+// can come later than Batchyard waits for it. So this test is not parallel, and has the node to itself.
+func TestProgramEndedWithNoSignOnItsPodHasNotSucceeded(t *testing.T) {
+	t.Run("disk", evictForDiskUse)
+	t.Run("checks", killForProbesAndHooks)
+}
+
+func evictForDiskUse(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config(`    podTemplate:
       spec:
@@ -47,6 +54,27 @@ func TestProgramEvictedForItsDiskHasNotSucceeded(t *testing.T) {
 	e.AwaitEnd(jobs[0].Name, api.StateFailed, batch.ReasonEvicted, "5Mi")
 	e.AwaitEnd(jobs[1].Name, api.StateStopped, batch.ReasonDependencyFailed)
 	e.AwaitEnd(jobs[2].Name, api.StateFailed, batch.ReasonEvicted, "scratch", "5Mi")
+}
+
+func killForProbesAndHooks(t *testing.T) {
+	t.Parallel()
+	// The checks fail only once the program has set its handler for SIGTERM.
+	const failsWhenReady = `exec: {command: [sh, -c, "until [ -e /tmp/ready ]; do sleep 0.1; done; exit 1"]}`
+	const probe = `{` + failsWhenReady + `, failureThreshold: 1, periodSeconds: 1, timeoutSeconds: 60}`
+	for _, c := range []struct{ setting, reason, words string }{
+		{"livenessProbe: " + probe, "ProbeFailed", "liveness probe"},
+		{"startupProbe: " + probe, "ProbeFailed", "startup probe"},
+		{"lifecycle: {postStart: {" + failsWhenReady + "}}", batch.ReasonStartError, "postStart"},
+	} {
+		name, _, _ := strings.Cut(c.setting, ":")
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := harness.New(t, harness.Config(`    podTemplate: {spec: {containers: [{name: compute, `+c.setting+`}]}}`))
+			job := harness.Shell(`trap 'exit 0' TERM; touch /tmp/ready; while :; do sleep 0.2; done`)
+
+			e.AwaitEnd(e.SubmitJob(job).Name, api.StateFailed, c.reason, c.words)
+		})
+	}
 }
 
 func TestPodsEvictedTogetherAreAllRetriedAsEvicted(t *testing.T) {
@@ -86,27 +114,6 @@ func TestProgramPreemptedByTheKubeletHasNotSucceeded(t *testing.T) {
 	harness.Must(e.Kube.CoreV1().Pods(e.Namespace).Create(t.Context(), critical, metav1.CreateOptions{}))(t)
 
 	want(t, "failures", e.AwaitEnd(name, api.StateFailed, batch.ReasonEvicted, "critical pod").Failed, 1)
-}
-
-func TestProgramKilledForItsProbeOrHookHasNotSucceeded(t *testing.T) {
-	t.Parallel()
-	// The checks fail only once the program has set its handler for SIGTERM.
-	const failsWhenReady = `exec: {command: [sh, -c, "until [ -e /tmp/ready ]; do sleep 0.1; done; exit 1"]}`
-	const probe = `{` + failsWhenReady + `, failureThreshold: 1, periodSeconds: 1, timeoutSeconds: 60}`
-	for _, c := range []struct{ setting, reason, words string }{
-		{"livenessProbe: " + probe, "ProbeFailed", "liveness probe"},
-		{"startupProbe: " + probe, "ProbeFailed", "startup probe"},
-		{"lifecycle: {postStart: {" + failsWhenReady + "}}", batch.ReasonStartError, "postStart"},
-	} {
-		name, _, _ := strings.Cut(c.setting, ":")
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			e := harness.New(t, harness.Config(`    podTemplate: {spec: {containers: [{name: compute, `+c.setting+`}]}}`))
-			job := harness.Shell(`trap 'exit 0' TERM; touch /tmp/ready; while :; do sleep 0.2; done`)
-
-			e.AwaitEnd(e.SubmitJob(job).Name, api.StateFailed, c.reason, c.words)
-		})
-	}
 }
 
 // This test is not parallel, so it has the node to itself.

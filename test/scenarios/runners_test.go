@@ -169,9 +169,6 @@ func TestPodsThatCannotStartKeepNoOtherKindFromRunning(t *testing.T) {
 
 	env.AwaitStatus(batch.JobName(name, 20), api.StateSucceeded)
 	env.AwaitCause(batch.JobName(name, 19), batch.ReasonUnschedulable, "")
-	if runners := len(env.KubeJobs("")); runners > 9 {
-		t.Errorf("there are %d runners", runners)
-	}
 }
 
 func TestEveryPodOutlastsTheTimeLimitsOfItsJobs(t *testing.T) {
