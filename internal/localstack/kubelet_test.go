@@ -66,7 +66,7 @@ func hostIsClean(dir string) error {
 	return nil
 }
 
-func TestNodeOnABusyHostOutweighsASingleProcess(t *testing.T) {
+func TestNodeOnABusyHostHasMoreThanTheDefaultCPUWeight(t *testing.T) {
 	t.Parallel()
 	cgroups, err := kubelet.Cgroups(filepath.Join(filepath.Dir(shared.Kubeconfig), "kubelet"))
 	check(t, err)
@@ -81,7 +81,7 @@ func TestNodeOnABusyHostOutweighsASingleProcess(t *testing.T) {
 		}
 	}
 
-	if got := strings.Join(weights, " "); got != "cpu.shares=8192" && got != "cpu.weight=800" {
+	if got := strings.Join(weights, " "); got != "cpu.shares=3072" && got != "cpu.weight=300" {
 		t.Errorf("the node's weight is %q", got)
 	}
 }

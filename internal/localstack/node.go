@@ -21,8 +21,9 @@ import (
 const NodeName = node.Name
 
 // busyHostNodeWeight is the kubelet node's CPU weight under Options.BusyHost. The kubelet, containerd and all the pods
-// share one cgroup. With the weight of a single process, it takes them tens of seconds to start a pod or to report its end.
-const busyHostNodeWeight = 8
+// share one cgroup. With the default weight, it takes them tens of seconds to start a pod or to report its end.
+// With more than this, the API server gets less, and the kubelet's events queue up for longer.
+const busyHostNodeWeight = 3
 
 // startInProcessNode starts the process node or the instant node.
 func (s *Stack) startInProcessNode(ctx context.Context, options Options) error {

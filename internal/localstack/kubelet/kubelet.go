@@ -46,7 +46,7 @@ type Config struct {
 	Cert, Key []byte
 	// The API server reaches the kubelet through Listener, which the node takes over.
 	Listener net.Listener
-	// CPUWeight is how many of the host's processes the whole node counts as, when they compete for the CPU.
+	// CPUWeight is the weight of the node's cgroup when the CPU is contended, as a multiple of the kernel's default.
 	CPUWeight int
 
 	NodeLog, ContainerdLog, KubeletLog *os.File

@@ -14,6 +14,8 @@ clusterDomain: cluster.local
 resolvConf: ""
 maxPods: 250
 nodeStatusReportFrequency: 10s
+# By default it takes a minute or two to notice that a volume is over its size limit.
+volumeStatsAggPeriod: 5s
 volumePluginDir: /run/volume-plugins
 cgroupDriver: cgroupfs
 failCgroupV1: false

@@ -26,7 +26,7 @@ for cgroup; do
 		cat "$cgroup/../cpuset.cpus" >"$cgroup/cpuset.cpus"
 		cat "$cgroup/../cpuset.mems" >"$cgroup/cpuset.mems"
 	fi
-	# One process weighs 1024 in version 1, and 100 in version 2.
+	# The default weight is 1024 in version 1, and 100 in version 2.
 	if [ -e "$cgroup/cpu.shares" ]; then
 		echo $((CPU_WEIGHT * 1024)) >"$cgroup/cpu.shares"
 	elif [ -e "$cgroup/cpu.weight" ]; then
