@@ -10,6 +10,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/localstack"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -49,6 +50,29 @@ func awaitAge(e *harness.Env, name string, age time.Duration) api.JobStatus {
 		}
 		return job.Created != nil && time.Since(*job.Created) > age
 	})
+}
+
+// startWithNoFittingNode starts a server whose pods fit no node until makeNodeFit is called.
+//
+// The node lacks a label that a spread constraint needs, which only the scheduler checks. A nodeSelector would not do:
+// the kubelet checks that too, and refuses a pod that reaches it before the node's new label does.
+func startWithNoFittingNode(t *testing.T) (e *harness.Env, makeNodeFit func()) {
+	t.Helper()
+	e = harness.Prepare(t, harness.Config())
+	label := "example.com/" + e.Namespace
+	e.Options.Config = harness.Parse(t, harness.Config(
+		"    podTemplate:",
+		"      spec:",
+		"        terminationGracePeriodSeconds: 2",
+		"        topologySpreadConstraints: [{topologyKey: "+label+", maxSkew: 1, whenUnsatisfiable: DoNotSchedule}]",
+	))
+	e.Start()
+
+	return e, func() {
+		t.Helper()
+		patch := []byte(`{"metadata":{"labels":{"` + label + `":"here"}}}`)
+		harness.Must(e.Kube.CoreV1().Nodes().Patch(t.Context(), localstack.NodeName, types.MergePatchType, patch, metav1.PatchOptions{}))(t)
+	}
 }
 
 func TestUnschedulableJobSaysWhyAndTimesOut(t *testing.T) {
@@ -103,23 +127,15 @@ func TestJobWaitsOutAPodQuotaWithNoFailure(t *testing.T) {
 
 func TestTimeLimitLeavesOutTheWaitForANode(t *testing.T) {
 	t.Parallel()
-	e := harness.Prepare(t, harness.Config())
-	label := "example.com/" + e.Namespace
-	e.Options.Config = harness.Parse(t, harness.Config(
-		"    podTemplate: {spec: {terminationGracePeriodSeconds: 2}}",
-		"cluster: {nodeLabels: {nodeType: "+label+"}}",
-	))
-	e.Start()
+	e, makeNodeFit := startWithNoFittingNode(t)
 	job := harness.Shell(`trap 'exit 0' TERM; sleep 3600 & wait`)
 	job.TimeLimitSeconds = new(int64(5))
-	job.Runtime = &api.Runtime{NodeType: "late"}
 	name := e.SubmitJob(job).Name
 	e.AwaitCause(name, batch.ReasonUnschedulable)
 	want(t, "reason after twice the limit", awaitAge(e, name, 10*time.Second).Reason, batch.ReasonUnschedulable)
 
 	placeable := time.Now().Truncate(time.Second)
-	patch := []byte(`{"metadata":{"labels":{"` + label + `":"late"}}}`)
-	harness.Must(e.Kube.CoreV1().Nodes().Patch(t.Context(), "localhost", types.MergePatchType, patch, metav1.PatchOptions{}))(t)
+	makeNodeFit()
 
 	ended := e.AwaitEnd(name, api.StateFailed, batch.ReasonDeadlineExceeded, "5 seconds").Ended
 	if had := ended.Sub(placeable); had < 5*time.Second {
@@ -136,13 +152,9 @@ func TestProgramThatCannotBeStartedSaysWhy(t *testing.T) {
 
 func TestOurOwnSecretIsMadeAgainIfSomeoneDeletesIt(t *testing.T) {
 	t.Parallel()
-	e := harness.Prepare(t, harness.Config())
-	label := "example.com/" + e.Namespace
-	e.Options.Config = harness.Parse(t, harness.Config("cluster: {nodeLabels: {nodeType: "+label+"}}"))
-	e.Start()
+	e, makeNodeFit := startWithNoFittingNode(t)
 	job := harness.Shell(`grep -q kept $BATCHYARD_PAYLOAD_FILE`)
 	job.Payload = "kept"
-	job.Runtime = &api.Runtime{NodeType: "late"}
 	name := e.SubmitJob(job).Name
 	e.AwaitCause(name, batch.ReasonUnschedulable)
 
@@ -150,8 +162,7 @@ func TestOurOwnSecretIsMadeAgainIfSomeoneDeletesIt(t *testing.T) {
 	if err := secrets.DeleteCollection(t.Context(), metav1.DeleteOptions{}, metav1.ListOptions{}); err != nil {
 		t.Fatal(err)
 	}
-	patch := []byte(`{"metadata":{"labels":{"` + label + `":"late"}}}`)
-	harness.Must(e.Kube.CoreV1().Nodes().Patch(t.Context(), "localhost", types.MergePatchType, patch, metav1.PatchOptions{}))(t)
+	makeNodeFit()
 
 	want(t, "attempt", e.AwaitStatus(name, api.StateSucceeded).Attempt, 1)
 	e.AwaitClean()
