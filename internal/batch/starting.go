@@ -105,6 +105,10 @@ func (a *Attempt) liveCause(o Observation) (Cause, Stage) {
 	case o.Job.Suspended:
 		const message = "Another controller, such as Kueue, holds the Kubernetes Job and must release it."
 		return Cause{Reason: ReasonHeldByController, Message: message}, StageUnplaced
+	case jobWillFail && !jobWillComplete && last.Started.IsZero():
+		// The Job's failure is yet to come. With no cause, the job would show as Running until then.
+		message := "The pod ended before its program was seen to start. " + failureOf(last).Message
+		return Cause{Reason: ReasonStarting, Message: message}, StageStarted
 	case !podIgnored && (jobWillComplete || jobWillFail):
 		return a.endingCause(), StageStarted
 	case last.Name == "" || podIgnored || replacementFailed:

@@ -3,6 +3,8 @@ package batch
 import (
 	"slices"
 	"testing"
+
+	"github.com/batchyard/batchyard/api"
 )
 
 func TestCauseAndStageFollowWhatIsSeen(t *testing.T) {
@@ -13,6 +15,15 @@ func TestCauseAndStageFollowWhatIsSeen(t *testing.T) {
 	cutShort := deletedAt(50, exitedPod(0, 51))
 	refused := pod(gonePod(cutShort))
 	refused.Warning = Cause{"FailedCreate", "no"}
+	neverStarted := func(reason string) Pod {
+		failed := pendingPod(reason)
+		failed.State = api.PodStateFailed
+		failed.Done = true
+		failed.CountedFailed = true
+		return failed
+	}
+	failedByItself := exitedPod(1, 50)
+	failedByItself.CountedFailed = true
 
 	for _, c := range []struct {
 		name   string
@@ -26,6 +37,11 @@ func TestCauseAndStageFollowWhatIsSeen(t *testing.T) {
 		{"a ready pod that terminates", seen{pod(runningPod()), pod(deletedAt(99, unready))}, "", StageStarted},
 		{"a lost node's pod that is evicted", seen{pod(unready), pod(deletedAt(99, unready))}, ReasonNotReady, StageStarted},
 		{"a pod that ends without having been ready", seen{pod(unready), pod(exitedPod(0, 50))}, ReasonNotReady, StageStarted},
+
+		{"a program that fails", seen{pod(runningPod()), pod(failedByItself)}, "", StageStarted},
+		{"a pod that its node refuses", seen{pod(neverStarted(ReasonEvicted))}, ReasonStarting, StageStarted},
+		{"an init container that fails", seen{pod(neverStarted(ReasonInitFailed))}, ReasonStarting, StageStarted},
+		{"a command that cannot be run", seen{pod(neverStarted(ReasonStartError))}, ReasonStarting, StageStarted},
 
 		{"an exit 0 on eviction", seen{pod(runningPod()), pod(cutShort)}, "", StageStarted},
 		{
