@@ -205,7 +205,7 @@ func (w *world) reviewRunners() {
 	_, err := w.store.requestPool.Exec(w.ctx, `
 		UPDATE runners SET idle_since = idle_since - interval '3s', stop_seen = stop_seen - interval '3s'`)
 	noError(w.t, err)
-	survey, err := w.leader.SurveyCrews(w.ctx, testLimits, 10)
+	survey, err := w.leader.SurveyCrews(w.ctx, QueueRead{Limits: testLimits, PerPool: 10})
 	noError(w.t, err)
 	if len(survey.Batches) > 0 {
 		caps := allocate.Reclaim(testLimits, &survey.Usage, survey.Lanes, survey.Crews, Now())

@@ -18,8 +18,8 @@ type CrewSurvey struct {
 }
 
 // SurveyCrews finds the batches that have crews and, if a limit is reached, who competes with them for slots.
-// It reads up to perPool lanes of each pool.
-func (l *Leader) SurveyCrews(ctx context.Context, limits allocate.Limits, perPool int) (survey CrewSurvey, err error) {
+func (l *Leader) SurveyCrews(ctx context.Context, read QueueRead) (survey CrewSurvey, err error) {
+	limits := read.Limits
 	err = l.read(ctx, func(t *tx) (err error) {
 		survey = CrewSurvey{}
 		survey.Batches, err = column[int64](t, `SELECT key FROM batches WHERE has_crews ORDER BY key`)
@@ -34,7 +34,7 @@ func (l *Leader) SurveyCrews(ctx context.Context, limits allocate.Limits, perPoo
 		if err != nil {
 			return err
 		}
-		survey.Lanes, err = l.loadCompetingLanes(t, QueueRead{Limits: limits, PerPool: perPool}, &survey)
+		survey.Lanes, err = l.loadCompetingLanes(t, read, &survey)
 		return err
 	})
 	return survey, err

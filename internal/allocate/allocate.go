@@ -46,6 +46,7 @@ type Grant struct {
 type Allocator struct {
 	clock int64 // counts the turns
 	turns map[Account]int64
+	taken map[Account]*takenTurn // in the last call of Allocate
 }
 
 // Allocate shares up to maxSlots slots among the lanes. It adds them to the usage, and renews its reservations.
@@ -62,6 +63,7 @@ type Allocator struct {
 //   - Unless eager is set, for a pool that is close to MaxStarting: see nearlyFullPools.
 func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots int, eager bool) []Grant {
 	a.noteOwners(limits, lanes)
+	a.taken = map[Account]*takenTurn{}
 	limits.renewReservations(usage, lanes)
 	r := newRound(a, limits, usage, lanes)
 	if !eager {
@@ -159,7 +161,7 @@ func (r *round) admit(p *place) bool {
 
 	// 4. A locked lane makes no pods, and its slots need counting only if they can run out.
 	if p.Locked {
-		return r.limits.MaxParallel > 0 || r.limits.Components[p.Component].MaxParallel > 0 || r.limits.Budgeted(p.Component)
+		return r.limits.canRunOut(p.Lane)
 	}
 
 	// 5. Its pool must not take too much before it is known that its pods get nodes.
@@ -220,9 +222,9 @@ func (r *round) give(p *place) {
 	p.given++
 	r.move(p, Load{Live: 1, Unstarted: 1, Unplaced: 1})
 	r.usage.reservations.noteStart(p.Lane)
-	p.component.turn = r.allocator.takeTurn(componentAccount(p.Component))
+	p.component.turn = r.allocator.takeTurnFor(componentAccount(p.Component), p.Batch)
 	if p.owner != nil {
-		p.owner.turn = r.allocator.takeTurn(ownerAccount(p.Component, p.Owner))
+		p.owner.turn = r.allocator.takeTurnFor(ownerAccount(p.Component, p.Owner), p.Batch)
 	}
 	if p.LastOfOwnerRead {
 		r.over = true

@@ -190,3 +190,18 @@ func TestAComponentsUnstartedJobsAreCappedWhateverTheirImages(t *testing.T) {
 		t.Errorf("the last job says %+v", cause)
 	}
 }
+
+func TestALockedLaneGetsIdleSlotsOnlyIfTheyCanRunOut(t *testing.T) {
+	limits := Limits{MaxStarting: 100, Components: map[string]ComponentLimits{"c": {Budget: batch.Demand{"gpu": 8}}}}
+	for resource, want := range map[string]int{"gpu": 8, "cpu": 0} {
+		lane := Lane{Pool: Pool{Component: "c"}, Batch: 1, Room: 500, Demand: batch.Demand{resource: 1}, Locked: true}
+
+		idle := 0
+		for _, grant := range new(Allocator).Allocate(limits, &Usage{}, []Lane{lane}, 200, true) {
+			idle += grant.Jobs
+		}
+		if idle != want {
+			t.Errorf("jobs that request %s: %d idle slots, want %d", resource, idle, want)
+		}
+	}
+}

@@ -57,6 +57,21 @@ func (b budget) limitOn(resource string) (limit float64, limited bool) {
 	return limit, limited
 }
 
+// canRunOut reports whether any limit counts the lane's jobs, or something that they request.
+func (l Limits) canRunOut(lane *Lane) bool {
+	for _, b := range l.budgetsOf(lane.Component, lane.Owner) {
+		if b.maxParallel > 0 {
+			return true
+		}
+		for resource := range b.most {
+			if lane.Demand[resource] > 0 {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // shareOf gives the largest part of any of the budget's resources that a demand takes. That is its dominant share.
 func (b budget) shareOf(demand batch.Demand) float64 {
 	var share float64

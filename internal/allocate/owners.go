@@ -83,13 +83,3 @@ func (a *Allocator) forgetOwners(component string, except map[Account]int64) {
 		return account.Scope == api.BudgetScopeOwner && account.Component == component && !waiting
 	})
 }
-
-// takeTurn moves a component or an owner behind all that stand equal with it, and gives its new turn.
-func (a *Allocator) takeTurn(account Account) int64 {
-	if a.turns == nil {
-		a.turns = map[Account]int64{}
-	}
-	a.clock++
-	a.turns[account] = a.clock
-	return a.clock
-}

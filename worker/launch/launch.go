@@ -39,7 +39,7 @@ type Store interface {
 	Claim(ctx context.Context, grants []allocate.Grant) (claimed []store.AttemptRef, locked []int64, err error)
 	LockedBatches(ctx context.Context, batches []int64) ([]int64, error)
 
-	SurveyCrews(ctx context.Context, limits allocate.Limits, perPool int) (store.CrewSurvey, error)
+	SurveyCrews(ctx context.Context, read store.QueueRead) (store.CrewSurvey, error)
 	ReviewRunners(ctx context.Context, batches []int64, caps []allocate.Cap) (locked []int64, err error)
 }
 
@@ -69,7 +69,8 @@ type Launcher struct {
 	demandsFilled bool
 	nextFullRead  time.Time // see owners.go
 
-	round reviewRound // only the review uses it
+	round      reviewRound     // only the review uses it
+	passedOver sharedBatchList // by the last launch
 }
 
 // New makes a Launcher. It does nothing until Start.
@@ -89,10 +90,19 @@ func (l *Launcher) Wake() {
 }
 
 func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
+	// During an outage nothing checks the locks, so they are forgotten.
 	if l.ClusterDown() {
-		clear(l.locked) // nothing checks them meanwhile
+		clear(l.locked)
 		return loop.IdleWait, nil
 	}
+	wait, err := l.fillSlots(ctx)
+	if loop.FailsEveryItem(ctx, err) {
+		clear(l.locked)
+	}
+	return wait, err
+}
+
+func (l *Launcher) fillSlots(ctx context.Context) (time.Duration, error) {
 	began := l.Clock.Now()
 	defer func() { l.Metrics.LauncherSeconds.Add(l.Clock.Since(began).Seconds()) }()
 	limits := l.Config().Limits()
@@ -110,7 +120,8 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	locked := slices.Concat(locks.awaited, locks.overdue)
 	read := store.QueueRead{Limits: limits, PerPool: maxClaim + len(locked)}
 	read.PassOver = append(claiming.RestingBatches(l.Loops), locks.overdue...)
-	read.FirstOwners = l.ownersToRead(limits, len(read.PassOver), began)
+	read.FirstOwners = l.ownersToRead(limits, len(read.PassOver)+len(locks.awaited), began)
+	l.passedOver.set(read.PassOver)
 	usage, lanes, err := l.Store.Contenders(ctx, read)
 	if err != nil {
 		return 0, err
@@ -134,9 +145,10 @@ func (l *Launcher) launch(ctx context.Context) (time.Duration, error) {
 	}
 	saveErr := l.saveReservations(ctx, stored, usage.Reservations(), append(idle, left.Locked...))
 	err = cmp.Or(err, saveErr)
+	l.allocator.GiveBackTurns(batchesOf(left.Locked))
 	l.followClaim(locks, grants, left.Locked)
 	if locks.search && err == nil {
-		err = l.searchForLocks(ctx, lanes)
+		err = l.searchForLocks(ctx, limits)
 	}
 
 	switch {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/internal/allocate"
+	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker/loop"
 )
 
@@ -37,8 +38,9 @@ const (
 type lockedBatches map[int64]*lockedSpell
 
 type lockedSpell struct {
-	since  time.Time
-	warned bool
+	since    time.Time
+	searched bool // a search for other locks has been made since
+	warned   bool
 }
 
 // note records that the batches are locked.
@@ -55,7 +57,7 @@ type lockCheck struct {
 	free    []int64
 	awaited []int64 // still locked, and their slots stay idle
 	overdue []int64 // still locked, and others get their slots
-	search  bool    // one that is awaited has lasted searchAfter
+	search  bool    // one that is awaited has lasted searchAfter, and has had no search
 }
 
 // checkLocks looks again at the batches that were first found locked at least briefLock ago.
@@ -82,7 +84,9 @@ func (l *Launcher) checkLocks(ctx context.Context, now time.Time) (lockCheck, er
 			check.free = append(check.free, key)
 		case length < lockPatience:
 			check.awaited = append(check.awaited, key)
-			check.search = check.search || length >= searchAfter
+			if length >= searchAfter && !l.locked[key].searched {
+				check.search = true
+			}
 			l.Loops.WantBatch(key)
 		default:
 			check.overdue = append(check.overdue, key)
@@ -126,19 +130,40 @@ func batchesOf(grants []allocate.Grant) []int64 {
 	return keys
 }
 
-// searchForLocks notes which of the lanes' batches are locked. One transaction can hold hundreds
+// searchForLocks notes which batches at the front of the queue are locked. One transaction can hold hundreds
 // of batches, and if claims found them one by one, each would leave the slots idle in its turn.
-func (l *Launcher) searchForLocks(ctx context.Context, lanes []allocate.Lane) error {
-	unknown := map[int64]bool{}
-	for _, lane := range lanes {
-		if l.locked[lane.Batch] == nil {
-			unknown[lane.Batch] = true
+//
+// A read takes only the first lanes of each pool or owner. So it reads on, past those that are locked, until it finds no more.
+func (l *Launcher) searchForLocks(ctx context.Context, limits allocate.Limits) error {
+	checked := map[int64]bool{}
+	for {
+		read := store.QueueRead{Limits: limits, PerPool: maxClaim, PassOver: slices.Collect(maps.Keys(l.locked))}
+		_, lanes, err := l.Store.Contenders(ctx, read)
+		if err != nil {
+			return err
 		}
+		var unchecked []int64
+		for _, lane := range lanes {
+			if !checked[lane.Batch] {
+				checked[lane.Batch] = true
+				unchecked = append(unchecked, lane.Batch)
+			}
+		}
+		if len(unchecked) == 0 {
+			break
+		}
+		locked, err := l.Store.LockedBatches(ctx, unchecked)
+		if err != nil {
+			return err
+		}
+		if len(locked) == 0 {
+			break
+		}
+		l.locked.note(locked, l.Clock.Now())
 	}
-	if len(unknown) == 0 {
-		return nil
+
+	for _, spell := range l.locked {
+		spell.searched = true
 	}
-	locked, err := l.Store.LockedBatches(ctx, slices.Collect(maps.Keys(unknown)))
-	l.locked.note(locked, l.Clock.Now())
-	return err
+	return nil
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"context"
 	"fmt"
 	"slices"
 	"testing"
@@ -9,6 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/plan"
+	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker/workertest"
 )
 
@@ -79,20 +82,93 @@ func TestOthersPassALockedBatchHoweverSlowTheLaunchesAre(t *testing.T) {
 }
 
 func TestOthersPassMoreLockedOwnersThanALaunchReads(t *testing.T) {
-	r := newSharingRig(t, "    maxParallel: 2\n    shareBy: owner")
-	r.SubmitAs("other", alike(1)) // which puts this owner last in line
-	r.launchAll()
-	for i := range ownersPerRead + 2 {
-		r.SubmitAs(fmt.Sprint("locked-", i), alike(1))
+	for name, c := range map[string]struct {
+		slots  int
+		within time.Duration
+	}{
+		"with slots for all":  {slots: 100, within: searchAfter},
+		"with one slot spare": {slots: 2, within: lockPatience + time.Second},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newSharingRig(t, fmt.Sprintf("    maxParallel: %d\n    shareBy: owner", c.slots))
+			r.SubmitAs("other", alike(1)) // which puts this owner last in line
+			r.launchAll()
+			for i := range 2*ownersPerRead + 2 {
+				r.SubmitAs(fmt.Sprint("locked-", i), alike(1))
+			}
+
+			r.whileLocked(func() {
+				r.launchOnce()
+				r.SubmitAs("other", alike(1))
+				r.launcher.nextFullRead = r.clock.Now().Add(longestRest)
+				r.launchFor(c.within, 100*time.Millisecond)
+			})
+			r.want(attemptsByOwner, "other 2")
+		})
 	}
-	r.SubmitAs("other", alike(1))
+}
+
+func TestMoreLockedBatchesOfAnOwnerThanAReadTakesAreWaitedForOnlyOnce(t *testing.T) {
+	const others = 9
+	r := newSharingRig(t, fmt.Sprintf("    maxParallel: %d\n    shareBy: owner", others+1))
+	for i := range others {
+		r.SubmitAs(fmt.Sprint("other-", i), alike(1))
+	}
+	r.launchAll() // which leaves one slot, and the locked owner first in line for it
+	for i := range others {
+		r.SubmitAs(fmt.Sprint("other-", i), alike(1))
+	}
+	for range 3 * maxClaim / others {
+		r.SubmitAs("locked", alike(1))
+	}
+
+	r.whileLocked(func() { r.launchFor(lockPatience+time.Second, briefLock) })
+	r.want(`SELECT count(*)::text FROM attempts`, fmt.Sprint(others+1))
+}
+
+func TestABriefLockDoesNotCostAnOwnerItsTurn(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 1\n    shareBy: owner")
+	r.SubmitAs("locked", alike(2))
+	r.SubmitAs("other", alike(2))
+
+	for _, want := range []string{"locked 1", "other 1", "locked 1", "other 1"} {
+		r.whileLocked(func() { r.launchOnce() })
+		r.launchAll()
+		r.want(attemptsByOwner, want)
+		r.freeSlots()
+	}
+}
+
+func TestRunnersMakeNoRoomForABatchThatStaysLocked(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 2")
+	r.SubmitAs("locked", alike(5))
+	r.preferBatchesSoFar()
+	component := r.Config().Component(workertest.Component)
+	shared, problems := plan.Batch(component.Revision, api.BatchScheduleDescription{JobScheduleDescriptions: alike(50), ReusePods: new(true)})
+	if problems != nil {
+		t.Fatal(problems)
+	}
+	draft := store.NewDraft(shared, component.Revision, component.RevisionName, "")
+	workertest.NoError(t, r.Store.Submit(r.Context, store.Call{Component: component.Name, Owner: "other"}, draft, component.MaxQueued))
+	cappedCrews := func() int {
+		r.clock.Step(reviewEvery)
+		r.exec(`UPDATE batches SET crews = replace(crews::text, '"starting"', '"serving"')::jsonb WHERE owner = 'other'`)
+		_, err := r.launcher.reviewRunners(t.Context())
+		workertest.NoError(t, err)
+		return len(r.launcher.round.caps)
+	}
 
 	r.whileLocked(func() {
-		r.launchFor(lockPatience, 50*time.Millisecond)
-		r.launcher.nextFullRead = r.clock.Now().Add(longestRest)
-		r.launchFor(time.Second, 50*time.Millisecond)
+		r.launchFor(4*lockPatience, pollEvery)
+		r.want(attemptsByOwner, "other 2")
+		if capped := cappedCrews(); capped != 0 {
+			t.Errorf("%d crews must make room while the batch is locked", capped)
+		}
 	})
-	r.want(attemptsByOwner, "other 2")
+	r.launchOnce() // which finds the batch free
+	if capped := cappedCrews(); capped != 1 {
+		t.Errorf("%d crews must make room once it is free, want 1", capped)
+	}
 }
 
 func TestALockThatHasEndedIsNotHeldAgainstTheBatch(t *testing.T) {
@@ -110,16 +186,32 @@ func TestALockThatHasEndedIsNotHeldAgainstTheBatch(t *testing.T) {
 }
 
 func TestBriefLocksBeforeAndAfterAnOutageCostABatchNoSlot(t *testing.T) {
-	r := newSharingRig(t, "    maxParallel: 1")
-	r.SubmitAs("locked", alike(1))
-	r.SubmitAs("other", alike(1))
-	r.launchWhileLocked(briefLock / 2)
-	r.launcher.ClusterDown = func() bool { return true }
-	r.launchFor(2*lockPatience, time.Second)
-	r.launcher.ClusterDown = func() bool { return false }
-	r.launchWhileLocked(briefLock / 2)
-	r.launchAll()
-	r.want(attemptsByOwner, "locked 1")
+	for name, launchInOutage := range map[string]func(*sharingRig){
+		"of the cluster": func(r *sharingRig) {
+			r.launcher.ClusterDown = func() bool { return true }
+			r.launchOnce()
+			r.launcher.ClusterDown = func() bool { return false }
+		},
+		"of the store": func(r *sharingRig) {
+			ended, cancel := context.WithCancel(r.t.Context())
+			cancel()
+			if _, err := r.launcher.launch(ended); err == nil {
+				r.t.Fatal("the launch did not fail")
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			r := newSharingRig(t, "    maxParallel: 1")
+			r.SubmitAs("locked", alike(1))
+			r.SubmitAs("other", alike(1))
+			r.launchWhileLocked(briefLock / 2)
+			launchInOutage(r)
+			r.clock.Step(2 * lockPatience)
+			r.launchWhileLocked(briefLock / 2)
+			r.launchAll()
+			r.want(attemptsByOwner, "locked 1")
+		})
+	}
 }
 
 func TestABatchThatIsLockedWithShortGapsLeavesNoSlotIdleForLong(t *testing.T) {

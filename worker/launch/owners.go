@@ -21,10 +21,10 @@ const (
 )
 
 // ownersToRead gives store.QueueRead's FirstOwners, which is nil when it is time to read them all.
-// passedOver is the number of batches that the read leaves out.
-func (l *Launcher) ownersToRead(limits allocate.Limits, passedOver int, now time.Time) func(*allocate.Usage, string) []string {
+// unable is the number of batches that are known to be unable to start a job.
+func (l *Launcher) ownersToRead(limits allocate.Limits, unable int, now time.Time) func(*allocate.Usage, string) []string {
 	// Those batches could be all that the first owners have, and then nobody would be served.
-	mayFindNothing := passedOver >= ownersPerRead
+	mayFindNothing := unable >= ownersPerRead
 	if mayFindNothing || !now.Before(l.nextFullRead) {
 		return nil
 	}

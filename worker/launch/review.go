@@ -3,9 +3,11 @@ package launch
 import (
 	"context"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/batchyard/batchyard/internal/allocate"
+	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker/loop"
 )
 
@@ -24,11 +26,31 @@ type reviewRound struct {
 	left  []int64 // the batches that it has yet to review, because they were locked
 }
 
+// A sharedBatchList carries keys of batches from the launches to the review, which runs beside them.
+type sharedBatchList struct {
+	mu   sync.Mutex
+	keys []int64
+}
+
+func (s *sharedBatchList) set(keys []int64) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.keys = keys
+}
+
+func (s *sharedBatchList) get() []int64 {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.keys
+}
+
 // reviewRunners is the step that takes slots back from runners, and applies the rules of theirs that come with time.
 func (l *Launcher) reviewRunners(ctx context.Context) (time.Duration, error) {
 	if l.Clock.Since(l.round.began) >= reviewEvery {
 		limits := l.Config().Limits()
-		survey, err := l.Store.SurveyCrews(ctx, limits, maxClaim)
+		// No runner should make room for a batch that the launches pass over.
+		read := store.QueueRead{Limits: limits, PerPool: maxClaim, PassOver: l.passedOver.get()}
+		survey, err := l.Store.SurveyCrews(ctx, read)
 		if err != nil {
 			return 0, err
 		}
