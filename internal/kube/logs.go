@@ -54,9 +54,11 @@ var errLogRemoved = errors.New("the node no longer has the container's log")
 // the error's text to the log, as a last line with no line break. kubeletErrors maps the words with
 // which such a text starts to the error that our reader returns in its place.
 var kubeletErrors = map[string]error{
-	"rpc error: code = NotFound desc = ":     nil, // a followed container has ended and been removed
-	"unable to retrieve container logs for ": errLogRemoved,
-	"failed to create fsnotify watcher: ":    errors.New("the node has run out of inotify instances"),
+	"rpc error: code = NotFound desc = ":         nil, // a followed container has ended and been removed
+	"unable to retrieve container logs for ":     errLogRemoved,
+	`failed to try resolving symlinks in path "`: errLogRemoved, // the file has gone, and the container not yet
+	`failed to open log file "/var/log/pods/`:    errLogRemoved, // the path tells it from a program's own words
+	"failed to create fsnotify watcher: ":        errors.New("the node has run out of inotify instances"),
 }
 
 // longestKubeletError is how many bytes at the end of a log are searched for an error's text.
