@@ -88,7 +88,8 @@ func TestNodeOnABusyHostHasMoreThanTheDefaultCPUWeight(t *testing.T) {
 
 func TestMemoryLimitKills(t *testing.T) {
 	t.Parallel()
-	spec := script("sleep 1; exec tail /dev/zero")
+	// containerd starts to watch for the kill only after the container has started.
+	spec := script("sleep 3; exec tail /dev/zero")
 	spec.Containers[0].Resources.Limits = corev1.ResourceList{corev1.ResourceMemory: resource.MustParse("32Mi")}
 	_, end := createPod(t, shared, spec).awaitEnd(corev1.PodFailed)
 	if end.Reason != "OOMKilled" || end.ExitCode != 137 {

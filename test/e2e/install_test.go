@@ -15,7 +15,6 @@ import (
 	"testing"
 
 	corev1 "k8s.io/api/core/v1"
-	apierrors "k8s.io/apimachinery/pkg/api/errors"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
 	"k8s.io/apimachinery/pkg/types"
 	"k8s.io/client-go/util/cert"
@@ -67,12 +66,7 @@ func TestChartRunsEachJobOnceThroughARollingRestart(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
 	gate := newGate(t)
-	s.enforceRestricted()
-	lax := shellPod("true")
-	lax.Spec.Containers[0].SecurityContext = nil
-	if _, err := s.core.Pods(s.namespace).Create(t.Context(), lax, metav1.CreateOptions{}); !apierrors.IsForbidden(err) {
-		t.Fatalf("the namespace does not enforce restricted: %v", err)
-	}
+	harness.EnforceRestricted(t, s.namespace)
 	// On a busy machine, Kubernetes can take longer than the default to stop sending requests to an old replica.
 	s.install(configWith(""), "--set", "networkPolicy.enabled=true", "--set", "preStopSeconds=15")
 	s.awaitRollout()
@@ -188,7 +182,7 @@ func TestChartServesTLSAndReloadsWithoutARestart(t *testing.T) {
 func TestChartReusesPodsAndMovesFilesOverTLSWithNoMoreSetUp(t *testing.T) {
 	t.Parallel()
 	s := newSite(t)
-	s.enforceRestricted()
+	harness.EnforceRestricted(t, s.namespace)
 	trust := s.createCertificate("certificate")
 	const component = "  - {name: short, image: " + localstack.BusyboxImage + ", podSecurity: restricted, runAsUser: 1000}"
 	s.install(configWith(component), "--set", "tls.secretName=certificate,replicas=1")

@@ -20,7 +20,6 @@ import (
 	appsv1 "k8s.io/api/apps/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
 	typedappsv1 "k8s.io/client-go/kubernetes/typed/apps/v1"
 	typedcorev1 "k8s.io/client-go/kubernetes/typed/core/v1"
 
@@ -94,11 +93,6 @@ func (s site) log(pod, container string) string {
 func (s site) createSecret(name string, data map[string]string) {
 	secret := &corev1.Secret{ObjectMeta: metav1.ObjectMeta{Name: name}, StringData: data}
 	harness.Must(s.core.Secrets(s.namespace).Create(s.Context(), secret, metav1.CreateOptions{}))(s)
-}
-
-func (s site) enforceRestricted() {
-	patch := `{"metadata": {"labels": {"pod-security.kubernetes.io/enforce": "restricted"}}}`
-	harness.Must(s.core.Namespaces().Patch(s.Context(), s.namespace, types.MergePatchType, []byte(patch), metav1.PatchOptions{}))(s)
 }
 
 // install installs or upgrades the chart as docs/deploying.md says to.

@@ -5,16 +5,21 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"encoding/pem"
+	"fmt"
 	"net/http"
 	"net/http/httptest"
 	"strings"
 	"sync/atomic"
+	"testing"
 
 	admissionv1 "k8s.io/api/admission/v1"
 	registrationv1 "k8s.io/api/admissionregistration/v1"
 	corev1 "k8s.io/api/core/v1"
 	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
+	"k8s.io/apimachinery/pkg/types"
 	registrationclient "k8s.io/client-go/kubernetes/typed/admissionregistration/v1"
+
+	"github.com/batchyard/batchyard/internal/localstack"
 )
 
 // A Webhook is a mutating admission webhook for one namespace.
@@ -135,4 +140,27 @@ func AllowWithAddition(path string, value any) admissionv1.AdmissionResponse {
 		PatchType: new(admissionv1.PatchTypeJSONPatch),
 		Patch:     []byte(patch),
 	}
+}
+
+// EnforceRestricted gives a namespace the Pod Security level restricted, and waits until Kubernetes enforces it.
+func EnforceRestricted(t testing.TB, namespace string) {
+	t.Helper()
+	patch := []byte(`{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"restricted"}}}`)
+	Must(Stack.Client.CoreV1().Namespaces().Patch(t.Context(), namespace, types.MergePatchType, patch, metav1.PatchOptions{}))(t)
+	AwaitPodsRefused(t, namespace, "violates PodSecurity")
+}
+
+// AwaitPodsRefused waits until a plain pod is refused with those words.
+// Admission reads its rules from caches, so a new one takes a moment to hold.
+func AwaitPodsRefused(t testing.TB, namespace, words string) {
+	t.Helper()
+	probe := &corev1.Pod{
+		ObjectMeta: metav1.ObjectMeta{Name: "probe"},
+		Spec:       corev1.PodSpec{Containers: []corev1.Container{{Name: "probe", Image: localstack.BusyboxImage}}},
+	}
+	tryProbe := func() string {
+		_, err := Stack.Client.CoreV1().Pods(namespace).Create(t.Context(), probe, metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}})
+		return fmt.Sprint(err)
+	}
+	Await(t, "pods to be refused", tryProbe, func(answer string) bool { return strings.Contains(answer, words) })
 }

@@ -128,7 +128,7 @@ func (e *Env) ExpireAtOnce(name string) {
 	e.PatchKubeJob(name, `{"spec":{"ttlSecondsAfterFinished":0}}`)
 }
 
-// SetQuota limits one resource in the namespace, and waits until Kubernetes enforces the limit.
+// SetQuota limits one resource in the namespace, and waits until Kubernetes has counted its use.
 func (e *Env) SetQuota(name corev1.ResourceName, limit string) {
 	e.T.Helper()
 	ctx := e.T.Context()
@@ -138,7 +138,7 @@ func (e *Env) SetQuota(name corev1.ResourceName, limit string) {
 	Must(quotas.Patch(ctx, "quota", types.ApplyPatchType, []byte(manifest), metav1.PatchOptions{FieldManager: "test"}))(e.T)
 
 	read := func() *corev1.ResourceQuota { return Must(quotas.Get(ctx, "quota", metav1.GetOptions{}))(e.T) }
-	Await(e.T, "the quota to hold", read, func(quota *corev1.ResourceQuota) bool {
+	Await(e.T, "the quota to be counted", read, func(quota *corev1.ResourceQuota) bool {
 		_, counted := quota.Status.Used[name]
 		return counted && quota.Status.Hard[name].Equal(resource.MustParse(limit))
 	})

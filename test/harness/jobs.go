@@ -131,3 +131,7 @@ func (c Client) AwaitReaped() {
 	}
 	Await(c.T, "the reaper", list, func(jobs []api.JobStatus) bool { return len(jobs) == 0 })
 }
+
+// BeforeOOM begins a script whose container is to run out of memory. containerd starts to
+// watch for that only after the container has started, and calls an earlier kill an ordinary error.
+const BeforeOOM = "sleep 3; "

@@ -90,13 +90,7 @@ func TestJobWithAMissingSecretSaysWhyAndTimesOut(t *testing.T) {
 func TestJobWhosePodIsDeniedSaysWhyAndTimesOut(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	enforce := []byte(`{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"restricted"}}}`)
-	harness.Must(e.Kube.CoreV1().Namespaces().Patch(t.Context(), e.Namespace, types.MergePatchType, enforce, metav1.PatchOptions{}))(t)
-	probe := &corev1.Pod{ObjectMeta: metav1.ObjectMeta{Name: "probe"}, Spec: plainJob("probe").Spec.Template.Spec}
-	harness.Await(t, "Pod Security to hold", func() bool {
-		_, err := e.Kube.CoreV1().Pods(e.Namespace).Create(t.Context(), probe, dryRun)
-		return err != nil
-	}, func(so bool) bool { return so })
+	harness.EnforceRestricted(t, e.Namespace)
 
 	wantCauseThenTimeout(e, api.JobScheduleDescription{}, batch.ReasonAdmissionDenied, "violates PodSecurity")
 }
@@ -115,6 +109,7 @@ func TestJobWaitsOutAPodQuotaWithNoFailure(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	e.SetQuota(corev1.ResourcePods, "0")
+	harness.AwaitPodsRefused(t, e.Namespace, "exceeded quota")
 	name := e.SubmitJob("{}").Name
 
 	want(t, "status", e.AwaitCause(name, batch.ReasonQuotaExceeded, "exceeded quota", "pods=0").Status, api.StateWaiting)

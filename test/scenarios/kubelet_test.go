@@ -22,7 +22,7 @@ func TestImageThatCannotBePulledSaysWhyAndTimesOut(t *testing.T) {
 func TestOOMKilledAndItsExitCodeOutliveThePod(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("cluster: {keepFinishedFor: 1h}"))
-	job := harness.Shell("sleep 1; exec tail /dev/zero")
+	job := harness.Shell(harness.BeforeOOM + "exec tail /dev/zero")
 	job.Resources = &api.Resources{Limits: api.ResourceList{"memory": "32Mi"}}
 	name := e.SubmitJob(job).Name
 	e.AwaitEnd(name, api.StateFailed, batch.ReasonOOMKilled, "32Mi")

@@ -14,7 +14,7 @@ func TestMemoryIsRaisedAfterOOMUpToTheComponentsCap(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("    maxResources: {memory: 200Mi}"))
 	name := e.SubmitJob(`
-command: [sh, -c, 'sleep 1; exec dd if=/dev/zero of=/dev/null bs=120M count=1']
+command: [sh, -c, '` + harness.BeforeOOM + `exec dd if=/dev/zero of=/dev/null bs=120M count=1']
 resources: {limits: {memory: 24Mi}}
 restartPolicy: {when: OnFailure, backoffSeconds: 0, memoryFactor: 3}`).Name
 

@@ -5,9 +5,6 @@ package scenarios_test
 import (
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/test/harness"
@@ -21,14 +18,12 @@ func TestAJobThatRunsOutOfMemoryKeepsItsOutputsOrSaysThatItCouldNot(t *testing.T
 		"    resources: {limits: {memory: 48Mi}}",
 		"    podTemplate: {spec: {containers: [{name: compute, securityContext: {readOnlyRootFilesystem: true}}]}}",
 	))
-	const enforce = `{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"restricted"}}}`
-	namespaces := env.Kube.CoreV1().Namespaces()
-	harness.Must(namespaces.Patch(t.Context(), env.Namespace, types.MergePatchType, []byte(enforce), metav1.PatchOptions{}))(t)
+	harness.EnforceRestricted(t, env.Namespace)
 
 	jobs := env.AwaitCompleted(env.SubmitBatch(harness.Jobs(
 		keeping("program", `printf half >partial; exec tail /dev/zero`),
 		// On cgroup v2 the kernel always kills the whole container. This has the same effect on v1.
-		keeping("runner", `printf half >partial; echo 1000 >/proc/1/oom_score_adj; cat /dev/zero >/dev/shm/fill`),
+		keeping("runner", harness.BeforeOOM+`printf half >partial; echo 1000 >/proc/1/oom_score_adj; cat /dev/zero >/dev/shm/fill`),
 	)).Name).JobStatuses
 
 	for _, job := range jobs {

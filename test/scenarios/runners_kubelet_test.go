@@ -6,9 +6,6 @@ import (
 	"strings"
 	"testing"
 
-	metav1 "k8s.io/apimachinery/pkg/apis/meta/v1"
-	"k8s.io/apimachinery/pkg/types"
-
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/test/harness"
@@ -25,7 +22,7 @@ func TestAJobThatRunsOutOfMemorySparesItsNeighbours(t *testing.T) {
 			t.Parallel()
 			env := harness.New(t, harness.Config("    resources: {limits: {memory: 48Mi}}"))
 			neighbour := harness.Shell("echo neighbour")
-			request := sharing(1, neighbour, harness.Shell("echo hungry; sleep 1; "+script), neighbour)
+			request := sharing(1, neighbour, harness.Shell(harness.BeforeOOM+"echo hungry; "+script), neighbour)
 			jobs := env.AwaitCompleted(env.SubmitBatch(request).Name).JobStatuses
 
 			hungry := env.AwaitEnd(jobs[1].Name, api.StateFailed, batch.ReasonOOMKilled, "48Mi")
@@ -47,9 +44,7 @@ func TestARunnerWorksRestrictedWithAReadOnlyRootAndLittleMemory(t *testing.T) {
 		"    runAsUser: 4242",
 		"    podTemplate: {spec: {containers: [{name: compute, securityContext: {readOnlyRootFilesystem: true}}]}}",
 	))
-	const enforce = `{"metadata":{"labels":{"pod-security.kubernetes.io/enforce":"restricted"}}}`
-	namespaces := env.Kube.CoreV1().Namespaces()
-	harness.Must(namespaces.Patch(t.Context(), env.Namespace, types.MergePatchType, []byte(enforce), metav1.PatchOptions{}))(t)
+	harness.EnforceRestricted(t, env.Namespace)
 
 	job := harness.Shell(`set -e
 		test $(id -u) = 4242
