@@ -33,6 +33,9 @@ func run(m *testing.M) int {
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // Chromium's sandbox refuses root
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
 		chromedp.Flag("ignore-certificate-errors-spki-list", testCertificateKey()),
+		// Without this, Chromium drops the keys and clicks that come before a page's first frame.
+		chromedp.Flag("allow-pre-commit-input", true),
+		chromedp.WSURLReadTimeout(harness.Patience),
 	}
 	for _, flag := range []string{
 		"disable-background-networking", "disable-component-update", "disable-sync", "disable-quic", "disable-dev-shm-usage",
