@@ -87,12 +87,18 @@ func TestASingleJobCanRunAsInASharedPod(t *testing.T) {
 }
 
 // countSamples gives a client whose requests for a sample of succeeded jobs are counted.
-func countSamples(t *testing.T, e *harness.Env) (harness.Client, *atomic.Int32) {
+// To that client the batch seems deleted after a few reads, which ends a wait.
+func countSamples(t *testing.T, e *harness.Env, batchName string) (harness.Client, *atomic.Int32) {
+	const readsAllowed = 4
 	samples := new(atomic.Int32)
+	var reads atomic.Int32
 	proxy := httputil.NewSingleHostReverseProxy(harness.Must(url.Parse(e.URL))(t))
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Query().Get("phase") == "Succeeded" {
 			samples.Add(1)
+		}
+		if strings.HasSuffix(r.URL.Path, "/batches/"+batchName) && reads.Add(1) > readsAllowed {
+			r.URL.Path = strings.TrimSuffix(r.URL.Path, batchName) + "deleted"
 		}
 		proxy.ServeHTTP(w, r)
 	}))
@@ -114,8 +120,8 @@ func TestTheClientsSuggestReusePodsForManyShortJobs(t *testing.T) {
 
 	script(t, e.Client, "", "wait", name, "--min-succeeded", "20").want(0, "--reuse-pods")
 
-	counted, samples := countSamples(t, e)
-	waited := script(t, counted, "", "wait", name, "--timeout", "1s").want(3)
+	counted, samples := countSamples(t, e, name)
+	waited := script(t, counted, "", "wait", name).want(1, "was deleted")
 	wantSame(t, "suggestions in a wait of several polls", strings.Count(waited.stderr, "--reuse-pods"), 1)
 	wantSame(t, "samples read", samples.Load(), 1)
 

@@ -182,6 +182,7 @@ func (p *pair) submitCrowd(job api.JobScheduleDescription, reusePods bool) {
 			held = slices.DeleteFunc(held, func(budget Budget) bool {
 				done := budget.isNear(now.PeakOf(budget).Used) || time.Now().After(deadline)
 				if done {
+					p.t.Logf("the crowd under the %s budget goes with %.0f s to spare", budget.Resource, time.Until(deadline).Seconds())
 					_ = os.Remove(holdOf(budget)) // if it stays, the jobs are found never to end
 				}
 				return done

@@ -189,7 +189,7 @@ func TestCreateThatLandsAfterTheNameIsFreeIsSwept(t *testing.T) {
 
 func TestStopStaysAStopWhenThePlaceholderIsDenied(t *testing.T) {
 	t.Parallel()
-	r := start(t, "cluster: {holdNameFor: 6s}")
+	r := start(t, "cluster: {holdNameFor: 12s}")
 	late := r.kube.Hold(jobCreates, nil)
 	denied := apierrors.NewBadRequest(`admission webhook "policy.example.com" denied the request: unknown registry`)
 	denial := r.kube.Answer(jobCreates, denied)

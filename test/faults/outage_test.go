@@ -118,6 +118,9 @@ func TestSubmitDoesNotWaitBehindOneThatASilentDatabaseHolds(t *testing.T) {
 	conn := harness.Must(pgx.Connect(ctx, r.DatabaseURL))(t)
 	defer conn.Close(ctx)
 	harness.Must(conn.Exec(ctx, "BEGIN; LOCK specs IN EXCLUSIVE MODE"))(t)
+	// The first submit times out after ten seconds, so none of them is spent on opening a connection.
+	observer := harness.Must(pgx.Connect(ctx, r.DatabaseURL))(t)
+	defer observer.Close(ctx)
 	answered := make(chan error, 1)
 	go func() {
 		reply, err := http.Post(r.URL+"/api/v1/jobs", "application/json", nil)
@@ -127,7 +130,8 @@ func TestSubmitDoesNotWaitBehindOneThatASilentDatabaseHolds(t *testing.T) {
 		answered <- err
 	}()
 	harness.Await(t, "the first submit to be inside its transaction", func() bool {
-		return query[bool](r.Env, "SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'")
+		const waiters = `SELECT FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'relation'`
+		return harness.Must(observer.Exec(ctx, waiters))(t).RowsAffected() > 0
 	}, func(waiting bool) bool { return waiting })
 
 	r.postgres.BlackHole()

@@ -19,9 +19,12 @@ func TestCreatesThatHangHoldUpNoOtherBatchOrComponent(t *testing.T) {
 	job := harness.Shell(": hang-the-create")
 	hangingBatch := harness.Jobs(slices.Repeat([]api.JobScheduleDescription{job}, slotsOfBatch+2)...)
 
+	// A create that hangs times out in the end and frees its slot. So the counts do not wait for the other jobs to run.
+	isCreated := func(job api.JobStatus) bool { return job.Created != nil }
+
 	r.SubmitBatch(hangingBatch)
 	hanging.Await(slotsOfBatch)
-	wantOneRun(r.Client, r.SubmitJob("{}").Name)
+	ofOtherBatch := r.AwaitJob(r.SubmitJob("{}").Name, "its Job", isCreated)
 	if got := hanging.Requests(); got != slotsOfBatch {
 		t.Fatalf("another batch ran after %d creates of the first, want %d", got, slotsOfBatch)
 	}
@@ -29,8 +32,11 @@ func TestCreatesThatHangHoldUpNoOtherBatchOrComponent(t *testing.T) {
 	r.SubmitBatch(hangingBatch)
 	hanging.Await(slotsOfComponent)
 	quiet := r.Component("quiet")
-	wantOneRun(quiet, quiet.SubmitJob("{}").Name)
+	ofOtherComponent := quiet.AwaitJob(quiet.SubmitJob("{}").Name, "its Job", isCreated)
 	if got := hanging.Requests(); got != slotsOfComponent {
 		t.Errorf("another component ran after %d creates of the first, want %d", got, slotsOfComponent)
 	}
+
+	wantOneRun(r.Client, ofOtherBatch.Name)
+	wantOneRun(quiet, ofOtherComponent.Name)
 }

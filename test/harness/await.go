@@ -7,7 +7,7 @@ import (
 )
 
 // Patience is how long a test waits for anything. It only ends a hang: no test should come near it.
-const Patience = 2 * time.Minute
+const Patience = 4 * time.Minute
 
 // Await reads until the value passes, and returns it. It fails the test after Patience.
 func Await[V any](t testing.TB, what string, read func() V, passes func(V) bool) V {

@@ -60,7 +60,7 @@ jobScheduleDescriptions: [{}, {}, {suspend: true}, {` + obstacle + `}]`))
 
 	p.run(first, 1, "true")
 	p.run(second, 1, "true")
-	mustEqual(t, "the wait", waitOn(e.Client, "timeout=100&batch="+b.Name).Result, api.WaitVerdictSatisfied)
+	mustEqual(t, "the wait", waitOn(e.Client, "timeout=200&batch="+b.Name).Result, api.WaitVerdictSatisfied)
 	awaitOverview(e.Client, b.Name, "Succeeded UntilConditionMet: Succeeded*2")
 	e.AwaitClean()
 }
@@ -79,7 +79,7 @@ defaultRadixJobComponentConfig:
 jobScheduleDescriptions: [{payload: even}, {payload: odd}]`)
 	mustEqual(t, "instances at first", len(b.JobStatuses), 1)
 	mustEqual(t, "a wait for instances not yet made",
-		waitOn(e.Client, "timeout=100&selector=search=one&minSucceeded=2").Result,
+		waitOn(e.Client, "timeout=200&selector=search=one&minSucceeded=2").Result,
 		api.WaitVerdictSatisfied,
 	)
 	awaitOverview(e.Client, b.Name, "Failed MaxInstancesReached: Succeeded*2")

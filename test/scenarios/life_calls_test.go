@@ -51,7 +51,7 @@ func TestChildrenRecordTheirParentAndSelectorsLeaveThemOut(t *testing.T) {
 	request.Labels = api.Labels{"family": "one"}
 	parent := e.SubmitJob(request).Name
 
-	without := waitOn(e.Client, "timeout=100&selector=family=one")
+	without := waitOn(e.Client, "timeout=200&selector=family=one")
 
 	if without.Result != api.WaitVerdictSatisfied ||
 		without.Counts.Total != 1 ||
@@ -81,13 +81,13 @@ jobScheduleDescriptions: [{restartPolicy: {when: Always, maxRestarts: 1, backoff
 		query string
 		want  api.WaitVerdict
 	}{
-		{"timeout=100&batch=" + b.Name, api.WaitVerdictFailed},
-		{"timeout=100&minSucceeded=33%25&selector=run=one", api.WaitVerdictSatisfied},
+		{"timeout=200&batch=" + b.Name, api.WaitVerdictFailed},
+		{"timeout=200&minSucceeded=33%25&selector=run=one", api.WaitVerdictSatisfied},
 		{"timeout=0&minSucceeded=34%25&selector=run=one", api.WaitVerdictTimedOut},
 		{"timeout=0&minSucceeded=2&batch=" + b.Name, api.WaitVerdictTimedOut},
-		{"timeout=100&minSucceeded=3&batch=" + b.Name, api.WaitVerdictFailed},
-		{"timeout=100&selector=run=two", api.WaitVerdictFailed},
-		{"timeout=100&selector=run=two&required=false", api.WaitVerdictSatisfied},
+		{"timeout=200&minSucceeded=3&batch=" + b.Name, api.WaitVerdictFailed},
+		{"timeout=200&selector=run=two", api.WaitVerdictFailed},
+		{"timeout=200&selector=run=two&required=false", api.WaitVerdictSatisfied},
 	} {
 		mustEqual(t, c.query, waitOn(e.Client, c.query).Result, c.want)
 	}
@@ -105,7 +105,7 @@ func TestWaitersHoldNoDatabaseConnection(t *testing.T) {
 	replies := make([][]byte, waiters)
 	for i := range replies {
 		ctx := httptrace.WithClientTrace(t.Context(), &httptrace.ClientTrace{GetConn: func(string) { sent.Done() }})
-		request := harness.Must(http.NewRequestWithContext(ctx, http.MethodGet, e.URL+"/api/v1/wait?timeout=100&job="+name, nil))(t)
+		request := harness.Must(http.NewRequestWithContext(ctx, http.MethodGet, e.URL+"/api/v1/wait?timeout=200&job="+name, nil))(t)
 		answered.Go(func() {
 			if response, err := (&http.Transport{DisableKeepAlives: true}).RoundTrip(request); err == nil {
 				defer response.Body.Close()

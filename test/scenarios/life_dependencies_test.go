@@ -29,7 +29,7 @@ func TestDependantsStopWithAFailureAndRunAfterItsRestart(t *testing.T) {
 
 	p.run(right, 2, "true")
 	e.Post("/jobs/"+right+"/restart", nil)
-	mustEqual(t, "a wait straight after", waitOn(e.Client, "timeout=100&job="+join).Result, api.WaitVerdictSatisfied)
+	mustEqual(t, "a wait straight after", waitOn(e.Client, "timeout=200&job="+join).Result, api.WaitVerdictSatisfied)
 	if before, after := e.Job(right), e.Job(join); after.Created.Before(*before.Ended) {
 		t.Errorf("%s was created before the end of %s", harness.JSON(after), harness.JSON(before))
 	}

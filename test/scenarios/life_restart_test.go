@@ -31,7 +31,7 @@ jobScheduleDescriptions:
     ` + obstacle)
 
 	// Had it been Failed between its attempts, the wait would say so.
-	mustEqual(t, "the wait", waitOn(e.Client, "timeout=100&job="+b.JobStatuses[0].Name).Result, api.WaitVerdictSatisfied)
+	mustEqual(t, "the wait", waitOn(e.Client, "timeout=200&job="+b.JobStatuses[0].Name).Result, api.WaitVerdictSatisfied)
 	e.AwaitCompleted(b.Name)
 
 	const failed = "Failed/NonZeroExitCode"
@@ -89,7 +89,7 @@ func TestOnlyRunningTimeResetsTheRestartCounter(t *testing.T) {
 	b := e.SubmitBatch(`
 defaultRadixJobComponentConfig:
   restartPolicy: {when: OnFailure, maxRestarts: 1, backoffSeconds: 0, resetAfterSeconds: 2}
-  command: [sh, -c, 'case $BATCHYARD_ATTEMPT in 1) exit 1;; 2) sleep 3; exit 1;; esac']
+  command: [sh, -c, 'case $BATCHYARD_ATTEMPT in 1) exit 1;; 2) sleep 7; exit 1;; esac']
 jobScheduleDescriptions:
   - {}
   - {restartPolicy: {when: OnFailure, maxRestarts: 1, backoffSeconds: 0, resetAfterSeconds: 3600}}`)

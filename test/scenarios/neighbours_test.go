@@ -10,6 +10,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/localstack"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -54,7 +55,10 @@ func TestPodIsRetriedBesideAContainerThatNeverEnds(t *testing.T) {
 }
 
 func TestAnotherContainersFailureNeitherFailsNorRerunsAJob(t *testing.T) {
-	t.Parallel()
+	// Kubernetes replaces the pod ten seconds after its end, and a busy kubelet can take that long to report the end.
+	if harness.Node != localstack.NodeKubelet {
+		t.Parallel()
+	}
 	share := harness.NewShare(t)
 	e := harness.New(t, share.Config())
 	e.InjectContainer("exit 9", nil)
