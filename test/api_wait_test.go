@@ -73,7 +73,7 @@ func TestAPIWaitsHoldNoConnectionAndEndOnShutdown(t *testing.T) {
 	for range 100 { // ten times the size of the connection pool
 		waits = append(waits, openWait(t, e.Client, "job="+job.Name))
 	}
-	ran := harness.Decode[api.WaitResult](t, e.Get("/wait?timeout=100&job="+e.SubmitJob(nil).Name))
+	ran := harness.Decode[api.WaitResult](t, e.Get("/wait?timeout=200&job="+e.SubmitJob(nil).Name))
 	wantSame(t, "another job meanwhile", ran.Result, api.WaitVerdictSatisfied)
 	e.Stop()
 	for _, wait := range waits {

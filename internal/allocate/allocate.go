@@ -41,12 +41,12 @@ type Grant struct {
 	Idle  bool         // the lane is Locked, so the slots must not be claimed
 }
 
-// An Allocator hands out free slots. All that it remembers between calls is the order in which
-// components and owners last got one, so that those that tie alternate. The zero value is ready to use.
+// An Allocator hands out free slots. Between calls it remembers only turns: the order in which components
+// and owners last got a slot, so that those that tie alternate. The zero value is ready to use.
 type Allocator struct {
 	clock int64 // counts the turns
 	turns map[Account]int64
-	taken map[Account]*takenTurn // in the last call of Allocate
+	taken map[Account]*takenTurn // in the last call of Allocate, for GiveBackTurns
 }
 
 // Allocate shares up to maxSlots slots among the lanes. It adds them to the usage, and renews its reservations.

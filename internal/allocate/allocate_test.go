@@ -205,3 +205,32 @@ func TestALockedLaneGetsIdleSlotsOnlyIfTheyCanRunOut(t *testing.T) {
 		}
 	}
 }
+
+func TestOnlyAComponentThatGotNoSlotAfterAllKeepsItsTurn(t *testing.T) {
+	components := map[string]ComponentLimits{"a": {}, "b": {}}
+	lanes := []Lane{
+		{Pool: Pool{Component: "a"}, Batch: 1, Room: 1},
+		{Pool: Pool{Component: "a"}, Batch: 2, Room: 1},
+		{Pool: Pool{Component: "b"}, Batch: 3, Room: 1},
+	}
+	for _, c := range []struct {
+		name     string
+		slots    int // component a gets the first and the third
+		unserved []int64
+		wantNext int64
+	}{
+		{name: "it was served", slots: 1, wantNext: 3},
+		{name: "its batch was locked", slots: 1, unserved: []int64{1}, wantNext: 1},
+		{name: "one of its two batches was locked", slots: 3, unserved: []int64{1}, wantNext: 3},
+		{name: "both were", slots: 3, unserved: []int64{1, 2}, wantNext: 1},
+	} {
+		limits := Limits{MaxStarting: 100, MaxParallel: 100, Components: components}
+		var allocator Allocator
+		allocator.Allocate(limits, &Usage{}, lanes, c.slots, true)
+		allocator.GiveBackTurns(c.unserved)
+
+		if next := allocator.Allocate(limits, &Usage{}, lanes, 1, true)[0].Batch; next != c.wantNext {
+			t.Errorf("%s: batch %d is next, want %d", c.name, next, c.wantNext)
+		}
+	}
+}

@@ -48,7 +48,10 @@ func LogIsGone(err error) bool {
 	return apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) || errors.Is(err, errLogRemoved)
 }
 
-var errLogRemoved = errors.New("the node no longer has the container's log")
+var (
+	errLogRemoved   = errors.New("the node no longer has the container's log")
+	errLogNotOpened = errors.New("the node could not open the container's log")
+)
 
 // The kubelet sends status 200 before it reads a log. If it then meets an error, it can only append
 // the error's text to the log, as a last line with no line break. kubeletErrors maps the words with
@@ -56,13 +59,13 @@ var errLogRemoved = errors.New("the node no longer has the container's log")
 var kubeletErrors = map[string]error{
 	"rpc error: code = NotFound desc = ":         nil, // a followed container has ended and been removed
 	"unable to retrieve container logs for ":     errLogRemoved,
-	`failed to try resolving symlinks in path "`: errLogRemoved, // the file has gone, and the container not yet
-	`failed to open log file "/var/log/pods/`:    errLogRemoved, // the path tells it from a program's own words
+	`failed to try resolving symlinks in path "`: errLogNotOpened,
+	`failed to open log file "/var/log/pods/`:    errLogNotOpened, // the path tells it from a program's own words
 	"failed to create fsnotify watcher: ":        errors.New("the node has run out of inotify instances"),
 }
 
 // longestKubeletError is how many bytes at the end of a log are searched for an error's text.
-const longestKubeletError = 512
+const longestKubeletError = 1024
 
 // withoutKubeletErrors removes an error's text from the end of a log, so that it is not taken for the program's output.
 func withoutKubeletErrors(log io.Reader) io.Reader {
@@ -104,6 +107,12 @@ func findKubeletError(src []byte, atEOF bool) (outputEnd int, err error) {
 			// The rest of the words may come with the next read.
 			outputEnd = lineStart
 		}
+	}
+
+	// The file is missing for a moment when it is rotated, and just before its
+	// container is removed. This read has no more to give, and the next tells which it was.
+	if errors.Is(err, errLogNotOpened) && strings.HasSuffix(line, "no such file or directory") {
+		return outputEnd, nil
 	}
 	return outputEnd, err
 }

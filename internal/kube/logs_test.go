@@ -21,8 +21,10 @@ func TestKubeletsErrorsAreNotPartOfALog(t *testing.T) {
 		{sent: long + "\n" + removed, want: long + "\n"},
 		{sent: removed + long, want: removed + long},
 		{sent: "unable to retrieve container logs for containerd://5f", fails: true},
-		{sent: `failed to try resolving symlinks in path "/var/log/pods/a/0.log": lstat: no such file or directory`, fails: true},
-		{sent: `failed to open log file "/var/log/pods/a/0.log": open: no such file or directory`, fails: true},
+		{sent: `failed to try resolving symlinks in path "/var/log/pods/a/0.log": lstat: no such file or directory`},
+		{sent: `failed to try resolving symlinks in path "` + strings.Repeat("long/", 150) + `": no such file or directory`},
+		{sent: `failed to open log file "/var/log/pods/a/0.log": open: no such file or directory`},
+		{sent: `failed to open log file "/var/log/pods/a/0.log": open: too many open files`, fails: true},
 		{sent: `failed to open log file "mine.log"`, want: `failed to open log file "mine.log"`},
 		{sent: "one\nfailed to create fsnotify watcher: too many open files", want: "one\n", fails: true},
 	} {

@@ -26,7 +26,7 @@ func TestCreatesThatHangHoldUpNoOtherBatchOrComponent(t *testing.T) {
 	hanging.Await(slotsOfBatch)
 	ofOtherBatch := r.AwaitJob(r.SubmitJob("{}").Name, "its Job", isCreated)
 	if got := hanging.Requests(); got != slotsOfBatch {
-		t.Fatalf("another batch ran after %d creates of the first, want %d", got, slotsOfBatch)
+		t.Fatalf("another batch's Job came after %d creates of the first, want %d", got, slotsOfBatch)
 	}
 
 	r.SubmitBatch(hangingBatch)
@@ -34,7 +34,7 @@ func TestCreatesThatHangHoldUpNoOtherBatchOrComponent(t *testing.T) {
 	quiet := r.Component("quiet")
 	ofOtherComponent := quiet.AwaitJob(quiet.SubmitJob("{}").Name, "its Job", isCreated)
 	if got := hanging.Requests(); got != slotsOfComponent {
-		t.Errorf("another component ran after %d creates of the first, want %d", got, slotsOfComponent)
+		t.Errorf("another component's Job came after %d creates of the first, want %d", got, slotsOfComponent)
 	}
 
 	wantOneRun(r.Client, ofOtherBatch.Name)

@@ -64,7 +64,9 @@ type Launcher struct {
 	due       loop.Signal
 	allocator allocate.Allocator
 	lastEager time.Time // of the last grant that did not wait for slots to gather
-	locked    lockedBatches
+
+	locked     lockedBatches
+	lastSearch time.Time // for more locked batches
 
 	demandsFilled bool
 	nextFullRead  time.Time // see owners.go

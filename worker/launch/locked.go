@@ -31,16 +31,19 @@ const (
 	recheckEvery = 2 * loop.LockedWait
 
 	// searchAfter is how long a lock lasts before the launcher looks for other batches that are locked too.
+	// It is also the time between two such searches.
 	searchAfter = 2 * briefLock
+
+	// deepestSearch bounds how long one search keeps the launches waiting. The next goes on where it ended.
+	deepestSearch = 64 * maxClaim
 )
 
 // lockedBatches holds the batches that have been found locked and not since found free, by key.
 type lockedBatches map[int64]*lockedSpell
 
 type lockedSpell struct {
-	since    time.Time
-	searched bool // a search for other locks has been made since
-	warned   bool
+	since  time.Time
+	warned bool
 }
 
 // note records that the batches are locked.
@@ -57,7 +60,7 @@ type lockCheck struct {
 	free    []int64
 	awaited []int64 // still locked, and their slots stay idle
 	overdue []int64 // still locked, and others get their slots
-	search  bool    // one that is awaited has lasted searchAfter, and has had no search
+	search  bool    // one that is awaited has lasted searchAfter
 }
 
 // checkLocks looks again at the batches that were first found locked at least briefLock ago.
@@ -84,9 +87,7 @@ func (l *Launcher) checkLocks(ctx context.Context, now time.Time) (lockCheck, er
 			check.free = append(check.free, key)
 		case length < lockPatience:
 			check.awaited = append(check.awaited, key)
-			if length >= searchAfter && !l.locked[key].searched {
-				check.search = true
-			}
+			check.search = check.search || length >= searchAfter
 			l.Loops.WantBatch(key)
 		default:
 			check.overdue = append(check.overdue, key)
@@ -133,11 +134,17 @@ func batchesOf(grants []allocate.Grant) []int64 {
 // searchForLocks notes which batches at the front of the queue are locked. One transaction can hold hundreds
 // of batches, and if claims found them one by one, each would leave the slots idle in its turn.
 //
-// A read takes only the first lanes of each pool or owner. So it reads on, past those that are locked, until it finds no more.
+// A read takes only the first lanes of each pool or owner. So it reads
+// on past those that are locked, twice as far each time, until it finds no more.
 func (l *Launcher) searchForLocks(ctx context.Context, limits allocate.Limits) error {
+	if l.Clock.Since(l.lastSearch) < searchAfter {
+		return nil
+	}
+	defer func() { l.lastSearch = l.Clock.Now() }()
+
 	checked := map[int64]bool{}
-	for {
-		read := store.QueueRead{Limits: limits, PerPool: maxClaim, PassOver: slices.Collect(maps.Keys(l.locked))}
+	for perPool := maxClaim; perPool <= deepestSearch; perPool *= 2 {
+		read := store.QueueRead{Limits: limits, PerPool: perPool, PassOver: slices.Collect(maps.Keys(l.locked))}
 		_, lanes, err := l.Store.Contenders(ctx, read)
 		if err != nil {
 			return err
@@ -150,20 +157,13 @@ func (l *Launcher) searchForLocks(ctx context.Context, limits allocate.Limits) e
 			}
 		}
 		if len(unchecked) == 0 {
-			break
+			return nil
 		}
 		locked, err := l.Store.LockedBatches(ctx, unchecked)
-		if err != nil {
+		if err != nil || len(locked) == 0 {
 			return err
 		}
-		if len(locked) == 0 {
-			break
-		}
 		l.locked.note(locked, l.Clock.Now())
-	}
-
-	for _, spell := range l.locked {
-		spell.searched = true
 	}
 	return nil
 }

@@ -3,6 +3,7 @@ package launch
 import (
 	"context"
 	"fmt"
+	"io"
 	"slices"
 	"testing"
 	"time"
@@ -10,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/plan"
 	"github.com/batchyard/batchyard/store"
 	"github.com/batchyard/batchyard/worker/workertest"
@@ -24,12 +26,14 @@ func alike(jobs int) []api.JobScheduleDescription {
 }
 
 // whileLocked calls body as a transaction holds the batches of the owners whose names begin with "locked".
-func (r *sharingRig) whileLocked(body func()) {
+func (r *sharingRig) whileLocked(body func()) { r.whileLockedOf("locked", body) }
+
+func (r *sharingRig) whileLockedOf(ownerPrefix string, body func()) {
 	holder, err := pgx.ConnectConfig(r.t.Context(), r.db.Config())
 	workertest.NoError(r.t, err)
 	defer holder.Close(r.t.Context())
 
-	_, err = holder.Exec(r.t.Context(), `BEGIN; SELECT FROM batches WHERE owner LIKE 'locked%' FOR NO KEY UPDATE`)
+	_, err = holder.Exec(r.t.Context(), `BEGIN; SELECT FROM batches WHERE owner LIKE '`+ownerPrefix+`%' FOR NO KEY UPDATE`)
 	workertest.NoError(r.t, err)
 	body()
 	_, err = holder.Exec(r.t.Context(), `COMMIT`)
@@ -55,6 +59,51 @@ func (r *sharingRig) preferBatchesSoFar() {
 // freeSlots removes the attempts, past the trigger that guards them.
 func (r *sharingRig) freeSlots() {
 	r.exec(`BEGIN; SET LOCAL session_replication_role = replica; DELETE FROM attempts; COMMIT`)
+}
+
+// A watchedStore counts the reads of the queue, and can make them fail.
+type watchedStore struct {
+	Store
+	reads   int
+	failure error
+}
+
+func (s *watchedStore) Contenders(ctx context.Context, read store.QueueRead) (allocate.Usage, []allocate.Lane, error) {
+	s.reads++
+	if s.failure != nil {
+		return allocate.Usage{}, nil, s.failure
+	}
+	return s.Store.Contenders(ctx, read)
+}
+
+func TestLocksThatBeginDuringAnotherAreWaitedForMeanwhile(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 1")
+	r.SubmitAs("locked", alike(1))
+	for range 5 {
+		r.SubmitAs("later", alike(1))
+	}
+	r.preferBatchesSoFar()
+	r.SubmitAs("other", alike(1))
+
+	r.whileLocked(func() {
+		r.launchFor(searchAfter+briefLock, 50*time.Millisecond)
+		r.whileLockedOf("later", func() { r.launchFor(lockPatience+time.Second, 100*time.Millisecond) })
+	})
+	r.want(attemptsByOwner, "other 1")
+}
+
+func TestALockThatIsWaitedForCostsFewReads(t *testing.T) {
+	r := newSharingRig(t, "    maxParallel: 1")
+	r.SubmitAs("locked", alike(1))
+	watched := &watchedStore{Store: r.Leader}
+	r.launcher.Store = watched
+
+	r.whileLocked(func() { r.launchFor(2*time.Second, 100*time.Millisecond) })
+
+	const launches, searches = 20, 3
+	if watched.reads != launches+searches {
+		t.Errorf("the queue was read %d times, want %d", watched.reads, launches+searches)
+	}
 }
 
 func TestALockThatStaysOpenIsWaitedForOnlyOnce(t *testing.T) {
@@ -193,11 +242,11 @@ func TestBriefLocksBeforeAndAfterAnOutageCostABatchNoSlot(t *testing.T) {
 			r.launcher.ClusterDown = func() bool { return false }
 		},
 		"of the store": func(r *sharingRig) {
-			ended, cancel := context.WithCancel(r.t.Context())
-			cancel()
-			if _, err := r.launcher.launch(ended); err == nil {
+			r.launcher.Store = &watchedStore{Store: r.Leader, failure: io.ErrUnexpectedEOF}
+			if _, err := r.launcher.launch(r.t.Context()); err == nil {
 				r.t.Fatal("the launch did not fail")
 			}
+			r.launcher.Store = r.Leader
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
