@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -47,10 +48,16 @@ func (a *Allocator) FirstOwners(limits Limits, usage *Usage, component string, c
 	return owners
 }
 
-// noteOwners puts the owners that have begun to wait at the back of the line, in the order of their batches.
+// A waitingOwner is what the lanes that were read show of one owner.
+type waitingOwner struct {
+	oldestBatch int64
+	since       time.Time // the earliest LastServed
+}
+
+// noteOwners gives the owners that have begun to wait their places in the line.
 // In a component whose owners were all read, it forgets those that wait no longer.
 func (a *Allocator) noteOwners(limits Limits, lanes []Lane) {
-	oldestBatch := map[Account]int64{}
+	waiting := map[Account]waitingOwner{}
 	partlyRead := map[string]bool{} // has each component of which any lane was read
 	for i := range lanes {
 		lane := &lanes[i]
@@ -58,26 +65,58 @@ func (a *Allocator) noteOwners(limits Limits, lanes []Lane) {
 			continue
 		}
 		account := ownerAccount(lane.Component, lane.Owner)
-		if oldest, seen := oldestBatch[account]; !seen || lane.Batch < oldest {
-			oldestBatch[account] = lane.Batch
+		owner, seen := waiting[account]
+		if !seen || lane.Batch < owner.oldestBatch {
+			owner.oldestBatch = lane.Batch
 		}
+		if !seen || lane.LastServed.Before(owner.since) {
+			owner.since = lane.LastServed
+		}
+		waiting[account] = owner
 		partlyRead[lane.Component] = partlyRead[lane.Component] || lane.LastOwnerRead
 	}
 
 	for component, partly := range partlyRead {
 		if !partly {
-			a.forgetOwners(component, oldestBatch)
+			a.forgetOwners(component, waiting)
 		}
 	}
-	byAge := func(x, y Account) int { return cmp.Compare(oldestBatch[x], oldestBatch[y]) }
-	for _, account := range slices.SortedFunc(maps.Keys(oldestBatch), byAge) {
-		if _, known := a.turns[account]; !known {
-			a.takeTurn(account)
+	a.addNewOwners(waiting)
+}
+
+// addNewOwners puts them at the back of the line, in the order of their batches.
+//
+// While no slot is free the queue is not read, so an owner is first seen when a slot has just been freed. An owner
+// that held that slot while the new ones waited goes behind them, or it would get the slot back at once.
+func (a *Allocator) addNewOwners(waiting map[Account]waitingOwner) {
+	var newcomers []Account
+	lastArrival := map[string]time.Time{} // in each component
+	for account, owner := range waiting {
+		if _, known := a.turns[account]; known {
+			continue
 		}
+		newcomers = append(newcomers, account)
+		if owner.since.After(lastArrival[account.Component]) {
+			lastArrival[account.Component] = owner.since
+		}
+	}
+
+	var servedSince []Account
+	for account, owner := range waiting {
+		arrival, hasNewcomers := lastArrival[account.Component]
+		if hasNewcomers && owner.since.After(arrival) {
+			servedSince = append(servedSince, account)
+		}
+	}
+
+	slices.SortFunc(newcomers, func(x, y Account) int { return cmp.Compare(waiting[x].oldestBatch, waiting[y].oldestBatch) })
+	slices.SortFunc(servedSince, func(x, y Account) int { return cmp.Compare(a.turns[x], a.turns[y]) })
+	for _, account := range slices.Concat(newcomers, servedSince) {
+		a.takeTurn(account)
 	}
 }
 
-func (a *Allocator) forgetOwners(component string, except map[Account]int64) {
+func (a *Allocator) forgetOwners(component string, except map[Account]waitingOwner) {
 	maps.DeleteFunc(a.turns, func(account Account, _ int64) bool {
 		_, waiting := except[account]
 		return account.Scope == api.BudgetScopeOwner && account.Component == component && !waiting
