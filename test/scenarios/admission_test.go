@@ -17,8 +17,6 @@ import (
 	"github.com/batchyard/batchyard/test/harness"
 )
 
-var dryRun = metav1.CreateOptions{DryRun: []string{metav1.DryRunAll}}
-
 // plainJob is a Kubernetes Job that never makes a pod.
 func plainJob(name string) *batchv1.Job {
 	return &batchv1.Job{
