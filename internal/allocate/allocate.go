@@ -41,12 +41,14 @@ type Grant struct {
 	Idle  bool         // the lane is Locked, so the slots must not be claimed
 }
 
-// An Allocator hands out free slots. Between calls it remembers only turns: the order in which components
-// and owners last got a slot, so that those that tie alternate. The zero value is ready to use.
+// An Allocator hands out free slots. Between calls it remembers only turns, so that those that tie alternate: the
+// order in which components last got a slot, and owners last got or freed one. The zero value is ready to use.
 type Allocator struct {
 	clock int64 // counts the turns
 	turns map[Account]int64
 	taken map[Account]*takenTurn // in the last call of Allocate, for GiveBackTurns
+
+	slotsHeld map[Account]int // by each owner, when the last call of Allocate began
 }
 
 // Allocate shares up to maxSlots slots among the lanes. It adds them to the usage, and renews its reservations.
@@ -63,6 +65,7 @@ type Allocator struct {
 //   - Unless eager is set, for a pool that is close to MaxStarting: see nearlyFullPools.
 func (a *Allocator) Allocate(limits Limits, usage *Usage, lanes []Lane, maxSlots int, eager bool) []Grant {
 	a.noteOwners(limits, lanes)
+	a.noteFreedSlots(usage)
 	a.taken = map[Account]*takenTurn{}
 	limits.renewReservations(usage, lanes)
 	r := newRound(a, limits, usage, lanes)

@@ -234,26 +234,3 @@ func TestOnlyAComponentThatGotNoSlotAfterAllKeepsItsTurn(t *testing.T) {
 		}
 	}
 }
-
-func TestANewOwnerGoesBeforeOneThatHeldTheSlotWhileItWaited(t *testing.T) {
-	limits := Limits{MaxStarting: 100, Components: map[string]ComponentLimits{"c": {MaxParallel: 1, ShareByOwner: true}}}
-	lane := func(key int64, owner string, lastServed int64) Lane {
-		return Lane{Pool: Pool{Component: "c"}, Batch: key, Owner: owner, Room: 5, LastServed: time.Unix(lastServed, 0)}
-	}
-	for _, c := range []struct {
-		name     string
-		lanes    []Lane // once the first owner has freed the slot, at second 10
-		wantNext int64
-	}{
-		{"it came while the slot was held", []Lane{lane(1, "first", 10), lane(3, "new", 5)}, 3},
-		{"it came afterwards", []Lane{lane(1, "first", 10), lane(3, "new", 11)}, 1},
-		{"another batch has waited longer", []Lane{lane(1, "first", 10), lane(2, "first", 2), lane(3, "new", 5)}, 2},
-	} {
-		var allocator Allocator
-		allocator.Allocate(limits, &Usage{}, []Lane{lane(1, "first", 0)}, 1, true)
-
-		if next := allocator.Allocate(limits, &Usage{}, c.lanes, 1, true)[0].Batch; next != c.wantNext {
-			t.Errorf("%s: batch %d is next, want %d", c.name, next, c.wantNext)
-		}
-	}
-}

@@ -60,7 +60,7 @@ func (p *place) batchStanding() standing {
 // A party is a component or an owner in a line.
 type party struct {
 	standing
-	turn int64 // when it last got a slot, by Allocator.clock; of two that stand equal, the earlier goes first
+	turn int64 // when it last went to the back, by Allocator.clock; of two that stand equal, the earlier goes first
 }
 
 func (p party) compare(other party) int {

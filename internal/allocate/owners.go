@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -48,16 +47,10 @@ func (a *Allocator) FirstOwners(limits Limits, usage *Usage, component string, c
 	return owners
 }
 
-// A waitingOwner is what the lanes that were read show of one owner.
-type waitingOwner struct {
-	oldestBatch int64
-	since       time.Time // the earliest LastServed
-}
-
-// noteOwners gives the owners that have begun to wait their places in the line.
+// noteOwners puts the owners that have begun to wait at the back of the line, in the order of their batches.
 // In a component whose owners were all read, it forgets those that wait no longer.
 func (a *Allocator) noteOwners(limits Limits, lanes []Lane) {
-	waiting := map[Account]waitingOwner{}
+	oldestBatch := map[Account]int64{}
 	partlyRead := map[string]bool{} // has each component of which any lane was read
 	for i := range lanes {
 		lane := &lanes[i]
@@ -65,60 +58,51 @@ func (a *Allocator) noteOwners(limits Limits, lanes []Lane) {
 			continue
 		}
 		account := ownerAccount(lane.Component, lane.Owner)
-		owner, seen := waiting[account]
-		if !seen || lane.Batch < owner.oldestBatch {
-			owner.oldestBatch = lane.Batch
+		if oldest, seen := oldestBatch[account]; !seen || lane.Batch < oldest {
+			oldestBatch[account] = lane.Batch
 		}
-		if !seen || lane.LastServed.Before(owner.since) {
-			owner.since = lane.LastServed
-		}
-		waiting[account] = owner
 		partlyRead[lane.Component] = partlyRead[lane.Component] || lane.LastOwnerRead
 	}
 
 	for component, partly := range partlyRead {
 		if !partly {
-			a.forgetOwners(component, waiting)
+			a.forgetOwners(component, oldestBatch)
 		}
 	}
-	a.addNewOwners(waiting)
-}
-
-// addNewOwners puts them at the back of the line, in the order of their batches.
-//
-// While no slot is free the queue is not read, so an owner is first seen when a slot has just been freed. An owner
-// that held that slot while the new ones waited goes behind them, or it would get the slot back at once.
-func (a *Allocator) addNewOwners(waiting map[Account]waitingOwner) {
-	var newcomers []Account
-	lastArrival := map[string]time.Time{} // in each component
-	for account, owner := range waiting {
-		if _, known := a.turns[account]; known {
-			continue
+	byAge := func(x, y Account) int { return cmp.Compare(oldestBatch[x], oldestBatch[y]) }
+	for _, account := range slices.SortedFunc(maps.Keys(oldestBatch), byAge) {
+		if _, known := a.turns[account]; !known {
+			a.takeTurn(account)
 		}
-		newcomers = append(newcomers, account)
-		if owner.since.After(lastArrival[account.Component]) {
-			lastArrival[account.Component] = owner.since
-		}
-	}
-
-	var servedSince []Account
-	for account, owner := range waiting {
-		arrival, hasNewcomers := lastArrival[account.Component]
-		if hasNewcomers && owner.since.After(arrival) {
-			servedSince = append(servedSince, account)
-		}
-	}
-
-	slices.SortFunc(newcomers, func(x, y Account) int { return cmp.Compare(waiting[x].oldestBatch, waiting[y].oldestBatch) })
-	slices.SortFunc(servedSince, func(x, y Account) int { return cmp.Compare(a.turns[x], a.turns[y]) })
-	for _, account := range slices.Concat(newcomers, servedSince) {
-		a.takeTurn(account)
 	}
 }
 
-func (a *Allocator) forgetOwners(component string, except map[Account]waitingOwner) {
+func (a *Allocator) forgetOwners(component string, except map[Account]int64) {
 	maps.DeleteFunc(a.turns, func(account Account, _ int64) bool {
 		_, waiting := except[account]
 		return account.Scope == api.BudgetScopeOwner && account.Component == component && !waiting
 	})
+}
+
+// noteFreedSlots puts the owners that have freed a slot since the last call at the back of the line.
+// Otherwise one would get its slot back ahead of an owner that began to wait while it was held.
+func (a *Allocator) noteFreedSlots(usage *Usage) {
+	var freed []Account
+	for account, held := range a.slotsHeld {
+		_, waits := a.turns[account]
+		if waits && usage.accounts[account].live < held {
+			freed = append(freed, account)
+		}
+	}
+	slices.SortFunc(freed, func(x, y Account) int { return cmp.Compare(a.turns[x], a.turns[y]) })
+	for _, account := range freed {
+		a.takeTurn(account)
+	}
+
+	a.slotsHeld = map[Account]int{}
+	for account, holdings := range usage.accounts {
+		if account.Scope == api.BudgetScopeOwner {
+			a.slotsHeld[account] = holdings.live
+		}
+	}
 }
