@@ -116,8 +116,8 @@ func (v *liveLog) read(to io.Writer, follow bool) error {
 
 // noteRead records how a read went.
 func (v *liveLog) noteRead(addedText bool, took time.Duration, err error) {
-	// Finding the log gone, with nothing new in it, casts no doubt on an earlier clean end.
-	stillClean := v.endedClean && !addedText && kube.LogIsGone(err)
+	// Finding no log, and nothing new, casts no doubt on an earlier clean end.
+	stillClean := v.endedClean && !addedText && kube.LogIsAbsent(err)
 	v.endedClean = err == nil || stillClean
 	v.reads++
 	if addedText {

@@ -48,9 +48,16 @@ func LogIsGone(err error) bool {
 	return apierrors.IsNotFound(err) || apierrors.IsBadRequest(err) || errors.Is(err, errLogRemoved)
 }
 
+// LogIsAbsent reports whether a log is gone or its file was missing. Neither means that an earlier read was cut short.
+// A missing file is worth another read: it is missing for a moment when it is rotated, and just before its container is removed.
+func LogIsAbsent(err error) bool {
+	return LogIsGone(err) || errors.Is(err, errLogFileMissing)
+}
+
 var (
-	errLogRemoved   = errors.New("the node no longer has the container's log")
-	errLogNotOpened = errors.New("the node could not open the container's log")
+	errLogRemoved     = errors.New("the node no longer has the container's log")
+	errLogNotOpened   = errors.New("the node could not open the container's log")
+	errLogFileMissing = errors.New("the node did not find the container's log file")
 )
 
 // The kubelet sends status 200 before it reads a log. If it then meets an error, it can only append
@@ -109,10 +116,8 @@ func findKubeletError(src []byte, atEOF bool) (outputEnd int, err error) {
 		}
 	}
 
-	// The file is missing for a moment when it is rotated, and just before its
-	// container is removed. This read has no more to give, and the next tells which it was.
 	if errors.Is(err, errLogNotOpened) && strings.HasSuffix(line, "no such file or directory") {
-		return outputEnd, nil
+		return outputEnd, errLogFileMissing
 	}
 	return outputEnd, err
 }

@@ -4,6 +4,7 @@ package scenarios_test
 
 import (
 	"errors"
+	"io"
 	"net/http"
 	"strings"
 	"sync/atomic"
@@ -42,6 +43,54 @@ func (l logOutage) RoundTrip(r *http.Request) (*http.Response, error) {
 		return nil, errors.New("the node does not answer")
 	}
 	return l.next.RoundTrip(r)
+}
+
+// What a kubelet sends, with status 200, in place of a log.
+const (
+	logFileIsMissing = `failed to open log file "/var/log/pods/a/0.log": open /var/log/pods/a/0.log: no such file or directory`
+	logWasRemoved    = "unable to retrieve container logs for containerd://5f"
+)
+
+// replacedLogs replaces the replies to the requests for logs that have these numbers, counted from 1.
+type replacedLogs struct {
+	next    http.RoundTripper
+	count   *atomic.Int32
+	replies map[int32]string
+}
+
+func (l replacedLogs) RoundTrip(r *http.Request) (*http.Response, error) {
+	reply, err := l.next.RoundTrip(r)
+	if err != nil || !strings.HasSuffix(r.URL.Path, "/log") {
+		return reply, err
+	}
+	if text, replaced := l.replies[l.count.Add(1)]; replaced {
+		reply.Body.Close()
+		reply.Body = io.NopCloser(strings.NewReader(text))
+	}
+	return reply, nil
+}
+
+func TestStoredLogIsWholeThoughItsFileWasMissingOnce(t *testing.T) {
+	t.Parallel()
+	for name, replies := range map[string]map[int32]string{
+		"before it was read":            {1: logFileIsMissing},
+		"between its end and a removal": {2: logFileIsMissing, 3: logWasRemoved},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			e := harness.Prepare(t, harness.Config())
+			var requests atomic.Int32
+			e.Options.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return replacedLogs{next, &requests, replies} })
+			e.Start()
+
+			// A log that ends within a line is read twice.
+			job := e.AwaitStatus(e.SubmitJob(harness.Shell("printf done")).Name, api.StateSucceeded).Name
+			e.AwaitClean()
+
+			expectLog(t, e, job, "", "done")
+			want(t, "log requests", requests.Load(), 3)
+		})
+	}
 }
 
 func TestFinishedPodsLogOutlastsAnOutage(t *testing.T) {

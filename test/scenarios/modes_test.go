@@ -33,6 +33,7 @@ var ownPodsOnly = map[string][]string{
 		"TestFollowedLogResumesWhenTheLinkToItsNodeIsCut",
 		"TestLogThatIsCutPartWayIsReadWhole",
 		"TestLogThatNeverComesBlocksNeitherStopNorCleanUp",
+		"TestStoredLogIsWholeThoughItsFileWasMissingOnce",
 		"TestStoredLogOfAFinishedPodIsWholeAfterACut",
 		"TestStoredLogOfAStoppedPodIsWholeAfterACut",
 	},

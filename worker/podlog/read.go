@@ -62,7 +62,7 @@ func (p *Capturer) readLog(ctx context.Context, from source, to io.Writer, markO
 			return reader.gap
 		}
 
-		lastEndedCleanly = false
+		lastEndedCleanly = lastEndedCleanly && kube.LogIsAbsent(err)
 		failures++
 		outOfTries := from.doomed && failures == doomedTries
 		hopeless := kube.LogIsGone(err) || apierrors.IsForbidden(err)
