@@ -168,7 +168,8 @@ func TestARefusedConnectionCostsNoWorkingOne(t *testing.T) {
 	s := openStore(t, Options{URL: address + "&password=secret"})
 	held, err := s.requestPool.Acquire(t.Context())
 	noError(t, err)
-	session := held.Conn()
+	// Once it is released, the connection itself belongs to whoever takes it next.
+	closed := held.Conn().PgConn().CleanupDone()
 	// The feed's poll may take a connection at any time, so the pool needs a second for the submit.
 	spare, err := s.requestPool.Acquire(t.Context())
 	noError(t, err)
@@ -185,8 +186,10 @@ func TestARefusedConnectionCostsNoWorkingOne(t *testing.T) {
 
 	// No new connection can be made, so only one that was kept can serve this.
 	submitOne(t, s)
-	if session.IsClosed() {
+	select {
+	case <-closed:
 		t.Error("a working connection was closed")
+	default:
 	}
 }
 
