@@ -12,6 +12,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strconv"
 	"strings"
 	"syscall"
@@ -173,6 +174,12 @@ func (p *pod) start() {
 	}
 	p.cmd.Stderr = log
 
+	// Every process that the runner starts inherits this pipe, so the pipe ends only when the last of them has.
+	allEnded, inherited, err := os.Pipe()
+	check(p.t, err)
+	defer inherited.Close()
+	p.cmd.ExtraFiles = []*os.File{inherited}
+
 	check(p.t, p.cmd.Start())
 	go func() {
 		_ = p.cmd.Wait()
@@ -181,6 +188,7 @@ func (p *pod) start() {
 	p.t.Cleanup(func() {
 		_ = p.cmd.Process.Kill()
 		<-p.exited
+		p.awaitLastProcess(allEnded)
 		if strings.Contains(p.read("pod.log"), "DATA RACE") {
 			p.t.Fail()
 		}
@@ -188,6 +196,20 @@ func (p *pod) start() {
 			p.t.Logf("the pod's log:\n%.4000s", p.read("pod.log"))
 		}
 	})
+}
+
+// awaitLastProcess keeps the pod's folder from being removed while something may still write there.
+// A job's shell dies with the runner, but a command that the shell has begun runs to its end.
+func (p *pod) awaitLastProcess(allEnded *os.File) {
+	defer allEnded.Close()
+	if runtime.GOOS != "linux" {
+		return // elsewhere the shell does not die with the runner
+	}
+	check(p.t, allEnded.SetReadDeadline(time.Now().Add(patience)))
+	_, err := io.Copy(io.Discard, allEnded)
+	if err != nil {
+		p.t.Errorf("a job's process has outlived the test: %v", err)
+	}
 }
 
 func (p *pod) path(name string) string { return filepath.Join(p.dir, name) }
