@@ -168,6 +168,7 @@ func TestARefusedConnectionCostsNoWorkingOne(t *testing.T) {
 	s := openStore(t, Options{URL: address + "&password=secret"})
 	held, err := s.requestPool.Acquire(t.Context())
 	noError(t, err)
+	defer held.Release() // or a failure would leave the pool's Close waiting
 	// Once it is released, the connection itself belongs to whoever takes it next.
 	closed := held.Conn().PgConn().CleanupDone()
 	// The feed's poll may take a connection at any time, so the pool needs a second for the submit.

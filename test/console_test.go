@@ -28,7 +28,8 @@ type consolePage struct {
 }
 
 func newConsoleUser(t *testing.T, e *harness.Env) consoleUser {
-	return consoleUser{t, e.URL, &http.Client{Jar: harness.Must(cookiejar.New(nil))(t), Timeout: harness.Patience}}
+	jar := harness.Must(cookiejar.New(nil))(t)
+	return consoleUser{t, e.URL, &http.Client{Transport: harness.Transport, Jar: jar, Timeout: harness.Patience}}
 }
 
 func (u consoleUser) send(code int, method, path string, form url.Values, headers ...string) consolePage {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+
+	"github.com/batchyard/batchyard/test/harness"
 )
 
 // lossyProxy passes every request on to dev, but loses the replies to so many POSTs.
@@ -42,7 +44,6 @@ func TestASubmitWhoseReplyIsLostHappensOnce(t *testing.T) {
 
 func TestAServerThatIsNotThereHasItsOwnExitCode(t *testing.T) {
 	c := user(t, "")
-	gone := httptest.NewServer(nil)
-	gone.Close()
-	c.exits(4, "wait", "@latest", "--server", gone.URL).says("cannot reach "+gone.URL, "batchyard dev")
+	nobody := harness.RefusingURL(t)
+	c.exits(4, "wait", "@latest", "--server", nobody).says("cannot reach "+nobody, "batchyard dev")
 }

@@ -24,6 +24,10 @@ func (c Client) Component(name string) Client {
 	return c
 }
 
+// Transport is for requests whose reply may have no body. Closing any httptest.Server closes the idle connections
+// of Go's default transport, and that can fail such a request just as its reply arrives.
+var Transport = http.DefaultTransport.(*http.Transport).Clone()
+
 // A Reply is a whole HTTP reply.
 type Reply struct {
 	Code   int
@@ -36,7 +40,7 @@ type Reply struct {
 func (c Client) Do(method, path string, body any, headers ...string) Reply {
 	c.T.Helper()
 	request := c.newRequest(method, path, body, headers)
-	response, err := (&http.Client{Timeout: Patience}).Do(request)
+	response, err := (&http.Client{Transport: Transport, Timeout: Patience}).Do(request)
 	if err != nil {
 		c.T.Fatalf("%s %s: %v", method, path, err)
 	}

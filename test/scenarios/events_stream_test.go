@@ -148,6 +148,8 @@ func TestEventThatCommitsLateIsNotSkipped(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
 	stream := streamEvents(t, e, "")
+	var writers sync.WaitGroup
+	t.Cleanup(writers.Wait) // after the connection has closed, which frees the lock
 	conn := connectToDatabase(t, e)
 	// The trigger makes one request wait for our lock after its event has taken an id, so that it commits late.
 	harness.Must(conn.Exec(t.Context(), `
@@ -157,7 +159,6 @@ func TestEventThatCommitsLateIsNotSkipped(t *testing.T) {
 			EXECUTE FUNCTION dawdle();
 		SELECT pg_advisory_lock(1)`))(t)
 	late := e.SubmitBatch(`{"batchId": "late", "suspend": true, "jobScheduleDescriptions": [{"suspend": true}]}`).Name
-	var writers sync.WaitGroup
 	writers.Go(func() { e.Do(http.MethodPost, "/batches/"+late+"/resume", nil) })
 	harness.Await(t, "the late writer", func() int {
 		return countInDatabase(t, conn, `SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'`)

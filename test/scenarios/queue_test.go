@@ -7,6 +7,7 @@ import (
 	"net/http"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/batchyard/batchyard/api"
@@ -182,13 +183,15 @@ func TestUnschedulableJobsStayInPostgresAndStarveNoOthers(t *testing.T) {
 func TestSubmitsPastMaxQueuedAreRefusedUntilThereIsRoom(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config("    maxQueued: 5"))
-	codes := make(chan int)
-	for range 20 {
-		go func() { codes <- e.Do(http.MethodPost, "/jobs", `{"suspend": true}`).Code }()
+	codes := make([]int, 20)
+	var submits sync.WaitGroup
+	for i := range codes {
+		submits.Go(func() { codes[i] = e.Do(http.MethodPost, "/jobs", `{"suspend": true}`).Code })
 	}
+	submits.Wait()
 	counts := map[int]int{}
-	for range 20 {
-		counts[<-codes]++
+	for _, code := range codes {
+		counts[code]++
 	}
 	if counts[http.StatusOK] != 5 || counts[http.StatusTooManyRequests] != 15 {
 		t.Errorf("replies by code: %v", counts)

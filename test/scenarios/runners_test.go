@@ -214,7 +214,7 @@ func TestJobsThatAwaitARetryEndWithAStopAndGoWithTheirBatch(t *testing.T) {
 // TestARunnerThatNeverCallsFailsItsJobsAtTheStartTimeout in internal/batch covers the time-out.
 func TestJobsSayThatTheirRunnerCannotReachTheServer(t *testing.T) {
 	t.Parallel()
-	env := harness.New(t, harness.Config("url: http://127.0.0.1:1"))
+	env := harness.New(t, harness.Config("url: "+harness.RefusingURL(t)))
 	job := harness.Shell("true")
 	job.ReusePods = new(true)
 	name := env.SubmitJob(job).Name
