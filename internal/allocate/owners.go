@@ -27,9 +27,12 @@ func (a *Allocator) FirstOwners(limits Limits, usage *Usage, component string, c
 			continue
 		}
 		c := candidate{party: party{turn: turn}, owner: account.Owner}
-		// Its standing can only put it further back, so most owners are ruled out without a look at that.
+		// What follows can only put it further back, so most owners are ruled out without a look at that.
 		if len(first) > count && compare(c, first[count]) > 0 {
 			continue
+		}
+		if a.hasFreedSlot(usage, account) {
+			c.turn += a.clock // behind all others, where noteFreedSlots is about to put it
 		}
 		c.standing = limits.ownerStanding(usage, component, account.Owner)
 		at, _ := slices.BinarySearchFunc(first, c, compare)
@@ -88,9 +91,9 @@ func (a *Allocator) forgetOwners(component string, except map[Account]int64) {
 // Otherwise one would get its slot back ahead of an owner that began to wait while it was held.
 func (a *Allocator) noteFreedSlots(usage *Usage) {
 	var freed []Account
-	for account, held := range a.slotsHeld {
+	for account := range a.slotsHeld {
 		_, waits := a.turns[account]
-		if waits && usage.accounts[account].live < held {
+		if waits && a.hasFreedSlot(usage, account) {
 			freed = append(freed, account)
 		}
 	}
@@ -105,4 +108,9 @@ func (a *Allocator) noteFreedSlots(usage *Usage) {
 			a.slotsHeld[account] = holdings.live
 		}
 	}
+}
+
+// hasFreedSlot reports whether an owner holds fewer slots than when the last call of Allocate began.
+func (a *Allocator) hasFreedSlot(usage *Usage, owner Account) bool {
+	return usage.accounts[owner].live < a.slotsHeld[owner]
 }

@@ -94,3 +94,19 @@ func TestOwnersThatComeBackWithOldBatchesPassNobodyWhoWaits(t *testing.T) {
 		}
 	}
 }
+
+func TestOwnersThatHaveJustFreedASlotAreNotTheFirstToBeRead(t *testing.T) {
+	limits := Limits{MaxStarting: 100, Components: map[string]ComponentLimits{"c": {MaxParallel: 2, ShareByOwner: true}}}
+	lanes := []Lane{ownersLane("a", 1, 0), ownersLane("b", 2, 0), ownersLane("c", 3, 0), ownersLane("d", 4, 0)}
+	var allocator Allocator
+	allocator.Allocate(limits, new(Usage), lanes[:2], 2, true)
+	held := new(Usage)
+	held.Add(Pool{Component: "c"}, "a", lanes[0].Demand, Load{Live: 1})
+	held.Add(Pool{Component: "c"}, "b", lanes[1].Demand, Load{Live: 1})
+	allocator.Allocate(limits, held, lanes, 2, true)
+
+	first := allocator.FirstOwners(limits, new(Usage), "c", 2)
+	if want := []string{"c", "d"}; !slices.Equal(first, want) {
+		t.Errorf("the first owners are %q, want %q", first, want)
+	}
+}

@@ -69,7 +69,7 @@ type Launcher struct {
 	lastSearch time.Time // for more locked batches
 
 	demandsFilled bool
-	nextFullRead  time.Time // see owners.go
+	nextFullRead  map[string]time.Time // of each component: see owners.go
 
 	round      reviewRound     // only the review uses it
 	passedOver sharedBatchList // by the last launch
@@ -77,7 +77,7 @@ type Launcher struct {
 
 // New makes a Launcher. It does nothing until Start.
 func New(options Options) *Launcher {
-	return &Launcher{Options: options, due: loop.NewSignal(), locked: lockedBatches{}}
+	return &Launcher{Options: options, due: loop.NewSignal(), locked: lockedBatches{}, nextFullRead: map[string]time.Time{}}
 }
 
 // Start launches jobs until ctx ends.
@@ -136,9 +136,7 @@ func (l *Launcher) fillSlots(ctx context.Context) (time.Duration, error) {
 	eager := l.Clock.Since(l.lastEager) >= eagerAfter
 	stored := usage.Reservations()
 	grants, idle := splitIdle(l.allocator.Allocate(limits, &usage, lanes, maxClaim, eager))
-	if read.FirstOwners == nil {
-		l.noteFullRead(began)
-	}
+	l.noteFullReads(lanes, began)
 
 	// 3. Commit the attempts.
 	var left loop.Leftovers[allocate.Grant]

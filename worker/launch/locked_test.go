@@ -149,7 +149,7 @@ func TestOthersPassMoreLockedOwnersThanALaunchReads(t *testing.T) {
 			r.whileLocked(func() {
 				r.launchOnce()
 				r.SubmitAs("other", alike(1))
-				r.launcher.nextFullRead = r.clock.Now().Add(longestRest)
+				r.launcher.nextFullRead[workertest.Component] = r.clock.Now().Add(longestRest)
 				r.launchFor(c.within, 100*time.Millisecond)
 			})
 			r.want(attemptsByOwner, "other 2")

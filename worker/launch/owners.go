@@ -20,21 +20,32 @@ const (
 	longestRest = 5 * time.Second
 )
 
-// ownersToRead gives store.QueueRead's FirstOwners, which is nil when it is time to read them all.
+// ownersToRead gives store.QueueRead's FirstOwners, which gives nil when it is time to read all of a component's.
 // unable is the number of batches that are known to be unable to start a job.
 func (l *Launcher) ownersToRead(limits allocate.Limits, unable int, now time.Time) func(*allocate.Usage, string) []string {
 	// Those batches could be all that the first owners have, and then nobody would be served.
 	mayFindNothing := unable >= ownersPerRead
-	if mayFindNothing || !now.Before(l.nextFullRead) {
-		return nil
-	}
 	return func(usage *allocate.Usage, component string) []string {
+		if mayFindNothing || l.fullReadIsDue(component, now) {
+			return nil
+		}
 		return l.allocator.FirstOwners(limits, usage, component, ownersPerRead)
 	}
 }
 
-// noteFullRead is called once the lanes of all owners have been read and judged.
-func (l *Launcher) noteFullRead(began time.Time) {
+func (l *Launcher) fullReadIsDue(component string, now time.Time) bool {
+	return !now.Before(l.nextFullRead[component])
+}
+
+// noteFullReads is called once the lanes have been read and judged. A component that
+// had no free slot has no lanes among them, so its full read stays due until it has one.
+func (l *Launcher) noteFullReads(lanes []allocate.Lane, began time.Time) {
 	took := l.Clock.Since(began)
-	l.nextFullRead = l.Clock.Now().Add(min(took*restPerFullRead, longestRest))
+	next := l.Clock.Now().Add(min(took*restPerFullRead, longestRest))
+	for i := range lanes {
+		component := lanes[i].Component
+		if l.fullReadIsDue(component, began) {
+			l.nextFullRead[component] = next
+		}
+	}
 }

@@ -1,6 +1,7 @@
 package launch
 
 import (
+	"context"
 	"fmt"
 	"testing"
 
@@ -8,6 +9,7 @@ import (
 	clocktesting "k8s.io/utils/clock/testing"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/allocate"
 	"github.com/batchyard/batchyard/internal/localstack/pgtest"
 	"github.com/batchyard/batchyard/internal/metrics"
 	"github.com/batchyard/batchyard/store"
@@ -115,10 +117,41 @@ func TestOwnersGetEqualSharesThoughALaunchReadsOnlyAFew(t *testing.T) {
 	}
 
 	r.launchOnce()
-	r.launcher.nextFullRead = r.launcher.Clock.Now().Add(longestRest) // which the clock never reaches
+	r.launcher.nextFullRead[workertest.Component] = r.launcher.Clock.Now().Add(longestRest) // which the clock never reaches
 	r.launchAll()
 	r.want(`SELECT count(*) || ' owners, ' || min(n) || ' to ' || max(n) FROM (SELECT count(*) AS n FROM attempts GROUP BY owner) o`,
 		fmt.Sprint(owners, " owners, 2 to 2"))
+}
+
+func TestANewOwnerIsNoticedThoughTheSlotsWereHeldWhenAllOwnersWereDueToBeRead(t *testing.T) {
+	const owners = ownersPerRead + 2
+	r := newSharingRig(t, "    shareBy: owner\n    maxParallel: 1")
+	r.launcher.Store = slowStore{r.Leader, r.clock}
+	for i := range owners {
+		r.SubmitAs(fmt.Sprint("owner ", i), alike(3))
+	}
+	r.launchAll()
+	r.SubmitAs("new", alike(1))
+
+	// Each job runs for longer than the longest rest, and launches go on meanwhile.
+	for range owners {
+		r.clock.Step(longestRest)
+		r.launchAll()
+		r.freeSlots()
+		r.launchAll()
+	}
+	r.want(attemptsByOwner, "new 1")
+}
+
+// A slowStore takes long enough over each read of the queue to earn the longest rest.
+type slowStore struct {
+	Store
+	clock *clocktesting.FakeClock
+}
+
+func (s slowStore) Contenders(ctx context.Context, read store.QueueRead) (allocate.Usage, []allocate.Lane, error) {
+	s.clock.Step(longestRest / restPerFullRead)
+	return s.Store.Contenders(ctx, read)
 }
 
 func TestAnOwnerAtItsBudgetHidesNoOther(t *testing.T) {
