@@ -119,10 +119,14 @@ func (v *liveLog) noteRead(addedText bool, took time.Duration, err error) {
 	// Finding no log, and nothing new, casts no doubt on an earlier clean end.
 	stillClean := v.endedClean && !addedText && kube.LogIsAbsent(err)
 	v.endedClean = err == nil || stillClean
-	v.reads++
-	if addedText {
+
+	// A read that failed and gave nothing says nothing of where the log ends, so it does not count.
+	switch {
+	case addedText:
+		v.reads++
 		v.idleReads = 0
-	} else {
+	case err == nil:
+		v.reads++
 		v.idleReads++
 	}
 	if err == nil || addedText || took > contactReadTime {

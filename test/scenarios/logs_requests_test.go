@@ -93,6 +93,44 @@ func TestStoredLogIsWholeThoughItsFileWasMissingOnce(t *testing.T) {
 	}
 }
 
+func TestLogWhoseFileStaysMissingIsSoonGivenUp(t *testing.T) {
+	t.Parallel()
+	e := harness.Prepare(t, harness.Config())
+	var requests atomic.Int32
+	replies := map[int32]string{1: logFileIsMissing, 2: logFileIsMissing, 3: logFileIsMissing, 4: logFileIsMissing}
+	e.Options.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return replacedLogs{next, &requests, replies} })
+	e.Start()
+
+	job := e.AwaitStatus(e.SubmitJob(harness.Shell("echo done")).Name, api.StateSucceeded)
+	e.AwaitClean()
+
+	want(t, "log requests", requests.Load(), 4)
+	expectLog(t, e, job.Name, "", "[batchyard: the log of pod "+job.PodStatuses[0].Name+" was not captured]\n")
+}
+
+func TestLiveLogIsWholeThoughItsFileWasMissing(t *testing.T) {
+	t.Parallel()
+	const cutAtOnce = ""
+	for name, replies := range map[string]map[int32]string{
+		"before it was read":            {1: logFileIsMissing, 2: logFileIsMissing},
+		"between its end and a removal": {2: logFileIsMissing, 3: logWasRemoved},
+		"before a cut":                  {1: logFileIsMissing, 2: cutAtOnce},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			// No stored tail can stand in, and a replica that does not lead requests logs only for its callers.
+			r := newLogRig(t, "logs: {tailBytes: 0}")
+			job := r.startTalking()
+			var requests atomic.Int32
+			reader := r.Replica()
+			reader.Options.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return replacedLogs{next, &requests, replies} })
+			reader.Start()
+
+			expectLog(t, reader, job, "", "first\nsame\nsame\n")
+		})
+	}
+}
+
 func TestFinishedPodsLogOutlastsAnOutage(t *testing.T) {
 	t.Parallel()
 	for _, what := range []string{"node", "cluster"} {

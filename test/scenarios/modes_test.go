@@ -34,6 +34,8 @@ var ownPodsOnly = map[string][]string{
 		"TestLogThatIsCutPartWayIsReadWhole",
 		"TestLogThatNeverComesBlocksNeitherStopNorCleanUp",
 		"TestStoredLogIsWholeThoughItsFileWasMissingOnce",
+		"TestLogWhoseFileStaysMissingIsSoonGivenUp",
+		"TestLiveLogIsWholeThoughItsFileWasMissing",
 		"TestStoredLogOfAFinishedPodIsWholeAfterACut",
 		"TestStoredLogOfAStoppedPodIsWholeAfterACut",
 	},

@@ -22,8 +22,9 @@ const (
 	// The pause after a failed read doubles from firstPause to longestPause.
 	firstPause   = 500 * time.Millisecond
 	longestPause = 2 * time.Second
-	// A doomed pod's log is soon gone, so it gets few tries. Any other is tried until readTimeout.
-	doomedTries = 4
+	// A doomed pod's log is soon gone, and a file that stays missing would keep other logs of
+	// its node waiting. Those get few tries. Any other log is tried until readTimeout.
+	fewTries = 4
 )
 
 var (
@@ -42,6 +43,7 @@ func (p *Capturer) readLog(ctx context.Context, from source, to io.Writer, markO
 	running := from.pod.Ended.IsZero()
 	lastEndedCleanly := false
 	failures := 0
+	timesAbsent := 0
 	pause := firstPause
 
 	for {
@@ -64,7 +66,10 @@ func (p *Capturer) readLog(ctx context.Context, from source, to io.Writer, markO
 
 		lastEndedCleanly = lastEndedCleanly && kube.LogIsAbsent(err)
 		failures++
-		outOfTries := from.doomed && failures == doomedTries
+		if kube.LogIsAbsent(err) {
+			timesAbsent++
+		}
+		outOfTries := timesAbsent == fewTries || (from.doomed && failures == fewTries)
 		hopeless := kube.LogIsGone(err) || apierrors.IsForbidden(err)
 		if outOfTries || hopeless || ctx.Err() != nil {
 			return err
