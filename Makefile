@@ -3,7 +3,7 @@ LDFLAGS = -X github.com/batchyard/batchyard/cmd/batchyard/cli.version=$(VERSION)
 GENERATE = go tool -modfile=tools/go.mod oapi-codegen
 # The tests mostly wait on Kubernetes, so more can run at once than there are cores.
 TESTFLAGS ?= -parallel 12 -timeout 20m -vet off
-# The property tests try the same cases on every run. RAPID_SEED=0 tries new ones.
+# The property tests try the same cases on every run.
 export RAPID_SEED ?= 1
 # The linter caches its findings with their absolute paths, so checkouts cannot share a cache.
 LINT_CACHE = $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/batchyard/lint$(CURDIR)

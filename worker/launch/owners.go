@@ -14,7 +14,8 @@ const (
 	// ownersPerRead is how many of a component's owners an ordinary launch reads. More free slots than that take more launches.
 	ownersPerRead = 12
 
-	// restPerFullRead times what reading all owners took is the rest before they are read again. So that takes 1% of the time.
+	// restPerFullRead times what reading all owners took is the rest before they are read again.
+	// So that takes 1% of the time, for each component that has many.
 	restPerFullRead = 100
 	// longestRest bounds how long a new owner goes unseen, even after a read that was held up.
 	longestRest = 5 * time.Second
