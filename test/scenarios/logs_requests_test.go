@@ -59,28 +59,33 @@ type replacedLogs struct {
 }
 
 func (l replacedLogs) RoundTrip(r *http.Request) (*http.Response, error) {
-	reply, err := l.next.RoundTrip(r)
-	if err != nil || !strings.HasSuffix(r.URL.Path, "/log") {
-		return reply, err
+	if !strings.HasSuffix(r.URL.Path, "/log") {
+		return l.next.RoundTrip(r)
 	}
-	if text, replaced := l.replies[l.count.Add(1)]; replaced {
-		reply.Body.Close()
-		reply.Body = io.NopCloser(strings.NewReader(text))
+	text, replaced := l.replies[l.count.Add(1)]
+	if !replaced {
+		return l.next.RoundTrip(r)
 	}
-	return reply, nil
+	return &http.Response{StatusCode: http.StatusOK, Body: io.NopCloser(strings.NewReader(text)), Request: r}, nil
 }
 
-func TestStoredLogIsWholeThoughItsFileWasMissingOnce(t *testing.T) {
+func TestStoredLogIsWholeThoughItsFileWasMissing(t *testing.T) {
 	t.Parallel()
-	for name, replies := range map[string]map[int32]string{
-		"before it was read":            {1: logFileIsMissing},
-		"between its end and a removal": {2: logFileIsMissing, 3: logWasRemoved},
+	for name, c := range map[string]struct {
+		replies  map[int32]string
+		requests int32
+	}{
+		"before it was read":            {map[int32]string{1: logFileIsMissing}, 3},
+		"between its end and a removal": {map[int32]string{2: logFileIsMissing, 3: logWasRemoved}, 3},
+		"until a late removal": {
+			map[int32]string{2: logFileIsMissing, 3: logFileIsMissing, 4: logFileIsMissing, 5: logFileIsMissing, 6: logWasRemoved}, 6,
+		},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			e := harness.Prepare(t, harness.Config())
 			var requests atomic.Int32
-			e.Options.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return replacedLogs{next, &requests, replies} })
+			e.Options.Cluster.Wrap(func(next http.RoundTripper) http.RoundTripper { return replacedLogs{next, &requests, c.replies} })
 			e.Start()
 
 			// A log that ends within a line is read twice.
@@ -88,7 +93,7 @@ func TestStoredLogIsWholeThoughItsFileWasMissingOnce(t *testing.T) {
 			e.AwaitClean()
 
 			expectLog(t, e, job, "", "done")
-			want(t, "log requests", requests.Load(), 3)
+			want(t, "log requests", requests.Load(), c.requests)
 		})
 	}
 }
@@ -115,6 +120,7 @@ func TestLiveLogIsWholeThoughItsFileWasMissing(t *testing.T) {
 		"before it was read":            {1: logFileIsMissing, 2: logFileIsMissing},
 		"between its end and a removal": {2: logFileIsMissing, 3: logWasRemoved},
 		"before a cut":                  {1: logFileIsMissing, 2: cutAtOnce},
+		"twice before a cut":            {1: logFileIsMissing, 2: logFileIsMissing, 3: cutAtOnce},
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

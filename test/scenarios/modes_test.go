@@ -33,7 +33,7 @@ var ownPodsOnly = map[string][]string{
 		"TestFollowedLogResumesWhenTheLinkToItsNodeIsCut",
 		"TestLogThatIsCutPartWayIsReadWhole",
 		"TestLogThatNeverComesBlocksNeitherStopNorCleanUp",
-		"TestStoredLogIsWholeThoughItsFileWasMissingOnce",
+		"TestStoredLogIsWholeThoughItsFileWasMissing",
 		"TestLogWhoseFileStaysMissingIsSoonGivenUp",
 		"TestLiveLogIsWholeThoughItsFileWasMissing",
 		"TestStoredLogOfAFinishedPodIsWholeAfterACut",

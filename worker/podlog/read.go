@@ -69,7 +69,9 @@ func (p *Capturer) readLog(ctx context.Context, from source, to io.Writer, markO
 		if kube.LogIsAbsent(err) {
 			timesAbsent++
 		}
-		outOfTries := timesAbsent == fewTries || (from.doomed && failures == fewTries)
+		// After a clean end, the container's removal may yet show that the log is whole.
+		staysMissing := timesAbsent >= fewTries && !lastEndedCleanly
+		outOfTries := staysMissing || (from.doomed && failures == fewTries)
 		hopeless := kube.LogIsGone(err) || apierrors.IsForbidden(err)
 		if outOfTries || hopeless || ctx.Err() != nil {
 			return err
