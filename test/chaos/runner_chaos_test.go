@@ -100,6 +100,7 @@ func TestRunnerChaos(t *testing.T) {
 
 	r.evidence.Leftovers = r.awaitNoLeftovers()
 	r.evidence.Records = r.programs.read()
+	r.evidence.Handouts = r.proxy.traps.allHandouts()
 	r.readResults()
 	r.readLogs()
 	stream.awaitAll(r.e)

@@ -37,6 +37,23 @@ func lostItsPod(result api.Attempt) bool {
 	return result.Phase == api.PhaseFailed && (result.Reason == "Evicted" || result.Reason == "Orphaned")
 }
 
+// mostFalseStarts is how many pods may end before they start a job with files. Then its attempt fails.
+const mostFalseStarts = 3
+
+func lostItsInputs(result api.Attempt) bool {
+	return result.Phase == api.PhaseFailed && result.Reason == "InputsNotFetched"
+}
+
+// struckPodsOf counts the pods that were given the attempt, and that the test struck.
+func (c *runnerChecker) struckPodsOf(attempt Attempt) (count int) {
+	for _, handout := range c.Handouts {
+		if handout.Attempt == attempt && c.Struck[handout.Pod] {
+			count++
+		}
+	}
+	return count
+}
+
 func podOf(result api.Attempt) string {
 	if len(result.PodStatuses) == 0 {
 		return ""
@@ -52,7 +69,7 @@ func describeResult(result api.Attempt) string {
 	return text
 }
 
-// checkResult allows an attempt three ends: its program's own, that of a pod which the test struck, and a stop that it asked for.
+// checkResult allows an attempt three ends: its program's own, that of pods which the test struck, and a stop that it asked for.
 func (c *runnerChecker) checkResult(attempt Attempt, result api.Attempt) {
 	start, started := c.recorded(attempt, Started)
 	if started && start.Pod != podOf(result) {
@@ -69,6 +86,12 @@ func (c *runnerChecker) checkResult(attempt Attempt, result api.Attempt) {
 			c.report(WrongResult, "%s is %s, and nothing struck its pod %s", attempt, describeResult(result), podOf(result))
 		} else if started && !c.lastInStruckPod(attempt) {
 			c.report(WrongResult, "%s is %s, and its pod went on to another job", attempt, describeResult(result))
+		}
+	case lostItsInputs(result):
+		if started {
+			c.report(WrongResult, "%s is %s, and its program started", attempt, describeResult(result))
+		} else if struck := c.struckPodsOf(attempt); struck < mostFalseStarts {
+			c.report(WrongResult, "%s is %s, and only %d of its pods were struck", attempt, describeResult(result), struck)
 		}
 	default:
 		c.checkOwnEnd(attempt, result)
@@ -97,12 +120,13 @@ func (c *runnerChecker) checkHistory(job api.JobStatus, history []api.Attempt) {
 	unexplained := int(job.Attempt) - 1
 	for _, result := range history {
 		isLast := result.Attempt == job.Attempt
+		wasStruck := lostItsPod(result) || lostItsInputs(result)
 		switch {
 		case isLast && result.Phase != job.Phase:
 			c.report(WrongResult, "%s is %s, and its last attempt is %s", job.Name, job.Phase, describeResult(result))
-		case isLast && lostItsPod(result) && !c.askedToStop(job.Name):
+		case isLast && wasStruck && !c.askedToStop(job.Name):
 			c.report(Lost, "%s lost its pod, and did not run again", job.Name)
-		case !isLast && lostItsPod(result):
+		case !isLast && wasStruck:
 			unexplained--
 		}
 	}

@@ -104,6 +104,14 @@ func TestRunnerCheckerFindsEachKindOfViolation(t *testing.T) {
 		insert(e, 3, killed, Finished, "one")
 		e.setHistory(killed.Job, ownEnd(killed, "one", 0), ownEnd(rerun, "two", 0))
 	}
+	failToFetch := func(e *evidence, struckPods ...string) {
+		for _, pod := range struckPods {
+			e.Struck[pod] = true
+			e.Handouts = append(e.Handouts, Handout{killed, pod})
+		}
+		e.Records = slices.Delete(e.Records, 2, 3)
+		e.setHistory(killed.Job, cutShort(1, "one", api.PhaseFailed, "InputsNotFetched"), ownEnd(rerun, "two", 0))
+	}
 
 	for name, c := range map[string]struct {
 		spoil func(*evidence)
@@ -144,6 +152,12 @@ func TestRunnerCheckerFindsEachKindOfViolation(t *testing.T) {
 		"a runner dies, and an earlier result with it": {func(e *evidence) {
 			e.Stopped[succeeds.Job] = true
 			e.setHistory(succeeds.Job, cutShort(1, "one", api.PhaseFailed, "Evicted"))
+		}, WrongResult},
+		"no inputs, after three struck pods": {func(e *evidence) { failToFetch(e, "x", "y", "one") }, ""},
+		"no inputs, after two":               {func(e *evidence) { failToFetch(e, "x", "one") }, WrongResult},
+		"no inputs, for a program that ran": {func(e *evidence) {
+			failToFetch(e, "x", "y", "one")
+			insert(e, 2, killed, Started, "one")
 		}, WrongResult},
 		"a stop on request":           {func(e *evidence) { stopLast(e); e.Stopped[fails.Job] = true }, ""},
 		"a batch's restart skips one": {func(e *evidence) { stopLast(e); e.Stopped["batch"] = true }, Lost},

@@ -9,6 +9,7 @@ type RunnerEvidence struct {
 	Struck   map[string]bool // the pods that were killed or evicted, or whose Jobs were deleted
 	Stopped  map[string]bool // the jobs and batches that were asked to stop
 	Restarts map[string]int  // how often each job or batch was asked to restart
+	Handouts []Handout       // of the jobs with files, as its proxy saw them
 
 	// What the API says.
 	Events   []api.Event
@@ -29,6 +30,12 @@ type Submit struct {
 	Name        string
 	Jobs        int
 	MaxParallel int
+}
+
+// A Handout is a reply that gave an attempt to a pod, whether or not it arrived.
+type Handout struct {
+	Attempt
+	Pod string
 }
 
 // A RunnerRecord is a line that a program wrote in a shared pod.

@@ -48,6 +48,7 @@ func planRunnerFaults(r *rand.Rand, full bool) (plan []runnerFault) {
 		{"kill a runner whose next job is lost", 1, 3, withReplyLost(kill)},
 		{"kill a runner whose output is lost", 1, 3, withOutputLost(kill)},
 		{"kill a runner as it starts a job", 0, 20, (*runnerRun).killAtStart},
+		{"kill every runner that is given one job", 0, 1, (*runnerRun).killEveryRunnerOfAJob},
 		{"kill a runner, and crash Postgres", 0, 1, withResultLost(andThen(kill, (*pair).crashPostgres))},
 		{"evict a pod whose program runs", 1, 2, whileRunning(evict)},
 		{"evict a pod whose result is lost", 0, 2, withResultLost(evict)},
@@ -161,12 +162,17 @@ func andThen(act action, fault func(*pair)) action {
 
 // catch waits for a request or a reply to reach a trap. The caller must then send on the trap's drop.
 func (r *runnerRun) catch(at moment) (*trap, target) {
-	trap := r.proxy.traps.setTrap(at, r.aimAtFiles)
+	onlyFiles := r.aimAtFiles
+	trap := r.proxy.traps.setTrap(at, func(t target) bool { return t.hasFiles || !onlyFiles })
+	return trap, r.awaitCatch(trap)
+}
+
+func (r *runnerRun) awaitCatch(trap *trap) target {
 	deadline := time.After(harness.Patience)
 	for {
 		select {
 		case caught := <-trap.caught:
-			return trap, caught
+			return caught
 		case <-time.After(200 * time.Millisecond):
 			r.keepBusy()
 		case <-deadline:
@@ -192,6 +198,28 @@ func (r *runnerRun) killAtStart() (hit bool) {
 	trap.drop <- false
 	time.Sleep(between(r.pair.random, 0, 6*time.Millisecond))
 	return r.killProcess(caught.pod, pid)
+}
+
+// killEveryRunnerOfAJob kills the runners that are given one job with files, until the server gives the attempt up.
+func (r *runnerRun) killEveryRunnerOfAJob() (hit bool) {
+	r.aimAtFiles = true
+	trap, caught := r.catch(jobGiven)
+	for range mostFalseStarts - 1 {
+		last := caught
+		next := r.proxy.traps.setTrap(jobGiven, func(t target) bool { return t.Job == last.Job && t.pod != last.pod })
+		killed := r.killRunner(last)
+		if !killed {
+			r.proxy.traps.set.Store(nil)
+			trap.drop <- false
+			return false
+		}
+		trap.drop <- true
+		trap = next
+		caught = r.awaitCatch(trap)
+	}
+	killed := r.killRunner(caught)
+	trap.drop <- true
+	return killed
 }
 
 func (r *runnerRun) killRunner(caught target) bool {

@@ -24,6 +24,8 @@ type traps struct {
 	lastGiven sync.Map
 	// storing maps the Authorization header of a job with files to its target, since an output names neither job nor pod.
 	storing sync.Map
+	// handouts has each Handout of a job with files as a key.
+	handouts sync.Map
 }
 
 // A moment is what a trap waits for.
@@ -36,10 +38,10 @@ const (
 )
 
 type trap struct {
-	at        moment
-	onlyFiles bool // it lets jobs with no files pass
-	caught    chan target
-	drop      chan bool // lets the exchange go on, or loses it
+	at     moment
+	wants  func(target) bool // it lets any other pass
+	caught chan target
+	drop   chan bool // lets the exchange go on, or loses it
 }
 
 // A target is a runner's pod and the attempt that it holds.
@@ -49,8 +51,8 @@ type target struct {
 	hasFiles bool
 }
 
-func (t *traps) setTrap(at moment, onlyFiles bool) *trap {
-	set := &trap{at: at, onlyFiles: onlyFiles, caught: make(chan target, 1), drop: make(chan bool, 1)}
+func (t *traps) setTrap(at moment, wants func(target) bool) *trap {
+	set := &trap{at: at, wants: wants, caught: make(chan target, 1), drop: make(chan bool, 1)}
 	t.set.Store(set)
 	return set
 }
@@ -78,14 +80,22 @@ func (t *traps) dropsReply(request runnerRequest, reply replicaReply) bool {
 	t.lastGiven.Store(given.pod, given)
 	if given.hasFiles {
 		t.storing.Store("Bearer "+parsed.Job.Token, given)
+		t.handouts.Store(Handout{given.Attempt, given.pod}, true)
 	}
 	return !parsed.Job.Stop && t.spring(jobGiven, given)
+}
+
+func (t *traps) allHandouts() (all []Handout) {
+	for handout := range t.handouts.Range {
+		all = append(all, handout.(Handout))
+	}
+	return all
 }
 
 // spring waits for the test's decision, if this is the first exchange to reach a trap that is set for it.
 func (t *traps) spring(at moment, caught target) (drop bool) {
 	set := t.set.Load()
-	if set == nil || set.at != at || (set.onlyFiles && !caught.hasFiles) {
+	if set == nil || set.at != at || !set.wants(caught) {
 		return false
 	}
 	isFirst := t.set.CompareAndSwap(set, nil)
