@@ -22,6 +22,7 @@ security:
 tags:
   - {name: Job, description: Single jobs and members of batches.}
   - {name: Batch, description: Groups of up to 100000 jobs.}
+  - {name: Schedule, description: Jobs and batches that are submitted again and again.}
   - {name: File, description: What jobs read and write.}
   - {name: Follow, description: Waiting and event streams.}
   - {name: Queue, description: 'Pausing a component, changing many batches at once, and who used what.'}
@@ -359,7 +360,7 @@ paths:
     patch:
       operationId: updateBatch
       tags: [Batch]
-      summary: Change a batch's parallelism, priority or size
+      summary: Change a batch's parallelism, priority, size or start time
       requestBody:
         required: true
         content:
@@ -383,7 +384,7 @@ paths:
       operationId: stopBatch
       tags: [Batch]
       summary: Stop a batch's unfinished jobs
-      description: A completed batch gives 400.
+      description: This also closes an open batch. A completed batch gives 400.
       responses:
         '200': {$ref: '#/components/responses/Acknowledgement'}
         default: {$ref: '#/components/responses/Error'}
@@ -439,9 +440,42 @@ paths:
       responses:
         '200': {$ref: '#/components/responses/Batch'}
         default: {$ref: '#/components/responses/Error'}
+  /batches/{batchName}/close:
+    parameters:
+      - $ref: '#/components/parameters/BatchName'
+    post:
+      operationId: closeBatch
+      tags: [Batch]
+      summary: Say that an open batch gets no more jobs
+      description: Its jobs go on, and it completes when they have ended. Closing a batch that is not open changes nothing.
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
   /batches/{batchName}/jobs:
     parameters:
       - $ref: '#/components/parameters/BatchName'
+    post:
+      operationId: addBatchJobs
+      tags: [Batch]
+      summary: Add jobs to an open batch
+      description: |
+        All of the jobs are added, or none. The reply is the batch, with only the new jobs in `jobStatuses`. A batch that is
+        not open gives 409, and so does one that would pass 100000 jobs.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+        - $ref: '#/components/parameters/DryRun'
+        - $ref: '#/components/parameters/WithJobs'
+        - $ref: '#/components/parameters/Strict'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/BatchAddition'}
+            example:
+              jobScheduleDescriptions: [{jobId: east, payload: east.csv, dependsOn: [north]}]
+      responses:
+        '200': {$ref: '#/components/responses/Batch'}
+        default: {$ref: '#/components/responses/Error'}
     get:
       operationId: getBatchJobs
       tags: [Batch]
@@ -511,6 +545,107 @@ paths:
       summary: Stop a batch's job
       responses:
         '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /schedules:
+    get:
+      operationId: getSchedules
+      tags: [Schedule]
+      summary: List schedules
+      description: By name and then owner, without `request` and `recentRuns`. The component's `cron` is among them.
+      parameters:
+        - $ref: '#/components/parameters/SubmittedByFilter'
+        - $ref: '#/components/parameters/MineFilter'
+      responses:
+        '200':
+          description: The schedules.
+          content:
+            application/json:
+              schema: {type: array, items: {$ref: '#/components/schemas/Schedule'}}
+        default: {$ref: '#/components/responses/Error'}
+  /schedules/{scheduleName}:
+    parameters:
+      - $ref: '#/components/parameters/ScheduleName'
+    put:
+      operationId: putSchedule
+      tags: [Schedule]
+      summary: Create or replace one of the caller's schedules
+      description: The request is checked now, and again at each tick. The schedule keeps its files. A repeat changes nothing.
+      parameters:
+        - {name: dryRun, in: query, description: 'Check the schedule and give its `nextRun`, but store nothing.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
+        - $ref: '#/components/parameters/Strict'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {$ref: '#/components/schemas/ScheduleDescription'}
+            example: {cron: 0 3 * * *, timeZone: Europe/Oslo, concurrency: Forbid, request: {command: [make, report]}}
+      responses:
+        '200': {$ref: '#/components/responses/Schedule'}
+        default: {$ref: '#/components/responses/Error'}
+    get:
+      operationId: getSchedule
+      tags: [Schedule]
+      summary: Read a schedule
+      parameters:
+        - $ref: '#/components/parameters/ScheduleOwner'
+      responses:
+        '200': {$ref: '#/components/responses/Schedule'}
+        default: {$ref: '#/components/responses/Error'}
+    delete:
+      operationId: deleteSchedule
+      tags: [Schedule]
+      summary: Delete a schedule
+      description: The runs that it has submitted stay, and go on.
+      parameters:
+        - $ref: '#/components/parameters/ScheduleOwner'
+      responses:
+        '200': {$ref: '#/components/responses/Acknowledgement'}
+        default: {$ref: '#/components/responses/Error'}
+  /schedules/{scheduleName}/run:
+    parameters:
+      - $ref: '#/components/parameters/ScheduleName'
+    post:
+      operationId: runSchedule
+      tags: [Schedule]
+      summary: Submit a schedule's request now
+      description: |
+        It works on a suspended schedule too, and moves no tick. `concurrency` applies as at a tick, so `Forbid` gives 409
+        while an earlier run is unfinished.
+      parameters:
+        - $ref: '#/components/parameters/ScheduleOwner'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      responses:
+        '200':
+          description: The new run.
+          content:
+            application/json:
+              schema: {$ref: '#/components/schemas/ScheduleRun'}
+        default: {$ref: '#/components/responses/Error'}
+  /schedules/{scheduleName}/suspend:
+    parameters:
+      - $ref: '#/components/parameters/ScheduleName'
+    post:
+      operationId: suspendSchedule
+      tags: [Schedule]
+      summary: Stop a schedule from ticking
+      description: The runs that it has submitted go on.
+      parameters:
+        - $ref: '#/components/parameters/ScheduleOwner'
+      responses:
+        '200': {$ref: '#/components/responses/Schedule'}
+        default: {$ref: '#/components/responses/Error'}
+  /schedules/{scheduleName}/resume:
+    parameters:
+      - $ref: '#/components/parameters/ScheduleName'
+    post:
+      operationId: resumeSchedule
+      tags: [Schedule]
+      summary: Let a schedule tick again
+      description: Ticks that fell while it was suspended are not made up for.
+      parameters:
+        - $ref: '#/components/parameters/ScheduleOwner'
+      responses:
+        '200': {$ref: '#/components/responses/Schedule'}
         default: {$ref: '#/components/responses/Error'}
   /files:
     post:
@@ -802,6 +937,8 @@ components:
   parameters:
     JobName: {name: jobName, in: path, required: true, description: The job's `name`., schema: {type: string}}
     BatchName: {name: batchName, in: path, required: true, description: The batch's `name`., schema: {type: string}}
+    ScheduleName: {name: scheduleName, in: path, required: true, description: 'Up to 63 lower-case letters, digits and inner `-`, `_` or `.`. Each owner has its own names.', schema: {type: string}}
+    ScheduleOwner: {name: owner, in: query, description: 'The schedule''s `owner`, if that is not the caller.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
     IdempotencyKey:
       name: Idempotency-Key
       in: header
@@ -866,6 +1003,12 @@ components:
         application/json:
           schema: {$ref: '#/components/schemas/BatchStatus'}
       x-go-name: BatchReply
+    Schedule:
+      description: The schedule.
+      content:
+        application/json:
+          schema: {$ref: '#/components/schemas/Schedule'}
+      x-go-name: ScheduleReply
     Selection:
       description: What was changed or, in a dry run, would be.
       content:
@@ -941,6 +1084,7 @@ components:
             payloadSecretRef: {$ref: '#/components/schemas/PayloadSecretRef'}
             labels: {$ref: '#/components/schemas/Labels'}
             suspend: {type: boolean, description: Hold the job until it is resumed.}
+            startAt: {type: string, format: date-time, description: 'Do not start the job before this time, such as `2027-03-01T22:00:00+01:00`.'}
             dependsOn: {type: array, items: {type: string}, description: The `jobId`s in the same batch that must succeed first.}
             dependencyRule: {$ref: '#/components/schemas/DependencyRule'}
             priority: {type: integer, format: int32, description: On a single job. Higher starts first.}
@@ -948,13 +1092,14 @@ components:
     BatchScheduleDescription:
       type: object
       description: A batch of jobs.
-      required: [jobScheduleDescriptions]
       properties:
         batchId: {type: string, description: 'Your own name for the batch: free text of up to 1024 bytes, not unique.'}
-        jobScheduleDescriptions: {type: array, minItems: 1, maxItems: 100000, items: {$ref: '#/components/schemas/JobScheduleDescription'}}
+        jobScheduleDescriptions: {type: array, maxItems: 100000, items: {$ref: '#/components/schemas/JobScheduleDescription'}, description: 'The jobs. Only an open batch may have none.', x-omitempty: false, x-omitzero: false}
         defaultRadixJobComponentConfig: {$ref: '#/components/schemas/RadixJobComponentConfig'}
         labels: {$ref: '#/components/schemas/Labels'}
         suspend: {type: boolean, description: Hold the batch until it is resumed.}
+        startAt: {type: string, format: date-time, description: Start none of the jobs before this time.}
+        open: {type: boolean, description: 'Take more jobs later, and complete only once closed. It cannot be combined with `until` or `count`.'}
         priority: {type: integer, format: int32, description: Higher starts first within the component.}
         maxParallel: {type: integer, format: int32, minimum: 0, description: 'The most jobs at once. 0 is no limit, or one with `until`.'}
         count: {type: integer, format: int32, minimum: 1, maximum: 100000, description: 'Run this many jobs, cycling through the descriptions.', x-go-type-skip-optional-pointer: false}
@@ -972,6 +1117,78 @@ components:
           type: boolean
           description: Run the jobs one after another in a few shared pods, which `maxParallel` bounds. Each job needs a `command`. Unset, the component decides.
           x-go-type-skip-optional-pointer: false
+    BatchAddition:
+      type: object
+      description: More jobs for an open batch. Their `dependsOn` may name each other and the batch's earlier jobs.
+      required: [jobScheduleDescriptions]
+      properties:
+        jobScheduleDescriptions: {type: array, minItems: 1, maxItems: 100000, items: {$ref: '#/components/schemas/JobScheduleDescription'}}
+        defaultRadixJobComponentConfig: {allOf: [{$ref: '#/components/schemas/RadixJobComponentConfig'}], description: 'Settings for these jobs alone. They win over the batch''s defaults.', x-go-type: RadixJobComponentConfig}
+    ScheduleDescription:
+      type: object
+      description: What to submit, and when.
+      required: [cron, request]
+      properties:
+        cron: {type: string, description: 'Five fields, a name such as `@daily`, or an interval such as `@every 90m`.', example: 0 3 * * MON-FRI}
+        timeZone: {type: string, description: 'The zone of the times in `cron`. The default is UTC.', example: Europe/Oslo}
+        concurrency: {$ref: '#/components/schemas/Concurrency'}
+        suspended: {type: boolean, description: Do not tick until it is resumed.}
+        request: {$ref: '#/components/schemas/ScheduledRequest'}
+    ScheduledRequest:
+      description: The body of `POST /batches` if it has `jobScheduleDescriptions`, and otherwise that of `POST /jobs`.
+      anyOf:
+        - $ref: '#/components/schemas/JobScheduleDescription'
+        - $ref: '#/components/schemas/BatchScheduleDescription'
+      x-go-type: json.RawMessage
+    Concurrency:
+      type: string
+      description: |
+        What a tick does while an earlier run has a job that has not ended. `Allow`, the default, submits another run beside it.
+        `Forbid` skips the tick. `Replace` stops the earlier run.
+      enum: [Allow, Forbid, Replace]
+    Schedule:
+      type: object
+      description: A schedule, with its next and last runs.
+      required: [name, owner, submittedBy, cron, timeZone, concurrency]
+      properties:
+        name: {type: string}
+        owner: {type: string, description: 'The stable key of the owner, for the parameter `owner`.'}
+        submittedBy: {type: string, description: 'The owner''s name, which its runs show too.'}
+        configured: {type: boolean, description: 'It is the component''s `cron`. It can be read and run, and only the configuration changes it.'}
+        cron: {type: string}
+        timeZone: {type: string}
+        concurrency: {$ref: '#/components/schemas/Concurrency'}
+        suspended: {type: boolean}
+        reason: {type: string, description: 'A CamelCase cause. Set while the schedule does not tick, and if its latest tick submitted nothing.'}
+        message: {type: string, description: The cause in words.}
+        nextRun: {type: string, format: date-time, description: The next tick. Absent while it does not tick.}
+        lastRun: {allOf: [{$ref: '#/components/schemas/ScheduleRun'}], description: The latest run that it submitted., x-go-type: ScheduleRun, x-go-type-skip-optional-pointer: false}
+        lastSkip: {$ref: '#/components/schemas/ScheduleSkip'}
+        recentRuns: {type: array, items: {$ref: '#/components/schemas/ScheduleRun'}, description: 'Up to ten runs that are still stored, newest first.'}
+        request: {allOf: [{$ref: '#/components/schemas/ScheduledRequest'}], description: Shown only to callers who may read payloads., x-go-type: ScheduledRequest}
+        created: {type: string, format: date-time}
+        updated: {type: string, format: date-time, description: When a request last changed it.}
+        warnings: {$ref: '#/components/schemas/Warnings'}
+    ScheduleRun:
+      type: object
+      description: A job or a batch that a schedule submitted.
+      required: [name, batchType, submitted]
+      properties:
+        name: {type: string, description: The name of the single job or of the batch.}
+        batchType: {$ref: '#/components/schemas/BatchType'}
+        submitted: {type: string, format: date-time}
+        condition: {allOf: [{$ref: '#/components/schemas/Condition'}], description: Absent once the run is deleted., x-go-type: Condition}
+        outcome: {$ref: '#/components/schemas/Outcome'}
+        ended: {type: string, format: date-time}
+    ScheduleSkip:
+      type: object
+      description: The latest tick that submitted nothing, because it was skipped or refused.
+      required: [time, reason, message]
+      x-go-type-skip-optional-pointer: false
+      properties:
+        time: {type: string, format: date-time}
+        reason: {type: string, description: A CamelCase cause.}
+        message: {type: string, description: The cause in words.}
     DependencyRule:
       type: string
       description: |
@@ -1023,6 +1240,7 @@ components:
         maxParallel: {type: integer, format: int32, minimum: 0, x-go-type-skip-optional-pointer: false}
         priority: {type: integer, format: int32, x-go-type-skip-optional-pointer: false}
         count: {type: integer, format: int32, minimum: 1, maximum: 100000, description: Jobs at or past this index are shut down and leave no history., x-go-type-skip-optional-pointer: false}
+        startAt: {type: string, format: date-time, description: 'Start no more jobs before this time. A time that has passed ends the wait. For a single job, send it to the batch whose name is the job''s without its last hyphen and suffix.'}
     EnvVars:
       type: object
       description: Environment variables, merged by name. Values arrive as sent, up to 128 KiB each.
@@ -1130,7 +1348,7 @@ components:
       enum: [Waiting, Active, Succeeded, Failed, Stopped]
     Condition:
       type: string
-      description: Waiting while all jobs wait, Completed when all have ended, otherwise Active.
+      description: Waiting while all jobs wait, Completed when all have ended and the batch is not open, otherwise Active.
       enum: [Waiting, Active, Completed]
     Outcome:
       type: string
@@ -1142,7 +1360,7 @@ components:
       enum: [batch, job]
     Origin:
       type: string
-      description: What submitted it. Absent for an ordinary request.
+      description: 'What submitted it: `Cron` is any schedule. Absent for an ordinary request.'
       enum: [Cron, Job]
     JobStatus:
       type: object
@@ -1166,6 +1384,7 @@ components:
         started: {type: string, format: date-time, nullable: true, description: When the Kubernetes Job started., x-go-type-skip-optional-pointer: false}
         ended: {type: string, format: date-time, nullable: true, x-go-type-skip-optional-pointer: false}
         updated: {type: string, format: date-time, nullable: true, description: When the job last changed., x-go-type-skip-optional-pointer: false}
+        startAt: {type: string, format: date-time, description: 'The time before which it does not start: the later of its own and its batch''s.'}
         nextAttempt: {type: string, format: date-time, description: When the restart backoff ends.}
         restart: {type: string, description: The time of the latest restart request.}
         restarts: {type: integer, format: int32, description: How much of `maxRestarts` is spent.}
@@ -1176,6 +1395,7 @@ components:
         dependencyRule: {$ref: '#/components/schemas/DependencyRule'}
         origin: {$ref: '#/components/schemas/Origin'}
         parent: {type: string, description: The job that submitted it.}
+        schedule: {type: string, description: The schedule that submitted it.}
         submittedBy: {type: string, description: The caller that submitted it or its batch.}
         labels: {$ref: '#/components/schemas/Labels'}
         report: {$ref: '#/components/schemas/Report'}
@@ -1221,6 +1441,8 @@ components:
         updated: {type: string, format: date-time, nullable: true, description: When it or one of its jobs last changed., x-go-type-skip-optional-pointer: false}
         restart: {type: string, description: The time of the latest request to restart the batch.}
         suspended: {type: boolean}
+        startAt: {type: string, format: date-time, description: The time before which none of its jobs start.}
+        open: {type: boolean, description: Whether it still takes more jobs.}
         removing: {type: boolean, description: Deleted but not yet gone.}
         priority: {type: integer, format: int32}
         maxParallel: {type: integer, format: int32}
@@ -1232,6 +1454,7 @@ components:
         reusePods: {type: boolean, description: Whether its jobs run in shared pods.}
         origin: {$ref: '#/components/schemas/Origin'}
         parent: {type: string, description: The job that submitted it.}
+        schedule: {type: string, description: The schedule that submitted it.}
         submittedBy: {type: string, description: The caller that submitted it.}
         labels: {$ref: '#/components/schemas/Labels'}
         DeploymentName: {type: string, description: The revision of the component that it was submitted under.}
@@ -1362,7 +1585,7 @@ components:
         time: {type: string, format: date-time}
         component: {type: string}
         actor: {type: string, description: Who asked. Absent when the scheduler acted by itself.}
-        action: {type: string, description: 'On `Requested`: `Stop`, `Restart`, `Suspend`, `Resume` or `Update`.'}
+        action: {type: string, description: 'On `Requested`: `Stop`, `Restart`, `Suspend`, `Resume`, `Update`, `AddJobs` or `Close`.'}
         batch: {$ref: '#/components/schemas/BatchStatus'}
         job: {allOf: [{$ref: '#/components/schemas/JobStatus'}], x-go-type: JobStatus, x-go-type-skip-optional-pointer: false}
     EventType:

@@ -128,19 +128,26 @@ type ClientInterface interface {
 	// Corresponds with GET /batches/{batchName} (the `GetBatch` operationId).
 	GetBatch(ctx context.Context, batchName BatchName, params *GetBatchParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// UpdateBatchWithBody Change a batch's parallelism, priority or size
+	// UpdateBatchWithBody Change a batch's parallelism, priority, size or start time
 	//
 	// Takes any type of body and a specified content type.
 	//
 	// Corresponds with PATCH /batches/{batchName} (the `UpdateBatch` operationId).
 	UpdateBatchWithBody(ctx context.Context, batchName BatchName, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
 
-	// UpdateBatch Change a batch's parallelism, priority or size
+	// UpdateBatch Change a batch's parallelism, priority, size or start time
 	//
 	// Takes a body of the `application/json` content type.
 	//
 	// Corresponds with PATCH /batches/{batchName} (the `UpdateBatch` operationId).
 	UpdateBatch(ctx context.Context, batchName BatchName, body UpdateBatchJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// CloseBatch Say that an open batch gets no more jobs
+	//
+	// Its jobs go on, and it completes when they have ended. Closing a batch that is not open changes nothing.
+	//
+	// Corresponds with POST /batches/{batchName}/close (the `CloseBatch` operationId).
+	CloseBatch(ctx context.Context, batchName BatchName, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// CopyBatchWithBody Submit a batch again, under the current revision
 	//
@@ -160,6 +167,26 @@ type ClientInterface interface {
 	//
 	// Corresponds with GET /batches/{batchName}/jobs (the `GetBatchJobs` operationId).
 	GetBatchJobs(ctx context.Context, batchName BatchName, params *GetBatchJobsParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AddBatchJobsWithBody Add jobs to an open batch
+	//
+	// All of the jobs are added, or none. The reply is the batch, with only the new jobs in `jobStatuses`. A batch that is
+	// not open gives 409, and so does one that would pass 100000 jobs.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with POST /batches/{batchName}/jobs (the `AddBatchJobs` operationId).
+	AddBatchJobsWithBody(ctx context.Context, batchName BatchName, params *AddBatchJobsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// AddBatchJobs Add jobs to an open batch
+	//
+	// All of the jobs are added, or none. The reply is the batch, with only the new jobs in `jobStatuses`. A batch that is
+	// not open gives 409, and so does one that would pass 100000 jobs.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with POST /batches/{batchName}/jobs (the `AddBatchJobs` operationId).
+	AddBatchJobs(ctx context.Context, batchName BatchName, params *AddBatchJobsParams, body AddBatchJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
 
 	// GetBatchJob Read a batch's job
 	//
@@ -199,7 +226,7 @@ type ClientInterface interface {
 
 	// StopBatch Stop a batch's unfinished jobs
 	//
-	// A completed batch gives 400.
+	// This also closes an open batch. A completed batch gives 400.
 	//
 	// Corresponds with POST /batches/{batchName}/stop (the `StopBatch` operationId).
 	StopBatch(ctx context.Context, batchName BatchName, reqEditors ...RequestEditorFn) (*http.Response, error)
@@ -459,6 +486,65 @@ type ClientInterface interface {
 	// Corresponds with POST /resume (the `ResumeSelected` operationId).
 	ResumeSelected(ctx context.Context, params *ResumeSelectedParams, reqEditors ...RequestEditorFn) (*http.Response, error)
 
+	// GetSchedules List schedules
+	//
+	// By name and then owner, without `request` and `recentRuns`. The component's `cron` is among them.
+	//
+	// Corresponds with GET /schedules (the `GetSchedules` operationId).
+	GetSchedules(ctx context.Context, params *GetSchedulesParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// DeleteSchedule Delete a schedule
+	//
+	// The runs that it has submitted stay, and go on.
+	//
+	// Corresponds with DELETE /schedules/{scheduleName} (the `DeleteSchedule` operationId).
+	DeleteSchedule(ctx context.Context, scheduleName ScheduleName, params *DeleteScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// GetSchedule Read a schedule
+	//
+	// Corresponds with GET /schedules/{scheduleName} (the `GetSchedule` operationId).
+	GetSchedule(ctx context.Context, scheduleName ScheduleName, params *GetScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutScheduleWithBody Create or replace one of the caller's schedules
+	//
+	// The request is checked now, and again at each tick. The schedule keeps its files. A repeat changes nothing.
+	//
+	// Takes any type of body and a specified content type.
+	//
+	// Corresponds with PUT /schedules/{scheduleName} (the `PutSchedule` operationId).
+	PutScheduleWithBody(ctx context.Context, scheduleName ScheduleName, params *PutScheduleParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// PutSchedule Create or replace one of the caller's schedules
+	//
+	// The request is checked now, and again at each tick. The schedule keeps its files. A repeat changes nothing.
+	//
+	// Takes a body of the `application/json` content type.
+	//
+	// Corresponds with PUT /schedules/{scheduleName} (the `PutSchedule` operationId).
+	PutSchedule(ctx context.Context, scheduleName ScheduleName, params *PutScheduleParams, body PutScheduleJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// ResumeSchedule Let a schedule tick again
+	//
+	// Ticks that fell while it was suspended are not made up for.
+	//
+	// Corresponds with POST /schedules/{scheduleName}/resume (the `ResumeSchedule` operationId).
+	ResumeSchedule(ctx context.Context, scheduleName ScheduleName, params *ResumeScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// RunSchedule Submit a schedule's request now
+	//
+	// It works on a suspended schedule too, and moves no tick. `concurrency` applies as at a tick, so `Forbid` gives 409
+	// while an earlier run is unfinished.
+	//
+	// Corresponds with POST /schedules/{scheduleName}/run (the `RunSchedule` operationId).
+	RunSchedule(ctx context.Context, scheduleName ScheduleName, params *RunScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
+	// SuspendSchedule Stop a schedule from ticking
+	//
+	// The runs that it has submitted go on.
+	//
+	// Corresponds with POST /schedules/{scheduleName}/suspend (the `SuspendSchedule` operationId).
+	SuspendSchedule(ctx context.Context, scheduleName ScheduleName, params *SuspendScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error)
+
 	// StopSelected Stop all that matches
 	//
 	// Give at least one of `selector`, `submittedBy` and `mine`. What has already ended is no error.
@@ -603,7 +689,7 @@ func (c *Client) GetBatch(ctx context.Context, batchName BatchName, params *GetB
 	return c.Client.Do(req)
 }
 
-// UpdateBatchWithBody Change a batch's parallelism, priority or size
+// UpdateBatchWithBody Change a batch's parallelism, priority, size or start time
 //
 // Takes any type of body and a specified content type.
 //
@@ -620,13 +706,30 @@ func (c *Client) UpdateBatchWithBody(ctx context.Context, batchName BatchName, c
 	return c.Client.Do(req)
 }
 
-// UpdateBatch Change a batch's parallelism, priority or size
+// UpdateBatch Change a batch's parallelism, priority, size or start time
 //
 // Takes a body of the `application/json` content type.
 //
 // Corresponds with PATCH /batches/{batchName} (the `UpdateBatch` operationId).
 func (c *Client) UpdateBatch(ctx context.Context, batchName BatchName, body UpdateBatchJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewUpdateBatchRequest(c.Server, batchName, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// CloseBatch Say that an open batch gets no more jobs
+//
+// Its jobs go on, and it completes when they have ended. Closing a batch that is not open changes nothing.
+//
+// Corresponds with POST /batches/{batchName}/close (the `CloseBatch` operationId).
+func (c *Client) CloseBatch(ctx context.Context, batchName BatchName, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewCloseBatchRequest(c.Server, batchName)
 	if err != nil {
 		return nil, err
 	}
@@ -676,6 +779,46 @@ func (c *Client) CopyBatch(ctx context.Context, batchName BatchName, params *Cop
 // Corresponds with GET /batches/{batchName}/jobs (the `GetBatchJobs` operationId).
 func (c *Client) GetBatchJobs(ctx context.Context, batchName BatchName, params *GetBatchJobsParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewGetBatchJobsRequest(c.Server, batchName, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AddBatchJobsWithBody Add jobs to an open batch
+//
+// All of the jobs are added, or none. The reply is the batch, with only the new jobs in `jobStatuses`. A batch that is
+// not open gives 409, and so does one that would pass 100000 jobs.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with POST /batches/{batchName}/jobs (the `AddBatchJobs` operationId).
+func (c *Client) AddBatchJobsWithBody(ctx context.Context, batchName BatchName, params *AddBatchJobsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAddBatchJobsRequestWithBody(c.Server, batchName, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// AddBatchJobs Add jobs to an open batch
+//
+// All of the jobs are added, or none. The reply is the batch, with only the new jobs in `jobStatuses`. A batch that is
+// not open gives 409, and so does one that would pass 100000 jobs.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with POST /batches/{batchName}/jobs (the `AddBatchJobs` operationId).
+func (c *Client) AddBatchJobs(ctx context.Context, batchName BatchName, params *AddBatchJobsParams, body AddBatchJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewAddBatchJobsRequest(c.Server, batchName, params, body)
 	if err != nil {
 		return nil, err
 	}
@@ -784,7 +927,7 @@ func (c *Client) ResumeBatch(ctx context.Context, batchName BatchName, reqEditor
 
 // StopBatch Stop a batch's unfinished jobs
 //
-// A completed batch gives 400.
+// This also closes an open batch. A completed batch gives 400.
 //
 // Corresponds with POST /batches/{batchName}/stop (the `StopBatch` operationId).
 func (c *Client) StopBatch(ctx context.Context, batchName BatchName, reqEditors ...RequestEditorFn) (*http.Response, error) {
@@ -1384,6 +1527,145 @@ func (c *Client) Pause(ctx context.Context, body PauseJSONRequestBody, reqEditor
 // Corresponds with POST /resume (the `ResumeSelected` operationId).
 func (c *Client) ResumeSelected(ctx context.Context, params *ResumeSelectedParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
 	req, err := NewResumeSelectedRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetSchedules List schedules
+//
+// By name and then owner, without `request` and `recentRuns`. The component's `cron` is among them.
+//
+// Corresponds with GET /schedules (the `GetSchedules` operationId).
+func (c *Client) GetSchedules(ctx context.Context, params *GetSchedulesParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetSchedulesRequest(c.Server, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// DeleteSchedule Delete a schedule
+//
+// The runs that it has submitted stay, and go on.
+//
+// Corresponds with DELETE /schedules/{scheduleName} (the `DeleteSchedule` operationId).
+func (c *Client) DeleteSchedule(ctx context.Context, scheduleName ScheduleName, params *DeleteScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewDeleteScheduleRequest(c.Server, scheduleName, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// GetSchedule Read a schedule
+//
+// Corresponds with GET /schedules/{scheduleName} (the `GetSchedule` operationId).
+func (c *Client) GetSchedule(ctx context.Context, scheduleName ScheduleName, params *GetScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewGetScheduleRequest(c.Server, scheduleName, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutScheduleWithBody Create or replace one of the caller's schedules
+//
+// The request is checked now, and again at each tick. The schedule keeps its files. A repeat changes nothing.
+//
+// Takes any type of body and a specified content type.
+//
+// Corresponds with PUT /schedules/{scheduleName} (the `PutSchedule` operationId).
+func (c *Client) PutScheduleWithBody(ctx context.Context, scheduleName ScheduleName, params *PutScheduleParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutScheduleRequestWithBody(c.Server, scheduleName, params, contentType, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// PutSchedule Create or replace one of the caller's schedules
+//
+// The request is checked now, and again at each tick. The schedule keeps its files. A repeat changes nothing.
+//
+// Takes a body of the `application/json` content type.
+//
+// Corresponds with PUT /schedules/{scheduleName} (the `PutSchedule` operationId).
+func (c *Client) PutSchedule(ctx context.Context, scheduleName ScheduleName, params *PutScheduleParams, body PutScheduleJSONRequestBody, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewPutScheduleRequest(c.Server, scheduleName, params, body)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// ResumeSchedule Let a schedule tick again
+//
+// Ticks that fell while it was suspended are not made up for.
+//
+// Corresponds with POST /schedules/{scheduleName}/resume (the `ResumeSchedule` operationId).
+func (c *Client) ResumeSchedule(ctx context.Context, scheduleName ScheduleName, params *ResumeScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewResumeScheduleRequest(c.Server, scheduleName, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// RunSchedule Submit a schedule's request now
+//
+// It works on a suspended schedule too, and moves no tick. `concurrency` applies as at a tick, so `Forbid` gives 409
+// while an earlier run is unfinished.
+//
+// Corresponds with POST /schedules/{scheduleName}/run (the `RunSchedule` operationId).
+func (c *Client) RunSchedule(ctx context.Context, scheduleName ScheduleName, params *RunScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewRunScheduleRequest(c.Server, scheduleName, params)
+	if err != nil {
+		return nil, err
+	}
+	req = req.WithContext(ctx)
+	if err := c.applyEditors(ctx, req, reqEditors); err != nil {
+		return nil, err
+	}
+	return c.Client.Do(req)
+}
+
+// SuspendSchedule Stop a schedule from ticking
+//
+// The runs that it has submitted go on.
+//
+// Corresponds with POST /schedules/{scheduleName}/suspend (the `SuspendSchedule` operationId).
+func (c *Client) SuspendSchedule(ctx context.Context, scheduleName ScheduleName, params *SuspendScheduleParams, reqEditors ...RequestEditorFn) (*http.Response, error) {
+	req, err := NewSuspendScheduleRequest(c.Server, scheduleName, params)
 	if err != nil {
 		return nil, err
 	}
@@ -2040,6 +2322,40 @@ func NewUpdateBatchRequestWithBody(server string, batchName BatchName, contentTy
 	return req, nil
 }
 
+// NewCloseBatchRequest constructs an http.Request for the CloseBatch method
+func NewCloseBatchRequest(server string, batchName BatchName) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "batchName", batchName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/batches/" + pathParam0 + "/close"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewCopyBatchRequest calls the generic CopyBatch builder with application/json body
 func NewCopyBatchRequest(server string, batchName BatchName, params *CopyBatchParams, body CopyBatchJSONRequestBody) (*http.Request, error) {
 	var bodyReader io.Reader
@@ -2413,6 +2729,119 @@ func NewGetBatchJobsRequest(server string, batchName BatchName, params *GetBatch
 	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
 	if err != nil {
 		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewAddBatchJobsRequest calls the generic AddBatchJobs builder with application/json body
+func NewAddBatchJobsRequest(server string, batchName BatchName, params *AddBatchJobsParams, body AddBatchJobsJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewAddBatchJobsRequestWithBody(server, batchName, params, "application/json", bodyReader)
+}
+
+// NewAddBatchJobsRequestWithBody constructs an http.Request for the AddBatchJobs method, with any body, and a specified content type
+func NewAddBatchJobsRequestWithBody(server string, batchName BatchName, params *AddBatchJobsParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "batchName", batchName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/batches/" + pathParam0 + "/jobs"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.DryRun != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "dryRun", *params.DryRun, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Jobs != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "jobs", *params.Jobs, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Strict != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "strict", *params.Strict, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	if params != nil {
+
+		if params.IdempotencyKey != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", *params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Idempotency-Key", headerParam0)
+		}
+
 	}
 
 	return req, nil
@@ -4435,6 +4864,478 @@ func NewResumeSelectedRequest(server string, params *ResumeSelectedParams) (*htt
 	return req, nil
 }
 
+// NewGetSchedulesRequest constructs an http.Request for the GetSchedules method
+func NewGetSchedulesRequest(server string, params *GetSchedulesParams) (*http.Request, error) {
+	var err error
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/schedules"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.SubmittedBy != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "submittedBy", *params.SubmittedBy, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Mine != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "mine", *params.Mine, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewDeleteScheduleRequest constructs an http.Request for the DeleteSchedule method
+func NewDeleteScheduleRequest(server string, scheduleName ScheduleName, params *DeleteScheduleParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "scheduleName", scheduleName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/schedules/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Owner != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "owner", *params.Owner, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodDelete, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewGetScheduleRequest constructs an http.Request for the GetSchedule method
+func NewGetScheduleRequest(server string, scheduleName ScheduleName, params *GetScheduleParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "scheduleName", scheduleName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/schedules/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Owner != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "owner", *params.Owner, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodGet, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewPutScheduleRequest calls the generic PutSchedule builder with application/json body
+func NewPutScheduleRequest(server string, scheduleName ScheduleName, params *PutScheduleParams, body PutScheduleJSONRequestBody) (*http.Request, error) {
+	var bodyReader io.Reader
+	buf, err := runtime.JSONMarshal(body)
+	if err != nil {
+		return nil, err
+	}
+	bodyReader = bytes.NewReader(buf)
+	return NewPutScheduleRequestWithBody(server, scheduleName, params, "application/json", bodyReader)
+}
+
+// NewPutScheduleRequestWithBody constructs an http.Request for the PutSchedule method, with any body, and a specified content type
+func NewPutScheduleRequestWithBody(server string, scheduleName ScheduleName, params *PutScheduleParams, contentType string, body io.Reader) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "scheduleName", scheduleName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/schedules/" + pathParam0
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.DryRun != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "dryRun", *params.DryRun, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if params.Strict != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "strict", *params.Strict, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "boolean", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPut, queryURL.String(), body)
+	if err != nil {
+		return nil, err
+	}
+
+	req.Header.Add("Content-Type", contentType)
+
+	return req, nil
+}
+
+// NewResumeScheduleRequest constructs an http.Request for the ResumeSchedule method
+func NewResumeScheduleRequest(server string, scheduleName ScheduleName, params *ResumeScheduleParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "scheduleName", scheduleName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/schedules/" + pathParam0 + "/resume"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Owner != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "owner", *params.Owner, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
+// NewRunScheduleRequest constructs an http.Request for the RunSchedule method
+func NewRunScheduleRequest(server string, scheduleName ScheduleName, params *RunScheduleParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "scheduleName", scheduleName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/schedules/" + pathParam0 + "/run"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Owner != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "owner", *params.Owner, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+
+		if params.IdempotencyKey != nil {
+			var headerParam0 string
+
+			headerParam0, err = runtime.StyleParamWithOptions("simple", false, "Idempotency-Key", *params.IdempotencyKey, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationHeader, Type: "string", Format: ""})
+			if err != nil {
+				return nil, err
+			}
+
+			req.Header.Set("Idempotency-Key", headerParam0)
+		}
+
+	}
+
+	return req, nil
+}
+
+// NewSuspendScheduleRequest constructs an http.Request for the SuspendSchedule method
+func NewSuspendScheduleRequest(server string, scheduleName ScheduleName, params *SuspendScheduleParams) (*http.Request, error) {
+	var err error
+
+	var pathParam0 string
+
+	pathParam0, err = runtime.StyleParamWithOptions("simple", false, "scheduleName", scheduleName, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationPath, Type: "string", Format: ""})
+	if err != nil {
+		return nil, err
+	}
+
+	serverURL, err := url.Parse(server)
+	if err != nil {
+		return nil, err
+	}
+
+	operationPath := "/schedules/" + pathParam0 + "/suspend"
+	if operationPath[0] == '/' {
+		operationPath = "." + operationPath
+	}
+
+	queryURL, err := serverURL.Parse(operationPath)
+	if err != nil {
+		return nil, err
+	}
+
+	if params != nil {
+		// queryValues collects non-styled parameters (passthrough, JSON)
+		// that are safe to round-trip through url.Values.Encode().
+		queryValues := queryURL.Query()
+		// rawQueryFragments collects pre-encoded query fragments from
+		// styled parameters, preserving literal commas as delimiters
+		// per the OpenAPI spec (e.g. "color=blue,black,brown").
+		var rawQueryFragments []string
+
+		if params.Owner != nil {
+
+			if queryFrag, err := runtime.StyleParamWithOptions("form", true, "owner", *params.Owner, runtime.StyleParamOptions{ParamLocation: runtime.ParamLocationQuery, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			} else {
+				for _, qp := range strings.Split(queryFrag, "&") {
+					rawQueryFragments = append(rawQueryFragments, qp)
+				}
+			}
+
+		}
+
+		if encoded := queryValues.Encode(); encoded != "" {
+			rawQueryFragments = append(rawQueryFragments, encoded)
+		}
+		queryURL.RawQuery = strings.Join(rawQueryFragments, "&")
+	}
+
+	req, err := http.NewRequest(http.MethodPost, queryURL.String(), nil)
+	if err != nil {
+		return nil, err
+	}
+
+	return req, nil
+}
+
 // NewStopSelectedRequest constructs an http.Request for the StopSelected method
 func NewStopSelectedRequest(server string, params *StopSelectedParams) (*http.Request, error) {
 	var err error
@@ -5082,19 +5983,28 @@ type ClientWithResponsesInterface interface {
 	// Corresponds with GET /batches/{batchName} (the `GetBatch` operationId).
 	GetBatchWithResponse(ctx context.Context, batchName BatchName, params *GetBatchParams, reqEditors ...RequestEditorFn) (*GetBatchResponse, error)
 
-	// UpdateBatchWithBodyWithResponse Change a batch's parallelism, priority or size
+	// UpdateBatchWithBodyWithResponse Change a batch's parallelism, priority, size or start time
 	//
 	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with PATCH /batches/{batchName} (the `UpdateBatch` operationId).
 	UpdateBatchWithBodyWithResponse(ctx context.Context, batchName BatchName, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*UpdateBatchResponse, error)
 
-	// UpdateBatchWithResponse Change a batch's parallelism, priority or size
+	// UpdateBatchWithResponse Change a batch's parallelism, priority, size or start time
 	//
 	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 	//
 	// Corresponds with PATCH /batches/{batchName} (the `UpdateBatch` operationId).
 	UpdateBatchWithResponse(ctx context.Context, batchName BatchName, body UpdateBatchJSONRequestBody, reqEditors ...RequestEditorFn) (*UpdateBatchResponse, error)
+
+	// CloseBatchWithResponse Say that an open batch gets no more jobs
+	//
+	// Its jobs go on, and it completes when they have ended. Closing a batch that is not open changes nothing.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /batches/{batchName}/close (the `CloseBatch` operationId).
+	CloseBatchWithResponse(ctx context.Context, batchName BatchName, reqEditors ...RequestEditorFn) (*CloseBatchResponse, error)
 
 	// CopyBatchWithBodyWithResponse Submit a batch again, under the current revision
 	//
@@ -5116,6 +6026,26 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with GET /batches/{batchName}/jobs (the `GetBatchJobs` operationId).
 	GetBatchJobsWithResponse(ctx context.Context, batchName BatchName, params *GetBatchJobsParams, reqEditors ...RequestEditorFn) (*GetBatchJobsResponse, error)
+
+	// AddBatchJobsWithBodyWithResponse Add jobs to an open batch
+	//
+	// All of the jobs are added, or none. The reply is the batch, with only the new jobs in `jobStatuses`. A batch that is
+	// not open gives 409, and so does one that would pass 100000 jobs.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /batches/{batchName}/jobs (the `AddBatchJobs` operationId).
+	AddBatchJobsWithBodyWithResponse(ctx context.Context, batchName BatchName, params *AddBatchJobsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AddBatchJobsResponse, error)
+
+	// AddBatchJobsWithResponse Add jobs to an open batch
+	//
+	// All of the jobs are added, or none. The reply is the batch, with only the new jobs in `jobStatuses`. A batch that is
+	// not open gives 409, and so does one that would pass 100000 jobs.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /batches/{batchName}/jobs (the `AddBatchJobs` operationId).
+	AddBatchJobsWithResponse(ctx context.Context, batchName BatchName, params *AddBatchJobsParams, body AddBatchJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*AddBatchJobsResponse, error)
 
 	// GetBatchJobWithResponse Read a batch's job
 	//
@@ -5163,7 +6093,7 @@ type ClientWithResponsesInterface interface {
 
 	// StopBatchWithResponse Stop a batch's unfinished jobs
 	//
-	// A completed batch gives 400.
+	// This also closes an open batch. A completed batch gives 400.
 	//
 	// Returns a wrapper object for the known response body format(s).
 	//
@@ -5466,6 +6396,77 @@ type ClientWithResponsesInterface interface {
 	//
 	// Corresponds with POST /resume (the `ResumeSelected` operationId).
 	ResumeSelectedWithResponse(ctx context.Context, params *ResumeSelectedParams, reqEditors ...RequestEditorFn) (*ResumeSelectedResponse, error)
+
+	// GetSchedulesWithResponse List schedules
+	//
+	// By name and then owner, without `request` and `recentRuns`. The component's `cron` is among them.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /schedules (the `GetSchedules` operationId).
+	GetSchedulesWithResponse(ctx context.Context, params *GetSchedulesParams, reqEditors ...RequestEditorFn) (*GetSchedulesResponse, error)
+
+	// DeleteScheduleWithResponse Delete a schedule
+	//
+	// The runs that it has submitted stay, and go on.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with DELETE /schedules/{scheduleName} (the `DeleteSchedule` operationId).
+	DeleteScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *DeleteScheduleParams, reqEditors ...RequestEditorFn) (*DeleteScheduleResponse, error)
+
+	// GetScheduleWithResponse Read a schedule
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with GET /schedules/{scheduleName} (the `GetSchedule` operationId).
+	GetScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *GetScheduleParams, reqEditors ...RequestEditorFn) (*GetScheduleResponse, error)
+
+	// PutScheduleWithBodyWithResponse Create or replace one of the caller's schedules
+	//
+	// The request is checked now, and again at each tick. The schedule keeps its files. A repeat changes nothing.
+	//
+	// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /schedules/{scheduleName} (the `PutSchedule` operationId).
+	PutScheduleWithBodyWithResponse(ctx context.Context, scheduleName ScheduleName, params *PutScheduleParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutScheduleResponse, error)
+
+	// PutScheduleWithResponse Create or replace one of the caller's schedules
+	//
+	// The request is checked now, and again at each tick. The schedule keeps its files. A repeat changes nothing.
+	//
+	// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with PUT /schedules/{scheduleName} (the `PutSchedule` operationId).
+	PutScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *PutScheduleParams, body PutScheduleJSONRequestBody, reqEditors ...RequestEditorFn) (*PutScheduleResponse, error)
+
+	// ResumeScheduleWithResponse Let a schedule tick again
+	//
+	// Ticks that fell while it was suspended are not made up for.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /schedules/{scheduleName}/resume (the `ResumeSchedule` operationId).
+	ResumeScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *ResumeScheduleParams, reqEditors ...RequestEditorFn) (*ResumeScheduleResponse, error)
+
+	// RunScheduleWithResponse Submit a schedule's request now
+	//
+	// It works on a suspended schedule too, and moves no tick. `concurrency` applies as at a tick, so `Forbid` gives 409
+	// while an earlier run is unfinished.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /schedules/{scheduleName}/run (the `RunSchedule` operationId).
+	RunScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *RunScheduleParams, reqEditors ...RequestEditorFn) (*RunScheduleResponse, error)
+
+	// SuspendScheduleWithResponse Stop a schedule from ticking
+	//
+	// The runs that it has submitted go on.
+	//
+	// Returns a wrapper object for the known response body format(s).
+	//
+	// Corresponds with POST /schedules/{scheduleName}/suspend (the `SuspendSchedule` operationId).
+	SuspendScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *SuspendScheduleParams, reqEditors ...RequestEditorFn) (*SuspendScheduleResponse, error)
 
 	// StopSelectedWithResponse Stop all that matches
 	//
@@ -5837,6 +6838,54 @@ func (r UpdateBatchResponse) ContentType() string {
 	return ""
 }
 
+type CloseBatchResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Acknowledgement
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r CloseBatchResponse) GetJSON200() *Acknowledgement {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r CloseBatchResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r CloseBatchResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r CloseBatchResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r CloseBatchResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r CloseBatchResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 // CopyBatchResponse200Headers the declared response headers of an HTTP 200 response for CopyBatch
 type CopyBatchResponse200Headers struct {
 	XEventCursor string
@@ -5944,6 +6993,61 @@ func (r GetBatchJobsResponse) StatusCode() int {
 
 // ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
 func (r GetBatchJobsResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+// AddBatchJobsResponse200Headers the declared response headers of an HTTP 200 response for AddBatchJobs
+type AddBatchJobsResponse200Headers struct {
+	XEventCursor string
+}
+
+type AddBatchJobsResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *BatchReply
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+	// Headers200 the parsed response headers for an HTTP 200 response
+	Headers200 *AddBatchJobsResponse200Headers
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r AddBatchJobsResponse) GetJSON200() *BatchReply {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r AddBatchJobsResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r AddBatchJobsResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r AddBatchJobsResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r AddBatchJobsResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r AddBatchJobsResponse) ContentType() string {
 	if r.HTTPResponse != nil {
 		return r.HTTPResponse.Header.Get("Content-Type")
 	}
@@ -7621,6 +8725,342 @@ func (r ResumeSelectedResponse) ContentType() string {
 	return ""
 }
 
+type GetSchedulesResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *[]Schedule
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetSchedulesResponse) GetJSON200() *[]Schedule {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetSchedulesResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetSchedulesResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetSchedulesResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetSchedulesResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetSchedulesResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type DeleteScheduleResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *Acknowledgement
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r DeleteScheduleResponse) GetJSON200() *Acknowledgement {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r DeleteScheduleResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r DeleteScheduleResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r DeleteScheduleResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r DeleteScheduleResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r DeleteScheduleResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type GetScheduleResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ScheduleReply
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r GetScheduleResponse) GetJSON200() *ScheduleReply {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r GetScheduleResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r GetScheduleResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r GetScheduleResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r GetScheduleResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r GetScheduleResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type PutScheduleResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ScheduleReply
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r PutScheduleResponse) GetJSON200() *ScheduleReply {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r PutScheduleResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r PutScheduleResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r PutScheduleResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r PutScheduleResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r PutScheduleResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type ResumeScheduleResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ScheduleReply
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r ResumeScheduleResponse) GetJSON200() *ScheduleReply {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r ResumeScheduleResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r ResumeScheduleResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r ResumeScheduleResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r ResumeScheduleResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r ResumeScheduleResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type RunScheduleResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ScheduleRun
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r RunScheduleResponse) GetJSON200() *ScheduleRun {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r RunScheduleResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r RunScheduleResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r RunScheduleResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r RunScheduleResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r RunScheduleResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
+type SuspendScheduleResponse struct {
+	Body         []byte
+	HTTPResponse *http.Response
+	// JSON200 the response for an HTTP 200 `application/json` response
+	JSON200 *ScheduleReply
+	// JSONDefault the response for an HTTP default `application/json` response
+	JSONDefault *Error
+}
+
+// GetJSON200 returns the response for an HTTP 200 `application/json` response
+func (r SuspendScheduleResponse) GetJSON200() *ScheduleReply {
+	return r.JSON200
+}
+
+// GetJSONDefault returns the response for an HTTP default `application/json` response
+func (r SuspendScheduleResponse) GetJSONDefault() *Error {
+	return r.JSONDefault
+}
+
+// GetBody returns the raw response body bytes
+func (r SuspendScheduleResponse) GetBody() []byte {
+	return r.Body
+}
+
+// Status returns HTTPResponse.Status
+func (r SuspendScheduleResponse) Status() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Status
+	}
+	return http.StatusText(0)
+}
+
+// StatusCode returns HTTPResponse.StatusCode
+func (r SuspendScheduleResponse) StatusCode() int {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.StatusCode
+	}
+	return 0
+}
+
+// ContentType is a convenience method to retrieve the Content-Type value from the HTTP response headers
+func (r SuspendScheduleResponse) ContentType() string {
+	if r.HTTPResponse != nil {
+		return r.HTTPResponse.Header.Get("Content-Type")
+	}
+	return ""
+}
+
 type StopSelectedResponse struct {
 	Body         []byte
 	HTTPResponse *http.Response
@@ -8050,7 +9490,7 @@ func (c *ClientWithResponses) GetBatchWithResponse(ctx context.Context, batchNam
 	return ParseGetBatchResponse(rsp)
 }
 
-// UpdateBatchWithBodyWithResponse Change a batch's parallelism, priority or size
+// UpdateBatchWithBodyWithResponse Change a batch's parallelism, priority, size or start time
 //
 // Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
 //
@@ -8063,7 +9503,7 @@ func (c *ClientWithResponses) UpdateBatchWithBodyWithResponse(ctx context.Contex
 	return ParseUpdateBatchResponse(rsp)
 }
 
-// UpdateBatchWithResponse Change a batch's parallelism, priority or size
+// UpdateBatchWithResponse Change a batch's parallelism, priority, size or start time
 //
 // Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
 //
@@ -8074,6 +9514,21 @@ func (c *ClientWithResponses) UpdateBatchWithResponse(ctx context.Context, batch
 		return nil, err
 	}
 	return ParseUpdateBatchResponse(rsp)
+}
+
+// CloseBatchWithResponse Say that an open batch gets no more jobs
+//
+// Its jobs go on, and it completes when they have ended. Closing a batch that is not open changes nothing.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /batches/{batchName}/close (the `CloseBatch` operationId).
+func (c *ClientWithResponses) CloseBatchWithResponse(ctx context.Context, batchName BatchName, reqEditors ...RequestEditorFn) (*CloseBatchResponse, error) {
+	rsp, err := c.CloseBatch(ctx, batchName, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseCloseBatchResponse(rsp)
 }
 
 // CopyBatchWithBodyWithResponse Submit a batch again, under the current revision
@@ -8113,6 +9568,38 @@ func (c *ClientWithResponses) GetBatchJobsWithResponse(ctx context.Context, batc
 		return nil, err
 	}
 	return ParseGetBatchJobsResponse(rsp)
+}
+
+// AddBatchJobsWithBodyWithResponse Add jobs to an open batch
+//
+// All of the jobs are added, or none. The reply is the batch, with only the new jobs in `jobStatuses`. A batch that is
+// not open gives 409, and so does one that would pass 100000 jobs.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /batches/{batchName}/jobs (the `AddBatchJobs` operationId).
+func (c *ClientWithResponses) AddBatchJobsWithBodyWithResponse(ctx context.Context, batchName BatchName, params *AddBatchJobsParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*AddBatchJobsResponse, error) {
+	rsp, err := c.AddBatchJobsWithBody(ctx, batchName, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAddBatchJobsResponse(rsp)
+}
+
+// AddBatchJobsWithResponse Add jobs to an open batch
+//
+// All of the jobs are added, or none. The reply is the batch, with only the new jobs in `jobStatuses`. A batch that is
+// not open gives 409, and so does one that would pass 100000 jobs.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /batches/{batchName}/jobs (the `AddBatchJobs` operationId).
+func (c *ClientWithResponses) AddBatchJobsWithResponse(ctx context.Context, batchName BatchName, params *AddBatchJobsParams, body AddBatchJobsJSONRequestBody, reqEditors ...RequestEditorFn) (*AddBatchJobsResponse, error) {
+	rsp, err := c.AddBatchJobs(ctx, batchName, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseAddBatchJobsResponse(rsp)
 }
 
 // GetBatchJobWithResponse Read a batch's job
@@ -8197,7 +9684,7 @@ func (c *ClientWithResponses) ResumeBatchWithResponse(ctx context.Context, batch
 
 // StopBatchWithResponse Stop a batch's unfinished jobs
 //
-// A completed batch gives 400.
+// This also closes an open batch. A completed batch gives 400.
 //
 // Returns a wrapper object for the known response body format(s).
 //
@@ -8711,6 +10198,125 @@ func (c *ClientWithResponses) ResumeSelectedWithResponse(ctx context.Context, pa
 	return ParseResumeSelectedResponse(rsp)
 }
 
+// GetSchedulesWithResponse List schedules
+//
+// By name and then owner, without `request` and `recentRuns`. The component's `cron` is among them.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /schedules (the `GetSchedules` operationId).
+func (c *ClientWithResponses) GetSchedulesWithResponse(ctx context.Context, params *GetSchedulesParams, reqEditors ...RequestEditorFn) (*GetSchedulesResponse, error) {
+	rsp, err := c.GetSchedules(ctx, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetSchedulesResponse(rsp)
+}
+
+// DeleteScheduleWithResponse Delete a schedule
+//
+// The runs that it has submitted stay, and go on.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with DELETE /schedules/{scheduleName} (the `DeleteSchedule` operationId).
+func (c *ClientWithResponses) DeleteScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *DeleteScheduleParams, reqEditors ...RequestEditorFn) (*DeleteScheduleResponse, error) {
+	rsp, err := c.DeleteSchedule(ctx, scheduleName, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseDeleteScheduleResponse(rsp)
+}
+
+// GetScheduleWithResponse Read a schedule
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with GET /schedules/{scheduleName} (the `GetSchedule` operationId).
+func (c *ClientWithResponses) GetScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *GetScheduleParams, reqEditors ...RequestEditorFn) (*GetScheduleResponse, error) {
+	rsp, err := c.GetSchedule(ctx, scheduleName, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseGetScheduleResponse(rsp)
+}
+
+// PutScheduleWithBodyWithResponse Create or replace one of the caller's schedules
+//
+// The request is checked now, and again at each tick. The schedule keeps its files. A repeat changes nothing.
+//
+// Takes any type of body and a specified content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /schedules/{scheduleName} (the `PutSchedule` operationId).
+func (c *ClientWithResponses) PutScheduleWithBodyWithResponse(ctx context.Context, scheduleName ScheduleName, params *PutScheduleParams, contentType string, body io.Reader, reqEditors ...RequestEditorFn) (*PutScheduleResponse, error) {
+	rsp, err := c.PutScheduleWithBody(ctx, scheduleName, params, contentType, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutScheduleResponse(rsp)
+}
+
+// PutScheduleWithResponse Create or replace one of the caller's schedules
+//
+// The request is checked now, and again at each tick. The schedule keeps its files. A repeat changes nothing.
+//
+// Takes a body of the `application/json` content type, and returns a wrapper object for the known response body format(s).
+//
+// Corresponds with PUT /schedules/{scheduleName} (the `PutSchedule` operationId).
+func (c *ClientWithResponses) PutScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *PutScheduleParams, body PutScheduleJSONRequestBody, reqEditors ...RequestEditorFn) (*PutScheduleResponse, error) {
+	rsp, err := c.PutSchedule(ctx, scheduleName, params, body, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParsePutScheduleResponse(rsp)
+}
+
+// ResumeScheduleWithResponse Let a schedule tick again
+//
+// Ticks that fell while it was suspended are not made up for.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /schedules/{scheduleName}/resume (the `ResumeSchedule` operationId).
+func (c *ClientWithResponses) ResumeScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *ResumeScheduleParams, reqEditors ...RequestEditorFn) (*ResumeScheduleResponse, error) {
+	rsp, err := c.ResumeSchedule(ctx, scheduleName, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseResumeScheduleResponse(rsp)
+}
+
+// RunScheduleWithResponse Submit a schedule's request now
+//
+// It works on a suspended schedule too, and moves no tick. `concurrency` applies as at a tick, so `Forbid` gives 409
+// while an earlier run is unfinished.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /schedules/{scheduleName}/run (the `RunSchedule` operationId).
+func (c *ClientWithResponses) RunScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *RunScheduleParams, reqEditors ...RequestEditorFn) (*RunScheduleResponse, error) {
+	rsp, err := c.RunSchedule(ctx, scheduleName, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseRunScheduleResponse(rsp)
+}
+
+// SuspendScheduleWithResponse Stop a schedule from ticking
+//
+// The runs that it has submitted go on.
+//
+// Returns a wrapper object for the known response body format(s).
+//
+// Corresponds with POST /schedules/{scheduleName}/suspend (the `SuspendSchedule` operationId).
+func (c *ClientWithResponses) SuspendScheduleWithResponse(ctx context.Context, scheduleName ScheduleName, params *SuspendScheduleParams, reqEditors ...RequestEditorFn) (*SuspendScheduleResponse, error) {
+	rsp, err := c.SuspendSchedule(ctx, scheduleName, params, reqEditors...)
+	if err != nil {
+		return nil, err
+	}
+	return ParseSuspendScheduleResponse(rsp)
+}
+
 // StopSelectedWithResponse Stop all that matches
 //
 // Give at least one of `selector`, `submittedBy` and `mine`. What has already ended is no error.
@@ -9068,6 +10674,39 @@ func ParseUpdateBatchResponse(rsp *http.Response) (*UpdateBatchResponse, error) 
 	return response, nil
 }
 
+// ParseCloseBatchResponse parses an HTTP response from a CloseBatchWithResponse call
+func ParseCloseBatchResponse(rsp *http.Response) (*CloseBatchResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &CloseBatchResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Acknowledgement
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
 // ParseCopyBatchResponse parses an HTTP response from a CopyBatchWithResponse call
 func ParseCopyBatchResponse(rsp *http.Response) (*CopyBatchResponse, error) {
 	bodyBytes, err := io.ReadAll(rsp.Body)
@@ -9174,6 +10813,52 @@ func ParseGetBatchJobsResponse(rsp *http.Response) (*GetBatchJobsResponse, error
 				return nil, err
 			}
 			headers.XNextCursor = value
+		}
+		response.Headers200 = &headers
+	}
+
+	return response, nil
+}
+
+// ParseAddBatchJobsResponse parses an HTTP response from a AddBatchJobsWithResponse call
+func ParseAddBatchJobsResponse(rsp *http.Response) (*AddBatchJobsResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &AddBatchJobsResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest BatchReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	switch {
+	case rsp.StatusCode == 200:
+		var headers AddBatchJobsResponse200Headers
+		if values := rsp.Header.Values("X-Event-Cursor"); len(values) > 0 {
+			var value string
+			if err := runtime.BindStyledParameterWithOptions("simple", "X-Event-Cursor", values[0], &value, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""}); err != nil {
+				return nil, err
+			}
+			headers.XEventCursor = value
 		}
 		response.Headers200 = &headers
 	}
@@ -10406,6 +12091,237 @@ func ParseResumeSelectedResponse(rsp *http.Response) (*ResumeSelectedResponse, e
 	switch {
 	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
 		var dest SelectionReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetSchedulesResponse parses an HTTP response from a GetSchedulesWithResponse call
+func ParseGetSchedulesResponse(rsp *http.Response) (*GetSchedulesResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetSchedulesResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest []Schedule
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseDeleteScheduleResponse parses an HTTP response from a DeleteScheduleWithResponse call
+func ParseDeleteScheduleResponse(rsp *http.Response) (*DeleteScheduleResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &DeleteScheduleResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest Acknowledgement
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseGetScheduleResponse parses an HTTP response from a GetScheduleWithResponse call
+func ParseGetScheduleResponse(rsp *http.Response) (*GetScheduleResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &GetScheduleResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ScheduleReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParsePutScheduleResponse parses an HTTP response from a PutScheduleWithResponse call
+func ParsePutScheduleResponse(rsp *http.Response) (*PutScheduleResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &PutScheduleResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ScheduleReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseResumeScheduleResponse parses an HTTP response from a ResumeScheduleWithResponse call
+func ParseResumeScheduleResponse(rsp *http.Response) (*ResumeScheduleResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &ResumeScheduleResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ScheduleReply
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseRunScheduleResponse parses an HTTP response from a RunScheduleWithResponse call
+func ParseRunScheduleResponse(rsp *http.Response) (*RunScheduleResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &RunScheduleResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ScheduleRun
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSON200 = &dest
+
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && true:
+		var dest Error
+		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
+			return nil, err
+		}
+		response.JSONDefault = &dest
+
+	}
+
+	return response, nil
+}
+
+// ParseSuspendScheduleResponse parses an HTTP response from a SuspendScheduleWithResponse call
+func ParseSuspendScheduleResponse(rsp *http.Response) (*SuspendScheduleResponse, error) {
+	bodyBytes, err := io.ReadAll(rsp.Body)
+	defer func() { _ = rsp.Body.Close() }()
+	if err != nil {
+		return nil, err
+	}
+
+	response := &SuspendScheduleResponse{
+		Body:         bodyBytes,
+		HTTPResponse: rsp,
+	}
+
+	switch {
+	case strings.Contains(rsp.Header.Get("Content-Type"), "json") && rsp.StatusCode == 200:
+		var dest ScheduleReply
 		if err := runtime.JSONUnmarshal(bodyBytes, &dest); err != nil {
 			return nil, err
 		}

@@ -29,15 +29,21 @@ type ServerInterface interface {
 	// GetBatch Read a batch
 	// (GET /batches/{batchName})
 	GetBatch(w http.ResponseWriter, r *http.Request, batchName BatchName, params GetBatchParams)
-	// UpdateBatch Change a batch's parallelism, priority or size
+	// UpdateBatch Change a batch's parallelism, priority, size or start time
 	// (PATCH /batches/{batchName})
 	UpdateBatch(w http.ResponseWriter, r *http.Request, batchName BatchName)
+	// CloseBatch Say that an open batch gets no more jobs
+	// (POST /batches/{batchName}/close)
+	CloseBatch(w http.ResponseWriter, r *http.Request, batchName BatchName)
 	// CopyBatch Submit a batch again, under the current revision
 	// (POST /batches/{batchName}/copy)
 	CopyBatch(w http.ResponseWriter, r *http.Request, batchName BatchName, params CopyBatchParams)
 	// GetBatchJobs List a batch's jobs in request order, paged
 	// (GET /batches/{batchName}/jobs)
 	GetBatchJobs(w http.ResponseWriter, r *http.Request, batchName BatchName, params GetBatchJobsParams)
+	// AddBatchJobs Add jobs to an open batch
+	// (POST /batches/{batchName}/jobs)
+	AddBatchJobs(w http.ResponseWriter, r *http.Request, batchName BatchName, params AddBatchJobsParams)
 	// GetBatchJob Read a batch's job
 	// (GET /batches/{batchName}/jobs/{jobName})
 	GetBatchJob(w http.ResponseWriter, r *http.Request, batchName BatchName, jobName string)
@@ -140,6 +146,27 @@ type ServerInterface interface {
 	// ResumeSelected Release the holds of all that matches
 	// (POST /resume)
 	ResumeSelected(w http.ResponseWriter, r *http.Request, params ResumeSelectedParams)
+	// GetSchedules List schedules
+	// (GET /schedules)
+	GetSchedules(w http.ResponseWriter, r *http.Request, params GetSchedulesParams)
+	// DeleteSchedule Delete a schedule
+	// (DELETE /schedules/{scheduleName})
+	DeleteSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params DeleteScheduleParams)
+	// GetSchedule Read a schedule
+	// (GET /schedules/{scheduleName})
+	GetSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params GetScheduleParams)
+	// PutSchedule Create or replace one of the caller's schedules
+	// (PUT /schedules/{scheduleName})
+	PutSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params PutScheduleParams)
+	// ResumeSchedule Let a schedule tick again
+	// (POST /schedules/{scheduleName}/resume)
+	ResumeSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params ResumeScheduleParams)
+	// RunSchedule Submit a schedule's request now
+	// (POST /schedules/{scheduleName}/run)
+	RunSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params RunScheduleParams)
+	// SuspendSchedule Stop a schedule from ticking
+	// (POST /schedules/{scheduleName}/suspend)
+	SuspendSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params SuspendScheduleParams)
 	// StopSelected Stop all that matches
 	// (POST /stop)
 	StopSelected(w http.ResponseWriter, r *http.Request, params StopSelectedParams)
@@ -196,9 +223,15 @@ func (_ Unimplemented) GetBatch(w http.ResponseWriter, r *http.Request, batchNam
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
-// UpdateBatch Change a batch's parallelism, priority or size
+// UpdateBatch Change a batch's parallelism, priority, size or start time
 // (PATCH /batches/{batchName})
 func (_ Unimplemented) UpdateBatch(w http.ResponseWriter, r *http.Request, batchName BatchName) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// CloseBatch Say that an open batch gets no more jobs
+// (POST /batches/{batchName}/close)
+func (_ Unimplemented) CloseBatch(w http.ResponseWriter, r *http.Request, batchName BatchName) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -211,6 +244,12 @@ func (_ Unimplemented) CopyBatch(w http.ResponseWriter, r *http.Request, batchNa
 // GetBatchJobs List a batch's jobs in request order, paged
 // (GET /batches/{batchName}/jobs)
 func (_ Unimplemented) GetBatchJobs(w http.ResponseWriter, r *http.Request, batchName BatchName, params GetBatchJobsParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// AddBatchJobs Add jobs to an open batch
+// (POST /batches/{batchName}/jobs)
+func (_ Unimplemented) AddBatchJobs(w http.ResponseWriter, r *http.Request, batchName BatchName, params AddBatchJobsParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -415,6 +454,48 @@ func (_ Unimplemented) Pause(w http.ResponseWriter, r *http.Request) {
 // ResumeSelected Release the holds of all that matches
 // (POST /resume)
 func (_ Unimplemented) ResumeSelected(w http.ResponseWriter, r *http.Request, params ResumeSelectedParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetSchedules List schedules
+// (GET /schedules)
+func (_ Unimplemented) GetSchedules(w http.ResponseWriter, r *http.Request, params GetSchedulesParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// DeleteSchedule Delete a schedule
+// (DELETE /schedules/{scheduleName})
+func (_ Unimplemented) DeleteSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params DeleteScheduleParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// GetSchedule Read a schedule
+// (GET /schedules/{scheduleName})
+func (_ Unimplemented) GetSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params GetScheduleParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// PutSchedule Create or replace one of the caller's schedules
+// (PUT /schedules/{scheduleName})
+func (_ Unimplemented) PutSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params PutScheduleParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// ResumeSchedule Let a schedule tick again
+// (POST /schedules/{scheduleName}/resume)
+func (_ Unimplemented) ResumeSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params ResumeScheduleParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// RunSchedule Submit a schedule's request now
+// (POST /schedules/{scheduleName}/run)
+func (_ Unimplemented) RunSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params RunScheduleParams) {
+	w.WriteHeader(http.StatusNotImplemented)
+}
+
+// SuspendSchedule Stop a schedule from ticking
+// (POST /schedules/{scheduleName}/suspend)
+func (_ Unimplemented) SuspendSchedule(w http.ResponseWriter, r *http.Request, scheduleName ScheduleName, params SuspendScheduleParams) {
 	w.WriteHeader(http.StatusNotImplemented)
 }
 
@@ -911,6 +992,32 @@ func (siw *ServerInterfaceWrapper) UpdateBatch(w http.ResponseWriter, r *http.Re
 	handler.ServeHTTP(w, r)
 }
 
+// CloseBatch operation middleware
+func (siw *ServerInterfaceWrapper) CloseBatch(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "batchName" -------------
+	var batchName BatchName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "batchName", chi.URLParam(r, "batchName"), &batchName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "batchName", Err: err})
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.CloseBatch(w, r, batchName)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // CopyBatch operation middleware
 func (siw *ServerInterfaceWrapper) CopyBatch(w http.ResponseWriter, r *http.Request) {
 
@@ -1254,6 +1361,95 @@ func (siw *ServerInterfaceWrapper) GetBatchJobs(w http.ResponseWriter, r *http.R
 
 	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		siw.Handler.GetBatchJobs(w, r, batchName, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// AddBatchJobs operation middleware
+func (siw *ServerInterfaceWrapper) AddBatchJobs(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "batchName" -------------
+	var batchName BatchName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "batchName", chi.URLParam(r, "batchName"), &batchName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "batchName", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params AddBatchJobsParams
+
+	// ------------- Optional query parameter "dryRun" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "dryRun", r.URL.Query(), &params.DryRun, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "dryRun"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "dryRun", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "jobs" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "jobs", r.URL.Query(), &params.Jobs, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "jobs"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "jobs", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "strict" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "strict", r.URL.Query(), &params.Strict, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "strict"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "strict", Err: err})
+		}
+		return
+	}
+
+	headers := r.Header
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Idempotency-Key", Count: n})
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Idempotency-Key", Err: err})
+			return
+		}
+
+		params.IdempotencyKey = &IdempotencyKey
+
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.AddBatchJobs(w, r, batchName, params)
 	}))
 
 	for _, middleware := range siw.HandlerMiddlewares {
@@ -2813,6 +3009,338 @@ func (siw *ServerInterfaceWrapper) ResumeSelected(w http.ResponseWriter, r *http
 	handler.ServeHTTP(w, r)
 }
 
+// GetSchedules operation middleware
+func (siw *ServerInterfaceWrapper) GetSchedules(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetSchedulesParams
+
+	// ------------- Optional query parameter "submittedBy" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "submittedBy", r.URL.Query(), &params.SubmittedBy, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "submittedBy"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "submittedBy", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "mine" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "mine", r.URL.Query(), &params.Mine, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "mine"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "mine", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetSchedules(w, r, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// DeleteSchedule operation middleware
+func (siw *ServerInterfaceWrapper) DeleteSchedule(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "scheduleName" -------------
+	var scheduleName ScheduleName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "scheduleName", chi.URLParam(r, "scheduleName"), &scheduleName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "scheduleName", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params DeleteScheduleParams
+
+	// ------------- Optional query parameter "owner" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "owner", r.URL.Query(), &params.Owner, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "owner"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "owner", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.DeleteSchedule(w, r, scheduleName, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// GetSchedule operation middleware
+func (siw *ServerInterfaceWrapper) GetSchedule(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "scheduleName" -------------
+	var scheduleName ScheduleName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "scheduleName", chi.URLParam(r, "scheduleName"), &scheduleName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "scheduleName", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params GetScheduleParams
+
+	// ------------- Optional query parameter "owner" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "owner", r.URL.Query(), &params.Owner, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "owner"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "owner", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.GetSchedule(w, r, scheduleName, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// PutSchedule operation middleware
+func (siw *ServerInterfaceWrapper) PutSchedule(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "scheduleName" -------------
+	var scheduleName ScheduleName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "scheduleName", chi.URLParam(r, "scheduleName"), &scheduleName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "scheduleName", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params PutScheduleParams
+
+	// ------------- Optional query parameter "dryRun" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "dryRun", r.URL.Query(), &params.DryRun, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "dryRun"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "dryRun", Err: err})
+		}
+		return
+	}
+
+	// ------------- Optional query parameter "strict" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "strict", r.URL.Query(), &params.Strict, runtime.BindQueryParameterOptions{Type: "boolean", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "strict"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "strict", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.PutSchedule(w, r, scheduleName, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// ResumeSchedule operation middleware
+func (siw *ServerInterfaceWrapper) ResumeSchedule(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "scheduleName" -------------
+	var scheduleName ScheduleName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "scheduleName", chi.URLParam(r, "scheduleName"), &scheduleName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "scheduleName", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params ResumeScheduleParams
+
+	// ------------- Optional query parameter "owner" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "owner", r.URL.Query(), &params.Owner, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "owner"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "owner", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.ResumeSchedule(w, r, scheduleName, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// RunSchedule operation middleware
+func (siw *ServerInterfaceWrapper) RunSchedule(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "scheduleName" -------------
+	var scheduleName ScheduleName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "scheduleName", chi.URLParam(r, "scheduleName"), &scheduleName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "scheduleName", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params RunScheduleParams
+
+	// ------------- Optional query parameter "owner" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "owner", r.URL.Query(), &params.Owner, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "owner"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "owner", Err: err})
+		}
+		return
+	}
+
+	headers := r.Header
+
+	// ------------- Optional header parameter "Idempotency-Key" -------------
+	if valueList, found := headers[http.CanonicalHeaderKey("Idempotency-Key")]; found {
+		var IdempotencyKey IdempotencyKey
+		n := len(valueList)
+		if n != 1 {
+			siw.ErrorHandlerFunc(w, r, &TooManyValuesForParamError{ParamName: "Idempotency-Key", Count: n})
+			return
+		}
+
+		err = runtime.BindStyledParameterWithOptions("simple", "Idempotency-Key", valueList[0], &IdempotencyKey, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationHeader, Explode: false, Required: false, Type: "string", Format: ""})
+		if err != nil {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "Idempotency-Key", Err: err})
+			return
+		}
+
+		params.IdempotencyKey = &IdempotencyKey
+
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.RunSchedule(w, r, scheduleName, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
+// SuspendSchedule operation middleware
+func (siw *ServerInterfaceWrapper) SuspendSchedule(w http.ResponseWriter, r *http.Request) {
+
+	var err error
+	_ = err
+
+	// ------------- Path parameter "scheduleName" -------------
+	var scheduleName ScheduleName
+
+	err = runtime.BindStyledParameterWithOptions("simple", "scheduleName", chi.URLParam(r, "scheduleName"), &scheduleName, runtime.BindStyledParameterOptions{ParamLocation: runtime.ParamLocationPath, Explode: false, Required: true, Type: "string", Format: "", ValueIsUnescaped: r.URL.RawPath == ""})
+	if err != nil {
+		siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "scheduleName", Err: err})
+		return
+	}
+
+	// Parameter object where we will unmarshal all parameters from the context
+	var params SuspendScheduleParams
+
+	// ------------- Optional query parameter "owner" -------------
+
+	err = runtime.BindQueryParameterWithOptions("form", true, false, "owner", r.URL.Query(), &params.Owner, runtime.BindQueryParameterOptions{Type: "string", Format: ""})
+	if err != nil {
+		var requiredError *runtime.RequiredParameterError
+		if errors.As(err, &requiredError) {
+			siw.ErrorHandlerFunc(w, r, &RequiredParamError{ParamName: "owner"})
+		} else {
+			siw.ErrorHandlerFunc(w, r, &InvalidParamFormatError{ParamName: "owner", Err: err})
+		}
+		return
+	}
+
+	handler := http.Handler(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		siw.Handler.SuspendSchedule(w, r, scheduleName, params)
+	}))
+
+	for _, middleware := range siw.HandlerMiddlewares {
+		handler = middleware(handler)
+	}
+
+	handler.ServeHTTP(w, r)
+}
+
 // StopSelected operation middleware
 func (siw *ServerInterfaceWrapper) StopSelected(w http.ResponseWriter, r *http.Request) {
 
@@ -3379,10 +3907,16 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 		r.Patch(options.BaseURL+"/batches/{batchName}", wrapper.UpdateBatch)
 	})
 	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/batches/{batchName}/close", wrapper.CloseBatch)
+	})
+	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/batches/{batchName}/copy", wrapper.CopyBatch)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/batches/{batchName}/jobs", wrapper.GetBatchJobs)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/batches/{batchName}/jobs", wrapper.AddBatchJobs)
 	})
 	r.Group(func(r chi.Router) {
 		r.Get(options.BaseURL+"/batches/{batchName}/jobs/{jobName}", wrapper.GetBatchJob)
@@ -3485,6 +4019,27 @@ func HandlerWithOptions(si ServerInterface, options ChiServerOptions) http.Handl
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/resume", wrapper.ResumeSelected)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/schedules", wrapper.GetSchedules)
+	})
+	r.Group(func(r chi.Router) {
+		r.Delete(options.BaseURL+"/schedules/{scheduleName}", wrapper.DeleteSchedule)
+	})
+	r.Group(func(r chi.Router) {
+		r.Get(options.BaseURL+"/schedules/{scheduleName}", wrapper.GetSchedule)
+	})
+	r.Group(func(r chi.Router) {
+		r.Put(options.BaseURL+"/schedules/{scheduleName}", wrapper.PutSchedule)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/schedules/{scheduleName}/resume", wrapper.ResumeSchedule)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/schedules/{scheduleName}/run", wrapper.RunSchedule)
+	})
+	r.Group(func(r chi.Router) {
+		r.Post(options.BaseURL+"/schedules/{scheduleName}/suspend", wrapper.SuspendSchedule)
 	})
 	r.Group(func(r chi.Router) {
 		r.Post(options.BaseURL+"/stop", wrapper.StopSelected)

@@ -74,6 +74,27 @@ func (e ClusterState) Valid() bool {
 	}
 }
 
+// Defines values for Concurrency.
+const (
+	ConcurrencyAllow   Concurrency = "Allow"
+	ConcurrencyForbid  Concurrency = "Forbid"
+	ConcurrencyReplace Concurrency = "Replace"
+)
+
+// Valid indicates whether the value is a known member of the Concurrency enum.
+func (e Concurrency) Valid() bool {
+	switch e {
+	case ConcurrencyAllow:
+		return true
+	case ConcurrencyForbid:
+		return true
+	case ConcurrencyReplace:
+		return true
+	default:
+		return false
+	}
+}
+
 // Defines values for Condition.
 const (
 	ConditionActive    Condition = "Active"
@@ -455,6 +476,13 @@ type Attempt struct {
 	Variables EnvVars `json:"variables,omitempty,omitzero"`
 }
 
+// BatchAddition More jobs for an open batch. Their `dependsOn` may name each other and the batch's earlier jobs.
+type BatchAddition struct {
+	// DefaultRadixJobComponentConfig Settings for these jobs alone. They win over the batch's defaults.
+	DefaultRadixJobComponentConfig RadixJobComponentConfig  `json:"defaultRadixJobComponentConfig,omitempty,omitzero"`
+	JobScheduleDescriptions        []JobScheduleDescription `json:"jobScheduleDescriptions"`
+}
+
 // BatchEvent The body of a webhook: the batch as the change left it. `jobStatuses` has the jobs that changed in an `Update`,
 // and the batch's jobs in a `Delete`. `updated` is the time of the change, with fractional seconds.
 type BatchEvent struct {
@@ -466,7 +494,7 @@ type BatchEvent struct {
 	// BatchType `job` is the batch that wraps a single job.
 	BatchType BatchType `json:"batchType"`
 
-	// Condition Waiting while all jobs wait, Completed when all have ended, otherwise Active.
+	// Condition Waiting while all jobs wait, Completed when all have ended and the batch is not open, otherwise Active.
 	Condition Condition `json:"condition"`
 
 	// Count With `until`, the most jobs that it may make.
@@ -495,7 +523,10 @@ type BatchEvent struct {
 	Message string `json:"message,omitempty,omitzero"`
 	Name    string `json:"name"`
 
-	// Origin What submitted it. Absent for an ordinary request.
+	// Open Whether it still takes more jobs.
+	Open bool `json:"open,omitempty,omitzero"`
+
+	// Origin What submitted it: `Cron` is any schedule. Absent for an ordinary request.
 	Origin Origin `json:"origin,omitempty,omitzero"`
 
 	// Outcome Set once the batch is Completed.
@@ -516,6 +547,12 @@ type BatchEvent struct {
 
 	// ReusePods Whether its jobs run in shared pods.
 	ReusePods bool `json:"reusePods,omitempty,omitzero"`
+
+	// Schedule The schedule that submitted it.
+	Schedule string `json:"schedule,omitempty,omitzero"`
+
+	// StartAt The time before which none of its jobs start.
+	StartAt time.Time `json:"startAt,omitempty,omitzero"`
 
 	// Started When it became Active.
 	Started *time.Time `json:"started"`
@@ -552,7 +589,9 @@ type BatchScheduleDescription struct {
 
 	// DependencyRule With `Ended`, a job runs however its dependencies end. The default is `Succeeded`. A job's rule is for its
 	// `dependsOn`. A batch's is for `after`, and is the default for its jobs. Unset, it is `Ended` if every job's is.
-	DependencyRule          DependencyRule           `json:"dependencyRule,omitempty,omitzero"`
+	DependencyRule DependencyRule `json:"dependencyRule,omitempty,omitzero"`
+
+	// JobScheduleDescriptions The jobs. Only an open batch may have none.
 	JobScheduleDescriptions []JobScheduleDescription `json:"jobScheduleDescriptions"`
 
 	// Labels Labels in Kubernetes' syntax, for selectors. A job inherits its batch's. They are not put on cluster objects.
@@ -561,11 +600,17 @@ type BatchScheduleDescription struct {
 	// MaxParallel The most jobs at once. 0 is no limit, or one with `until`.
 	MaxParallel int32 `json:"maxParallel,omitempty,omitzero"`
 
+	// Open Take more jobs later, and complete only once closed. It cannot be combined with `until` or `count`.
+	Open bool `json:"open,omitempty,omitzero"`
+
 	// Priority Higher starts first within the component.
 	Priority int32 `json:"priority,omitempty,omitzero"`
 
 	// ReusePods Run the jobs one after another in a few shared pods, which `maxParallel` bounds. Each job needs a `command`. Unset, the component decides.
 	ReusePods *bool `json:"reusePods,omitempty"`
+
+	// StartAt Start none of the jobs before this time.
+	StartAt time.Time `json:"startAt,omitempty,omitzero"`
 
 	// Suspend Hold the batch until it is resumed.
 	Suspend bool `json:"suspend,omitempty,omitzero"`
@@ -591,7 +636,7 @@ type BatchStatus struct {
 	// BatchType `job` is the batch that wraps a single job.
 	BatchType BatchType `json:"batchType"`
 
-	// Condition Waiting while all jobs wait, Completed when all have ended, otherwise Active.
+	// Condition Waiting while all jobs wait, Completed when all have ended and the batch is not open, otherwise Active.
 	Condition Condition `json:"condition"`
 
 	// Count With `until`, the most jobs that it may make.
@@ -619,7 +664,10 @@ type BatchStatus struct {
 	Message string `json:"message,omitempty,omitzero"`
 	Name    string `json:"name"`
 
-	// Origin What submitted it. Absent for an ordinary request.
+	// Open Whether it still takes more jobs.
+	Open bool `json:"open,omitempty,omitzero"`
+
+	// Origin What submitted it: `Cron` is any schedule. Absent for an ordinary request.
 	Origin Origin `json:"origin,omitempty,omitzero"`
 
 	// Outcome Set once the batch is Completed.
@@ -640,6 +688,12 @@ type BatchStatus struct {
 
 	// ReusePods Whether its jobs run in shared pods.
 	ReusePods bool `json:"reusePods,omitempty,omitzero"`
+
+	// Schedule The schedule that submitted it.
+	Schedule string `json:"schedule,omitempty,omitzero"`
+
+	// StartAt The time before which none of its jobs start.
+	StartAt time.Time `json:"startAt,omitempty,omitzero"`
 
 	// Started When it became Active.
 	Started *time.Time `json:"started"`
@@ -669,6 +723,9 @@ type BatchUpdate struct {
 	Count       *int32 `json:"count,omitempty"`
 	MaxParallel *int32 `json:"maxParallel,omitempty"`
 	Priority    *int32 `json:"priority,omitempty"`
+
+	// StartAt Start no more jobs before this time. A time that has passed ends the wait. For a single job, send it to the batch whose name is the job's without its last hyphen and suffix.
+	StartAt time.Time `json:"startAt,omitempty,omitzero"`
 }
 
 // BudgetScope defines model for BudgetScope.
@@ -791,7 +848,11 @@ type Component struct {
 	Weight      int      `json:"weight,omitempty,omitzero"`
 }
 
-// Condition Waiting while all jobs wait, Completed when all have ended, otherwise Active.
+// Concurrency What a tick does while an earlier run has a job that has not ended. `Allow`, the default, submits another run beside it.
+// `Forbid` skips the tick. `Replace` stops the earlier run.
+type Concurrency string
+
+// Condition Waiting while all jobs wait, Completed when all have ended and the batch is not open, otherwise Active.
 type Condition string
 
 // Counts Jobs by phase.
@@ -841,7 +902,7 @@ type EnvVars map[string]string
 
 // Event One committed change, with the state that it left. A submitted job that has had no event is Waiting.
 type Event struct {
-	// Action On `Requested`: `Stop`, `Restart`, `Suspend`, `Resume` or `Update`.
+	// Action On `Requested`: `Stop`, `Restart`, `Suspend`, `Resume`, `Update`, `AddJobs` or `Close`.
 	Action string `json:"action,omitempty,omitzero"`
 
 	// Actor Who asked. Absent when the scheduler acted by itself.
@@ -1040,6 +1101,9 @@ type JobScheduleDescription struct {
 	// SafeToRestart Whether an autoscaler may evict the pod. Left unset, the podTemplate's annotation decides, and else it is true for a time limit of three days or more.
 	SafeToRestart *bool `json:"safeToRestart,omitempty"`
 
+	// StartAt Do not start the job before this time, such as `2027-03-01T22:00:00+01:00`.
+	StartAt time.Time `json:"startAt,omitempty,omitzero"`
+
 	// StartTimeoutSeconds The longest wait for a container to start; 0 is none. Unset, it is 3600 and waiting for capacity or quota does not count.
 	StartTimeoutSeconds *int64 `json:"startTimeoutSeconds,omitempty"`
 
@@ -1105,7 +1169,7 @@ type JobStatus struct {
 	// NextAttempt When the restart backoff ends.
 	NextAttempt time.Time `json:"nextAttempt,omitempty,omitzero"`
 
-	// Origin What submitted it. Absent for an ordinary request.
+	// Origin What submitted it: `Cron` is any schedule. Absent for an ordinary request.
 	Origin Origin `json:"origin,omitempty,omitzero"`
 
 	// OutputError Which of the job's outputs were not stored, and why.
@@ -1143,6 +1207,12 @@ type JobStatus struct {
 
 	// Restarts How much of `maxRestarts` is spent.
 	Restarts int32 `json:"restarts,omitempty,omitzero"`
+
+	// Schedule The schedule that submitted it.
+	Schedule string `json:"schedule,omitempty,omitzero"`
+
+	// StartAt The time before which it does not start: the later of its own and its batch's.
+	StartAt time.Time `json:"startAt,omitempty,omitzero"`
 
 	// Started When the Kubernetes Job started.
 	Started *time.Time `json:"started"`
@@ -1187,7 +1257,7 @@ type Node struct {
 // Operator defines model for Operator.
 type Operator string
 
-// Origin What submitted it. Absent for an ordinary request.
+// Origin What submitted it: `Cron` is any schedule. Absent for an ordinary request.
 type Origin string
 
 // Outcome Set once the batch is Completed.
@@ -1394,6 +1464,107 @@ type Runtime struct {
 	NodeType string `json:"nodeType,omitempty,omitzero"`
 }
 
+// Schedule A schedule, with its next and last runs.
+type Schedule struct {
+	// Concurrency What a tick does while an earlier run has a job that has not ended. `Allow`, the default, submits another run beside it.
+	// `Forbid` skips the tick. `Replace` stops the earlier run.
+	Concurrency Concurrency `json:"concurrency"`
+
+	// Configured It is the component's `cron`. It can be read and run, and only the configuration changes it.
+	Configured bool      `json:"configured,omitempty,omitzero"`
+	Created    time.Time `json:"created,omitempty,omitzero"`
+	Cron       string    `json:"cron"`
+
+	// LastRun The latest run that it submitted.
+	LastRun *ScheduleRun `json:"lastRun,omitempty"`
+
+	// LastSkip The latest tick that submitted nothing, because it was skipped or refused.
+	LastSkip *ScheduleSkip `json:"lastSkip,omitempty"`
+
+	// Message The cause in words.
+	Message string `json:"message,omitempty,omitzero"`
+	Name    string `json:"name"`
+
+	// NextRun The next tick. Absent while it does not tick.
+	NextRun time.Time `json:"nextRun,omitempty,omitzero"`
+
+	// Owner The stable key of the owner, for the parameter `owner`.
+	Owner string `json:"owner"`
+
+	// Reason A CamelCase cause. Set while the schedule does not tick, and if its latest tick submitted nothing.
+	Reason string `json:"reason,omitempty,omitzero"`
+
+	// RecentRuns Up to ten runs that are still stored, newest first.
+	RecentRuns []ScheduleRun `json:"recentRuns,omitempty,omitzero"`
+
+	// Request Shown only to callers who may read payloads.
+	Request ScheduledRequest `json:"request,omitempty,omitzero"`
+
+	// SubmittedBy The owner's name, which its runs show too.
+	SubmittedBy string `json:"submittedBy"`
+	Suspended   bool   `json:"suspended,omitempty,omitzero"`
+	TimeZone    string `json:"timeZone"`
+
+	// Updated When a request last changed it.
+	Updated time.Time `json:"updated,omitempty,omitzero"`
+
+	// Warnings In a reply to a change, what was accepted but looks wrong, such as an unknown field.
+	Warnings Warnings `json:"warnings,omitempty,omitzero"`
+}
+
+// ScheduleDescription What to submit, and when.
+type ScheduleDescription struct {
+	// Concurrency What a tick does while an earlier run has a job that has not ended. `Allow`, the default, submits another run beside it.
+	// `Forbid` skips the tick. `Replace` stops the earlier run.
+	Concurrency Concurrency `json:"concurrency,omitempty,omitzero"`
+
+	// Cron Five fields, a name such as `@daily`, or an interval such as `@every 90m`.
+	//
+	// Example: 0 3 * * MON-FRI
+	Cron string `json:"cron"`
+
+	// Request The body of `POST /batches` if it has `jobScheduleDescriptions`, and otherwise that of `POST /jobs`.
+	Request ScheduledRequest `json:"request"`
+
+	// Suspended Do not tick until it is resumed.
+	Suspended bool `json:"suspended,omitempty,omitzero"`
+
+	// TimeZone The zone of the times in `cron`. The default is UTC.
+	//
+	// Example: Europe/Oslo
+	TimeZone string `json:"timeZone,omitempty,omitzero"`
+}
+
+// ScheduleRun A job or a batch that a schedule submitted.
+type ScheduleRun struct {
+	// BatchType `job` is the batch that wraps a single job.
+	BatchType BatchType `json:"batchType"`
+
+	// Condition Absent once the run is deleted.
+	Condition Condition `json:"condition,omitempty,omitzero"`
+	Ended     time.Time `json:"ended,omitempty,omitzero"`
+
+	// Name The name of the single job or of the batch.
+	Name string `json:"name"`
+
+	// Outcome Set once the batch is Completed.
+	Outcome   Outcome   `json:"outcome,omitempty,omitzero"`
+	Submitted time.Time `json:"submitted"`
+}
+
+// ScheduleSkip The latest tick that submitted nothing, because it was skipped or refused.
+type ScheduleSkip struct {
+	// Message The cause in words.
+	Message string `json:"message"`
+
+	// Reason A CamelCase cause.
+	Reason string    `json:"reason"`
+	Time   time.Time `json:"time"`
+}
+
+// ScheduledRequest The body of `POST /batches` if it has `jobScheduleDescriptions`, and otherwise that of `POST /jobs`.
+type ScheduledRequest = json.RawMessage
+
 // SelectedItem defines model for SelectedItem.
 type SelectedItem struct {
 	// ID Its `batchId` or `jobId`.
@@ -1561,6 +1732,12 @@ type Prefix = string
 // ReasonFilter defines model for ReasonFilter.
 type ReasonFilter = string
 
+// ScheduleName defines model for ScheduleName.
+type ScheduleName = string
+
+// ScheduleOwner defines model for ScheduleOwner.
+type ScheduleOwner = string
+
 // Search defines model for Search.
 type Search = string
 
@@ -1604,6 +1781,9 @@ type JobReply = JobStatus
 
 // JobsReply defines model for Jobs.
 type JobsReply = []JobStatus
+
+// ScheduleReply A schedule, with its next and last runs.
+type ScheduleReply = Schedule
 
 // SelectionReply defines model for Selection.
 type SelectionReply = Selection
@@ -1759,6 +1939,21 @@ type GetBatchJobsParams struct {
 
 	// Cluster Only jobs whose latest attempt went to this cluster. A queued job is in none.
 	Cluster *ClusterFilter `form:"cluster,omitempty" json:"cluster,omitempty"`
+}
+
+// AddBatchJobsParams defines parameters for AddBatchJobs.
+type AddBatchJobsParams struct {
+	// DryRun Validate, store nothing, and return each job's `resolved` settings.
+	DryRun *DryRun `form:"dryRun,omitempty" json:"dryRun,omitempty"`
+
+	// Jobs With `false`, leave out `jobStatuses`.
+	Jobs *WithJobs `form:"jobs,omitempty" json:"jobs,omitempty"`
+
+	// Strict Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.
+	Strict *Strict `form:"strict,omitempty" json:"strict,omitempty"`
+
+	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
 }
 
 // RestartBatchParams defines parameters for RestartBatch.
@@ -1962,6 +2157,57 @@ type ResumeSelectedParams struct {
 	DryRun *SelectionDryRun `form:"dryRun,omitempty" json:"dryRun,omitempty"`
 }
 
+// GetSchedulesParams defines parameters for GetSchedules.
+type GetSchedulesParams struct {
+	// SubmittedBy Only what a caller of this name submitted, and what its jobs did.
+	SubmittedBy *SubmittedByFilter `form:"submittedBy,omitempty" json:"submittedBy,omitempty"`
+
+	// Mine Only what the caller submitted, and what its jobs did.
+	Mine *MineFilter `form:"mine,omitempty" json:"mine,omitempty"`
+}
+
+// DeleteScheduleParams defines parameters for DeleteSchedule.
+type DeleteScheduleParams struct {
+	// Owner The schedule's `owner`, if that is not the caller.
+	Owner *ScheduleOwner `form:"owner,omitempty" json:"owner,omitempty"`
+}
+
+// GetScheduleParams defines parameters for GetSchedule.
+type GetScheduleParams struct {
+	// Owner The schedule's `owner`, if that is not the caller.
+	Owner *ScheduleOwner `form:"owner,omitempty" json:"owner,omitempty"`
+}
+
+// PutScheduleParams defines parameters for PutSchedule.
+type PutScheduleParams struct {
+	// DryRun Check the schedule and give its `nextRun`, but store nothing.
+	DryRun *bool `form:"dryRun,omitempty" json:"dryRun,omitempty"`
+
+	// Strict Refuse with 422 what would otherwise be accepted with a warning, such as an unknown field.
+	Strict *Strict `form:"strict,omitempty" json:"strict,omitempty"`
+}
+
+// ResumeScheduleParams defines parameters for ResumeSchedule.
+type ResumeScheduleParams struct {
+	// Owner The schedule's `owner`, if that is not the caller.
+	Owner *ScheduleOwner `form:"owner,omitempty" json:"owner,omitempty"`
+}
+
+// RunScheduleParams defines parameters for RunSchedule.
+type RunScheduleParams struct {
+	// Owner The schedule's `owner`, if that is not the caller.
+	Owner *ScheduleOwner `form:"owner,omitempty" json:"owner,omitempty"`
+
+	// IdempotencyKey For 24 hours, the same caller, key and request on this route give the first reply. Another request gives 409.
+	IdempotencyKey *IdempotencyKey `json:"Idempotency-Key,omitempty"`
+}
+
+// SuspendScheduleParams defines parameters for SuspendSchedule.
+type SuspendScheduleParams struct {
+	// Owner The schedule's `owner`, if that is not the caller.
+	Owner *ScheduleOwner `form:"owner,omitempty" json:"owner,omitempty"`
+}
+
 // StopSelectedParams defines parameters for StopSelected.
 type StopSelectedParams struct {
 	// Selector A Kubernetes label selector.
@@ -2058,6 +2304,9 @@ type UpdateBatchJSONRequestBody = BatchUpdate
 // CopyBatchJSONRequestBody defines body for CopyBatch for application/json ContentType.
 type CopyBatchJSONRequestBody = RadixJobComponentConfig
 
+// AddBatchJobsJSONRequestBody defines body for AddBatchJobs for application/json ContentType.
+type AddBatchJobsJSONRequestBody = BatchAddition
+
 // RestartBatchJSONRequestBody defines body for RestartBatch for application/json ContentType.
 type RestartBatchJSONRequestBody = RadixJobComponentConfig
 
@@ -2078,3 +2327,6 @@ type RestartJobJSONRequestBody = RadixJobComponentConfig
 
 // PauseJSONRequestBody defines body for Pause for application/json ContentType.
 type PauseJSONRequestBody = PauseRequest
+
+// PutScheduleJSONRequestBody defines body for PutSchedule for application/json ContentType.
+type PutScheduleJSONRequestBody = ScheduleDescription

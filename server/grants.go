@@ -47,6 +47,8 @@ var grants = map[route]grant{
 	{"GET", "/me/latest"}:                          {api.RoleViewer, jobsOnChildren},
 	{"GET", "/deleted"}:                            {api.RoleViewer, jobsOnChildren},
 	{"GET", "/usage"}:                              {api.RoleViewer, jobsNever},
+	{"GET", "/schedules"}:                          {api.RoleViewer, jobsNever},
+	{"GET", "/schedules/{scheduleName}"}:           {api.RoleViewer, jobsNever},
 	{"GET", "/events"}:                             {api.RoleViewer, jobsNever},
 
 	{"GET", "/jobs/{jobName}/payload"}:                   {api.RoleSubmitter, jobsOnChildren},
@@ -59,6 +61,8 @@ var grants = map[route]grant{
 	{"POST", "/jobs"}:                                    {api.RoleSubmitter, jobsOnChildren},
 	{"POST", "/jobs/{jobName}/stop"}:                     {api.RoleSubmitter, jobsOnChildren},
 	{"POST", "/batches"}:                                 {api.RoleSubmitter, jobsOnChildren},
+	{"POST", "/batches/{batchName}/jobs"}:                {api.RoleSubmitter, jobsOnChildren},
+	{"POST", "/batches/{batchName}/close"}:               {api.RoleSubmitter, jobsOnChildren},
 	{"POST", "/batches/{batchName}/stop"}:                {api.RoleSubmitter, jobsOnChildren},
 	{"POST", "/batches/{batchName}/jobs/{jobName}/stop"}: {api.RoleSubmitter, jobsOnChildren},
 
@@ -75,6 +79,12 @@ var grants = map[route]grant{
 	{"POST", "/batches/{batchName}/copy"}:    {api.RoleSubmitter, jobsNever},
 	{"PATCH", "/batches/{batchName}"}:        {api.RoleSubmitter, jobsNever},
 	{"DELETE", "/batches/{batchName}"}:       {api.RoleSubmitter, jobsNever},
+
+	{"PUT", "/schedules/{scheduleName}"}:          {api.RoleSubmitter, jobsNever},
+	{"DELETE", "/schedules/{scheduleName}"}:       {api.RoleSubmitter, jobsNever},
+	{"POST", "/schedules/{scheduleName}/run"}:     {api.RoleSubmitter, jobsNever},
+	{"POST", "/schedules/{scheduleName}/suspend"}: {api.RoleSubmitter, jobsNever},
+	{"POST", "/schedules/{scheduleName}/resume"}:  {api.RoleSubmitter, jobsNever},
 
 	{"POST", "/stop"}:    {api.RoleSubmitter, jobsNever},
 	{"POST", "/suspend"}: {api.RoleSubmitter, jobsNever},

@@ -36,6 +36,7 @@ var changeInputs = map[route]changeInput{
 	{"PATCH", "/batches/{batchName}"}:        {body: true},
 	{"POST", "/batches/{batchName}/restart"}: {parameters: []string{"phase", "strict"}, body: true},
 	{"POST", "/batches/{batchName}/copy"}:    {parameters: []string{"phase", "jobs", "strict"}, body: true},
+	{"POST", "/batches/{batchName}/jobs"}:    {parameters: []string{"dryRun", "jobs", "strict"}, body: true},
 	{"POST", "/files"}:                       {parameters: []string{"sha256", "path"}, body: true},
 	{"POST", "/files/reuse"}:                 {body: true},
 	{"POST", "/webhooks/failed/retry"}:       {parameters: []string{"batch"}},
@@ -44,6 +45,12 @@ var changeInputs = map[route]changeInput{
 	{"POST", "/suspend"}:                     {parameters: selectionParameters},
 	{"POST", "/resume"}:                      {parameters: selectionParameters},
 	{"POST", "/delete"}:                      {parameters: selectionParameters},
+
+	{"PUT", "/schedules/{scheduleName}"}:          {parameters: []string{"dryRun", "strict"}, body: true},
+	{"DELETE", "/schedules/{scheduleName}"}:       {parameters: []string{"owner"}},
+	{"POST", "/schedules/{scheduleName}/run"}:     {parameters: []string{"owner"}},
+	{"POST", "/schedules/{scheduleName}/suspend"}: {parameters: []string{"owner"}},
+	{"POST", "/schedules/{scheduleName}/resume"}:  {parameters: []string{"owner"}},
 }
 
 var selectionParameters = []string{"selector", "submittedBy", "mine", "dryRun"}
@@ -99,6 +106,7 @@ var (
 	// newerParameters were unknown to 1.0.0, so its callers may send them to any route.
 	newerParameters = []string{
 		"strict", "suspended", "search", "id", "path", "sha256", "submittedBy", "mine", "until", "by", "daily", "format", "cluster", "rank",
+		"owner",
 	}
 )
 

@@ -19,7 +19,7 @@ var (
 	otherParameters = []string{
 		"jobId", "batchId", "q", "since", "limit", "cursor", "job", "batch",
 		"minSucceeded", "timeout", "after", "tail", "attempt", "rank", "search", "id", "path", "sha256",
-		"submittedBy", "until", "by", "format", "cluster",
+		"submittedBy", "until", "by", "format", "cluster", "owner",
 	}
 	allParameters = slices.Concat(booleanParameters, listParameters, otherParameters)
 )

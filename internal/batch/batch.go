@@ -20,6 +20,7 @@ type Batch struct {
 	Labels          api.Labels
 	Origin          api.Origin
 	Parent          string
+	Schedule        string // the name of the schedule that submitted it, if one did
 	SubmittedBy     string // a name to show
 	Owner           string // the submitter's stable key; empty for a cron run, or a batch from 1.0.0
 	InheritedName   string // of a child batch: the name of the caller that its Owner stands for

@@ -35,6 +35,7 @@ func (b *Batch) Status(rules []StatusRule) api.BatchStatus {
 		ReusePods:        b.ReusePods,
 		Origin:           b.Origin,
 		Parent:           b.Parent,
+		Schedule:         b.Schedule,
 		SubmittedBy:      b.SubmittedBy,
 	}
 	status.Counts.FailedByReason = maps.Clone(b.Counts.FailedByReason)
@@ -92,6 +93,7 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 		Labels:      j.Labels,
 		Origin:      b.Origin,
 		Parent:      b.Parent,
+		Schedule:    b.Schedule,
 		SubmittedBy: b.SubmittedBy,
 		Status:      state,
 		Phase:       j.Phase,

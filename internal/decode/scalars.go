@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // setScalar stores raw in target, or else says what it should have been.
@@ -29,6 +30,8 @@ func setScalar(k kind, raw []byte, target reflect.Value) (wanted string) {
 		target.SetString(string(raw))
 	case kindBytes:
 		return setBytes(raw, target)
+	case kindTime:
+		return setTime(raw, target)
 	case kindBool:
 		if raw[0] != 't' && raw[0] != 'f' {
 			return "true or false"
@@ -66,6 +69,39 @@ func setInt(raw []byte, target reflect.Value) (wanted string) {
 	}
 	target.SetInt(whole)
 	return ""
+}
+
+// timeLayouts are RFC 3339, with or without seconds. All have a zone, since the server cannot know the caller's.
+var timeLayouts = []string{time.RFC3339, "2006-01-02T15:04Z07:00"}
+
+// lastYear keeps a time within the four digits that RFC 3339 has for its year, in every zone.
+const lastYear = 9998
+
+// setTime takes empty text for no time, as generated clients send it. It also takes a space in the place of the T.
+func setTime(raw []byte, target reflect.Value) (wanted string) {
+	const aTime = "a time with its zone, such as 2027-03-01T22:00:00+01:00"
+	if raw[0] != '"' {
+		return aTime
+	}
+	text := strings.ToUpper(strings.TrimSpace(string(unquote(raw))))
+	if text == "" {
+		return ""
+	}
+	for _, layout := range timeLayouts {
+		parsed, err := time.Parse(layout, strings.Replace(text, " ", "T", 1))
+		if err != nil {
+			continue
+		}
+		if parsed.Year() > lastYear {
+			return fmt.Sprintf("a time no later than the year %d", lastYear)
+		}
+		// The year 1 and before is how Go and .NET write a time that is not set.
+		if parsed.Year() > 1 {
+			target.Set(reflect.ValueOf(parsed.UTC()))
+		}
+		return ""
+	}
+	return aTime
 }
 
 // anyBase64 turns the URL alphabet into the standard one and drops line breaks.

@@ -5,6 +5,7 @@ import (
 	"reflect"
 	"strings"
 	"sync"
+	"time"
 )
 
 // A kind says which JSON values a Go type takes.
@@ -15,6 +16,7 @@ const (
 	kindText                // a string; numbers and booleans become their text
 	kindPayload             // as kindText, and objects and lists become their JSON text
 	kindBytes
+	kindTime
 	kindBool
 	kindInt
 	kindFloat
@@ -53,6 +55,8 @@ func newShape(t reflect.Type) *shape {
 		return anyShape
 	case reflect.TypeFor[[]byte]():
 		return &shape{kind: kindBytes}
+	case reflect.TypeFor[time.Time]():
+		return &shape{kind: kindTime}
 	}
 	switch t.Kind() {
 	case reflect.String:

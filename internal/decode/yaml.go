@@ -164,7 +164,7 @@ func (w *jsonWriter) scalar(node *yaml.Node, wanted kind) {
 		if err := node.Decode(&text); err != nil {
 			w.walker.Stop(fmt.Errorf("the !!binary value at line %d is not base64", node.Line))
 		}
-	case wanted != kindText && wanted != kindPayload && wanted != kindBytes:
+	case wanted != kindText && wanted != kindPayload && wanted != kindBytes && wanted != kindTime:
 		var truth bool
 		if mayBeBool {
 			if err := node.Decode(&truth); err == nil {
