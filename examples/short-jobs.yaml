@@ -3,9 +3,8 @@ batchId: squares
 reusePods: true
 maxParallel: 8
 count: 3000
-jobScheduleDescriptions:
-  - command: [sh, -c]
-    args:
-      - |
-        n=$BATCHYARD_JOB_INDEX
-        echo "{\"result\": {\"square\": $((n * n))}}" >"$BATCHYARD_REPORT_FILE"
+command: [sh, -c]
+args:
+  - |
+    n=$BATCHYARD_JOB_INDEX
+    echo "{\"result\": {\"square\": $((n * n))}}" >"$BATCHYARD_REPORT_FILE"

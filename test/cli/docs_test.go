@@ -9,25 +9,34 @@ import (
 )
 
 var (
-	shellBlock  = regexp.MustCompile("(?ms)^```sh\n(.*?)^```$")
-	nameInReply = regexp.MustCompile(`"name":"([^"]+)"`)
+	shellBlock = regexp.MustCompile("(?ms)^```sh\n(.*?)^```$")
+	// typedCommand matches what follows the prompt in a transcript.
+	typedCommand = regexp.MustCompile(`(?m)^\$ (.*)$`)
 	// startsAServer matches the lines that are skipped. The shared dev server and the demo's own test cover them.
 	startsAServer = regexp.MustCompile(`(?m)^(make |go install |batchyard dev).*$`)
 )
 
-// runPage runs a page's blocks of shell as one script.
-func (c command) runPage(page string) result {
+func (c command) readPage(page string) string {
 	text, err := os.ReadFile("../../" + page)
 	if err != nil {
 		c.t.Fatal(err)
 	}
+	return string(text)
+}
+
+// runPage runs a page's blocks of shell as one script.
+func (c command) runPage(page string) result {
 	script := `curl() { command curl --fail --silent --show-error "$@"; }` + "\n"
-	for _, block := range shellBlock.FindAllStringSubmatch(string(text), -1) {
+	for _, block := range shellBlock.FindAllStringSubmatch(c.readPage(page), -1) {
 		script += startsAServer.ReplaceAllString(block[1], "")
 	}
 	script = strings.ReplaceAll(script, "curl localhost:8080", `curl "$BATCHYARD_URL"`)
 	script = strings.ReplaceAll(script, "localhost:8080", strings.TrimPrefix(dev.env["BATCHYARD_URL"], "http://"))
-	return c.startProgram("sh", "-e", c.file("page.sh", script)).wait().exited(0)
+	return c.startScript(script).wait().exited(0)
+}
+
+func (c command) startScript(script string) *process {
+	return c.startProgram("sh", "-e", c.file("page.sh", script))
 }
 
 func TestTheHowTosWork(t *testing.T) {
@@ -52,27 +61,46 @@ func TestTheHowTosWork(t *testing.T) {
 }
 
 func TestTheCommandsInTheReadmeWork(t *testing.T) {
-	c := user(t, "")
-	replies := c.runPage("README.md").prints(`"name":"batch-default`)
-	names := nameInReply.FindAllStringSubmatch(replies.stdout, -1)
-	job := names[0][1]
-	batch := names[len(names)-1][1]
-	c.ok("logs", job, "--follow").printsOnly("hello\n")
-	c.ok("wait", batch).says("1000 succeeded")
+	c := user(t, "readme")
+	var commands []string
+	for _, typed := range typedCommand.FindAllStringSubmatch(c.readPage("README.md"), -1) {
+		commands = append(commands, typed[1])
+	}
+	// The last command waits for ever. With exec it takes the shell's place, and so ends with the test.
+	last := len(commands) - 1
+	commands[last] = "exec " + commands[last]
+	script := strings.Join(commands, "\n")
+	script = strings.Replace(script, "--count 100000 --reuse-pods --max-parallel 16", "--count 50 --reuse-pods --max-parallel 2", 1)
+	if strings.Contains(script, "--count 100000") {
+		t.Fatal("the README's large batch has changed, and this test must still scale it down")
+	}
+
+	shell := c.startScript(script)
+	shell.await(1, "Unschedulable: 0/1 nodes are available: 1 Insufficient nvidia.com/gpu")
+	c.ok("stop", "@mine")
+	shell.wait().exited(1).
+		prints("rate=0.1 Succeeded - loss=0.2", "rate=0.01 Succeeded - loss=0.7143").
+		says("2 succeeded", "50 succeeded")
 }
 
 func TestTheQuickStartWorks(t *testing.T) {
 	user(t, "quickstart").runPage("docs/quickstart.md").
 		prints(
 			"hello Job:",
-			"primes=958",
-			"lost my connection",
+			"8 by 22.5 is 180",
 			"Tromsø,007,12.5,40,Tromsø,Succeeded,,0,500,",
 			"exit code 1",
+			"still waiting",
+			"primes=958",
+			"lost my connection",
 			"picky Succeeded 3/3",
 			"is deleted",
 		).
 		says("| FIXED is not set")
+}
+
+func TestTheCommandsInTheConceptsWork(t *testing.T) {
+	user(t, "concepts").runPage("docs/concepts.md").prints("it failed", "1 Failed NonZeroExitCode", "2 Succeeded")
 }
 
 func TestTheHowToForTwoTeamsWorks(t *testing.T) {

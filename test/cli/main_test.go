@@ -37,6 +37,8 @@ var components = []string{
 	"sweeps",
 	"newest",
 	"quickstart",
+	"concepts",
+	"readme",
 	"older",
 }
 
