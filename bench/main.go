@@ -33,7 +33,7 @@ type bench struct {
 	namesMade      int    // how many names newName has given out
 }
 
-const defaultRows = "single,posts,bulk,writes,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates,clusters," +
+const defaultRows = "single,posts,bulk,additions,writes,500,2000,same-manifests,scale,neighbours,growth,graphs,default-rates,clusters," +
 	"runners,runners-own-pods,runners-sleep,runners-scale,runners-writes,runners-default-rates," +
 	"files,files-shared,fan-in,fair-share,owners"
 
@@ -117,6 +117,7 @@ func (b *bench) instantRows() map[string]func() {
 		"single":         b.singleJob,
 		"posts":          b.posts,
 		"bulk":           b.bulk,
+		"additions":      b.additions,
 		"writes":         b.writes,
 		"scale":          b.scale,
 		"neighbours":     func() { b.neighbours(loads...) },

@@ -20,6 +20,7 @@ ALTER TABLE batches
     ADD COLUMN start_at timestamptz,
     ADD COLUMN not_before timestamptz,
     ADD COLUMN open boolean NOT NULL DEFAULT false,
+    ADD COLUMN closed_by_stop boolean NOT NULL DEFAULT false,
     ADD COLUMN schedule text COLLATE "C" NOT NULL DEFAULT '';
 CREATE INDEX batches_scheduled ON batches (not_before) WHERE not_before IS NOT NULL;
 CREATE INDEX batches_scheduled_by_key ON batches (component, key, not_before) WHERE not_before IS NOT NULL;

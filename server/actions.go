@@ -106,7 +106,7 @@ func (s *Server) DeleteBatch(_ http.ResponseWriter, r *http.Request, batchName s
 	c.acknowledge(err, "batch %s is deleted", batchName)
 }
 
-// UpdateBatch changes a batch's parallelism, priority or size.
+// UpdateBatch changes a batch's parallelism, priority, size or start time.
 func (s *Server) UpdateBatch(_ http.ResponseWriter, r *http.Request, batchName string) {
 	c := callOf(r)
 	var update api.BatchUpdate
@@ -117,7 +117,7 @@ func (s *Server) UpdateBatch(_ http.ResponseWriter, r *http.Request, batchName s
 	case mistyped != nil:
 		c.fail(mistyped)
 	case update == api.BatchUpdate{}:
-		c.fail(invalid("body", "changes nothing; give maxParallel, priority or count"))
+		c.fail(invalid("body", "changes nothing; give maxParallel, priority, count or startAt"))
 	default:
 		err := c.updateBatch(batchName, update)
 		c.acknowledge(err, "batch %s is updated", batchName)
@@ -128,8 +128,12 @@ func (c *call) updateBatch(batchName string, update api.BatchUpdate) error {
 	if err := c.checkNewPriority(batchName, update.Priority); err != nil {
 		return err
 	}
-	call := c.storeCall()
-	call.MaxPriority = c.limits().MaxPriority
-	call.MaxPriorityOverOthers = c.maxPriorityOverOthers()
-	return c.server.store.UpdateBatch(c.ctx, call, batchName, update, c.component.MaxQueued)
+	return c.server.store.UpdateBatch(c.ctx, c.withPriorityLimits(c.storeCall()), batchName, update, c.component.MaxQueued)
+}
+
+// withPriorityLimits is for a call that may add jobs to a batch, at that batch's priority.
+func (c *call) withPriorityLimits(storeCall store.Call) store.Call {
+	storeCall.MaxPriority = c.limits().MaxPriority
+	storeCall.MaxPriorityOverOthers = c.maxPriorityOverOthers()
+	return storeCall
 }

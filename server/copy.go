@@ -71,14 +71,13 @@ func (c *call) planBatchCopy(batchName string, phases []api.Phase, overrides *ba
 		return nil, err
 	}
 
-	request, specOf, err := c.server.store.BatchRequest(c.ctx, c.component.Name, batchName, phases, overrides)
+	request, layout, err := c.server.store.BatchRequest(c.ctx, c.component.Name, batchName, phases, overrides)
 	if err != nil {
 		return nil, err
 	}
-	submission, problems := plan.Batch(c.component.Revision, request)
+	submission, problems := plan.Copy(c.component.Revision, request, layout)
 	if problems != nil {
 		return nil, joinProblems(nil, problems)
 	}
-	submission.SpecOf = specOf
 	return submission, nil
 }

@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"fmt"
 	"time"
 )
 
@@ -10,16 +11,36 @@ func (l *Leader) ApplyRequests(ctx context.Context, batches []int64) (locked []i
 	return l.editFree(ctx, batches, (*edit).applyRequests)
 }
 
-// NextBackoff reports whether some job's next attempt is due. next is
-// when the first of the others will be, or zero if no other is backing off.
+// NextBackoff reports whether some job's backoff, or its wait for its own start time, is over.
+// next is when the first of the others will be, or zero if no other job waits so.
 func (l *Leader) NextBackoff(ctx context.Context, now time.Time) (due bool, next time.Time, err error) {
-	const sql = `
-		SELECT coalesce((SELECT min(not_before) FROM jobs) <= $1, false),
-			(SELECT min(not_before) FROM jobs WHERE not_before > $1)`
+	return l.nextNotBefore(ctx, "jobs", now)
+}
+
+// NextStartTime is NextBackoff for the start times of whole batches.
+func (l *Leader) NextStartTime(ctx context.Context, now time.Time) (due bool, next time.Time, err error) {
+	return l.nextNotBefore(ctx, "batches", now)
+}
+
+func (l *Leader) nextNotBefore(ctx context.Context, table string, now time.Time) (due bool, next time.Time, err error) {
+	sql := fmt.Sprintf(`
+		SELECT coalesce((SELECT min(not_before) FROM %[1]s) <= $1, false),
+			(SELECT min(not_before) FROM %[1]s WHERE not_before > $1)`,
+		table)
 	err = l.read(ctx, func(t *tx) error {
 		return t.scanRow(sql, []any{now}, &due, (*timeTarget)(&next))
 	})
 	return due, next, err
+}
+
+// EndWaitsForStartTime lets the jobs of those batches start whose time has come.
+func (l *Leader) EndWaitsForStartTime(ctx context.Context, batches []int64) (locked []int64, err error) {
+	return l.editFree(ctx, batches, func(e *edit) error {
+		for _, b := range e.batches {
+			b.EndWaitForStartTime(e.now)
+		}
+		return nil
+	})
 }
 
 // EndBackoffs queues up to a chunk of the batches' jobs whose next attempt is due.

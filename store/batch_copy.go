@@ -13,7 +13,7 @@ import (
 // submits that like any other. So a copy is checked against the current configuration, and runs under it.
 
 // JobRequest rebuilds a request that runs the job again as a single job, with
-// overrides (which may be nil) on top. Holds and dependencies are left out.
+// overrides (which may be nil) on top. Holds, start times and dependencies are left out.
 func (s *Store) JobRequest(
 	ctx context.Context, component, name string, overrides *batch.Settings,
 ) (api.JobScheduleDescription, error) {
@@ -50,13 +50,16 @@ func (s *Store) JobRequest(
 }
 
 // BatchRequest rebuilds a batch's request. With phases it is for only the jobs that are in those phases,
-// and keeps only the dependencies among them. specOf is for the batch.Submission that is made of it.
+// and keeps only the dependencies among them. A copy of an open batch is closed. The layout is for plan.Copy.
 func (s *Store) BatchRequest(
 	ctx context.Context, component, name string, phases []api.Phase, overrides *batch.Settings,
-) (request api.BatchScheduleDescription, specOf []int32, err error) {
+) (request api.BatchScheduleDescription, layout batch.CopyLayout, err error) {
 	b, specs, err := s.readBatchWithSpecs(ctx, component, name)
 	if err != nil {
-		return request, nil, err
+		return request, layout, err
+	}
+	if b.SpecCount == 0 {
+		return request, layout, refuse(Invalid, "batch %s has no job to copy", b.Name)
 	}
 	request = api.BatchScheduleDescription{
 		BatchID:          b.BatchID,
@@ -71,7 +74,7 @@ func (s *Store) BatchRequest(
 	}
 	revision, err := s.readRevision(ctx, b.Revision)
 	if err != nil {
-		return request, nil, err
+		return request, layout, err
 	}
 	request.ReusePods = requestedReuse(revision, b)
 	readsUpstream := func(spec *specRow) bool {
@@ -96,14 +99,16 @@ func (s *Store) BatchRequest(
 		request.Count = &b.Count
 		request.Until = b.Until
 		request.JobScheduleDescriptions = describeCopies(specs, specs, overrides)
-		return request, nil, nil
+		return request, layout, nil
 	}
 
 	// Otherwise the jobs are chosen one by one. Those that share a description go on sharing it.
 	var chosen []*specRow
+	var specOf []int32
 	newPosition := map[int32]int32{}
 	err = s.eachMember(ctx, component, name, func(_ *batch.Batch, j *batch.Job, _ *batch.Spec) error {
-		if len(phases) > 0 && !slices.Contains(phases, j.Phase) {
+		addedMeanwhile := int(j.Spec) >= len(specs)
+		if addedMeanwhile || len(phases) > 0 && !slices.Contains(phases, j.Phase) {
 			return nil
 		}
 		if _, listed := newPosition[j.Spec]; !listed {
@@ -114,26 +119,29 @@ func (s *Store) BatchRequest(
 		return nil
 	})
 	if err != nil {
-		return request, nil, err
+		return request, layout, err
 	}
 	if len(chosen) == 0 {
-		return request, nil, refuse(Invalid, "batch %s has no %s job to copy", b.Name, batch.PhasesInWords(phases, "or"))
+		return request, layout, refuse(Invalid, "batch %s has no %s job to copy", b.Name, batch.PhasesInWords(phases, "or"))
 	}
 	for _, spec := range chosen {
-		isLeftOut := func(position int32) bool {
-			_, listed := newPosition[position]
-			return !listed
+		var needs []int32
+		for _, position := range spec.DependsOn {
+			if moved, listed := newPosition[position]; listed {
+				needs = append(needs, moved)
+			}
 		}
-		if readsUpstream(spec) && slices.ContainsFunc(spec.DependsOn, isLeftOut) {
-			return request, nil, losesUpstream("the job " + batch.Excerpt(spec.JobID))
+		if readsUpstream(spec) && len(needs) < len(spec.DependsOn) {
+			return request, layout, losesUpstream("the job " + batch.Excerpt(spec.JobID))
 		}
+		layout.DependsOn = append(layout.DependsOn, needs)
 	}
 	request.Count = new(int32(len(specOf)))
 	request.JobScheduleDescriptions = describeCopies(chosen, specs, overrides)
-	if isCycle(specOf, len(chosen)) {
-		return request, nil, nil
+	if !isCycle(specOf, len(chosen)) {
+		layout.SpecOf = specOf
 	}
-	return request, specOf, nil
+	return request, layout, nil
 }
 
 // copyAfter gives a copy the batches that it must still wait for and, if its jobs read their results, all the others too.
@@ -230,7 +238,7 @@ func describeCopies(chosen, all []*specRow, overrides *batch.Settings) []api.Job
 	return descriptions
 }
 
-// describeCopy turns a stored description back into a request's, without its hold and with the overrides on top.
+// describeCopy turns a stored description back into a request's, without its hold or start time, and with the overrides on top.
 func describeCopy(spec batch.Spec, overrides *batch.Settings) api.JobScheduleDescription {
 	spec.Suspend = false
 	if overrides != nil {

@@ -72,6 +72,22 @@ func linkUpstream(t *tx, b *batch.Batch) {
 	}
 }
 
+// keepUpstreamForReading keeps the batches in `after` from expiring, for an open batch that gets its first job that reads them.
+// Only one that is met can lack a row.
+func keepUpstreamForReading(t *tx, b *batch.Batch) {
+	for i := range b.After {
+		upstream := &b.After[i]
+		if upstream.Read {
+			continue
+		}
+		upstream.Read = true
+		t.queue(`
+			INSERT INTO batch_dependencies (needed, dependant, standing, heard, is_read) VALUES ($1, $2, 'Met', true, true)
+			ON CONFLICT (dependant, needed) DO UPDATE SET is_read = true`,
+			upstream.Name, b.Key)
+	}
+}
+
 // batchIsAwaited is the condition that an unfinished batch has jobs that will read the results of the batch b.
 const batchIsAwaited = `EXISTS (
 	SELECT FROM batch_dependencies d JOIN batches reader ON reader.key = d.dependant

@@ -12,13 +12,6 @@ import (
 // minCopyRows is the number of rows from which COPY beats one INSERT of arrays.
 const minCopyRows = 500
 
-// newJobTable inserts the jobs that Batch.NewJob makes. Half of their columns are the same
-// for every job, and Postgres fills in a default faster than it reads a value.
-var newJobTable = jobTable.withDefaults(
-	"removed", "stop", "restart", "overrides", "restarted", "attempt", "phase", "running",
-	"reason", "message", "restarts", "not_before", "ended", "broken", "untold",
-)
-
 // A bulk inserts rows into one table. Short runs of rows are gathered for one INSERT, and long ones
 // are streamed with COPY, so that a submit of 100,000 jobs never has them all in memory.
 type bulk[T any] struct {

@@ -39,11 +39,16 @@ func (d *Draft) Spec(i int) *batch.Spec {
 
 // JobStatus renders the i-th job as it is on submission.
 func (d *Draft) JobStatus(i int) api.JobStatus {
-	spec := d.Spec(i)
-	j := d.Batch.NewJob(d.span, int32(i), spec)
+	idAt := func(position int32) string { return d.submission.Specs[position].JobID }
+	return newJobStatus(d.Batch, d.span, i, d.Spec(i), idAt)
+}
+
+// newJobStatus renders the i-th job of a span that is not stored yet. idAt gives the jobId of a job that it depends on.
+func newJobStatus(b *batch.Batch, span batch.Span, i int, spec *batch.Spec, idAt func(position int32) string) api.JobStatus {
+	j := b.NewJob(span, int32(i), spec)
 	named := min(int(j.Unmet), namedDependencies)
 	for _, position := range spec.DependsOn[:named] {
-		j.WaitsFor = append(j.WaitsFor, d.submission.Specs[position].JobID)
+		j.WaitsFor = append(j.WaitsFor, idAt(position))
 	}
-	return d.Batch.JobStatus(&j, nil)
+	return b.JobStatus(&j, nil)
 }

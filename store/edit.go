@@ -49,13 +49,19 @@ type editedBatch struct {
 	jobs           []editedJob          // those that the edit has loaded, in that order
 	bySeq          map[int32]*batch.Job // the same jobs
 	action         string               // of a request on the whole batch, for its event
-	newJobs        []batch.Span         // jobs that the batch already counts, and that saving inserts
+	newJobs        []newJobs            // jobs that the batch already counts, and that saving inserts
 	runners        []editedRunner       // those that the edit has loaded or made
 	shortOfRunners []int64              // the shapes whose lanes must be open
 
 	// restarted is a job that a request has restarted. It gets an event even if it looks the same
 	// afterwards, as a queued job does: its settings may be new, and only the event says who asked.
 	restarted *batch.Job
+}
+
+// newJobs are jobs that an edit makes. Without a source, they run descriptions that the batch has stored already.
+type newJobs struct {
+	span   batch.Span
+	source jobSource
 }
 
 // An editedJob is a job that an edit has loaded.

@@ -89,6 +89,7 @@ func batchStatusChanged(b *editedBatch) bool {
 	return b.Condition != was.Condition ||
 		b.Outcome != was.Outcome ||
 		b.Reason() != was.Reason() ||
+		b.Open != was.Open ||
 		b.Counts.Total != was.Counts.Total
 }
 

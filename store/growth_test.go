@@ -260,6 +260,9 @@ func TestListsFindEachReasonOfAQueuedJob(t *testing.T) {
 	later := arrayOf(2)
 	later.After = []string{s.name}
 	s.submit(later)
+	tomorrow := Now().AddDate(0, 0, 1)
+	s.submit(api.BatchScheduleDescription{StartAt: tomorrow, JobScheduleDescriptions: []api.JobScheduleDescription{{}, {Suspend: true}}})
+	s.submit(api.BatchScheduleDescription{JobScheduleDescriptions: []api.JobScheduleDescription{{StartAt: tomorrow}}})
 	noError(t, s.run(`UPDATE jobs SET not_before = now() + '1 hour', queued = false WHERE job_id = 'backs off'`))
 
 	seen := map[string]int{}
@@ -276,7 +279,7 @@ func TestListsFindEachReasonOfAQueuedJob(t *testing.T) {
 	noError(t, s.run(`UPDATE lease SET expires = '-infinity'`))
 	check("with no worker", allocate.Limits{})
 
-	const reasons = "Queued Suspended WaitingForDependency RestartBackoff BatchMaxParallel " +
+	const reasons = "Queued Suspended WaitingForDependency Scheduled RestartBackoff BatchMaxParallel " +
 		"ComponentMaxParallel GlobalMaxParallel MaxStarting ClusterUnavailable NoWorker"
 	for reason := range strings.FieldsSeq(reasons) {
 		if seen[reason] == 0 {

@@ -103,6 +103,19 @@ func useKey(t *tx, call Call) error {
 	return err
 }
 
+// useKeyWithFreshReply is useKey for a request whose reply depends on what its transaction has read.
+// A transaction that is run again may have read something else, so any earlier rendering is dropped.
+func useKeyWithFreshReply(t *tx, call Call) error {
+	if call.Key == nil {
+		return nil
+	}
+	call.Key.Reply = nil
+	if err := renderReply(call); err != nil {
+		return err
+	}
+	return useKey(t, call)
+}
+
 // storeKey writes the key under a route, unless a row that has not expired is there.
 func storeKey(t *tx, call Call, route string) (stored bool, err error) {
 	key := call.Key

@@ -36,6 +36,34 @@ func (l *Leader) FollowJobDependencies(ctx context.Context, batches []int64) (lo
 	})
 }
 
+// markNeeded notes that jobs which are being added depend on these earlier ones. The new rows of job_dependencies count
+// each as pending. So one that has ended gets stale dependants, just as if it had ended now, and the worker does the rest.
+// The edit must not have loaded the jobs: there may be very many.
+func (e *edit) markNeeded(b *editedBatch, seqs []int32) error {
+	if len(seqs) == 0 {
+		return nil
+	}
+	const sql = `
+		WITH old AS (
+			SELECT j.* FROM unnest($2::integer[]) k (seq),
+				LATERAL (SELECT ctid, needed, untold, ended FROM jobs WHERE batch = $1 AND seq = k.seq OFFSET 0) j
+			WHERE NOT j.needed OR j.ended IS NOT NULL AND NOT j.untold
+		), marked AS (
+			UPDATE jobs SET needed = true, untold = untold OR ended IS NOT NULL
+			WHERE ctid = ANY (ARRAY(SELECT ctid FROM old))
+		)
+		SELECT count(*) FROM old WHERE ended IS NOT NULL AND NOT untold`
+	var newlyStale int32
+	if err := e.scanRow(sql, []any{b.Key, seqs}, &newlyStale); err != nil {
+		return err
+	}
+	if newlyStale > 0 {
+		b.JobsWithStaleDependants += newlyStale
+		e.wake |= TopicBacklog
+	}
+	return nil
+}
+
 // A staleDependency is a row of job_dependencies whose dependant has yet to count the needed job's state.
 type staleDependency struct {
 	row               pgtype.TID

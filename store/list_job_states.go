@@ -210,6 +210,7 @@ func (s *Store) queuedReasonCondition(t *tx, q *query, view View, reasons []stri
 		WHEN b.removed OR j.removed THEN $
 		WHEN j.held OR b.suspended THEN $
 		WHEN j.unmet > 0 OR b.after::jsonb @> '[{"standing": "Pending"}]' OR b.after::jsonb @> '[{"standing": "Broken"}]' THEN $
+		WHEN b.not_before IS NOT NULL OR j.not_before = j.start_at THEN $
 		WHEN j.not_before IS NOT NULL THEN $
 		WHEN $ THEN $
 		WHEN $ THEN true
@@ -219,6 +220,7 @@ func (s *Store) queuedReasonCondition(t *tx, q *query, view View, reasons []stri
 		wanted(batch.ReasonRemoving),
 		wanted(batch.ReasonSuspended),
 		wanted(batch.ReasonWaitingForDependency),
+		wanted(batch.ReasonScheduled),
 		wanted(batch.ReasonRestartBackoff),
 		ofAll != "", wanted(ofAll),
 		mayLackCluster,

@@ -54,7 +54,7 @@ func (w *world) checkCounters() {
 		}
 		w.require(reflect.DeepEqual(counts, b.Counts) && live == b.Live && stale == b.JobsWithStaleDependants,
 			"the jobs of batch %d add up to %+v, %d live and %d with stale dependants", b.Key, counts, live, stale)
-		over := counts.Waiting+counts.Active == 0 && len(b.Pending) == 0 && stale == 0
+		over := counts.Waiting+counts.Active == 0 && len(b.Pending) == 0 && stale == 0 && !b.Open
 		w.require(b.Removed || over == (b.Condition == api.ConditionCompleted), "batch %d is wrongly %s", b.Key, b.Condition)
 		totalMayDiffer := b.Removed || b.Until != "" || len(b.Pending) > 0
 		w.require(totalMayDiffer || counts.Total == int(b.Count), "batch %d has lost or gained jobs", b.Key)

@@ -61,7 +61,7 @@ func (w *world) submit() {
 		// The model's Job controller replaces no pods, but a runner's retries are our own.
 		request.DefaultRadixJobComponentConfig.BackoffLimit = new(oneOf[int32](t, "backoffLimit", 0, 1))
 	}
-	kind := oneOf(t, "kind", "plain", "dependsOn", "until", "dependsOn", "count")
+	kind := oneOf(t, "kind", "plain", "dependsOn", "until", "dependsOn", "count", "open", "open")
 	size := rapid.IntRange(1, 5).Draw(t, "size")
 	for i := range size {
 		request.JobScheduleDescriptions = append(request.JobScheduleDescriptions, w.description(i))
@@ -77,6 +77,8 @@ func (w *world) submit() {
 				}
 			}
 		}
+	case "open":
+		request.Open = true
 	case "until":
 		request.Until = oneOf(t, "until", "succeeded >= 2", "metrics.loss.min < 0.5", "finished >= 1")
 		fallthrough
@@ -118,7 +120,9 @@ func (w *world) request() {
 	}
 	j := jobs[rapid.IntRange(0, len(jobs)-1).Draw(w.t, "job")]
 	var err error
-	if rapid.Bool().Draw(w.t, "on the batch") {
+	if b := w.rows.batch(j); b.Open && rapid.Bool().Draw(w.t, "add or close") {
+		err = w.addOrClose(b)
+	} else if rapid.Bool().Draw(w.t, "on the batch") {
 		members := slices.DeleteFunc(jobs, func(other *batch.Job) bool { return other.Key.Batch != j.Key.Batch })
 		err = w.requestOnBatch(w.rows.batch(j), members)
 	} else {
@@ -135,6 +139,26 @@ func (w *world) request() {
 	if before != after {
 		w.t.Fatalf("the refusal %q changed\n%s\ninto\n%s", err, before, after)
 	}
+}
+
+// addOrClose mostly adds jobs, which may depend on any before them.
+func (w *world) addOrClose(b *batch.Batch) error {
+	const mostJobs = 9
+	if b.Count >= mostJobs || w.cluster.chance(8, "close") {
+		return w.store.CloseBatch(w.ctx, testCall, b.Name)
+	}
+	var jobs []api.JobScheduleDescription
+	for i := range rapid.IntRange(1, 2).Draw(w.t, "added") {
+		position := int(b.Count) + i
+		job := w.description(position)
+		for needed := range position {
+			if w.cluster.chance(2, "depends") {
+				job.DependsOn = append(job.DependsOn, fmt.Sprint(needed))
+			}
+		}
+		jobs = append(jobs, job)
+	}
+	return addJobs(w.ctx, w.store, b.Name, jobs...)
 }
 
 func (w *world) requestOnJob(j *batch.Job) error {

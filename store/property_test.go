@@ -264,9 +264,12 @@ func (w *world) work(what string, done func() bool) {
 	}
 }
 
-// calmDown lifts every hold, and checks that every batch completes once the faults stop.
+// calmDown lifts every hold and closes every batch, and checks that every batch completes once the faults stop.
 func (w *world) calmDown() {
 	for _, b := range w.rows.batches {
+		if b.Open && !b.Removed {
+			noError(w.t, w.store.CloseBatch(w.ctx, testCall, b.Name))
+		}
 		if b.Suspended && !b.Removed {
 			noError(w.t, w.store.SuspendBatch(w.ctx, testCall, b.Name, false))
 		}

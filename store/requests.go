@@ -13,7 +13,7 @@ import (
 
 // A request changes what is desired of a batch or a job, in one edit. It never calls the cluster: the
 // worker does what follows from it. This file has what all requests share, and those that need no file
-// of their own. The others are in stop.go, restart.go and report.go.
+// of their own. The others are in stop.go, restart.go, open_batches.go and report.go.
 
 // A Call says who asks, and of which component.
 type Call struct {
@@ -39,6 +39,8 @@ const (
 	actionSuspend = "Suspend"
 	actionResume  = "Resume"
 	actionUpdate  = "Update"
+	actionAddJobs = "AddJobs"
+	actionClose   = "Close"
 )
 
 // request runs an edit for a caller, unless the call's idempotency key has been used.
@@ -191,13 +193,19 @@ func (s *Store) UpdateBatch(ctx context.Context, call Call, name string, update 
 
 func (s *Store) updateBatch(ctx context.Context, call Call, name string, update api.BatchUpdate, maxQueued int) error {
 	return s.onBatch(ctx, call, name, func(e *edit, b *editedBatch) error {
+		if !update.StartAt.IsZero() {
+			if err := refuseBesideFirstRelease(e.tx, "startAt"); err != nil {
+				return err
+			}
+			b.TooNewForFirstRelease = true
+		}
 		countBefore := b.Count
 		added, problems := b.Update(update, e.now)
 		if problems != nil {
 			return problems
 		}
 		if b.Count > countBefore {
-			if err := call.checkMayGrow(b.Batch); err != nil {
+			if err := call.checkMayGrow(b.Batch, "count", "cannot be raised"); err != nil {
 				return err
 			}
 		}
@@ -208,13 +216,14 @@ func (s *Store) updateBatch(ctx context.Context, call Call, name string, update 
 		if err := call.checkAdmitted(int(added.Len)); err != nil {
 			return err
 		}
-		b.newJobs = append(b.newJobs, added)
+		b.newJobs = append(b.newJobs, newJobs{span: added})
 		return e.checkScaleUp(b.Component, int(added.Len), maxQueued)
 	})
 }
 
 // checkMayGrow refuses to add jobs at a priority that the caller could not have given them.
-func (c Call) checkMayGrow(b *batch.Batch) error {
+// The problem is filed under the field, and begins with the words in refused.
+func (c Call) checkMayGrow(b *batch.Batch, field, refused string) error {
 	limit := c.MaxPriority
 	if b.Owner != c.Owner && c.MaxPriorityOverOthers != nil {
 		limit = c.MaxPriorityOverOthers
@@ -222,9 +231,9 @@ func (c Call) checkMayGrow(b *batch.Batch) error {
 	if limit == nil || b.Priority <= *limit {
 		return nil
 	}
-	message := fmt.Sprintf("cannot be raised while the batch's priority, %d, is above the maxPriority of %d that %s has; lower priority too",
-		b.Priority, *limit, c.Actor)
-	return batch.Problems{{Field: "count", Message: message}}
+	message := fmt.Sprintf("%s while the batch's priority, %d, is above the maxPriority of %d that %s has; lower priority too",
+		refused, b.Priority, *limit, c.Actor)
+	return batch.Problems{{Field: field, Message: message}}
 }
 
 // DeleteJob deletes a single job, as DeleteBatch does a batch.

@@ -95,7 +95,7 @@ func (e *edit) collectBatch(b *editedBatch, w *writes) error {
 		return err
 	}
 	instances := b.Settle(until, e.now)
-	b.newJobs = append(b.newJobs, instances)
+	b.newJobs = append(b.newJobs, newJobs{span: instances})
 
 	if len(changedJobs) > 0 || b.action != "" || !reflect.DeepEqual(b.Batch, b.was) {
 		w.batches = append(w.batches, b.Batch)
@@ -103,8 +103,8 @@ func (e *edit) collectBatch(b *editedBatch, w *writes) error {
 	if len(changedJobs) > 0 || b.action != "" || b.changedBeyondRunners() {
 		b.Updated = e.now
 	}
-	for _, span := range b.newJobs {
-		if err := e.insertJobs(b.Batch, span, w); err != nil {
+	for _, made := range b.newJobs {
+		if err := e.insertJobs(b.Batch, made, w); err != nil {
 			return err
 		}
 	}
@@ -218,7 +218,8 @@ func (b *editedBatch) topicsToWake() Topic {
 	if b.Live > 0 && desiredStateChanged {
 		topics |= TopicStops
 	}
-	if len(b.Pending) > 0 {
+	startTimeMoved := !b.NotBefore.IsZero() && !b.NotBefore.Equal(b.was.NotBefore)
+	if len(b.Pending) > 0 || startTimeMoved {
 		topics |= TopicBacklog
 	}
 	if b.Removed {
@@ -227,29 +228,19 @@ func (b *editedBatch) topicsToWake() Topic {
 	return topics
 }
 
-// insertJobs stores the new jobs of a scale-up or of `until`.
-func (e *edit) insertJobs(b *batch.Batch, span batch.Span, w *writes) error {
-	if span.Len == 0 {
+// insertJobs stores jobs that the batch already counts.
+func (e *edit) insertJobs(b *batch.Batch, made newJobs, w *writes) (err error) {
+	if made.span.Len == 0 {
 		return nil
 	}
-	// New jobs cycle through the batch's descriptions, so one cycle names all that have to be read.
-	firstCycle := make([]*batch.Job, min(span.Len, b.SpecCount))
-	for i := range firstCycle {
-		firstCycle[i] = &batch.Job{Key: batch.JobKey{Batch: b.Key}, Spec: b.SpecAt(span, int32(i))}
+	if made.source.specAt == nil {
+		made.source, err = storedSource(e.tx, b, made.span)
+		if err != nil {
+			return err
+		}
 	}
-	specs, err := loadSpecSummaries(e.tx, firstCycle)
-	if err != nil {
-		return err
-	}
-
-	jobs := bulk[batch.Job]{table: newJobTable}
-	err = jobs.add(e.tx, int(span.Len), func(i int) batch.Job {
-		spec := specs[specKey{batch: b.Key, position: b.SpecAt(span, int32(i))}].Spec
-		j := b.NewJob(span, int32(i), &spec)
-		w.lanes.open(b, j.Shape)
-		return j
-	})
-	if err != nil {
+	jobs := newJobRows()
+	if err := jobs.add(e.tx, b, made.span, made.source, &w.lanes); err != nil {
 		return err
 	}
 	jobs.finish(e.tx)

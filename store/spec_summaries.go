@@ -29,7 +29,7 @@ func loadSpecSummaries(t *tx, jobs []*batch.Job) (specSummaries, error) {
 	}
 
 	const sql = `
-		SELECT batch, position, job_id, labels, settings, payload_secret, depends_on, suspend, shape,
+		SELECT batch, position, job_id, labels, settings, payload_secret, depends_on, suspend, start_at, shape,
 			coalesce(length(payload), 0)
 		FROM unnest($1::bigint[], $2::integer[]) k (batch, position)
 		JOIN specs USING (batch, position)`
@@ -37,7 +37,8 @@ func loadSpecSummaries(t *tx, jobs []*batch.Job) (specSummaries, error) {
 	var row specSummary
 	targets := []any{
 		&key.batch, &key.position, &row.JobID, jsonTarget{&row.Labels}, jsonTarget{&row.Settings},
-		jsonTarget{&row.PayloadSecret}, jsonTarget{&row.DependsOn}, &row.Suspend, &row.Shape, &row.payloadBytes,
+		jsonTarget{&row.PayloadSecret}, jsonTarget{&row.DependsOn}, &row.Suspend, (*timeTarget)(&row.StartAt),
+		&row.Shape, &row.payloadBytes,
 	}
 	err := t.each(sql, []any{batches, positions}, targets, func() {
 		summaries[key] = row

@@ -62,7 +62,8 @@ func (stats *Stats) loadComponents(t *tx, components []string) error {
 		SELECT name, n.*,
 			CASE WHEN n.waiting > 0 THEN (
 				SELECT min((
-					SELECT updated FROM jobs WHERE (batch, shape) = (l.batch, l.shape) AND queued ORDER BY seq LIMIT 1
+					SELECT greatest(updated, (SELECT start_at FROM batches WHERE key = l.batch))
+					FROM jobs WHERE (batch, shape) = (l.batch, l.shape) AND queued ORDER BY seq LIMIT 1
 				))
 				FROM (SELECT batch, shape FROM lanes WHERE component = c.name AND room > 0 ORDER BY batch LIMIT 20) l
 			) END,

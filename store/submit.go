@@ -53,9 +53,10 @@ func (s *Store) Submit(ctx context.Context, call Call, draft *Draft, maxQueued i
 }
 
 // work estimates what storing the draft costs, in rows.
-func (d *Draft) work() int {
-	submitted := d.submission
-	rows := d.Len() + len(submitted.Specs) + len(submitted.After) + len(d.fileIDs)
+func (d *Draft) work() int { return submissionWork(d.submission, d.Len()) + len(d.fileIDs) }
+
+func submissionWork(submitted *batch.Submission, jobs int) int {
+	rows := jobs + len(submitted.Specs) + len(submitted.After)
 	bytes := textBytes(&submitted.Defaults)
 	for i := range submitted.Specs {
 		spec := &submitted.Specs[i]
@@ -85,18 +86,22 @@ func textBytes(settings *batch.Settings) int {
 
 // submitHeavy stores a submission of much work, once there is a slot for it.
 func (s *Store) submitHeavy(ctx context.Context, sub *submission, work int) error {
-	// A repeat of a request that has been carried out is no work, and need not wait.
-	if sub.call.Key != nil {
-		if err := s.Recall(ctx, sub.call); err != nil {
-			return err
-		}
-	}
-	release, err := s.admission.admitWrite(ctx, sub.call.Component, work)
+	release, err := s.admitHeavy(ctx, sub.call, work)
 	if err != nil {
 		return err
 	}
 	defer release()
 	return s.submitAlone(ctx, sub)
+}
+
+// admitHeavy waits for a slot for much work. A repeat of a request that has been carried out is no work, and need not wait.
+func (s *Store) admitHeavy(ctx context.Context, call Call, work int) (release func(), err error) {
+	if call.Key != nil {
+		if err := s.Recall(ctx, call); err != nil {
+			return nil, err
+		}
+	}
+	return s.admission.admitWrite(ctx, call.Component, work)
 }
 
 // submitDependant stores a light submission that runs after other batches, and so may wait for their locks.

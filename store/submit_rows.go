@@ -1,8 +1,6 @@
 package store
 
 import (
-	"fmt"
-
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
 )
@@ -12,7 +10,7 @@ type submitRows struct {
 	revisions    map[string]*batch.Revision
 	batches      []*batch.Batch
 	specs        bulk[specRow]
-	jobs         bulk[batch.Job]
+	jobs         *jobRows
 	dependencies bulk[dependencyRow]
 	lanes        laneWrites
 	counts       countDeltas
@@ -23,7 +21,7 @@ func newSubmitRows() *submitRows {
 	return &submitRows{
 		revisions:    map[string]*batch.Revision{},
 		specs:        bulk[specRow]{table: specTable},
-		jobs:         bulk[batch.Job]{table: newJobTable},
+		jobs:         newJobRows(),
 		dependencies: bulk[dependencyRow]{table: dependencyTable},
 		counts:       countDeltas{},
 	}
@@ -53,6 +51,10 @@ func (r *submitRows) add(t *tx, key int64, sub *submission) error {
 	if err := readUpstream(t, b); err != nil {
 		return err
 	}
+	if !b.NotBefore.IsZero() {
+		t.wake |= TopicBacklog
+	}
+
 	r.revisions[b.Revision] = draft.revision
 	r.batches = append(r.batches, b)
 	r.counts.add(b, +1)
@@ -69,54 +71,18 @@ func (r *submitRows) add(t *tx, key int64, sub *submission) error {
 
 // addJobs adds the batch's jobs, with their descriptions and dependencies. For a large batch this takes seconds.
 func (r *submitRows) addJobs(t *tx, b *batch.Batch, draft *Draft) error {
-	if err := r.addSpecs(t, b, draft.submission); err != nil {
-		return fmt.Errorf("store the descriptions: %w", err)
-	}
-	needed, err := r.addDependencies(t, b, draft.submission.Specs)
-	if err != nil {
-		return fmt.Errorf("store the dependencies: %w", err)
-	}
-	return r.jobs.add(t, draft.Len(), func(i int) batch.Job {
-		j := b.NewJob(draft.span, int32(i), draft.Spec(i))
-		j.Needed = needed[j.Spec]
-		if j.Queued() {
-			r.lanes.open(b, j.Shape)
-		}
-		return j
-	})
-}
-
-// addSpecs adds the batch's descriptions and, unless it is a single job, its defaults.
-func (r *submitRows) addSpecs(t *tx, b *batch.Batch, submitted *batch.Submission) error {
+	submitted := draft.submission
 	if b.Type == api.BatchTypeBatch {
 		r.specs.rows = append(r.specs.rows, &specRow{
 			specKey: specKey{batch: b.Key, position: defaultsPosition},
-			Spec:    batch.Spec{Settings: submitted.Defaults},
+			Spec:    batch.Spec{Settings: submitted.Defaults, AnyEnd: submitted.DefaultAnyEnd},
 		})
 	}
-	return r.specs.add(t, len(submitted.Specs), func(i int) specRow {
-		return specRow{specKey: specKey{batch: b.Key, position: int32(i)}, Spec: submitted.Specs[i]}
-	})
-}
-
-// addDependencies adds a row for each entry of dependsOn, and returns the positions that others depend on.
-// A batch with dependencies has one job for each description, so a position is also a sequence number.
-func (r *submitRows) addDependencies(t *tx, b *batch.Batch, specs []batch.Spec) (map[int32]bool, error) {
-	var rows []dependencyRow
-	needed := map[int32]bool{}
-	for dependant := range specs {
-		for _, position := range specs[dependant].DependsOn {
-			needed[position] = true
-			rows = append(rows, dependencyRow{
-				batch:     b.Key,
-				needed:    position,
-				dependant: int32(dependant),
-				applied:   batch.DependencyPending,
-			})
-		}
+	source, err := addDescriptions(t, b, 0, submitted.Specs, &r.specs, &r.dependencies)
+	if err != nil {
+		return err
 	}
-	err := r.dependencies.add(t, len(rows), func(i int) dependencyRow { return rows[i] })
-	return needed, err
+	return r.jobs.add(t, b, draft.span, source, &r.lanes)
 }
 
 // write queues everything but the component's counts, which must come last in the transaction.

@@ -56,6 +56,11 @@ func DueBackoffs(now time.Time) Backlog {
 	return Backlog{table: "jobs", batchColumn: "batch", condition: `not_before <= $`, args: []any{now}}
 }
 
+// DueStartTimes is the backlog for EndWaitsForStartTime. As with DueBackoffs, ask NextStartTime first.
+func DueStartTimes(now time.Time) Backlog {
+	return Backlog{table: "batches", batchColumn: "key", condition: `not_before <= $`, args: []any{now}}
+}
+
 // inIndexOrder keeps Postgres from reading all the rows that match in order to sort them.
 // It would choose that for a table that it believes to be small.
 const inIndexOrder = `SELECT set_config('enable_sort', 'off', true), set_config('enable_incremental_sort', 'off', true)`

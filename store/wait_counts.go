@@ -160,18 +160,20 @@ func (w *WaitCounts) countByPhase(t *tx, jobs jobSelection) (anyMakesInstances b
 	sql := `
 		SELECT j.phase, j.running, j.reason, count(*),
 			bool_or(` + batchIsSettling + `),
+			bool_or(b.open),
 			bool_or(` + batchMakesInstances + `)` +
 		jobs.clauses + `
 		GROUP BY 1, 2, 3`
 	var (
-		phase                             api.Phase
-		reason                            string
-		count                             int
-		running, settling, makesInstances bool
+		phase                                   api.Phase
+		reason                                  string
+		count                                   int
+		running, settling, open, makesInstances bool
 	)
-	err = t.each(sql, jobs.args, []any{&phase, &running, &reason, &count, &settling, &makesInstances}, func() {
+	err = t.each(sql, jobs.args, []any{&phase, &running, &reason, &count, &settling, &open, &makesInstances}, func() {
 		batch.CountJobs(&w.Counts, phase, running, reason, count)
 		w.Settling = w.Settling || settling
+		w.Open = w.Open || open
 		w.MayBeBlocked = w.MayBeBlocked || reason == batch.ReasonDependencyFailed
 		anyMakesInstances = anyMakesInstances || makesInstances
 	})

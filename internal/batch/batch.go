@@ -43,6 +43,14 @@ type Batch struct {
 	Removed     bool
 	StopReason  string // of the latest batch-wide stop, unless a restart followed
 
+	// See start_time.go.
+	StartAt   time.Time // as it was asked for
+	NotBefore time.Time // StartAt, until that time has come
+
+	// See open.go.
+	Open         bool // it takes more jobs
+	ClosedByStop bool // it was still open when it was stopped
+
 	// Batch-wide requests. See Request.
 	Pending     []Request // those that have not reached every job, oldest first
 	LastRequest int64     // the number of the latest
@@ -93,8 +101,8 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		BatchID:         s.BatchID,
 		Labels:          s.Labels,
 		SpecCount:       int32(len(s.Specs)),
-		HasDependencies: uneven || slices.ContainsFunc(s.Specs, func(spec Spec) bool { return len(spec.DependsOn) > 0 }),
-		HasAnyEnd:       s.hasAnyEnd(),
+		HasDependencies: uneven || anyHasDependencies(s.Specs),
+		HasAnyEnd:       anyHasAnyEnd(s.Specs),
 		Uneven:          uneven,
 		ReusePods:       s.ReusePods,
 		Tolerance:       s.Tolerance,
@@ -103,12 +111,14 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		Priority:        s.Priority,
 		MaxParallel:     s.MaxParallel,
 		Suspended:       s.Suspend,
+		Open:            s.Open,
 		Condition:       api.ConditionWaiting,
 		Created:         now,
 		Updated:         now,
 
 		TooNewForFirstRelease: s.NewSinceFirstRelease() != "",
 	}
+	b.setStartTime(s.StartAt, now)
 	for _, upstream := range s.After {
 		b.After = append(b.After, Upstream{Name: upstream, State: DependencyPending, AnyEnd: s.AfterAnyEnd, Read: s.ReadsUpstream})
 	}
@@ -152,7 +162,7 @@ func (b *Batch) SpecAt(span Span, i int32) int32 {
 
 // NewJob makes the span's i-th job from its description.
 func (b *Batch) NewJob(span Span, i int32, spec *Spec) Job {
-	return Job{
+	j := Job{
 		Key:       JobKey{Batch: b.Key, Seq: span.FirstSeq + i},
 		Component: b.Component,
 		Index:     span.FirstIndex + i,
@@ -166,8 +176,11 @@ func (b *Batch) NewJob(span Span, i int32, spec *Spec) Job {
 		Phase:     api.PhaseWaiting,
 		Unmet:     int32(len(spec.DependsOn)),
 		AnyEnd:    spec.AnyEnd,
+		StartAt:   spec.StartAt,
 		Updated:   b.Updated,
 	}
+	j.waitForStartTime(b.Updated)
+	return j
 }
 
 // jobLabels lays a job's own labels over the batch's. Jobs that have none share the batch's map.
@@ -205,11 +218,11 @@ func (b *Batch) Launchable() bool { return b.letsJobsStart() && !b.full() }
 func (b *Batch) letsJobsStart() bool {
 	// A queued job may be about to be stopped, or to wait for a dependency again.
 	jobsOutOfDate := len(b.Pending) > 0 || b.Reopened
-	return !b.Suspended && !b.Removed && !jobsOutOfDate && len(b.unmetUpstreams()) == 0
+	return !b.Suspended && !b.awaitsStartTime() && !b.Removed && !jobsOutOfDate && len(b.unmetUpstreams()) == 0
 }
 
 // onHold reports whether someone has asked for the batch's jobs not to start, so that it needs no runners.
-func (b *Batch) onHold() bool { return b.Suspended || b.Pause != nil }
+func (b *Batch) onHold() bool { return b.Suspended || b.awaitsStartTime() || b.Pause != nil }
 
 // full reports whether the batch is at its maxParallel.
 func (b *Batch) full() bool {

@@ -131,6 +131,7 @@ func (j *Job) followDependencies(b *Batch, now time.Time) {
 		j.RequestStop(cause, now)
 	case !broken && stoppedForDependency:
 		j.queueNextAttempt()
+		j.waitForStartTime(now)
 	}
 }
 

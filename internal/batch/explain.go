@@ -109,6 +109,8 @@ func queuedCause(b *Batch, j *Job, queue *Queue) Cause {
 		return Cause{Reason: ReasonWaitingForDependency, Message: b.waitingForBatches()}
 	case j.Unmet > 0 && !j.Live():
 		return Cause{Reason: ReasonWaitingForDependency, Message: waitingFor(j.unmetInWords(), j.AnyEnd)}
+	case b.awaitsStartTime() || j.awaitsStartTime():
+		return scheduledCause(b, j)
 	case !j.NotBefore.IsZero():
 		return Cause{Reason: ReasonRestartBackoff, Message: "The next attempt is due at " + timeText(j.NotBefore) + "."}
 	case b.Pause != nil:
@@ -155,7 +157,7 @@ func (b *Batch) setAsideCause() Cause {
 // QueuedReason reports whether a job that has no attempt yet can show the reason.
 func QueuedReason(reason string) bool {
 	switch reason {
-	case ReasonSuspended, ReasonWaitingForDependency, ReasonRestartBackoff, ReasonBatchMaxParallel,
+	case ReasonSuspended, ReasonWaitingForDependency, ReasonScheduled, ReasonRestartBackoff, ReasonBatchMaxParallel,
 		ReasonRemoving, ReasonSetAside:
 		return true
 	default:
@@ -238,6 +240,12 @@ func (b *Batch) summary() string {
 		return text + ". The failures are within the tolerance."
 	case ReasonSuspended:
 		return text + ". The batch is suspended."
+	case ReasonScheduled:
+		return text + ". The batch is set to start at " + timeText(b.StartAt) + "."
+	case ReasonOpen:
+		return text + ". The batch is open: add more jobs, or close it to let it complete."
+	case ReasonStopRequested:
+		return text + ". The batch was stopped while it was open."
 	case ReasonUntilMet:
 		return text + ". The until condition was met."
 	case ReasonMaxInstancesReached:

@@ -21,7 +21,8 @@ type Job struct {
 	Spec      int32 // position of its description in the batch
 	JobID     string
 	Labels    api.Labels
-	Shape     int64 // see ShapeOf
+	Shape     int64     // see ShapeOf
+	StartAt   time.Time // its own, apart from its batch's; see start_time.go
 
 	// Desired state. Requests write it, and Decide acts on it.
 	Held      bool      // suspended by itself, apart from its batch
@@ -38,7 +39,7 @@ type Job struct {
 	Running   bool // it is Active and its pod is ready
 	Cause     Cause
 	Restarts  int32     // how many of its restart policy's restarts it has spent
-	NotBefore time.Time // the end of its restart backoff, if it is in one
+	NotBefore time.Time // the end of its restart backoff or of the wait for StartAt, if it is in either
 	Ended     time.Time
 	Updated   time.Time
 
@@ -123,10 +124,12 @@ func (j *Job) RequestRestart(b *Batch, overrides *Settings, now time.Time) {
 	case j.unclaimed():
 		// Its current attempt has not begun, so it needs no new one. It only skips its backoff.
 		j.NotBefore = time.Time{}
+		j.waitForStartTime(now)
 	case j.Cause.Reason == ReasonDependencyFailed:
 		// It can run only if its dependencies can, which followDependencies decides.
 	default:
 		j.queueNextAttempt()
+		j.waitForStartTime(now)
 	}
 	j.followDependencies(b, now)
 }

@@ -12,6 +12,7 @@ const (
 	ReasonQueued               = "Queued"
 	ReasonSuspended            = "Suspended"
 	ReasonWaitingForDependency = "WaitingForDependency"
+	ReasonScheduled            = "Scheduled"
 	ReasonRestartBackoff       = "RestartBackoff"
 	ReasonBatchMaxParallel     = "BatchMaxParallel"
 	ReasonComponentMaxParallel = "ComponentMaxParallel"
@@ -31,6 +32,9 @@ const (
 
 // ReasonSetAside is given by a batch on which the worker keeps failing, and by its jobs that nothing else holds up.
 const ReasonSetAside = "SetAside"
+
+// ReasonOpen is given by an open batch that has no unfinished job.
+const ReasonOpen = "Open"
 
 // Why a live attempt is not running.
 const (

@@ -73,8 +73,12 @@ func (b *Batch) clearRequests() {
 	b.Cursor = 0
 }
 
-// RequestStop asks every unfinished job to stop.
+// RequestStop asks every unfinished job to stop. It closes an open batch.
 func (b *Batch) RequestStop(cause Cause, now time.Time) {
+	if b.Open {
+		b.Open = false
+		b.ClosedByStop = true
+	}
 	b.StopReason = cause.Reason
 	b.addRequest(Request{Kind: requestStop, At: now, Cause: cause})
 }

@@ -12,6 +12,9 @@ const (
 	// It is about what another pod would cost.
 	longestIdle = workWorthARunner
 
+	// longestIdleWhileOpen is how long it waits for a job to be added to its batch. It must be below silencePatience.
+	longestIdleWhileOpen = 15 * time.Second
+
 	// An idle runner asks again after half of the time that it has been idle, up to longestIdlePause.
 	longestIdlePause = 250 * time.Millisecond
 )
@@ -162,13 +165,18 @@ func (b *Batch) Offer(r *Runner, j *Job, revision *Revision, settings Settings, 
 func (b *Batch) LeaveIdle(r *Runner, foundNone bool, now time.Time) {
 	// A dependant or an instance is queued a moment after the end of another job.
 	moreMayCome := b.Backlog() > 0 && (b.HasDependencies || b.Until != "")
+	patience := longestIdle
+	if b.Open {
+		moreMayCome = true
+		patience = longestIdleWhileOpen
+	}
 
 	switch {
 	case !r.serving() || r.Job != nil:
 	case r.IdleSince.IsZero():
 		// The queue does not show this edit yet, and the runner's own result may add to it.
 		r.IdleSince = now
-	case foundNone && !moreMayCome, now.Sub(r.IdleSince) >= longestIdle:
+	case foundNone && !moreMayCome, now.Sub(r.IdleSince) >= patience:
 		b.retire(r, now)
 	}
 }

@@ -43,8 +43,9 @@ func (b *Batch) Settle(until *Until, now time.Time) Span {
 func (b *Batch) updateCondition(now time.Time) {
 	// A request or a dependency's change that has not reached every job may queue some again.
 	jobsUpToDate := len(b.Pending) == 0 && b.JobsWithStaleDependants == 0
+	moreToCome := b.Open || b.emptyAndWaiting()
 	switch {
-	case b.unfinished() == 0 && jobsUpToDate:
+	case b.unfinished() == 0 && jobsUpToDate && !moreToCome:
 		if b.Condition != api.ConditionCompleted {
 			b.Started = earliest(b.Started, now)
 			b.Ended = now
@@ -94,8 +95,10 @@ func (b *Batch) Unmade() int {
 // enforceTolerance stops a batch that has more failures than it tolerates. It acts only on a
 // new failure, so that a restart of some of the failed jobs is not stopped for those that remain.
 func (b *Batch) enforceTolerance(now time.Time) {
-	hasWorkLeft := b.unfinished() > 0 || b.makesInstances()
-	if b.NewFailure && b.tooManyFailures() && hasWorkLeft {
+	hasWorkLeft := b.unfinished() > 0 || b.makesInstances() || b.Open
+	// A percentage of an open batch's first few jobs would be no failures at all, so it waits for the total.
+	canJudge := !b.Open || !isPercentage(b.Tolerance)
+	if b.NewFailure && canJudge && b.tooManyFailures() && hasWorkLeft {
 		const format = "The batch was stopped: failures reached %d, and it tolerates %d."
 		message := fmt.Sprintf(format, b.Counts.Failed, b.tolerated())
 		b.RequestStop(Cause{Reason: ReasonToleranceExceeded, Message: message}, now)
@@ -126,7 +129,9 @@ func (b *Batch) outcome() api.Outcome {
 	switch {
 	case b.tooManyFailures() || b.untilUnmet():
 		return api.OutcomeFailed
-	case b.Counts.Stopped > 0:
+	case b.Counts.Stopped > 0 || b.stoppedWhileOpen():
+		return api.OutcomeStopped
+	case b.Counts.Total == 0 && b.brokenUpstream() != "":
 		return api.OutcomeStopped
 	default:
 		return api.OutcomeSucceeded
@@ -153,6 +158,10 @@ func (b *Batch) Reason() string {
 		return ReasonSuspended
 	case len(b.unmetUpstreams()) > 0:
 		return ReasonWaitingForDependency
+	case b.awaitsStartTime():
+		return ReasonScheduled
+	case b.Open && b.unfinished() == 0:
+		return ReasonOpen
 	default:
 		return ""
 	}
@@ -166,6 +175,8 @@ func (b *Batch) outcomeReason() string {
 		return ReasonUntilNotMet
 	case b.Outcome == api.OutcomeFailed:
 		return ReasonJobsFailed
+	case b.Outcome == api.OutcomeStopped && b.Counts.Stopped == 0:
+		return ReasonStopRequested
 	case b.Outcome == api.OutcomeStopped:
 		return ReasonJobsStopped
 	case b.Counts.Failed > 0:

@@ -45,3 +45,6 @@ func (s Share) Floor(total int) int {
 func (s Share) Ceil(total int) int {
 	return s.count + int((s.millionths*int64(total)+wholeShare-1)/wholeShare)
 }
+
+// isPercentage tells the two forms of a share's text apart.
+func isPercentage(text string) bool { return strings.Contains(text, "%") }

@@ -27,6 +27,8 @@ func (b *Batch) Status(rules []StatusRule) api.BatchStatus {
 		Updated:          optionalTime(b.Updated),
 		Restart:          optionalTimeText(b.Restarted),
 		Suspended:        b.Suspended,
+		StartAt:          apiTime(b.StartAt),
+		Open:             b.Open,
 		Removing:         b.Removed,
 		Priority:         b.Priority,
 		MaxParallel:      b.MaxParallel,
@@ -67,6 +69,11 @@ func (b *Batch) Status(rules []StatusRule) api.BatchStatus {
 // condition. The batch of a single job ignores rules and shows its job's phase.
 func StateOf(status api.BatchStatus, rules []StatusRule) api.State {
 	switch {
+	case status.Open:
+		// The jobs that are still to come count as a waiting one, or "all have succeeded" would hold between two additions.
+		counts := status.Counts
+		counts.Waiting++
+		return ApplyRules(rules, counts, api.State(status.Condition))
 	case status.BatchType != api.BatchTypeJob:
 		return ApplyRules(rules, status.Counts, api.State(status.Condition))
 	case status.Outcome != "":
@@ -102,7 +109,8 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 		Attempt:     j.Attempt,
 		Restarts:    j.Restarts,
 		Restart:     optionalTimeText(j.Restarted),
-		NextAttempt: apiTime(j.NotBefore),
+		StartAt:     apiTime(latest(b.StartAt, j.StartAt)),
+		NextAttempt: apiTime(j.backoffEnd()),
 		Submitted:   apiTime(b.Created),
 		Ended:       optionalTime(j.Ended),
 		Updated:     optionalTime(j.Updated),

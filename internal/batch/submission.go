@@ -2,6 +2,7 @@ package batch
 
 import (
 	"slices"
+	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -20,8 +21,10 @@ type Submission struct {
 	Labels      api.Labels
 	Defaults    Settings
 	Specs       []Spec
-	Count       int32 // jobs to run, cycling through Specs; with Until, the most
-	Suspend     bool  // the batch starts suspended; a single job's hold is stored here too
+	Count       int32     // jobs to run, cycling through Specs; with Until, the most
+	Suspend     bool      // the batch starts suspended; a single job's hold is stored here too
+	StartAt     time.Time // a single job's is stored here too
+	Open        bool
 	Priority    int32
 	MaxParallel int32 // 0 is no limit; never 0 with Until
 	ReusePods   bool
@@ -29,6 +32,8 @@ type Submission struct {
 	Until       string
 	After       []string // distinct batch names, in lower case
 	AfterAnyEnd bool     // the batches in After need only end, and not succeed
+	// DefaultAnyEnd is the batch's dependencyRule, for the jobs that are added later.
+	DefaultAnyEnd bool
 
 	// Staging names a setting for which some job needs a runner to move its files. It is empty if none does.
 	Staging string
@@ -54,13 +59,20 @@ type Spec struct {
 	DependsOn     []int32 // distinct positions in Specs
 	AnyEnd        bool    // those in DependsOn need only end, and not succeed
 	Suspend       bool
+	StartAt       time.Time
 	Shape         int64 // see ShapeOf
 }
 
 // NewSinceFirstRelease names a field of the request that release 1.0.0 does not know, and whose
 // jobs it would run wrongly. It is empty if there is none.
 func (s *Submission) NewSinceFirstRelease() string {
-	if s.AfterAnyEnd || s.hasAnyEnd() {
+	if s.Open {
+		return "open"
+	}
+	if !s.StartAt.IsZero() || AnyHasStartTime(s.Specs) {
+		return "startAt"
+	}
+	if s.AfterAnyEnd || anyHasAnyEnd(s.Specs) {
 		return "dependencyRule"
 	}
 	if s.HasReplicas {
@@ -80,6 +92,14 @@ func (s *Submission) RunnerSetting() string {
 	return s.Staging
 }
 
-func (s *Submission) hasAnyEnd() bool {
-	return slices.ContainsFunc(s.Specs, func(spec Spec) bool { return spec.AnyEnd })
+// AnyHasStartTime reports whether some of the descriptions have a StartAt.
+func AnyHasStartTime(specs []Spec) bool {
+	return slices.ContainsFunc(specs, func(spec Spec) bool { return !spec.StartAt.IsZero() })
+}
+
+// A CopyLayout has what a copy of a batch cannot say in a request.
+type CopyLayout struct {
+	SpecOf []int32 // as in Submission
+	// DependsOn has the positions that each description depends on. The ids in an open batch may repeat, and so not tell.
+	DependsOn [][]int32
 }

@@ -22,6 +22,9 @@ func (b *Batch) Update(update api.BatchUpdate, now time.Time) (Span, Problems) {
 			b.MaxParallel = max(b.MaxParallel, 1)
 		}
 	}
+	if !update.StartAt.IsZero() {
+		b.setStartTime(update.StartAt, now)
+	}
 	if update.Count == nil {
 		return Span{}, nil
 	}
@@ -66,6 +69,10 @@ func (b *Batch) countFault(count int32) string {
 	switch {
 	case count < 1 || count > MaxJobs:
 		return fmt.Sprintf("must be from 1 to %d", MaxJobs)
+	case count != b.Count && b.Open:
+		return "an open batch cannot be scaled; add jobs to it, or stop those that you do not need"
+	case b.Count == 0:
+		return "a batch that was closed with no jobs has none to repeat"
 	case count != b.Count && b.Type == api.BatchTypeJob:
 		return "a single job cannot be scaled; submit a batch"
 	case count > b.Count && b.HasDependencies && !b.Uneven:

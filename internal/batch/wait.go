@@ -2,7 +2,6 @@ package batch
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/batchyard/batchyard/api"
 )
@@ -27,7 +26,7 @@ func ParseWaitGoal(minSucceeded string, required bool) (WaitGoal, error) {
 		return goal, err
 	}
 	goal.minSucceeded = &share
-	goal.isPercentage = strings.Contains(minSucceeded, "%")
+	goal.isPercentage = isPercentage(minSucceeded)
 	return goal, nil
 }
 
@@ -43,6 +42,8 @@ type WaitState struct {
 	Settling bool
 	// Unmade is how many more instances the batches with `until` may make.
 	Unmade int
+	// Open means that more jobs may be added to one of the batches.
+	Open bool
 	// MayBeBlocked means that a batch named in `after` may be the reason why some of the jobs are stopped.
 	MayBeBlocked bool
 }
@@ -54,6 +55,7 @@ func WaitStateOfBatch(b *Batch) WaitState {
 		Batch:        new(b.Status(nil)),
 		Settling:     hasChangesInTransit(b),
 		Unmade:       b.Unmade(),
+		Open:         b.Open,
 		MayBeBlocked: len(b.After) > 0,
 	}
 }
@@ -111,6 +113,13 @@ func (g WaitGoal) Verdict(state WaitState) (api.WaitVerdict, string) {
 			return verdict, b.Message
 		}
 	}
+	if state.Open {
+		return g.openVerdict(counts, needed, progress)
+	}
+	// A batch that was open can have no jobs at all, or be stopped with no job to stop. Its counts then do not tell.
+	if b := state.Batch; b != nil && g.minSucceeded == nil && (counts.Total == 0 || b.Reason == ReasonStopRequested) {
+		return verdictOfOutcome(b.Outcome), b.Message
+	}
 
 	possible := counts.Succeeded + counts.Waiting + counts.Active + state.Unmade
 	switch {
@@ -136,9 +145,32 @@ func (g WaitGoal) untilVerdict(b *api.BatchStatus) (verdict api.WaitVerdict, app
 		return WaitUndecided, true
 	case g.minSucceeded != nil:
 		return "", false
-	case b.Outcome == api.OutcomeSucceeded:
-		return api.WaitVerdictSatisfied, true
 	default:
-		return api.WaitVerdictFailed, true
+		return verdictOfOutcome(b.Outcome), true
+	}
+}
+
+// openVerdict is for jobs to which more may be added. Only two answers are certain then: a count of successes
+// has been reached, or every job must succeed and one has not.
+func (g WaitGoal) openVerdict(counts api.Counts, needed int, progress string) (api.WaitVerdict, string) {
+	isCount := g.minSucceeded != nil && !g.isPercentage
+	switch {
+	case isCount && counts.Succeeded >= needed:
+		return api.WaitVerdictSatisfied, progress + "."
+	case g.minSucceeded == nil && counts.Failed+counts.Stopped > 0:
+		return api.WaitVerdictFailed, countsInWords(counts) + ", and all must succeed."
+	default:
+		return WaitUndecided, countsInWords(counts) + "; more jobs may be added until the batch is closed."
+	}
+}
+
+func verdictOfOutcome(outcome api.Outcome) api.WaitVerdict {
+	switch outcome {
+	case "":
+		return WaitUndecided
+	case api.OutcomeSucceeded:
+		return api.WaitVerdictSatisfied
+	default:
+		return api.WaitVerdictFailed
 	}
 }

@@ -8,8 +8,14 @@ import (
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
-// dependencies turns each job's dependsOn into positions in s.Specs.
-func (c *checker) dependencies(s *batch.Submission, descriptions []api.JobScheduleDescription) {
+// The problems of an entry of dependsOn.
+const (
+	noSuchJobID    = "no job in this batch has the jobId %s"
+	ambiguousJobID = "several jobs in this batch have the jobId %s"
+)
+
+// dependencies turns each job's dependsOn into positions in s.Specs. known has those already, if the request is a copy.
+func (c *checker) dependencies(s *batch.Submission, descriptions []api.JobScheduleDescription, known [][]int32) {
 	first := 0 // the first job that has dependsOn
 	for first < len(descriptions) && len(descriptions[first].DependsOn) == 0 {
 		first++
@@ -21,6 +27,13 @@ func (c *checker) dependencies(s *batch.Submission, descriptions []api.JobSchedu
 		c.index = first
 		c.add("dependsOn",
 			"needs each description to run exactly once, so it cannot be combined with until or another count")
+		return
+	}
+
+	if known != nil {
+		for i := range s.Specs {
+			s.Specs[i].DependsOn = known[i]
+		}
 		return
 	}
 
@@ -40,15 +53,16 @@ func (c *checker) dependencyRule(rule api.DependencyRule) {
 
 // dependencyRules works out the rule for each job's dependsOn, and the one for the batch's `after`.
 func (c *checker) dependencyRules(s *batch.Submission, ofBatch api.DependencyRule, descriptions []api.JobScheduleDescription) {
-	allSayEnded := true
+	allSayEnded := len(descriptions) > 0
 	for i := range descriptions {
 		c.index = i
 		own := descriptions[i].DependencyRule
 		c.dependencyRule(own)
-		s.Specs[i].AnyEnd = len(s.Specs[i].DependsOn) > 0 && cmp.Or(own, ofBatch) == api.DependencyRuleEnded
+		s.Specs[i].AnyEnd = len(descriptions[i].DependsOn) > 0 && cmp.Or(own, ofBatch) == api.DependencyRuleEnded
 		allSayEnded = allSayEnded && own == api.DependencyRuleEnded
 	}
 	anyEnd := ofBatch == api.DependencyRuleEnded || (ofBatch == "" && allSayEnded)
+	s.DefaultAnyEnd = s.Open && ofBatch == api.DependencyRuleEnded
 	s.AfterAnyEnd = anyEnd && len(s.After) > 0
 }
 
@@ -78,9 +92,9 @@ func (c *checker) dependsOn(ids []string, positions map[string]int32) []int32 {
 		position, known := positions[id]
 		switch {
 		case !known:
-			c.add(indexPath("dependsOn", i), "no job in this batch has the jobId %s", batch.Excerpt(id))
+			c.add(indexPath("dependsOn", i), noSuchJobID, batch.Excerpt(id))
 		case position == ambiguous:
-			c.add(indexPath("dependsOn", i), "several jobs in this batch have the jobId %s", batch.Excerpt(id))
+			c.add(indexPath("dependsOn", i), ambiguousJobID, batch.Excerpt(id))
 		default:
 			needs = append(needs, position)
 		}

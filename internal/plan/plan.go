@@ -3,6 +3,7 @@ package plan
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"k8s.io/apimachinery/pkg/util/validation"
 
@@ -30,7 +31,9 @@ func Job(r *batch.Revision, d api.JobScheduleDescription) (*batch.Submission, ba
 	}
 	p.dependencyRule(d.DependencyRule)
 	reusePods := p.reusePods(d.ReusePods)
-	spec.Suspend = false // a single job's hold is its batch's
+	// A single job's hold and start time are its batch's.
+	spec.Suspend = false
+	spec.StartAt = time.Time{}
 	submission := &batch.Submission{
 		Type:      api.BatchTypeJob,
 		Labels:    d.Labels,
@@ -38,15 +41,12 @@ func Job(r *batch.Revision, d api.JobScheduleDescription) (*batch.Submission, ba
 		ReusePods: reusePods,
 		Count:     1,
 		Suspend:   d.Suspend,
+		StartAt:   d.StartAt,
 		Priority:  d.Priority,
 
 		BeyondDefaultCluster: r.Clusters != nil,
 	}
-	p.stageSpecs(submission)
-	p.gangSpecs(submission)
-	if reusePods && p.problems == nil {
-		p.shareSpecs(submission.Specs)
-	}
+	p.finishSpecs(submission)
 	if p.problems != nil {
 		return nil, p.problems
 	}
@@ -55,20 +55,50 @@ func Job(r *batch.Revision, d api.JobScheduleDescription) (*batch.Submission, ba
 
 // Batch checks a request for a batch.
 func Batch(r *batch.Revision, d api.BatchScheduleDescription) (*batch.Submission, batch.Problems) {
+	return Copy(r, d, batch.CopyLayout{})
+}
+
+// Copy is Batch for a request that was rebuilt from a stored batch.
+func Copy(r *batch.Revision, d api.BatchScheduleDescription, layout batch.CopyLayout) (*batch.Submission, batch.Problems) {
 	p := newPlanner(r, d.DefaultRadixJobComponentConfig)
 	submission := p.batchFields(&d)
+	submission.SpecOf = layout.SpecOf
 	descriptions := d.JobScheduleDescriptions
-	if len(descriptions) == 0 || len(descriptions) > batch.MaxJobs {
-		p.add(descriptionsField, "must hold 1 to %d jobs, not %d", batch.MaxJobs, len(descriptions))
+	startsEmpty := d.Open && len(descriptions) == 0
+	if !startsEmpty && !p.jobCount(len(descriptions)) {
 		return nil, p.problems
 	}
 
-	submission.Specs = make([]batch.Spec, len(descriptions))
+	p.fillSpecs(submission, descriptions)
+	p.dependencies(submission, descriptions, layout.DependsOn)
+	p.dependencyRules(submission, d.DependencyRule, descriptions)
+	p.finishSpecs(submission)
+	if p.problems != nil {
+		return nil, p.problems
+	}
+	if !submission.ReusePods {
+		limitShapes(submission.Specs, nil)
+	}
+	return submission, nil
+}
+
+// jobCount reports whether a request may describe so many jobs.
+func (c *checker) jobCount(count int) bool {
+	allowed := count > 0 && count <= batch.MaxJobs
+	if !allowed {
+		c.add(descriptionsField, "must hold 1 to %d jobs, not %d", batch.MaxJobs, count)
+	}
+	return allowed
+}
+
+// fillSpecs checks each of a batch's descriptions by itself. From here on, problems are filed under those.
+func (p *planner) fillSpecs(s *batch.Submission, descriptions []api.JobScheduleDescription) {
+	s.Specs = make([]batch.Spec, len(descriptions))
 	p.object = descriptionsField
 	p.inList = true
 	for i := 0; i < len(descriptions) && !p.full(); i++ {
 		p.index = i
-		p.fillSpec(&submission.Specs[i], &descriptions[i])
+		p.fillSpec(&s.Specs[i], &descriptions[i])
 		if descriptions[i].Priority != 0 {
 			p.add("priority", "is for a single job; set it on the batch")
 		}
@@ -76,20 +106,15 @@ func Batch(r *batch.Revision, d api.BatchScheduleDescription) (*batch.Submission
 			p.add(reusePodsField, "is for a single job; set it on the batch")
 		}
 	}
-	p.dependencies(submission, descriptions)
-	p.dependencyRules(submission, d.DependencyRule, descriptions)
-	p.stageSpecs(submission)
-	p.gangSpecs(submission)
-	if submission.ReusePods && p.problems == nil {
-		p.shareSpecs(submission.Specs)
+}
+
+// finishSpecs checks what jobs need in order to have files, to be gangs and to share pods.
+func (p *planner) finishSpecs(s *batch.Submission) {
+	p.stageSpecs(s)
+	p.gangSpecs(s)
+	if s.ReusePods && p.problems == nil {
+		p.shareSpecs(s.Specs)
 	}
-	if p.problems != nil {
-		return nil, p.problems
-	}
-	if !submission.ReusePods {
-		limitShapes(submission.Specs)
-	}
-	return submission, nil
 }
 
 // batchFields checks what a request says of the batch as a whole, and gives the submission without its jobs.
@@ -101,6 +126,8 @@ func (p *planner) batchFields(d *api.BatchScheduleDescription) *batch.Submission
 		Defaults:    d.DefaultRadixJobComponentConfig,
 		Count:       int32(len(d.JobScheduleDescriptions)),
 		Suspend:     d.Suspend,
+		StartAt:     d.StartAt,
+		Open:        d.Open,
 		Priority:    d.Priority,
 		MaxParallel: d.MaxParallel,
 		ReusePods:   p.reusePods(d.ReusePods),
@@ -130,6 +157,9 @@ func (p *planner) batchFields(d *api.BatchScheduleDescription) *batch.Submission
 		if s.Count < 1 || s.Count > batch.MaxJobs {
 			p.add("count", "must be from 1 to %d, not %d", batch.MaxJobs, s.Count)
 		}
+	}
+	if s.Open && (s.Until != "" || int(s.Count) != len(d.JobScheduleDescriptions)) {
+		p.add("open", "runs each description once, so it cannot be combined with until or another count")
 	}
 	s.After = p.after(d.After)
 	p.dependencyRule(d.DependencyRule)
@@ -164,11 +194,16 @@ func (p *planner) fillSpec(spec *batch.Spec, d *api.JobScheduleDescription) {
 	spec.JobID = d.JobID
 	spec.Labels = d.Labels
 	spec.Suspend = d.Suspend
+	spec.StartAt = d.StartAt
 	spec.Payload = p.payload(d)
 	spec.PayloadSecret = d.PayloadSecretRef
 
 	spec.Settings = batch.SettingsOf(*d)
-	p.dropUnsetNumbers(&spec.Settings)
+	if p.addedDefaults != nil {
+		dropUnsetNumbers(&spec.Settings, p.addedDefaults)
+		spec.Settings = batch.Merge(spec.Settings, *p.addedDefaults)
+	}
+	dropUnsetNumbers(&spec.Settings, &p.defaults)
 	spec.Shape = p.jobSettings(&spec.Settings)
 
 	// A job with its own payload Secret gets its own shape. The Secret may be
@@ -234,8 +269,12 @@ const maxShapes = 32
 
 // limitShapes bounds a batch's lanes, one for each shape, since each of its launches rewrites them all.
 // The first maxShapes shapes stay as they are. Any others share maxShapes more, by their lowest bits.
-func limitShapes(specs []batch.Spec) {
+// queued are the shapes that the batch has lanes for already.
+func limitShapes(specs []batch.Spec, queued []int64) {
 	distinct := map[int64]bool{}
+	for _, shape := range queued {
+		distinct[shape] = true
+	}
 	for i := range specs {
 		spec := &specs[i]
 		switch {

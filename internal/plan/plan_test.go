@@ -293,7 +293,7 @@ func TestABatchHasBoundedShapes(t *testing.T) {
 	for i := range specs {
 		specs[i].Shape = int64(i) * 7919
 	}
-	limitShapes(specs)
+	limitShapes(specs, nil)
 	for _, spec := range specs {
 		shapes[spec.Shape] = true
 	}

@@ -17,6 +17,8 @@ type planner struct {
 	checker
 	revision *batch.Revision
 	defaults batch.Settings
+	// addedDefaults are those of a request that adds jobs, if it has any. They become part of each job's own settings.
+	addedDefaults *batch.Settings
 
 	defaultPlacement batch.Settings // the valid image, resources, node and runtime of the defaults
 	defaultShape     int64          // of a job that changes none of those
@@ -56,11 +58,11 @@ func newPlanner(r *batch.Revision, defaults batch.Settings) *planner {
 
 // dropUnsetNumbers keeps Radix's rule that a 0 which could not be meant leaves
 // the batch's default in force. Some generated clients send it for "unset".
-func (p *planner) dropUnsetNumbers(own *batch.Settings) {
-	if isZero(own.TimeLimitSeconds) && p.defaults.TimeLimitSeconds != nil {
+func dropUnsetNumbers(own, defaults *batch.Settings) {
+	if isZero(own.TimeLimitSeconds) && defaults.TimeLimitSeconds != nil {
 		own.TimeLimitSeconds = nil
 	}
-	if isZero(own.RunAsUser) && p.defaults.RunAsUser != nil {
+	if isZero(own.RunAsUser) && defaults.RunAsUser != nil {
 		own.RunAsUser = nil
 	}
 }

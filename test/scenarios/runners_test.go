@@ -278,3 +278,25 @@ func TestARunnersTokenReachesOnlyItsOwnExchange(t *testing.T) {
 		t.Errorf("the outcome is %s", outcome)
 	}
 }
+
+func TestARunnerStaysForTheJobsThatAreAddedToItsBatch(t *testing.T) {
+	t.Parallel()
+	env := harness.New(t, harness.Config())
+	request := sharing(2)
+	request.Open = true
+	name := env.SubmitBatch(request).Name
+
+	const jobs = 6
+	pods := map[string]bool{}
+	for range jobs {
+		added := addTo(env.Client, name, harness.Shell("true"))
+		pods[env.AwaitStatus(added[0].Name, api.StateSucceeded).PodStatuses[0].Name] = true
+	}
+	// A machine that stalls for longer than a runner waits may cost one more.
+	if len(pods) > 2 {
+		t.Errorf("%d jobs, added one after another, ran in %d pods", jobs, len(pods))
+	}
+	env.Post("/batches/"+name+"/stop", nil)
+	awaitOverview(env.Client, name, "Stopped StopRequested: Succeeded*6")
+	env.AwaitClean()
+}

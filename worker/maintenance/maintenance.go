@@ -23,6 +23,8 @@ type Store interface {
 	FollowBatchDependencies(ctx context.Context, batches []int64) ([]int64, error)
 	NextBackoff(ctx context.Context, now time.Time) (due bool, next time.Time, err error)
 	EndBackoffs(ctx context.Context, batches []int64) ([]int64, error)
+	NextStartTime(ctx context.Context, now time.Time) (due bool, next time.Time, err error)
+	EndWaitsForStartTime(ctx context.Context, batches []int64) ([]int64, error)
 
 	ReapJobs(ctx context.Context, batches []int64) ([]int64, error)
 	ReapBatches(ctx context.Context, batches []int64) ([]int64, error)
@@ -69,6 +71,7 @@ func (s *Service) Start(ctx context.Context) {
 	s.workOff(ctx, "follow job dependencies", store.TopicBacklog, store.StaleJobDependencies, s.Store.FollowJobDependencies)
 	s.workOff(ctx, "follow batch dependencies", store.TopicBacklog, store.StaleBatchDependencies, s.Store.FollowBatchDependencies)
 	s.Loops.Repeat(ctx, s.backoffLoop())
+	s.Loops.Repeat(ctx, s.timedLoop("start scheduled batches", s.Store.NextStartTime, store.DueStartTimes, s.Store.EndWaitsForStartTime))
 
 	// Retention.
 	s.workOff(ctx, "delete removed jobs", store.TopicRemoved, store.RemovedJobs, s.Store.ReapJobs)
@@ -100,20 +103,30 @@ func (s *Service) workOff(
 	s.Loops.Repeat(ctx, loop.Loop{Name: action, Topics: topics, Step: turns.Step(s.Loops)})
 }
 
-// backoffLoop queues the jobs whose wait before a restart is over, and sleeps until the next one's is.
+// backoffLoop queues the jobs whose wait before a restart, or for their own start time, is over.
 func (s *Service) backoffLoop() loop.Loop {
+	return s.timedLoop("end restart backoffs", s.Store.NextBackoff, store.DueBackoffs, s.Store.EndBackoffs)
+}
+
+// timedLoop gives turns to the batches in which a wait is over, and sleeps until the next one is.
+func (s *Service) timedLoop(
+	action string,
+	readNext func(ctx context.Context, now time.Time) (due bool, next time.Time, err error),
+	backlog func(now time.Time) store.Backlog,
+	do func(context.Context, []int64) (locked []int64, err error),
+) loop.Loop {
 	var next time.Time
 	find := func(ctx context.Context, from store.Cursors) ([]store.Turn, error) {
 		now := store.AsStored(s.Clock.Now())
 		var due bool
 		var err error
-		due, next, err = s.Store.NextBackoff(ctx, now)
+		due, next, err = readNext(ctx, now)
 		if err != nil || !due {
 			return nil, err
 		}
-		return s.Store.NextTurns(ctx, store.DueBackoffs(now), from)
+		return s.Store.NextTurns(ctx, backlog(now), from)
 	}
-	turns := loop.Turns{Action: "end restart backoffs", Find: find, Do: s.Store.EndBackoffs}
+	turns := loop.Turns{Action: action, Find: find, Do: do}
 	giveTurns := turns.Step(s.Loops)
 	step := func(ctx context.Context) (time.Duration, error) {
 		wait, err := giveTurns(ctx)
