@@ -17,7 +17,7 @@ of_cluster() { remote config view --minify --flatten --output "jsonpath={.cluste
 server=${3:-$(of_cluster server)}
 authority=$(of_cluster certificate-authority-data)
 
-# Kubernetes would delete the Secret of a missing account without a word.
+# Check that the account exists: if not, Kubernetes would silently delete its token's Secret.
 remote get serviceaccount "$account" >/dev/null
 
 # Each token has a Secret of its own, so the old one works until you delete it.

@@ -1,11 +1,11 @@
 # Required. Batchyard's image, with its tag or digest, such as registry.example/batchyard:1.0.0.
 image: ""
 imagePullPolicy: IfNotPresent
-# For the replicas only. Pods with reusePods, files, outputs or upstream pull the same image,
-# so list these in their components' podTemplate too.
+# For the replicas only. Jobs with reusePods, files, outputs or upstream pull the same image,
+# so list these Secrets in each component's podTemplate too.
 imagePullSecrets: []
 
-# Required. Batchyard's configuration: a file's text (--set-file config=batchyard.yaml), or the same as values.
+# Required. Batchyard's configuration: a file's text (--set-file config=batchyard.yaml), or its keys written here.
 # It must have `auth`. The chart adds `url` if it is missing. A change applies without a restart.
 config:
 
@@ -17,7 +17,7 @@ database:
   passwordKey: ""
   # The Secret that has passwordKey, if it is not secretName.
   passwordSecretName: ""
-  # A schema to make and use, in place of the connection's own.
+  # A Postgres schema for Batchyard's tables, created if it is missing. Empty uses the connection's default.
   schema: ""
 
 tls:
@@ -30,12 +30,13 @@ configCheck:
 
 # Other clusters' kubeconfigs are files in /etc/batchyard/kubeconfigs: one for each key of the Secret NAME-kubeconfigs,
 # where NAME is the Deployment's. Making or changing that Secret needs no restart.
-# These Secrets go into the same folder. Changing the list restarts the replicas.
+# List any further Secrets to mount in that folder. Changing this list restarts the replicas.
 extraKubeconfigSecrets: []
 #  - {name: east-kubeconfig, items: [{key: value, path: east}]}
 
 rbac:
-  # Whether the Roles may read Kueue's Workloads. Unset, they may if Kueue is installed or the configuration has a label of Kueue's.
+  # Whether the Roles may read Kueue's Workloads.
+  # If unset, they may when Kueue is installed or the configuration has one of its labels.
   kueue:
 
 # Names the Deployment, its Service and the rest. Default: the release's name, with "-batchyard" if it lacks that word.
@@ -58,15 +59,16 @@ ingress:
   host: ""
   # An existing kubernetes.io/tls Secret for the host.
   tlsSecretName: ""
-  # These go over the chart's own, which let long waits and large files through ingress-nginx. See docs/clouds.md for others.
+  # These override the chart's annotations, which let long waits and large files through ingress-nginx.
+  # docs/clouds.md has the settings for other controllers.
   annotations: {}
 
 # For the Prometheus Operator, whose CRDs must be installed.
 serviceMonitor:
   enabled: false
-  # Those by which your Prometheus selects its ServiceMonitors.
+  # The labels by which your Prometheus selects its ServiceMonitors.
   labels: {}
-  # Empty is Prometheus' own.
+  # How often to scrape. Empty uses Prometheus' default.
   interval: ""
   # With tls.secretName, Prometheus trusts that Secret's ca.crt. A tlsConfig here replaces that.
   tlsConfig: {}
@@ -82,7 +84,7 @@ networkPolicy:
   # Who may reach the main port. Add your ingress controller and Prometheus.
   from:
     - podSelector: {}
-  # Who may reach the scheduler ports, by component. One that is not listed is closed to all.
+  # Who may reach the scheduler ports, by component. The port of a component that is not listed is closed to all.
   schedulerPorts: {}
   #   compute: [{podSelector: {matchLabels: {app: web}}}]
 
@@ -99,12 +101,13 @@ securityContext:
   readOnlyRootFilesystem: true
   capabilities: {drop: [ALL]}
 
-# For flags (BATCHYARD_<FLAG>), and for the keys and CAs that the configuration or the database URL names.
+# Variables for the replicas: flags, as BATCHYARD_<FLAG>, and secrets that the configuration names, such as a secretEnv.
 extraEnv: []
 # Whole Secrets as variables, such as the credentials for the configuration's files.url. Jobs get none of them.
 extraEnvFrom: []
 #  - secretRef: {name: batchyard-bucket}
-# For example, the Secret that an issuer's clientSecretFile is in. With a subPath, the kubelet would never update the file.
+# Files for the replicas, such as a database CA or an issuer's clientSecretFile.
+# Mount them without a subPath, or the kubelet never updates them.
 extraVolumes: []
 #  - {name: oidc, secret: {secretName: batchyard-oidc}}
 extraVolumeMounts: []

@@ -2,7 +2,7 @@
 {{- if dig "enabled" true (.Values.configCheck | default dict) }}
 {{- $_ := include "batchyard.checkDroppedNamespaces" . }}
 {{- $name := printf "%s-config-check" (include "batchyard.name" . | trunc 50 | trimSuffix "-") }}
-{{- /* Under the replicas' own name, the Services and the disruption budget would take this pod for one of them. */}}
+{{- /* With the replicas' name label, the Services and the disruption budget would take this pod for one of them. */}}
 {{- $labels := set (include "batchyard.labels" . | fromYaml) "app.kubernetes.io/name" "batchyard-config-check" }}
 # The release's own ConfigMap still holds the old configuration while hooks run.
 apiVersion: v1

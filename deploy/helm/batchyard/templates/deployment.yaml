@@ -65,10 +65,10 @@ spec:
                 secretKeyRef:
                   name: {{ required "database.secretName is required: it names a Secret that holds the Postgres URL" .Values.database.secretName | quote }}
                   key: {{ .Values.database.key | quote }}
-            # Pods that are reused or have files copy their runner from this image, unless the configuration has runner.image.
+            # Shared pods and jobs with files copy their runner from this image, unless the configuration has runner.image.
             - {name: BATCHYARD_RUNNER_IMAGE, value: {{ .Values.image | quote }}}
             {{- if dig "limits" "memory" "" .Values.resources }}
-            # As many MB as the limit has MiB is 95% of it, so Go collects garbage before the kernel kills it.
+            # The limit in MiB, read as MB, is 95% of it. So Go collects garbage before the kernel kills the process.
             - name: MEMORY_LIMIT_MIB
               valueFrom:
                 resourceFieldRef: {resource: limits.memory, divisor: 1Mi}
@@ -82,13 +82,13 @@ spec:
           {{- end }}
           ports:
             - {name: http, containerPort: {{ include "batchyard.mainPort" . }}}
-          # The port opens once the schema is migrated, which gets ten minutes.
+          # The port opens only once the schema is migrated, so allow ten minutes for that.
           startupProbe:
             httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
             periodSeconds: 1
             timeoutSeconds: 5
             failureThreshold: 600
-          # Liveness leaves Postgres out: a restart would not mend an outage.
+          # Liveness leaves Postgres out: a restart would not end an outage.
           livenessProbe:
             httpGet: {path: /healthz, port: http, scheme: {{ $scheme }}}
             timeoutSeconds: 5

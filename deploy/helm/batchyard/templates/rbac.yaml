@@ -15,7 +15,7 @@ metadata:
 {{- range $namespace := prepend $otherNamespaces .Release.Namespace }}
 {{- $name := include "batchyard.name" $ }}
 {{- if ne $namespace $.Release.Namespace }}
-  {{- /* Releases of one name in two namespaces may share a third. Neither part can hold a colon, so no two names are alike. */}}
+  {{- /* Two releases with the same name may run jobs in one namespace. NAMESPACE:NAME keeps their Roles apart, as neither part can hold a colon. */}}
   {{- $name = printf "%s:%s" $.Release.Namespace $name }}
 {{- end }}
 ---
