@@ -168,7 +168,7 @@ func (s shortage) cause() batch.Cause {
 		message += fmt.Sprintf(" Jobs that the cluster cannot start hold %s of that; their reasons say why.", s.text(s.stalled))
 	}
 	if s.dueToReservations() {
-		message += fmt.Sprintf(" A job that is ahead of it needs %s, so room is kept for that.", s.text(s.kept))
+		message += fmt.Sprintf(" A job that is ahead of it needs %s, so the free room is kept for that job.", s.text(s.kept))
 	}
 	return batch.Cause{Reason: s.reason(), Message: message}
 }

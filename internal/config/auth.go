@@ -46,7 +46,7 @@ func (c checker) checkToken(at string, token *Token, digests map[string]bool, co
 	case [sha256.Size]byte(digest) == sha256.Sum256(nil):
 		c.Add(at+".sha256", "is the digest of an empty token")
 	case digests[token.SHA256]:
-		c.Add(at+".sha256", "is also that of an earlier token")
+		c.Add(at+".sha256", "is the same digest as an earlier token's; make a new token with `batchyard token`")
 	}
 	digests[token.SHA256] = true
 	c.checkGrant(at, &token.Role, &token.Components, config)

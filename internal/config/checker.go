@@ -38,7 +38,7 @@ func (c checker) checkBaseURL(at string, text *string) {
 	case address == nil || address.User != nil || strings.ContainsAny(*text, "?#"):
 		c.Add(at, "must be an address such as http://batchyard:8080, with no user, query or fragment")
 	case strings.HasSuffix(*text, "/api/v1"):
-		c.Add(at, "must not end in /api/v1, which jobs add")
+		c.Add(at, "must not end in /api/v1; jobs add that themselves")
 	}
 }
 

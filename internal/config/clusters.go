@@ -92,12 +92,13 @@ func (c checker) checkCluster(at string, cluster *NamedCluster, usualLabels batc
 	switch {
 	case cluster.Name == batch.DefaultCluster:
 		if cluster.Source() != (kube.Source{}) {
-			c.Add(at, "default is where the server's flags point, so it takes no kubeconfig, context or namespace; use another name")
+			c.Add(at, "the cluster named default is set by the server's flags, "+
+				"so it takes no kubeconfig, context or namespace; use another name")
 		}
 	case cluster.Kubeconfig == "" && cluster.Context != "":
 		c.Add(at+".kubeconfig", "is required with context")
 	case cluster.Kubeconfig == "" && cluster.Namespace == "":
-		c.Add(at+".namespace", "is required, unless a kubeconfig's context gives it")
+		c.Add(at+".namespace", "is required without a kubeconfig")
 	case cluster.Namespace != "" && len(validation.IsDNS1123Label(cluster.Namespace)) > 0:
 		c.Add(at+".namespace", "%.100q is not a namespace: use up to 63 lower-case letters, digits and inner hyphens", cluster.Namespace)
 	}
@@ -111,7 +112,7 @@ func (c checker) checkRemovedClusters(config *Config) {
 		case name == batch.DefaultCluster:
 			c.Add(at, "default cannot be given up; drain it, or move the database with `batchyard migrate --move-cluster`")
 		case config.ClusterNamed(name) != nil:
-			c.Add(at, "%.100q is still under clusters; take it out of one of the two", name)
+			c.Add(at, "%.100q is still under clusters; remove it from clusters or from removeClusters", name)
 		}
 	}
 }
@@ -154,8 +155,8 @@ func (c *Config) clusterWarnings() []string {
 			warnings = append(warnings, fmt.Sprintf(format, cluster.Name))
 		}
 		if cluster.Kubeconfig != "" && cluster.URL == "" && !cluster.Local {
-			const format = "clusters: %s has no url, so its pods get the address that the server's own cluster uses. " +
-				"Shared pods, files and reports work only if they can reach that"
+			const format = "clusters: %s has no url, so its pods call Batchyard at the same address as pods of the server's own cluster. " +
+				"Shared pods, files and reports work only if they can reach it; if not, give the cluster a url"
 			warnings = append(warnings, fmt.Sprintf(format, cluster.Name))
 		}
 	}

@@ -97,7 +97,7 @@ func (c checker) checkRemovedComponents(config *Config) {
 		at := item("removeComponents", i)
 		c.checkName(at, name)
 		if config.Component(name) != nil {
-			c.Add(at, "%.100q is still under components; take it out of one of the two", name)
+			c.Add(at, "%.100q is still under components; remove it from components or from removeComponents", name)
 		}
 	}
 }

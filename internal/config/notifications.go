@@ -76,7 +76,7 @@ func (n Notifications) secretWarning() string {
 	// The libraries decode base64 even without the prefix, and so arrive at another key than ours.
 	return fmt.Sprintf("the webhook secret in %s does not begin with whsec_, "+
 		"so Standard Webhooks libraries cannot verify with it. "+
-		"Write it as whsec_ and the base64 of the same text, here and at the receiver, which keeps the key", source)
+		"To keep the same key, write whsec_ followed by the base64 of its text, both here and at the receiver", source)
 }
 
 // signingKey takes Standard Webhooks' form, whsec_ and base64, or else the text's own bytes.

@@ -141,7 +141,7 @@ func TestProblemsNameTheirLineAndCause(t *testing.T) {
 		{container + "{name: compute, resources: {limits: {cpu: 1e-999999999}}}", "out of range"},
 		{"  podTemplate: {spec: {volumes: [{name: batchyard-token}]}}", "already in use"},
 		{"  podTemplate: {spec: {restartPolicy: OnFailure}}", "is always Never"},
-		{"  jobLabels: {batchyard.io/job: x}", "line 4: components[0].jobLabels.batchyard.io/job: is set by the scheduler"},
+		{"  jobLabels: {batchyard.io/job: x}", "line 4: components[0].jobLabels.batchyard.io/job: is set by Batchyard"},
 		{"  Image: other", "line 4: components[0].Image: is already set on line 3"},
 		{"  command: echo hi", "line 4: components[0].command: must be a list"},
 		{"  args: [~]", "is empty"},

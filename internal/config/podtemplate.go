@@ -86,7 +86,7 @@ func (c checker) checkUniqueName(at, name string, taken map[string]bool) {
 func (c checker) checkOtherContainer(at string, container *corev1.Container, names map[string]bool, component string) {
 	c.checkUniqueName(at+".name", container.Name, names)
 	if container.Image == "" {
-		c.Add(at+".image", "is required; only the job's own container, which is named %s, gets the component's", component)
+		c.Add(at+".image", "is required; only the job's own container, which is named %s, gets the component's image", component)
 	}
 }
 
@@ -105,12 +105,12 @@ func (c checker) checkMounts(at string, container *corev1.Container, volumes map
 func (c checker) checkJobContainer(at string, container *corev1.Container, r *batch.Revision) {
 	for i, variable := range container.Env {
 		if strings.HasPrefix(variable.Name, "BATCHYARD_") {
-			c.Add(item(at+".env", i)+".name", "cannot be set: names that start with BATCHYARD_ are the scheduler's")
+			c.Add(item(at+".env", i)+".name", "cannot be set: names that start with BATCHYARD_ are reserved; use another name")
 		}
 	}
 	for i, mount := range container.VolumeMounts {
 		if mount.Name == kube.PayloadVolume || mount.Name == kube.TokenVolume {
-			c.Add(item(at+".volumeMounts", i)+".name", "is already mounted in the job's container")
+			c.Add(item(at+".volumeMounts", i)+".name", "is already mounted in the job's container; remove this mount")
 		} else if strings.HasPrefix(path.Clean(mount.MountPath)+"/", r.PayloadPath+"/") {
 			c.Add(item(at+".volumeMounts", i)+".mountPath", "is in %s, where the payload is mounted read-only", r.PayloadPath)
 		}

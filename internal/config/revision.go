@@ -86,7 +86,7 @@ func (c checker) checkPorts(at string, ports []batch.Port) {
 func (c checker) checkUnreservedLabels(at string, labels map[string]string) {
 	for _, key := range slices.Sorted(maps.Keys(labels)) {
 		if kube.ReservedLabel(key) {
-			c.Add(at+"."+key, "is set by the scheduler or by Kubernetes")
+			c.Add(at+"."+key, "is set by Batchyard or by Kubernetes; use another label")
 		}
 	}
 }

@@ -88,7 +88,7 @@ func (c *Config) misspeltGPUs(at string, budget api.ResourceList) []string {
 	var warnings []string
 	for _, name := range slices.Sorted(maps.Keys(budget)) {
 		if strings.Contains(name, "/") && decode.Nearest(name, spellings) != "" {
-			const format = "%s.%s: jobs with a gpuCount request %s, which this does not limit; did you mean that?"
+			const format = "%s.%s: jobs with a gpuCount request %s, which this does not limit; did you mean %[3]s?"
 			warnings = append(warnings, fmt.Sprintf(format, at, name, gpus))
 		}
 	}

@@ -25,7 +25,7 @@ func (c *Config) Warnings() []string {
 		warnings = append(warnings, c.budgetWarnings(at, component)...)
 		if component.OpenSchedulerPort && c.Auth.limitsAnyoneIn(component.Name) {
 			warnings = append(warnings, at+".openSchedulerPort: a caller with no token may read and change every batch "+
-				"on that port, at any priority, so scope and maxPriority do not bind anyone who can reach it")
+				"on that port, at any priority, so anyone who can reach it can get around scope and maxPriority")
 		}
 		if warning := component.Notifications.secretWarning(); warning != "" {
 			warnings = append(warnings, at+".notifications: "+warning)

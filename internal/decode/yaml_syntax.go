@@ -64,11 +64,11 @@ func pastingFault(text []byte) string {
 		number++
 		switch {
 		case bytes.HasPrefix(line, []byte("```")):
-			return fmt.Sprintf("; line %d is a Markdown fence", number)
+			return fmt.Sprintf("; line %d is a Markdown fence, so remove the ``` lines", number)
 		case bytes.HasPrefix(bytes.TrimLeft(line, " "), []byte("\t")):
-			return fmt.Sprintf("; line %d is indented with a tab", number)
+			return fmt.Sprintf("; line %d is indented with a tab, so use spaces", number)
 		case bytes.Contains(line, []byte(":\u00a0")), bytes.HasPrefix(bytes.TrimLeft(line, " -"), []byte("\u00a0")):
-			return fmt.Sprintf("; line %d has a no-break space", number)
+			return fmt.Sprintf("; line %d has a no-break space, so use a plain one", number)
 		case placeholderInBrackets.Match(quotedText.ReplaceAll(line, nil)):
 			return fmt.Sprintf(`; line %d has ${row.…} inside brackets or braces, where it needs quotes, `+
 				`as in ["${row.site}"]`, number)

@@ -82,7 +82,7 @@ func (c *Connections) load(source Source) (*Connection, error) {
 	loader := clientcmd.NewNonInteractiveClientConfig(*contents, source.Context, &clientcmd.ConfigOverrides{}, nil)
 	config, err := loader.ClientConfig()
 	if clientcmd.IsEmptyConfig(err) {
-		return nil, errors.New("its context leads to no cluster: set current-context in it, or context in the configuration")
+		return nil, errors.New("its context leads to no cluster: set current-context in that file, or context in the cluster's entry")
 	}
 	if err != nil {
 		return nil, err

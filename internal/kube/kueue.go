@@ -126,7 +126,7 @@ func (w *workloadFields) whyWaiting() string {
 		return holds + ": " + sentence(quota.Message)
 	default:
 		// Kueue writes no condition on a Workload that it has not tried, as behind the head of a StrictFIFO queue.
-		return holds + ", and has not come to it yet."
+		return holds + ", and has not tried to admit it yet."
 	}
 }
 

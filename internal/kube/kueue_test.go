@@ -31,7 +31,7 @@ func TestWorkloadGivesKueuesOwnWords(t *testing.T) {
 		name, spec, conditions string
 		want                   batch.Hold
 	}{
-		{name: "not tried", want: batch.Hold{Waiting: "Kueue holds the job in queue q, and has not come to it yet."}},
+		{name: "not tried", want: batch.Hold{Waiting: "Kueue holds the job in queue q, and has not tried to admit it yet."}},
 		{name: "no quota", conditions: noQuota, want: batch.Hold{Waiting: "Kueue holds the job in queue q: insufficient quota."}},
 		{
 			name: "a check", conditions: reserved,

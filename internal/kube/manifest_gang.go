@@ -31,7 +31,8 @@ func (l *Launch) makeGang(job *batchv1.JobSpec) error {
 	replicas := batch.ReplicasOf(l.Settings)
 	longest := l.hostname(strconv.Itoa(int(replicas - 1)))
 	if len(longest) > validation.DNS1123LabelMaxLength {
-		const format = "attempt %d of a job with %d replicas would have host names of over 63 characters; a copy starts again at attempt 1"
+		const format = "attempt %d of a job with %d replicas would have host names of over 63 characters; " +
+			"copy the job, which starts again at attempt 1"
 		return fmt.Errorf(format, l.Attempt, replicas)
 	}
 

@@ -59,7 +59,7 @@ func findReport(message string, limit int) (report *api.Report, problem string) 
 	wasCut := len(message) >= limit && !json.Valid([]byte(text))
 	switch {
 	case looksLikeReport && wasCut:
-		const tooLong = "The report file is longer than the %d bytes that Kubernetes keeps. Make it shorter, or send it with PUT."
+		const tooLong = "The report file is longer than the %d bytes that Kubernetes keeps. Make it shorter, or send it over HTTP."
 		return nil, fmt.Sprintf(tooLong, limit)
 	case strings.HasPrefix(text, "{"):
 		return readReport(text)

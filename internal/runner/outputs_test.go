@@ -67,7 +67,7 @@ func TestLinksThatStayInTheOutputFolderLoseNothing(t *testing.T) {
 	result := p.run(writing("printf no-newline; mkdir d; printf x >d/f; ln -s d/f near; ln -s $PWD/near far; ln -s d latest; mkfifo pipe"))
 	wantStored(t, result)
 	equal(t, "the outputs", server.takeOutputs(), map[string]string{"d/f": "x", "near": "x", "far": "x"})
-	wantText(t, "the log", string(result.Log.Text), "no-newline\nbatchyard-runner passes over",
+	wantText(t, "the log", string(result.Log.Text), "no-newline\nbatchyard-runner skips",
 		`"latest", which is a link to a folder`, `"pipe", which is not a regular file`)
 }
 
@@ -143,7 +143,7 @@ func TestUploadsEndIfTheWatchIsRefused(t *testing.T) {
 	p.give(writing("touch a"))
 	receive(t, "the upload", uploading)
 	p.nextWatch().respond(protocol.StatusRefused, "")
-	wantMissing(t, *p.handedIn().Result, `"a" was not stored: the server no longer wanted them.`)
+	wantMissing(t, *p.handedIn().Result, `"a" was not stored: the server no longer accepts outputs from this attempt.`)
 }
 
 func TestUploadsAreGivenUpAfterALongOutage(t *testing.T) {

@@ -195,7 +195,7 @@ func (r *runner) leaveLastWord(number int64, result *protocol.Result) {
 	err := r.files.writeLastWord(protocol.LastWord{Process: r.name, Number: number, Result: result})
 	if err != nil {
 		// It is needed only if the pod ends before the server has the result, so the runner goes on.
-		r.podLog.say("could not write its last word: " + err.Error())
+		r.podLog.say("could not write the pod's termination message: " + err.Error())
 	}
 }
 

@@ -14,7 +14,7 @@ import (
 // unfinishedOutputs is the OutputError of the last word while outputs are being stored.
 const unfinishedOutputs = "The pod ended before all outputs were stored."
 
-var errPodEnding = errors.New("the pod was ending, and had no time left")
+var errPodEnding = errors.New("the pod was ending, and its grace period ran out")
 
 // runStagedJob is runProgram for a job with files, outputs or upstream.
 func (r *runner) runStagedJob(job givenJob) (*protocol.Result, error) {
@@ -102,7 +102,7 @@ func (r *runner) storeOutputs(job staging.Job, watch *watch, timeIsUp <-chan str
 		case <-timeIsUp:
 			giveUp(errPodEnding)
 		case <-watch.refused:
-			giveUp(errors.New("the server no longer wanted them"))
+			giveUp(errors.New("the server no longer accepts outputs from this attempt"))
 		case <-ctx.Done():
 		}
 	}()

@@ -183,6 +183,6 @@ func (w *wrapper) hasRoomForReport(result *protocol.Result) bool {
 
 func (w *wrapper) leaveLastWord(result *protocol.Result) {
 	if err := w.files.writeLastWord(w.lastWord(result)); err != nil {
-		w.podLog.say("could not write its last word: " + err.Error())
+		w.podLog.say("could not write the pod's termination message: " + err.Error())
 	}
 }

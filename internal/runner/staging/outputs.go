@@ -43,7 +43,7 @@ func (s *survey) outputs() ([]output, error) {
 		return nil, err
 	}
 	if untold := s.passedOver - maxPassedOverLines; untold > 0 {
-		s.say(fmt.Sprintf("passes over %d more in the output folder that are not files", untold))
+		s.say(fmt.Sprintf("skips %d more entries in the output folder that are not files", untold))
 	}
 	s.keepSmallest()
 
@@ -78,7 +78,7 @@ func (s *survey) walk(folder *os.Root, folderPath string, depth int) error {
 
 func (s *survey) visitFolder(parent *os.Root, name string, depth int) error {
 	if depth > maxDepth {
-		return errors.New("the folder lies too deep")
+		return fmt.Errorf("the folder is nested more than %d deep", maxDepth)
 	}
 	folder, err := parent.OpenRoot(path.Base(name))
 	if err != nil {
@@ -132,7 +132,7 @@ func (s *survey) visitFile(name, source string) error {
 func (s *survey) passOver(name, what string) {
 	s.passedOver++
 	if s.passedOver <= maxPassedOverLines {
-		s.say(fmt.Sprintf("passes over the output %s, which is %s", quote(name), what))
+		s.say(fmt.Sprintf("skips the output %s, which is %s", quote(name), what))
 	}
 }
 

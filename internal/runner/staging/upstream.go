@@ -90,7 +90,7 @@ func (f *fetch) makeFirstFreeFolder(names []string) (string, error) {
 			return "", fmt.Errorf("%s: %w", quote(folder), withoutPath(err))
 		}
 	}
-	return "", fmt.Errorf("an upstream job's folder can have none of the names %q", names)
+	return "", fmt.Errorf("cannot make a folder for an upstream job: each of the names %q is taken or not valid", names)
 }
 
 // resultLine adds the folder to the text of a result. Decoding it would reorder its fields and round its numbers.
