@@ -30,7 +30,7 @@ func (c checker) checkSignIn(auth *Auth) {
 		signsIn := func(earlier OIDC) bool { return earlier.Issuer == entry.Issuer && earlier.ClientID != "" }
 		if slices.ContainsFunc(auth.OIDC[:i], signsIn) {
 			c.Add(at+".clientId", "is the second clientId for this issuer; remove it, "+
-			"since a token gets the roles of every entry that accepts it")
+				"since a token gets the roles of every entry that accepts it")
 		}
 		for j, scope := range entry.Scopes {
 			if scope == "" || strings.ContainsAny(scope, " \t\r\n") {
