@@ -29,6 +29,8 @@
 // Requests that change something:
 //
 //	draft.go, submit*.go    submitting batches
+//	open_batches.go         adding jobs to an open batch, and closing it
+//	new_jobs.go             the rows of new jobs, for both of those and for a scale-up
 //	requests.go             what all requests share; suspending, updating and deleting
 //	requests_all.go         requests on all of a component's batches
 //	selection*.go           requests on all that matches a selector or a submitter
@@ -67,7 +69,7 @@
 //	attempts.go, retained_attempts.go
 //	                        observing and releasing attempts
 //	turns.go, set_aside.go  finding the batches that have work; those on which it keeps failing
-//	backlog.go              carrying batch-wide requests and backoffs to their jobs
+//	backlog.go              carrying batch-wide requests to their jobs; ending backoffs and waits for startAt
 //	*_dependencies.go       carrying results to the batches and jobs that wait for them
 //	cron.go                 scheduled runs
 //	cleanup.go              deleting removed and expired rows

@@ -41,6 +41,7 @@
 // A batch as a whole:
 //
 //   - requests.go carries a stop or a restart to all its jobs, and update.go scales it.
+//   - open.go lets it take more jobs, and start_time.go holds it, or one job, until a time.
 //   - counts.go counts its jobs, and settle.go draws its condition and outcome from the counts.
 //   - dependencies.go has dependsOn and after, until.go the until condition, and share.go amounts such as 5%.
 //   - stop_allowed.go says which stops are refused, and wait.go when a caller's wait is over.

@@ -9,6 +9,7 @@
 //   - plan.go has the entry points [Job] and [Batch], and checks all but the per-job settings.
 //   - planner.go checks each job's settings over its batch's defaults, and works out its shape.
 //   - dependencies.go resolves dependsOn, and finds cycles.
+//   - addition.go checks jobs that are added to an open batch.
 //
 // Per-job settings ([batch.Settings] says how to add one):
 //
