@@ -92,10 +92,10 @@ func (c *call) permitJob(access jobAccess) error {
 		return nil
 	case access != jobsOnChildren:
 		return refuse(http.StatusForbidden,
-			"a job's token may only report for that job, and submit, read, wait for and stop its children")
+			"a job's token can only send that job's report, and submit, read, add to, wait for and stop the job's own children")
 	case !c.component.AllowChildJobs:
 		return refuse(http.StatusForbidden,
-			"a job's token may only report for that job, since component %s does not set allowChildJobs", c.component.Name)
+			"a job's token can only send that job's report, since component %s does not set allowChildJobs", c.component.Name)
 	default:
 		return c.checkParent(c.routing.URLParam("batchName"), jobName)
 	}

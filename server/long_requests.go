@@ -19,7 +19,7 @@ const (
 	accessPoll = time.Second
 )
 
-var errScopeNarrowed = refuse(http.StatusServiceUnavailable, "the scope of your role has changed; ask again")
+var errScopeNarrowed = refuse(http.StatusServiceUnavailable, "your access changed while this request was open; send it again")
 
 // beginStream sends the header of a reply that proxies must pass on piece by piece.
 func (c *call) beginStream(contentType string) {

@@ -66,7 +66,8 @@ func (c *call) parseSelection(params api.StopSelectedParams) (store.Selection, e
 		p.refuse("submittedBy", "is blank, so nothing was done")
 	}
 	if key := keyThatExcludesBlank(chosen.Selector); key != "" {
-		p.refuse("selector", "excludes a blank value of %s, which would match nearly everything, so nothing was done", key)
+		p.refuse("selector",
+				"excludes a blank value of %s, as when a variable is not set. That would match nearly everything, so nothing was done", key)
 	}
 	return chosen, p.err()
 }

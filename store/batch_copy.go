@@ -172,7 +172,7 @@ func moveFilesToDefaults(defaults batch.Settings, specs []*specRow, overrides ba
 
 // losesUpstream refuses a copy that would run without the results that it is there to read.
 func losesUpstream(job string) error {
-	return refuse(Invalid, "%s reads its upstream, which this copy would leave behind; restart it, or copy its whole batch", job)
+	return refuse(Invalid, "%s reads its upstream, and a copy would lack the jobs that it depends on; restart it, or copy its whole batch", job)
 }
 
 func (s *Store) readRevision(ctx context.Context, name string) (revision *batch.Revision, err error) {

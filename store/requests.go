@@ -231,7 +231,7 @@ func (c Call) checkMayGrow(b *batch.Batch, field, refused string) error {
 	if limit == nil || b.Priority <= *limit {
 		return nil
 	}
-	message := fmt.Sprintf("%s while the batch's priority, %d, is above the maxPriority of %d that %s has; lower priority too",
+	message := fmt.Sprintf("%s while the batch's priority, %d, is above the maxPriority of %d that %s has; lower the batch's priority",
 		refused, b.Priority, *limit, c.Actor)
 	return batch.Problems{{Field: field, Message: message}}
 }

@@ -234,7 +234,7 @@ func (b *Batch) summary() string {
 	case ReasonWaitingForDependency:
 		return text + ". " + b.waitingForBatches()
 	case ReasonToleranceExceeded:
-		const format = ". Failures exceeded the %d tolerated; restart the phases Failed and Stopped to go on."
+		const format = ". Failures exceeded the %d tolerated. To go on, restart the failed and stopped jobs."
 		return text + fmt.Sprintf(format, b.tolerated())
 	case ReasonFailuresTolerated:
 		return text + ". The failures are within the tolerance."

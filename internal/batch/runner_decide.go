@@ -200,7 +200,7 @@ func (r *Runner) causeOfEnd() Cause {
 		const format = "The runner in pod %s ended with exit code %d while the program ran."
 		return Cause{Reason: ReasonEvicted, Message: fmt.Sprintf(format, pod.Name, *pod.ExitCode)}
 	default:
-		return Cause{Reason: ReasonOrphaned, Message: "The shared pod went unseen while the program ran, so the outcome is unknown."}
+		return Cause{Reason: ReasonOrphaned, Message: "The shared pod disappeared while the program ran, so the outcome is unknown."}
 	}
 }
 

@@ -80,7 +80,7 @@ func (c *checker) image(image string) string {
 func (c *checker) tag(tag string) string {
 	if tag != "" && !tagPattern.MatchString(tag) {
 		c.add("imageTagName",
-			"%s is not a tag: use up to 128 letters, digits, '_', '.' and '-', starting with neither of the last two",
+			"%s is not a tag: use up to 128 letters, digits, '_', '.' and '-', and do not start with '.' or '-'",
 			batch.Excerpt(tag))
 		return ""
 	}
@@ -203,7 +203,7 @@ func (c *checker) exitCodes(field string, on api.FailurePolicyRuleOnExitCodes) {
 		case code < 0:
 			c.add(indexPath(field+".values", i), "must be at least 0, not %d", code)
 		case code == 0 && on.Operator == api.OperatorIn:
-			c.add(indexPath(field+".values", i), "cannot be 0 under In: exit code 0 is not a failure")
+			c.add(indexPath(field+".values", i), "cannot be 0 with the operator In, since exit code 0 is not a failure")
 		case slices.Contains(on.Values[:i], code):
 			c.add(indexPath(field+".values", i), "repeats exit code %d", code)
 		}
