@@ -2,6 +2,7 @@ package store
 
 import (
 	"fmt"
+	"math"
 	"regexp"
 	"strings"
 	"unicode"
@@ -13,11 +14,15 @@ import (
 // A search finds what a person is likely to have typed: the start of an id in any
 // case, the start of a name, or a short name. A short name is the eight characters after
 // a name's last hyphen. Each way to match becomes a branch of the list's query.
+//
+// In a list of jobs, the text searchSingleJobs finds the jobs that are in no batch.
 
 const (
 	// shortNameDepth bounds the search for a short name, which no index holds. It
 	// reads this many of a component's newest batches of each type, condition and outcome.
 	shortNameDepth = 20_000
+	// searchSingleJobs lets a list pass over the members of batches, of which one batch can have 100,000.
+	searchSingleJobs = "is:single"
 	// maxSpellings bounds how many spellings of a search, differing only in case, are looked up.
 	maxSpellings = 64
 )
@@ -44,7 +49,7 @@ func (q *query) searchBatches(t *tx, component, text string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	short, err := findShortName(t, component, lower, api.BatchTypeBatch)
+	short, err := findShortName(t, component, lower, len(withID) > 0, api.BatchTypeBatch)
 	if err != nil {
 		return nil, err
 	}
@@ -58,6 +63,10 @@ func (q *query) searchBatches(t *tx, component, text string) ([]string, error) {
 // searchJobs is searchBatches for jobs j, of the named batch or else of all.
 func (q *query) searchJobs(t *tx, component, batchName, text string) ([]string, error) {
 	lower := strings.ToLower(text)
+	if lower == searchSingleJobs {
+		// The condition on seq rules out nearly all members in the index, before their batch is read.
+		return []string{`j.seq = 0 AND b.type = 'job'`}, nil
+	}
 	withID, err := q.idInAnyCase(t, jobIDColumn, component, text)
 	if err != nil {
 		return nil, err
@@ -78,7 +87,7 @@ func (q *query) searchJobs(t *tx, component, batchName, text string) ([]string, 
 		return append(alternatives, member), nil
 	}
 
-	short, err := findShortName(t, component, lower, api.BatchTypeBatch, api.BatchTypeJob)
+	short, err := findShortName(t, component, lower, len(withID) > 0, api.BatchTypeBatch, api.BatchTypeJob)
 	if err != nil {
 		return nil, err
 	}
@@ -149,14 +158,29 @@ func casesOf(letter rune) []string {
 type shortNameMatches struct {
 	batches []int64
 	jobs    []batch.JobKey
+	read    int // how many batches were looked at
 }
 
-// findShortName looks for a short name among the component's newest batches of the given types, and their jobs.
-func findShortName(t *tx, component, text string, types ...api.BatchType) (shortNameMatches, error) {
-	var matches shortNameMatches
+// findShortName looks for a short name among the component's batches of the given types, and their jobs.
+//
+// It reads the older history only for a whole short name that nothing newer has and that begins no id.
+// A list shows short names however old its rows are, so each must still lead to its row.
+func findShortName(t *tx, component, text string, beginsID bool, types ...api.BatchType) (shortNameMatches, error) {
 	if !startOfShortName.MatchString(text) {
-		return matches, nil
+		return shortNameMatches{}, nil
 	}
+	matches, err := scanShortNames(t, component, text, types, shortNameDepth)
+	found := len(matches.batches) > 0 || len(matches.jobs) > 0
+	readAll := matches.read < shortNameDepth
+	isWhole := len(text) == batch.JobNameLength-batch.NameLength-len("-")
+	if err != nil || found || readAll || beginsID || !isWhole {
+		return matches, err
+	}
+	return scanShortNames(t, component, text, types, math.MaxInt32)
+}
+
+// scanShortNames reads up to depth of the newest batches of each type, condition and outcome.
+func scanShortNames(t *tx, component, text string, types []api.BatchType, depth int) (shortNameMatches, error) {
 	// Each branch is spelt out, as in a list, so that Postgres can tell the rare ones and reads them from their index.
 	everyCondition := conditionBranches(View{}, Filter{})
 	var branches []string
@@ -166,12 +190,14 @@ func findShortName(t *tx, component, text string, types ...api.BatchType) (short
 	}
 	q := new(query)
 	q.where(`b.component = $`, component)
-	newest := q.union(`SELECT b.key, b.name, b.next_seq FROM batches b`, branches, `b.key DESC`, shortNameDepth)
+	newest := q.union(`SELECT b.key, b.name, b.next_seq FROM batches b`, branches, `b.key DESC`, depth)
 
+	var matches shortNameMatches
 	var key int64
 	var name string
 	var nextSeq int32
 	err := t.each(newest, q.args, []any{&key, &name, &nextSeq}, func() {
+		matches.read++
 		shortName := name[strings.LastIndexByte(name, '-')+1:]
 		if strings.HasPrefix(shortName, text) {
 			matches.batches = append(matches.batches, key)

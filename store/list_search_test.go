@@ -25,12 +25,21 @@ func TestTheSearchForAShortNameReadsABoundedPartOfTheHistory(t *testing.T) {
 		const visits = `SELECT sum(pg_stat_get_xact_tuples_returned(oid))::bigint FROM pg_class WHERE relnamespace = current_schema()::regnamespace`
 		before, err := column[int](tx, visits)
 		noError(t, err)
-		found, err := findShortName(tx, "compute", waiting[38:], api.BatchTypeBatch, api.BatchTypeJob)
+		found, err := findShortName(tx, "compute", waiting[38:], false, api.BatchTypeBatch, api.BatchTypeJob)
 		noError(t, err)
 		after, err := column[int](tx, visits)
 		noError(t, err)
 		if visited := after[0] - before[0]; len(found.batches) != 1 || visited > 2*shortNameDepth {
 			t.Errorf("found %d batches, and visited %d rows", len(found.batches), visited)
+		}
+
+		// Only a whole short name is worth reading the rest for.
+		for text, want := range map[string]int{"00000002": 1, "0000000": 0} {
+			oldest, err := findShortName(tx, "compute", text, false, api.BatchTypeBatch, api.BatchTypeJob)
+			noError(t, err)
+			if len(oldest.batches) != want {
+				t.Errorf("%s found %d of the oldest batches, want %d", text, len(oldest.batches), want)
+			}
 		}
 		return nil
 	}))

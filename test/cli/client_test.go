@@ -74,7 +74,8 @@ func TestNamesMayBeShortenedWhileTheyAreUnique(t *testing.T) {
 	c.exits(2, "delete", "solo", "batch-names").says("more than one", night, nightly, single)
 	c.exits(2, "delete", "").says("empty")
 	c.exits(2, "get", "night/south").says(`no batch or job matches "night/south"`)
-	c.ok("__complete", "stop", "").prints("@latest", night, nightly, single)
+	c.ok("__complete", "stop", "").prints("@latest", night[38:], nightly[38:], single[47:])
+	c.ok("__complete", "stop", "batch-").prints(night, nightly, single)
 	c.ok("list", "--limit", "1", "-o", "name").printsOnly(nightly + "\n").says("the first 1")
 }
 

@@ -62,7 +62,7 @@ func checkClusters(c command) {
 	c.ok("get", "there").prints("Cluster: second", "MEMORY CLUSTER").lacks("Replicas", "RANK")
 	c.ok("list", "--cluster", "second", "-o", "wide").prints("there", "USER CLUSTER", " second").lacks("stranded")
 	c.ok("list", "jobs", "--cluster", "retired").lacks("there")
-	c.exits(2, "list", "batches", "--cluster", "second").says("--cluster goes with jobs")
+	c.exits(2, "list", "batches", "--cluster", "second").says("--cluster filters only jobs")
 	c.ok("run", "--cluster", "second", "--replicas", "2", "--dry-run", "--", "true").prints("CLUSTER REPLICAS", "second 2")
 	waiting.await(1, "waits: ClusterUnavailable")
 	c.ok("get", "stranded").prints("Held back: ClusterUnavailable")

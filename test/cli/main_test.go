@@ -40,6 +40,10 @@ var components = []string{
 	"concepts",
 	"readme",
 	"older",
+	"short-names",
+	"narrow",
+	"side-by-side",
+	"short-logs",
 }
 
 var (

@@ -120,13 +120,13 @@ jobScheduleDescriptions:
 		as.geo.ok("get", reference).prints(geo, "by geo").lacks(vision, ops)
 	}
 	as.geo.exits(2, "get", ops).says("no batch or job matches")
-	as.geo.ok("__complete", "stop", "").prints(geo).lacks(vision, ops)
+	as.geo.ok("__complete", "stop", "batch-").prints(geo).lacks(vision, ops)
 	as.geo.ok("list", "--user", "ops", "-o", "name").printsOnly("")
 
 	as.vision.ok("get", "nightly/north").prints(vision, "by vision")
 	as.vision.ok("suspend", "nightly", "--strict").prints(vision)
 	as.vision.exits(2, "stop", "@latest").says("submitted by ops")
-	as.vision.ok("__complete", "get", "").prints(geo, vision, ops)
+	as.vision.ok("__complete", "get", "batch-").prints(geo, vision, ops)
 	as.vision.ok("list", "--mine", "-o", "name").printsOnly(vision + "\n")
 	as.vision.ok("list", "jobs", "--user", "geo", "-o", "wide").prints("USER", geo, " geo").lacks(vision, ops)
 	as.ops.exits(2, "stop", "nightly").says("more than one", geo+" by geo", vision+" by vision")
@@ -209,7 +209,7 @@ func checkPriority(as teams) {
 	// A job does not show its priority, but its copy keeps it.
 	as.geo.exits(2, "copy", "single").says("3, which is above the maxPriority")
 	as.ops.exits(2, "update", "single", "--count", "2").says("only its --priority")
-	as.ops.exits(2, "update", "member", "--priority", "3").says("update its batch")
+	as.ops.exits(2, "update", "member", "--priority", "3").says("only the whole batch")
 }
 
 func checkPause(as teams) {

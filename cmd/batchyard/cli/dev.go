@@ -38,12 +38,13 @@ func devCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "dev",
 		Short: "Run Postgres, Kubernetes and the server on this machine",
-		Long: `Start Postgres, a real Kubernetes control plane, one node and the server, all on loopback, until Ctrl-C.
+		Long: `Start Postgres, a real Kubernetes control plane, one node and the server, and run them until Ctrl-C. Only this machine can reach them.
+
 Programs that are not on PATH are installed into your cache with micromamba, mamba or conda.
 
-The process node ignores images: it runs each job's command on this machine, with your rights.
+The default node, "process", ignores images: it runs each job's command on this machine, with your rights.
 
-State stays in the directory from one run to the next. While all is up, the file "env" there holds DATABASE_URL,
+State stays in the directory from one run to the next. While everything is up, the file "env" there holds DATABASE_URL,
 KUBECONFIG and BATCHYARD_URL.
 
 With --clusters, the further control planes join the configuration's clusters as cluster-2, cluster-3 and so on.`,
@@ -65,7 +66,7 @@ With --clusters, the further control planes join the configuration's clusters as
 	flags.IntVar(&f.clusters, "clusters", 1, "`number` of control planes, each with a node of its own")
 	flags.StringVar(&f.kubeconfig, "kubeconfig", "",
 		"run jobs on the existing cluster in this `file`; $KUBECONFIG is never read")
-	flags.BoolVar(&f.noServer, "no-server", false, "start all but the server")
+	flags.BoolVar(&f.noServer, "no-server", false, "start everything except the server")
 	f.log.register(flags, "warn", "text")
 	cmd.MarkFlagsMutuallyExclusive("node", "kubeconfig")
 	nodeKinds := cobra.FixedCompletions([]string{"process", "kubelet", "instant"}, cobra.ShellCompDirectiveNoFileComp)
@@ -262,9 +263,9 @@ func (f *devFlags) announce(w io.Writer, stack *localstack.Stack, replica *app.A
 	case f.node == string(localstack.NodeInstant):
 		fmt.Fprintln(w, "\nThe instant node runs nothing: every job succeeds at once.")
 	case f.node == string(localstack.NodeKubelet):
-		fmt.Fprintf(w, "\nThe kubelet node runs real containers but pulls no images. It has %s.\n", localstack.BusyboxImage)
+		fmt.Fprintf(w, "\nThe kubelet node runs real containers but pulls no images.\nIt has %s.\n", localstack.BusyboxImage)
 	default:
-		fmt.Fprintln(w, "\nThe process node ignores images and runs commands on this machine, with your rights.")
+		fmt.Fprintln(w, "\nThe process node ignores images.\nIt runs commands on this machine, with your rights.")
 	}
 	fmt.Fprintln(w, "Press Ctrl-C to stop.")
 }

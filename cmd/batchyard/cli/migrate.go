@@ -21,7 +21,9 @@ func migrateCommand() *cobra.Command {
 		Short: "Bring the database's schema up to date",
 		Long:  "Bring the database's schema up to date, as `serve` does when it starts.",
 		Example: `  batchyard migrate --database-url postgres://db.example/batchyard
-  batchyard migrate --move-cluster   # after restoring a backup beside another cluster`,
+
+  # After restoring a backup for use with another cluster
+  batchyard migrate --move-cluster`,
 		Args:    cobra.NoArgs,
 		PreRunE: flagsFromEnvironment,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },

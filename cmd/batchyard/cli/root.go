@@ -15,6 +15,7 @@ import (
 
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/client"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 )
 
 // Main runs the command and returns its exit code.
@@ -31,7 +32,8 @@ func Main(args []string) int {
 		return 0
 	}
 	if err.Error() != "" {
-		fmt.Fprintln(os.Stderr, "batchyard:", display.SafeLines(strings.TrimSpace(err.Error())))
+		message := "batchyard: " + display.SafeLines(strings.TrimSpace(err.Error()))
+		fmt.Fprintln(os.Stderr, display.NewScreen(os.Stderr).Wrap(message))
 	}
 	if exit, ok := errors.AsType[*client.Exit](err); ok {
 		return exit.Code
@@ -70,18 +72,27 @@ func newRoot() *cobra.Command {
 	cobra.EnableCommandSorting = false
 	root := &cobra.Command{
 		Use:   "batchyard",
-		Short: "Batchyard queues batches of jobs in Postgres and runs them on Kubernetes.",
-		Example: `  batchyard dev                                  # everything, on this machine
-  batchyard run -- echo hello                    # one job, with its output
-  batchyard run --file sim.sh -- sh sim.sh       # with a script from this machine
-  batchyard submit job.yaml --each rows.csv -w   # one job for each row`,
+		Short: "Batchyard runs your commands as jobs on Kubernetes: one, or 100,000 at a time.",
+		Example: `  # Start everything on this machine, and leave it running
+  batchyard dev
+
+  # Run a command, and see its output
+  batchyard run -- echo hello
+
+  # Send a script, and run it once for each value
+  batchyard run --file sim.py --matrix rate=0.1,0.01 -- \
+    python3 sim.py '${row.rate}'
+
+  # See how the last thing that you submitted is doing
+  batchyard get @mine`,
 		Version:       currentVersion(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
 	root.SetVersionTemplate(versionLine())
+	root.SetHelpFunc(help.Print)
 	client.AddCommands(root)
-	root.AddGroup(&cobra.Group{ID: "server", Title: "Run a server:"})
+	root.AddGroup(&cobra.Group{ID: "server", Title: "Run a server"})
 	serverCommands := []*cobra.Command{devCommand(), serveCommand(), migrateCommand(), configCommand(), tokenCommand()}
 	for _, command := range serverCommands {
 		command.GroupID = "server"
@@ -90,6 +101,7 @@ func newRoot() *cobra.Command {
 	root.AddCommand(versionCommand())
 	root.InitDefaultCompletionCmd()
 	completion, _, _ := root.Find([]string{"completion"}) // cannot fail, since the line above added it
+	completion.Short = "Print a script that lets your shell complete commands and names"
 	completion.Example = "  source <(batchyard completion bash)"
 	addExitCodes(root)
 	return root

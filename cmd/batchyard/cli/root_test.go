@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"github.com/spf13/cobra"
+
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 )
 
-func TestEveryCommandHasExamplesThatParseAndIsInTheManual(t *testing.T) {
+func TestEveryCommandHasHelpThatFitsWithExamplesThatParseAndIsInTheManual(t *testing.T) {
 	manual, err := os.ReadFile("../../../docs/cli.md")
 	if err != nil {
 		t.Fatal(err)
@@ -19,7 +21,10 @@ func TestEveryCommandHasExamplesThatParseAndIsInTheManual(t *testing.T) {
 			t.Errorf("%s has no example", cmd.CommandPath())
 		}
 		for line := range strings.Lines(strings.ReplaceAll(cmd.Example, "\\\n", "")) {
-			_, example, _ := strings.Cut(line, "batchyard ")
+			_, example, isCommand := strings.Cut(line, "batchyard ")
+			if !isCommand {
+				continue
+			}
 			example, _, _ = strings.Cut(example, "$(")
 			shown, args, err := newRoot().Find(strings.Fields(example))
 			if err == nil {
@@ -27,6 +32,11 @@ func TestEveryCommandHasExamplesThatParseAndIsInTheManual(t *testing.T) {
 			}
 			if err != nil {
 				t.Errorf("%s: %v", strings.TrimSpace(line), err)
+			}
+		}
+		for line := range strings.Lines(help.Text(cmd, 80)) {
+			if len(line) > 80+len("\n") {
+				t.Errorf("the help of %s wraps at 80 columns: %s", cmd.CommandPath(), line)
 			}
 		}
 		if cmd.Name() == "completion" {

@@ -47,9 +47,11 @@ func serveCommand() *cobra.Command {
 		Long: `Migrate the database, then serve the API and run jobs. Any number of replicas may share a database.
 
 Every flag also reads BATCHYARD_<FLAG>, as in BATCHYARD_LOG_LEVEL. The configuration is read again when its file
-changes and on SIGHUP; a bad one is logged and the old one stays. SIGTERM lets requests in flight finish.`,
-		Example: `  batchyard serve --config batchyard.yaml --database-url postgres://db.example/batchyard
-  DATABASE_URL=postgres://db.example/jobs batchyard serve --config batchyard.yaml --listen :8080 --namespace jobs`,
+changes, and on SIGHUP. If the new one has errors, they are logged and the old one stays in use. SIGTERM lets requests in flight finish.`,
+		Example: `  batchyard serve --config batchyard.yaml \
+    --database-url postgres://db.example/batchyard
+  DATABASE_URL=postgres://db.example/jobs \
+    batchyard serve --config batchyard.yaml --listen :8080 --namespace jobs`,
 		Args:    cobra.NoArgs,
 		PreRunE: flagsFromEnvironment,
 		RunE:    func(cmd *cobra.Command, _ []string) error { return f.run(cmd) },

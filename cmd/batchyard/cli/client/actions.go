@@ -41,7 +41,7 @@ func (s simpleChange) command(cmd *cobra.Command) *cobra.Command {
 	var all bool
 	choices := "a name, such as @mine, or a selection with --selector, --user or --mine"
 	if s.onAll != nil {
-		cmd.Flags().BoolVar(&all, "all", false, "every unfinished batch and single job of the component, or only yours with scope: own")
+		cmd.Flags().BoolVar(&all, "all", false, "choose every unfinished batch and single job of the component that you may change")
 		choices += ", or --all"
 	}
 	var selection selectionFlags
@@ -99,7 +99,7 @@ func stopCommand() *cobra.Command {
 		Use:     "stop NAME...",
 		Aliases: []string{"cancel"},
 		Short:   "Stop batches or jobs",
-		Long:    "Stop the unfinished jobs. Each is Stopping until its program has ended, and can be restarted later.",
+		Long:    "Stop the jobs that have not ended. A job shows Stopping until its program has exited. You can restart it later.",
 		Example: `  batchyard stop @mine
   batchyard stop nightly/north
   batchyard stop -l team=geo --dry-run
@@ -133,8 +133,8 @@ func (c *client) stopAll(ctx context.Context, flags *pflag.FlagSet) error {
 func suspendCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "suspend NAME...",
-		Short: "Hold the jobs that have not started",
-		Long:  "Hold the jobs that have not started. Those that run go on.",
+		Short: "Keep jobs from starting until they are resumed",
+		Long:  `Keep jobs from starting until "batchyard resume". Jobs that are already running carry on.`,
 		Example: `  batchyard suspend nightly
   batchyard suspend --user vision`,
 	}
@@ -151,9 +151,11 @@ func suspendCommand() *cobra.Command {
 func resumeCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "resume NAME...",
-		Short: "Release a hold",
-		Long: `Release the hold on batches or jobs. A job with a hold of its own stays held when its batch is resumed by name.
-With --selector, --user or --mine, every job that matches loses its own hold too.`,
+		Short: "Let suspended jobs start",
+		Long: `Let suspended batches or jobs start.
+
+If you suspended one job of a batch by its own name, resuming the batch by name leaves that job suspended.
+--selector, --user and --mine resume such jobs too.`,
 		Example: `  batchyard resume nightly
   batchyard resume --mine`,
 	}
@@ -172,10 +174,10 @@ func deleteCommand() *cobra.Command {
 		Use:     "delete NAME...",
 		Aliases: []string{"rm"},
 		Short:   "Delete batches or single jobs, with their results and logs",
-		Long:    "Delete batches or single jobs, with their results and logs. What runs is shut down.",
+		Long:    "Delete batches or single jobs, with their results and logs. Running jobs are stopped.",
 		Example: `  batchyard delete nightly
   batchyard delete --mine -l sweep=trial --dry-run
-  batchyard delete $(batchyard list -l team=geo --outcome Succeeded --strict -o name)`,
+  batchyard delete $(batchyard list --outcome Succeeded --strict -o name)`,
 	}
 	deletion := simpleChange{
 		verb:        "Delete",
@@ -197,9 +199,9 @@ func updateCommand() *cobra.Command {
 		Args: arguments(1, 1),
 	}
 	flags := cmd.Flags()
-	maxParallel := flags.Int32("max-parallel", 0, "the most `jobs` at once; 0 is no limit")
+	maxParallel := flags.Int32("max-parallel", 0, "run at most this `number` of jobs at once; 0 is no limit")
 	priority := flags.Int32("priority", 0, "a higher `number` starts first")
-	count := flags.Int32("count", 0, "how many `jobs` to have; those past it are shut down and leave no history")
+	count := flags.Int32("count", 0, "grow or shrink the batch to this `number` of jobs; the extra ones are stopped and deleted")
 	cmd.MarkFlagsOneRequired("max-parallel", "priority", "count")
 	ifGiven := func(flag string, value *int32) *int32 {
 		if flags.Changed(flag) {
@@ -218,7 +220,7 @@ func updateCommand() *cobra.Command {
 			Count:       ifGiven("count", count),
 		}
 		if t.isMember() {
-			return fmt.Errorf("%s is a member of a batch; update its batch, %s", t.name(), t.batchName())
+			return fmt.Errorf("%s is one job of a batch; only the whole batch can be updated: %s", t.name(), t.batchName())
 		}
 		if t.job != nil && (update.MaxParallel != nil || update.Count != nil) {
 			return fmt.Errorf("%s is a single job, so only its --priority can change", t.name())

@@ -87,7 +87,7 @@ func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) b
 		caption := ""
 		if job := state.job; job != nil {
 			caption = joinNonEmpty(", ", string(job.Status), reasonText(*job), reportText(job.Report))
-			if c.err.Width != nil {
+			if c.err.IsTerminal() {
 				c.sayQueueCause(*job) // beside the bar there is no room for all of the message
 			}
 		} else {

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 	"github.com/batchyard/batchyard/internal/batch"
 )
 
@@ -25,13 +26,15 @@ type batchFlags struct {
 
 func (f *batchFlags) register(flags *pflag.FlagSet) {
 	f.flags = flags
-	flags.Int32Var(&f.count, "count", 0, "run this `number` of jobs; in a sweep, the rows repeat until there are that many")
+	flags.Int32Var(&f.count, "count", 0, "run this `number` of jobs, each with its own $BATCHYARD_JOB_INDEX; rows are repeated to reach it")
 	f.sweep.register(flags)
 	flags.StringArrayVar(&f.after, "after", nil, "start when the batch or single job with this `name` has succeeded; may be repeated")
 	flags.StringVar(&f.dependencyRule, "dependency-rule", "",
-		"the `rule` Ended starts the jobs however those that they wait for end (default Succeeded)")
+		"with the `rule` Ended, start even if what it waits for fails (default Succeeded)")
 	flags.Int32Var(&f.maxParallel, "max-parallel", 0,
-		"run at most this `number` of the batch's jobs, or shared pods, at once; 0 is no limit")
+		"run at most this `number` of jobs at once; 0 is no limit")
+	help.Put(flags, help.ManyJobs, "count", "max-parallel")
+	help.Put(flags, help.Start, "after", "dependency-rule")
 }
 
 // makeBatch reports whether the request is a batch even if it describes one job.
@@ -90,7 +93,7 @@ func (f *batchFlags) apply(ctx context.Context, c *client, d *draft) error {
 	}
 	if f.rule() != "" {
 		if !hasDependencies(d.BatchScheduleDescription) {
-			return errors.New("--dependency-rule is about the jobs that this one waits for, and there are none; give --after too")
+			return errors.New("--dependency-rule needs something to wait for; give --after too")
 		}
 		d.DependencyRule = f.rule()
 	}
@@ -107,13 +110,7 @@ func (c *client) findDependency(ctx context.Context, reference string) (string, 
 		return "", err
 	}
 	if t.isMember() {
-		return "", fmt.Errorf("%s is one job of a batch, and only all of it can be waited for: %s", t.label(), t.batchName())
+		return "", fmt.Errorf("%s is one job of a batch; --after can wait only for the whole batch, %s", t.label(), t.batchName())
 	}
 	return t.batchName(), nil
-}
-
-// isBatchName tells the full name of a batch from an id or the like.
-func isBatchName(reference string) bool {
-	lower := strings.ToLower(reference)
-	return strings.HasPrefix(lower, "batch-") && batch.ValidName(lower)
 }

@@ -28,6 +28,8 @@ type client struct {
 	// expectServer is set once a connection has been accepted, or if --retry-for was given.
 	// Only then is a server that refuses connections waited for.
 	expectServer atomic.Bool
+	// serverIsFirstRelease asks the server the first time that it is called.
+	serverIsFirstRelease func() bool
 
 	out      display.Screen // for results
 	err      display.Screen // for progress, warnings and summaries
@@ -76,7 +78,7 @@ func (c *client) sayFirstFew(warnings []string, others string) {
 
 // hint suggests a next step to a person at a terminal. Scripts do not get it.
 func (c *client) hint(format string, args ...any) {
-	if c.err.Width != nil {
+	if c.err.IsTerminal() {
 		c.say(format, args...)
 	}
 }

@@ -9,17 +9,19 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 )
 
 // AddCommands adds the client's commands to the root.
 func AddCommands(root *cobra.Command) {
-	addGroup(root, "submit", "Submit:", submitCommand(), runCommand(), copyCommand())
-	addGroup(root, "follow", "Follow:",
-		listCommand(), getCommand(), waitCommand(), logsCommand(), eventsCommand(), resultsCommand(), downloadCommand())
-	addGroup(root, "change", "Change:",
-		stopCommand(), restartCommand(), suspendCommand(), resumeCommand(),
-		updateCommand(), deleteCommand(), webhooksCommand())
-	addGroup(root, "share", "Share a component:", usageCommand(), pauseCommand(), unpauseCommand())
+	addGroup(root, "submit", "Run jobs", runCommand(), submitCommand(), copyCommand())
+	addGroup(root, "follow", "See how they are doing", listCommand(), getCommand(), logsCommand(), waitCommand(), eventsCommand())
+	addGroup(root, "collect", "Collect what they made", resultsCommand(), downloadCommand())
+	addGroup(root, "change", "Change them",
+		stopCommand(), restartCommand(), suspendCommand(), resumeCommand(), updateCommand(), deleteCommand())
+	addGroup(root, "share", "Look after a component, which is a queue with its own image and limits",
+		usageCommand(), pauseCommand(), unpauseCommand(), webhooksCommand())
 }
 
 func addGroup(root *cobra.Command, id, title string, commands ...*cobra.Command) {
@@ -52,8 +54,9 @@ func readCommand(cmd *cobra.Command, formats []string, run action) *cobra.Comman
 func changeCommand(cmd *cobra.Command, run action) *cobra.Command {
 	c := new(client)
 	flags := cmd.Flags()
-	flags.BoolVar(&c.strict, "strict", false, "make every warning an error, and do nothing")
-	flags.BoolVarP(&c.yes, "yes", "y", false, "go on after a warning without asking, as a script does")
+	flags.BoolVar(&c.strict, "strict", false, "do nothing if there is a warning")
+	flags.BoolVarP(&c.yes, "yes", "y", false, "do not ask before going on after a warning")
+	help.Put(flags, help.Safety, "strict", "yes")
 	c.addSharedFlags(cmd, usualFormats)
 	given := recordFlags(flags)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -73,15 +76,16 @@ func (c *client) addSharedFlags(cmd *cobra.Command, formats []string) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
 	if len(formats) > 0 {
-		flags.StringVarP(&c.format, "output", "o", "table", "`format`: "+strings.Join(formats, ", "))
+		flags.StringVarP(&c.format, "output", "o", "table", "print in this `format`: "+strings.Join(formats, ", "))
 		completeFlag(cmd, "output", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp))
 	}
 	flags.StringVar(&c.server, "server", "", "the server's `URL` (default $BATCHYARD_URL, else "+defaultServer+")")
 	flags.StringVar(&c.token, "token", "", "bearer `token` (default $BATCHYARD_TOKEN)")
 	flags.StringVarP(&c.component, "component", "c", "",
-		"the component's `name` (default $BATCHYARD_COMPONENT, else the server's default)")
+		"use the component (queue) with this `name` (default $BATCHYARD_COMPONENT, else the server's default)")
 	flags.StringVar(&c.caFile, "ca-file", "", "trust the certificates in this `file` (default $BATCHYARD_CA_FILE)")
-	flags.DurationVar(&c.retryFor, "retry-for", time.Minute, "how long to keep trying while the server is away or busy")
+	flags.DurationVar(&c.retryFor, "retry-for", time.Minute, "keep trying for this long while the server is down or busy")
+	help.Put(flags, help.Connection, "server", "token", "component", "ca-file", "retry-for")
 
 	completeFlag(cmd, "component", c.completion(completeComponents))
 	if strings.Contains(cmd.Use, "NAME") {

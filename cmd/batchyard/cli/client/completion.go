@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 )
 
 const (
@@ -40,19 +41,40 @@ func completeNames(ctx context.Context, c *client, typed string) []cobra.Complet
 	if strings.HasPrefix(latest, typed) {
 		offers = append(offers, cobra.CompletionWithDesc(latest, "anyone's newest batch or single job"))
 	}
+	// Only a name or an id that begins with what has been typed can complete it.
+	offered := map[string]bool{}
 	offer := func(t target) {
-		if strings.HasPrefix(t.name(), typed) {
-			offers = append(offers, cobra.CompletionWithDesc(t.name(), t.summary()))
+		for _, name := range []string{shortName(t.name()), t.name(), t.id()} {
+			findable := name != shortName(t.name()) || !c.serverIsFirstRelease()
+			if strings.HasPrefix(name, typed) && findable && name == display.Safe(name) && !offered[name] {
+				offered[name] = true
+				offers = append(offers, cobra.CompletionWithDesc(name, t.summary()))
+				return
+			}
 		}
 	}
-	batches, _ := c.batches(ctx, api.GetBatchesParams{Q: optional(typed)}, mostCompletions)
+	// The server finds a short name only from its fourth character on, so the newest are offered as well.
+	newest, _ := c.batchesAndSingleJobs(ctx, api.GetBatchesParams{}, api.GetJobsParams{}, mostCompletions)
+	for _, t := range newest {
+		offer(t)
+	}
+	if typed == "" {
+		return offers
+	}
+	batchFilter := api.GetBatchesParams{Search: &typed}
+	jobFilter := api.GetJobsParams{Search: &typed}
+	if c.serverIsFirstRelease() {
+		batchFilter = api.GetBatchesParams{Q: &typed}
+		jobFilter = api.GetJobsParams{Q: &typed}
+	}
+	batches, _ := c.batches(ctx, batchFilter, mostCompletions)
 	for _, batch := range batches {
 		offer(target{batch: &batch})
 	}
-	jobs, _ := c.jobs(ctx, "", api.GetJobsParams{Q: optional(typed)}, mostCompletions)
+	jobs, _ := c.jobs(ctx, "", jobFilter, mostCompletions)
 	for _, job := range jobs {
 		// A batch's jobs are offered only once more than the batch's name has been typed.
-		if job.BatchName == "" || len(typed) > len(job.BatchName) {
+		if job.BatchName == "" || !strings.HasPrefix(job.BatchName, typed) {
 			offer(target{job: &job})
 		}
 	}

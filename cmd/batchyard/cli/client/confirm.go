@@ -61,7 +61,7 @@ func (c *client) confirm(ctx context.Context, question string) error {
 	if len(c.warnings) == 0 || c.yes || !c.interactive {
 		return nil
 	}
-	fmt.Fprintf(c.err, "%s [y/N] ", display.Safe(question))
+	fmt.Fprint(c.err, c.err.Wrap(display.Safe(question)+" [y/N]"), " ")
 	answer, err := readLine(ctx, c.keyboard)
 	if err != nil {
 		c.say("") // after Ctrl-C or Ctrl-D the cursor is still on the question's line

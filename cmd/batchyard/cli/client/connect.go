@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -59,6 +60,7 @@ func (c *client) connect(cmd *cobra.Command) error {
 		}
 		return nil
 	}
+	c.serverIsFirstRelease = sync.OnceValue(func() bool { return c.askIfFirstRelease(cmd.Context()) })
 	c.api, err = api.NewClient(base, api.WithHTTPClient(httpClient), api.WithRequestEditorFn(addToken))
 	return err
 }

@@ -28,9 +28,11 @@ func downloadCommand() *cobra.Command {
 	var f downloadFlags
 	cmd := &cobra.Command{
 		Use:   "download NAME",
-		Short: "Save a job's outputs, or those of a batch's jobs",
-		Long: `Save the files that a job with --outputs wrote under $BATCHYARD_OUTPUT_DIR. A batch gets a folder for each job, named
-by its jobId or else its index. Files that are there already are not fetched again, so the command can be repeated.
+		Short: "Save the files that jobs wrote",
+		Long: `Save the files that a job wrote under $BATCHYARD_OUTPUT_DIR. The job must have been run with --outputs.
+
+For a batch, each job gets a folder, named by its id or else its index. Files that you have already are skipped, so it
+is safe to run the command again.
 
 The exit code is 1 if there are no outputs or some are missing, and 2 if a file could not be saved.
 
@@ -42,7 +44,7 @@ The exit code is 1 if there are no outputs or some are missing, and 2 if a file 
 	flags := cmd.Flags()
 	flags.StringVar(&f.to, "to", ".", "the `folder` to save into, which is made if it is missing")
 	flags.Int32Var(&f.attempt, "attempt", 0, "the attempt's `number`, from 1 (default the current one)")
-	flags.BoolVar(&f.overwrite, "overwrite", false, "replace files that are there already and differ")
+	flags.BoolVar(&f.overwrite, "overwrite", false, "replace local files that have the same name and other content")
 	_ = cmd.MarkFlagDirname("to") // fails only for an unknown flag
 	return readCommand(cmd, nil, func(ctx context.Context, c *client, args []string) error {
 		if isBlank(f.to) {

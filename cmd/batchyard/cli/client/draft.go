@@ -93,8 +93,8 @@ func (f *requestFlags) registerShared(cmd *cobra.Command) {
 	f.placement.register(flags)
 	f.batch.register(flags)
 	f.priority.register(flags)
-	f.reusePods.register(flags, "run the jobs one after another in a few shared pods, which is much faster for short jobs")
-	flags.BoolVar(&f.dryRun, "dry-run", false, "check the request and show the jobs, but store nothing")
+	f.reusePods.register(flags)
+	flags.BoolVar(&f.dryRun, "dry-run", false, "check everything and show the jobs, but submit nothing")
 }
 
 // complete lays the flags over a draft, and uploads its files. All that can be checked is checked before that upload.
@@ -125,7 +125,7 @@ func (f *requestFlags) complete(ctx context.Context, c *client, d draft, s *subm
 		selection.Items = s.sweep.items
 	}
 	if f.staging.upstream && !hasDependencies(d.BatchScheduleDescription) {
-		return errors.New("--upstream gives a job the results of those that it waits for, and there are none; give --after too")
+		return errors.New("--upstream needs jobs to take the results from; name them with --after")
 	}
 
 	if err := c.checkPlacement(ctx, placesAnyJob(d.BatchScheduleDescription)); err != nil {

@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 )
 
@@ -24,12 +25,14 @@ type eachFlags struct {
 
 func (f *eachFlags) register(flags *pflag.FlagSet) {
 	f.flags = flags
-	flags.StringVar(&f.file, "each", "", "make one job for each row of this CSV, TSV, JSON Lines or .xlsx `file`")
-	flags.StringVar(&f.idColumn, "id-column", "", "the `column` that gives each job its jobId")
+	flags.StringVar(&f.file, "each", "", "run a job for each row of this CSV, TSV, JSON Lines or .xlsx `file`")
+	flags.StringVar(&f.idColumn, "id-column", "", "take each job's id from this `column`")
 	flags.StringVar(&f.delimiter, "delimiter", "", "the `character` between cells, or \"tab\" (default guessed)")
 	flags.IntVar(&f.headerLine, "header-line", 0, "the `line` that names the columns (default guessed)")
-	flags.BoolVar(&f.noHeader, "no-header", false, "every line is a row, and the columns are 1, 2 and so on")
-	flags.StringVar(&f.sheet, "sheet", "", "the `name` of the workbook's sheet (default the first)")
+	flags.BoolVar(&f.noHeader, "no-header", false, "the file has no header; its columns are ${row.1}, ${row.2} and so on")
+	flags.StringVar(&f.sheet, "sheet", "", "read the sheet with this `name` (default the first)")
+	help.Put(flags, help.ManyJobs, "each")
+	help.Put(flags, help.Rows, "id-column", "delimiter", "header-line", "no-header", "sheet")
 }
 
 // check finds flags that contradict each other, before any file is read.

@@ -32,7 +32,7 @@ func readErrorReply(reply *http.Response) *errorReply {
 	e := new(errorReply)
 	err := json.NewDecoder(io.LimitReader(reply.Body, maxErrorBody)).Decode(&e.Status)
 	if err != nil || e.Message == "" {
-		e.Message = fmt.Sprintf("%s answered %s, and not in Batchyard's words: check --server",
+		e.Message = fmt.Sprintf("%s answered %s, and does not look like a Batchyard server: check --server",
 			reply.Request.URL.Host, reply.Status)
 		if location := reply.Header.Get("Location"); location != "" {
 			e.Message += "; it points to " + location

@@ -3,7 +3,6 @@ package client
 import (
 	"bufio"
 	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
@@ -30,8 +29,8 @@ func eventsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "events [NAME]",
 		Short: "Print changes as they happen",
-		Long: `Print the changes of one batch or job, or of the whole component, from now until Ctrl-C. A lost connection is made
-again, and no event is missed. With -o json each event is one line.
+		Long: `Print the changes of one batch or job, or of the whole component, from now until Ctrl-C. If the connection
+breaks, it reconnects and misses nothing. With -o json each event is one line.
 
 ` + namesHelp,
 		Example: `  batchyard events
@@ -48,7 +47,7 @@ again, and no event is missed. With -o json each event is one line.
 			c.format = "jsonl"
 		}
 		c.say("Waiting for events. Press Ctrl-C to stop.")
-		err = stream.print(ctx, c)
+		err = stream.follow(ctx, c, c.printEvent)
 		if ctx.Err() != nil {
 			return nil // Ctrl-C is how this command is meant to end
 		}
@@ -89,24 +88,26 @@ func (c *client) newEventStream(ctx context.Context, after string, args []string
 	return stream, nil
 }
 
-// print prints events until ctx ends or an error comes, and connects again whenever the stream breaks.
-func (s *eventStream) print(ctx context.Context, c *client) error {
+// follow hands on events until ctx ends or an error comes, and connects again whenever the stream breaks.
+func (s *eventStream) follow(ctx context.Context, c *client, handle func(api.Event) error) error {
 	for {
 		body, err := c.open(ctx, func() (*http.Response, error) { return c.api.GetEvents(ctx, &s.params) })
 		if err != nil {
 			return err
 		}
-		err = s.printUntilBreak(c, body)
+		err = s.readUntilBreak(body, handle)
 		body.Close()
-		timing.Sleep(ctx, reconnectPause)
-		if err := cmp.Or(err, ctx.Err()); err != nil {
+		if err != nil {
 			return err
+		}
+		if !timing.Sleep(ctx, reconnectPause) {
+			return ctx.Err()
 		}
 	}
 }
 
-// printUntilBreak reads server-sent events. One counts only when the blank line after it has come.
-func (s *eventStream) printUntilBreak(c *client, body io.Reader) error {
+// readUntilBreak reads server-sent events. One counts only when the blank line after it has come.
+func (s *eventStream) readUntilBreak(body io.Reader, handle func(api.Event) error) error {
 	lines := bufio.NewScanner(body)
 	lines.Buffer(nil, largestEvent)
 	var data []byte
@@ -127,23 +128,27 @@ func (s *eventStream) printUntilBreak(c *client, body io.Reader) error {
 		if ofAnotherJob {
 			continue
 		}
-		if c.format == "yaml" {
-			c.out.Line("---")
-		}
-		if err := c.print(event, func() { c.out.Line("%s", eventLine(event)) }); err != nil {
+		if err := handle(event); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
+func (c *client) printEvent(event api.Event) error {
+	if c.format == "yaml" {
+		c.out.Line("---")
+	}
+	return c.print(event, func() { c.out.Line("%s", c.eventLine(event)) })
+}
+
 // eventLine describes an event by its job if it has one, and otherwise by its batch.
-func eventLine(e api.Event) string {
-	name := e.Batch.Name
+func (c *client) eventLine(e api.Event) string {
+	name := c.nameOn(c.out, e.Batch.Name)
 	id := e.Batch.BatchID
 	state := joinNonEmpty(" ", batchState(e.Batch), "("+display.Counts(e.Batch.Counts)+")")
 	if e.Job != nil {
-		name = e.Job.Name
+		name = c.jobNameOn(c.out, *e.Job)
 		id = e.Job.JobID
 		state = joinNonEmpty(" ", string(e.Job.Status), e.Job.Reason, reportText(e.Job.Report))
 	}

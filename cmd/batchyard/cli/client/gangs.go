@@ -33,7 +33,8 @@ func awaitsRanks(job api.JobStatus) bool {
 // sayRankFollowed tells the user of run that a gang has more logs than the one that is shown.
 func (c *client) sayRankFollowed(job api.JobStatus) {
 	if job.Replicas > 1 {
-		c.say("This is the log of rank 0 of %d. For another: batchyard logs %s --follow --rank 1", job.Replicas, job.Name)
+		name := c.nameOn(c.err, job.Name)
+		c.say("This is the log of rank 0 of %d. For another: batchyard logs %s --follow --rank 1", job.Replicas, name)
 	}
 }
 
@@ -49,5 +50,5 @@ func (c *client) showFailedRank(ctx context.Context, jobName string, attempt int
 	}
 	c.say("Rank %d failed. Its log ends:", *failedRank)
 	c.quoteLog(log)
-	c.hint("For all of it: batchyard logs %s --attempt %d --rank %d", jobName, attempt, *failedRank)
+	c.hint("For all of it: batchyard logs %s --attempt %d --rank %d", c.nameOn(c.err, jobName), attempt, *failedRank)
 }

@@ -26,8 +26,9 @@ func getCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "get NAME",
 		Aliases: []string{"describe", "status"},
-		Short:   "Show a batch or a job",
-		Long:    "Show a batch with its jobs, or a job with its latest attempts, their inputs, its pods or ranks, and its outputs.\n\n" + namesHelp,
+		Short:   "Show how a batch or a job is doing, and why it waits or failed",
+		Long: "Show how a batch or a job is doing, and why it waits or failed. For a job, also show each attempt to run it, " +
+			"the command and files that it got, and its outputs.\n\n" + namesHelp,
 		Example: `  batchyard get @mine
   batchyard get nightly/north
   batchyard get nightly -o json`,
@@ -108,7 +109,7 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		c.memberTable(members)
 	}
 	if more := b.Counts.Total - len(members); more > 0 {
-		c.out.Line("and %d more: batchyard list --batch %s", more, b.Name)
+		c.out.Line("and %d more: batchyard list --batch %s", more, c.nameOn(c.out, b.Name))
 	}
 	return nil
 }
@@ -234,6 +235,15 @@ func (c *client) showPods(j api.JobStatus) {
 
 // podTable has a row for each run of the program, so a shared pod can be in it several times.
 func (c *client) podTable(pods []api.PodStatus) {
+	if c.out.IsTerminal() {
+		// A pod's name is needed whole for kubectl, and leaves no room beside it.
+		for _, p := range pods {
+			state := joinNonEmpty(", ", string(p.ReplicaStatus.Status), p.Reason)
+			c.out.Line("Pod %s", p.Name)
+			c.out.Line("  %s", joinNonEmpty(" on node ", state, p.Node))
+		}
+		return
+	}
 	headings := []string{"POD", "STATUS", "REASON", "NODE"}
 	printTable(c, headings, pods, func(p api.PodStatus) []string {
 		return []string{p.Name, string(p.ReplicaStatus.Status), p.Reason, p.Node}

@@ -29,7 +29,7 @@ func (c *client) showOutputs(ctx context.Context, job api.JobStatus) {
 		return []string{file.Path, display.Bytes(file.Size)}
 	})
 	if more := len(files) - len(shown); more > 0 {
-		c.out.Line("and %d more: batchyard download %s", more, job.Name)
+		c.out.Line("and %d more: batchyard download %s", more, c.nameOn(c.out, job.Name))
 	}
 }
 

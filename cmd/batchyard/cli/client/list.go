@@ -36,10 +36,16 @@ func listCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "list [batches|jobs|components|budgets|clusters]",
 		Aliases: []string{"ls"},
-		Short:   "List batches, jobs, components, budgets or clusters",
-		Long: "List batches or jobs, the newest first. Jobs are the single ones and the members of batches. -o wide adds who\n" +
-			"submitted each, and where jobs ran. Or list the components, each budget's use, or each cluster's health and load.",
-		Example: `  batchyard list --unfinished
+		Short:   "List what has been submitted, the newest first",
+		Long: `List the batches and single jobs, the newest first. "list jobs" lists every job, including those in batches.
+
+A terminal shows short names, which every command accepts. A script gets full names, and from a plain "list" only
+batches. -o wide adds who submitted each, and where jobs ran.
+
+"list components" shows the queues, "list budgets" how much of each budget is in use, and "list clusters" each
+cluster's health and load.`,
+		Example: `  batchyard list
+  batchyard list --unfinished
   batchyard list jobs --phase Failed --since 2h
   batchyard list --batch @mine --reason OOMKilled
   batchyard list -l team=geo -o name
@@ -54,16 +60,16 @@ func listCommand() *cobra.Command {
 	flags.StringVar(&f.batch, "batch", "", "list the jobs of the batch with this `name`")
 	flags.BoolVar(&f.unfinished, "unfinished", false, "only what has not ended")
 	flags.StringVar(&f.phase, "phase", "",
-		"only jobs in these `phases`, or batches that hold one: Waiting,Active,Succeeded,Failed,Stopped")
-	flags.StringVar(&f.outcome, "outcome", "", "only batches with these `outcomes`: Succeeded,Failed,Stopped")
-	flags.StringVar(&f.status, "status", "", "only these `statuses`, as the API gives them")
+		"only jobs in these `phases`, or batches with such a job: Waiting, Active, Succeeded, Failed, Stopped")
+	flags.StringVar(&f.outcome, "outcome", "", "only what has ended with these `outcomes`: Succeeded, Failed, Stopped")
+	flags.StringVar(&f.status, "status", "", "only these `statuses`, such as Running")
 	flags.StringVar(&f.reason, "reason", "", "only these `reasons`, such as OOMKilled")
 	flags.StringVarP(&f.selector, "selector", "l", "", "only what matches a label `selector`, such as team=geo")
 	f.register(cmd)
-	flags.StringVarP(&f.search, "search", "q", "", "only names and ids with this `prefix`")
+	flags.StringVarP(&f.search, "search", "q", "", "only what has this short name, or a name or id that starts with this `text`")
 	flags.StringVar(&f.since, "since", "", "only what was submitted after a `time`, or within 90m, 2h or 7d")
 	flags.StringVar(&f.cluster, "cluster", "", "only jobs whose latest attempt went to the cluster with this `name`")
-	flags.IntVarP(&f.limit, "limit", "n", 50, "the most entries; 0 is all")
+	flags.IntVarP(&f.limit, "limit", "n", 50, "list at most this `number`; 0 lists all")
 	flags.BoolVar(&f.strict, "strict", false, "list nothing if a flag is empty or given twice")
 	cmd.MarkFlagsMutuallyExclusive("unfinished", "phase")
 	readCommand(cmd, append(slices.Clone(usualFormats), "wide", "name"), f.run)
@@ -89,6 +95,12 @@ func (f *listFlags) run(ctx context.Context, c *client, args []string) error {
 		return errors.New("--limit cannot be negative")
 	}
 
+	prefix, err := c.searchPrefix(ctx, f.search)
+	if err != nil {
+		return err
+	}
+	f.search = prefix
+
 	kind := "batches"
 	if len(args) > 0 {
 		kind = args[0]
@@ -99,13 +111,15 @@ func (f *listFlags) run(ctx context.Context, c *client, args []string) error {
 	case kind == "jobs" || kind == "job":
 		return f.listJobs(ctx, c)
 	case f.batch != "":
-		return errors.New("--batch lists a batch's jobs, and goes with nothing else")
+		return errors.New("--batch lists the jobs of one batch; write: batchyard list --batch NAME")
 	case f.cluster != "":
-		return fmt.Errorf("--cluster goes with jobs, and not with %q", kind)
+		return fmt.Errorf("--cluster filters only jobs, and not %s", kind)
+	case len(args) == 0 && c.showsTable() && c.usesShortNames(c.out):
+		return f.listSubmissions(ctx, c)
 	case kind == "batches" || kind == "batch":
 		return f.listBatches(ctx, c)
 	case f.given():
-		return fmt.Errorf("--user and --mine go with batches or jobs, and not with %q", kind)
+		return fmt.Errorf("--user and --mine filter only batches and jobs, and not %s", kind)
 	case kind == "components" || kind == "component":
 		return c.listComponents(ctx)
 	case kind == "budgets" || kind == "budget":
@@ -124,7 +138,7 @@ func (f *listFlags) fetchLimit() int {
 	return f.limit + 1
 }
 
-func (f *listFlags) listBatches(ctx context.Context, c *client) error {
+func (f *listFlags) batchFilter() api.GetBatchesParams {
 	filter := api.GetBatchesParams{
 		Status:      optional(f.status),
 		Phase:       optional(f.phase),
@@ -139,7 +153,19 @@ func (f *listFlags) listBatches(ctx context.Context, c *client) error {
 	if f.unfinished {
 		filter.Condition = new("Waiting,Active")
 	}
-	batches, err := c.batches(ctx, filter, f.fetchLimit())
+	return filter
+}
+
+func (f *listFlags) listSubmissions(ctx context.Context, c *client) error {
+	all, err := c.batchesAndSingleJobs(ctx, f.batchFilter(), f.jobFilter(), f.fetchLimit())
+	if err != nil {
+		return err
+	}
+	return printList(c, all, listLayout[target]{limit: f.limit, none: "No batches or single jobs.", table: c.submissionTable})
+}
+
+func (f *listFlags) listBatches(ctx context.Context, c *client) error {
+	batches, err := c.batches(ctx, f.batchFilter(), f.fetchLimit())
 	if err != nil {
 		return err
 	}
@@ -151,7 +177,7 @@ func (f *listFlags) listBatches(ctx context.Context, c *client) error {
 	})
 }
 
-func (f *listFlags) listJobs(ctx context.Context, c *client) error {
+func (f *listFlags) jobFilter() api.GetJobsParams {
 	filter := api.GetJobsParams{
 		Status:      optional(f.status),
 		Phase:       optional(f.phase),
@@ -167,6 +193,10 @@ func (f *listFlags) listJobs(ctx context.Context, c *client) error {
 	if f.unfinished {
 		filter.Phase = new("Waiting,Active")
 	}
+	return filter
+}
+
+func (f *listFlags) listJobs(ctx context.Context, c *client) error {
 	if f.cluster != "" {
 		// An older server would ignore the filter, and list every job.
 		if err := c.requireClusters(ctx, "--cluster"); err != nil {
@@ -183,7 +213,7 @@ func (f *listFlags) listJobs(ctx context.Context, c *client) error {
 		batchName = batch.Name
 		table = c.memberTable
 	}
-	jobs, err := c.jobs(ctx, batchName, filter, f.fetchLimit())
+	jobs, err := c.jobs(ctx, batchName, f.jobFilter(), f.fetchLimit())
 	if err != nil {
 		return err
 	}

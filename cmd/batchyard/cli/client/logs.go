@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -15,6 +16,7 @@ import (
 type logsFlags struct {
 	follow  bool
 	failed  bool
+	prefix  bool
 	tail    int  // negative for the whole log
 	attempt int  // 0 for the latest that ran
 	rank    *int // nil leaves the choice to the server
@@ -25,20 +27,27 @@ func logsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "logs NAME",
 		Short: "Print a job's log, or those of a batch's jobs",
-		Long:  "Print a job's log. For a batch, print each job's in turn, under its name.\n\n" + namesHelp,
+		Long: `Print a job's log, or the logs of a batch's jobs one after another.
+
+On a terminal, --follow shows a batch's jobs side by side as they run, until the batch ends. Each line begins with
+its job's id or short name.
+
+` + namesHelp,
 		Example: `  batchyard logs @mine --follow
+  batchyard logs nightly --failed --tail 20
+  batchyard logs nightly --follow --prefix | grep loss
   batchyard logs nightly/north --attempt 1
-  batchyard logs training --rank 3
-  batchyard logs nightly --failed --tail 20`,
+  batchyard logs training --rank 3`,
 		Args: arguments(1, 1),
 	}
 	flags := cmd.Flags()
 	flags.BoolVarP(&f.follow, "follow", "f", false, "wait for the job to start, and keep printing until it ends")
-	flags.IntVar(&f.tail, "tail", -1, "only this many last `lines`")
+	flags.IntVar(&f.tail, "tail", -1, "print only the last `N` lines of each log")
 	flags.Lookup("tail").DefValue = "0" // keeps the help from showing -1
-	flags.IntVar(&f.attempt, "attempt", 0, "the attempt's `number`, from 1 (default the latest that ran)")
-	rank := flags.Int("rank", 0, "of a job with --replicas, the pod with this `number`, from 0 (default the one that failed, or else 0)")
-	flags.BoolVar(&f.failed, "failed", false, "of a batch, only the failed jobs")
+	flags.IntVar(&f.attempt, "attempt", 0, "print the attempt with this `number`, from 1 (default the latest that ran)")
+	rank := flags.Int("rank", 0, "for a job with --replicas, print the pod with this `number` (default the one that failed, or else 0)")
+	flags.BoolVar(&f.failed, "failed", false, "for a batch, print only the jobs that failed")
+	flags.BoolVar(&f.prefix, "prefix", false, "with --follow, show a batch's jobs side by side (default on a terminal)")
 	return readCommand(cmd, nil, func(ctx context.Context, c *client, args []string) error {
 		if flags.Changed("rank") {
 			if err := c.checkRank(ctx, *rank); err != nil {
@@ -46,12 +55,24 @@ func logsCommand() *cobra.Command {
 			}
 			f.rank = rank
 		}
+		if f.prefix && (!f.follow || f.attempt != 0) {
+			return errors.New("--prefix shows jobs side by side as they run, so it needs --follow and cannot go with --attempt")
+		}
 		t, err := c.find(ctx, args[0], forReading)
 		if err != nil {
 			return err
 		}
 		if t.job != nil {
 			return c.printLog(ctx, *t.job, f)
+		}
+		if !flags.Changed("prefix") {
+			f.prefix = f.follow && f.attempt == 0 && c.out.IsTerminal()
+		}
+		if f.prefix {
+			return c.followBatchLogs(ctx, t.name(), f)
+		}
+		if f.follow && f.attempt == 0 && !flags.Changed("prefix") {
+			c.hint("A pipe or a file gets one job's log after another. --prefix follows them side by side.")
 		}
 		return c.printLogs(ctx, t.name(), f)
 	})
@@ -68,7 +89,9 @@ func (c *client) checkRank(ctx context.Context, rank int) error {
 // printLogs prints the logs of a batch's jobs, each under a heading.
 func (c *client) printLogs(ctx context.Context, batchName string, f logsFlags) error {
 	filter := api.GetJobsParams{Limit: new(100)}
+	wanted := "job"
 	if f.failed {
+		wanted = "failed job"
 		filter.Phase = new("Failed")
 	}
 	printed := false
@@ -84,7 +107,7 @@ func (c *client) printLogs(ctx context.Context, batchName string, f logsFlags) e
 			c.out.Line("")
 		}
 		printed = true
-		c.out.Line("==> %s <==", joinNonEmpty("  ", job.JobID, job.Name))
+		c.out.Line("==> %s <==", joinNonEmpty("  ", job.JobID, c.nameOn(c.out, job.Name)))
 		err = c.printLog(ctx, job, f)
 		if notFound(err) {
 			c.say("%v", err)
@@ -93,7 +116,7 @@ func (c *client) printLogs(ctx context.Context, batchName string, f logsFlags) e
 		}
 	}
 	if !printed {
-		c.say("No such job of batch %s has run.", batchName)
+		c.say("%s has no %s that has run.", batchName, wanted)
 	}
 	return nil
 }
@@ -129,20 +152,20 @@ func (c *client) printLog(ctx context.Context, job api.JobStatus, f logsFlags) e
 	if f.tail >= 0 {
 		params.Tail = &f.tail
 	}
-	return c.copyLog(ctx, job.Name, params)
+	return c.copyLog(ctx, c.out, job.Name, params)
 }
 
-// copyLog copies one attempt's log from the server to standard output.
-func (c *client) copyLog(ctx context.Context, jobName string, params api.GetJobLogsParams) error {
+// copyLog copies one attempt's log from the server.
+func (c *client) copyLog(ctx context.Context, out io.Writer, jobName string, params api.GetJobLogsParams) error {
 	if params.Follow != nil && *params.Follow {
-		return c.followLog(ctx, jobName, params)
+		return c.followLog(ctx, out, jobName, params)
 	}
 	log, err := c.open(ctx, func() (*http.Response, error) { return c.api.GetJobLogs(ctx, jobName, &params) })
 	if err != nil {
 		return err
 	}
 	defer log.Close()
-	if _, err := io.Copy(c.out, log); err != nil {
+	if _, err := io.Copy(out, log); err != nil {
 		return fmt.Errorf("the log broke off: %w", c.connectionError(err))
 	}
 	return nil

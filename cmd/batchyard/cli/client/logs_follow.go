@@ -15,6 +15,7 @@ import (
 // An ingress cuts a stream that is quiet for a minute or so, and a replica cuts its streams when it shuts down.
 type logFollower struct {
 	client  *client
+	out     io.Writer
 	jobName string
 	params  api.GetJobLogsParams
 
@@ -29,9 +30,10 @@ type logFollower struct {
 
 // followLog prints a stream of the log until it ends. Unless the stream was whole and the attempt is over,
 // it then reads the full log to print what it missed, and opens another stream if the attempt still runs.
-func (c *client) followLog(ctx context.Context, jobName string, params api.GetJobLogsParams) error {
+func (c *client) followLog(ctx context.Context, out io.Writer, jobName string, params api.GetJobLogsParams) error {
 	f := &logFollower{
 		client:  c,
+		out:     out,
 		jobName: jobName,
 		params:  params,
 		printed: logresume.Bookmark{Tailed: params.Tail != nil},
@@ -83,7 +85,7 @@ func (f *logFollower) printStream(ctx context.Context) (broke bool, err error) {
 
 // Write prints text, and keeps a failure to print apart from a failure to read.
 func (f *logFollower) Write(text []byte) (int, error) {
-	_, f.printErr = io.MultiWriter(f.client.out, &f.printed).Write(text)
+	_, f.printErr = io.MultiWriter(f.out, &f.printed).Write(text)
 	return len(text), f.printErr
 }
 
@@ -116,7 +118,7 @@ func (f *logFollower) catchUp(ctx context.Context) error {
 	if match != logresume.Certain {
 		c.say("warning: the connection was lost, and some of the log may be missing or repeated here")
 	}
-	if _, err := c.out.Write(rest); err != nil {
+	if _, err := f.out.Write(rest); err != nil {
 		return err
 	}
 

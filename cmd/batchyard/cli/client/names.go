@@ -15,10 +15,8 @@ const (
 	// shownCandidates bounds the search for a name, and the list in its error.
 	shownCandidates = 5
 
-	namesHelp = `NAME is a name, a batchId or jobId, or a unique prefix of one. @mine is your newest batch or single job, ` +
-		`and @latest is
-anyone's. BATCH/JOB is a job of a batch, by its jobId or the end of its name. An id that several batches share means
-the newest, unless the command changes it.`
+	namesHelp = `NAME is the short name that "batchyard list" shows, a full name, your own id from --id, or the start of
+a name or an id. @mine is the last thing that you submitted. BATCH/JOB is one job of a batch, as in @mine/north.`
 )
 
 // A purpose is what a name is looked up for. The more harm a wrong match can do, the stricter the search.
@@ -65,12 +63,12 @@ func (c *client) find(ctx context.Context, reference string, use purpose) (targe
 	case len(found) == 0:
 		return target{}, fmt.Errorf("%w %q", errNoMatch, reference)
 	case len(found) > 1:
-		return target{}, ambiguousError(reference, found)
+		return target{}, c.ambiguousError(reference, found)
 	}
 	return found[0], nil
 }
 
-// findMatches reads a reference as a name, an id, a prefix and BATCH/JOB, in that order.
+// findMatches reads a reference as a name, an id, a short name, a prefix and BATCH/JOB, in that order.
 // It returns the matches of the first reading that has any.
 func (c *client) findMatches(ctx context.Context, reference string, use purpose) ([]target, error) {
 	found, err := c.findByName(ctx, reference)
@@ -79,8 +77,15 @@ func (c *client) findMatches(ctx context.Context, reference string, use purpose)
 	}
 	found, err = c.findByFilter(ctx, api.GetBatchesParams{BatchID: &reference}, api.GetJobsParams{JobID: &reference}, use)
 	if len(found) > 1 && use != forChanging {
-		return c.keepNewest(reference, found), nil
+		found = c.keepNewest(reference, found)
 	}
+	if len(found) == 1 {
+		c.warnOfHiddenShortName(ctx, reference, found[0])
+	}
+	if err != nil || len(found) > 0 {
+		return found, err
+	}
+	found, err = c.findByShortName(ctx, reference)
 	if err != nil || len(found) > 0 {
 		return found, err
 	}
@@ -107,7 +112,8 @@ func (c *client) keepNewest(id string, found []target) []target {
 		return found
 	}
 	newest := newestOf(found)
-	c.say("note: several have the id %q; this is the newest, %s", id, joinNonEmpty(" by ", newest.name(), newest.submitter()))
+	name := c.nameOn(c.err, newest.name())
+	c.say("note: several have the id %q; this is the newest, %s", id, joinNonEmpty(" by ", name, newest.submitter()))
 	return []target{newest}
 }
 
@@ -116,17 +122,18 @@ func newestOf(found []target) target {
 	return slices.MaxFunc(found, func(a, b target) int { return a.submitted().Compare(b.submitted()) })
 }
 
-func ambiguousError(reference string, found []target) error {
-	message := fmt.Sprintf("%q matches more than one; give more of the name:", reference)
+func (c *client) ambiguousError(reference string, found []target) error {
+	message := fmt.Sprintf("%q matches more than one; give one of these names:", reference)
 	for _, t := range found[:min(len(found), shownCandidates)] {
-		message += "\n  " + joinNonEmpty(" by ", t.name(), t.submitter()) + "  " + t.summary()
+		message += "\n  " + joinNonEmpty(" by ", c.nameOn(c.err, t.name()), t.submitter()) + "  " + t.summary()
 	}
 	if len(found) > shownCandidates {
 		message += "\n  and more"
 	}
 	shareID := !slices.ContainsFunc(found, func(t target) bool { return t.isMember() || t.id() != reference })
 	if shareID {
-		message += fmt.Sprintf("\nThe newest with this id is %s. %s is what you submitted last", newestOf(found).name(), mine)
+		newest := c.nameOn(c.err, newestOf(found).name())
+		message += fmt.Sprintf("\nThe newest with this id is %s. %s is what you submitted last", newest, mine)
 	}
 	return errors.New(message)
 }
@@ -177,7 +184,7 @@ func (c *client) findBatch(ctx context.Context, reference string, use purpose) (
 		return api.BatchStatus{}, err
 	}
 	if t.batch == nil {
-		return api.BatchStatus{}, fmt.Errorf("%s is a job, and this needs a batch", t.name())
+		return api.BatchStatus{}, fmt.Errorf("%s is a job; give the name of a batch", t.name())
 	}
 	return *t.batch, nil
 }

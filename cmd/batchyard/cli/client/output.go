@@ -3,7 +3,6 @@ package client
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -36,6 +35,9 @@ func (c *client) print(value any, forPeople func()) error {
 	forPeople()
 	return nil
 }
+
+// showsTable reports whether --output asks for a format that is meant for people.
+func (c *client) showsTable() bool { return c.format == "table" || c.format == "wide" }
 
 // A listLayout says how printList shows one kind of entry.
 type listLayout[T any] struct {
@@ -105,10 +107,10 @@ func (c *client) batchTable(batches []api.BatchStatus) {
 	headings := []string{"NAME", "ID", "STATUS", "DONE", "FAILED", "AGE", "TOOK"}
 	printWork(c, headings, batches, batchSubmitter, func(b api.BatchStatus) []string {
 		return []string{
-			b.Name,
+			c.nameOn(c.out, b.Name),
 			b.BatchID,
 			batchState(b),
-			fmt.Sprintf("%d/%d", b.Counts.Total-unfinished(b.Counts), b.Counts.Total),
+			doneOfTotal(b.Counts),
 			number(optional(b.Counts.Failed)),
 			age(timeOf(b.Created)),
 			runTime(timeOf(b.Started), timeOf(b.Ended)),
@@ -120,19 +122,27 @@ func (c *client) jobTable(jobs []api.JobStatus) {
 	headings := []string{"NAME", "ID", "STATUS", "REASON", "AGE", "TOOK"}
 	c.printJobs(headings, jobs, func(j api.JobStatus) []string {
 		took := runTime(timeOf(j.Started), timeOf(j.Ended))
-		return []string{j.Name, j.JobID, string(j.Status), j.Reason, age(j.Submitted), took}
+		return []string{c.jobNameOn(c.out, j), j.JobID, string(j.Status), j.Reason, age(j.Submitted), took}
 	})
 }
 
 // memberTable lists the jobs of one batch. It shortens each name to the part that follows the batch's.
 func (c *client) memberTable(jobs []api.JobStatus) {
 	headings := []string{"JOB", "ID", "STATUS", "REASON", "ATTEMPT", "TOOK", "MESSAGE"}
+	anyRanAgain := slices.ContainsFunc(jobs, func(j api.JobStatus) bool { return j.Attempt > 1 })
 	c.printJobs(headings, jobs, func(j api.JobStatus) []string {
 		took := runTime(timeOf(j.Started), timeOf(j.Ended))
+		if c.out.IsTerminal() && j.Phase == api.PhaseSucceeded {
+			j.Message = "" // it only repeats the status
+		}
 		message := joinNonEmpty(" ", cmp.Or(j.Message, reportText(j.Report)), reportErrorText(j.ReportError))
 		if !strings.Contains(message, j.OutputError) {
 			message = joinNonEmpty(" ", message, outputErrorText(j.OutputError))
 		}
-		return []string{suffix(j.Name), j.JobID, string(j.Status), j.Reason, number(&j.Attempt), took, message}
+		attempt := number(&j.Attempt)
+		if c.out.IsTerminal() && !anyRanAgain {
+			attempt = "" // the empty column is left out, which makes room for the message
+		}
+		return []string{shortName(j.Name), j.JobID, string(j.Status), j.Reason, attempt, took, message}
 	})
 }

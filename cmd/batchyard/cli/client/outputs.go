@@ -121,7 +121,7 @@ func (c *client) suggestDownload(ctx context.Context, name string, ended []api.J
 	for _, i := range slices.Compact([]int{0, max(succeeded, 0), len(ended) - 1}) {
 		files, known := c.outputsIfAny(ctx, ended[i])
 		if len(files) > 0 {
-			c.say("To get the outputs: batchyard download %s --to out", name)
+			c.say("To get the outputs: batchyard download %s --to out", c.nameOn(c.err, name))
 			return
 		}
 		if known && ended[i].ExitCode != nil && ended[i].OutputError == "" {

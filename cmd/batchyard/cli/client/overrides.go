@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 	"github.com/batchyard/batchyard/internal/decode"
 )
 
@@ -32,13 +33,14 @@ func (f *overrideFlags) register(flags *pflag.FlagSet) {
 	f.flags = flags
 	flags.StringVar(&f.image, "image", "", "run this `image`")
 	flags.StringVar(&f.imageTag, "image-tag", "", "run this `tag` of the image")
-	flags.StringArrayVarP(&f.variables, "env", "e", nil, "set a variable, as `NAME=VALUE`; may be repeated")
+	flags.StringArrayVarP(&f.variables, "env", "e", nil, "set an environment variable, as `NAME=VALUE`; may be repeated")
 	flags.StringVar(&f.cpu, "cpu", "", "request this `quantity` of CPU, as in 500m")
 	flags.StringVar(&f.memory, "memory", "", "request this `quantity` of memory and make it the limit, as in 2Gi")
 	flags.Uint16Var(&f.gpus, "gpu", 0, "request this `number` of GPUs")
-	flags.DurationVar(&f.timeLimit, "time-limit", 0, "fail a run of the program that takes longer than this")
-	flags.Int32Var(&f.backoffLimit, "backoff-limit", 0, "run a program that fails again, up to this `number` of times")
-	flags.StringVar(&f.file, "settings", "", "a `file` of any per-job settings, which the flags above win over")
+	flags.DurationVar(&f.timeLimit, "time-limit", 0, "stop the program and count it as failed if it runs longer than this, as in 30m")
+	flags.Int32Var(&f.backoffLimit, "backoff-limit", 0, "if the program fails, retry it up to this `number` of times")
+	flags.StringVar(&f.file, "settings", "", "read more settings from this YAML or JSON `file`; flags win over it")
+	help.Put(flags, help.EachJob, "image", "image-tag", "env", "cpu", "memory", "gpu", "time-limit", "backoff-limit", "settings")
 }
 
 // settings reads the file of --settings, if there is one, and lays the other flags over it.

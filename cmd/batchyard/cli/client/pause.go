@@ -13,14 +13,15 @@ func pauseCommand() *cobra.Command {
 	var body api.PauseRequest
 	cmd := &cobra.Command{
 		Use:   "pause",
-		Short: "Start no more of a component's jobs",
-		Long: "Start no more of the component's jobs until `batchyard unpause`. Submits are still taken, " +
-			"jobs that have started go on,\nand cron ticks are skipped. It needs the role admin. " +
-			"To hold one batch or job, use `batchyard suspend`.",
+		Short: "Keep all of a component's jobs from starting",
+		Long: `Keep all of a component's jobs from starting until "batchyard unpause". It needs the role admin.
+
+Running jobs carry on, and new ones can still be submitted. Schedules skip their runs. To hold back only one batch or
+job, use "batchyard suspend".`,
 		Example: `  batchyard pause --component gpu --reason "New drivers until 14:00"`,
 		Args:    arguments(0, 0),
 	}
-	cmd.Flags().StringVar(&body.Reason, "reason", "", "one line of `text`, which each waiting job shows")
+	cmd.Flags().StringVar(&body.Reason, "reason", "", "one line of `text` that tells users why their jobs wait")
 	return changeCommand(cmd, func(ctx context.Context, c *client, _ []string) error {
 		return c.changePause(ctx, cmd, "Pause the component?", func() (*http.Response, error) {
 			return c.api.Pause(ctx, body)
@@ -32,7 +33,7 @@ func unpauseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "unpause",
 		Short:   "Let a paused component's jobs start again",
-		Long:    "Let a paused component's jobs start again. It needs the role admin. What is suspended stays so.",
+		Long:    "Let a paused component's jobs start again. It needs the role admin. Suspended jobs stay suspended.",
 		Example: "  batchyard unpause --component gpu",
 		Args:    arguments(0, 0),
 	}

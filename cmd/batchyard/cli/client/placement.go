@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 )
 
 // placementFlags say where a job runs, and in how many pods.
@@ -19,8 +20,9 @@ type placementFlags struct {
 
 func (f *placementFlags) register(flags *pflag.FlagSet) {
 	f.flags = flags
-	flags.StringVar(&f.cluster, "cluster", "", "run only in the cluster with this `name` (default the first of the component's with room)")
+	flags.StringVar(&f.cluster, "cluster", "", "run only in the cluster with this `name` (default the first that has room)")
 	flags.Int32Var(&f.replicas, "replicas", 0, "run each job as this `number` of pods, which start, end and restart together")
+	help.Put(flags, help.EachJob, "cluster", "replicas")
 }
 
 func (f *placementFlags) given() bool { return !isBlank(f.cluster) || f.flags.Changed("replicas") }

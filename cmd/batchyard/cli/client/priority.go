@@ -4,6 +4,8 @@ import (
 	"fmt"
 
 	"github.com/spf13/pflag"
+
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 )
 
 // priorityFlag is --priority on a new request. Leaving it out differs from 0, which replaces a file's priority.
@@ -15,6 +17,7 @@ type priorityFlag struct {
 func (f *priorityFlag) register(flags *pflag.FlagSet) {
 	f.flags = flags
 	flags.Int32Var(&f.value, "priority", 0, "a higher `number` starts first; it may be negative")
+	help.Put(flags, help.Start, "priority")
 }
 
 func (f *priorityFlag) given() bool { return f.flags.Changed("priority") }

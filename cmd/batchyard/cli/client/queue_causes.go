@@ -69,7 +69,7 @@ func (c *client) sayQueueCause(job api.JobStatus) {
 }
 
 func (c *client) sayWhyJobWaits(job api.JobStatus) {
-	c.say("Job %s waits: %s", cmp.Or(job.JobID, suffix(job.Name)), reasonText(job))
+	c.say("Job %s waits: %s", cmp.Or(job.JobID, shortName(job.Name)), reasonText(job))
 }
 
 // sayIfPaused is for work that was just started and is not waited for. A wait for a budget is left out,

@@ -98,12 +98,11 @@ func restartCommand() *cobra.Command {
 		Use:     "restart NAME",
 		Aliases: []string{"retry"},
 		Short:   "Run a batch's jobs again, or only the failed ones",
-		Long: `Run jobs again as new attempts, under the same names. A job that runs is shut down first, and earlier attempts stay
-as history. Settings given here hold from the new attempt on. A --file replaces the one with the same path, and the
-other files stay.
+		Long: `Run jobs again under the same names, each as a new attempt. A job that is running is stopped first. The logs and
+outputs of earlier attempts are kept.
 
-Settings and files hold only for the jobs that are restarted. To run all with a script that was mended for some, give
---file again.
+Flags such as --memory and --file change the restarted jobs from now on, and no others. A --file replaces the file with
+the same path. So if you fix a script for the failed jobs and later restart the rest, give --file again.
 
 ` + namesHelp,
 		Example: `  batchyard restart nightly --failed --image-tag 1.4.1 --wait
@@ -150,8 +149,9 @@ func copyCommand() *cobra.Command {
 		Use:     "copy NAME",
 		Aliases: []string{"resubmit"},
 		Short:   "Submit a batch or a job again, under a new name",
-		Long: "Submit the same request again, under the component's current configuration, and print the new name.\n" +
-			"What a restart has changed is not copied, so give --file again for a script that was mended.\n\n" +
+		Long: "Submit a batch or a job again as a new one, and print the new name.\n\n" +
+			"The copy starts from the original request and the component's current configuration. It does not get what " +
+			"a restart changed, so if you fixed a script with restart --file, give --file again.\n\n" +
 			namesHelp,
 		Example: `  batchyard copy nightly --wait
   batchyard copy nightly --failed -e LOG_LEVEL=debug`,

@@ -32,11 +32,12 @@ func resultsCommand() *cobra.Command {
 	var f resultsFlags
 	cmd := &cobra.Command{
 		Use:   "results NAME",
-		Short: "Print every job's phase, metrics, result and usage",
-		Long: `Print each job's parameters, phase, reason, metrics, result and usage, in the order of the request.
+		Short: "Print a table of what each job reported",
+		Long: `Print a row for each job: its parameters, how it ended, the metrics and the result that it reported, and what it used.
+A job reports by writing JSON such as {"metrics": {"loss": 0.2}} to $BATCHYARD_REPORT_FILE.
 
--o csv gives the rows of a sweep back with those beside them. Text that a spreadsheet would run as a formula gets an
-apostrophe in front. --sort takes any column of that CSV. Numbers sort as numbers, and jobs with no value come last.
+-o csv has every column, for a spreadsheet or pandas. It puts an apostrophe before text that a spreadsheet would run
+as a formula. --sort takes any of those columns, and puts jobs with no value last.
 
 ` + namesHelp,
 		Example: `  batchyard results @mine
@@ -48,7 +49,7 @@ apostrophe in front. --sort takes any column of that CSV. Numbers sort as number
 	flags := cmd.Flags()
 	flags.StringVar(&f.sort, "sort", "", "order the jobs by this `column`, as in metrics.loss, smallest first")
 	flags.BoolVar(&f.descending, "descending", false, "with --sort, put the largest first")
-	flags.BoolVar(&f.noPayload, "no-payload", false, "leave out each job's payload, and so the columns of its row")
+	flags.BoolVar(&f.noPayload, "no-payload", false, "leave out each job's parameters, which are its payload")
 	return readCommand(cmd, append(slices.Clone(usualFormats), "jsonl", "csv"), f.run)
 }
 
@@ -75,7 +76,7 @@ func (f *resultsFlags) run(ctx context.Context, c *client, args []string) error 
 			results[i].PayloadBase64 = nil
 		}
 	}
-	err = c.printResults(results)
+	err = c.printResults(results, f.sort)
 	// The warnings come last, so that a long table does not push them off the screen.
 	c.sayUnstored(results)
 	if t.batch != nil && unfinished(t.batch.Counts) > 0 {
@@ -109,7 +110,7 @@ func (c *client) results(ctx context.Context, t target) ([]api.JobResult, error)
 	return results, err
 }
 
-func (c *client) printResults(results []api.JobResult) error {
+func (c *client) printResults(results []api.JobResult, sortedBy string) error {
 	switch c.format {
 	case "csv":
 		return rows.WriteResults(c.out, results)
@@ -121,7 +122,13 @@ func (c *client) printResults(results []api.JobResult) error {
 		}
 		return nil
 	}
-	return c.print(results, func() { c.resultTable(results) })
+	return c.print(results, func() {
+		if c.out.IsTerminal() {
+			c.resultTableForTerminal(results, sortedBy)
+		} else {
+			c.resultTable(results)
+		}
+	})
 }
 
 // A resultColumn is one column of the table of results.

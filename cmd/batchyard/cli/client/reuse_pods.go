@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 	"github.com/batchyard/batchyard/internal/shortjobs"
 )
 
@@ -19,9 +20,11 @@ type reusePodsFlag struct {
 	value bool
 }
 
-func (f *reusePodsFlag) register(flags *pflag.FlagSet, help string) {
+func (f *reusePodsFlag) register(flags *pflag.FlagSet) {
 	f.flags = flags
-	flags.BoolVar(&f.value, "reuse-pods", false, help+"; --reuse-pods=false overrules the component's default")
+	flags.BoolVar(&f.value, "reuse-pods", false,
+		"run the jobs one after another in a few shared pods, which is much faster for short jobs; =false turns that off")
+	help.Put(flags, help.ManyJobs, "reuse-pods")
 }
 
 // choice is nil if the flag was left out.

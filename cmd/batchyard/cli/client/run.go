@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 	"github.com/batchyard/batchyard/internal/batch"
 )
@@ -30,35 +31,46 @@ func runCommand() *cobra.Command {
 	var f runFlags
 	cmd := &cobra.Command{
 		Use:   "run [flags] -- COMMAND [ARGUMENT...]",
-		Short: "Run one command as a job or a sweep, and wait for it",
-		Long: `Run one command as a job, and show its output until it ends. The job gets the arguments exactly as they are given.
-With nothing after the "--", it runs the component's own command. Ctrl-C leaves the job running.
-With --replicas it shows the output of rank 0, and the end of that of a rank that fails.
+		Short: "Run a command as one job or as many, and wait for it",
+		Long: `Run a command as a job, and show its output until it ends. With --matrix, --each, --each-file or --count it
+runs many jobs as one batch, and shows their progress. Ctrl-C stops the waiting, and leaves the jobs running.
 
-The job sees only the files that --file sends. A relative path inside the current directory keeps its path there, and
-any other gets its last name.
+The job gets the arguments exactly as you give them. With nothing after "--", it runs the component's default command.
 
-` + sweepHelp + ` These flags, --count and --after make a batch. If it has several jobs, its progress is shown.
+The job sees only the files that you send with --file. It finds src/sim.py at the same path. A file from outside the
+current directory, such as ../lib/util.py, arrives as util.py.
+
+` + sweepHelp + `
 
 ` + exitCodesHelp,
 		Example: `  batchyard run -- echo hello
+
+  # Send a script and its data, and keep the files that it writes
   batchyard run --file sim.py --file data --outputs -- python3 sim.py
-  batchyard run --id grid --file sim.py --matrix rate=0.1,0.01 --matrix depth=2,4 -- python3 sim.py '${row.rate}' '${row.depth}'
+
+  # A job for each combination of values, in a batch called grid
+  batchyard run --id grid --file sim.py --matrix rate=0.1,0.01 \
+    --matrix depth=2,4 -- python3 sim.py '${row.rate}' '${row.depth}'
+
+  # A job for each file
   batchyard run --each-file 'data/*.csv' -- wc -l '${row.file}'
-  batchyard run --after grid --upstream --file plot.py --outputs -- python3 plot.py
-  batchyard run --replicas 4 --gpu 8 -- torchrun --nproc-per-node 8 train.py
-  batchyard run --image-tag 1.5 --memory 2Gi -e MODE=full -- python train.py
-  batchyard run --payload-file input.json -- sh -c 'wc -c "$BATCHYARD_PAYLOAD_FILE"'`,
+
+  # Start when grid has succeeded, with its results and outputs
+  batchyard run --after grid --upstream --file plot.py -- python3 plot.py
+
+  # One job on four machines
+  batchyard run --replicas 4 --gpu 8 -- torchrun --nproc-per-node 8 train.py`,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // flags after the command are the command's
 	flags.BoolVarP(&f.detach, "detach", "d", false, "print the name of the job or batch, and do not wait")
-	flags.StringVar(&f.id, "id", "", "your own `name` for it, as its jobId or batchId")
-	flags.StringVar(&f.payload, "payload", "", "the payload's `text`")
-	flags.StringVar(&f.payloadFile, "payload-file", "", "a `file` with the payload's bytes, or - for standard input")
+	flags.StringVar(&f.id, "id", "", "give it your own `name`, which the other commands accept")
+	flags.StringVar(&f.payload, "payload", "", "give the job this `text`, in the file $BATCHYARD_PAYLOAD_FILE")
+	flags.StringVar(&f.payloadFile, "payload-file", "", "take the payload from this `file`, or with - from standard input")
 	flags.StringArrayVarP(&f.labels, "label", "l", nil, "set a label, as `NAME=VALUE`; may be repeated")
-	f.registerShared(cmd)
 	f.overrides.register(flags)
+	f.registerShared(cmd)
+	help.Put(flags, help.EachJob, "payload", "payload-file")
 	f.registerWithoutWait(cmd)
 	cmd.MarkFlagsMutuallyExclusive("payload", "payload-file")
 	cmd.MarkFlagsMutuallyExclusive("detach", "timeout")
@@ -225,7 +237,7 @@ func (c *client) attach(ctx context.Context, t target, timeout time.Duration) er
 			c.introduceAttempt(limited, *state.job, shown)
 			// The rank is named, or a second connection could get the log of one that has failed meanwhile.
 			params := api.GetJobLogsParams{Follow: new(true), Attempt: new(int(shown)), Rank: new(0)}
-			err := c.copyLog(limited, t.name(), params)
+			err := c.copyLog(limited, c.out, t.name(), params)
 			if limited.Err() != nil {
 				return waitError(limited, w, limited.Err())
 			}

@@ -15,9 +15,8 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
-const selectionHelp = `In place of names, --selector, --user and --mine choose all that matches in the component. ` +
-	`--dry-run then shows what
-would change. It is no error if nothing matches, but a --user who has nothing there gets a warning.`
+const selectionHelp = `To change many at once, give --selector, --user or --mine in place of names. Add --dry-run to see
+what that would change. It is not an error if nothing matches.`
 
 // submitterFlags are --user and --mine.
 type submitterFlags struct {
@@ -26,7 +25,7 @@ type submitterFlags struct {
 }
 
 func (f *submitterFlags) register(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.user, "user", "", "only what the caller with this `name` submitted")
+	cmd.Flags().StringVar(&f.user, "user", "", "only what the user with this `name` submitted")
 	cmd.Flags().BoolVar(&f.mine, "mine", false, "only what you submitted")
 	cmd.MarkFlagsMutuallyExclusive("user", "mine")
 }
@@ -43,7 +42,7 @@ type selectionFlags struct {
 
 func (f *selectionFlags) register(cmd *cobra.Command) {
 	f.flags = cmd.Flags()
-	f.flags.StringVarP(&f.selector, "selector", "l", "", "all that matches a label `selector`, such as team=geo")
+	f.flags.StringVarP(&f.selector, "selector", "l", "", "choose everything that matches this label `selector`, such as team=geo")
 	f.submitterFlags.register(cmd)
 	f.flags.BoolVar(&f.dryRun, "dry-run", false, "show what --selector, --user or --mine would change, and change nothing")
 }
@@ -174,11 +173,11 @@ func (s simpleChange) sendSelection(ctx context.Context, c *client, f *selection
 	return selection, err
 }
 
-// showSelection gives each owner a table, since a name leaves no room in 80 columns for both an id and an owner.
+// showSelection gives each owner a table, so that it is plain whose work a change reaches.
 func (c *client) showSelection(selection api.Selection) {
 	rowsByOwner := map[string][][]string{}
 	for _, item := range selection.Items {
-		rowsByOwner[item.OwnerName] = append(rowsByOwner[item.OwnerName], []string{item.Name, item.ID})
+		rowsByOwner[item.OwnerName] = append(rowsByOwner[item.OwnerName], []string{c.nameOn(c.out, item.Name), item.ID})
 	}
 	for _, owner := range slices.Sorted(maps.Keys(rowsByOwner)) {
 		c.out.Line("Owner: %s", cmp.Or(owner, "(none)"))

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 )
 
@@ -26,9 +27,10 @@ type stagingFlags struct {
 func (f *stagingFlags) register(flags *pflag.FlagSet) {
 	f.flags = flags
 	flags.StringArrayVar(&f.files, "file", nil, "send the file or folder at this `path` to the job's working directory; may be repeated")
-	flags.BoolVar(&f.outputs, "outputs", false, "keep what the job writes under $BATCHYARD_OUTPUT_DIR, for the download command")
+	flags.BoolVar(&f.outputs, "outputs", false, "keep what the job writes under $BATCHYARD_OUTPUT_DIR, for \"batchyard download\"")
 	flags.BoolVar(&f.upstream, "upstream", false,
-		"put the results and outputs of the jobs that it waits for under $BATCHYARD_UPSTREAM_DIR")
+		"give the job the results and outputs of the jobs that it waited for, in $BATCHYARD_UPSTREAM_DIR")
+	help.Put(flags, help.Files, "file", "outputs", "upstream")
 }
 
 func (f *stagingFlags) given() bool {

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 )
 
 // startFlags belong to every command that starts work.
@@ -21,14 +22,15 @@ type startFlags struct {
 }
 
 func (f *startFlags) register(cmd *cobra.Command) {
-	cmd.Flags().BoolVarP(&f.wait, "wait", "w", false, "show progress until it ends, and exit as the wait command does")
+	cmd.Flags().BoolVarP(&f.wait, "wait", "w", false, "show progress until it ends, and exit with 1 unless it succeeded")
 	f.registerWithoutWait(cmd)
 }
 
 func (f *startFlags) registerWithoutWait(cmd *cobra.Command) {
 	timeoutFlag(cmd, &f.timeout)
 	cmd.Flags().StringVar(&f.key, "idempotency-key", "",
-		"with the same `key`, this command does its work only once in 24 hours (default a random one)")
+		"repeating the command with the same `key` within 24 hours starts nothing new (default a random key)")
+	help.Put(cmd.Flags(), help.Safety, "idempotency-key")
 }
 
 // waits is also true for --timeout alone, which would otherwise mean nothing.

@@ -25,23 +25,31 @@ func submitCommand() *cobra.Command {
 	var f submitFlags
 	cmd := &cobra.Command{
 		Use:   "submit FILE",
-		Short: "Submit a job or a batch, or one job for each row of a table",
-		Long: `Submit the job or batch in a JSON or YAML file, or with "-" on standard input, and print its name. A job that has
-a batch's field beside its own, such as count or after, is a batch of that one description.
+		Short: "Submit the job or batch that a YAML or JSON file describes",
+		Long: `Submit the job or batch that a YAML or JSON file describes, and print its name. "-" reads standard input.
+Use this for what the flags of "batchyard run" cannot say, such as jobs with different commands.
 
-` + sweepHelp + ` The file is then a template, whose jobs are made again for each row.
+A file for one job looks like this. Add "count: 10" to make it a batch of ten.
+
+  command: [python3, sim.py]
+  resources: {requests: {cpu: 2}}
+
+` + sweepHelp + `
 
 ` + exitCodesHelp,
 		Example: `  batchyard submit batch.yaml --wait
+  echo '{"command": ["date"]}' | batchyard submit -
+
+  # Use the file as a template, for each value or for each row of a table
   batchyard submit job.yaml --file sim.py --outputs --matrix rate=0.1,0.01
   batchyard submit job.yaml --each rows.csv --id-column site --dry-run
-  batchyard submit job.yaml --each files.txt --no-header --reuse-pods --max-parallel 4
-  batchyard submit job.yaml --each sites.xlsx --sheet May
-  echo '{"command": ["date"]}' | batchyard submit -`,
+
+  # Many short jobs, in four shared pods
+  batchyard submit job.yaml --each rows.csv --reuse-pods --max-parallel 4`,
 		Args: oneArgument,
 	}
-	f.registerShared(cmd)
 	f.register(cmd)
+	f.registerShared(cmd)
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
 	return changeCommand(cmd, f.run)
 }

@@ -3,10 +3,13 @@ package client
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"io"
 	"net/http"
 	"strconv"
 	"strings"
+
+	"github.com/mattn/go-runewidth"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
@@ -36,7 +39,7 @@ func (c *client) printSummary(ctx context.Context, w watch, s watchState) error 
 	c.err.StatusLine(string(s.outcome), "%s: %s", s.outcome, w.subject)
 	c.say("  %s", s.explanation)
 	if s.counts.Failed > 0 && w.batchName != "" {
-		c.hint("Run the failed jobs again: batchyard restart --failed %s", w.batchName)
+		c.hint("Run the failed jobs again: batchyard restart --failed %s", c.nameOn(c.err, w.batchName))
 	}
 	name := w.batchName
 	if s.job != nil {
@@ -79,7 +82,7 @@ func (c *client) showFailures(ctx context.Context, w watch, counts api.Counts) {
 		c.say("warning: cannot list the failed jobs: %v", err)
 	}
 	for _, job := range jobs {
-		c.err.StatusLine(string(job.Phase), "Job %s failed", cmp.Or(job.JobID, suffix(job.Name)))
+		c.err.StatusLine(string(job.Phase), "Job %s failed", cmp.Or(job.JobID, shortName(job.Name)))
 		c.say("  %s", job.Name)
 		c.say("  %s", reasonText(job))
 		c.showLastLines(ctx, job.Name)
@@ -100,7 +103,14 @@ func (c *client) quoteLog(log string) {
 	for line := range strings.Lines(log) {
 		line = strings.TrimRight(line, "\r\n")
 		line = line[strings.LastIndexByte(line, '\r')+1:] // what a terminal would have left of a progress bar
-		c.say("  | %.*s", longestLine, display.SafeLines(line))
+		const margin = "  | "
+		text := fmt.Sprintf("%.*s", longestLine, display.SafeLines(line))
+		if c.err.IsTerminal() {
+			text = runewidth.Wrap(text, max(1, c.err.Width()-len(margin)))
+		}
+		for part := range strings.SplitSeq(text, "\n") {
+			c.say("%s%s", margin, part)
+		}
 	}
 }
 

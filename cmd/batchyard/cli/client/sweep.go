@@ -9,14 +9,14 @@ import (
 
 	"github.com/spf13/pflag"
 
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/rows"
 )
 
-const sweepHelp = `--matrix, --each and --each-file make a sweep: a job for each row, ` +
-	`or for each combination if there are several. The row
-is the job's JSON payload, and ${row.COLUMN} is filled in in the command, variables, resources and labels. In a shell,
-put it in single quotes.`
+const sweepHelp = `--matrix, --each and --each-file each give rows of values, and every row becomes a job. If you give several of
+them, every combination does. Write ${row.NAME} where a value belongs: in the command, a variable, a resource or a label.
+Put it in single quotes, so that your shell leaves it alone. The job also gets its row as JSON, in $BATCHYARD_PAYLOAD_FILE.`
 
 // staysUnfilled follows a placeholder in the warning about it.
 const staysUnfilled = " stays as it is, because there is no --matrix, --each or --each-file to fill it in"
@@ -30,9 +30,10 @@ type sweepFlags struct {
 
 func (f *sweepFlags) register(flags *pflag.FlagSet) {
 	flags.StringArrayVar(&f.matrix, "matrix", nil,
-		"make a job for each value in `NAME=A,B`, as ${row.NAME}; repeat it for every combination")
+		"run a job for each value in `NAME=A,B`; if repeated, for each combination")
 	flags.StringArrayVar(&f.eachFile, "each-file", nil,
-		"make a job for each file in a folder or a quoted `pattern`, and send it that file, as ${row.file}")
+		"run a job for each file in this folder or quoted `pattern`; the job gets the file, and its path is ${row.file}")
+	help.Put(flags, help.ManyJobs, "matrix", "each-file")
 	f.each.register(flags)
 }
 

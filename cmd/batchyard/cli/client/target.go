@@ -25,7 +25,7 @@ func (t target) name() string {
 // batchName names the target's batch, which for a single job is the one that wraps it.
 func (t target) batchName() string {
 	if t.job != nil {
-		return strings.TrimSuffix(t.job.Name, "-"+suffix(t.job.Name))
+		return strings.TrimSuffix(t.job.Name, "-"+shortName(t.job.Name))
 	}
 	return t.batch.Name
 }
@@ -85,6 +85,3 @@ func (t target) summary() string {
 	}
 	return line("batch", batchState(*t.batch), timeOf(t.batch.Created), t.batch.BatchID)
 }
-
-// suffix is the part of a job's name that follows its batch's name.
-func suffix(jobName string) string { return jobName[strings.LastIndexByte(jobName, '-')+1:] }

@@ -24,8 +24,10 @@ func usageCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "usage",
 		Short: "Show who used how much of a component",
-		Long: "Show what the component's jobs requested, times how long they ran, for each owner or each value of a label.\n" +
-			"The sums are kept for whole days in UTC, and outlive the jobs.",
+		Long: `Show the CPU, memory and GPU hours that each user's jobs took, or sum them by a label.
+
+A job that requests 2 CPUs and runs for 3 hours counts as 6 CPU-hours, however busy it was. Days are in UTC.
+Deleting a job does not remove it from the sums.`,
 		Example: `  batchyard usage --since 7d
   batchyard usage --since 2026-05-01 --until 2026-05-31 --by label:team
   batchyard usage --daily -o csv`,

@@ -10,9 +10,8 @@ import (
 	"github.com/batchyard/batchyard/api"
 )
 
-const exitCodesHelp = `The exit code is 0 if the work succeeded, 1 if it failed or was stopped, ` +
-	`2 if the request was refused, 3 if --timeout
-passed, and 4 if the server could not be reached.`
+const exitCodesHelp = `The exit code is 0 if the work succeeded, 1 if it failed or was stopped, 2 if the request was refused,
+3 if --timeout passed, and 4 if the server could not be reached.`
 
 type waitFlags struct {
 	timeout      time.Duration
@@ -26,7 +25,7 @@ func waitCommand() *cobra.Command {
 		Use:     "wait NAME...",
 		Aliases: []string{"watch"},
 		Short:   "Show progress until batches or jobs have ended",
-		Long: "Show progress until batches or jobs have ended, and then why any failed.\n\n" +
+		Long: "Show progress until batches or jobs have ended. Then show why any jobs failed.\n\n" +
 			namesHelp + "\n\n" + exitCodesHelp,
 		Example: `  batchyard wait @mine
   batchyard wait nightly --timeout 2h
@@ -36,12 +35,12 @@ func waitCommand() *cobra.Command {
 	cmd.Flags().StringVarP(&f.selector, "selector", "l", "",
 		"wait for the jobs that match a label `selector`, in place of a name")
 	cmd.Flags().StringVar(&f.minSucceeded, "min-succeeded", "",
-		"end as soon as a `count` or percentage of the jobs has succeeded, or never can")
+		"stop waiting once this `count` or percentage of the jobs has succeeded, or too many have failed to reach it")
 	return readCommand(cmd, usualFormats, f.run)
 }
 
 func timeoutFlag(cmd *cobra.Command, timeout *time.Duration) {
-	cmd.Flags().DurationVar(timeout, "timeout", 0, "give up waiting after this long, as in 90s or 2h; the jobs go on")
+	cmd.Flags().DurationVar(timeout, "timeout", 0, "stop waiting after this long, as in 90s or 2h; the jobs keep running")
 }
 
 func (f *waitFlags) run(ctx context.Context, c *client, args []string) error {

@@ -64,6 +64,9 @@ func (c *client) batchNameForDeliveries(ctx context.Context, reference string) (
 	}
 	switch {
 	case errors.Is(err, errNoMatch):
+		if name := c.failedDeliveryOf(ctx, reference); name != "" {
+			return name, nil
+		}
 		if !batch.ValidName(strings.ToLower(reference)) {
 			c.warn(err.Error())
 		}
@@ -74,11 +77,30 @@ func (c *client) batchNameForDeliveries(ctx context.Context, reference string) (
 	return t.batchName(), nil
 }
 
-func listFailedDeliveries(ctx context.Context, c *client, _ []string) error {
+// failedDeliveryOf gives the full name of a deleted batch whose short name the list of failed deliveries shows.
+// It is empty if there is none, or if the list cannot be read.
+func (c *client) failedDeliveryOf(ctx context.Context, short string) string {
+	if !shortNameForm.MatchString(short) {
+		return ""
+	}
+	deliveries, _ := c.failedDeliveries(ctx)
+	for _, delivery := range deliveries {
+		if strings.EqualFold(shortName(delivery.BatchName), short) {
+			return delivery.BatchName
+		}
+	}
+	return ""
+}
+
+func (c *client) failedDeliveries(ctx context.Context) ([]api.Delivery, error) {
 	all := pages[api.Delivery](ctx, c, false, func(cursor *string) (*http.Response, error) {
 		return c.api.GetFailedDeliveries(ctx, &api.GetFailedDeliveriesParams{Limit: new(largestPage), Cursor: cursor})
 	})
-	deliveries, err := take(all, 0)
+	return take(all, 0)
+}
+
+func listFailedDeliveries(ctx context.Context, c *client, _ []string) error {
+	deliveries, err := c.failedDeliveries(ctx)
 	if err != nil {
 		return err
 	}
@@ -92,6 +114,6 @@ func (c *client) deliveryTable(deliveries []api.Delivery) {
 		if !d.NextTry.IsZero() {
 			next = display.Duration(time.Until(d.NextTry))
 		}
-		return []string{d.BatchName, d.Event, age(d.Created), strconv.Itoa(d.Tries), next, d.LastError}
+		return []string{c.nameOn(c.out, d.BatchName), d.Event, age(d.Created), strconv.Itoa(d.Tries), next, d.LastError}
 	})
 }

@@ -61,7 +61,7 @@ func (p *Progress) Update(now time.Time, counts api.Counts, caption string) {
 
 	elapsed := Duration(now.Sub(p.began))
 	forecast := p.forecast(now, counts)
-	if p.Screen.Width != nil {
+	if p.Screen.IsTerminal() {
 		text := cmp.Or(Safe(caption), barText(counts))
 		p.draw(counts, fmt.Sprintf(" %s  %s%s", elapsed, text, forecast))
 		return

@@ -43,14 +43,17 @@ func terminalWidth(file *os.File) int {
 	return width
 }
 
-// Line writes one line of safe text.
+// IsTerminal reports whether a person reads the screen, and not a script.
+func (s Screen) IsTerminal() bool { return s.Width != nil }
+
+// Line writes one line of safe text. A terminal gets it broken between words if it is too long.
 func (s Screen) Line(format string, args ...any) {
-	fmt.Fprintln(s, Safe(fmt.Sprintf(format, args...)))
+	fmt.Fprintln(s, s.Wrap(Safe(fmt.Sprintf(format, args...))))
 }
 
 // StatusLine is Line in the colour of a status.
 func (s Screen) StatusLine(status, format string, args ...any) {
-	fmt.Fprintln(s, s.paint(status, Safe(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(s, s.paint(status, s.Wrap(Safe(fmt.Sprintf(format, args...)))))
 }
 
 // statusColours holds ANSI colour codes.

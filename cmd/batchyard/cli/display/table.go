@@ -11,17 +11,22 @@ import (
 
 const (
 	gap = "  "
-	// minFreeTextWidth is as far as a column of free text is narrowed to fit the terminal.
-	minFreeTextWidth = 12
+	// usefulTextWidth is as far as a column of free text is narrowed while other columns could make room.
+	usefulTextWidth = 18
+	// minFreeTextWidth is as far as it is ever narrowed.
+	minFreeTextWidth = 8
 	// maxFreeTextWidth keeps one long id or payload from stretching every line on a terminal.
 	maxFreeTextWidth = 60
 )
 
 // freeText lists the headings of the columns that may be cut. Names are never cut, so that they can be pasted.
 var freeText = []string{
-	"ID", "MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "METRICS", "RESULT", "ERROR", "PARAMETERS", "OUTPUT ERROR", "OWNER", "LABEL",
-	"NAMESPACE",
+	"ID", "MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "RESULT", "ERROR", "PARAMETERS", "OWNER", "LABEL",
+	"NAMESPACE", "NOTE", "IMAGE", "NODE", "USER", "OUTPUT", "TIME ZONE",
 }
+
+// dispensable lists the headings of the columns that a narrow terminal can do without, the least missed first.
+var dispensable = []string{"CPU", "MEMORY", "TIME", "ENDED/MIN", "PAYLOAD", "IMAGE", "TOOK", "NODE", "EVENT", "AGE"}
 
 // amounts lists the headings of the columns that are aligned on the right, so that their digits line up.
 var amounts = []string{"JOBS", "JOB-HOURS", "CPU-HOURS", "GIB-HOURS", "GPU-HOURS"}
@@ -29,9 +34,26 @@ var amounts = []string{"JOBS", "JOB-HOURS", "CPU-HOURS", "GIB-HOURS", "GPU-HOURS
 // states lists the headings of the columns that are coloured.
 var states = []string{"STATUS", "PHASE", "STATE"}
 
-// Table writes aligned columns. On a terminal it cuts free text to fit, and leaves out columns that are empty.
+// Table writes aligned columns. On a terminal it leaves out those that are empty, and makes the rest fit.
 func (s Screen) Table(headings []string, rows [][]string) {
-	lines := [][]string{headings}
+	lines, widths := s.layOut(headings, rows)
+	for _, cells := range lines {
+		s.writeRow(headings, widths, cells)
+	}
+}
+
+// Fits reports whether Table could keep its lines within the terminal.
+func (s Screen) Fits(headings []string, rows [][]string) bool {
+	_, widths := s.layOut(headings, rows)
+	return !s.IsTerminal() || totalWidth(widths) <= s.Width()
+}
+
+// layOut gives the safe text of each cell, with the headings first, and the width of each column.
+func (s Screen) layOut(headings []string, rows [][]string) (lines [][]string, widths []int) {
+	lines = [][]string{make([]string, len(headings))}
+	for i, heading := range headings {
+		lines[0][i] = Safe(heading) // a metric's name can be a heading
+	}
 	hasValue := make([]bool, len(headings))
 	for _, row := range rows {
 		cells := make([]string, len(row))
@@ -44,21 +66,18 @@ func (s Screen) Table(headings []string, rows [][]string) {
 		lines = append(lines, cells)
 	}
 
-	widths := make([]int, len(headings))
+	widths = make([]int, len(headings))
 	for _, cells := range lines {
 		for i, cell := range cells {
-			if hasValue[i] || s.Width == nil {
+			if hasValue[i] || !s.IsTerminal() {
 				widths[i] = max(widths[i], runewidth.StringWidth(cell))
 			}
 		}
 	}
-	if s.Width != nil {
+	if s.IsTerminal() {
 		fit(headings, widths, s.Width())
 	}
-
-	for _, cells := range lines {
-		s.writeRow(headings, widths, cells)
-	}
+	return lines, widths
 }
 
 // writeRow leaves out the columns whose width is 0.
@@ -68,7 +87,7 @@ func (s Screen) writeRow(headings []string, widths []int, cells []string) {
 		if widths[i] == 0 {
 			continue
 		}
-		cell = runewidth.Truncate(cell, widths[i], "…")
+		cell = shorten(headings[i], cell, widths[i])
 		padding := strings.Repeat(" ", max(0, widths[i]-runewidth.StringWidth(cell)))
 		if slices.Contains(states, headings[i]) {
 			cell = s.paint(cell, cell)
@@ -82,27 +101,60 @@ func (s Screen) writeRow(headings []string, widths []int, cells []string) {
 	fmt.Fprintln(s, strings.TrimRight(line.String(), " "))
 }
 
-// fit narrows the widest column of free text until the table fits or all are at their minimum.
+// shorten cuts the end off a cell that is too wide. An image or a path keeps its end, which tells it from others.
+func shorten(heading, cell string, width int) string {
+	const mark = "…"
+	excess := runewidth.StringWidth(cell) - width
+	if excess > 0 && (heading == "IMAGE" || heading == "OUTPUT") {
+		return runewidth.TruncateLeft(cell, excess+1, mark)
+	}
+	return runewidth.Truncate(cell, width, mark)
+}
+
+// fit changes the widths so that the table is no wider than the terminal, if that can be done.
 func fit(headings []string, widths []int, available int) {
-	total := -len(gap) // the last column has no gap after it
 	var free []int
 	for i, heading := range headings {
 		if slices.Contains(freeText, heading) {
 			free = append(free, i)
 			widths[i] = min(widths[i], maxFreeTextWidth)
 		}
-		if widths[i] > 0 {
-			total += widths[i] + len(gap)
+	}
+
+	// 1. Leave out columns while the table would be too wide even with its free text cut short.
+	for _, heading := range dispensable {
+		narrowest := slices.Clone(widths)
+		narrow(narrowest, free, available, usefulTextWidth)
+		if totalWidth(narrowest) <= available {
+			break
+		}
+		if i := slices.Index(headings, heading); i >= 0 {
+			widths[i] = 0
 		}
 	}
-	for total > available && len(free) > 0 {
+	// 2. Cut the free text as far as is still needed.
+	narrow(widths, free, available, minFreeTextWidth)
+}
+
+// narrow takes from the widest of the free columns until the table fits or all are down to least.
+func narrow(widths, free []int, available, least int) {
+	for len(free) > 0 && totalWidth(widths) > available {
 		widest := slices.MaxFunc(free, func(a, b int) int { return widths[a] - widths[b] })
-		if widths[widest] <= minFreeTextWidth {
+		if widths[widest] <= least {
 			return
 		}
 		widths[widest]--
-		total--
 	}
+}
+
+func totalWidth(widths []int) int {
+	total := -len(gap) // the last column has no gap after it
+	for _, width := range widths {
+		if width > 0 {
+			total += width + len(gap)
+		}
+	}
+	return total
 }
 
 // A Field is one fact about an object.
@@ -117,6 +169,10 @@ func (s Screen) Fields(fields []Field) {
 	}
 	for _, field := range fields {
 		value := Safe(field.Value)
+		if s.IsTerminal() {
+			margin := width + len(gap)
+			value = strings.ReplaceAll(Wrap(value, s.Width()-margin), "\n", "\n"+strings.Repeat(" ", margin))
+		}
 		if field.Name == "Status" {
 			value = s.paint(value, value)
 		}

@@ -31,7 +31,7 @@ type Transfer struct {
 
 // ShowTransfer redraws the bar on a terminal. Elsewhere it writes nothing.
 func (p *Progress) ShowTransfer(t Transfer) {
-	if p.Screen.Width == nil {
+	if !p.Screen.IsTerminal() {
 		return
 	}
 	text := fmt.Sprintf(" %s %d/%d", t.Verb, t.Files, t.TotalFiles)
