@@ -937,7 +937,7 @@ components:
   parameters:
     JobName: {name: jobName, in: path, required: true, description: The job's `name`., schema: {type: string}}
     BatchName: {name: batchName, in: path, required: true, description: The batch's `name`., schema: {type: string}}
-    ScheduleName: {name: scheduleName, in: path, required: true, description: 'Up to 63 lower-case letters, digits and inner `-`, `_` or `.`. Each owner has its own names.', schema: {type: string}}
+    ScheduleName: {name: scheduleName, in: path, required: true, description: 'Up to 63 lower-case letters, digits and inner `-`, `_` or `.`. Each owner has its own names. `cron` is the component''s, and needs no `owner`.', schema: {type: string}}
     ScheduleOwner: {name: owner, in: query, description: 'The schedule''s `owner`, if that is not the caller.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
     IdempotencyKey:
       name: Idempotency-Key
@@ -1155,7 +1155,7 @@ components:
         owner: {type: string, description: 'The stable key of the owner, for the parameter `owner`.'}
         submittedBy: {type: string, description: 'The owner''s name, which its runs show too.'}
         configured: {type: boolean, description: 'It is the component''s `cron`. It can be read and run, and only the configuration changes it.'}
-        cron: {type: string}
+        cron: {type: string, description: 'A component''s `cron` may have several expressions, which are joined by `; `.'}
         timeZone: {type: string}
         concurrency: {$ref: '#/components/schemas/Concurrency'}
         suspended: {type: boolean}
@@ -1165,7 +1165,7 @@ components:
         lastRun: {allOf: [{$ref: '#/components/schemas/ScheduleRun'}], description: The latest run that it submitted., x-go-type: ScheduleRun, x-go-type-skip-optional-pointer: false}
         lastSkip: {$ref: '#/components/schemas/ScheduleSkip'}
         recentRuns: {type: array, items: {$ref: '#/components/schemas/ScheduleRun'}, description: 'Up to ten runs that are still stored, newest first.'}
-        request: {allOf: [{$ref: '#/components/schemas/ScheduledRequest'}], description: Shown only to callers who may read payloads., x-go-type: ScheduledRequest}
+        request: {type: object, description: 'A `ScheduledRequest`, which can be sent again as it is. Shown only to callers who may read payloads.', x-go-type: ScheduledRequest}
         created: {type: string, format: date-time}
         updated: {type: string, format: date-time, description: When a request last changed it.}
         warnings: {$ref: '#/components/schemas/Warnings'}

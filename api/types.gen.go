@@ -1473,7 +1473,9 @@ type Schedule struct {
 	// Configured It is the component's `cron`. It can be read and run, and only the configuration changes it.
 	Configured bool      `json:"configured,omitempty,omitzero"`
 	Created    time.Time `json:"created,omitempty,omitzero"`
-	Cron       string    `json:"cron"`
+
+	// Cron A component's `cron` may have several expressions, which are joined by `; `.
+	Cron string `json:"cron"`
 
 	// LastRun The latest run that it submitted.
 	LastRun *ScheduleRun `json:"lastRun,omitempty"`
@@ -1497,7 +1499,7 @@ type Schedule struct {
 	// RecentRuns Up to ten runs that are still stored, newest first.
 	RecentRuns []ScheduleRun `json:"recentRuns,omitempty,omitzero"`
 
-	// Request Shown only to callers who may read payloads.
+	// Request A `ScheduledRequest`, which can be sent again as it is. Shown only to callers who may read payloads.
 	Request ScheduledRequest `json:"request,omitempty,omitzero"`
 
 	// SubmittedBy The owner's name, which its runs show too.

@@ -1,50 +1,8 @@
 package server
 
-import (
-	"fmt"
+import "github.com/batchyard/batchyard/internal/batch"
 
-	"github.com/batchyard/batchyard/api"
-	"github.com/batchyard/batchyard/internal/batch"
-	"github.com/batchyard/batchyard/internal/kube"
-)
-
-// maxBudgetProblems keeps the refusal of a large batch quick and short.
-const maxBudgetProblems = 20
-
-// checkFitsBudgets refuses a submission with a job that could never start, because it needs more than a whole budget.
+// checkFitsBudgets refuses jobs that could never start, because one needs more than a whole budget.
 func (c *call) checkFitsBudgets(submission *batch.Submission) error {
-	limits := c.policy.limits
-	if !limits.Budgeted(c.component.Name) {
-		return nil
-	}
-	revision := c.component.Revision
-	defaults := batch.SizeOf(submission.Defaults)
-	excessOf := func(own batch.Settings) string {
-		settings := revision.Effective(defaults, batch.SizeOf(own), nil)
-		return limits.Excess(c.component.Name, settings.Cluster, kube.Demand(revision, settings))
-	}
-
-	var problems batch.Problems
-	defaultsChecked := false
-	for i := 0; i < len(submission.Specs) && len(problems) < maxBudgetProblems; i++ {
-		own := submission.Specs[i].Settings
-		field := fmt.Sprintf("jobScheduleDescriptions[%d].resources", i)
-		if !batch.SetsSize(own) {
-			if defaultsChecked {
-				continue
-			}
-			defaultsChecked = true
-			field = "defaultRadixJobComponentConfig.resources"
-		}
-		if submission.Type == api.BatchTypeJob {
-			field = "resources"
-		}
-		if excess := excessOf(own); excess != "" {
-			problems = append(problems, batch.NeverFits(field, excess))
-		}
-	}
-	if problems != nil {
-		return problems
-	}
-	return nil
+	return joinProblems(nil, c.rules().CheckBudgets(submission))
 }

@@ -321,11 +321,16 @@ func (c *call) decodeChange(into any, strict bool) (text []byte, problems batch.
 	if err != nil {
 		return nil, nil, err
 	}
+	return text, append(problems, c.problemsFromWarnings(text, strict)...), nil
+}
+
+// problemsFromWarnings gives those of a decoded body's mistakes that must not be ignored.
+func (c *call) problemsFromWarnings(text []byte, strict bool) batch.Problems {
 	// A misplaced parameter is an unknown field, which gives a warning. So most bodies need no second pass.
 	if len(c.warnings) == 0 {
-		return text, problems, nil
+		return nil
 	}
-	problems = append(problems, c.misplacedParameters(text)...)
+	problems := c.misplacedParameters(text)
 	if strict {
 		for _, warning := range c.warnings {
 			mistake := strings.Replace(warning, " is ignored", "", 1)
@@ -333,5 +338,5 @@ func (c *call) decodeChange(into any, strict bool) (text []byte, problems batch.
 		}
 		c.warnings = nil
 	}
-	return text, problems, nil
+	return problems
 }

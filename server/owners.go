@@ -34,8 +34,7 @@ func (c *call) owner() string {
 // ownerScope gives the owner to whose batches the caller is confined, for something that needs a role.
 // It is empty if the caller holds that role over everyone's batches in the component.
 func (c *call) ownerScope(needed api.Role) string {
-	limits := c.limits()
-	if !limits.OwnOnly || auth.Covers(limits.RoleOverOthers, needed) {
+	if !auth.Confined(c.limits(), needed) {
 		return ""
 	}
 	return c.owner()

@@ -5,6 +5,7 @@ import (
 	"net/http"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/accept"
 	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/plan"
 	"github.com/batchyard/batchyard/store"
@@ -60,17 +61,11 @@ func (s *Server) CreateBatch(_ http.ResponseWriter, r *http.Request, params api.
 // prepareSubmit makes the change that stores a submission. The draft names the
 // batch and its jobs, so the reply is rendered from it and nothing is read back.
 func (c *call) prepareSubmit(submission *batch.Submission, options submitOptions) (change, error) {
-	if err := c.checkRunnersPossible(submission.RunnerSetting()); err != nil {
-		return change{}, err
-	}
 	if err := c.checkMayReadAfter(submission); err != nil {
 		return change{}, err
 	}
-	if err := c.checkFitsBudgets(submission); err != nil {
-		return change{}, err
-	}
-	if err := c.limitPriority(submission, options.copyOf); err != nil {
-		return change{}, err
+	if problems := c.rules().Check(submission, c.submitter(), options.copyOf); problems != nil {
+		return change{}, problems
 	}
 
 	draft := store.NewDraft(submission, c.component.Revision, c.component.RevisionName, c.caller.Name)
@@ -93,6 +88,15 @@ func (c *call) prepareSubmit(submission *batch.Submission, options submitOptions
 		return c.server.store.Submit(c.ctx, storeCall, draft, c.component.MaxQueued)
 	}
 	return change{render: render, commit: commit}, nil
+}
+
+// rules are what a submission to the call's component is held to.
+func (c *call) rules() accept.Rules {
+	return accept.Rules{Component: c.component, Limits: c.policy.limits, RunnerObstacle: c.server.runnerObstacle}
+}
+
+func (c *call) submitter() accept.Submitter {
+	return accept.Submitter{Name: c.caller.Name, Limits: c.limits()}
 }
 
 // writeDraft writes the reply to a submit: a job's status for a single job, and otherwise the batch's.

@@ -2,179 +2,87 @@ package store
 
 import (
 	"context"
-	"errors"
 	"maps"
 	"slices"
 	"time"
 
-	"github.com/robfig/cron/v3"
-
-	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
+	"github.com/batchyard/batchyard/internal/config"
 )
 
-// ErrLocked means that RunCron did nothing, because another transaction holds an earlier run that it must stop.
-var ErrLocked = errors.New("an earlier run is locked")
+// A component's cron ticks as any schedule does, and differs in two things. The configuration defines it, so its row
+// counts only as a lock and a record. And its progress is in the table cron_schedules, which a leader of 1.0.0 reads
+// and writes too. So the lease can pass between the versions in both directions with no tick lost or doubled.
 
-// A CronTable is a component's schedules and what their ticks do.
-type CronTable struct {
-	// Schedules are keyed by a text that changes whenever their ticks do, so that a changed schedule starts afresh.
-	Schedules map[string]cron.Schedule
-	Policy    batch.CronPolicy
-	MaxQueued int
-	Run       *Draft // what a tick submits
-}
+// CronSubmitter is the name under which a component's cron submits its runs.
+const CronSubmitter = batch.ConfiguredScheduleName
 
-// A CronResult is what came of one call of RunCron.
-type CronResult struct {
-	Started bool
-	Skipped string    // why a tick started nothing
-	Next    time.Time // zero if no schedule ticks again
-}
-
-// KeepCronOf forgets the schedules of all other components.
-// If one of those comes back, it does not make up for the ticks while it was away.
-func (l *Leader) KeepCronOf(ctx context.Context, components []string) error {
+// FollowConfiguration brings the schedules in line with a configuration. A leader calls it at its start and after a reload.
+//
+// It makes each component's cron due for a look, since its times or its progress may have changed. It forgets any other
+// cron: if that comes back, it does not make up for the ticks while it was away. And it deletes removed components' schedules.
+func (l *Leader) FollowConfiguration(ctx context.Context, current *config.Config) error {
+	withCron := []string{}
+	for _, component := range current.Components {
+		if component.Cron != nil {
+			withCron = append(withCron, component.Name)
+		}
+	}
 	return l.write(ctx, func(t *tx) error {
-		t.queue(`DELETE FROM cron_schedules WHERE component <> ALL (coalesce($1::text[], '{}'))`, components)
+		t.queue(`DELETE FROM schedules WHERE component = ANY ($1)`, current.RemoveComponents)
+		t.queue(`DELETE FROM schedules WHERE name = $1 AND component <> ALL ($2)`, batch.ConfiguredScheduleName, withCron)
+		t.queue(`DELETE FROM cron_schedules WHERE component <> ALL ($1)`, withCron)
+		for _, component := range withCron {
+			addConfiguredSchedule(t, component)
+		}
+		t.queue(`UPDATE schedules SET version = version + 1, next_tick = $3 WHERE component = ANY ($1) AND name = $2`,
+			withCron, batch.ConfiguredScheduleName, t.now)
+		t.wake |= TopicSchedules
 		return nil
 	})
 }
 
-// RunCron starts the table's run if any of its schedules has ticked. The ticks
-// are committed with the run, so no crash or change of leader loses or repeats one.
-func (l *Leader) RunCron(ctx context.Context, table CronTable) (CronResult, error) {
-	table.Run.Batch.Origin = api.OriginCron
-	var result CronResult
-	run := func(e *edit) error {
-		due, next, err := recordTicks(e.tx, table)
-		if err != nil {
-			return err
-		}
-		result = CronResult{Next: next}
-		if !due {
-			return nil
-		}
-		result.Skipped, err = e.startCronRun(table)
-		if err != nil {
-			return err
-		}
-		result.Started = result.Skipped == ""
-		return nil
-	}
-	err := l.write(ctx, l.store.editing(table.Run.Batch.SubmittedBy, run))
-	return result, err
+// addConfiguredSchedule gives a component's cron its row, unless it has one.
+func addConfiguredSchedule(t *tx, component string) {
+	t.queue(`INSERT INTO schedules (component, name, owner) VALUES ($1, $2, '') ON CONFLICT DO NOTHING`,
+		component, batch.ConfiguredScheduleName)
 }
 
-// recordTicks marks the ticks up to now as handled. It reports whether there were
-// any, and when the next one is. A schedule that was not seen before begins now.
-func recordTicks(t *tx, table CronTable) (due bool, next time.Time, err error) {
-	component := table.Run.Batch.Component
-	texts := slices.Collect(maps.Keys(table.Schedules))
-	t.queue(`DELETE FROM cron_schedules WHERE component = $1 AND schedule <> ALL ($2)`, component, texts)
-	handledThrough, err := lockSchedules(t, component)
+// configuredSchedule gives the component's cron for a reader, or nil if it has none.
+// row is nil if no leader of this version has seen that cron yet.
+func configuredSchedule(t *tx, component *config.Component, row *batch.Schedule) (*batch.Schedule, error) {
+	if component.Cron == nil {
+		return nil, nil
+	}
+	if row == nil {
+		row = &batch.Schedule{Component: component.Name}
+	}
+	component.Cron.Define(row)
+	progress, err := readCronProgress(t, component.Name, "")
 	if err != nil {
-		return false, time.Time{}, err
+		return nil, err
 	}
-
-	for text, schedule := range table.Schedules {
-		since, known := handledThrough[text]
-		if !known {
-			since = t.now
-		}
-		ticked, through := batch.Tick(schedule, since, t.now)
-		if ticked || !known {
-			t.queue(`
-				INSERT INTO cron_schedules VALUES ($1, $2, $3)
-				ON CONFLICT (component, schedule) DO UPDATE SET through = $3`,
-				component, text, through)
-		}
-		if ticked {
-			due = true
-		}
-		tick := batch.NextTick(schedule, through)
-		if tick.IsZero() {
-			continue
-		}
-		if next.IsZero() || tick.Before(next) {
-			next = tick
-		}
-	}
-	return due, next, nil
+	row.NextTick = row.Timetable.Next(progress, t.now)
+	return row, nil
 }
 
-// lockSchedules gives the time up to which each of the component's schedules has been handled.
-// The lock waits for an earlier try whose commit went unanswered, or its tick could start a second run.
-func lockSchedules(t *tx, component string) (map[string]time.Time, error) {
-	const sql = `SELECT schedule, through FROM cron_schedules WHERE component = $1 FOR UPDATE`
-	handledThrough := map[string]time.Time{}
+// readCronProgress reads how far a component's cron has come. lock is empty or a locking clause.
+func readCronProgress(t *tx, component, lock string) (batch.Progress, error) {
+	progress := batch.Progress{}
 	var text string
 	var through time.Time
-	err := t.each(sql, []any{component}, []any{&text, &through}, func() {
-		handledThrough[text] = through
-	})
-	return handledThrough, err
+	err := t.each(`SELECT schedule, through FROM cron_schedules WHERE component = $1 `+lock,
+		[]any{component}, []any{&text, &through}, func() { progress[text] = through })
+	return progress, err
 }
 
-// startCronRun submits the table's run as its policy allows, or says why the tick is skipped.
-func (e *edit) startCronRun(table CronTable) (skipped string, err error) {
-	component := table.Run.Batch.Component
-	paused, err := pausedComponents(e.tx)
-	if err != nil {
-		return "", err
+// writeCronProgress also forgets the expressions that the cron no longer has.
+func writeCronProgress(t *tx, component string, progress batch.Progress) {
+	t.queue(`DELETE FROM cron_schedules WHERE component = $1 AND schedule <> ALL ($2)`, component, slices.Collect(maps.Keys(progress)))
+	for text, through := range progress {
+		t.queue(`
+			INSERT INTO cron_schedules VALUES ($1, $2, $3)
+			ON CONFLICT (component, schedule) DO UPDATE SET through = $3`,
+			component, text, through)
 	}
-	if paused[component] != nil {
-		return "the component is paused", nil
-	}
-
-	policy := table.Policy
-	var unfinished []int64
-	if policy.DependsOnEarlierRuns() {
-		unfinished, err = unfinishedCronRuns(e.tx, component)
-		if err != nil {
-			return "", err
-		}
-	}
-	if policy.SkipsTick(len(unfinished)) {
-		return "an earlier run has not ended", nil
-	}
-
-	locked, err := e.lockFree(unfinished)
-	if err != nil {
-		return "", err
-	}
-	if len(locked) > 0 {
-		return "", ErrLocked // which also undoes the tick, so that the next call finds it due
-	}
-	earlier := make([]*batch.Batch, len(e.batches))
-	for i, b := range e.batches {
-		earlier[i] = b.Batch
-	}
-	replaced, queueLimit := policy.RunsToReplace(earlier, table.MaxQueued)
-
-	run := &submission{call: Call{Component: component, Actor: e.actor}, draft: table.Run, maxQueued: queueLimit}
-	if err := insertBatches(e.tx, []*submission{run}); err != nil {
-		return "", err
-	}
-	if run.refusal != nil {
-		// Nothing takes the earlier runs' place, so they go on.
-		return "the component's queue is at maxQueued", nil
-	}
-	for _, b := range replaced {
-		e.stopBatch(e.byKey[b.Key], batch.Replaced())
-	}
-	return "", e.applyRequests()
 }
-
-// unfinishedCronRuns gives the keys of the component's earlier runs. A deleted run counts until its pods are gone.
-func unfinishedCronRuns(t *tx, component string) ([]int64, error) {
-	return column[int64](t, `
-		SELECT key FROM batches
-		WHERE component = $1 AND origin = 'Cron' AND ended IS NULL AND (NOT removed OR live > 0)
-		ORDER BY key
-		LIMIT $2`,
-		component, chunk)
-}
-
-// CronSubmitter is the name under which cron runs are submitted.
-const CronSubmitter = "cron"

@@ -14,8 +14,9 @@ import (
 // An input is an uploaded file, and its id is its digest. Knowing an id is not enough to use it: the caller must
 // have uploaded those bytes, or be copying or restarting a batch that has them.
 //
-// Batches keep their inputs, and so does an upload that no request has followed yet, for a day. Uploads are counted, so
-// that one command's file does not go with the batch of another that used the same bytes a moment earlier.
+// Batches and schedules keep their inputs, and so does an upload that no request has followed yet, for a day. Uploads are
+// counted, so that one command's file does not go with the batch of another that used the same bytes a moment earlier.
+// The record of who uploaded an input lasts as long as the input, so a schedule's runs may use its files as their owner.
 
 // uploadHold is how long an upload that no request uses is kept.
 const uploadHold = 24 * time.Hour
@@ -114,7 +115,16 @@ func lockInputs(t *tx, call Call, ids []string, batchName string) (lockedInputs,
 
 // giveTo has a batch keep the inputs, in the place of one upload of each by the owner.
 func (l lockedInputs) giveTo(t *tx, batchKey int64, owner string) {
+	l.keepFor(t, batchKey)
+	l.useUploadsOf(t, owner)
+}
+
+func (l lockedInputs) keepFor(t *tx, batchKey int64) {
 	t.queue(`INSERT INTO batch_inputs SELECT $1, unnest($2::bigint[]) ON CONFLICT DO NOTHING`, batchKey, l.keys)
+}
+
+// useUploadsOf counts one of the owner's uploads of each input as used.
+func (l lockedInputs) useUploadsOf(t *tx, owner string) {
 	t.queue(`
 		UPDATE uploads SET unused = unused - 1
 		WHERE owner = $2 AND input = ANY (ARRAY(
@@ -127,16 +137,41 @@ func useSubmittedInputs(t *tx, batchKey int64, call Call, draft *Draft) error {
 	if len(draft.fileIDs) == 0 {
 		return nil
 	}
-	found, err := lockInputs(t, call, draft.fileIDs, draft.CopyOf)
+	found, err := lockDraftInputs(t, call, draft)
 	if err != nil {
 		return err
 	}
+	found.keepFor(t, batchKey)
+	// A schedule used its uploads when it was set. Any others of the same bytes are meant for other requests.
+	if draft.Batch.Schedule == "" {
+		found.useUploadsOf(t, call.uploader())
+	}
+	return nil
+}
+
+// useScheduleInputs checks the files of a schedule's request, and has the schedule keep them and no others.
+func useScheduleInputs(t *tx, scheduleKey int64, call Call, draft *Draft) error {
+	found, err := lockDraftInputs(t, call, draft)
+	if err != nil {
+		return err
+	}
+	t.queue(`DELETE FROM schedule_inputs WHERE schedule = $1 AND input <> ALL (coalesce($2::bigint[], '{}'))`, scheduleKey, found.keys)
+	t.queue(`INSERT INTO schedule_inputs SELECT $1, unnest($2::bigint[]) ON CONFLICT DO NOTHING`, scheduleKey, found.keys)
+	found.useUploadsOf(t, call.uploader())
+	return nil
+}
+
+// lockDraftInputs locks the files of a draft. It refuses one that the caller may not use, or that is over a limit.
+func lockDraftInputs(t *tx, call Call, draft *Draft) (lockedInputs, error) {
+	found, err := lockInputs(t, call, draft.fileIDs, draft.CopyOf)
+	if err != nil {
+		return lockedInputs{}, err
+	}
 	stored := plan.StoredFiles{Sizes: found.sizes, Limits: call.FileLimits}
 	if problems := stored.CheckSubmission(draft.submission); problems != nil {
-		return problems
+		return lockedInputs{}, problems
 	}
-	found.giveTo(t, batchKey, call.uploader())
-	return nil
+	return found, nil
 }
 
 // useRestartInputs is useSubmittedInputs for the files of a restart. defaults are those of the batch.
@@ -179,7 +214,9 @@ func (l *Leader) ReviewInputs(ctx context.Context) (more bool, err error) {
 			due)
 		t.queue(`
 			DELETE FROM inputs i
-			WHERE key = ANY ($1) AND review_at IS NULL AND NOT EXISTS (SELECT FROM batch_inputs WHERE input = i.key OFFSET 0)`,
+			WHERE key = ANY ($1) AND review_at IS NULL
+				AND NOT EXISTS (SELECT FROM batch_inputs WHERE input = i.key OFFSET 0)
+				AND NOT EXISTS (SELECT FROM schedule_inputs WHERE input = i.key OFFSET 0)`,
 			due)
 		more = len(due) == reapStep
 		return nil

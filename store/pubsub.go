@@ -32,6 +32,7 @@ const (
 	TopicLease                        // the lease was given up
 	TopicDeliveries                   // a webhook may be due
 	TopicRunnerLogs                   // someone wants the log of a job in a shared pod
+	TopicSchedules                    // a schedule's next tick has changed
 )
 
 // allTopics has every bit set.

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-	"github.com/robfig/cron/v3"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/allocate"
@@ -28,6 +27,7 @@ components:
     resources: {requests: {cpu: 500m, memory: 1Gi}}
     jobLabels: {team: rocks}
     podSecurity: restricted
+    cron: {schedules: ["@yearly"], concurrency: Allow}
     podTemplate: {spec: {serviceAccountName: compute}}
 `
 
@@ -129,6 +129,8 @@ func (s snapshot) populate(url string) {
 	h.sequence()
 	h.failWebhook()
 	h.leaveInTrouble()
+	h.leaveSchedule()
+	h.leaveLater()
 	h.leavePipeline()
 	h.leaveRunnerAtWork()
 	h.leaveSharing()
@@ -162,16 +164,6 @@ func (h snapshotHistory) submitKeyedJob() {
 	h.call.Key = &store.IdempotencyKey{Route: "POST /jobs", Key: "once", Digest: []byte{1}, Reply: []byte(`{}`)}
 	draft := h.draft(plan.Job(h.component.Revision, api.JobScheduleDescription{JobID: "single", Payload: "alone"}))
 	h.check(h.store.Submit(h.Context(), h.call, draft, h.component.MaxQueued))
-}
-
-func (h snapshotHistory) beginCron() {
-	schedule, err := cron.ParseStandard("@yearly")
-	h.check(err)
-	_, err = h.leader.RunCron(h.Context(), store.CronTable{
-		Schedules: map[string]cron.Schedule{"@yearly": schedule}, MaxQueued: h.component.MaxQueued,
-		Run: h.draft(plan.Job(h.component.Revision, api.JobScheduleDescription{})),
-	})
-	h.check(err)
 }
 
 // failWebhook leaves one delivery that has failed and others that were never tried.

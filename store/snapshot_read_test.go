@@ -55,6 +55,14 @@ func (s snapshot) readAll(opened *store.Store, leader *store.Leader) map[string]
 		reading["last-step"] = h.readBatch(h.batch("last-step"))
 		reading["files"] = h.readFiles()
 	}
+	if schedule := h.scheduleOfUser(); schedule != nil {
+		reading["schedule"] = h.readSchedule(schedule)
+	}
+	if h.hasLater() {
+		for _, id := range laterBatches {
+			reading[id] = h.readBatch(h.batch(id))
+		}
+	}
 	reading["sharing"] = h.readSharing()
 	reading["clusters"] = h.readClusters()
 	reading["usage"] = h.readUsage()
@@ -205,6 +213,12 @@ func (s snapshot) carryOn(opened *store.Store, leader *store.Leader) {
 	}
 	if h.hasPipeline() {
 		h.finishPipeline()
+	}
+	if schedule := h.scheduleOfUser(); schedule != nil {
+		h.runScheduleAgain(schedule)
+	}
+	if h.hasLater() {
+		h.addJob(h.batch("open").Name, api.JobScheduleDescription{DependsOn: []string{"added"}})
 	}
 	if found, err := leader.ReapRound(ctx); !found {
 		s.Errorf("the removed batch was not reaped: %v", err)

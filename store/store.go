@@ -36,6 +36,8 @@
 //	selection*.go           requests on all that matches a selector or a submitter
 //	stop.go, restart*.go    stopping and restarting
 //	pause.go                holding a whole component
+//	schedules.go            setting, suspending and deleting schedules; their rows are in schedule_rows.go
+//	schedule_runs.go        submitting a schedule's run, at a tick or by request
 //	report.go               a job's report on itself
 //	idempotency.go          answering a repeated request with its first reply
 //	max_queued.go           the limit on a component's queued jobs
@@ -44,6 +46,7 @@
 //
 //	read*.go                one job or batch, and why a job is queued
 //	list*.go                lists, with their filters, search and paging
+//	schedule_reads.go       schedules, with their latest runs
 //	wait_counts.go          the counts that decide a wait
 //	batch_copy.go           the request that would submit a job or batch again
 //	logs.go                 the stored ends of pods' logs, which the worker also writes here
@@ -71,7 +74,8 @@
 //	turns.go, set_aside.go  finding the batches that have work; those on which it keeps failing
 //	backlog.go              carrying batch-wide requests to their jobs; ending backoffs and waits for startAt
 //	*_dependencies.go       carrying results to the batches and jobs that wait for them
-//	cron.go                 scheduled runs
+//	schedule_ticks.go       finding the schedules that are due, and dealing with their ticks
+//	cron.go                 what is special about a component's cron
 //	cleanup.go              deleting removed and expired rows
 //
 // Runners, for batches that reuse pods:

@@ -33,11 +33,25 @@ func (r contractRoute) path(batchName, jobName string) string {
 	query := map[string]string{
 		"wait": "?timeout=0&job=" + jobName, "getEvents": "?after=not-a-cursor", "getDeleted": "?id=a", "getJobFile": "?path=a",
 	}[r.id]
-	return strings.NewReplacer("{batchName}", batchName, "{jobName}", jobName).Replace(r.pattern) + query
+	return strings.NewReplacer("{batchName}", batchName, "{jobName}", jobName, "{scheduleName}", "a").Replace(r.pattern) + query
 }
 
+// namesBatch reports whether the route's path names a batch or one of its jobs.
+func (r contractRoute) namesBatch() bool {
+	return strings.Contains(r.pattern, "{") && !r.namesSchedule()
+}
+
+func (r contractRoute) namesSchedule() bool { return strings.Contains(r.pattern, "{scheduleName}") }
+
 func (r contractRoute) body() any {
-	return map[string]any{"createJob": heldJob, "createBatch": heldBatch(1), "updateBatch": `{"priority": 1}`, "putJobReport": `{}`}[r.id]
+	return map[string]any{
+		"createJob":    heldJob,
+		"createBatch":  heldBatch(1),
+		"addBatchJobs": `{"jobScheduleDescriptions": [{}]}`,
+		"updateBatch":  `{"priority": 1}`,
+		"putJobReport": `{}`,
+		"putSchedule":  scheduled(rarely, heldJob),
+	}[r.id]
 }
 
 // privateReads show what jobs are given or have made.
@@ -105,7 +119,7 @@ func TestAccessEveryRouteChecksTokenRoleAndComponent(t *testing.T) {
 				withToken(e.Client, token).Expect(403, r.method, path, r.body())
 			}
 		}
-		if strings.Contains(r.pattern, "{") {
+		if r.namesBatch() {
 			withToken(e.Component("other"), "outsider").Expect(404, r.method, path, r.body())
 		}
 	}
@@ -193,6 +207,9 @@ func TestAccessJobTokenReachesOnlyItselfAndItsChildren(t *testing.T) {
 				[]api.Exclusion{{Name: child.Name, Reason: "ChildJob"}},
 			)
 			wantSame(t, "with includeGenerated", harness.Decode[api.WaitResult](t, e.Get(wait+"&includeGenerated")).Counts.Total, 2)
+			open := job.SubmitBatch(`{"suspend": true, "open": true}`)
+			job.Post("/batches/"+open.Name+"/jobs", `{"jobScheduleDescriptions": [{}]}`)
+			job.Post("/batches/"+open.Name+"/close", nil)
 			job.Post("/jobs/"+child.Name+"/stop", nil)
 			job.Expect(403, "DELETE", "/jobs/"+child.Name, nil)
 

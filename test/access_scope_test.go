@@ -132,7 +132,7 @@ func TestAccessEveryRouteHidesAnotherOwnersBatch(t *testing.T) {
 
 	// On its own batches, a scope takes nothing away.
 	for _, r := range contractRoutes() {
-		if !strings.Contains(r.pattern, "{") {
+		if !r.namesBatch() {
 			continue
 		}
 		codes := map[string]int{}
@@ -156,7 +156,7 @@ func TestAccessScopeIsJudgedForEachGrant(t *testing.T) {
 	wantSame(t, "limits", harness.Decode[api.Caller](t, staff.Get("/me")).Limits["compute"],
 		api.CallerLimits{OwnOnly: true, RoleOverOthers: api.RoleViewer, MaxPriority: new(int32(10))})
 	for _, r := range contractRoutes() {
-		if !strings.Contains(r.pattern, "{") {
+		if !r.namesBatch() {
 			continue
 		}
 		code := http.StatusForbidden

@@ -57,7 +57,7 @@ func New(settings *config.Auth, previous *Authenticator) *Authenticator {
 
 // tokenHolder makes the caller of a configured token. Tokens of one name are one owner, so a token can be replaced.
 func tokenHolder(token config.Token) *Caller {
-	return &Caller{Name: token.Name, Key: "token " + token.Name, grants: []grant{{
+	return &Caller{Name: token.Name, Key: "token " + token.Name, tokenName: token.Name, grants: []grant{{
 		role:        token.Role,
 		components:  token.Components,
 		ownOnly:     token.Scope == config.ScopeOwn,

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // A Caller is whoever sent a request.
@@ -13,6 +14,11 @@ type Caller struct {
 	Key     string // tells apart callers that share a name
 	grants  []grant
 	expires time.Time // zero for a token that does not expire
+
+	// These say how it was let in. See IdentityIn.
+	tokenName string
+	issuer    string
+	claims    []batch.Claim
 }
 
 // A grant is one role in some components.
@@ -78,6 +84,11 @@ func (c *Caller) maxPriorityIn(component string) *int32 {
 		}
 	}
 	return highest
+}
+
+// Confined reports whether the limits keep a caller to its own work, for something that needs a role.
+func Confined(limits api.CallerLimits, needed api.Role) bool {
+	return limits.OwnOnly && !Covers(limits.RoleOverOthers, needed)
 }
 
 // Covers reports whether role may do all that needed may. A job's role has

@@ -13,6 +13,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/config"
 )
 
@@ -56,7 +57,9 @@ func (a *Authenticator) authenticateOIDC(ctx context.Context, token string) (*Ca
 		if caller == nil {
 			caller = entry.caller(claims, expires)
 		}
-		caller.grants = append(caller.grants, entry.grants(claims)...)
+		caller.addRoles(entry.OIDC, func(claim batch.Claim) bool {
+			return slices.Contains(claimValues(claims, claim.Name), claim.Value)
+		})
 	}
 	if caller == nil {
 		return nil, failure
@@ -73,23 +76,25 @@ func (e oidcEntry) caller(claims map[string]any, expires time.Time) *Caller {
 		Name:    printable(name),
 		Key:     "oidc " + e.Issuer + " " + cmp.Or(subject, name),
 		expires: expires,
+		issuer:  e.Issuer,
 	}
 }
 
-// grants lists the roles that the entry gives for a verified token's claims.
-func (e oidcEntry) grants(claims map[string]any) []grant {
-	var grants []grant
-	for _, role := range e.Roles {
-		if slices.Contains(claimValues(claims, role.Claim), role.Value) {
-			grants = append(grants, grant{
-				role:        role.Role,
-				components:  role.Components,
-				ownOnly:     role.Scope == config.ScopeOwn,
-				maxPriority: role.MaxPriority,
-			})
+// addRoles gives the caller the entry's roles for the claims that it holds.
+func (c *Caller) addRoles(entry config.OIDC, holds func(batch.Claim) bool) {
+	for _, role := range entry.Roles {
+		claim := batch.Claim{Audience: entry.Audience, Name: role.Claim, Value: role.Value}
+		if !holds(claim) {
+			continue
 		}
+		c.claims = append(c.claims, claim)
+		c.grants = append(c.grants, grant{
+			role:        role.Role,
+			components:  role.Components,
+			ownOnly:     role.Scope == config.ScopeOwn,
+			maxPriority: role.MaxPriority,
+		})
 	}
-	return grants
 }
 
 // claimedIssuer reads iss unverified, only to choose among configured issuers.

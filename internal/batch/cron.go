@@ -9,6 +9,46 @@ import (
 // everyHour is the hour field, a bit for each hour, of a schedule that names all 24.
 const everyHour = 1<<24 - 1
 
+// A Timetable is the cron expressions of one schedule: one for a user's, and up to twenty for a component's.
+// Each is keyed by a text that changes whenever its ticks do, so that a changed one starts afresh.
+type Timetable map[string]cron.Schedule
+
+// Progress gives the time up to which the ticks of each of a timetable's expressions have been dealt with.
+// An expression that it lacks is new, and counts from the present.
+type Progress map[string]time.Time
+
+// Advance deals with all ticks up to now. It reports whether there were any, and gives the progress after them.
+func (t Timetable) Advance(before Progress, now time.Time) (due bool, after Progress) {
+	after = Progress{}
+	for text, expression := range t {
+		ticked, through := Tick(expression, before.of(text, now), now)
+		after[text] = through
+		if ticked {
+			due = true
+		}
+	}
+	return due, after
+}
+
+// Next gives the first tick that has not been dealt with, or zero if there is none.
+func (t Timetable) Next(progress Progress, now time.Time) time.Time {
+	var next time.Time
+	for text, expression := range t {
+		tick := NextTick(expression, progress.of(text, now))
+		if !tick.IsZero() && (next.IsZero() || tick.Before(next)) {
+			next = tick.UTC()
+		}
+	}
+	return next
+}
+
+func (p Progress) of(text string, now time.Time) time.Time {
+	if through, known := p[text]; known {
+		return through
+	}
+	return now
+}
+
 // Tick reports whether the schedule has ticked after since and up to now, and
 // gives the time from which to look for the next tick. Missed ticks count as one.
 func Tick(schedule cron.Schedule, since, now time.Time) (due bool, through time.Time) {
@@ -76,7 +116,7 @@ func offsetAt(moment time.Time, zone *time.Location) time.Duration {
 	return time.Duration(seconds) * time.Second
 }
 
-// Replaced is the cause of a cron run that the next one stops.
+// Replaced is the cause of a schedule's run that the next one stops.
 func Replaced() Cause {
-	return Cause{Reason: ReasonStopRequested, Message: "The next cron run replaced this one."}
+	return Cause{Reason: ReasonStopRequested, Message: "The next run of its schedule replaced this one."}
 }

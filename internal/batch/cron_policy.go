@@ -1,13 +1,13 @@
 package batch
 
-// A CronPolicy says what a tick does while earlier runs of the same component are unfinished.
-type CronPolicy int
+// A CronPolicy says what a tick does while earlier runs of the same schedule are unfinished.
+type CronPolicy string
 
-// The policies, which are the values of `cron.concurrency`.
+// The policies, which are the values of `concurrency`.
 const (
-	CronAllow   CronPolicy = iota // start another run beside them
-	CronForbid                    // skip the tick
-	CronReplace                   // stop them, and start the new run without waiting for them
+	CronAllow   CronPolicy = "Allow"   // start another run beside them
+	CronForbid  CronPolicy = "Forbid"  // skip the tick
+	CronReplace CronPolicy = "Replace" // stop them, and start the new run without waiting for them
 )
 
 // DependsOnEarlierRuns reports whether a tick has to look for unfinished runs at all.

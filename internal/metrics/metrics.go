@@ -28,6 +28,7 @@ type Metrics struct {
 
 	requests           *prometheus.CounterVec
 	attempts           *prometheus.CounterVec
+	scheduleTicks      *prometheus.CounterVec
 	webhookTries       *prometheus.CounterVec
 	kubernetesRequests *prometheus.CounterVec
 	kubernetesErrors   *prometheus.CounterVec
@@ -60,6 +61,9 @@ func New() *Metrics {
 		attempts: f.counter("batchyard_attempts_ended_total",
 			"Attempts that held a slot and ended.",
 			"component", "phase", "reason"),
+		scheduleTicks: f.counter("batchyard_schedule_ticks_total",
+			"Ticks of schedules. The result is Submitted, or the reason why nothing was.",
+			"component", "result"),
 		webhookTries: f.counter("batchyard_webhook_tries_total",
 			"Tries at sending a webhook.",
 			"component", "result"),
@@ -145,6 +149,11 @@ func (m *Metrics) Ended(attempt *batch.Attempt) {
 		delay := max(0, time.Since(attempt.Ended).Seconds())
 		m.writeBackTime.WithLabelValues(attempt.Component).Observe(delay)
 	}
+}
+
+// ScheduleTicked counts one tick. result is Submitted, or one of the few reasons for which a tick is skipped.
+func (m *Metrics) ScheduleTicked(component, result string) {
+	m.scheduleTicks.WithLabelValues(component, result).Inc()
 }
 
 // WebhookTried counts one try.

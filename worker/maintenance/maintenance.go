@@ -1,6 +1,6 @@
 // Package maintenance runs the leader's loops that need no cluster, and so go
 // on while it is away. They bring changes to queued jobs, delete old
-// rows and files, sum up usage, and start cron runs.
+// rows and files, sum up usage, and submit the runs of schedules.
 package maintenance
 
 import (
@@ -37,8 +37,7 @@ type Store interface {
 
 	SumUsage(ctx context.Context) (more bool, err error)
 
-	KeepCronOf(ctx context.Context, components []string) error
-	RunCron(ctx context.Context, table store.CronTable) (store.CronResult, error)
+	ScheduleStore
 }
 
 // Options are what the Service needs.
@@ -48,20 +47,19 @@ type Options struct {
 	Loops  *loop.Supervisor
 	Clock  timing.Clock
 	Logger *slog.Logger
+
+	// RunnerObstacle says why a component's jobs cannot have runners, or is empty. Optional.
+	RunnerObstacle func(component string) string
 }
 
 // A Service is the maintenance loops of one leadership.
 type Service struct {
 	Options
-
-	// Only the cron loop uses these.
-	cronConfig *config.Config       // the one that cronDueAt is for
-	cronDueAt  map[string]time.Time // by component: when to ask the store again
 }
 
 // New makes a Service. It does nothing until Start.
 func New(options Options) *Service {
-	return &Service{Options: options, cronDueAt: map[string]time.Time{}}
+	return &Service{Options: options}
 }
 
 // Start runs the loops until ctx ends.
@@ -85,7 +83,7 @@ func (s *Service) Start(ctx context.Context) {
 	s.Loops.Repeat(ctx, loop.Loop{Name: "delete files from the bucket", Step: loop.Drain(s.Store.FreeObjects)})
 
 	s.Loops.Repeat(ctx, loop.Loop{Name: "sum up usage", Step: loop.Drain(s.Store.SumUsage)})
-	s.Loops.Repeat(ctx, loop.Loop{Name: "start cron runs", Step: s.startCronRuns})
+	newTicker(s.Options).start(ctx)
 }
 
 // workOff starts the loop that gives turns to the batches in a backlog.
