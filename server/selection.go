@@ -67,7 +67,7 @@ func (c *call) parseSelection(params api.StopSelectedParams) (store.Selection, e
 	}
 	if key := keyThatExcludesBlank(chosen.Selector); key != "" {
 		p.refuse("selector",
-				"excludes a blank value of %s, as when a variable is not set. That would match nearly everything, so nothing was done", key)
+			"excludes a blank value of %s, as when a variable is not set. That would match nearly everything, so nothing was done", key)
 	}
 	return chosen, p.err()
 }
