@@ -64,6 +64,9 @@ func (i changeInput) isSubmit() bool { return i.body && slices.Contains(i.parame
 // is sent to it is probably one more filter, and no older caller counts on its being ignored.
 func (i changeInput) isSelection() bool { return slices.Contains(i.parameters, "selector") }
 
+// takesOwner reports whether the route changes the caller's own schedule unless a parameter names another's.
+func (i changeInput) takesOwner() bool { return slices.Contains(i.parameters, "owner") }
+
 // bulkRoutes stop, delete or start many jobs at once, so a filter that they ignored would do harm.
 var bulkRoutes = []route{
 	{"POST", "/jobs/stop"},
@@ -75,6 +78,7 @@ var bulkRoutes = []route{
 	{"POST", "/pause"},
 	{"POST", "/unpause"},
 	{"POST", "/batches/{batchName}/stop"},
+	{"POST", "/batches/{batchName}/close"},
 	{"POST", "/batches/{batchName}/restart"},
 	{"POST", "/batches/{batchName}/copy"},
 	{"POST", "/batches/{batchName}/resume"},
@@ -115,6 +119,9 @@ var (
 // Where ignoring it does no harm, it may warn. known says whether some other route takes the parameter.
 func (c *call) checkIgnoredParameter(name, value string, known bool) error {
 	input := c.changeInput()
+	if input.takesOwner() && name == "owner" && strings.TrimSpace(value) == "" {
+		return invalid(name, "is blank, so nothing was done; leave it out to mean your own schedule")
+	}
 	if c.request.Method == http.MethodGet || slices.Contains(input.parameters, name) {
 		return nil
 	}
@@ -135,6 +142,8 @@ func (c *call) checkIgnoredParameter(name, value string, known bool) error {
 	switch {
 	case slices.Contains(input.parameters, meant):
 		return invalid(name, "is not a parameter; did you mean %s?", meant)
+	case input.takesOwner() && selectionWords[meant] == "submittedBy":
+		return invalid(name, "is not a parameter, so nothing was done; name another's schedule by its owner, as in ?owner=token+ci")
 	case belongsElsewhere && !input.isSubmit(), c.isBulkChange() && isFilter:
 		return invalid(name, "is not a parameter of this route, so nothing was done%s", c.pointToSelection(meant))
 	case meant == "component" && c.wouldActOnWrongComponent(value):

@@ -43,7 +43,7 @@ func (s *Server) PutSchedule(_ http.ResponseWriter, r *http.Request, name string
 		c.fail(invalid("scheduleName", "%s", fault))
 		return
 	}
-	// No other route that is like a submit takes an owner. Ignoring it here would set the caller's schedule, and not the one meant.
+	// If it were ignored, the caller's own schedule would be set in the place of the one that was meant.
 	if owner := r.URL.Query().Get("owner"); owner != "" && owner != c.owner() {
 		c.fail(invalid("owner", "only its owner can set a schedule, since its runs act for that owner; leave this out to set your own"))
 		return
@@ -57,6 +57,9 @@ func (s *Server) PutSchedule(_ http.ResponseWriter, r *http.Request, name string
 	dryRun := orElse(params.DryRun, false)
 	c.routine = dryRun
 	sample := store.NewDraft(submission, c.component.Revision, c.component.RevisionName, c.caller.Name)
+	if limit := c.component.MaxQueued; limit > 0 && sample.Len() > limit {
+		c.warnOnce(fmt.Sprintf("a run has %d jobs, so every tick is skipped while the component's maxQueued is %d", sample.Len(), limit))
+	}
 	c.answerSchedule(s.store.PutSchedule(c.ctx, c.storeCall(), wanted, sample, dryRun))
 }
 

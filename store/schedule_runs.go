@@ -72,6 +72,12 @@ func (s *Store) RunSchedule(ctx context.Context, call Call, run *Run) error {
 		defer release()
 	}
 
+	release, err := s.admitScheduleChange(ctx, idOf(run.schedule))
+	if err != nil {
+		return err
+	}
+	defer release()
+
 	giveUp := time.Now().Add(lockedRunTimeout)
 	for {
 		err := s.request(run.inOwnersScope(ctx), call, func(e *edit) error { return e.runByRequest(run) })
@@ -89,8 +95,6 @@ func (e *edit) runByRequest(run *Run) error {
 	id := idOf(run.schedule)
 	if run.schedule.Configured() {
 		addConfiguredSchedule(e.tx, id.Component)
-	} else if err := refuseBesideFirstRelease(e.tx, "schedules"); err != nil {
-		return err
 	}
 	locked, err := loadSchedule(e.tx, id, lockSchedule)
 	if err != nil {
@@ -109,6 +113,12 @@ func (e *edit) runByRequest(run *Run) error {
 // submitRun submits a run as its schedule's policy allows, and records it on the schedule's locked row.
 // After an error, a *batch.Skip included, the transaction must be rolled back.
 func (e *edit) submitRun(locked *batch.Schedule, run *Run) error {
+	if !locked.Configured() {
+		if err := refuseBesideFirstRelease(e.tx, "schedules"); err != nil {
+			return err
+		}
+	}
+
 	policy := run.schedule.Policy
 	var unfinished []int64
 	var err error

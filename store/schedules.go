@@ -26,7 +26,7 @@ func (s *Store) PutSchedule(
 	ctx context.Context, call Call, wanted *batch.Schedule, sample *Draft, dryRun bool,
 ) (schedule *batch.Schedule, err error) {
 	wanted.Work = int32(sample.work())
-	err = s.write(ctx, func(t *tx) error {
+	err = s.changeSchedule(ctx, idOf(wanted), func(t *tx) error {
 		if err := refuseBesideFirstRelease(t, "schedules"); err != nil {
 			return err
 		}
@@ -109,7 +109,7 @@ func defineSchedule(t *tx, s, wanted *batch.Schedule) error {
 func (s *Store) SuspendSchedule(
 	ctx context.Context, component *config.Component, id ScheduleID, suspended bool,
 ) (schedule *batch.Schedule, err error) {
-	err = s.write(ctx, func(t *tx) error {
+	err = s.changeSchedule(ctx, id, func(t *tx) error {
 		schedule, err = lockUsersSchedule(t, component, id)
 		if err != nil {
 			return err
@@ -127,13 +127,32 @@ func (s *Store) SuspendSchedule(
 
 // DeleteSchedule deletes a user's schedule, and lets go of its files. Its runs stay.
 func (s *Store) DeleteSchedule(ctx context.Context, component *config.Component, id ScheduleID) error {
-	return s.write(ctx, func(t *tx) error {
+	return s.changeSchedule(ctx, id, func(t *tx) error {
 		schedule, err := lockUsersSchedule(t, component, id)
 		if err != nil {
 			return err
 		}
 		t.queue(`DELETE FROM schedules WHERE key = $1`, schedule.Key)
 		return nil
+	})
+}
+
+// changeSchedule runs a request's transaction that locks a schedule.
+func (s *Store) changeSchedule(ctx context.Context, id ScheduleID, body func(*tx) error) error {
+	release, err := s.admitScheduleChange(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer release()
+	return s.write(ctx, body)
+}
+
+// admitScheduleChange is admitChange for a schedule. A tick holds the schedule's lock for as long as
+// its run takes to store, and the requests that wait for it must not take up all connections meanwhile.
+func (s *Store) admitScheduleChange(ctx context.Context, id ScheduleID) (release func(), err error) {
+	line := batchRef{component: id.Component, name: id.asInRuns()} // it has spaces, and so is no batch's name
+	return s.admission.wait(ctx, "other changes to the schedule", func(ctx context.Context) (func(), error) {
+		return s.admission.changes.Acquire(ctx, line)
 	})
 }
 

@@ -113,6 +113,10 @@ request:
 	wantSame(t, "the request in a list", listed[1].Request, nil)
 
 	single := runSchedule(e.Client, "another")
+	// Each of these is meant for another's schedule, and must not delete the caller's own.
+	for _, query := range []string{"owner=", "owner=a&owner=b", "onwer=a", "user=a", "submittedBy=a"} {
+		e.Expect(422, "DELETE", "/schedules/another?"+query, nil)
+	}
 	e.Expect(200, "DELETE", "/schedules/another", nil)
 	e.Expect(404, "DELETE", "/schedules/another", nil)
 	wantSame(t, "the schedule of a run that stays", e.Job(single.Name).Schedule, "another")
@@ -205,6 +209,8 @@ func TestScheduleSaysWhyATickSubmittedNothing(t *testing.T) {
 	reload("    maxQueued: 2")
 	tickAndWant("QueueFull", "maxQueued is 2")
 	wantRefusal(t, e.Do("POST", "/schedules/a/run", nil), 429, "maxQueued")
+	tooMany := harness.Decode[api.Schedule](t, e.Expect(200, "PUT", "/schedules/a?dryRun", scheduled(rarely, heldBatch(3))))
+	wantSame(t, "warnings of a run that can never fit", len(tooMany.Warnings), 1)
 	reload("    forbidOverrides: [command]")
 	tickAndWant("RequestInvalid", "request.jobScheduleDescriptions[0].command")
 	wantInvalid(t, e.Do("POST", "/schedules/a/run", nil), "request.jobScheduleDescriptions[0].command")

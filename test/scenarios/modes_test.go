@@ -47,6 +47,7 @@ var ownPodsOnly = map[string][]string{
 	"They run no job": {
 		"TestAScaleDownStopsTheDependantsOfWhatItRemoves",
 		"TestCursorOutsideRetentionIsRefused",
+		"TestEachTickOfAScheduleSubmitsOneRunOnTwoReplicas",
 		"TestEventThatCommitsLateIsNotSkipped",
 		"TestEventsAreFilteredByJobAndBySelector",
 		"TestEventsResumeOnAnotherReplicaFromAnyEvent",
