@@ -15,7 +15,6 @@ HAS_WHEEL_TOOLS = python3 -c 'import pip, flit_core' 2>/dev/null
 WHEEL_NEEDS = needs a python3 on PATH that has pip and flit-core: see CONTRIBUTING.md
 OASDIFF = go tool -modfile=tools/oasdiff/go.mod oasdiff
 RELEASES = $(patsubst released/%/openapi.yaml,%,$(wildcard released/*/openapi.yaml))
-LAST_RELEASE = $(shell awk 'NF { version = $$1 } END { print version }' released/commits.txt)
 # Go's tools pass over a directory whose name begins with an underscore.
 RELEASE_SOURCES = bin/_released
 
@@ -62,11 +61,8 @@ compat: ## Fail if openapi.yaml or the Go package api would break a client of an
 			released/$$release/openapi.yaml openapi.yaml; \
 	done
 
-upgrade: build ## Roll from the last release's binary to this one while a batch runs
-	tools/release-source.sh $(LAST_RELEASE) $(RELEASE_SOURCES)/$(LAST_RELEASE)
-	go build -C $(RELEASE_SOURCES)/$(LAST_RELEASE) -buildvcs=false -o batchyard ./cmd/batchyard
-	go test -tags upgrade -count 1 $(TESTFLAGS) ./test/upgrade \
-		-args -old '$(CURDIR)/$(RELEASE_SOURCES)/$(LAST_RELEASE)/batchyard' -new '$(CURDIR)/bin/batchyard'
+upgrade: build ## Roll from each release's binary to this one while a batch runs
+	tools/upgrade.sh $(RELEASE_SOURCES) $(TESTFLAGS)
 
 snapshot: ## Record the commit, contract, migrations and a populated database in released/
 	@git diff --quiet HEAD -- . ':!released' || { echo 'Commit your changes first: the snapshot records HEAD as the release.'; exit 1; }

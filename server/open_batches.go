@@ -36,8 +36,8 @@ func (c *call) prepareAddition(open batch.OpenBatch, addition *batch.Addition, o
 	if err := c.checkMayReadAfter(addition.Submission); err != nil {
 		return change{}, err
 	}
-	if err := c.checkFitsBudgets(addition.Submission); err != nil {
-		return change{}, err
+	if problems := c.rules().CheckBudgets(addition.Submission, open.KeptRevision); problems != nil {
+		return change{}, problems
 	}
 
 	added := store.NewAddedJobs(open, addition)

@@ -33,7 +33,7 @@ func (r Rules) Check(submission *batch.Submission, submitter Submitter, copyOf s
 			return problem(setting, "%s", obstacle)
 		}
 	}
-	if problems := r.CheckBudgets(submission); problems != nil {
+	if problems := r.CheckBudgets(submission, r.Component.Revision); problems != nil {
 		return problems
 	}
 	return submitter.LimitPriority(submission, copyOf)

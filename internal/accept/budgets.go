@@ -12,11 +12,11 @@ import (
 const maxBudgetProblems = 20
 
 // CheckBudgets refuses a submission with a job that could never start, because it needs more than a whole budget.
-func (r Rules) CheckBudgets(submission *batch.Submission) batch.Problems {
+// revision is the one that the jobs will run under.
+func (r Rules) CheckBudgets(submission *batch.Submission, revision *batch.Revision) batch.Problems {
 	if !r.Limits.Budgeted(r.Component.Name) {
 		return nil
 	}
-	revision := r.Component.Revision
 	defaults := batch.SizeOf(submission.Defaults)
 	excessOf := func(own batch.Settings) string {
 		settings := revision.Effective(defaults, batch.SizeOf(own), nil)

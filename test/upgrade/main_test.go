@@ -25,7 +25,7 @@ import (
 )
 
 var (
-	oldBinary = flag.String("old", "", "path of the last release's batchyard")
+	oldBinary = flag.String("old", "", "path of a released batchyard")
 	newBinary = flag.String("new", "", "path of the batchyard under test")
 )
 
