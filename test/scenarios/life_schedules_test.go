@@ -40,7 +40,10 @@ func TestAScheduledBatchRunsWithItsFilesAndIsJudgedWholeAcrossAChangeOfLeader(t 
 	e.AwaitStatus(first.JobStatuses[0].Name, api.StateSucceeded)
 	mustEqual(t, "the output", e.Outputs(first.JobStatuses[0].Name)["report"], "done\n")
 	share.AwaitRuns(1)
-	e = handOver(e)
+	successor := e.Replica()
+	successor.Start()
+	e.Stop()
+	e = successor
 	forbidden := awaitSkipAfter(e.Client, time.Now())
 	mustEqual(t, "the reason", forbidden.Reason, "EarlierRunUnfinished")
 	mustEqual(t, "runs under Forbid", len(forbidden.RecentRuns), 1)
