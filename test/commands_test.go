@@ -137,14 +137,18 @@ func TestNoCommandChangesAnythingOnASlip(t *testing.T) {
 	e.SubmitBatch(heldBatchWithID("nightly"))
 	before := everything(e.Client)
 
-	onlyRead := []string{"list", "get", "wait", "logs", "events", "results", "download", "webhooks failed", "usage"}
+	onlyRead := []string{
+		"list", "get", "wait", "logs", "events", "results", "download", "webhooks failed", "usage", "schedule list", "schedule get",
+	}
 	mayBeBlank := []string{"token", "ca-file", "payload", "id", "delimiter"}
-	plainLists := []string{"file", "each-file", "after"} // no value of these replaces another
+	plainLists := []string{"file", "each-file", "after", "depends-on"} // no value of these replaces another
 	// What each of the other commands needs after its flags.
 	needs := map[string][]string{
 		"submit": {"-"}, "run": {"--", "true"}, "copy": {"nightly"}, "restart": {"nightly"}, "stop": {"nightly"},
 		"suspend": {"nightly"}, "resume": {"nightly"}, "delete": {"nightly"}, "webhooks retry": {"nightly"},
-		"update": {"nightly", "--priority=2"}, "pause": {}, "unpause": {},
+		"update": {"nightly", "--priority=2"}, "pause": {}, "unpause": {}, "close": {"nightly"},
+		"schedule set": {"daily", "--cron=@daily", "--", "true"}, "schedule run": {"daily"}, "schedule delete": {"daily"},
+		"schedule suspend": {"daily"}, "schedule resume": {"daily"},
 	}
 	for _, cmd := range leafCommands(clientCommands()) {
 		name := strings.TrimPrefix(cmd.CommandPath(), "batchyard ")

@@ -106,7 +106,7 @@ func TestRunMakesABatchOfItsFlags(t *testing.T) {
 		"--matrix k=1 --payload x -- true":              "row is its payload",
 		"--strict -- echo ${row.k}":                     "no --matrix",
 		"--outputs out --file sites.csv -- wc":          "out would be taken for the command",
-		"--upstream -- true":                            "give --after too",
+		"--upstream -- true":                            "name them with --after",
 		"--dependency-rule Later -- true":               "Succeeded or Ended",
 		"--max-parallel 2 -- true":                      "a single job",
 		"--after nothing-at-all -- true":                `after: no batch or job matches "nothing-at-all"`,

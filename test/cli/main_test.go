@@ -44,6 +44,11 @@ var components = []string{
 	"narrow",
 	"side-by-side",
 	"short-logs",
+	"later",
+	"open",
+	"open-refusals",
+	"schedules",
+	"skipped",
 }
 
 var (

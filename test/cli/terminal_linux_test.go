@@ -131,6 +131,10 @@ exit 3`})
 	c.onTerminal(0, "get", "@mine").prints("optimiser=adam Failed NonZeroExitCode")
 	c.onTerminal(0, "list", "-o", "wide").prints("2 failed anonymous")
 	c.onTerminal(0, "list", "jobs", "-o", "wide").prints("NonZeroExitCode")
+	c.onTerminal(0, "run", "--open", "--in", "2h").prints("It starts on", "batchyard close")
+	c.onTerminal(0, "list").prints("starts in ", "open")
+	c.onTerminal(0, "schedule", "set", "the-yearly-report", "--cron", "0,30 3 1 JAN *", "--time-zone", "America/Argentina/Buenos_Aires", "--")
+	c.onTerminal(0, "schedule", "list").prints("the-yearly-report 0,30 3 1 JAN *")
 	c.onTerminal(2, "restart", "@mine", "--upstream", "--replicas", "9").prints("replicas")
 }
 

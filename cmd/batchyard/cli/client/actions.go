@@ -32,6 +32,8 @@ type simpleChange struct {
 	onBatch     namedRoute
 	onJob       namedRoute
 	onSelection selectionRoute
+	// onOpenBatches means that the change is for open batches alone, and has only onBatch.
+	onOpenBatches bool
 	// onAll is the body of --all. It is nil for a command without that flag.
 	onAll func(*client, context.Context, *pflag.FlagSet) error
 }
@@ -68,9 +70,18 @@ func (s simpleChange) command(cmd *cobra.Command) *cobra.Command {
 
 // changeNamed makes the change to each target. Like rm, it goes on after an error and reports them all at the end.
 func (s simpleChange) changeNamed(ctx context.Context, c *client, references []string) error {
-	targets, err := c.findAll(ctx, references, forChanging)
+	use := forChanging
+	if s.onOpenBatches {
+		use = forAdding
+	}
+	targets, err := c.findAll(ctx, references, use)
 	if err != nil {
 		return err
+	}
+	for _, t := range targets {
+		if s.onOpenBatches && t.job != nil {
+			return fmt.Errorf("%s is a job; give the name of an open batch", t.label())
+		}
 	}
 	subject := targets[0].label()
 	if len(targets) > 1 {
@@ -187,49 +198,4 @@ func deleteCommand() *cobra.Command {
 		onSelection: deleteSelected,
 	}
 	return deletion.command(cmd)
-}
-
-func updateCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "update NAME",
-		Short: "Change a batch's parallelism, priority or size",
-		Long:  "Change a batch's parallelism, priority or size while it runs, or a single job's priority.\n\n" + namesHelp,
-		Example: `  batchyard update nightly --max-parallel 50
-  batchyard update @mine --priority 10 --count 2000`,
-		Args: arguments(1, 1),
-	}
-	flags := cmd.Flags()
-	maxParallel := flags.Int32("max-parallel", 0, "run at most this `number` of jobs at once; 0 is no limit")
-	priority := flags.Int32("priority", 0, "a higher `number` starts first")
-	count := flags.Int32("count", 0, "grow or shrink the batch to this `number` of jobs; the extra ones are stopped and deleted")
-	cmd.MarkFlagsOneRequired("max-parallel", "priority", "count")
-	ifGiven := func(flag string, value *int32) *int32 {
-		if flags.Changed(flag) {
-			return value
-		}
-		return nil
-	}
-	return changeCommand(cmd, func(ctx context.Context, c *client, args []string) error {
-		t, err := c.find(ctx, args[0], forChanging)
-		if err != nil {
-			return err
-		}
-		update := api.BatchUpdate{
-			MaxParallel: ifGiven("max-parallel", maxParallel),
-			Priority:    ifGiven("priority", priority),
-			Count:       ifGiven("count", count),
-		}
-		if t.isMember() {
-			return fmt.Errorf("%s is one job of a batch; only the whole batch can be updated: %s", t.name(), t.batchName())
-		}
-		if t.job != nil && (update.MaxParallel != nil || update.Count != nil) {
-			return fmt.Errorf("%s is a single job, so only its --priority can change", t.name())
-		}
-		if err := c.confirm(ctx, "Update "+t.label()+"?"); err != nil {
-			return err
-		}
-		return c.sendChange(ctx, repeatable, t.idNote(), func() (*http.Response, error) {
-			return c.api.UpdateBatch(ctx, t.batchName(), update)
-		})
-	})
 }

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
+	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/internal/timing"
 )
 
@@ -68,8 +70,10 @@ func waitError(ctx context.Context, w watch, err error) error {
 
 // pollUntil shows progress until done accepts a state, and returns that state.
 func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) bool) (watchState, error) {
+	c.screenMu.Lock()
 	c.progress.Clear()
 	c.progress = &display.Progress{Screen: c.err, OpenEnded: w.growing}
+	c.screenMu.Unlock()
 	began := time.Now()
 	stall := stallReporter{since: began}
 	var queue queueReporter
@@ -81,9 +85,10 @@ func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) b
 			c.suggestReusePods(ctx, current)
 		}
 		if err != nil || done(state) {
-			c.progress.Clear()
+			c.clearProgress()
 			return state, err
 		}
+		c.sayWhatHolds(w, state)
 		caption := ""
 		if job := state.job; job != nil {
 			caption = joinNonEmpty(", ", string(job.Status), reasonText(*job), reportText(job.Report))
@@ -94,12 +99,33 @@ func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) b
 			queue.update(ctx, c, w, state.counts)
 			stall.update(ctx, c, w, state.counts)
 		}
+		c.screenMu.Lock()
 		c.progress.Update(time.Now(), state.counts, caption)
+		c.screenMu.Unlock()
 
 		pause := min(slowestPoll, max(quickestPoll, time.Since(began)/60))
 		if !timing.Sleep(ctx, pause) {
 			return state, ctx.Err()
 		}
+	}
+}
+
+// sayWhatHolds explains a wait that would otherwise look stuck: its start time is still to come, or its batch is open.
+func (c *client) sayWhatHolds(w watch, state watchState) {
+	c.sayStartTime(state.startAt)
+	// A wait for a goal does not read the batch again, and goes by how it was at first.
+	b := cmp.Or(state.batch, w.batch)
+	if b == nil {
+		return
+	}
+	c.sayStartTime(b.StartAt)
+	if b.Open && c.saidOpen != b.Name {
+		c.saidOpen = b.Name
+		c.sayIsOpen(*b)
+	}
+	c.progress.Note = ""
+	if state.batch != nil && b.Open {
+		c.progress.Note = "still open"
 	}
 }
 
@@ -131,7 +157,8 @@ func (s *stallReporter) update(ctx context.Context, c *client, w watch, counts a
 		c.sayQueueCause(job)
 		return
 	}
-	if job.Reason == "" || job.Reason == "Starting" || job.Reason == s.lastReason {
+	saidAlready := job.Reason == s.lastReason || (job.Reason == batch.ReasonScheduled && job.StartAt.Equal(c.saidStartTime))
+	if job.Reason == "" || job.Reason == "Starting" || saidAlready {
 		return
 	}
 	s.lastReason = job.Reason

@@ -92,9 +92,6 @@ func (f *batchFlags) apply(ctx context.Context, c *client, d *draft) error {
 		d.After[i] = name
 	}
 	if f.rule() != "" {
-		if !hasDependencies(d.BatchScheduleDescription) {
-			return errors.New("--dependency-rule needs something to wait for; give --after too")
-		}
 		d.DependencyRule = f.rule()
 	}
 	return nil

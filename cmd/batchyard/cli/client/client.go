@@ -34,7 +34,7 @@ type client struct {
 	out      display.Screen // for results
 	err      display.Screen // for progress, warnings and summaries
 	progress *display.Progress
-	screenMu sync.Mutex // guards err and progress while transfers run side by side
+	screenMu sync.Mutex // guards err and progress while several goroutines may write
 
 	openInput   func() io.Reader // opens standard input for a file that is given as "-"
 	keyboard    io.Reader        // standard input, for the answer to a question
@@ -43,7 +43,10 @@ type client struct {
 
 	expectOutputs bool // whether this command has asked for the outputs of every job that it starts
 
-	queueReasons []string // those of sayQueueCause that the user has been told
+	// What the user has been told already.
+	queueReasons  []string // those of sayQueueCause
+	saidStartTime time.Time
+	saidOpen      string // a batch's name
 
 	lastSampled      string // the batch whose jobs were last read to see if they are short
 	reuseHintSettled bool   // whether --reuse-pods has been suggested, or found to be refused
@@ -64,6 +67,12 @@ func (c *client) say(format string, args ...any) {
 	defer c.screenMu.Unlock()
 	c.progress.Clear()
 	c.err.Line(format, args...)
+}
+
+func (c *client) clearProgress() {
+	c.screenMu.Lock()
+	defer c.screenMu.Unlock()
+	c.progress.Clear()
 }
 
 // sayFirstFew gives the first few of some warnings about jobs, and counts the rest, as in "3 more " + others.

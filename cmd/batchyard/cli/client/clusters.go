@@ -2,7 +2,6 @@ package client
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -14,19 +13,6 @@ import (
 
 func (c *client) clusters(ctx context.Context) ([]api.Cluster, error) {
 	return call[[]api.Cluster](ctx, c, repeatable, func() (*http.Response, error) { return c.api.GetClusters(ctx) })
-}
-
-// requireClusters refuses a feature if the server is older than clusters and gangs, which came together.
-func (c *client) requireClusters(ctx context.Context, feature string) error {
-	_, err := c.clusters(ctx)
-	if unknownRoute(err) {
-		return tooOldFor(feature)
-	}
-	// A job's own token may not list clusters, but only a server that has the route says so.
-	if reply, ok := errors.AsType[*errorReply](err); ok && reply.Code == http.StatusForbidden {
-		return nil
-	}
-	return err
 }
 
 func (c *client) listClusters(ctx context.Context) error {

@@ -15,7 +15,7 @@ import (
 
 // AddCommands adds the client's commands to the root.
 func AddCommands(root *cobra.Command) {
-	addGroup(root, "submit", "Run jobs", runCommand(), submitCommand(), copyCommand())
+	addGroup(root, "submit", "Run jobs", runCommand(), submitCommand(), closeCommand(), scheduleCommand(), copyCommand())
 	addGroup(root, "follow", "See how they are doing", listCommand(), getCommand(), logsCommand(), waitCommand(), eventsCommand())
 	addGroup(root, "collect", "Collect what they made", resultsCommand(), downloadCommand())
 	addGroup(root, "change", "Change them",
@@ -88,8 +88,18 @@ func (c *client) addSharedFlags(cmd *cobra.Command, formats []string) {
 	help.Put(flags, help.Connection, "server", "token", "component", "ca-file", "retry-for")
 
 	completeFlag(cmd, "component", c.completion(completeComponents))
-	if strings.Contains(cmd.Use, "NAME") {
+	switch {
+	case cmd.Annotations[namesSchedule] != "":
+		cmd.ValidArgsFunction = c.completeScheduleArguments
+	case strings.Contains(cmd.Use, "NAME"):
 		cmd.ValidArgsFunction = c.completion(completeNames)
+	}
+	if flags.Lookup("into") != nil {
+		completeFlag(cmd, "into", c.completion(completeNames))
+	}
+	// The --after of the command events takes a cursor.
+	if flags.Lookup("after") != nil && cmd.Name() != "events" {
+		completeFlag(cmd, "after", c.completion(completeNames))
 	}
 	if flags.Lookup("batch") != nil {
 		completeFlag(cmd, "batch", c.completion(completeNames))

@@ -81,6 +81,25 @@ func completeNames(ctx context.Context, c *client, typed string) []cobra.Complet
 	return offers
 }
 
+// completeScheduleArguments offers schedules for the first argument, and leaves any other to the shell.
+func (c *client) completeScheduleArguments(cmd *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+	if len(args) > 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	return c.completion(completeSchedules)(cmd, args, typed)
+}
+
+func completeSchedules(ctx context.Context, c *client, typed string) []cobra.Completion {
+	var offers []cobra.Completion
+	schedules, _ := c.schedules(ctx, api.GetSchedulesParams{})
+	for _, s := range schedules {
+		if strings.HasPrefix(s.Name, typed) {
+			offers = append(offers, cobra.CompletionWithDesc(s.Name, display.Safe(s.Cron+" by "+s.SubmittedBy)))
+		}
+	}
+	return offers
+}
+
 func completeComponents(ctx context.Context, c *client, _ string) []cobra.Completion {
 	var offers []cobra.Completion
 	components, _ := c.components(ctx)

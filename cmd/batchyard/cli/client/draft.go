@@ -6,10 +6,12 @@ import (
 	"encoding/json"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/help"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 )
 
@@ -28,10 +30,12 @@ func wrap(job api.JobScheduleDescription, batch api.BatchScheduleDescription) ap
 	batch.Suspend = job.Suspend
 	batch.ReusePods = job.ReusePods
 	batch.DependencyRule = job.DependencyRule
+	batch.StartAt = job.StartAt
 	job.Priority = 0
 	job.Suspend = false
 	job.ReusePods = nil
 	job.DependencyRule = ""
+	job.StartAt = time.Time{}
 
 	// As defaults these are sent once for all rows, and give way to the flags.
 	defaults := &batch.DefaultRadixJobComponentConfig
@@ -49,6 +53,9 @@ func wrap(job api.JobScheduleDescription, batch api.BatchScheduleDescription) ap
 // encode gives the request's body. For a single job it undoes wrap.
 func (d draft) encode() ([]byte, error) {
 	if d.isBatch {
+		if d.JobScheduleDescriptions == nil {
+			d.JobScheduleDescriptions = []api.JobScheduleDescription{} // an open batch's empty list is not null
+		}
 		return json.Marshal(d.BatchScheduleDescription)
 	}
 	job := d.JobScheduleDescriptions[0]
@@ -57,6 +64,7 @@ func (d draft) encode() ([]byte, error) {
 	job.Suspend = d.Suspend
 	job.ReusePods = d.ReusePods
 	job.DependencyRule = d.DependencyRule
+	job.StartAt = d.StartAt
 
 	// A job's description has every field of the settings, but the generated types are unrelated.
 	// So the settings are copied by way of JSON.
@@ -76,7 +84,7 @@ func (d draft) allKeepOutputs() bool {
 	})
 }
 
-// requestFlags are those that run and submit share.
+// requestFlags are those that run, submit and "schedule set" share.
 type requestFlags struct {
 	startFlags
 	batch     batchFlags
@@ -85,6 +93,51 @@ type requestFlags struct {
 	reusePods reusePodsFlag
 	priority  priorityFlag
 	dryRun    bool
+
+	// A schedule has none of these.
+	startTime startTimeFlags
+	openBatch openBatchFlags
+}
+
+// registerLater adds the flags for a start time and for open batches.
+func (f *requestFlags) registerLater(cmd *cobra.Command) {
+	f.startTime.register(cmd)
+	help.Put(cmd.Flags(), help.Start, "at", "in")
+	f.openBatch.register(cmd)
+}
+
+func (f *requestFlags) checkLater(cmd *cobra.Command) error {
+	return cmp.Or(f.startTime.check(cmd), f.openBatch.check(cmd))
+}
+
+// applyLater lays the flags of registerLater over a draft.
+func (f *requestFlags) applyLater(ctx context.Context, c *client, d *draft, s *submission) error {
+	if f.startTime.given() || f.openBatch.given() || startsLaterOrIsOpen(d.BatchScheduleDescription) {
+		if err := c.requireNewServer(ctx, laterFeatures); err != nil {
+			return err
+		}
+	}
+	if err := f.openBatch.apply(ctx, c, d, s); err != nil {
+		return err
+	}
+	s.open = d.Open
+	if !f.startTime.given() {
+		return nil
+	}
+	var err error
+	d.StartAt, err = f.startTime.resolve(c)
+	if !d.StartAt.IsZero() {
+		// The same --in or --at may mean another time by then, which would make it another request.
+		f.repeatAlso = " and --at " + d.StartAt.Format(time.RFC3339)
+	}
+	return err
+}
+
+const laterFeatures = "start times and open batches"
+
+func startsLaterOrIsOpen(batch api.BatchScheduleDescription) bool {
+	startsLater := func(job api.JobScheduleDescription) bool { return !job.StartAt.IsZero() }
+	return batch.Open || !batch.StartAt.IsZero() || slices.ContainsFunc(batch.JobScheduleDescriptions, startsLater)
 }
 
 func (f *requestFlags) registerShared(cmd *cobra.Command) {
@@ -99,6 +152,9 @@ func (f *requestFlags) registerShared(cmd *cobra.Command) {
 
 // complete lays the flags over a draft, and uploads its files. All that can be checked is checked before that upload.
 func (f *requestFlags) complete(ctx context.Context, c *client, d draft, s *submission) error {
+	if err := f.applyLater(ctx, c, &d, s); err != nil {
+		return err
+	}
 	d.ReusePods = cmp.Or(f.reusePods.choice(), d.ReusePods)
 	if f.priority.given() {
 		d.Priority = f.priority.value
@@ -124,8 +180,8 @@ func (f *requestFlags) complete(ctx context.Context, c *client, d draft, s *subm
 		}
 		selection.Items = s.sweep.items
 	}
-	if f.staging.upstream && !hasDependencies(d.BatchScheduleDescription) {
-		return errors.New("--upstream needs jobs to take the results from; name them with --after")
+	if err := f.checkDependencies(d, *s); err != nil {
+		return err
 	}
 
 	if err := c.checkPlacement(ctx, placesAnyJob(d.BatchScheduleDescription)); err != nil {
@@ -154,8 +210,31 @@ func (f *requestFlags) complete(ctx context.Context, c *client, d draft, s *subm
 	s.files = selection.All()
 	s.upstream = isOn(defaults.Upstream)
 	c.expectOutputs = d.allKeepOutputs()
-	s.body, err = d.encode()
+	if s.into != nil {
+		s.body, err = d.encodeAddition()
+	} else {
+		s.body, err = d.encode()
+	}
 	return err
+}
+
+// checkDependencies refuses the flags that mean nothing unless the jobs wait for others.
+func (f *requestFlags) checkDependencies(d draft, s submission) error {
+	flag := "--after"
+	waits := hasDependencies(d.BatchScheduleDescription) || d.Open // jobs that are added later may wait
+	if s.into != nil {
+		flag = "--depends-on"
+		waits = waits || len(s.into.After) > 0
+	}
+	switch {
+	case waits:
+		return nil
+	case f.batch.rule() != "":
+		return errors.New("--dependency-rule needs something to wait for; give " + flag + " too")
+	case f.staging.upstream:
+		return errors.New("--upstream needs jobs to take the results from; name them with " + flag)
+	}
+	return nil
 }
 
 func (f *requestFlags) confirm(ctx context.Context, c *client) error {

@@ -38,9 +38,14 @@ func (c *client) showDryRun(s submission, t target) error {
 	}
 	count := display.Count(len(jobs), "job")
 	size := "makes " + count
-	mayGrow := t.batch != nil && t.batch.Until != "" && int(t.batch.Count) > len(jobs)
-	if mayGrow {
+	makesMore := t.batch != nil && t.batch.Until != "" && int(t.batch.Count) > len(jobs)
+	if makesMore {
 		size = fmt.Sprintf("starts with %s. It makes more until its condition holds, up to %d in all", count, t.batch.Count)
+	}
+	if s.into != nil {
+		size = fmt.Sprintf("adds %s to %s", count, c.nameOn(c.err, s.into.Name))
+	} else if s.open {
+		size = "opens a batch with " + count
 	}
 	err := c.print(t.status(), func() { c.dryRunTable(s, jobs) })
 	if len(s.files) > 0 {
@@ -53,11 +58,19 @@ func (c *client) showDryRun(s submission, t target) error {
 	if s.unlistedFiles > 0 && c.format != "table" {
 		c.say("note: there are so many jobs that their settings leave out %s", display.Count(s.unlistedFiles, "shared file"))
 	}
+	if t.batch != nil {
+		c.sayStartTime(firstStart(*t.batch))
+	} else {
+		c.sayStartTime(t.job.StartAt)
+	}
 	c.say("The request is valid, and %s. Nothing was submitted.", size)
 	return err
 }
 
 func (c *client) dryRunTable(s submission, jobs []api.JobStatus) {
+	if len(jobs) == 0 {
+		return
+	}
 	headings := []string{"INDEX", "ID", "IMAGE", "COMMAND", "VARIABLES", "PAYLOAD"}
 	anyPlaced := slices.ContainsFunc(jobs, func(job api.JobStatus) bool { return job.Resolved != nil && isPlaced(*job.Resolved) })
 	if anyPlaced {

@@ -82,11 +82,6 @@ func unknownRoute(err error) bool {
 	return ok && reply.Code == http.StatusNotFound && strings.HasPrefix(reply.Message, "no route ")
 }
 
-// tooOldFor is the error for a feature that a server of release 1.0.0 lacks.
-func tooOldFor(feature string) error {
-	return fmt.Errorf("the server is too old for %s: it needs a release after 1.0.0", feature)
-}
-
 // A connectionError means that a request got no reply, or only part of one.
 type connectionError struct {
 	server string

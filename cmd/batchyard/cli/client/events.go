@@ -88,6 +88,15 @@ func (c *client) newEventStream(ctx context.Context, after string, args []string
 	return stream, nil
 }
 
+// batchAndEvents reads a batch, and gives the stream of its changes from then on.
+// Any change that a later read of its jobs does not show is in that stream.
+func (c *client) batchAndEvents(ctx context.Context, name string) (api.BatchStatus, *eventStream, error) {
+	b, header, err := callWithHeader[api.BatchStatus](ctx, c, repeatable, func() (*http.Response, error) {
+		return c.api.GetBatch(ctx, name, &api.GetBatchParams{Jobs: new(false)})
+	})
+	return b, &eventStream{params: api.GetEventsParams{Batch: &name, After: optional(header.Get("X-Event-Cursor"))}}, err
+}
+
 // follow hands on events until ctx ends or an error comes, and connects again whenever the stream breaks.
 func (s *eventStream) follow(ctx context.Context, c *client, handle func(api.Event) error) error {
 	for {

@@ -31,10 +31,17 @@ type failedRun struct {
 
 // explainFailure names the mistakes that are common in a first run, if it finds their signs.
 func (c *client) explainFailure(ctx context.Context, t target, run failedRun) {
-	if t.job != nil {
+	switch {
+	case t.job != nil:
 		run.logEnd = c.lastLines(ctx, t.name())
-	} else if failed, _ := c.jobs(ctx, t.name(), api.GetJobsParams{Phase: new("Failed")}, 1); len(failed) > 0 {
-		run.logEnd = c.lastLines(ctx, failed[0].Name)
+	case len(t.batch.JobStatuses) > 0:
+		// These are the jobs that the command put into an open batch, whose other jobs say nothing about it.
+		run.logEnd = c.lastLines(ctx, t.batch.JobStatuses[0].Name)
+	default:
+		failed, _ := c.jobs(ctx, t.name(), api.GetJobsParams{Phase: new("Failed")}, 1)
+		if len(failed) > 0 {
+			run.logEnd = c.lastLines(ctx, failed[0].Name)
+		}
 	}
 	for _, hint := range run.hints() {
 		c.say("hint: %s", hint)

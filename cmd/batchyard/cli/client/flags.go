@@ -13,7 +13,7 @@ import (
 var mayBeBlank = []string{"token", "ca-file", "payload", "id", "delimiter"}
 
 // plainLists are the flags that take many values, none of which replaces another.
-var plainLists = []string{"file", "each-file", "after"}
+var plainLists = []string{"file", "each-file", "after", "depends-on"}
 
 // A recordedFlag remembers each value that it was given, where pflag keeps only the last.
 type recordedFlag struct {

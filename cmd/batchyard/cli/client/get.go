@@ -80,6 +80,10 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		held, _ := c.findHeldByQueue(ctx, b.Name, nil)
 		heldBack = reasonText(held)
 	}
+	open := ""
+	if b.Open {
+		open = "yes; to let it end: batchyard close " + c.nameOn(c.out, b.Name)
+	}
 	c.out.Fields([]display.Field{
 		{Name: "Batch", Value: b.Name},
 		{Name: "Id", Value: b.BatchID},
@@ -88,6 +92,8 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		{Name: "Message", Value: b.Message},
 		{Name: "Jobs", Value: display.Counts(b.Counts)},
 		{Name: "Held back", Value: heldBack},
+		{Name: "Starts", Value: timeAndAge(stillToCome(b.StartAt))},
+		{Name: "Open", Value: open},
 		{Name: "Failures", Value: pairs(b.Counts.FailedByReason, strconv.Itoa)},
 		{Name: "Submitted", Value: joinNonEmpty(" by ", timeAndAge(timeOf(b.Created)), b.SubmittedBy)},
 		{Name: "Ended", Value: timeAndAge(timeOf(b.Ended))},
@@ -101,6 +107,7 @@ func (c *client) describeBatch(ctx context.Context, b api.BatchStatus) error {
 		{Name: "After", Value: strings.Join(b.After, " ")},
 		{Name: "Dependency rule", Value: string(b.DependencyRule)},
 		{Name: "Origin", Value: joinNonEmpty(" ", string(b.Origin), b.Parent)},
+		{Name: "Schedule", Value: b.Schedule},
 		{Name: "Labels", Value: textPairs(b.Labels)},
 		{Name: "Revision", Value: b.DeploymentName},
 	})
@@ -179,6 +186,7 @@ func jobFields(j api.JobStatus, showCluster bool) []display.Field {
 		{Name: "Replicas", Value: number(optional(j.Replicas))},
 		{Name: "Failed rank", Value: number(j.FailedRank)},
 		{Name: "Submitted", Value: joinNonEmpty(" by ", timeAndAge(j.Submitted), j.SubmittedBy)},
+		{Name: "Starts", Value: timeAndAge(stillToCome(j.StartAt))},
 		{Name: "Started", Value: timeAndAge(timeOf(j.Started))},
 		{Name: "Ended", Value: timeAndAge(timeOf(j.Ended))},
 		{Name: "Program time", Value: usage.Time},
@@ -186,6 +194,7 @@ func jobFields(j api.JobStatus, showCluster bool) []display.Field {
 		{Name: "Peak memory", Value: usage.PeakMemory},
 		{Name: "Next attempt", Value: timeAndAge(j.NextAttempt)},
 		{Name: "Origin", Value: joinNonEmpty(" ", string(j.Origin), j.Parent)},
+		{Name: "Schedule", Value: j.Schedule},
 		{Name: "Labels", Value: textPairs(j.Labels)},
 		{Name: "Report", Value: reportText(j.Report)},
 	}

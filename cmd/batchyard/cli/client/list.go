@@ -34,7 +34,7 @@ type listFlags struct {
 func listCommand() *cobra.Command {
 	var f listFlags
 	cmd := &cobra.Command{
-		Use:     "list [batches|jobs|components|budgets|clusters]",
+		Use:     "list [batches|jobs|schedules|components|budgets|clusters]",
 		Aliases: []string{"ls"},
 		Short:   "List what has been submitted, the newest first",
 		Long: `List the batches and single jobs, the newest first. "list jobs" lists every job, including those in batches.
@@ -54,7 +54,7 @@ cluster's health and load.`,
   batchyard list budgets
   batchyard list clusters`,
 		Args:      arguments(0, 1),
-		ValidArgs: []string{"batches", "jobs", "components", "budgets", "clusters"},
+		ValidArgs: []string{"batches", "jobs", "schedules", "components", "budgets", "clusters"},
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&f.batch, "batch", "", "list the jobs of the batch with this `name`")
@@ -118,8 +118,10 @@ func (f *listFlags) run(ctx context.Context, c *client, args []string) error {
 		return f.listSubmissions(ctx, c)
 	case kind == "batches" || kind == "batch":
 		return f.listBatches(ctx, c)
+	case kind == "schedules" || kind == "schedule":
+		return c.listSchedules(ctx, f.submitterFlags)
 	case f.given():
-		return fmt.Errorf("--user and --mine filter only batches and jobs, and not %s", kind)
+		return fmt.Errorf("--user and --mine filter only batches, jobs and schedules, and not %s", kind)
 	case kind == "components" || kind == "component":
 		return c.listComponents(ctx)
 	case kind == "budgets" || kind == "budget":
@@ -127,7 +129,8 @@ func (f *listFlags) run(ctx context.Context, c *client, args []string) error {
 	case kind == "clusters" || kind == "cluster":
 		return c.listClusters(ctx)
 	}
-	return fmt.Errorf("cannot list %q: list batches, jobs, components, budgets or clusters, or a batch's jobs with --batch", kind)
+	return fmt.Errorf("cannot list %q: list batches, jobs, schedules, components, budgets or clusters, "+
+		"or a batch's jobs with --batch", kind)
 }
 
 // fetchLimit asks for one entry more than is shown, to know whether the list was cut.
@@ -199,7 +202,7 @@ func (f *listFlags) jobFilter() api.GetJobsParams {
 func (f *listFlags) listJobs(ctx context.Context, c *client) error {
 	if f.cluster != "" {
 		// An older server would ignore the filter, and list every job.
-		if err := c.requireClusters(ctx, "--cluster"); err != nil {
+		if err := c.requireNewServer(ctx, "--cluster"); err != nil {
 			return err
 		}
 	}

@@ -1,11 +1,14 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
 )
 
 // searchSingleJobs is the search that makes a list of jobs leave out the members of batches.
@@ -26,8 +29,8 @@ func (c *client) batchesAndSingleJobs(
 	}
 
 	var all []target
-	for _, batch := range batches {
-		all = append(all, target{batch: &batch})
+	for _, b := range batches {
+		all = append(all, target{batch: &b})
 	}
 	for _, job := range jobs {
 		// A server of release 1.0.0 ignores the search, and lists members too.
@@ -55,8 +58,9 @@ func (c *client) submissionTable(all []target) {
 		if jobEnded(*t.job) {
 			done = "1/1"
 		}
+		note := cmp.Or(jobNote(*t.job), scheduleNote(t.job.Schedule))
 		took := runTime(timeOf(t.job.Started), timeOf(t.job.Ended))
-		return append(cells, string(t.job.Status), done, age(t.submitted()), took, jobNote(*t.job))
+		return append(cells, string(t.job.Status), done, age(t.submitted()), took, note)
 	})
 }
 
@@ -66,13 +70,33 @@ func doneOfTotal(counts api.Counts) string {
 
 // batchNote says in a few words what a batch's status and counts do not.
 func batchNote(b api.BatchStatus) string {
-	failed := ""
+	var notes []string
 	if b.Counts.Failed > 0 {
-		failed = fmt.Sprintf("%d failed", b.Counts.Failed)
+		notes = append(notes, fmt.Sprintf("%d failed", b.Counts.Failed))
 	}
-	return failed
+	switch b.Reason {
+	case batch.ReasonScheduled:
+		notes = append(notes, "starts "+fromNow(b.StartAt))
+	case batch.ReasonWaitingForDependency, batch.ReasonDependencyFailed:
+		notes = append(notes, b.Reason)
+	}
+	if b.Open {
+		notes = append(notes, "open")
+	}
+	return cmp.Or(strings.Join(notes, ", "), scheduleNote(b.Schedule))
 }
 
+// jobNote gives a job's reason, or when it starts.
 func jobNote(job api.JobStatus) string {
+	if job.Reason == batch.ReasonScheduled {
+		return "starts " + fromNow(job.StartAt)
+	}
 	return job.Reason
+}
+
+func scheduleNote(name string) string {
+	if name == "" {
+		return ""
+	}
+	return "schedule " + name
 }

@@ -74,7 +74,7 @@ its job's id or short name.
 		if f.follow && f.attempt == 0 && !flags.Changed("prefix") {
 			c.hint("A pipe or a file gets one job's log after another. --prefix follows them side by side.")
 		}
-		return c.printLogs(ctx, t.name(), f)
+		return c.printLogs(ctx, *t.batch, f)
 	})
 }
 
@@ -83,42 +83,68 @@ func (c *client) checkRank(ctx context.Context, rank int) error {
 		return fmt.Errorf("--rank must be 0 or more, not %d", rank)
 	}
 	// An older server would ignore the rank, and send the log of the job's only pod.
-	return c.requireClusters(ctx, "--rank")
+	return c.requireNewServer(ctx, "--rank")
 }
 
-// printLogs prints the logs of a batch's jobs, each under a heading.
-func (c *client) printLogs(ctx context.Context, batchName string, f logsFlags) error {
+// printLogs prints the logs of a batch's jobs one after another, each under a heading.
+func (c *client) printLogs(ctx context.Context, b api.BatchStatus, f logsFlags) error {
 	filter := api.GetJobsParams{Limit: new(100)}
 	wanted := "job"
 	if f.failed {
 		wanted = "failed job"
 		filter.Phase = new("Failed")
 	}
-	printed := false
-	for job, err := range c.eachJob(ctx, batchName, filter) {
+	printed := map[string]bool{}
+	for {
+		for job, err := range c.eachJob(ctx, b.Name, filter) {
+			if err != nil {
+				return err
+			}
+			neverRan := job.Attempt == 1 && len(job.PodStatuses) == 0
+			if printed[job.Name] || (neverRan && !f.follow) {
+				continue
+			}
+			if len(printed) > 0 {
+				c.out.Line("")
+			}
+			printed[job.Name] = true
+			if err := c.printLogUnderHeading(ctx, job, f); err != nil {
+				return err
+			}
+		}
+		if !f.follow || !b.Open {
+			break
+		}
+		var err error
+		b, err = c.awaitMoreJobs(ctx, b)
 		if err != nil {
 			return err
 		}
-		neverRan := job.Attempt == 1 && len(job.PodStatuses) == 0
-		if neverRan && !f.follow {
-			continue
-		}
-		if printed {
-			c.out.Line("")
-		}
-		printed = true
-		c.out.Line("==> %s <==", joinNonEmpty("  ", job.JobID, c.nameOn(c.out, job.Name)))
-		err = c.printLog(ctx, job, f)
-		if notFound(err) {
-			c.say("%v", err)
-		} else if err != nil {
-			return err
-		}
 	}
-	if !printed {
-		c.say("%s has no %s that has run.", batchName, wanted)
+	if len(printed) == 0 {
+		c.say("%s has no %s that has run.", b.Name, wanted)
 	}
 	return nil
+}
+
+func (c *client) printLogUnderHeading(ctx context.Context, job api.JobStatus, f logsFlags) error {
+	c.out.Line("==> %s <==", joinNonEmpty("  ", job.JobID, c.nameOn(c.out, job.Name)))
+	err := c.printLog(ctx, job, f)
+	if notFound(err) {
+		c.say("%v", err)
+		return nil
+	}
+	return err
+}
+
+// awaitMoreJobs returns an open batch once it has grown or been closed.
+func (c *client) awaitMoreJobs(ctx context.Context, before api.BatchStatus) (api.BatchStatus, error) {
+	changed := func(s watchState) bool { return !s.batch.Open || s.counts.Total > before.Counts.Total }
+	state, err := c.pollUntil(ctx, c.watchTarget(target{batch: &before}), changed)
+	if err != nil {
+		return before, err
+	}
+	return *state.batch, nil
 }
 
 // hasRun reports whether the current attempt has a container that started.

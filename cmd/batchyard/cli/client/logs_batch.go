@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"sync/atomic"
 
 	"github.com/mattn/go-runewidth"
@@ -46,14 +45,10 @@ type labelledLog struct {
 
 // followBatchLogs prints the log of each job that has run or comes to run, until the batch ends.
 func (c *client) followBatchLogs(ctx context.Context, batchName string, f logsFlags) error {
-	b, header, err := callWithHeader[api.BatchStatus](ctx, c, repeatable, func() (*http.Response, error) {
-		return c.api.GetBatch(ctx, batchName, &api.GetBatchParams{Jobs: new(false)})
-	})
+	b, events, err := c.batchAndEvents(ctx, batchName)
 	if err != nil {
 		return err
 	}
-	// The cursor is older than the list, so every change is in one of the two.
-	events := &eventStream{params: api.GetEventsParams{Batch: &batchName, After: optional(header.Get("X-Event-Cursor"))}}
 	jobs, err := c.jobs(ctx, batchName, api.GetJobsParams{}, 0)
 	if err != nil {
 		return err
@@ -67,6 +62,8 @@ func (c *client) followBatchLogs(ctx context.Context, batchName string, f logsFl
 	if b.Outcome == "" && queue.isEmpty() {
 		c.say("No job has a log to show yet: %s. Waiting until the batch ends.", display.Counts(b.Counts))
 	}
+	c.sayStartTime(b.StartAt)
+	c.sayIsOpen(b)
 
 	group, groupCtx := errgroup.WithContext(ctx)
 	changes := make(chan api.JobStatus)

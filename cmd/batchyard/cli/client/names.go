@@ -28,6 +28,8 @@ const (
 	forReading purpose = iota
 	// forDepending is for --after. It takes the newest too, but otherwise searches as forChanging does.
 	forDepending
+	// forAdding is for --into and close. It is as strict as forChanging, but of several batches that share an id it takes the open one.
+	forAdding
 	// forChanging finds every match and refuses several. It also warns of a match that may not be what was meant.
 	forChanging
 )
@@ -76,7 +78,11 @@ func (c *client) findMatches(ctx context.Context, reference string, use purpose)
 		return found, err
 	}
 	found, err = c.findByFilter(ctx, api.GetBatchesParams{BatchID: &reference}, api.GetJobsParams{JobID: &reference}, use)
-	if len(found) > 1 && use != forChanging {
+	switch {
+	case len(found) <= 1 || use == forChanging:
+	case use == forAdding:
+		found, err = c.keepOpen(ctx, reference, found)
+	default:
 		found = c.keepNewest(reference, found)
 	}
 	if len(found) == 1 {
@@ -115,6 +121,22 @@ func (c *client) keepNewest(id string, found []target) []target {
 	name := c.nameOn(c.err, newest.name())
 	c.say("note: several have the id %q; this is the newest, %s", id, joinNonEmpty(" by ", name, newest.submitter()))
 	return []target{newest}
+}
+
+// keepOpen chooses among the batches that share an id, as yesterday's closed "inbox" and today's open one do.
+func (c *client) keepOpen(ctx context.Context, id string, found []target) ([]target, error) {
+	filter := api.GetBatchesParams{BatchID: &id, Condition: new("Waiting,Active"), Mine: optional(c.onlyViewsOthers(ctx))}
+	unfinished, err := c.batches(ctx, filter, largestPage)
+	var open []target
+	for _, b := range unfinished {
+		if b.Open {
+			open = append(open, target{batch: &b})
+		}
+	}
+	if len(open) == 0 {
+		return found, err
+	}
+	return open, nil
 }
 
 func newestOf(found []target) target {

@@ -14,7 +14,7 @@ import (
 
 // print writes value as JSON or YAML if --output asks for that, and otherwise calls forPeople.
 func (c *client) print(value any, forPeople func()) error {
-	c.progress.Clear()
+	c.clearProgress()
 	switch c.format {
 	case "json", "jsonl":
 		encoder := json.NewEncoder(c.out)
@@ -104,10 +104,18 @@ func batchSubmitter(b api.BatchStatus) string { return b.SubmittedBy }
 func jobSubmitter(j api.JobStatus) string { return j.SubmittedBy }
 
 func (c *client) batchTable(batches []api.BatchStatus) {
+	if c.out.IsTerminal() {
+		all := make([]target, len(batches))
+		for i := range batches {
+			all[i] = target{batch: &batches[i]}
+		}
+		c.submissionTable(all)
+		return
+	}
 	headings := []string{"NAME", "ID", "STATUS", "DONE", "FAILED", "AGE", "TOOK"}
 	printWork(c, headings, batches, batchSubmitter, func(b api.BatchStatus) []string {
 		return []string{
-			c.nameOn(c.out, b.Name),
+			b.Name,
 			b.BatchID,
 			batchState(b),
 			doneOfTotal(b.Counts),
@@ -122,7 +130,11 @@ func (c *client) jobTable(jobs []api.JobStatus) {
 	headings := []string{"NAME", "ID", "STATUS", "REASON", "AGE", "TOOK"}
 	c.printJobs(headings, jobs, func(j api.JobStatus) []string {
 		took := runTime(timeOf(j.Started), timeOf(j.Ended))
-		return []string{c.jobNameOn(c.out, j), j.JobID, string(j.Status), j.Reason, age(j.Submitted), took}
+		reason := j.Reason
+		if c.out.IsTerminal() {
+			reason = jobNote(j)
+		}
+		return []string{c.jobNameOn(c.out, j), j.JobID, string(j.Status), reason, age(j.Submitted), took}
 	})
 }
 

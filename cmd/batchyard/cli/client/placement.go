@@ -72,5 +72,5 @@ func (c *client) checkPlacement(ctx context.Context, placed bool) error {
 	if !placed {
 		return nil
 	}
-	return c.requireClusters(ctx, "cluster and replicas")
+	return c.requireNewServer(ctx, "cluster and replicas")
 }

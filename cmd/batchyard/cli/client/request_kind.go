@@ -22,7 +22,7 @@ const (
 
 var (
 	// sharedFields are those that both a job and a batch have.
-	sharedFields = []string{"labels", "suspend", "priority", "reusePods", "dependencyRule"}
+	sharedFields = []string{"labels", "suspend", "priority", "reusePods", "dependencyRule", "startAt"}
 	listOfJobs   = regexp.MustCompile(`(?i)` + jobListField)
 	unknownField = regexp.MustCompile(`^unknown field (\w+) is ignored`)
 )
@@ -70,8 +70,9 @@ func inspectRequest(body []byte) (inspection, error) {
 	var job api.JobScheduleDescription
 	asJob, err := limit.RequestText(text, &job)
 	setsNoJobField := reflect.ValueOf(job).IsZero() && len(asJob.Problems) == 0
-	if len(batchFields) > 0 && setsNoJobField {
-		// It is a batch with no jobs, which is refused later.
+	startsEmpty := batch.Open && err == nil && setsOnlySharedFields(job)
+	if (len(batchFields) > 0 && setsNoJobField) || startsEmpty {
+		// It is a batch with no jobs, which is refused later unless it is open.
 		return wholeBatch, nil
 	}
 	if err != nil {
@@ -106,6 +107,15 @@ func inspectRequest(body []byte) (inspection, error) {
 		}
 	}
 	return one, batchErr
+}
+
+func setsOnlySharedFields(job api.JobScheduleDescription) bool {
+	for field, value := range reflect.ValueOf(job).Fields() {
+		if !value.IsZero() && !slices.Contains(sharedFields, jsonName(field)) {
+			return false
+		}
+	}
+	return true
 }
 
 // encodingProblems keeps bytes that are not UTF-8 from being replaced without a word when a draft is encoded.

@@ -25,6 +25,7 @@ type runFlags struct {
 	payloadFile string
 	labels      []string
 	detach      bool
+	startsEmpty bool // --open was given with no command
 }
 
 func runCommand() *cobra.Command {
@@ -42,6 +43,8 @@ current directory, such as ../lib/util.py, arrives as util.py.
 
 ` + sweepHelp + `
 
+` + openBatchHelp + ` With --open and no command, the batch starts empty.
+
 ` + exitCodesHelp,
 		Example: `  batchyard run -- echo hello
 
@@ -58,28 +61,51 @@ current directory, such as ../lib/util.py, arrives as util.py.
   # Start when grid has succeeded, with its results and outputs
   batchyard run --after grid --upstream --file plot.py -- python3 plot.py
 
+  # Start tonight, and do not wait
+  batchyard run --detach --at 22:00 -- ./backup.sh
+
+  # Open a batch, and add a job to it
+  batchyard run --id inbox --open
+  batchyard run --into inbox -- ./convert.sh
+
   # One job on four machines
   batchyard run --replicas 4 --gpu 8 -- torchrun --nproc-per-node 8 train.py`,
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false) // flags after the command are the command's
 	flags.BoolVarP(&f.detach, "detach", "d", false, "print the name of the job or batch, and do not wait")
-	flags.StringVar(&f.id, "id", "", "give it your own `name`, which the other commands accept")
-	flags.StringVar(&f.payload, "payload", "", "give the job this `text`, in the file $BATCHYARD_PAYLOAD_FILE")
-	flags.StringVar(&f.payloadFile, "payload-file", "", "take the payload from this `file`, or with - from standard input")
-	flags.StringArrayVarP(&f.labels, "label", "l", nil, "set a label, as `NAME=VALUE`; may be repeated")
-	f.overrides.register(flags)
+	f.registerJob(cmd)
+	f.registerLater(cmd)
 	f.registerShared(cmd)
-	help.Put(flags, help.EachJob, "payload", "payload-file")
 	f.registerWithoutWait(cmd)
-	cmd.MarkFlagsMutuallyExclusive("payload", "payload-file")
 	cmd.MarkFlagsMutuallyExclusive("detach", "timeout")
 	return changeCommand(cmd, func(ctx context.Context, c *client, args []string) error {
+		if err := f.checkLater(cmd); err != nil {
+			return err
+		}
+		noCommand := len(args) == 0 && cmd.ArgsLenAtDash() < 0
+		needsJob := f.batch.sweep.given() || f.payload != "" || f.payloadFile != ""
+		f.startsEmpty = f.openBatch.open && noCommand && !needsJob
+		if f.startsEmpty {
+			return f.run(ctx, c, nil)
+		}
 		if err := f.checkCommand(cmd, args); err != nil {
 			return err
 		}
 		return f.run(ctx, c, args)
 	})
+}
+
+// registerJob adds the flags that describe a job, where submit has a file.
+func (f *runFlags) registerJob(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringVar(&f.id, "id", "", "give it your own `name`, which the other commands accept")
+	flags.StringArrayVarP(&f.labels, "label", "l", nil, "set a label, as `NAME=VALUE`; may be repeated")
+	f.overrides.register(flags)
+	flags.StringVar(&f.payload, "payload", "", "give the job this `text`, in the file $BATCHYARD_PAYLOAD_FILE")
+	flags.StringVar(&f.payloadFile, "payload-file", "", "take the payload from this `file`, or with - from standard input")
+	help.Put(flags, help.EachJob, "payload", "payload-file")
+	cmd.MarkFlagsMutuallyExclusive("payload", "payload-file")
 }
 
 // checkCommand refuses arguments that cannot have been meant as the command.
@@ -115,16 +141,23 @@ func (f *runFlags) checkCommand(cmd *cobra.Command, args []string) error {
 	return nil
 }
 
-func (f *runFlags) run(ctx context.Context, c *client, command []string) error {
+// prepare makes the request for a command, and uploads its files.
+func (f *runFlags) prepare(ctx context.Context, c *client, command []string) (submission, error) {
+	var s submission
 	if err := f.batch.check(""); err != nil {
-		return err
+		return s, err
 	}
 	d, err := f.draft(c, command)
 	if err != nil {
-		return err
+		return s, err
 	}
-	var s submission
-	if err := f.complete(ctx, c, d, &s); err != nil {
+	err = f.complete(ctx, c, d, &s)
+	return s, err
+}
+
+func (f *runFlags) run(ctx context.Context, c *client, command []string) error {
+	s, err := f.prepare(ctx, c, command)
+	if err != nil {
 		return err
 	}
 	t, err := c.submit(ctx, s, f.startFlags, f.dryRun)
@@ -135,7 +168,12 @@ func (f *runFlags) run(ctx context.Context, c *client, command []string) error {
 		return c.showDryRun(s, t)
 	}
 
-	err = f.follow(ctx, c, t)
+	f.wait = !f.detach
+	if s.joinsOpenBatch() {
+		err = f.followJoined(ctx, c, s, *t.batch)
+	} else {
+		err = f.follow(ctx, c, t)
+	}
 	if exit, ok := errors.AsType[*Exit](err); ok && exit.Code == ExitFailed && exit.Cause == nil {
 		c.explainFailure(ctx, t, failedRun{command: command, sent: s.files, outputs: c.expectOutputs, upstream: s.upstream})
 	}
@@ -144,7 +182,6 @@ func (f *runFlags) run(ctx context.Context, c *client, command []string) error {
 
 // follow shows the output of one job, or the progress of several.
 func (f *runFlags) follow(ctx context.Context, c *client, t target) error {
-	f.wait = !f.detach
 	several := t.batch != nil && t.batch.Counts.Total != 1
 	// The log is shown only in the format for people, since it would break JSON or YAML.
 	if f.detach || several || c.format != "table" {
@@ -161,6 +198,15 @@ func (f *runFlags) follow(ctx context.Context, c *client, t target) error {
 		t = target{job: &jobs[0]}
 	}
 	return c.attach(ctx, t, f.timeout)
+}
+
+// followJoined is follow for the jobs that the command has put into an open batch.
+func (f *runFlags) followJoined(ctx context.Context, c *client, s submission, b api.BatchStatus) error {
+	if f.detach || len(b.JobStatuses) != 1 || c.format != "table" {
+		return c.afterJoining(ctx, s, b, f.startFlags)
+	}
+	defer c.sayHowToGoOn(s, b)
+	return c.attach(ctx, target{job: &b.JobStatuses[0]}, f.timeout)
 }
 
 // draft builds the request from the flags and the command. What all jobs share goes into the batch's defaults.
@@ -197,10 +243,18 @@ func (f *runFlags) draft(c *client, command []string) (draft, error) {
 	var job api.JobScheduleDescription
 	d.DefaultRadixJobComponentConfig, job = rows.SplitSettings(settings)
 	d.Labels, job.Labels = rows.SplitMap(labels)
-	if f.batch.makeBatch() {
+	switch {
+	case f.openBatch.into != "" && isSweep && f.id != "" && rows.FirstPlaceholder(f.id) == "":
+		return d, errors.New("with --into, --id would give every added job the same id; " +
+			"use --id-column, or put a value in it, as in --id 'fetch-${row.site}'")
+	case f.openBatch.into == "" && (f.batch.makeBatch() || f.openBatch.open):
 		d.BatchID = f.id
-	} else {
+	default:
 		job.JobID = f.id
+	}
+	if f.startsEmpty {
+		d.wrapped = false // there is no job, and the user knows that it is a batch
+		return d, nil
 	}
 	job.Payload = f.payload
 	if f.payloadFile != "" {

@@ -3,7 +3,6 @@ package client
 import (
 	"context"
 	"fmt"
-	"net/http"
 	"regexp"
 	"strings"
 
@@ -42,14 +41,6 @@ func (c *client) jobNameOn(screen display.Screen, job api.JobStatus) string {
 		return shortName(job.BatchName) + "/" + shortName(job.Name)
 	}
 	return c.nameOn(screen, job.Name)
-}
-
-// askIfFirstRelease finds out whether the server is of release 1.0.0, which has neither a search nor clusters.
-// It tries once and drops an error, because only the form of the output depends on the answer.
-func (c *client) askIfFirstRelease(ctx context.Context) bool {
-	send := func() (*http.Response, error) { return c.api.GetClusters(ctx) }
-	err := c.sendOnce(send, func(reply *http.Response) error { return reply.Body.Close() })
-	return unknownRoute(err)
 }
 
 // findByShortName finds what has exactly this short name. The server's search matches more loosely,

@@ -19,6 +19,10 @@ type startFlags struct {
 	wait    bool
 	timeout time.Duration
 	key     string
+	// repeatAlso is what else a repeat of the command needs besides the key, in order to be the same request.
+	repeatAlso string
+	// followAs is the name to suggest for following the work, where @mine might mean something else.
+	followAs string
 }
 
 func (f *startFlags) register(cmd *cobra.Command) {
@@ -62,7 +66,7 @@ func startWork[T any](ctx context.Context, c *client, f startFlags, send keyedRe
 	}
 	if inDoubt {
 		c.say("The request may have been accepted. "+
-			"To be sure that it runs once, repeat the command with --idempotency-key %s", key)
+			"To be sure that it runs once, repeat the command with --idempotency-key %s%s", key, f.repeatAlso)
 	}
 	return result, err
 }
@@ -85,11 +89,12 @@ func (c *client) afterStart(ctx context.Context, t target, f startFlags) error {
 		return c.await(ctx, f.timeout, c.watchTarget(t))
 	}
 	c.sayIfPaused(ctx, t)
+	c.sayStartTime(t.startAt())
 	return c.print(t.status(), func() {
 		jobs := 1
 		if t.batch != nil {
 			jobs = t.batch.Counts.Total
 		}
-		c.hint("Submitted %s. To follow: batchyard wait %s", display.Count(jobs, "job"), mine)
+		c.hint("Submitted %s. To follow: batchyard wait %s", display.Count(jobs, "job"), cmp.Or(f.followAs, mine))
 	})
 }

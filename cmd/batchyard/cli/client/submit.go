@@ -19,10 +19,8 @@ import (
 	"github.com/batchyard/batchyard/internal/decode"
 )
 
-type submitFlags struct{ requestFlags }
-
 func submitCommand() *cobra.Command {
-	var f submitFlags
+	var f requestFlags
 	cmd := &cobra.Command{
 		Use:   "submit FILE",
 		Short: "Submit the job or batch that a YAML or JSON file describes",
@@ -36,6 +34,8 @@ A file for one job looks like this. Add "count: 10" to make it a batch of ten.
 
 ` + sweepHelp + `
 
+` + openBatchHelp + ` The file {"open": true} makes an empty one.
+
 ` + exitCodesHelp,
 		Example: `  batchyard submit batch.yaml --wait
   echo '{"command": ["date"]}' | batchyard submit -
@@ -45,28 +45,55 @@ A file for one job looks like this. Add "count: 10" to make it a batch of ten.
   batchyard submit job.yaml --each rows.csv --id-column site --dry-run
 
   # Many short jobs, in four shared pods
-  batchyard submit job.yaml --each rows.csv --reuse-pods --max-parallel 4`,
+  batchyard submit job.yaml --each rows.csv --reuse-pods --max-parallel 4
+
+  # Start tonight, or add to a batch that is open
+  batchyard submit batch.yaml --at 22:00
+  batchyard submit job.yaml --each new-rows.csv --into inbox`,
 		Args: oneArgument,
 	}
 	f.register(cmd)
+	f.registerLater(cmd)
 	f.registerShared(cmd)
 	cmd.MarkFlagsMutuallyExclusive("dry-run", "wait")
-	return changeCommand(cmd, f.run)
+	return changeCommand(cmd, func(ctx context.Context, c *client, args []string) error {
+		if err := f.checkLater(cmd); err != nil {
+			return err
+		}
+		return f.submitFile(ctx, c, args[0])
+	})
 }
 
-func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
-	path := args[0]
-	if err := f.batch.check(path); err != nil {
+func (f *requestFlags) submitFile(ctx context.Context, c *client, path string) error {
+	s, found, err := f.prepareFile(ctx, c, path, false)
+	if err != nil {
 		return err
+	}
+	t, err := c.submit(ctx, s, f.startFlags, f.dryRun)
+	switch {
+	case err != nil:
+		return found.explainLocalFiles(s.explain(err))
+	case f.dryRun:
+		return c.showDryRun(s, t)
+	case s.joinsOpenBatch():
+		return c.afterJoining(ctx, s, *t.batch, f.startFlags)
+	}
+	return c.afterStart(ctx, t, f.startFlags)
+}
+
+// prepareFile reads a request, and lays the flags over it. With needsJSON, it does not leave YAML as it is.
+func (f *requestFlags) prepareFile(ctx context.Context, c *client, path string, needsJSON bool) (submission, inspection, error) {
+	if err := f.batch.check(path); err != nil {
+		return submission{}, inspection{}, err
 	}
 	body, err := c.readFile(path)
 	if err != nil {
-		return err
+		return submission{}, inspection{}, err
 	}
 	s := submission{source: fileName(path), body: body}
 	found, err := inspectRequest(body)
 	if err != nil {
-		return inFile(s.source, err)
+		return s, found, inFile(s.source, err)
 	}
 	// The server would give these too, but only once it had accepted the request.
 	c.warn(found.warnings...)
@@ -76,7 +103,7 @@ func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 		}
 	}
 	switch {
-	case !f.mustRewrite(found.draft):
+	case !needsJSON && !f.mustRewrite(found.draft):
 		err = f.passOn(ctx, c, found.draft, &s)
 	case len(found.problems) > 0:
 		err = inFile(s.source, errors.New(listProblems(found.problems)))
@@ -84,29 +111,25 @@ func (f *submitFlags) run(ctx context.Context, c *client, args []string) error {
 		err = f.complete(ctx, c, found.draft, &s)
 	}
 	if err != nil {
-		return found.explainLocalFiles(err)
+		err = found.explainLocalFiles(err)
 	}
-
-	t, err := c.submit(ctx, s, f.startFlags, f.dryRun)
-	if err != nil {
-		return found.explainLocalFiles(s.explain(err))
-	}
-	if f.dryRun {
-		return c.showDryRun(s, t)
-	}
-	return c.afterStart(ctx, t, f.startFlags)
+	return s, found, err
 }
 
 // mustRewrite reports whether the file cannot be sent as it is. That is better where it can
 // be done, since it keeps the fields that only a newer server knows.
-func (f *submitFlags) mustRewrite(d draft) bool {
+func (f *requestFlags) mustRewrite(d draft) bool {
 	afterByID := slices.ContainsFunc(d.After, func(reference string) bool { return !isBatchName(reference) })
 	byFlags := f.batch.makeBatch() || f.batch.rule() != "" || f.staging.given() || f.placement.given()
-	return byFlags || afterByID || (d.isBatch && d.wrapped)
+	later := f.startTime.given() || f.openBatch.given()
+	return byFlags || later || afterByID || (d.isBatch && d.wrapped)
 }
 
 // passOn readies the file's own bytes to be sent, with --reuse-pods, --priority and --max-parallel in place of its fields.
-func (f *submitFlags) passOn(ctx context.Context, c *client, d draft, s *submission) error {
+func (f *requestFlags) passOn(ctx context.Context, c *client, d draft, s *submission) error {
+	if err := f.applyLater(ctx, c, &d, s); err != nil {
+		return err
+	}
 	s.isBatch = d.isBatch
 	c.expectOutputs = d.allKeepOutputs()
 	if err := f.reusePods.apply(s); err != nil {
@@ -140,10 +163,14 @@ type submission struct {
 	wrapped  bool   // as in a draft
 	sweep    *sweep // nil unless rows made the jobs
 	files    []*localfiles.File
-	upstream bool // whether the batch's defaults ask for it
+	upstream bool             // whether the batch's defaults ask for it
+	open     bool             // whether it makes an open batch
+	into     *api.BatchStatus // the open batch that it adds its jobs to, if any
 
 	unlistedFiles int // how many shared files a dry run has left out of the body
 }
+
+func (s submission) joinsOpenBatch() bool { return s.open || s.into != nil }
 
 // setField replaces a field at the top of the body, and keeps all else.
 func (s *submission) setField(name, value string) error {
@@ -163,6 +190,9 @@ func (s *submission) setField(name, value string) error {
 func (c *client) submit(ctx context.Context, s submission, f startFlags, dryRun bool) (target, error) {
 	// This also does for YAML, because the server tells the format from the bytes.
 	const contentType = "application/json"
+	if s.into != nil {
+		return c.addJobs(ctx, s, f, dryRun)
+	}
 	if !s.isBatch {
 		job, err := startWork[api.JobStatus](ctx, c, f, func(key *string) (*http.Response, error) {
 			params := &api.CreateJobParams{DryRun: optional(dryRun), IdempotencyKey: key, Strict: optional(c.strict)}
@@ -174,7 +204,7 @@ func (c *client) submit(ctx context.Context, s submission, f startFlags, dryRun 
 	batch, err := startWork[api.BatchStatus](ctx, c, f, func(key *string) (*http.Response, error) {
 		params := &api.CreateBatchParams{
 			DryRun:         optional(dryRun),
-			Jobs:           &dryRun, // only a dry run shows the jobs
+			Jobs:           new(dryRun || s.open), // those are shown, or waited for by name
 			IdempotencyKey: key,
 			Strict:         optional(c.strict),
 		}

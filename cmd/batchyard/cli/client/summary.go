@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -32,7 +33,7 @@ func (c *client) printSummary(ctx context.Context, w watch, s watchState) error 
 	case s.job != nil && w.logShown:
 		c.showFailedRank(ctx, s.job.Name, s.job.Attempt, s.job.FailedRank)
 	case s.job == nil && s.counts.Failed > 0:
-		c.showFailures(ctx, w, s.counts)
+		c.showFailures(ctx, w, s)
 	}
 	ended := c.sampleEnded(ctx, w, s)
 	c.showUnstored(ended)
@@ -56,6 +57,9 @@ func (c *client) sampleEnded(ctx context.Context, w watch, s watchState) []api.J
 	if s.job != nil {
 		return []api.JobStatus{*s.job}
 	}
+	if s.jobs != nil {
+		return s.jobs
+	}
 	filter := api.GetJobsParams{Phase: new("Succeeded,Failed,Stopped"), Selector: w.selector}
 	if s.counts.Succeeded+s.counts.Failed > 0 && s.counts.Total > largestPage {
 		// Most stopped jobs have never run, and would crowd out those that have.
@@ -76,8 +80,9 @@ func (c *client) showUnstored(jobs []api.JobStatus) {
 
 // showFailures describes the first few failed jobs, and counts the rest.
 // If they cannot be read it only warns, since the wait's outcome does not depend on it.
-func (c *client) showFailures(ctx context.Context, w watch, counts api.Counts) {
-	jobs, err := c.jobs(ctx, w.batchName, api.GetJobsParams{Phase: new("Failed"), Selector: w.selector}, shownFailures)
+func (c *client) showFailures(ctx context.Context, w watch, s watchState) {
+	counts := s.counts
+	jobs, err := c.firstFailed(ctx, w, s)
 	if err != nil {
 		c.say("warning: cannot list the failed jobs: %v", err)
 	}
@@ -92,6 +97,14 @@ func (c *client) showFailures(ctx context.Context, w watch, counts api.Counts) {
 		c.say("and %d more; all failures by reason: %s", more, pairs(counts.FailedByReason, strconv.Itoa))
 		c.say("")
 	}
+}
+
+func (c *client) firstFailed(ctx context.Context, w watch, s watchState) ([]api.JobStatus, error) {
+	if s.jobs == nil {
+		return c.jobs(ctx, w.batchName, api.GetJobsParams{Phase: new("Failed"), Selector: w.selector}, shownFailures)
+	}
+	failed := slices.DeleteFunc(slices.Clone(s.jobs), func(job api.JobStatus) bool { return job.Phase != api.PhaseFailed })
+	return failed[:min(len(failed), shownFailures)], nil
 }
 
 // showLastLines shows nothing of a job that never ran, or to a caller who may not read logs.

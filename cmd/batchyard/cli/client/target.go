@@ -40,6 +40,13 @@ func (t target) submitted() time.Time {
 	return timeOf(t.batch.Created)
 }
 
+func (t target) startAt() time.Time {
+	if t.job != nil {
+		return t.job.StartAt
+	}
+	return t.batch.StartAt
+}
+
 func (t target) submitter() string {
 	if t.job != nil {
 		return t.job.SubmittedBy

@@ -71,6 +71,6 @@ func (f *waitFlags) watchFor(c *client, t target) watch {
 	}
 	w := c.watchGoal(api.WaitParams{Batch: &t.batch.Name, MinSucceeded: &f.minSucceeded})
 	w.batch = t.batch
-	w.growing = t.batch.Until != ""
+	w.growing = mayGrow(*t.batch)
 	return w
 }

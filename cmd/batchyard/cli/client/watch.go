@@ -29,10 +29,13 @@ type watch struct {
 // A watchState is what one poll saw.
 type watchState struct {
 	counts      api.Counts
-	job         *api.JobStatus // nil unless one job is watched
-	outcome     api.Outcome    // empty until the end
-	explanation string         // the outcome in words
-	status      any            // the server's reply, for -o json
+	job         *api.JobStatus   // nil unless one job is watched
+	jobs        []api.JobStatus  // set at the end, if only some of a batch's jobs are watched
+	batch       *api.BatchStatus // nil unless a whole batch is watched
+	startAt     time.Time
+	outcome     api.Outcome // empty until the end
+	explanation string      // the outcome in words
+	status      any         // the server's reply, for -o json
 }
 
 func (s watchState) ended() bool { return s.outcome != "" }
@@ -53,13 +56,15 @@ func (c *client) watchTarget(t target) watch {
 		subject:   name,
 		batchName: name,
 		batch:     t.batch,
-		growing:   t.batch.Until != "",
+		growing:   mayGrow(*t.batch),
 		poll: func(ctx context.Context) (watchState, error) {
 			batch, err := c.batch(ctx, name, false)
 			return batchWatchState(batch), err
 		},
 	}
 }
+
+func mayGrow(b api.BatchStatus) bool { return b.Until != "" || b.Open }
 
 // watchGoal lets the server judge whether enough jobs have succeeded.
 func (c *client) watchGoal(goal api.WaitParams) watch {
@@ -86,6 +91,7 @@ func jobWatchState(job api.JobStatus) watchState {
 	s := watchState{
 		counts:      api.Counts{Total: 1},
 		job:         &job,
+		startAt:     job.StartAt,
 		explanation: cmp.Or(reasonText(job), "exit code 0") + durationNote(job.Started, job.Ended),
 		status:      job,
 	}
@@ -110,6 +116,8 @@ func batchWatchState(batch api.BatchStatus) watchState {
 	}
 	return watchState{
 		counts:      batch.Counts,
+		batch:       &batch,
+		startAt:     batch.StartAt,
 		outcome:     batch.Outcome,
 		explanation: explanation + durationNote(batch.Created, batch.Ended),
 		status:      batch,

@@ -31,6 +31,8 @@ type Progress struct {
 	Screen Screen
 	// OpenEnded leaves out the time left, for work whose total is known to grow.
 	OpenEnded bool
+	// Note follows the counts, as in "3/3 done, still open".
+	Note string
 
 	began   time.Time
 	samples []sample // oldest first
@@ -61,12 +63,16 @@ func (p *Progress) Update(now time.Time, counts api.Counts, caption string) {
 
 	elapsed := Duration(now.Sub(p.began))
 	forecast := p.forecast(now, counts)
+	note := ""
+	if p.Note != "" {
+		note = ", " + p.Note
+	}
 	if p.Screen.IsTerminal() {
-		text := cmp.Or(Safe(caption), barText(counts))
+		text := cmp.Or(Safe(caption), barText(counts)+note)
 		p.draw(counts, fmt.Sprintf(" %s  %s%s", elapsed, text, forecast))
 		return
 	}
-	text := cmp.Or(Safe(caption), doneText(counts)+": "+Counts(counts))
+	text := cmp.Or(Safe(caption), doneText(counts)+": "+Counts(counts)+note)
 	if text != p.plainText && now.Sub(p.plainAt) >= plainInterval {
 		p.plainText = text
 		p.plainAt = now

@@ -22,11 +22,11 @@ const (
 // freeText lists the headings of the columns that may be cut. Names are never cut, so that they can be pasted.
 var freeText = []string{
 	"ID", "MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "RESULT", "ERROR", "PARAMETERS", "OWNER", "LABEL",
-	"NAMESPACE", "NOTE", "IMAGE", "NODE", "USER", "OUTPUT", "TIME ZONE",
+	"NAMESPACE", "NOTE", "IMAGE", "NODE", "USER", "OUTPUT", "CRON",
 }
 
 // dispensable lists the headings of the columns that a narrow terminal can do without, the least missed first.
-var dispensable = []string{"CPU", "MEMORY", "TIME", "ENDED/MIN", "PAYLOAD", "IMAGE", "TOOK", "NODE", "EVENT", "AGE"}
+var dispensable = []string{"CPU", "MEMORY", "TIME", "ENDED/MIN", "PAYLOAD", "IMAGE", "TOOK", "NODE", "TIME ZONE", "EVENT", "AGE"}
 
 // amounts lists the headings of the columns that are aligned on the right, so that their digits line up.
 var amounts = []string{"JOBS", "JOB-HOURS", "CPU-HOURS", "GIB-HOURS", "GPU-HOURS"}
