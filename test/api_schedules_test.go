@@ -38,16 +38,11 @@ func runSchedule(c harness.Client, name string) api.ScheduleRun {
 // ownedBy is the query that names another owner's schedule.
 func ownedBy(owner string) string { return "?owner=" + url.QueryEscape(owner) }
 
-func awaitSchedule(c harness.Client, name, what string, passes func(api.Schedule) bool) api.Schedule {
-	c.T.Helper()
-	return harness.Await(c.T, name+" "+what, func() api.Schedule { return readSchedule(c, name) }, passes)
-}
-
 // tickNow makes a tick of a user's schedule come at once, and waits until the leader has dealt with it.
 func tickNow(e *harness.Env, name string) {
 	e.T.Helper()
 	askDatabase(e, `UPDATE schedules SET through = through - interval '48 hours', next_tick = now() WHERE name = '`+name+`' RETURNING 1`)
-	// A change to any schedule wakes the leader.
+	// This raises every topic, so that the leader need not find the tick by polling.
 	askDatabase(e, `SELECT count(pg_notify('batchyard ' || id, 'test 4294967295')) FROM installation`)
 	due := func() int { return askDatabase(e, `SELECT count(*) FROM schedules WHERE next_tick <= now()`) }
 	harness.Await(e.T, "the tick", due, func(count int) bool { return count == 0 })
