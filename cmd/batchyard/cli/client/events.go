@@ -148,11 +148,11 @@ func (c *client) printEvent(event api.Event) error {
 	if c.format == "yaml" {
 		c.out.Line("---")
 	}
-	return c.print(event, func() { c.out.Line("%s", c.eventLine(event)) })
+	return c.print(event, func() { c.printEventLine(event) })
 }
 
-// eventLine describes an event by its job if it has one, and otherwise by its batch.
-func (c *client) eventLine(e api.Event) string {
+// printEventLine describes an event by its job if it has one, and otherwise by its batch.
+func (c *client) printEventLine(e api.Event) {
 	name := c.nameOn(c.out, e.Batch.Name)
 	id := e.Batch.BatchID
 	state := joinNonEmpty(" ", batchState(e.Batch), "("+display.Counts(e.Batch.Counts)+")")
@@ -166,5 +166,6 @@ func (c *client) eventLine(e api.Event) string {
 		actor = "by " + e.Actor
 	}
 	details := joinNonEmpty("  ", name, id, e.Action, state, actor)
-	return fmt.Sprintf("%s  %-12s  %s", e.Time.Local().Format(time.TimeOnly), e.Type, details)
+	head := fmt.Sprintf("%s  %-12s  ", e.Time.Local().Format(time.TimeOnly), display.Safe(string(e.Type)))
+	c.out.HangingLine(head, details)
 }

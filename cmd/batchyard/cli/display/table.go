@@ -168,11 +168,7 @@ func (s Screen) Fields(fields []Field) {
 		width = max(width, len(field.Name)+len(":"))
 	}
 	for _, field := range fields {
-		value := Safe(field.Value)
-		if s.IsTerminal() {
-			margin := width + len(gap)
-			value = strings.ReplaceAll(Wrap(value, s.Width()-margin), "\n", "\n"+strings.Repeat(" ", margin))
-		}
+		value := s.hang(Safe(field.Value), width+len(gap))
 		if field.Name == "Status" {
 			value = s.paint(value, value)
 		}

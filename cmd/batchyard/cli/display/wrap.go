@@ -1,6 +1,7 @@
 package display
 
 import (
+	"fmt"
 	"regexp"
 	"strings"
 
@@ -73,6 +74,19 @@ func pieces(line string, room int) []string {
 		all = append(all, command)
 	}
 	return all
+}
+
+// HangingLine writes a head and a text. On a terminal, the text's further lines are indented to where it began.
+func (s Screen) HangingLine(head, text string) {
+	fmt.Fprintln(s, head+s.hang(Safe(text), runewidth.StringWidth(head)))
+}
+
+// hang wraps text that begins at a margin.
+func (s Screen) hang(text string, margin int) string {
+	if !s.IsTerminal() {
+		return text
+	}
+	return strings.ReplaceAll(Wrap(text, s.Width()-margin), "\n", "\n"+strings.Repeat(" ", margin))
 }
 
 // Wrap fits text to a terminal. On a pipe it leaves the lines whole, for scripts and logs.
