@@ -66,7 +66,7 @@ func TestATerminalIsAskedBeforeADoubtfulChange(t *testing.T) {
 	wantNoQuestion("suspend", "--yes", "@latest")
 	wantNoQuestion("submit", "--dry-run", odd)
 	typing(t, alice, "y\n", "delete", "@latest").want(0, question, his.Name+" is deleted")
-	typing(t, alice, "YES\n", "submit", odd).want(0, question, "batchyard wait @mine")
+	typing(t, alice, "YES\n", "submit", odd).want(0, question, "To follow: batchyard wait ")
 
 	t.Setenv("CI", "true")
 	wantNoQuestion("suspend", "her")

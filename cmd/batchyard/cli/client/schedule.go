@@ -143,7 +143,6 @@ func scheduleRunCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("%s was submitted, but cannot be read: %w", run.Name, err)
 		}
-		f.followAs = c.nameOn(c.err, run.Name)
 		return c.afterStart(ctx, t, f)
 	}))
 }

@@ -21,8 +21,6 @@ type startFlags struct {
 	key     string
 	// repeatAlso is what else a repeat of the command needs besides the key, in order to be the same request.
 	repeatAlso string
-	// followAs is the name to suggest for following the work, where @mine might mean something else.
-	followAs string
 }
 
 func (f *startFlags) register(cmd *cobra.Command) {
@@ -95,6 +93,6 @@ func (c *client) afterStart(ctx context.Context, t target, f startFlags) error {
 		if t.batch != nil {
 			jobs = t.batch.Counts.Total
 		}
-		c.hint("Submitted %s. To follow: batchyard wait %s", display.Count(jobs, "job"), cmp.Or(f.followAs, mine))
+		c.hint("Submitted %s. To follow: batchyard wait %s", display.Count(jobs, "job"), c.nameOn(c.err, t.name()))
 	})
 }

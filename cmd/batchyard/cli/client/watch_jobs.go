@@ -60,6 +60,10 @@ func (s *jobSet) follow(ctx context.Context, c *client, batchName string) error 
 		if event.Type == api.EventTypeBatchRemoved {
 			return &errorReply{Status: api.Status{Code: http.StatusNotFound, Message: batchName + " was deleted"}}
 		}
+		if event.Type == api.EventTypeJobRemoved {
+			// A scale-down after the close has removed it, so it will have no other event.
+			event.Job.Phase = api.PhaseStopped
+		}
 		s.update(&event.Batch, event.Job)
 		return nil
 	})
