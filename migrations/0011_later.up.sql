@@ -21,9 +21,15 @@ ALTER TABLE batches
     ADD COLUMN not_before timestamptz,
     ADD COLUMN open boolean NOT NULL DEFAULT false,
     ADD COLUMN closed_by_stop boolean NOT NULL DEFAULT false,
+    ADD COLUMN shapes json,
     ADD COLUMN schedule text COLLATE "C" NOT NULL DEFAULT '';
 CREATE INDEX batches_scheduled ON batches (not_before) WHERE not_before IS NOT NULL;
 CREATE INDEX batches_scheduled_by_key ON batches (component, key, not_before) WHERE not_before IS NOT NULL;
+CREATE INDEX batches_open ON batches (component) WHERE open;
+
+-- An owner's latest batch is none that a job or a schedule submitted.
+DROP INDEX batches_by_owner;
+CREATE INDEX batches_by_owner ON batches (component, owner, key) WHERE owner <> '' AND origin = '' AND NOT removed;
 
 ALTER TABLE specs ADD COLUMN start_at timestamptz;
 ALTER TABLE jobs ADD COLUMN start_at timestamptz;

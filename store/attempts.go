@@ -83,7 +83,8 @@ func (l *Leader) PendingStops(ctx context.Context, cluster string) ([]Unreleased
 		LEFT JOIN LATERAL (SELECT * FROM jobs WHERE batch = a.batch AND seq = a.seq OFFSET 0) j ON true
 		WHERE a.ended IS NULL AND a.runner = 0 AND a.cluster = $1 AND CASE
 			WHEN a.seq < 0 THEN b.removed OR (SELECT dismissed FROM runners WHERE batch = a.batch AND seq = a.seq)
-			ELSE `+jobIsHalting+` OR a.moving OR a.uid = '' AND (b.suspended OR j.held OR a.reason = 'Suspended')
+			ELSE `+jobIsHalting+` OR a.moving
+				OR a.uid = '' AND (b.suspended OR b.not_before IS NOT NULL OR j.held OR a.reason IN ('Suspended', 'Scheduled'))
 		END`, cluster)
 	if err != nil {
 		return nil, err

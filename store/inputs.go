@@ -137,7 +137,7 @@ func useSubmittedInputs(t *tx, batchKey int64, call Call, draft *Draft) error {
 	if len(draft.fileIDs) == 0 {
 		return nil
 	}
-	found, err := lockDraftInputs(t, call, draft)
+	found, err := lockCheckedInputs(t, call, draft.submission, draft.fileIDs, draft.CopyOf)
 	if err != nil {
 		return err
 	}
@@ -151,7 +151,7 @@ func useSubmittedInputs(t *tx, batchKey int64, call Call, draft *Draft) error {
 
 // useScheduleInputs checks the files of a schedule's request, and has the schedule keep them and no others.
 func useScheduleInputs(t *tx, scheduleKey int64, call Call, draft *Draft) error {
-	found, err := lockDraftInputs(t, call, draft)
+	found, err := lockCheckedInputs(t, call, draft.submission, draft.fileIDs, draft.CopyOf)
 	if err != nil {
 		return err
 	}
@@ -161,14 +161,14 @@ func useScheduleInputs(t *tx, scheduleKey int64, call Call, draft *Draft) error 
 	return nil
 }
 
-// lockDraftInputs locks the files of a draft. It refuses one that the caller may not use, or that is over a limit.
-func lockDraftInputs(t *tx, call Call, draft *Draft) (lockedInputs, error) {
-	found, err := lockInputs(t, call, draft.fileIDs, draft.CopyOf)
+// lockCheckedInputs is lockInputs for the files of a submission. It refuses one that the caller may not use, or that is over a limit.
+func lockCheckedInputs(t *tx, call Call, submission *batch.Submission, ids []string, batchName string) (lockedInputs, error) {
+	found, err := lockInputs(t, call, ids, batchName)
 	if err != nil {
 		return lockedInputs{}, err
 	}
 	stored := plan.StoredFiles{Sizes: found.sizes, Limits: call.FileLimits}
-	if problems := stored.CheckSubmission(draft.submission); problems != nil {
+	if problems := stored.CheckSubmission(submission); problems != nil {
 		return lockedInputs{}, problems
 	}
 	return found, nil

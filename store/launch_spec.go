@@ -58,7 +58,7 @@ func (l *Leader) queueWantedCheck(t *tx, j *batch.Job, wanted *bool) {
 		SELECT EXISTS (
 			SELECT FROM lease, batches b JOIN jobs j ON j.batch = b.key
 			WHERE epoch = $1 AND b.key = $2 AND j.seq = $3
-				AND NOT (b.removed OR b.suspended OR j.removed OR j.held OR j.restart OR j.stop IS NOT NULL
+				AND NOT (b.removed OR b.suspended OR b.not_before IS NOT NULL OR j.removed OR j.held OR j.restart OR j.stop IS NOT NULL
 					OR b.until_met AND j.attempt = 1
 					OR b.last_request > $4))`,
 		l.Epoch, j.Key.Batch, j.Key.Seq, j.Applied)

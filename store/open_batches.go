@@ -149,12 +149,11 @@ func (e *edit) placeJobs(call Call, b *editedBatch, added *AddedJobs) error {
 	return nil
 }
 
-// loadBatchState reads the batch's lanes, and finds the earlier jobs that new ones name.
+// loadBatchState finds the earlier jobs that new ones name.
 func loadBatchState(t *tx, b *batch.Batch, earlier []batch.EarlierDependency) (state plan.BatchState, err error) {
-	state = plan.BatchState{Jobs: b.NextSeq, WithID: map[string][]int32{}}
-	state.QueuedShapes, err = column[int64](t, `SELECT shape FROM lanes WHERE batch = $1`, b.Key)
-	if err != nil || len(earlier) == 0 {
-		return state, err
+	state = plan.BatchState{Jobs: b.NextSeq, WithID: map[string][]int32{}, Shapes: b.UnfinishedShapes()}
+	if len(earlier) == 0 {
+		return state, nil
 	}
 
 	ids := map[string]bool{}
@@ -215,5 +214,10 @@ func useAddedInputs(t *tx, b *batch.Batch, call Call, added *batch.Submission) e
 		return nil
 	}
 	// Like a copy, they may use the files that the batch has.
-	return useSubmittedInputs(t, b.Key, call, &Draft{CopyOf: b.Name, fileIDs: plan.FileIDs(added), submission: added})
+	found, err := lockCheckedInputs(t, call, added, plan.FileIDs(added), b.Name)
+	if err != nil {
+		return err
+	}
+	found.giveTo(t, b.Key, call.uploader())
+	return nil
 }

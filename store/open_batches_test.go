@@ -120,3 +120,21 @@ func TestAnOpenBatchHoldsNoMoreJobsThanAnyOther(t *testing.T) {
 		t.Errorf("got %v, want a conflict", err)
 	}
 }
+
+func TestAdditionsOfManyShapesShareABoundedNumberOfLanes(t *testing.T) {
+	t.Parallel()
+	s := newLedStore(t, api.JobScheduleDescription{})
+	name := s.submit(openWith(0))
+	for addition := range 10 {
+		jobs := make([]api.JobScheduleDescription, 20)
+		for i := range jobs {
+			jobs[i] = api.JobScheduleDescription{Suspend: true, ImageTagName: strconv.Itoa(100*addition + i)}
+		}
+		noError(t, addJobs(t.Context(), s.Store, name, jobs...))
+	}
+	var shapes int
+	noError(t, s.requestPool.QueryRow(t.Context(), `SELECT count(DISTINCT shape) FROM jobs WHERE held`).Scan(&shapes))
+	if shapes > 64 {
+		t.Errorf("200 jobs would need %d lanes", shapes)
+	}
+}

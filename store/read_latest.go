@@ -10,7 +10,7 @@ import (
 // orders by owner. Given "=", Postgres may walk all batches by key, for a caller that has none.
 const newestOfOwner = `
 	SELECT key FROM batches
-	WHERE component = $1 AND owner >= $2 AND owner <= $2 AND owner <> '' AND parent = '' AND NOT removed
+	WHERE component = $1 AND owner >= $2 AND owner <= $2 AND owner <> '' AND origin = '' AND NOT removed
 	ORDER BY owner DESC, key DESC
 	LIMIT 1`
 
@@ -24,7 +24,7 @@ const newestOfParent = `
 		OFFSET 0
 	) children`
 
-// Latest reads the newest batch, or wrapper of a single job, that an owner submitted itself.
+// Latest reads the newest batch, or wrapper of a single job, that an owner submitted itself, and not through a job or a schedule.
 // With a parent it reads the newest that this job submitted. It gives nil if there is none.
 func (s *Store) Latest(ctx context.Context, view View, owner, parent string) (latest *api.BatchStatus, err error) {
 	newest := newestOfOwner

@@ -44,7 +44,7 @@ func (l *Leader) ObserveRunners(
 // failQueued fails jobs among the first few of the lane of a runner that could not start.
 func (e *edit) failQueued(r *batch.Runner, failed batch.FailedStart, among int32) error {
 	b := e.byKey[r.Key.Batch]
-	if b.Removed || b.Suspended {
+	if b.Removed || b.HoldsJobs() {
 		return nil
 	}
 	lane := laneKey{batch: b.Key, shape: r.Shape}

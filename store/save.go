@@ -214,7 +214,7 @@ func (j editedJob) topicsToWake(b *editedBatch) Topic {
 // topicsToWake says which of the worker's loops the batch's change gives work to.
 func (b *editedBatch) topicsToWake() Topic {
 	var topics Topic
-	desiredStateChanged := b.Removed != b.was.Removed || b.Suspended != b.was.Suspended
+	desiredStateChanged := b.Removed != b.was.Removed || b.HoldsJobs() != b.was.HoldsJobs() || b.Suspended != b.was.Suspended
 	if b.Live > 0 && desiredStateChanged {
 		topics |= TopicStops
 	}

@@ -83,6 +83,7 @@ var (
 var desiredStates = []stateChange{
 	{"batch deleted", func(b *batch.Batch, _ *batch.Job) { b.Remove() }},
 	{"batch suspended", func(b *batch.Batch, _ *batch.Job) { b.Suspended = true }},
+	{"batch postponed", func(b *batch.Batch, _ *batch.Job) { b.NotBefore = Now().Add(time.Hour) }},
 	{"until met", func(b *batch.Batch, _ *batch.Job) { b.UntilMet = true }},
 	{"job removed", func(_ *batch.Batch, j *batch.Job) { j.Removed = true }},
 	{"job held", func(_ *batch.Batch, j *batch.Job) { j.Held = true }},

@@ -100,7 +100,8 @@ func (w *WaitCounts) checkUpstreamChanges(t *tx) error {
 // These conditions on a batch b repeat batch.WaitStateOfBatch, since a selector can match too many batches to load.
 // The tests named TestSelectorAndBatchAgree... compare the two.
 const (
-	batchIsSettling = `b.pending IS NOT NULL OR b.untold > 0`
+	batchIsSettling       = `b.pending IS NOT NULL OR b.untold > 0`
+	batchStoppedWhileOpen = `b.closed_by_stop AND b.stop_reason <> ''`
 	// A batch whose upstream has failed makes no instances either. It has ended by the time that it has settled.
 	batchMakesInstances = `b.until <> '' AND NOT b.until_met AND b.stop_reason = '' AND b.ended IS NULL`
 )
@@ -147,6 +148,9 @@ func (w *WaitCounts) readSelector(t *tx, component string, target Target) error 
 	if err := w.checkUpstreamChanges(t); err != nil {
 		return err
 	}
+	if err := w.checkOpenBatches(t, component, target); err != nil {
+		return err
+	}
 	if anyMakesInstances {
 		if err := w.countUnmade(t, jobs.and(batchMakesInstances)); err != nil {
 			return err
@@ -161,23 +165,39 @@ func (w *WaitCounts) countByPhase(t *tx, jobs jobSelection) (anyMakesInstances b
 		SELECT j.phase, j.running, j.reason, count(*),
 			bool_or(` + batchIsSettling + `),
 			bool_or(b.open),
+			bool_or(` + batchStoppedWhileOpen + `),
 			bool_or(` + batchMakesInstances + `)` +
 		jobs.clauses + `
 		GROUP BY 1, 2, 3`
 	var (
-		phase                                   api.Phase
-		reason                                  string
-		count                                   int
-		running, settling, open, makesInstances bool
+		phase                             api.Phase
+		reason                            string
+		count                             int
+		running, settling, makesInstances bool
+		open, stoppedWhileOpen            bool
 	)
-	err = t.each(sql, jobs.args, []any{&phase, &running, &reason, &count, &settling, &open, &makesInstances}, func() {
+	targets := []any{&phase, &running, &reason, &count, &settling, &open, &stoppedWhileOpen, &makesInstances}
+	err = t.each(sql, jobs.args, targets, func() {
 		batch.CountJobs(&w.Counts, phase, running, reason, count)
 		w.Settling = w.Settling || settling
 		w.Open = w.Open || open
+		w.StoppedWhileOpen = w.StoppedWhileOpen || stoppedWhileOpen
 		w.MayBeBlocked = w.MayBeBlocked || reason == batch.ReasonDependencyFailed
 		anyMakesInstances = anyMakesInstances || makesInstances
 	})
 	return anyMakesInstances, err
+}
+
+// checkOpenBatches looks for an open batch that has no matching job yet. Its jobs will get its labels, and so match if those do.
+func (w *WaitCounts) checkOpenBatches(t *tx, component string, target Target) error {
+	if w.Open {
+		return nil
+	}
+	q := new(query)
+	q.where(`b.open AND b.component = $ AND (b.origin = '' OR $)`, component, target.IncludeGenerated)
+	q.whereBatchOfJob(Filter{Parent: target.Parent}.within(t.scope()))
+	q.whereLabels("b.labels", target.Selector)
+	return t.scanRow(`SELECT EXISTS (SELECT FROM batches b WHERE `+strings.Join(q.conditions, " AND ")+`)`, q.args, &w.Open)
 }
 
 func (w *WaitCounts) countUnmade(t *tx, jobs jobSelection) error {

@@ -71,6 +71,9 @@ func expectSameWaitState(t *testing.T, s ledStore, selector labels.Selector, set
 	if byName.Unmade != unmade || bySelector.Unmade != unmade {
 		t.Errorf("unmade is %d in Go and %d in SQL, want %d", byName.Unmade, bySelector.Unmade, unmade)
 	}
+	if byName.Open != bySelector.Open || byName.StoppedWhileOpen != bySelector.StoppedWhileOpen {
+		t.Errorf("Go has %+v, and SQL has %+v", byName.WaitState, bySelector.WaitState)
+	}
 	if diff := cmp.Diff(byName.Counts, bySelector.Counts, cmpopts.EquateEmpty()); diff != "" {
 		t.Errorf("the counts differ (-Go +SQL):\n%s", diff)
 	}
@@ -144,4 +147,19 @@ func TestSelectorAndBatchAgreeOnASearchAfterAnotherBatch(t *testing.T) {
 
 	followUpstream()
 	expectSameWaitState(t, s, selector, false, 8)
+}
+
+func TestSelectorAndBatchAgreeOnAnOpenBatch(t *testing.T) {
+	t.Parallel()
+	s := newLedStore(t, api.JobScheduleDescription{})
+	ctx := t.Context()
+	s.name = s.submit(api.BatchScheduleDescription{Open: true, Labels: api.Labels{"feed": "inbox"}})
+	selector := labels.SelectorFromSet(labels.Set{"feed": "inbox"})
+	expectSameWaitState(t, s, selector, false, 0)
+
+	noError(t, addJobs(ctx, s.Store, s.name, api.JobScheduleDescription{}))
+	expectSameWaitState(t, s, selector, false, 0)
+
+	noError(t, s.StopBatch(ctx, testCall, s.name))
+	expectSameWaitState(t, s, selector, false, 0)
 }

@@ -48,8 +48,9 @@ type Batch struct {
 	NotBefore time.Time // StartAt, until that time has come
 
 	// See open.go.
-	Open         bool // it takes more jobs
-	ClosedByStop bool // it was still open when it was stopped
+	Open         bool    // it takes more jobs
+	ClosedByStop bool    // it was still open when it was stopped
+	Shapes       []int64 // while it is open: those of the jobs that it has got since it last had none unfinished
 
 	// Batch-wide requests. See Request.
 	Pending     []Request // those that have not reached every job, oldest first
@@ -119,6 +120,9 @@ func Start(s *Submission, name, component, revision string, now time.Time) (*Bat
 		TooNewForFirstRelease: s.NewSinceFirstRelease() != "",
 	}
 	b.setStartTime(s.StartAt, now)
+	if b.Open {
+		b.noteShapes(s.Specs)
+	}
 	for _, upstream := range s.After {
 		b.After = append(b.After, Upstream{Name: upstream, State: DependencyPending, AnyEnd: s.AfterAnyEnd, Read: s.ReadsUpstream})
 	}
@@ -204,6 +208,7 @@ func (b *Batch) OwnerName() string { return cmp.Or(b.InheritedName, b.SubmittedB
 func (b *Batch) Clone() *Batch {
 	clone := *b
 	clone.Pending = slices.Clone(b.Pending)
+	clone.Shapes = slices.Clone(b.Shapes)
 	clone.After = slices.Clone(b.After)
 	clone.Crews.ByShape = slices.Clone(b.Crews.ByShape)
 	clone.Metrics = maps.Clone(b.Metrics)
@@ -218,11 +223,14 @@ func (b *Batch) Launchable() bool { return b.letsJobsStart() && !b.full() }
 func (b *Batch) letsJobsStart() bool {
 	// A queued job may be about to be stopped, or to wait for a dependency again.
 	jobsOutOfDate := len(b.Pending) > 0 || b.Reopened
-	return !b.Suspended && !b.awaitsStartTime() && !b.Removed && !jobsOutOfDate && len(b.unmetUpstreams()) == 0
+	return !b.HoldsJobs() && !b.Removed && !jobsOutOfDate && len(b.unmetUpstreams()) == 0
 }
 
 // onHold reports whether someone has asked for the batch's jobs not to start, so that it needs no runners.
-func (b *Batch) onHold() bool { return b.Suspended || b.awaitsStartTime() || b.Pause != nil }
+func (b *Batch) onHold() bool { return b.HoldsJobs() || b.Pause != nil }
+
+// HoldsJobs reports whether the batch is suspended or waits for its start time. Either takes back the attempts that have no Job yet.
+func (b *Batch) HoldsJobs() bool { return b.Suspended || b.awaitsStartTime() }
 
 // full reports whether the batch is at its maxParallel.
 func (b *Batch) full() bool {

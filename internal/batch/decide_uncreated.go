@@ -62,7 +62,7 @@ func decideUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 		j.Removed = true
 		return endUncreated(b, j, o, m)
 
-	case j.Held || b.Suspended:
+	case j.Held || b.HoldsJobs():
 		return holdUncreated(b, j, o, m)
 	}
 
@@ -90,7 +90,7 @@ func endUncreated(b *Batch, j *Job, o Observation, m Moment) Step {
 	return Step{}
 }
 
-// holdUncreated sends a suspended job back to the queue, which frees its slot.
+// holdUncreated sends a suspended or postponed job back to the queue, which frees its slot.
 //
 // The job keeps its attempt number and needs the same name when it is resumed,
 // so a placeholder is of no use. While a create may land, the attempt stays live,

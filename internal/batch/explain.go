@@ -181,6 +181,9 @@ func SharedReason(reason string) bool {
 
 // holdCause says what to resume. A single job's hold is stored on its batch, but the caller knows only of the job.
 func holdCause(b *Batch, j *Job) Cause {
+	if !j.Held && !b.Suspended {
+		return scheduledCause(b, j)
+	}
 	if j.Held || b.Type == api.BatchTypeJob {
 		return Cause{Reason: ReasonSuspended, Message: "The job is suspended. Resume it to let it start."}
 	}

@@ -55,13 +55,33 @@ func (b *Batch) Add(specs []Spec, now time.Time) Span {
 	b.Count = b.SpecCount
 	b.HasDependencies = b.HasDependencies || anyHasDependencies(specs)
 	b.HasAnyEnd = b.HasAnyEnd || anyHasAnyEnd(specs)
+	b.Shapes = b.UnfinishedShapes()
+	b.noteShapes(specs)
 	b.Updated = now
 	return b.grow(int32(len(specs)))
+}
+
+// UnfinishedShapes includes the shapes of all of an open batch's unfinished jobs. A batch has a lane
+// for each shape, and only a few may be distinct, so package plan fits those of new jobs in with these.
+func (b *Batch) UnfinishedShapes() []int64 {
+	if b.unfinished() == 0 {
+		return nil
+	}
+	return b.Shapes
+}
+
+func (b *Batch) noteShapes(specs []Spec) {
+	for i := range specs {
+		if !slices.Contains(b.Shapes, specs[i].Shape) {
+			b.Shapes = append(b.Shapes, specs[i].Shape)
+		}
+	}
 }
 
 // Close says that the batch gets no more jobs.
 func (b *Batch) Close() {
 	b.Open = false
+	b.Shapes = nil
 	// A tolerance in per cent can be judged only now that the total is known.
 	b.NewFailure = b.Tolerance != ""
 }
@@ -69,10 +89,11 @@ func (b *Batch) Close() {
 // stoppedWhileOpen reports whether a stop kept the batch from getting all its jobs. Those that it has may all have succeeded.
 func (b *Batch) stoppedWhileOpen() bool { return b.ClosedByStop && b.StopReason != "" }
 
-// emptyAndWaiting reports whether a batch that was closed with no jobs still waits for those in `after`.
-// If it completed now, the batches that run after it would pass them.
+// emptyAndWaiting reports whether a batch that was closed with no jobs still waits for its start time, or for
+// those in `after`. If it completed now, the batches that run after it would not wait for either.
 func (b *Batch) emptyAndWaiting() bool {
-	return b.Counts.Total == 0 && b.StopReason == "" && len(b.unmetUpstreams()) > 0 && b.brokenUpstream() == ""
+	waits := b.awaitsStartTime() || len(b.unmetUpstreams()) > 0
+	return b.Counts.Total == 0 && waits && b.StopReason == "" && b.brokenUpstream() == ""
 }
 
 func anyHasDependencies(specs []Spec) bool {

@@ -100,3 +100,48 @@ func TestARunnerOfAnOpenBatchWaitsLongerButRetiresBeforeItIsTakenForSilent(t *te
 		}
 	}
 }
+
+func TestABatchThatWasStoppedWhileOpenSatisfiesOnlyAWaitForACount(t *testing.T) {
+	b := openBatch("", 3, 0)
+	b.RequestStop(StopRequested(), time.Now())
+	b.Settle(nil, time.Now())
+	for minSucceeded, want := range map[string]api.WaitVerdict{
+		"": api.WaitVerdictFailed, "100%": api.WaitVerdictFailed, "4": api.WaitVerdictFailed, "3": api.WaitVerdictSatisfied,
+	} {
+		goal, err := ParseWaitGoal(minSucceeded, true)
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, message := goal.Verdict(WaitStateOfBatch(b)); got != want {
+			t.Errorf("minSucceeded=%s: got %s: %s", minSucceeded, got, message)
+		}
+	}
+}
+
+func TestAnEmptyBatchNeitherCompletesEarlyNorSucceedsByARestart(t *testing.T) {
+	now := time.Now()
+	early := openBatch("", 0, 0)
+	early.setStartTime(now.Add(time.Hour), now)
+	early.Close()
+	early.Settle(nil, now)
+
+	stopped := openBatch("", 0, 0)
+	stopped.RequestStop(StopRequested(), now)
+	stopped.Settle(nil, now)
+	stopped.RequestRestart(nil, nil, now)
+	stopped.Settle(nil, now)
+
+	if early.Reason() != ReasonScheduled || stopped.Outcome != api.OutcomeStopped {
+		t.Errorf("the early one is %q, and the stopped one %q", early.Reason(), stopped.Outcome)
+	}
+}
+
+func TestAnIdleRunnerDoesNotKeepTheLastSlotFromItsOwnBatch(t *testing.T) {
+	began := time.Now()
+	b := &Batch{Open: true, ReusePods: true, MaxParallel: 1, Live: 1, Counts: api.Counts{Total: 1, Waiting: 1}}
+	r := &Runner{Process: "p", IdleSince: began}
+	b.LeaveIdle(r, true, began.Add(longestIdle))
+	if r.Retired.IsZero() {
+		t.Error("a job that needs another kind of pod waits, and the runner stays")
+	}
+}

@@ -6,8 +6,8 @@ type Cause struct {
 	Message string `json:"message,omitempty"`
 }
 
-// Why a job is queued. These are worked out when it is read. Only Suspended is ever
-// stored, on a held attempt that must keep its slot because a create may still land.
+// Why a job is queued. These are worked out when it is read. Only Suspended and Scheduled
+// are ever stored, on a held attempt that must keep its slot because a create may still land.
 const (
 	ReasonQueued               = "Queued"
 	ReasonSuspended            = "Suspended"

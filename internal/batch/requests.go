@@ -77,6 +77,7 @@ func (b *Batch) clearRequests() {
 func (b *Batch) RequestStop(cause Cause, now time.Time) {
 	if b.Open {
 		b.Open = false
+		b.Shapes = nil
 		b.ClosedByStop = true
 	}
 	b.StopReason = cause.Reason
@@ -89,7 +90,8 @@ func (b *Batch) RequestRestart(phases []api.Phase, overrides *Settings, now time
 	// can show that only if no earlier request is still on its way.
 	hasJobsIn := func(phase api.Phase) bool { return *countOf(&b.Counts, phase) > 0 }
 	matchesNoJob := len(phases) > 0 && !slices.ContainsFunc(phases, hasJobsIn)
-	if matchesNoJob && len(b.Pending) == 0 {
+	neverHadJobs := b.ClosedByStop && b.Count == 0
+	if neverHadJobs || matchesNoJob && len(b.Pending) == 0 {
 		return
 	}
 	b.StopReason = ""

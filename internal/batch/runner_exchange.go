@@ -166,7 +166,9 @@ func (b *Batch) LeaveIdle(r *Runner, foundNone bool, now time.Time) {
 	// A dependant or an instance is queued a moment after the end of another job.
 	moreMayCome := b.Backlog() > 0 && (b.HasDependencies || b.Until != "")
 	patience := longestIdle
-	if b.Open {
+	// Jobs that wait while this runner finds none may need another kind of pod, and so its slot.
+	inTheWay := b.Backlog() > 0 && b.Live >= b.MostSlots()
+	if b.Open && !inTheWay {
 		moreMayCome = true
 		patience = longestIdleWhileOpen
 	}

@@ -30,6 +30,9 @@ func ParseWaitGoal(minSucceeded string, required bool) (WaitGoal, error) {
 	return goal, nil
 }
 
+// isCount reports whether the goal is a number of jobs, and so can be judged before the total is known.
+func (g WaitGoal) isCount() bool { return g.minSucceeded != nil && !g.isPercentage }
+
 // A WaitState is what a verdict needs to know about the jobs that a wait is for.
 //
 // For one job or one batch it comes from WaitStateOfJob or WaitStateOfBatch. A selector can match too many
@@ -44,6 +47,8 @@ type WaitState struct {
 	Unmade int
 	// Open means that more jobs may be added to one of the batches.
 	Open bool
+	// StoppedWhileOpen means that a stop kept one of the batches from getting all its jobs.
+	StoppedWhileOpen bool
 	// MayBeBlocked means that a batch named in `after` may be the reason why some of the jobs are stopped.
 	MayBeBlocked bool
 }
@@ -57,6 +62,8 @@ func WaitStateOfBatch(b *Batch) WaitState {
 		Unmade:       b.Unmade(),
 		Open:         b.Open,
 		MayBeBlocked: len(b.After) > 0,
+
+		StoppedWhileOpen: b.stoppedWhileOpen(),
 	}
 }
 
@@ -113,11 +120,14 @@ func (g WaitGoal) Verdict(state WaitState) (api.WaitVerdict, string) {
 			return verdict, b.Message
 		}
 	}
+	if state.StoppedWhileOpen && !g.isCount() {
+		return api.WaitVerdictFailed, countsInWords(counts) + ", but the batch was stopped while it was open."
+	}
 	if state.Open {
 		return g.openVerdict(counts, needed, progress)
 	}
-	// A batch that was open can have no jobs at all, or be stopped with no job to stop. Its counts then do not tell.
-	if b := state.Batch; b != nil && g.minSucceeded == nil && (counts.Total == 0 || b.Reason == ReasonStopRequested) {
+	// A batch that was open can end with no jobs at all.
+	if b := state.Batch; b != nil && counts.Total == 0 && !g.isCount() {
 		return verdictOfOutcome(b.Outcome), b.Message
 	}
 
@@ -139,7 +149,7 @@ func (g WaitGoal) Verdict(state WaitState) (api.WaitVerdict, string) {
 // untilVerdict covers the goals that a batch with `until` cannot be judged on by counting.
 // Its total is unknown until it completes, and it succeeds by meeting its condition, however many jobs fail.
 func (g WaitGoal) untilVerdict(b *api.BatchStatus) (verdict api.WaitVerdict, applies bool) {
-	needsTotal := g.minSucceeded == nil || g.isPercentage
+	needsTotal := !g.isCount()
 	switch {
 	case needsTotal && b.Condition != api.ConditionCompleted:
 		return WaitUndecided, true
@@ -153,9 +163,8 @@ func (g WaitGoal) untilVerdict(b *api.BatchStatus) (verdict api.WaitVerdict, app
 // openVerdict is for jobs to which more may be added. Only two answers are certain then: a count of successes
 // has been reached, or every job must succeed and one has not.
 func (g WaitGoal) openVerdict(counts api.Counts, needed int, progress string) (api.WaitVerdict, string) {
-	isCount := g.minSucceeded != nil && !g.isPercentage
 	switch {
-	case isCount && counts.Succeeded >= needed:
+	case g.isCount() && counts.Succeeded >= needed:
 		return api.WaitVerdictSatisfied, progress + "."
 	case g.minSucceeded == nil && counts.Failed+counts.Stopped > 0:
 		return api.WaitVerdictFailed, countsInWords(counts) + ", and all must succeed."

@@ -199,6 +199,7 @@ var knownReasons = []string{
 	batch.ReasonRestarting,
 	batch.ReasonRemoving,
 	batch.ReasonSuspended,
+	batch.ReasonScheduled,
 	batch.ReasonExitCode,
 	batch.ReasonOOMKilled,
 	batch.ReasonDeadlineExceeded,

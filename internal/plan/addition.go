@@ -117,8 +117,8 @@ type BatchState struct {
 	Jobs int32
 	// WithID has the positions of the jobs that have each id in Addition.Earlier. Two are enough to show that there are several.
 	WithID map[string][]int32
-	// QueuedShapes are those that the batch has lanes for.
-	QueuedShapes []int64
+	// Shapes are those of its unfinished jobs.
+	Shapes []int64
 }
 
 // Place gives an addition's descriptions as the batch is to store them. It leaves the addition as it is.
@@ -153,16 +153,16 @@ func Place(a *batch.Addition, state BatchState) ([]batch.Spec, batch.Problems) {
 	}
 
 	if a.ReusePods {
-		return specs, checkSharedShapes(specs, state.QueuedShapes)
+		return specs, checkSharedShapes(specs, state.Shapes)
 	}
-	limitShapes(specs, state.QueuedShapes)
+	limitShapes(specs, state.Shapes)
 	return specs, nil
 }
 
-// checkSharedShapes applies maxSharedShapes to new jobs together with those that are queued.
-func checkSharedShapes(specs []batch.Spec, queued []int64) batch.Problems {
+// checkSharedShapes applies maxSharedShapes to new jobs together with the earlier ones.
+func checkSharedShapes(specs []batch.Spec, earlier []int64) batch.Problems {
 	shapes := map[int64]bool{}
-	for _, shape := range queued {
+	for _, shape := range earlier {
 		shapes[shape] = true
 	}
 	before := len(shapes)
@@ -172,7 +172,7 @@ func checkSharedShapes(specs []batch.Spec, queued []int64) batch.Problems {
 	if len(shapes) <= max(before, maxSharedShapes) {
 		return nil
 	}
-	message := fmt.Sprintf("would need %d kinds of pod together with the batch's queued jobs, and reusePods allows %d. "+
-		"Give more of them the same image, resources, placement and user", len(shapes), maxSharedShapes)
+	message := fmt.Sprintf("would need %d kinds of pod together with the batch's earlier jobs, and reusePods allows %d. "+
+		"Give more of them the same image, resources, placement and user, or let those jobs end first", len(shapes), maxSharedShapes)
 	return batch.Problems{{Field: descriptionsField, Message: message}}
 }

@@ -269,10 +269,10 @@ const maxShapes = 32
 
 // limitShapes bounds a batch's lanes, one for each shape, since each of its launches rewrites them all.
 // The first maxShapes shapes stay as they are. Any others share maxShapes more, by their lowest bits.
-// queued are the shapes that the batch has lanes for already.
-func limitShapes(specs []batch.Spec, queued []int64) {
+// earlier are the shapes that the batch has already.
+func limitShapes(specs []batch.Spec, earlier []int64) {
 	distinct := map[int64]bool{}
-	for _, shape := range queued {
+	for _, shape := range earlier {
 		distinct[shape] = true
 	}
 	for i := range specs {

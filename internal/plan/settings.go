@@ -116,7 +116,7 @@ func variableFault(name, value string) string {
 	case name == "" || strings.ContainsFunc(name, unfitForName):
 		return "is not a variable name: use printable ASCII without spaces or '='"
 	case strings.HasPrefix(name, "BATCHYARD_"):
-		return "cannot be set: names that start with BATCHYARD_ are the scheduler's"
+		return "cannot be set: names that start with BATCHYARD_ are reserved; use another name"
 	case size > maxArgumentBytes:
 		const format = "is %d bytes with its name; a variable must be under 128 KiB, so send it as the payload"
 		return fmt.Sprintf(format, size)

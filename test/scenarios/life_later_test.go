@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/internal/batch"
 	"github.com/batchyard/batchyard/test/harness"
 )
 
@@ -80,4 +81,17 @@ func TestAnOpenBatchRunsJobsAsTheyArriveAndCompletesOnceClosed(t *testing.T) {
 	awaitOverview(e.Client, name, "Succeeded: Succeeded*4")
 	awaitOverview(e.Client, followerName, "Succeeded: Succeeded")
 	e.AwaitClean()
+}
+
+func TestALaterStartTimeTakesBackAJobThatCouldNotStart(t *testing.T) {
+	t.Parallel()
+	e := harness.New(t, harness.Config("    maxParallel: 1"))
+	obstacle, stuckReason := cannotStart(t)
+	stuck := e.AwaitReason(e.SubmitJob(obstacle).Name, stuckReason).Name
+	next := e.SubmitJob(nil).Name
+
+	e.Expect(http.StatusOK, http.MethodPatch, "/batches/"+stuck[:batch.NameLength], api.BatchUpdate{StartAt: time.Now().Add(time.Hour)})
+
+	e.AwaitStatus(next, api.StateSucceeded)
+	mustEqual(t, "attempts", attemptReasons(e.Client, stuck), "Waiting/Scheduled")
 }
