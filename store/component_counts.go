@@ -83,7 +83,7 @@ func (s *Store) Activity(ctx context.Context) (map[string]Activity, error) {
 	return all, err
 }
 
-// ComponentsInUse names the components that have batches.
+// ComponentsInUse names the components that have batches or users' schedules.
 func (s *Store) ComponentsInUse(ctx context.Context) ([]string, error) {
 	var names []string
 	err := s.read(ctx, func(t *tx) (err error) {
@@ -91,6 +91,7 @@ func (s *Store) ComponentsInUse(ctx context.Context) ([]string, error) {
 			SELECT component
 			FROM (SELECT DISTINCT component FROM component_counts) c
 			WHERE EXISTS (SELECT FROM batches b WHERE b.component = c.component AND NOT removed)
+			UNION SELECT component FROM schedules WHERE owner <> ''
 			ORDER BY 1`)
 		return err
 	})

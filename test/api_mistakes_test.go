@@ -83,6 +83,9 @@ func (r contractRoute) badParameters(t *testing.T, path string) (requests []badR
 		case name == "batch":
 			value = "a"
 			queries = append(queries, "batch=a&batch=b")
+		case name == "owner":
+			value = "a"
+			queries = append(queries, "owner", "owner=a&owner=b", "user=a")
 		case name == "selector":
 			value = "a"
 			queries = append(queries, "selector", "selector=,", "selector=!a&selector=", "selector=a!=", "selector=a+notin+()")

@@ -290,6 +290,9 @@ func TestSchedulesGoWithTheirComponent(t *testing.T) {
 	putSchedule(e.Component("old"), "a", scheduled(rarely, heldJob))
 	putSchedule(e.Client, "a", scheduled(rarely, heldJob))
 
+	if err := e.Reload(harness.Config()); err == nil {
+		t.Error("a component with a schedule was dropped without removeComponents")
+	}
 	wantSame(t, "the reload", e.Reload(harness.Config("removeComponents: [old]")), nil)
 	count := func() int { return askDatabase(e, `SELECT count(*) FROM schedules`) }
 	harness.Await(t, "one schedule to go", count, func(count int) bool { return count == 1 })

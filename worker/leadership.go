@@ -80,6 +80,8 @@ func (w *Worker) newLeadership(end context.CancelCauseFunc, leader *store.Leader
 		Loops:  l.loops,
 		Clock:  w.clock,
 		Logger: w.Logger,
+
+		RunnerObstacle: w.RunnerObstacle,
 	})
 	return l
 }

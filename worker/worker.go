@@ -50,6 +50,9 @@ type Options struct {
 	Runner      func() kube.RunnerLaunch               // what a runner's pod needs
 	Logger      *slog.Logger
 	Metrics     *metrics.Metrics // optional
+
+	// RunnerObstacle says why a component's jobs cannot have runners, or is empty. Optional.
+	RunnerObstacle func(component string) string
 }
 
 // A Worker is one replica's candidate for the lease.

@@ -164,6 +164,8 @@ func (a *App) newWorker() (*worker.Worker, error) {
 		Runner:      a.runnerLaunch,
 		Logger:      a.log,
 		Metrics:     a.metrics,
+
+		RunnerObstacle: a.runnerObstacle,
 	})
 }
 

@@ -73,7 +73,7 @@ func (a *App) checkExposure(c *config.Config) error {
 	return nil
 }
 
-// droppedComponents names the components that have batches but are no longer configured.
+// droppedComponents names the components that have batches or schedules but are no longer configured.
 func (a *App) droppedComponents(ctx context.Context, next *config.Config) ([]string, error) {
 	inUse, err := a.store.ComponentsInUse(ctx)
 	if err != nil {
@@ -82,8 +82,8 @@ func (a *App) droppedComponents(ctx context.Context, next *config.Config) ([]str
 	dropped := slices.DeleteFunc(inUse, func(name string) bool { return next.Component(name) != nil })
 	for _, name := range dropped {
 		if !slices.Contains(next.RemoveComponents, name) {
-			return nil, fmt.Errorf("component %s still has batches but is not in the configuration: "+
-				"put it back, or list it under removeComponents to shut down and delete all its jobs", name)
+			return nil, fmt.Errorf("component %s still has batches or schedules but is not in the configuration: "+
+				"put it back, or list it under removeComponents to shut down and delete all its jobs and schedules", name)
 		}
 	}
 	return dropped, nil
