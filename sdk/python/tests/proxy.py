@@ -117,7 +117,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.end_headers()
             self.wfile.write(reply.body[: reply.cut_at])
 
-    do_CONNECT = do_GET = do_POST = do_PUT = _relay
+    do_CONNECT = do_DELETE = do_GET = do_POST = do_PUT = _relay
 
     def _forward(self, request):
         if self.server.upstream is None:

@@ -26,6 +26,8 @@ def resolve(node):
     if "$ref" in node:
         _, _, section, name = node["$ref"].split("/")
         return resolve(CONTRACT["components"][section][name])
+    if len(node.get("allOf", ())) == 1:  # a reference with a description of its own
+        return resolve(node["allOf"][0])
     if "allOf" in node:
         properties = {name: part for item in node["allOf"] for name, part in resolve(item)["properties"].items()}
         return {"type": "object", "properties": properties}
@@ -91,6 +93,8 @@ def assert_shape_matches(shape, schema, where):
         assert_shape_matches(shape.item, schema["items"], where)
     elif shape is _settings.MapOfText:
         assert schema["additionalProperties"] == {"type": "string"}, where
+    elif shape is _settings.Time:
+        assert schema["format"] == "date-time", where
     elif shape is not object:
         assert schema["type"] in (["string"] if shape is str else ["integer", "number", "boolean"]), where
 

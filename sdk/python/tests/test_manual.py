@@ -31,4 +31,7 @@ def test_the_manual_works(server, monkeypatch):
     assert Path("out/5/loss.txt").read_text() == "0.00125\n"
     assert Path("summary/best.txt").read_text() == "0.00125\n"
     assert names["grid"].succeeded
+    assert names["soon"].status["reason"] == names["new_year"].status["reason"] == "Scheduled"
+    assert names["feed"].job("north").logs().split() == ["2", "data/north.csv"]
+    assert [row["metrics.loss"] for row in names["trial"].results()] == [0.05, 0.005]
     assert tree("counts") == {"north/lines.txt": b"2\n", "south/lines.txt": b"1\n"}

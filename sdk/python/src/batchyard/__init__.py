@@ -36,6 +36,7 @@ from ._job import Job
 from ._payload import payload
 from ._report import report
 from ._rows import matrix
+from ._schedule import Schedule
 
 __version__ = "1.0.0"
 
@@ -56,6 +57,7 @@ __all__ = [
     "Job",
     "NotFound",
     "NotSucceeded",
+    "Schedule",
     "Unauthorized",
     "Unavailable",
     "Unreachable",

@@ -2,17 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from . import _routes
+from ._command import Command
 from ._download import JobOutputs, download, job_folders, warn_of_missing_outputs
-from ._errors import Conflict, NotFound, NotSucceeded
+from ._errors import Conflict, NotFound, NotSucceeded, warn
 from ._http import Reply, Transport
 from ._job import Job
 from ._local_files import Files, LocalPath
-from ._requests import restart_request
+from ._old_servers import newer_route, require_schedules
+from ._requests import add_request, restart_request
 from ._results import result_rows
+from ._rows import read_rows
 from ._schemas import BatchStatus, JobStatus, Phase, State
 from ._session import Session
 from ._text import counts_text, safe, short_name
@@ -47,14 +51,33 @@ class Batch:
     def succeeded(self) -> bool:
         return self.status.get("outcome") == "Succeeded"
 
+    @property
+    def open(self) -> bool:
+        """Whether the batch still takes more jobs."""
+        return self.status.get("open", False)
+
     def refresh(self) -> Batch:
         """Reads `status` again."""
         self._poll(self._session.transport, False)
         return self
 
     def wait(self, timeout: float | None = None, *, check: bool = False) -> Batch:
-        """Waits for the end. With `check`, it raises NotSucceeded unless the batch succeeded. Ctrl-C stops no job."""
-        wait_until_ended(self._session, self._poll, timeout)
+        """Waits for the end. With `check`, it raises NotSucceeded unless the batch succeeded. Ctrl-C stops no job.
+
+        An open batch ends only once it is closed, here or by another process.
+        """
+        # A wait with a timeout says the same in its WaitTimeout.
+        may_warn = timeout is None
+
+        def poll(transport: Transport, explain: bool) -> Standing:
+            nonlocal may_warn
+            standing = self._poll(transport, explain)
+            if may_warn and self._only_waits_to_be_closed():
+                may_warn = False
+                warn(f"batch {self.id or self.name} has no job left to run, but is open: this wait ends after close()")
+            return standing
+
+        wait_until_ended(self._session, poll, timeout)
         if check and not self.succeeded:
             text = self._describe(self._session.transport, explain=True)
             raise NotSucceeded(safe(f"{text} (batch {self.name})"))
@@ -91,8 +114,32 @@ class Batch:
         warn_of_missing_outputs(jobs, paths)
         return paths
 
+    def add(
+        self, command: Command | None, rows: Iterable[Any] | None = None, files: Files | None = None, **settings: Any
+    ) -> list[Job]:
+        """Adds a job for each row to an open batch, as `Client.map` makes them, or one job if `rows` is left out.
+
+        A command of None runs the batch's own. It gives the new jobs at once. All of them are added, or none.
+        """
+        key = settings.pop("idempotency_key", None)
+        table = None if rows is None else read_rows(rows, may_be_empty=True)
+        if table == []:
+            return []
+        request = add_request(command, table, {**settings, "files": files})
+        if not self.open:
+            require_schedules(self._session.transport, "open batches")
+        self.status = self._session.start(_routes.ADD_BATCH_JOBS, request, key, batchName=self.name)
+        added = self.status.pop("jobStatuses", [])
+        return [Job(self._session, status) for status in added]
+
+    def close(self) -> Batch:
+        """Says that no more jobs will be added. Those that the batch has go on, and it ends when they have."""
+        with newer_route(self._session.transport, "open batches"):
+            self._session.transport.call(_routes.CLOSE_BATCH, batchName=self.name)
+        return self.refresh()
+
     def stop(self) -> Batch:
-        """Stops the jobs that have not ended. `wait` tells when their pods are gone."""
+        """Stops the jobs that have not ended, and closes an open batch. `wait` tells when their pods are gone."""
         try:
             self._session.transport.call(_routes.STOP_BATCH, batchName=self.name)
         except Conflict:
@@ -111,14 +158,22 @@ class Batch:
 
     def __repr__(self) -> str:
         batch_id = f" id={self.id!r}" if self.id else ""
-        state = self.status.get("outcome") or self.status["status"]
+        state: str = self.status.get("outcome") or self.status["status"]
+        if self.open:
+            state += " (open)"
         return safe(f"<Batch {self.name}{batch_id} {state}: {counts_text(self.status['counts'])}>")
 
     def _poll(self, transport: Transport, explain: bool) -> Standing:
         self.status = transport.call(_routes.GET_BATCH, batchName=self.name, jobs=False)
         counts = self.status["counts"]
         done = counts["succeeded"] + counts["failed"] + counts["stopped"]
-        return Standing(self.ended, done / max(counts["total"], 1), self._describe(transport, explain))
+        # An open batch may get another job, so its bar is never full.
+        total = counts["total"] + 1 if self.open else counts["total"]
+        return Standing(self.ended, done / total if total else 1, self._describe(transport, explain))
+
+    def _only_waits_to_be_closed(self) -> bool:
+        counts = self.status["counts"]
+        return self.open and counts["waiting"] + counts["active"] == 0
 
     def _describe(self, transport: Transport, explain: bool) -> str:
         """With `explain`, this also asks why jobs wait or have failed."""
@@ -129,6 +184,8 @@ class Batch:
 
     def _explain(self, transport: Transport) -> str:
         counts = self.status["counts"]
+        if self._only_waits_to_be_closed():
+            return "It is open, and ends after close()"
         if not self.ended:
             if counts["waiting"] + counts["active"] == counts["running"]:
                 return ""

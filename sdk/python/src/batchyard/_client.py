@@ -1,22 +1,25 @@
 """The way in: submits work, and finds what was submitted."""
 
 import contextlib
+import datetime
 import os
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any, overload
+from typing import Any, Literal, overload
 
 from . import _routes
 from ._address import DEFAULT_URL, default_token, parse_address
 from ._batch import Batch
 from ._command import Command
-from ._errors import NotFound, Unsupported
-from ._http import Transport
+from ._errors import NotFound
+from ._http import Transport, pass_on_warnings
 from ._job import Job
 from ._local_files import Files, LocalPath
-from ._requests import map_request, run_request, submit_request
+from ._old_servers import newer_route, require_schedules
+from ._requests import is_one_job, map_request, run_request, submit_request
 from ._rows import Row, read_rows
-from ._schemas import BatchStatus, JobStatus
+from ._schedule import Schedule
+from ._schemas import BatchStatus, Concurrency, JobStatus
 from ._session import Session
 from ._settings import JOBS, Settings
 from ._usage import Day, day_text, usage_rows
@@ -66,16 +69,20 @@ class Client:
     @overload
     def run(self, command: Command | None, *, until: str, files: Files | None = None, **settings: Any) -> Batch: ...
     @overload
+    def run(
+        self, command: Command | None, *, open: Literal[True], files: Files | None = None, **settings: Any
+    ) -> Batch: ...
+    @overload
     def run(self, command: Command | None, *, files: Files | None = None, **settings: Any) -> Job: ...
     def run(self, command: Command | None, *, files: Files | None = None, **settings: Any) -> Job | Batch:
-        """Submits one command, and gives its job at once. With `count` or `until` it gives a batch.
+        """Submits one command, and gives its job at once. With `count`, `until` or `open` it gives a batch.
 
         The job gets the arguments exactly as they are given. None runs the component's own command.
         """
         key = settings.pop("idempotency_key", None)
         request = run_request(command, {**settings, "files": files})
         submitted = self._submit(request, key)
-        if isinstance(submitted, Batch) and "count" not in request and "until" not in request:
+        if isinstance(submitted, Batch) and is_one_job(request):
             return submitted.jobs()[0]
         return submitted
 
@@ -114,13 +121,73 @@ class Client:
         """Finds a job by its name, or the newest with this id. "@mine" is the newest that you submitted."""
         if name_or_id == _MINE:
             latest = Batch(self._session, self._session.transport.call(_routes.GET_MY_LATEST))
-            if latest.status["counts"]["total"] != 1:
+            if latest.status["counts"]["total"] != 1 or latest.open:
                 raise NotFound(f"{_MINE!r} is a batch of several jobs: use Client.batch", 404, "NotFound")
             return latest.jobs()[0]
         status = self._find_job(name_or_id)
         if status is None:
             raise NotFound(f"no job has the name or id {name_or_id!r}", 404, "NotFound")
         return Job(self._session, status)
+
+    def set_schedule(
+        self,
+        name: str,
+        command: Command | None = None,
+        rows: Iterable[Any] | None = None,
+        files: Files | None = None,
+        *,
+        cron: str,
+        time_zone: str | datetime.tzinfo | None = None,
+        concurrency: Concurrency | None = None,
+        suspended: bool = False,
+        request: Mapping[str, Any] | Iterable[Mapping[str, Any]] | None = None,
+        **settings: Any,
+    ) -> Schedule:
+        """Creates a schedule, or replaces all of the one that you have under this name.
+
+        At each tick of `cron` it submits what `run` would for the command, or `map` if there are rows, or `submit` for
+        a `request`. The files are uploaded now, and every run gets those copies.
+        """
+        _check_schedule_name(name)
+        given = {**settings, "files": files}
+        if request is not None:
+            if command is not None or rows is not None:
+                raise TypeError("give either a request, or a command and any rows")
+            body = submit_request(request, given)
+        elif rows is not None:
+            body = map_request(command, read_rows(rows), given)
+        else:
+            body = run_request(command, given)
+
+        transport = self._session.transport
+        require_schedules(transport, "schedules")
+        self._name_dependencies(body)
+        self._session.prepare(body)
+        description = {
+            "cron": cron,
+            "timeZone": None if time_zone is None else str(time_zone),  # a ZoneInfo gives its name
+            "concurrency": concurrency,
+            "suspended": bool(suspended),
+            "request": body,
+        }
+        strict = self._session.strict or None
+        status = transport.call(_routes.PUT_SCHEDULE, description, scheduleName=name, strict=strict)
+        pass_on_warnings(status)
+        return Schedule(self._session, status)
+
+    def schedule(self, name: str, *, owner: str | None = None) -> Schedule:
+        """Finds one of your schedules. For another's, `owner` is the `status["owner"]` that `schedules` gives."""
+        _check_schedule_name(name)
+        transport = self._session.transport
+        with newer_route(transport, "schedules"):
+            return Schedule(self._session, transport.call(_routes.GET_SCHEDULE, scheduleName=name, owner=owner))
+
+    def schedules(self, *, mine: bool = False, submitted_by: str | None = None) -> list[Schedule]:
+        """Lists the schedules that you may see, or only your own, or those of one owner by its name."""
+        transport = self._session.transport
+        with newer_route(transport, "schedules"):
+            statuses = transport.call(_routes.GET_SCHEDULES, mine=bool(mine) or None, submittedBy=submitted_by)
+        return [Schedule(self._session, status) for status in statuses]
 
     def usage(
         self, *, since: Day | None = None, until: Day | None = None, by: str = "owner", daily: bool = False
@@ -132,13 +199,8 @@ class Client:
         """
         transport = self._session.transport
         period = {"since": day_text("since", since), "until": day_text("until", until)}
-        try:
+        with newer_route(transport, "usage"):
             usage = transport.call(_routes.GET_USAGE, by=by, daily=bool(daily), **period)
-        except NotFound as error:
-            if not error.message.startswith("no route "):
-                raise
-            server = transport.address.server
-            raise Unsupported(f"{server} is too old for usage: it needs a release after 1.0.0") from error
         return usage_rows(usage)
 
     def __repr__(self) -> str:
@@ -151,11 +213,15 @@ class Client:
         return Job(self._session, self._session.start(_routes.CREATE_JOB, request, key))
 
     def _submit_batch(self, request: Settings, key: str | None) -> Batch:
+        self._name_dependencies(request)
+        return Batch(self._session, self._session.start(_routes.CREATE_BATCH, request, key, jobs=False))
+
+    def _name_dependencies(self, request: Settings) -> None:
+        """Makes `after` a list of batches' names, as the API takes it."""
         if "after" in request:
             after = request["after"]
             references = [after] if isinstance(after, str) or not isinstance(after, Iterable) else after
             request["after"] = list(dict.fromkeys(self._dependency_name(reference) for reference in references))
-        return Batch(self._session, self._session.start(_routes.CREATE_BATCH, request, key, jobs=False))
 
     def _dependency_name(self, reference: object) -> str:
         """Gives the name of the batch that an item of `after` stands for."""
@@ -177,7 +243,7 @@ class Client:
         # A job's name is its batch's and a suffix. That holds for the batch that wraps a single job too.
         name = job.get("batchName") or job["name"].rpartition("-")[0]
         batch: BatchStatus = self._session.transport.call(_routes.GET_BATCH, batchName=name, jobs=False)
-        if batch["counts"]["total"] != 1:
+        if batch["counts"]["total"] != 1 or batch.get("open"):
             raise ValueError(f"after waits for whole batches, and {job['name']} is one job of several: give its batch")
         return name
 
@@ -204,6 +270,12 @@ class Client:
                 return status
         newest: list[JobStatus] = transport.call(_routes.GET_JOBS, jobId=reference, limit=1)
         return newest[0] if newest else None
+
+
+def _check_schedule_name(name: object) -> None:
+    # The server checks the rest. These would lead to another route.
+    if not isinstance(name, str) or not name.strip(". "):
+        raise ValueError(f'a schedule\'s name is text such as "nightly", and not {name!r}')
 
 
 def _check_reference(reference: object) -> None:

@@ -49,7 +49,7 @@ class Forbidden(APIError):
 
 
 class NotFound(APIError):
-    """There is no such component, batch, job or file."""
+    """There is no such component, batch, job, schedule or file."""
 
 
 class Conflict(APIError):
@@ -85,7 +85,7 @@ class WaitTimeout(BatchyardError, TimeoutError):
 
 
 class BatchyardWarning(UserWarning):
-    """Something was accepted but looks wrong, or some outputs are missing."""
+    """Something was accepted but looks wrong, some outputs are missing, or a wait may never end."""
 
 
 def warn(message: str) -> None:

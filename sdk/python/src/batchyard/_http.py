@@ -119,12 +119,10 @@ class Transport:
         return self.fetch(route, Reply.json, body, **parameters)
 
     def start_work(self, route: Route, body: object, key: str | None, /, **parameters: object) -> Any:
-        """Submits or restarts. Every try has the same key, so the work happens once."""
+        """Submits, adds or restarts. Every try has the same key, so the work happens once."""
         parameters[_routes.IDEMPOTENCY_KEY] = key or str(uuid.uuid4())
         reply = self.call(route, body, **parameters)
-        status: Status = reply
-        for warning in status.get("warnings", []):
-            warn(warning)
+        pass_on_warnings(reply)
         return reply
 
     def fetch(self, route: Route, read: Callable[[Reply], T], body: object = None, /, **parameters: object) -> T:
@@ -222,6 +220,11 @@ class Transport:
         error_type = _ERROR_TYPES.get(response.status, APIError)
         retry_after = _retry_after(response.headers.get("Retry-After", ""))
         return error_type(message, response.status, status.get("reason", ""), status.get("details", []), retry_after)
+
+
+def pass_on_warnings(reply: Status) -> None:
+    for warning in reply.get("warnings", []):
+        warn(warning)
 
 
 def _read_status(response: http.client.HTTPResponse) -> Status:

@@ -11,7 +11,7 @@ from ._download import JobOutputs, download, list_outputs, warn_of_missing_outpu
 from ._errors import Conflict, NotSucceeded
 from ._http import Reply, Transport
 from ._local_files import Files, LocalPath
-from ._placement import require_clusters
+from ._old_servers import require_clusters
 from ._requests import restart_request
 from ._results import result_rows
 from ._schemas import JobResult, JobStatus, OutputFile

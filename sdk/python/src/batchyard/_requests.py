@@ -1,4 +1,4 @@
-"""Builds the bodies of submits and restarts. Their `files` and `after` are still as the user gave them."""
+"""Builds the bodies of submits, additions and restarts. Their `files` and `after` are still as the user gave them."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -14,6 +14,9 @@ from ._values import cell_text, json_text
 _FLAT: dict[str, object] = {name: shape for name, shape in {**JOB, **BATCH}.items() if name not in (JOBS, DEFAULTS)}
 _ID: dict[str, object] = {"id": str}
 
+# A job has these two only if it is single. In a batch they are the batch's.
+_ONLY_ON_SINGLE_JOBS = ("priority", "reusePods")
+
 # The settings that a row can fill in.
 _FILLED = (
     "command",
@@ -27,6 +30,7 @@ _FILLED = (
     "imageTagName",
     "node",
     "files",
+    "startAt",
 )
 
 
@@ -41,16 +45,8 @@ def run_request(command: object, given: Mapping[str, Any]) -> Settings:
 def map_request(command: object, rows: list[Row], given: Mapping[str, Any]) -> Settings:
     """Gives a batch with a job for each row. What all jobs share goes into its defaults."""
     settings = _command_settings(command, given)
-    if settings.keys() & {"payload", "payloadBase64", "payloadSecretRef"}:
-        raise TypeError("with map the row is the payload, so there can be no other")
-    stray = {name: value for name, value in settings.items() if name not in _FILLED}
-    _refuse_placeholders(stray, "a row can fill in only " + ", ".join(map(snake_case, _FILLED)))
     _check_upstream(settings)
-
-    template = _take_template(settings)
-    all_columns = list(dict.fromkeys(column for row in rows for column in row))
-    columns = {name: find_column(name, all_columns) for name in placeholders(template)}
-    jobs = [_job_for_row(template, columns, row, index) for index, row in enumerate(rows)]
+    jobs = _take_jobs(settings, rows)
 
     count = settings.get("count")
     if count is None and settings.get("until"):
@@ -58,6 +54,27 @@ def map_request(command: object, rows: list[Row], given: Mapping[str, Any]) -> S
     if isinstance(count, int) and 0 < count < len(rows):
         warn(f"count lets only the first {count} of the {len(rows)} rows run")
     return _batch(settings, jobs)
+
+
+def add_request(command: object, rows: list[Row] | None, given: Mapping[str, Any]) -> Settings:
+    """Gives more jobs for an open batch: one for each row, or just one if `rows` is None."""
+    settings = _command_settings(command, given)
+    if rows is None:
+        _rename_id(settings, "jobId")
+    elif "id" in settings:
+        raise TypeError('with rows, name each job with job_id="${row.NAME}", and not with id')
+    for name in settings:
+        if name not in JOB or name in _ONLY_ON_SINGLE_JOBS:
+            raise TypeError(f"{snake_case(name)} is a setting of the whole batch, so give it when you submit the batch")
+    if rows is None:
+        _refuse_placeholders(settings, "there are no rows")
+        return {JOBS: [settings]}
+
+    jobs = _take_jobs(settings, rows)
+    defaults = {name: value for name, value in settings.items() if name in PER_JOB}
+    # An addition's defaults have no place for labels and the like, so each job gets them.
+    on_each_job = {name: value for name, value in settings.items() if name not in PER_JOB}
+    return {DEFAULTS: defaults, JOBS: [_merge(on_each_job, job) for job in jobs]}
 
 
 def submit_request(request: object, given: Mapping[str, Any]) -> Settings:
@@ -85,6 +102,11 @@ def restart_request(given: Mapping[str, Any]) -> Settings:
     keep_literal(settings)
     _refuse_placeholders(settings, "a restart gives every job the same settings")
     return settings
+
+
+def is_one_job(request: Settings) -> bool:
+    """Says whether a request with one description can never have another job."""
+    return "count" not in request and "until" not in request and not request.get("open")
 
 
 def levels(request: Settings) -> tuple[Settings, list[Settings]]:
@@ -138,6 +160,9 @@ def _refuse_placeholders(settings: Settings, why: str) -> None:
 
 
 def _check_upstream(settings: Settings, jobs: Iterable[Settings] = ()) -> None:
+    # The jobs that an open batch gets later may depend on each other.
+    if settings.get("open"):
+        return
     depends = settings.get("after") or any(level.get("dependsOn") for level in (settings, *jobs))
     if settings.get("upstream") and not depends:
         raise ValueError("upstream gives a job the results of those that it waits for, and there are none: give after")
@@ -148,8 +173,7 @@ def _job_or_batch(settings: Settings) -> Settings:
         _rename_id(settings, "jobId")
         return settings
     job = {name: settings.pop(name) for name in list(settings) if name in JOB and name not in BATCH}
-    is_one_job = "count" not in settings and "until" not in settings
-    if is_one_job and "id" in settings:
+    if is_one_job(settings) and "id" in settings:
         job.setdefault("jobId", settings["id"])
     return _batch(settings, [job])
 
@@ -167,6 +191,19 @@ def _batch(settings: Settings, jobs: list[Settings]) -> Settings:
 def _rename_id(settings: Settings, name: str) -> None:
     if "id" in settings:
         settings[name] = settings.pop("id")
+
+
+def _take_jobs(settings: Settings, rows: list[Row]) -> list[Settings]:
+    """Gives a job for each row, and leaves in the settings only what all of them share."""
+    if settings.keys() & {"payload", "payloadBase64", "payloadSecretRef"}:
+        raise TypeError("the row is the payload, so there can be no other")
+    stray = {name: value for name, value in settings.items() if name not in _FILLED}
+    _refuse_placeholders(stray, "a row can fill in only " + ", ".join(map(snake_case, _FILLED)))
+
+    template = _take_template(settings)
+    all_columns = list(dict.fromkeys(column for row in rows for column in row))
+    columns = {name: find_column(name, all_columns) for name in placeholders(template)}
+    return [_job_for_row(template, columns, row, index) for index, row in enumerate(rows)]
 
 
 def _take_template(settings: Settings) -> Settings:

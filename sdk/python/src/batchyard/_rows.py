@@ -24,7 +24,7 @@ def matrix(**axes: Iterable[Any]) -> list[Row]:
     return [dict(zip(axes, values, strict=True)) for values in itertools.product(*axes.values())]
 
 
-def read_rows(source: Any) -> list[Row]:
+def read_rows(source: Any, *, may_be_empty: bool = False) -> list[Row]:
     """Gives a dict for each item of an iterable, or for each row of a table."""
     if isinstance(source, (str, bytes, os.PathLike)):
         raise TypeError("rows must be a list or a table; to use a file, read it first, as with csv.DictReader")
@@ -37,7 +37,7 @@ def read_rows(source: Any) -> list[Row]:
             rows.append(_row(plain(item)))
         except TypeError as error:
             raise TypeError(f"row {index}: {error}") from None
-    if not rows:
+    if not rows and not may_be_empty:
         raise ValueError("there are no rows")
     if len(rows) > MAX_ROWS:
         raise ValueError(f"there are over {MAX_ROWS} rows, which is the most for one batch")

@@ -9,6 +9,7 @@ State = Literal["Waiting", "Active", "Running", "Succeeded", "Failed", "Stopping
 Phase = Literal["Waiting", "Active", "Succeeded", "Failed", "Stopped"]
 Outcome = Literal["Succeeded", "Failed", "Stopped"]
 BatchType = Literal["batch", "job"]
+Concurrency = Literal["Allow", "Forbid", "Replace"]
 
 
 class FieldError(TypedDict):
@@ -70,6 +71,8 @@ class JobStatus(_JobStatus, total=False):
     cluster: str
     replicas: int
     failedRank: int
+    startAt: str
+    schedule: str
     submittedBy: str
     labels: dict[str, str]
     report: Report
@@ -94,8 +97,50 @@ class BatchStatus(_BatchStatus, total=False):
     outcome: Outcome
     reason: str
     message: str
+    startAt: str
+    open: bool
+    schedule: str
     submittedBy: str
     labels: dict[str, str]
+    jobStatuses: list[JobStatus]
+    warnings: list[str]
+
+
+class _ScheduleRun(TypedDict):
+    name: str
+    batchType: BatchType
+    submitted: str
+
+
+class ScheduleRun(_ScheduleRun, total=False):
+    outcome: Outcome
+    ended: str
+
+
+class ScheduleSkip(TypedDict):
+    time: str
+    reason: str
+    message: str
+
+
+class _Schedule(TypedDict):
+    name: str
+    owner: str
+    submittedBy: str
+    cron: str
+    timeZone: str
+    concurrency: Concurrency
+
+
+class Schedule(_Schedule, total=False):
+    configured: bool
+    suspended: bool
+    reason: str
+    message: str
+    nextRun: str
+    lastRun: ScheduleRun
+    lastSkip: ScheduleSkip
+    recentRuns: list[ScheduleRun]
     warnings: list[str]
 
 

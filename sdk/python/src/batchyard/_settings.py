@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from ._payload import payload_fields
 from ._text import suggestion
+from ._times import time_text
 from ._values import cell_text, plain
 
 Settings = dict[str, Any]
@@ -16,6 +17,10 @@ class MapOfText:
     """An object whose keys are the user's own, and so keep their spelling."""
 
 
+class Time:
+    """A moment, given as a datetime, a timedelta from now, or text."""
+
+
 class ListOf(NamedTuple):
     item: object
 
@@ -23,7 +28,7 @@ class ListOf(NamedTuple):
 # In these tables a setting's shape is one of:
 #   str        text; a number or the like is made into text
 #   a dict     an object with these fields
-#   MapOfText, ListOf
+#   MapOfText, ListOf, Time
 #   Any        a number or a boolean, which the server checks
 #   object     left as it is, for other code to read
 PER_JOB: dict[str, object] = {
@@ -58,6 +63,7 @@ PER_JOB: dict[str, object] = {
 _JOB_OR_BATCH: dict[str, object] = {
     "labels": MapOfText,
     "suspend": Any,
+    "startAt": Time,
     "priority": Any,
     "dependencyRule": str,
     "reusePods": Any,
@@ -86,12 +92,13 @@ BATCH: dict[str, object] = {
     "tolerateFailures": str,
     "until": str,
     "after": object,
+    "open": Any,
 }
 
 # These are not in the API. They are short for the same as the command line's flags.
 SHORTHANDS: dict[str, object] = {"cpu": str, "memory": str, "gpu": str}
 
-_OTHER_NAMES = {"env": "variables", "file": "files"}
+_OTHER_NAMES = {"env": "variables", "file": "files", "at": "start_at"}
 
 
 def read_settings(given: object, fields: Mapping[str, object], where: str = "") -> Settings:
@@ -137,6 +144,8 @@ def _unknown(name: str, spelling: str, fields: Mapping[str, object], where: str)
 def _read_value(value: Any, shape: object, where: str) -> Any:
     if shape is object:
         return value
+    if shape is Time:
+        return time_text(value, where)
     if isinstance(shape, dict):
         return _read_object(value, shape, where + ".")
     try:
