@@ -36,7 +36,7 @@ func TestConsoleShowsClustersOnlyWhereThereAreSeveral(t *testing.T) {
 	e.AwaitStatus(gang.Name, api.StateSucceeded)
 
 	u.open("/").
-		shows(`id="cluster-default"`, "Namespace "+second, "of 7 live", "of 9", ">Unavailable<", "/missing/<b>").
+		shows(`id="cluster-default"`, "Namespace "+second, "of 7 active", "of 9", ">Unavailable<", "/missing/<b>").
 		shows(`href="/console/compute/jobs?cluster=second"`).
 		hides("/missing/<b>")
 	u.open("/console/compute/jobs?cluster=second").shows("Jobs in cluster second", gang.Name).hides(stranded.Name)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/go-chi/chi/v5"
 
@@ -37,9 +38,10 @@ func (v *visit) act(noun, list string, send func(actionForm) (*http.Response, er
 		key:      optional(v.request.PostForm.Get("key")),
 		settings: v.request.PostForm.Get("settings"),
 	}
-	done, err := read[api.Status](send(form))
+	// Most routes reply with a Status, and one with the batch.
+	done, err := read[struct{ Warnings []string }](send(form))
 	if err != nil {
-		return explainRefusedAction(err, form.settings)
+		return explainRefusedAction(err, form)
 	}
 	address := v.Base() + list
 	if form.action != "delete" {
@@ -56,6 +58,10 @@ func (v *visit) sendBatchAction(form actionForm) (*http.Response, error) {
 		phase := strings.TrimPrefix(form.action, "restart-")
 		params := &api.RestartBatchParams{Phase: &phase, IdempotencyKey: form.key, Strict: new(true)}
 		return client.RestartBatchWithBody(v.ctx, v.name, params, bodyType, strings.NewReader(form.settings))
+	case "start":
+		return v.startBatchNow(v.name)
+	case "close":
+		return client.CloseBatch(v.ctx, v.name)
 	case "suspend":
 		return client.SuspendBatch(v.ctx, v.name)
 	case "resume":
@@ -75,6 +81,8 @@ func (v *visit) sendJobAction(form actionForm) (*http.Response, error) {
 	case "restart":
 		params := &api.RestartJobParams{IdempotencyKey: form.key, Strict: new(true)}
 		return client.RestartJobWithBody(v.ctx, v.name, params, bodyType, strings.NewReader(form.settings))
+	case "start":
+		return v.startJobNow()
 	case "suspend":
 		return client.SuspendJob(v.ctx, v.name)
 	case "resume":
@@ -88,11 +96,30 @@ func (v *visit) sendJobAction(form actionForm) (*http.Response, error) {
 	}
 }
 
+func (v *visit) startBatchNow(name string) (*http.Response, error) {
+	return v.api().UpdateBatch(v.ctx, name, api.BatchUpdate{StartAt: v.Now.Truncate(time.Second)})
+}
+
+// startJobNow changes the batch that wraps a single job, whose name is the job's without the suffix.
+func (v *visit) startJobNow() (*http.Response, error) {
+	job, err := read[api.JobStatus](v.api().GetJob(v.ctx, v.name))
+	if err != nil {
+		return nil, err
+	}
+	if job.BatchName != "" {
+		return nil, refuse(http.StatusBadRequest, "This job is one of a batch, and cannot be started alone. Start the batch.")
+	}
+	return v.startBatchNow(strings.TrimSuffix(job.Name, "-"+suffix(job.Name)))
+}
+
 // explainRefusedAction adds advice when the API refuses a restart's settings.
 // The likeliest mistake is a variable that is not written under `variables`.
-func explainRefusedAction(err error, settings string) error {
-	problem := *asErrorReply(explainSpentKey(err)) // a copy, since errNoSuchAction is shared
-	if problem.Code == http.StatusUnprocessableEntity && settings != "" {
+func explainRefusedAction(err error, form actionForm) error {
+	if form.key != nil {
+		err = explainSpentKey(err)
+	}
+	problem := *asErrorReply(err) // a copy, since errNoSuchAction is shared
+	if problem.Code == http.StatusUnprocessableEntity && form.settings != "" {
 		problem.Advice = "Nothing was restarted. " +
 			"Settings are the fields of a job's request, such as command, resources and variables: {NAME: value}."
 	}
@@ -106,6 +133,10 @@ func confirmation(action, noun, name string) string {
 		return fmt.Sprintf("You suspended this %s.", noun)
 	case "resume":
 		return fmt.Sprintf("You resumed this %s.", noun)
+	case "close":
+		return fmt.Sprintf("You closed this %s.", noun)
+	case "start":
+		return fmt.Sprintf("This %s no longer waits for its start time.", noun)
 	case "delete":
 		return fmt.Sprintf("You deleted %s %s.", noun, name)
 	case "restart-failed", "restart-stopped":

@@ -35,7 +35,7 @@ func showBatch(v *visit) error {
 	if b.Condition != api.ConditionCompleted {
 		v.notePause()
 	}
-	page := batchPage{Batch: b, Actions: batchActions(b), Failures: failuresOf(b.Counts)}
+	page := batchPage{Batch: b, Actions: batchActions(b, v.Now), Failures: failuresOf(b.Counts)}
 	if v.Query.Get("view") == "metrics" {
 		page.Metrics, err = v.readMetrics(b)
 		if err != nil {

@@ -2,19 +2,24 @@ package console
 
 import (
 	"fmt"
+	"time"
 
 	"github.com/batchyard/batchyard/api"
 )
 
-// An action is a button on the page of a batch or a job. actions.go carries it out.
+// An action is a button on the page of a batch, a job or a schedule. Its form posts to actOnBatch, actOnJob or actOnSchedule.
 type action struct {
 	Name  string // the last part of the address that its form posts to
 	Label string
 	// If there is a Question, the button opens a dialog that asks it and explains the Effect.
 	Question, Effect string
-	LosesWork        bool // the button is red
-	TakesSettings    bool // the dialog has a field for settings to override
+	LosesWork        bool   // the button is red
+	TakesSettings    bool   // the dialog has a field for settings to override
+	HasKey           bool   // the form has an Idempotency-Key, which one that takes settings always has
+	Owner            string // of a schedule
 }
+
+var startNow = action{Name: "start", Label: "Start now"}
 
 func suspendOrResume(suspended bool) action {
 	if suspended {
@@ -24,8 +29,20 @@ func suspendOrResume(suspended bool) action {
 }
 
 // batchActions gives the buttons that make sense for a batch in its present state.
-func batchActions(b api.BatchStatus) []action {
+func batchActions(b api.BatchStatus, now time.Time) []action {
 	var actions []action
+	unfinished := b.Condition != api.ConditionCompleted
+	if unfinished && b.StartAt.After(now) {
+		actions = append(actions, startNow)
+	}
+	if b.Open {
+		actions = append(actions, action{
+			Name:     "close",
+			Label:    "Close",
+			Question: "Close this batch?",
+			Effect:   "It takes no more jobs, and cannot be opened again. Its jobs go on, and it completes when they have ended.",
+		})
+	}
 	if b.Counts.Failed > 0 {
 		actions = append(actions, action{
 			Name:          "restart-failed",
@@ -45,17 +62,15 @@ func batchActions(b api.BatchStatus) []action {
 			TakesSettings: true,
 		})
 	}
-	unfinished := b.Condition != api.ConditionCompleted
 	if unfinished || b.Suspended {
 		actions = append(actions, suspendOrResume(b.Suspended))
 	}
 	if unfinished {
-		jobs := quantity(b.Counts.Waiting+b.Counts.Active, "unfinished job")
 		actions = append(actions, action{
 			Name:      "stop",
 			Label:     "Stop",
 			Question:  "Stop this batch?",
-			Effect:    fmt.Sprintf("This ends %s. Work in progress is lost.", jobs),
+			Effect:    stopEffect(b),
 			LosesWork: true,
 		})
 	}
@@ -67,6 +82,14 @@ func batchActions(b api.BatchStatus) []action {
 		Effect:    fmt.Sprintf("This shuts down and removes %s, with all results and logs. It cannot be undone.", jobs),
 		LosesWork: true,
 	})
+}
+
+func stopEffect(b api.BatchStatus) string {
+	jobs := quantity(b.Counts.Waiting+b.Counts.Active, "unfinished job")
+	if b.Open {
+		return fmt.Sprintf("This closes it and ends %s. Work in progress is lost.", jobs)
+	}
+	return fmt.Sprintf("This ends %s. Work in progress is lost.", jobs)
 }
 
 const reasonDependencyFailed = "DependencyFailed"
@@ -85,15 +108,20 @@ func restartEffect(job api.JobStatus) string {
 }
 
 // jobActions gives the buttons that make sense for a job in its present state.
-func jobActions(job api.JobStatus) []action {
-	actions := []action{{
+func jobActions(job api.JobStatus, now time.Time) []action {
+	var actions []action
+	// Only a batch's start time can be changed, and a single job has a batch to itself.
+	if job.BatchName == "" && job.Phase == api.PhaseWaiting && job.StartAt.After(now) {
+		actions = append(actions, startNow)
+	}
+	actions = append(actions, action{
 		Name:          "restart",
 		Label:         "Restart",
 		Question:      "Restart this job?",
 		Effect:        restartEffect(job),
 		LosesWork:     job.Phase == api.PhaseActive,
 		TakesSettings: true,
-	}}
+	})
 	if job.Phase == api.PhaseWaiting || job.Suspended {
 		actions = append(actions, suspendOrResume(job.Suspended))
 	}

@@ -21,11 +21,12 @@ var files embed.FS
 const contentPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 
-// Names go into the API's paths, where a dot would lead to another route. So these patterns admit none.
+// Names go into the API's paths, where a dot would lead to another route. So no name starts with one.
 const (
 	componentPath = "/console/{component:[a-z0-9-]+}"
 	batchPath     = componentPath + "/batches/{name:[A-Za-z0-9-]+}"
 	jobPath       = componentPath + "/jobs/{name:[A-Za-z0-9-]+}"
+	schedulePath  = componentPath + "/schedules/{name:[a-z0-9][a-z0-9._-]*}"
 )
 
 // A Backend is what the console needs of the server.
@@ -97,6 +98,13 @@ func Mount(router chi.Router, backend Backend) {
 	r.Get(jobPath+"/file", open(sendOutput))
 	r.Get(jobPath+"/preview", open(sendPreview))
 	r.Post(jobPath+"/{action}", signedIn(actOnJob))
+	r.Get(componentPath+"/schedules", signedIn(showSchedules))
+	r.Get(componentPath+"/new-schedule", signedIn(showNewSchedule))
+	r.Post(componentPath+"/new-schedule", signedIn(saveSchedule))
+	r.Get(schedulePath, signedIn(showSchedule))
+	r.Get(schedulePath+"/edit", signedIn(showEditSchedule))
+	r.Post(schedulePath+"/edit", signedIn(saveSchedule))
+	r.Post(schedulePath+"/{action}", signedIn(actOnSchedule))
 
 	// People shorten and mistype addresses.
 	r.Get("/console", open(func(v *visit) error { return v.redirect("/") }))

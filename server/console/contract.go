@@ -58,6 +58,7 @@ type schema struct {
 	Items                     *schema
 	Values                    *schema   `yaml:"additionalProperties"`
 	AllOf                     []*schema `yaml:"allOf"`
+	AnyOf                     []*schema `yaml:"anyOf"`
 	Properties                ordered[*schema]
 	Example                   any
 }

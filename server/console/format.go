@@ -28,6 +28,7 @@ var functions = template.FuncMap{
 	"progress":   progress,
 	"finished":   finished,
 	"badgeText":  badgeText,
+	"runBadge":   runBadge,
 	"percent":    percentDone,
 	"metric":     metric,
 	"usage":      usagetext.Of,
@@ -118,14 +119,25 @@ func indent(value json.RawMessage) (string, error) {
 func finished(c api.Counts) int { return c.Succeeded + c.Failed + c.Stopped }
 
 // openEnded reports whether nobody knows yet how many jobs a batch will run, and so what share of it is done.
-func openEnded(b api.BatchStatus) bool { return b.Until != "" && b.Condition != api.ConditionCompleted }
+func openEnded(b api.BatchStatus) bool {
+	return b.Open || b.Until != "" && b.Condition != api.ConditionCompleted
+}
 
 // howFar says how many of a batch's jobs have finished.
 func howFar(b api.BatchStatus) string {
-	if openEnded(b) {
-		return fmt.Sprintf("%s finished, of at most %s", number(finished(b.Counts)), number(int(b.Count)))
+	done := number(finished(b.Counts))
+	switch {
+	case b.Open && b.Counts.Total == 0:
+		return "No jobs yet"
+	case b.Open:
+		return fmt.Sprintf("%s finished, of %s so far", done, number(b.Counts.Total))
+	case openEnded(b):
+		return fmt.Sprintf("%s finished, of at most %s", done, number(int(b.Count)))
+	case b.Counts.Total == 0:
+		return "No jobs"
+	default:
+		return fmt.Sprintf("%s of %s finished", done, number(b.Counts.Total))
 	}
-	return fmt.Sprintf("%s of %s finished", number(finished(b.Counts)), number(b.Counts.Total))
 }
 
 // badgeText sums a batch up in one word. Its `status` would not do, since that is Completed whether or not it failed.
@@ -135,6 +147,9 @@ func badgeText(b api.BatchStatus) string {
 	}
 	if b.Suspended && b.Outcome == "" {
 		return "Suspended"
+	}
+	if b.Reason == batch.ReasonScheduled && b.Condition == api.ConditionWaiting {
+		return b.Reason
 	}
 	return cmp.Or(string(b.Outcome), string(b.Condition))
 }
@@ -181,9 +196,29 @@ func (v *visit) When(value any) *moment {
 		return nil
 	}
 	exact := at.Format(time.RFC3339)
-	largestUnit, _, _ := strings.Cut(duration(v.Now.Sub(at).Abs()), " ")
 	if at.After(v.Now.Add(time.Second)) {
-		return &moment{Exact: exact, Relative: "in " + largestUnit}
+		// Someone who waits for it would be misled by "in 1h" for 1h 59m.
+		return &moment{Exact: exact, Relative: "in " + duration(at.Sub(v.Now))}
 	}
+	largestUnit, _, _ := strings.Cut(duration(v.Now.Sub(at)), " ")
 	return &moment{Exact: exact, Relative: largestUnit + " ago"}
 }
+
+// Clock writes a time as the clocks of a zone show it, as in "Mon 1 Mar 22:00 CET". It gives nothing for no time.
+func (v *visit) Clock(at time.Time, zone string) string {
+	if at.IsZero() {
+		return ""
+	}
+	location, err := time.LoadLocation(zone)
+	if err != nil {
+		location = time.UTC // the text names its zone, so it stays true
+	}
+	at = at.In(location)
+	if at.Year() != v.Now.In(location).Year() {
+		return at.Format("Mon 2 Jan 2006 15:04 MST")
+	}
+	return at.Format("Mon 2 Jan 15:04 MST")
+}
+
+// Awaits reports whether a start time is still to come.
+func (v *visit) Awaits(startAt time.Time) bool { return startAt.After(v.Now) }

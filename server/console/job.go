@@ -80,7 +80,7 @@ func showJob(v *visit) error {
 
 	page := jobPage{
 		Job:      job,
-		Actions:  jobActions(job),
+		Actions:  jobActions(job, v.Now),
 		Window:   window,
 		Attempts: attempts,
 		Shown:    shown,

@@ -64,7 +64,7 @@ func (c *contract) groups() []group {
 }
 
 // methodOrder is the order in which the reference shows the operations of one path.
-var methodOrder = []string{http.MethodPost, http.MethodGet, http.MethodPut, http.MethodPatch, http.MethodDelete}
+var methodOrder = []string{http.MethodPost, http.MethodPut, http.MethodGet, http.MethodPatch, http.MethodDelete}
 
 func (c *contract) routes() []route {
 	var routes []route

@@ -16,7 +16,8 @@ var templates = sync.OnceValue(func() map[string]*template.Template {
 	shared := template.New("layout.html").Funcs(functions)
 	shared = template.Must(shared.ParseFS(files,
 		"templates/layout.html", "templates/parts.html", "templates/outputs.html", "templates/metrics.html",
-		"templates/sharing.html", "templates/clusters.html", "templates/ranks.html"))
+		"templates/sharing.html", "templates/clusters.html", "templates/ranks.html", "templates/editor.html",
+		"templates/later.html"))
 	pageFiles, _ := fs.Glob(files, "templates/*.page.html") // fails only for a bad pattern
 	pages := map[string]*template.Template{}
 	for _, file := range pageFiles {
@@ -70,7 +71,7 @@ func (v *visit) fail(err error) {
 
 type deletedPage struct{ Noun, Name, List string }
 
-// deletedOr shows an open page that its job or batch has gone, and passes on any other error.
+// deletedOr shows an open page that its job, batch or schedule has gone, and passes on any other error.
 func (v *visit) deletedOr(err error, noun, list string) error {
 	// If the visitor has no role here, a 404 means that the component is unknown.
 	deleted := asErrorReply(err).Code == http.StatusNotFound && v.Role() != ""

@@ -26,6 +26,11 @@ func (v *visit) ChangesOthers() bool {
 // SeesOthers reports whether a component shows the visitor what others submitted.
 func (v *visit) SeesOthers(component string) bool { return v.roleOverOthers(component) != "" }
 
+// FiltersBySubmitter reports whether a list can hold the work of more than one submitter.
+func (v *visit) FiltersBySubmitter() bool {
+	return v.SeesOthers(v.Component) && v.Caller.Name != "anonymous"
+}
+
 // CanPause reports whether the visitor may pause a component, which holds everyone's jobs.
 func (v *visit) CanPause(component string) bool { return v.roleOverOthers(component) == api.RoleAdmin }
 

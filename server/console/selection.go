@@ -11,7 +11,7 @@ import (
 
 // selectionActions are what can be done to all that matches.
 var selectionActions = []action{
-	{Name: "suspend", Label: "Suspend", Effect: "Their waiting jobs are held until they are resumed. Jobs that run go on."},
+	{Name: "suspend", Label: "Suspend", Effect: "Their waiting jobs are held until they are resumed. Running jobs go on."},
 	{Name: "resume", Label: "Resume", Effect: "Their held jobs may start again."},
 	{Name: "stop", Label: "Stop", Effect: "Their unfinished jobs end. Work in progress is lost.", LosesWork: true},
 	{Name: "delete", Label: "Delete", Effect: "They are shut down and removed, with all results and logs. It cannot be undone.", LosesWork: true},

@@ -48,7 +48,8 @@ func (v *visit) renderSignIn(next string, problem *errorReply) error {
 	return v.render(http.StatusOK, "sign-in", page)
 }
 
-var consolePage = regexp.MustCompile(`^/(docs|console/[\w/-]+(\?[!-~]*)?)$`)
+// A schedule's name may have dots inside. A dot at the end of a segment could lead out of the console.
+var consolePage = regexp.MustCompile(`^/(docs|console/[\w/-]+(\.+[\w-][\w/-]*)*(\?[!-~]*)?)$`)
 
 // pageOrHome keeps a sign-in link from leading to another site.
 func pageOrHome(next string) string {

@@ -27,25 +27,35 @@ payload: Hello from the north
 `
 )
 
+// A requestEditor is the part of a form that holds a request's text.
+type requestEditor struct {
+	Single  bool // whether the request is for a single job, and not a batch
+	Request string
+}
+
+func requestEditorOf(form url.Values) requestEditor {
+	request := strings.ReplaceAll(form.Get("request"), "\r\n", "\n") // a form's line breaks may arrive as CRLF
+	return requestEditor{Single: form.Get("kind") == "job", Request: request}
+}
+
+// ExampleBatch is what the editor offers until something else is typed.
+func (requestEditor) ExampleBatch() string { return exampleBatch }
+
+// ExampleJob takes its place for a single job.
+func (requestEditor) ExampleJob() string { return exampleJob }
+
 type submitPage struct {
-	Single   bool // whether the request is for a single job, and not a batch
-	Request  string
+	requestEditor
 	Key      string // makes a form that is sent twice submit once
 	Problem  *errorReply
 	Checked  string // how many jobs a dry run would make
 	Warnings []string
 }
 
-// ExampleBatch is what the page offers until something else is typed.
-func (submitPage) ExampleBatch() string { return exampleBatch }
-
-// ExampleJob takes its place for a single job.
-func (submitPage) ExampleJob() string { return exampleJob }
-
 func showSubmit(v *visit) error {
-	page := submitPage{Single: v.Query.Get("kind") == "job", Request: exampleBatch, Key: rand.Text()}
-	if page.Single {
-		page.Request = exampleJob
+	page := submitPage{requestEditor: requestEditor{Request: exampleBatch}, Key: rand.Text()}
+	if v.Query.Get("kind") == "job" {
+		page.requestEditor = requestEditor{Single: true, Request: exampleJob}
 	}
 	v.notePause()
 	return v.render(http.StatusOK, "submit", page)
@@ -60,8 +70,7 @@ func submit(v *visit) error {
 		// On a page that release 1.0.0 served, a click on a tab posts the form. That must not submit the request.
 		return v.redirect(v.Base() + "/submit?kind=" + url.QueryEscape(form.Get("switch")))
 	}
-	page := submitPage{Single: form.Get("kind") == "job", Key: form.Get("key")}
-	page.Request = strings.ReplaceAll(form.Get("request"), "\r\n", "\n") // a form's line breaks may arrive as CRLF
+	page := submitPage{requestEditor: requestEditorOf(form), Key: form.Get("key")}
 	dryRun := form.Has("check")
 	made, err := v.sendSubmit(page, dryRun)
 	switch {
@@ -99,8 +108,11 @@ func (v *visit) sendSubmit(page submitPage, dryRun bool) (submission, error) {
 	return submission{address: v.Base() + "/batches/" + b.Name, size: batchSize(b), warnings: b.Warnings}, err
 }
 
-// batchSize gives an open-ended batch's cap, since the jobs that it starts with say little of its size.
+// batchSize says if a batch may grow, since the jobs that it starts with then say little of its size.
 func batchSize(b api.BatchStatus) string {
+	if b.Open {
+		return "an open batch with " + quantity(b.Counts.Total, "job")
+	}
 	if openEnded(b) {
 		return fmt.Sprintf("up to %s, until %s", quantity(int(b.Count), "job"), b.Until)
 	}

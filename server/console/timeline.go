@@ -55,7 +55,7 @@ func newTimeline(jobs []api.JobStatus, now time.Time) timeline {
 	if work := t.to.Sub(firstCreated); work > 0 {
 		t.from = later(t.from, firstCreated.Add(-work/4))
 	}
-	t.to = later(t.to, t.from.Add(time.Second))
+	t.to = later(t.to, t.from.Add(2*time.Second)) // so that its three labels differ
 	return t
 }
 

@@ -22,10 +22,10 @@ type visit struct {
 	ctx       context.Context
 	backend   Backend
 	transport apiTransport
-	name      string // of the batch or job in the path
+	name      string // of the batch, job or schedule in the path
 	refresh   bool   // whether an open page is updating itself
 	scripted  bool   // whether the request comes from a page's script, and not from the browser's navigation
-	viewOnly  bool   // whether the batch or job is another's, which the visitor may only view
+	viewOnly  bool   // whether what the page shows is another's, which the visitor may only view
 
 	shownVersion string // of the open page's section, in a live update
 

@@ -137,6 +137,7 @@ func TestConsoleFitsAPhone(t *testing.T) {
 		pages + "batches/" + batch.Name,
 		pages + "jobs/" + batch.JobStatuses[0].Name,
 		pages + "submit",
+		pages + "new-schedule",
 		"/docs#getJobs",
 	} {
 		b.do(chromedp.Navigate(e.URL + path))

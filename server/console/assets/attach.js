@@ -1,4 +1,4 @@
-// Uploads the files that are chosen on the submit page, and names them in the request's text.
+// Uploads the files that are chosen in the request's editor, and names them in the request's text.
 // So the text stays all that is sent, and Check and Back need to know nothing of files.
 import { ask, isSignedOut } from "./server.js";
 
@@ -67,7 +67,7 @@ async function attach(files) {
     return;
   }
   request.value = text;
-  for (const type of ["input", "change"]) request.dispatchEvent(new Event(type));
+  for (const type of ["input", "change"]) request.dispatchEvent(new Event(type, { bubbles: true }));
   status.textContent = "Uploaded, and named under files in the request. Jobs find them in their working directory.";
 }
 

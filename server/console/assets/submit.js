@@ -1,4 +1,4 @@
-// Switches the submit page between a batch and a job, and keeps its request in the browser's history for Back.
+// Switches the request's editor between a batch and a job, and keeps its request in the browser's history for Back.
 const form = document.getElementById("submit");
 const { kind, request } = form.elements;
 const tabs = [...form.querySelectorAll("[name=switch]")];
@@ -16,7 +16,7 @@ function remember() {
   history.replaceState({ kind: kind.value, request: request.value }, "");
 }
 
-// A check was of the request as it stood. A problem stays, to be read while it is corrected.
+// A check was of the form as it stood. A problem stays, to be read while it is corrected.
 function dropCheck() {
   document.getElementById("checked")?.remove();
 }
@@ -30,7 +30,7 @@ for (const tab of tabs) {
     remember();
   });
 }
-request.addEventListener("input", dropCheck);
+form.addEventListener("input", dropCheck);
 request.addEventListener("change", remember);
 form.addEventListener("submit", remember);
 
