@@ -31,8 +31,8 @@ type planner func(mistyped batch.Problems) (change, error)
 // changeOnce serves a route that takes an Idempotency-Key. It decodes the body into a value, calls prepare,
 // commits the change and replies. If an earlier request with the same key has committed, it repeats that reply instead.
 func (c *call) changeOnce(key *string, strict *bool, into any, prepare planner) {
-	if key != nil && (*key == "" || !storable(*key, maxKeyBytes)) {
-		c.fail(invalid("Idempotency-Key", "must be 1 to %d bytes of UTF-8", maxKeyBytes))
+	if err := checkKey(key); err != nil {
+		c.fail(err)
 		return
 	}
 	text, mistyped, err := c.decodeChange(into, orElse(strict, false))
@@ -40,15 +40,26 @@ func (c *call) changeOnce(key *string, strict *bool, into any, prepare planner) 
 		c.fail(err)
 		return
 	}
+	storeKey := c.idempotencyKey(key, text)
+	c.releaseText()
+	c.changeAndReply(storeKey, prepare, mistyped)
+}
+
+// checkKey checks an Idempotency-Key, if there is one.
+func checkKey(key *string) error {
+	if key != nil && (*key == "" || !storable(*key, maxKeyBytes)) {
+		return invalid("Idempotency-Key", "must be 1 to %d bytes of UTF-8", maxKeyBytes)
+	}
+	return nil
+}
+
+// changeAndReply is the part of changeOnce that follows the reading of the request. key may be nil.
+func (c *call) changeAndReply(key *store.IdempotencyKey, prepare planner, mistyped batch.Problems) {
 	if key == nil {
-		c.releaseText()
 		c.changeWithoutKey(prepare, mistyped)
 		return
 	}
-
-	storeKey := c.idempotencyKey(*key, text)
-	c.releaseText()
-	reply, err := c.changeWithKey(storeKey, prepare, mistyped)
+	reply, err := c.changeWithKey(key, prepare, mistyped)
 	if err != nil {
 		c.submitted = ""
 	}
@@ -102,7 +113,11 @@ func (c *call) changeWithKey(key *store.IdempotencyKey, prepare planner, mistype
 }
 
 // idempotencyKey adds a digest of the request, by which the store tells a repeat from another request with the same key.
-func (c *call) idempotencyKey(key string, body []byte) *store.IdempotencyKey {
+// It gives nil for a request with no key.
+func (c *call) idempotencyKey(key *string, body []byte) *store.IdempotencyKey {
+	if key == nil {
+		return nil
+	}
 	digest := sha256.New()
 	target := c.routing.URLParam("batchName") + c.routing.URLParam("jobName") + "?" + c.request.URL.Query().Get("phase")
 	fmt.Fprintf(digest, "%q", strings.ToLower(target))
@@ -110,7 +125,7 @@ func (c *call) idempotencyKey(key string, body []byte) *store.IdempotencyKey {
 	// The jobs of a batch run the same program, and so are likely to pick the same keys.
 	// Adding the job's name gives each job keys of its own, which all of its attempts share.
 	route := strings.TrimSpace(c.route + " " + c.parent())
-	return &store.IdempotencyKey{Route: route, Key: key, Digest: digest.Sum(nil)}
+	return &store.IdempotencyKey{Route: route, Key: *key, Digest: digest.Sum(nil)}
 }
 
 // recordReply renders a reply for storing. A long one is gzipped: 100,000 job statuses are 40 MB of near repeats.

@@ -17,27 +17,13 @@ func (s *Server) RunSchedule(_ http.ResponseWriter, r *http.Request, name string
 	c := callOf(r)
 	id := c.scheduleID(name, params.Owner)
 	prepare := func(batch.Problems) (change, error) { return c.prepareRun(id) }
-	key := params.IdempotencyKey
-	if key == nil {
-		c.changeWithoutKey(prepare, nil)
-		return
-	}
-	if *key == "" || !storable(*key, maxKeyBytes) {
-		c.fail(invalid("Idempotency-Key", "must be 1 to %d bytes of UTF-8", maxKeyBytes))
-		return
-	}
-
-	// The route has no body, so the schedule is what tells a repeat from another request.
-	reply, err := c.changeWithKey(c.idempotencyKey(*key, fmt.Appendf(nil, "%q %q", id.Name, id.Owner)), prepare, nil)
-	if replay, ok := errors.AsType[*store.Replay](err); ok {
-		c.sendRecorded(replay.Reply)
-		return
-	}
-	if err != nil {
+	if err := checkKey(params.IdempotencyKey); err != nil {
 		c.fail(err)
 		return
 	}
-	c.sendRecorded(reply)
+	// The route has no body, so the schedule is what tells a repeat from another request.
+	key := c.idempotencyKey(params.IdempotencyKey, fmt.Appendf(nil, "%q %q", id.Name, id.Owner))
+	c.changeAndReply(key, prepare, nil)
 }
 
 // prepareRun makes the change that submits one run of a schedule.

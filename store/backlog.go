@@ -11,13 +11,13 @@ func (l *Leader) ApplyRequests(ctx context.Context, batches []int64) (locked []i
 	return l.editFree(ctx, batches, (*edit).applyRequests)
 }
 
-// NextBackoff reports whether some job's backoff, or its wait for its own start time, is over.
+// NextJobWait reports whether some job's backoff, or its wait for its own start time, is over.
 // next is when the first of the others will be, or zero if no other job waits so.
-func (l *Leader) NextBackoff(ctx context.Context, now time.Time) (due bool, next time.Time, err error) {
+func (l *Leader) NextJobWait(ctx context.Context, now time.Time) (due bool, next time.Time, err error) {
 	return l.nextNotBefore(ctx, "jobs", now)
 }
 
-// NextStartTime is NextBackoff for the start times of whole batches.
+// NextStartTime is NextJobWait for the start times of whole batches.
 func (l *Leader) NextStartTime(ctx context.Context, now time.Time) (due bool, next time.Time, err error) {
 	return l.nextNotBefore(ctx, "batches", now)
 }
@@ -43,8 +43,8 @@ func (l *Leader) EndWaitsForStartTime(ctx context.Context, batches []int64) (loc
 	})
 }
 
-// EndBackoffs queues up to a chunk of the batches' jobs whose next attempt is due.
-func (l *Leader) EndBackoffs(ctx context.Context, batches []int64) (locked []int64, err error) {
+// EndJobWaits queues up to a chunk of the batches' jobs whose backoff, or wait for their start time, is over.
+func (l *Leader) EndJobWaits(ctx context.Context, batches []int64) (locked []int64, err error) {
 	return l.editFree(ctx, batches, func(e *edit) error {
 		e.queue(inIndexOrder)
 		for _, b := range e.batches {

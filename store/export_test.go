@@ -30,7 +30,7 @@ func (l *Leader) BatchDependenciesRound(ctx context.Context) (bool, error) {
 }
 
 func (l *Leader) BackoffsRound(ctx context.Context) (bool, error) {
-	return l.RoundOf(DueBackoffs(Now()), l.EndBackoffs)(ctx)
+	return l.RoundOf(DueJobWaits(Now()), l.EndJobWaits)(ctx)
 }
 
 func (l *Leader) ReapRound(ctx context.Context) (bool, error) {

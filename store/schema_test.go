@@ -114,7 +114,7 @@ func TestDeposedLeaderCannotWrite(t *testing.T) {
 		"ForgetSecrets":  old.ForgetSecrets(ctx, nil),
 		"RecordSetAside": old.RecordSetAside(ctx, nil),
 		"Sequence":       errOf(old.Sequence(ctx)),
-		"EndBackoffs":    errOf(old.EndBackoffs(ctx, keys)),
+		"EndJobWaits":    errOf(old.EndJobWaits(ctx, keys)),
 		"ApplyRequests":  errOf(old.ApplyRequests(ctx, keys)),
 		"ReapJobs":       errOf(old.ReapJobs(ctx, keys)),
 		"ReapBatches":    errOf(old.ReapBatches(ctx, keys)),

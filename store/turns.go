@@ -50,13 +50,13 @@ var (
 	DeferredChanges = Backlog{table: "deferred_changes", batchColumn: "batch", condition: `true`, alone: true}
 )
 
-// DueBackoffs is the backlog for EndBackoffs. Finding its batches passes the index
-// entries of all the backoffs that are not yet due, so ask NextBackoff first whether any is.
-func DueBackoffs(now time.Time) Backlog {
+// DueJobWaits is the backlog for EndJobWaits. Finding its batches passes the index
+// entries of all the waits that are not yet over, so ask NextJobWait first whether any is.
+func DueJobWaits(now time.Time) Backlog {
 	return Backlog{table: "jobs", batchColumn: "batch", condition: `not_before <= $`, args: []any{now}}
 }
 
-// DueStartTimes is the backlog for EndWaitsForStartTime. As with DueBackoffs, ask NextStartTime first.
+// DueStartTimes is the backlog for EndWaitsForStartTime. As with DueJobWaits, ask NextStartTime first.
 func DueStartTimes(now time.Time) Backlog {
 	return Backlog{table: "batches", batchColumn: "key", condition: `not_before <= $`, args: []any{now}}
 }

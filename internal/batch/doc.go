@@ -46,7 +46,7 @@
 //   - dependencies.go has dependsOn and after, until.go the until condition, and share.go amounts such as 5%.
 //   - stop_allowed.go says which stops are refused, and wait.go when a caller's wait is over.
 //   - cron.go says when a schedule ticks, and cron_policy.go what a tick does about earlier runs.
-//   - cron_schedule.go has a schedule's state.
+//   - schedule.go has a schedule's state.
 //
 // What callers see:
 //

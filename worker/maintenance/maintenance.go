@@ -21,8 +21,8 @@ type Store interface {
 	ApplyRequests(ctx context.Context, batches []int64) ([]int64, error)
 	FollowJobDependencies(ctx context.Context, batches []int64) ([]int64, error)
 	FollowBatchDependencies(ctx context.Context, batches []int64) ([]int64, error)
-	NextBackoff(ctx context.Context, now time.Time) (due bool, next time.Time, err error)
-	EndBackoffs(ctx context.Context, batches []int64) ([]int64, error)
+	NextJobWait(ctx context.Context, now time.Time) (due bool, next time.Time, err error)
+	EndJobWaits(ctx context.Context, batches []int64) ([]int64, error)
 	NextStartTime(ctx context.Context, now time.Time) (due bool, next time.Time, err error)
 	EndWaitsForStartTime(ctx context.Context, batches []int64) ([]int64, error)
 
@@ -68,8 +68,8 @@ func (s *Service) Start(ctx context.Context) {
 	s.workOff(ctx, "apply batch-wide requests", store.TopicBacklog, store.PendingRequests, s.Store.ApplyRequests)
 	s.workOff(ctx, "follow job dependencies", store.TopicBacklog, store.StaleJobDependencies, s.Store.FollowJobDependencies)
 	s.workOff(ctx, "follow batch dependencies", store.TopicBacklog, store.StaleBatchDependencies, s.Store.FollowBatchDependencies)
-	s.Loops.Repeat(ctx, s.backoffLoop())
-	s.Loops.Repeat(ctx, s.timedLoop("start scheduled batches", s.Store.NextStartTime, store.DueStartTimes, s.Store.EndWaitsForStartTime))
+	s.Loops.Repeat(ctx, s.jobWaitLoop())
+	s.Loops.Repeat(ctx, s.timedLoop("end the wait for startAt", s.Store.NextStartTime, store.DueStartTimes, s.Store.EndWaitsForStartTime))
 
 	// Retention.
 	s.workOff(ctx, "delete removed jobs", store.TopicRemoved, store.RemovedJobs, s.Store.ReapJobs)
@@ -101,9 +101,9 @@ func (s *Service) workOff(
 	s.Loops.Repeat(ctx, loop.Loop{Name: action, Topics: topics, Step: turns.Step(s.Loops)})
 }
 
-// backoffLoop queues the jobs whose wait before a restart, or for their own start time, is over.
-func (s *Service) backoffLoop() loop.Loop {
-	return s.timedLoop("end restart backoffs", s.Store.NextBackoff, store.DueBackoffs, s.Store.EndBackoffs)
+// jobWaitLoop queues the jobs whose wait before a restart, or for their own start time, is over.
+func (s *Service) jobWaitLoop() loop.Loop {
+	return s.timedLoop("queue the jobs that are due", s.Store.NextJobWait, store.DueJobWaits, s.Store.EndJobWaits)
 }
 
 // timedLoop gives turns to the batches in which a wait is over, and sleeps until the next one is.

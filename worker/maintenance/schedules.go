@@ -21,6 +21,8 @@ const (
 	noticeReloadWithin = 500 * time.Millisecond
 	// postponeFor spaces the tries of a tick that fails, so that it leaves its slot to other schedules.
 	postponeFor = 5 * time.Second
+	// placesPerOwner keeps one owner's many schedules from all getting in line ahead of another's.
+	placesPerOwner = 2
 )
 
 // ScheduleStore is the part of the store that ticks schedules. store/schedule_ticks.go gives the steps.
@@ -36,20 +38,28 @@ type ScheduleStore interface {
 // A ticker submits the runs of users' schedules and of components' cron.
 //
 // Each schedule that is due gets a goroutine, which waits for a slot for runs of its size. So a run of 100,000
-// jobs delays only others that are very large, and components take turns for the slots.
+// jobs delays only others that are very large, and components take turns for the slots. So do the owners within a component.
 type ticker struct {
 	Options
 	slots    map[store.RunSize]*slots.Shared[string]
-	finished loop.Signal // a goroutine has ended, so its schedule has a new next tick
+	places   *slots.Keyed[ownersRuns] // in the line for a slot
+	finished loop.Signal              // a goroutine has ended, so its schedule has a new next tick
 
 	followed *config.Config // the configuration that the store last saw; only followReloads uses it
 	busy     sync.Map       // the store.ScheduleID of each schedule that has a goroutine
+}
+
+// ownersRuns stands for one owner's runs of one size in a component.
+type ownersRuns struct {
+	component, owner string
+	size             store.RunSize
 }
 
 func newTicker(options Options) *ticker {
 	return &ticker{
 		Options:  options,
 		finished: loop.NewSignal(),
+		places:   slots.NewKeyed[ownersRuns](placesPerOwner),
 		// Each slot is one of the worker's few connections.
 		slots: map[store.RunSize]*slots.Shared[string]{
 			store.LightRun:  slots.NewShared[string](2, 3),
@@ -141,6 +151,11 @@ func (t *ticker) tickOrPostpone(ctx context.Context, due store.DueSchedule) {
 // tickInSlot submits the schedule's run, or records why there is none.
 func (t *ticker) tickInSlot(ctx context.Context, due store.DueSchedule) (err error) {
 	defer loop.RecoverAsError(&err)
+	leaveLine, err := t.places.Acquire(ctx, ownersRuns{component: due.ID.Component, owner: due.ID.Owner, size: due.Size})
+	if err != nil {
+		return err
+	}
+	defer leaveLine()
 	release, err := t.slots[due.Size].Acquire(ctx, due.ID.Component)
 	if err != nil {
 		return err

@@ -111,3 +111,15 @@ func TestScheduleNames(t *testing.T) {
 		}
 	}
 }
+
+func TestAResumeOnASlowClockDoesNotBringATickBack(t *testing.T) {
+	hourly, err := cron.ParseStandard("TZ=UTC 0 * * * *")
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := Schedule{Timetable: Timetable{"": hourly}, Through: minutesIn(60), Suspended: true}
+	s.SetSuspended(false, minutesIn(59))
+	if !s.NextTick.Equal(minutesIn(120)) {
+		t.Errorf("the tick at one o'clock has run, and the next is at %v", s.NextTick)
+	}
+}

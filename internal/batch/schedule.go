@@ -137,10 +137,11 @@ func (s *Schedule) SetSuspended(suspended bool, now time.Time) {
 
 // countFrom forgets all earlier ticks.
 func (s *Schedule) countFrom(now time.Time) {
-	s.Through = now
+	// This replica's clock may be behind the leader's, and a tick that has run must not come again.
+	s.Through = latest(s.Through, now)
 	s.NextTick = time.Time{}
 	if !s.Suspended {
-		s.NextTick = s.Timetable.Next(nil, now)
+		s.NextTick = s.Timetable.Next(nil, s.Through)
 	}
 }
 
