@@ -50,7 +50,7 @@ func TestAnOpenBatchTakesJobsAndEachCommandWaitsForItsOwn(t *testing.T) {
 
 	sweep := []string{
 		"run", "--into", name, "--each", "rows.csv", "--id-column", "site", "--depends-on", "first",
-		"--idempotency-key", "once", "--", "sh", "-c", `echo "at $0"; [ $0 = north ]`, "${row.site}",
+		"--idempotency-key", name, "--", "sh", "-c", `echo "at $0"; [ $0 = north ]`, "${row.site}",
 	}
 	c.ok(append([]string{"run", "--dry-run"}, sweep[1:]...)...).says("adds 2 jobs")
 	added := c.exits(1, sweep...).says("Job south failed", "1 succeeded, 1 failed").stdout
