@@ -52,6 +52,16 @@ def test_a_job_waits_for_its_start_time(client):
         client.run("true", start_at="2031-03-01 22:00")
 
 
+def test_an_open_run_makes_its_command_the_batchs_default():
+    request = run_request("true", {"open": True, "id": "feed", "payload": "first"})
+    assert request == {
+        "open": True,
+        "batchId": "feed",
+        DEFAULTS: {"command": ["true"], "args": []},
+        JOBS: [{"payload": "first"}],
+    }
+
+
 def test_an_addition_puts_on_each_job_what_its_defaults_cannot_hold():
     request = add_request("true", [{"n": 1}], {"labels": {"team": "geo", "n": "${row.n}"}, "outputs": True})
     assert request == {

@@ -172,7 +172,9 @@ def _job_or_batch(settings: Settings) -> Settings:
     if all(name in JOB or name == "id" for name in settings):
         _rename_id(settings, "jobId")
         return settings
-    job = {name: settings.pop(name) for name in list(settings) if name in JOB and name not in BATCH}
+    # An open batch keeps the per-job settings as its defaults, so that the jobs which are added later get them too.
+    of_batch = {**BATCH, **PER_JOB} if settings.get("open") else BATCH
+    job = {name: settings.pop(name) for name in list(settings) if name in JOB and name not in of_batch}
     if is_one_job(settings) and "id" in settings:
         job.setdefault("jobId", settings["id"])
     return _batch(settings, [job])
