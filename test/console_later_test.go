@@ -86,6 +86,9 @@ func TestConsoleCreatesAndEditsASchedule(t *testing.T) {
 	wantSame(t, "the variable", stored().Variables["VERSION"], "1.10")
 	u.send(409, "POST", create, form()).shows("You already have")
 
+	signedIn := u.post("/sign-in", url.Values{"token": {"any"}, "next": {page}})
+	wantSame(t, "where signing in leads", signedIn.Request.URL.Path, page)
+
 	u.open(page+"/edit").shows(`value="0 3 29 2 *"`, `value="Forbid" selected`, "VERSION")
 	u.post(page+"/edit", form("request", "{\n\t\"payload\": \"a\\/b\"\n}", "suspended", "true")).shows("until it is resumed")
 	wantSame(t, "the edited payload", stored().Payload, "a/b")

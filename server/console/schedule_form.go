@@ -52,15 +52,12 @@ func showEditSchedule(v *visit) error {
 	if err != nil {
 		return err
 	}
-	var kind struct {
-		JobScheduleDescriptions json.RawMessage
-		Open                    bool
-	}
+	var kind struct{ JobScheduleDescriptions json.RawMessage }
 	if err := json.Unmarshal(s.Request, &kind); err != nil {
 		return err
 	}
 	form := scheduleForm{
-		requestEditor: requestEditor{Single: kind.JobScheduleDescriptions == nil && !kind.Open, Request: request},
+		requestEditor: requestEditor{Single: kind.JobScheduleDescriptions == nil, Request: request},
 		Editing:       true,
 		Name:          s.Name,
 		Cron:          s.Cron,
