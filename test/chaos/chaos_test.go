@@ -119,6 +119,8 @@ func TestChaos(t *testing.T) {
 
 	stopUsers := background(t, users.submit, users.change, users.read, users.uploadSlowly, users.download, users.pauseNowAndThen)
 	pair.submitGathering()
+	later := startLaterUsers(pair, false)
+	later.putSchedules()
 	for i, fault := range faults {
 		if i%faultsPerCrowd == 0 {
 			pair.submitCrowd(api.JobScheduleDescription{Payload: "0 0 0"}, false)
@@ -126,12 +128,18 @@ func TestChaos(t *testing.T) {
 		// Half of each fault's share of the jobs comes just before it, and half while it lasts.
 		pair.submitMeshJobs()
 		pair.rest()
+		// A start time that lay beyond the last fault would hold up the end.
+		if i < len(faults)-1 {
+			later.submitDelayed()
+		}
 		users.allow(jobs * (2*i + 1) / (2 * len(faults)))
 		pair.awaitCreate()
 		users.allow(jobs * (i + 1) / len(faults))
 		t.Logf("%5.1fs %s", time.Since(began).Seconds(), fault.name)
+		later.faultBegins()
 		fault.strike(pair)
 	}
+	later.faultsEnded()
 	harness.Await(t, "the last submits", users.submitted.Load, func(n int64) bool { return n >= int64(jobs) })
 	stopUsers()
 
@@ -142,6 +150,9 @@ func TestChaos(t *testing.T) {
 	e.Post("/unpause", nil)
 	ticks := int(time.Since(began) / cronEvery)
 	t.Logf("%5.1fs the faults have stopped", time.Since(began).Seconds())
+	resumeUnfinished(e) // so that held jobs run during the next two waits
+	later.deleteSchedules()
+	later.awaitJobs()
 
 	evidence := Evidence{
 		Accepted: append(users.accepted(), pair.ownJobs...),
@@ -171,6 +182,7 @@ func TestChaos(t *testing.T) {
 	checkInjectionsHappened(t, evidence)
 	checkEachBatchCameOnce(t, evidence.Events, ticks)
 	checkFiles(t, files)
+	later.check("", evidence.Events, evidence.KubeJobs)
 	watch.checkBudgets()
 	checkUsage(e, func(string) bool { return true }, countUndisturbed(evidence), len(evidence.KubeJobs))
 	reportFindings(t, evidence)
@@ -223,11 +235,11 @@ func upstreamNeeds(jobs []Accepted) map[string][]string {
 	return needs
 }
 
-// checkEachBatchCameOnce checks that neither a repeated submit nor a cron tick made a second batch.
+// checkEachBatchCameOnce checks that neither a repeated submit nor a tick of the component's cron made a second batch.
 func checkEachBatchCameOnce(t *testing.T, events []api.Event, ticks int) {
 	created := map[string]int{}
 	for _, event := range events {
-		if event.Type == api.EventTypeBatchCreated {
+		if event.Type == api.EventTypeBatchCreated && event.Batch.Labels[scheduleLabel] == "" {
 			created[event.Batch.Labels[keyLabel]]++
 		}
 	}
@@ -274,14 +286,18 @@ func summarise(t *testing.T, evidence Evidence, users *users, pair *pair) {
 }
 
 // keepEvidence begins the files' names with prefix.
-func keepEvidence(e *harness.Env, prefix string, evidence Evidence, files FileEvidence) {
+func keepEvidence(e *harness.Env, prefix string, evidence any, files FileEvidence) {
 	if *keep == "" {
 		return
 	}
-	texts := map[string]string{"evidence.json": harness.JSON(evidence), "files.json": harness.JSON(files), "replicas.log": e.Log()}
-	for name, text := range texts {
-		if err := os.WriteFile(filepath.Join(*keep, prefix+name), []byte(text), 0o600); err != nil {
-			e.T.Error(err)
-		}
+	keepFile(e.T, prefix+"evidence.json", harness.JSON(evidence))
+	keepFile(e.T, prefix+"files.json", harness.JSON(files))
+	keepFile(e.T, prefix+"replicas.log", e.Log())
+}
+
+// keepFile writes a file into the directory of the flag -keep.
+func keepFile(t testing.TB, name, text string) {
+	if err := os.WriteFile(filepath.Join(*keep, name), []byte(text), 0o600); err != nil {
+		t.Error(err)
 	}
 }

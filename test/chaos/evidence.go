@@ -1,9 +1,12 @@
-// Package chaos runs Batchyard under faults, and checks that its guarantees held. TestChaos makes
-// the run and collects the Evidence, and Check finds what is wrong with it. TestRunnerChaos and
-// CheckRunners, in the files named runner_*, do the same for jobs in shared pods. Both runs
-// give some jobs files, which CheckFiles judges, in the files named files_*. Both
-// have budgets, which CheckBudgets judges, in the files named budget_*.
-// TestClusterChaos, under the build tag chaos, cuts one of two clusters off, and also uses Check. See docs/chaos.md.
+// Package chaos runs Batchyard under faults, and checks that its guarantees held. See docs/chaos.md.
+//
+// A test makes a run and collects evidence. Pure functions then find what is wrong with it:
+//
+//   - Check judges TestChaos, whose jobs have pods of their own, and TestClusterChaos, which has two clusters.
+//   - CheckRunners judges TestRunnerChaos, whose jobs share pods (the files named runner_*).
+//   - CheckFiles judges inputs and outputs (files_*).
+//   - CheckBudgets judges budgets (budget_*).
+//   - CheckLater judges start times, open batches and schedules (later_*).
 package chaos
 
 import (

@@ -3,8 +3,6 @@ package chaos
 import (
 	"cmp"
 	"flag"
-	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -39,6 +37,7 @@ type runnerRun struct {
 	proxy     *proxy
 	programs  *programs
 	pipelines *pipelines
+	later     *laterUsers
 
 	began      time.Time
 	current    string // the batch that keeps the runners busy
@@ -67,6 +66,7 @@ func TestRunnerChaos(t *testing.T) {
 	stopStreaming := background(t, stream.follow)
 	users := r.pair.users
 	stopUsers := background(t, users.uploadSlowly, users.download)
+	r.later = startLaterUsers(r.pair, true)
 
 	request := sharedBatch(size.jobs, size.maxParallel)
 	users.uploadInputs(t.Context(), request.JobScheduleDescriptions...)
@@ -79,21 +79,27 @@ func TestRunnerChaos(t *testing.T) {
 		if !r.awaitUnfinished(first, size.jobs-due) {
 			t.Fatalf("the batch is stuck as %s", harness.JSON(r.readBatch(first)))
 		}
-		// A retry comes ten seconds after its failure, so a pipeline that began late would hold up the end.
-		if i%faultsPerPipeline == 0 && len(faults)-i > 2*faultsPerPipeline {
+		// A pipeline's retry and a start time are about ten seconds away, so late ones would hold up the end.
+		nearTheEnd := len(faults)-i <= 2*faultsPerPipeline
+		if i%faultsPerPipeline == 0 && !nearTheEnd {
 			r.pipelines.begin(t.Context())
 		}
 		if i%faultsPerCrowd == 0 {
 			r.submitCrowd()
 		}
+		if i%faultsPerPipeline != 0 && !nearTheEnd {
+			r.later.submitDelayed()
+		}
 		r.aimAtFiles = i%2 == 1
 		r.strikeUntilHit(fault)
 	}
+	r.later.faultsEnded()
 	r.awaitChanceMishaps()
 	stopUsers()
 	r.log("the faults have stopped")
 	needs := r.awaitPipelines()
 	r.pair.awaitCrowds()
+	r.later.awaitJobs()
 	for _, submit := range r.evidence.Submits {
 		r.awaitUnfinished(submit.Name, 0) // the checker names the jobs that are left
 	}
@@ -107,17 +113,19 @@ func TestRunnerChaos(t *testing.T) {
 	stream.awaitAll(r.e)
 	stopStreaming()
 	stopWatching()
-	r.evidence.Events = slices.DeleteFunc(stream.events, r.pipelines.hasEvent)
+	r.evidence.Events = slices.DeleteFunc(slices.Clone(stream.events), isOfLaterUser)
+	r.evidence.Events = slices.DeleteFunc(r.evidence.Events, r.pipelines.hasEvent)
 	r.evidence.Events = slices.DeleteFunc(r.evidence.Events, r.pair.isOfCrowd)
 	r.evidence.KubeJobs, r.evidence.Pods = watch.ofMainComponent()
 	r.log("the results are in")
 	r.files = r.pair.collectFiles(needs, func(string) bool { return true })
 	r.log("the files are checked and deleted")
 
-	r.keepEvidence()
+	keepEvidence(r.e, "runner-", r.evidence, r.files)
 	r.summarise()
 	r.checkWitnessesSawSomething()
 	checkFiles(t, r.files)
+	r.later.check("runner-", stream.events, r.evidence.KubeJobs)
 	watch.checkBudgets()
 	r.checkUsage()
 	for _, finding := range CheckRunners(r.evidence) {
@@ -166,6 +174,7 @@ func (r *runnerRun) strikeUntilHit(fault runnerFault) {
 		r.keepBusy()
 		r.pair.findLeader()
 		r.log(fault.name)
+		r.later.faultBegins()
 		hit := fault.strike(r)
 		if hit {
 			return
@@ -247,21 +256,5 @@ func (r *runnerRun) checkWitnessesSawSomething() {
 	}
 	if len(r.evidence.KubeJobs) == 0 || len(r.evidence.Pods) == 0 || len(r.evidence.Logs) == 0 {
 		r.t.Error("a witness saw nothing, so the run proves nothing")
-	}
-}
-
-func (r *runnerRun) keepEvidence() {
-	if *keep == "" {
-		return
-	}
-	files := map[string]string{
-		"runner-evidence.json": harness.JSON(r.evidence),
-		"runner-files.json":    harness.JSON(r.files),
-		"runner-replicas.log":  r.e.Log(),
-	}
-	for name, text := range files {
-		if err := os.WriteFile(filepath.Join(*keep, name), []byte(text), 0o600); err != nil {
-			r.t.Error(err)
-		}
 	}
 }

@@ -186,10 +186,11 @@ func (u *users) awaitQuota(ctx context.Context) {
 }
 
 // sendUntilAnswered repeats a submit with one idempotency key, until it is accepted or refused.
+// It gives up on a 500 too, which has failed the test already and would most likely come again.
 func (u *users) sendUntilAnswered(ctx context.Context, path, key string, body, reply any) (accepted bool) {
 	for {
 		code := u.send(ctx, http.MethodPost, path, body, reply, key)
-		if code != 0 && code < 500 {
+		if code != 0 && code != http.StatusServiceUnavailable {
 			return code == http.StatusOK
 		}
 		if !timing.Sleep(ctx, 100*time.Millisecond) {
