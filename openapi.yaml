@@ -1,7 +1,7 @@
 openapi: 3.0.3
 info:
   title: Batchyard
-  version: 1.0.0
+  version: 1.1.0
   license: {name: Apache-2.0}
   description: |
     Submit jobs and batches, follow them, stop and restart them. Each job runs as a Kubernetes Job.
@@ -958,7 +958,7 @@ components:
     JobIdFilter: {name: jobId, in: query, description: An exact `jobId`., schema: {type: string}, x-go-type-skip-optional-pointer: false}
     BatchIdFilter: {name: batchId, in: query, description: An exact `batchId`., schema: {type: string}, x-go-type-skip-optional-pointer: false}
     Prefix: {name: q, in: query, description: A prefix of the name or the id., schema: {type: string}, x-go-type-skip-optional-pointer: false}
-    Search: {name: search, in: query, description: 'What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
+    Search: {name: search, in: query, description: 'What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored. In a list of jobs, `is:single` finds those that are in no batch.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
     SuspendedFilter: {name: suspended, in: query, description: 'Only what has a hold and has not ended or, with `false`, only the rest.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
     SubmittedByFilter: {name: submittedBy, in: query, description: 'Only what a caller of this name submitted, and what its jobs did.', schema: {type: string}, x-go-type-skip-optional-pointer: false}
     MineFilter: {name: mine, in: query, description: 'Only what the caller submitted, and what its jobs did.', schema: {type: boolean}, x-go-type-skip-optional-pointer: false}
@@ -1379,7 +1379,7 @@ components:
         cluster: {type: string, description: Where the current attempt runs or ran. Absent while the job is queued.}
         replicas: {type: integer, format: int32, description: 'The number of ranks of the current attempt, if the job has `replicas`.'}
         failedRank: {type: integer, format: int32, description: 'The rank whose failure ended the current attempt. The job''s reason, exit code and default log are that rank''s.', x-go-type-skip-optional-pointer: false}
-        submitted: {type: string, format: date-time, description: When its batch was accepted.}
+        submitted: {type: string, format: date-time, description: 'When its batch was accepted, or when it was added to that.'}
         created: {type: string, format: date-time, nullable: true, description: When the Kubernetes Job was created., x-go-type-skip-optional-pointer: false}
         started: {type: string, format: date-time, nullable: true, description: When the Kubernetes Job started., x-go-type-skip-optional-pointer: false}
         ended: {type: string, format: date-time, nullable: true, x-go-type-skip-optional-pointer: false}

@@ -1220,7 +1220,7 @@ type JobStatus struct {
 	// Status Radix's closed vocabulary for `status`. Detail is in `reason`.
 	Status State `json:"status"`
 
-	// Submitted When its batch was accepted.
+	// Submitted When its batch was accepted, or when it was added to that.
 	Submitted time.Time `json:"submitted,omitempty,omitzero"`
 
 	// SubmittedBy The caller that submitted it or its batch.
@@ -1837,7 +1837,7 @@ type GetBatchesParams struct {
 	// Jobs With `false`, leave out `jobStatuses`.
 	Jobs *WithJobs `form:"jobs,omitempty" json:"jobs,omitempty"`
 
-	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.
+	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored. In a list of jobs, `is:single` finds those that are in no batch.
 	Search *Search `form:"search,omitempty" json:"search,omitempty"`
 
 	// Suspended Only what has a hold and has not ended or, with `false`, only the rest.
@@ -1927,7 +1927,7 @@ type GetBatchJobsParams struct {
 	// Cursor The `X-Next-Cursor` of the page before.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 
-	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.
+	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored. In a list of jobs, `is:single` finds those that are in no batch.
 	Search *Search `form:"search,omitempty" json:"search,omitempty"`
 
 	// Suspended Only what has a hold and has not ended or, with `false`, only the rest.
@@ -2062,7 +2062,7 @@ type GetJobsParams struct {
 	// Cursor The `X-Next-Cursor` of the page before.
 	Cursor *Cursor `form:"cursor,omitempty" json:"cursor,omitempty"`
 
-	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored.
+	// Search What a person would type: the start of a name, an id or a short name, in any case. Surrounding white space is ignored. In a list of jobs, `is:single` finds those that are in no batch.
 	Search *Search `form:"search,omitempty" json:"search,omitempty"`
 
 	// Suspended Only what has a hold and has not ended or, with `false`, only the rest.

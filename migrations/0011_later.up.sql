@@ -32,6 +32,7 @@ DROP INDEX batches_by_owner;
 CREATE INDEX batches_by_owner ON batches (component, owner, key) WHERE owner <> '' AND origin = '' AND NOT removed;
 
 ALTER TABLE specs ADD COLUMN start_at timestamptz;
-ALTER TABLE jobs ADD COLUMN start_at timestamptz;
+-- added is when a job joined its open batch. It is NULL for one that the batch was submitted with.
+ALTER TABLE jobs ADD COLUMN start_at timestamptz, ADD COLUMN added timestamptz;
 
 UPDATE schema_migrations SET dirty = false;

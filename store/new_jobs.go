@@ -8,25 +8,27 @@ import (
 
 // A submit, a scale-up, `until` and an addition to an open batch all store their new jobs through this file.
 
-// newJobTable inserts the jobs that Batch.NewJob makes, unless they have start times. Half of their
+// newJobTable inserts the jobs that Batch.NewJob makes, unless they have times of their own. Half of their
 // columns are the same for every job, and Postgres fills in a default faster than it reads a value.
 var newJobTable = jobTable.withDefaults(
 	"removed", "stop", "restart", "overrides", "restarted", "attempt", "phase", "running",
-	"reason", "message", "restarts", "start_at", "not_before", "ended", "broken", "untold",
+	"reason", "message", "restarts", "start_at", "added", "not_before", "ended", "broken", "untold",
 )
 
 // jobRows gathers new jobs, by which of their columns have to be sent.
-type jobRows struct{ plain, withStartTimes bulk[batch.Job] }
+type jobRows struct{ plain, withTimes bulk[batch.Job] }
 
 func newJobRows() *jobRows {
-	return &jobRows{plain: bulk[batch.Job]{table: newJobTable}, withStartTimes: bulk[batch.Job]{table: jobTable}}
+	return &jobRows{plain: bulk[batch.Job]{table: newJobTable}, withTimes: bulk[batch.Job]{table: jobTable}}
 }
 
 // add inserts the jobs of a span, and opens the lanes of those that are queued.
 func (r *jobRows) add(t *tx, b *batch.Batch, span batch.Span, source jobSource, lanes *laneWrites) error {
 	rows := &r.plain
+	if source.anyHasStartTime || b.Open {
+		rows = &r.withTimes
+	}
 	if source.anyHasStartTime {
-		rows = &r.withStartTimes
 		t.wake |= TopicBacklog
 	}
 	return rows.add(t, int(span.Len), func(i int) batch.Job {
@@ -41,7 +43,7 @@ func (r *jobRows) add(t *tx, b *batch.Batch, span batch.Span, source jobSource, 
 
 func (r *jobRows) finish(t *tx) {
 	r.plain.finish(t)
-	r.withStartTimes.finish(t)
+	r.withTimes.finish(t)
 }
 
 // A jobSource is the descriptions that some new jobs are made from.

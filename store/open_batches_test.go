@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/batchyard/batchyard/api"
 	"github.com/batchyard/batchyard/internal/batch"
@@ -136,5 +137,21 @@ func TestAdditionsOfManyShapesShareABoundedNumberOfLanes(t *testing.T) {
 	noError(t, s.requestPool.QueryRow(t.Context(), `SELECT count(DISTINCT shape) FROM jobs WHERE held`).Scan(&shapes))
 	if shapes > 64 {
 		t.Errorf("200 jobs would need %d lanes", shapes)
+	}
+}
+
+func TestAnAddedJobIsSubmittedWhenItIsAdded(t *testing.T) {
+	t.Parallel()
+	s := newLedStore(t, api.JobScheduleDescription{})
+	name := s.submit(openWith(1))
+	noError(t, s.run(`UPDATE batches SET created = created - interval '1 hour'`))
+	noError(t, addJobs(t.Context(), s.Store, name, api.JobScheduleDescription{}))
+
+	first, err := s.Job(t.Context(), testView, batch.JobName(name, 0))
+	noError(t, err)
+	added, err := s.Job(t.Context(), testView, batch.JobName(name, 1))
+	noError(t, err)
+	if added.Submitted.Sub(first.Submitted) < time.Hour {
+		t.Errorf("the first job was submitted at %s, and the added one at %s", first.Submitted, added.Submitted)
 	}
 }

@@ -98,6 +98,7 @@ var jobTable = newTable("jobs", "j",
 		document("labels", "jsonb", func(j *batch.Job) *api.Labels { return &j.Labels }),
 		plain("needed", "boolean", func(j *batch.Job) *bool { return &j.Needed }), // markNeeded sets it later, too
 		timestamp("start_at", func(j *batch.Job) *time.Time { return &j.StartAt }),
+		timestamp("added", func(j *batch.Job) *time.Time { return &j.Added }),
 		plain("any_end", "boolean", func(j *batch.Job) *bool { return &j.AnyEnd }),
 	},
 	[]field[batch.Job]{

@@ -143,7 +143,8 @@ type Span struct {
 	// LastRequest is the batch's when the jobs were made. Only later requests apply to them.
 	LastRequest int64
 
-	specOf []int32 // as in Submission
+	specOf []int32   // as in Submission
+	added  time.Time // as in Job
 }
 
 // grow adds n waiting jobs to the batch, or none if n is negative.
@@ -181,6 +182,7 @@ func (b *Batch) NewJob(span Span, i int32, spec *Spec) Job {
 		Unmet:     int32(len(spec.DependsOn)),
 		AnyEnd:    spec.AnyEnd,
 		StartAt:   spec.StartAt,
+		Added:     span.added,
 		Updated:   b.Updated,
 	}
 	j.waitForStartTime(b.Updated)

@@ -262,6 +262,9 @@ func (b *Batch) summary() string {
 
 // countsInWords gives counts as in "3 of 10 succeeded, 1 failed, 6 waiting".
 func countsInWords(c api.Counts) string {
+	if c.Total == 0 {
+		return "No jobs"
+	}
 	text := fmt.Sprintf("%d of %d succeeded", c.Succeeded, c.Total)
 	add := func(count int, word string) {
 		if count > 0 {

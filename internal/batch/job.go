@@ -23,6 +23,7 @@ type Job struct {
 	Labels    api.Labels
 	Shape     int64     // see ShapeOf
 	StartAt   time.Time // its own, apart from its batch's; see start_time.go
+	Added     time.Time // when it was added to its open batch, if it was
 
 	// Desired state. Requests write it, and Decide acts on it.
 	Held      bool      // suspended by itself, apart from its batch

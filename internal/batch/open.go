@@ -58,7 +58,9 @@ func (b *Batch) Add(specs []Spec, now time.Time) Span {
 	b.Shapes = b.UnfinishedShapes()
 	b.noteShapes(specs)
 	b.Updated = now
-	return b.grow(int32(len(specs)))
+	span := b.grow(int32(len(specs)))
+	span.added = now
+	return span
 }
 
 // UnfinishedShapes includes the shapes of all of an open batch's unfinished jobs. A batch has a lane

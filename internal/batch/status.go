@@ -111,7 +111,7 @@ func (b *Batch) JobStatus(j *Job, queue *Queue) api.JobStatus {
 		Restart:     optionalTimeText(j.Restarted),
 		StartAt:     apiTime(latest(b.StartAt, j.StartAt)),
 		NextAttempt: apiTime(j.backoffEnd()),
-		Submitted:   apiTime(b.Created),
+		Submitted:   apiTime(latest(b.Created, j.Added)),
 		Ended:       optionalTime(j.Ended),
 		Updated:     optionalTime(j.Updated),
 		Suspended:   j.Held || b.Suspended,
