@@ -51,7 +51,7 @@ spec:
           env: [{name: BATCHYARD_URL, value: "http://localhost:8080"}]
       initContainers:
         - name: batchyard
-          image: &batchyard-image registry.example/batchyard:1.0.0
+          image: &batchyard-image registry.example/batchyard:1.1.0
           restartPolicy: Always # a sidecar: it starts before the application and stops after it
           args: [serve, --config, /etc/batchyard/batchyard.yaml, --listen, "127.0.0.1:8080"]
           env:

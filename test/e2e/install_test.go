@@ -217,7 +217,7 @@ func TestSidecarRunsItsApplicationsJob(t *testing.T) {
 		wget -qO- --post-data '{"command": ["true"]}' $BATCHYARD_URL/api/v1/jobs >/dev/null;
 		until wget -qO- $BATCHYARD_URL/api/v1/jobs | grep -q Succeeded; do sleep 1; done; echo done; ` + harness.UntilStopped
 	manifests := strings.NewReplacer(
-		"registry.example/batchyard:1.0.0", image, "registry.example/compute:1.4", localstack.BusyboxImage,
+		"registry.example/batchyard:1.1.0", image, "registry.example/compute:1.4", localstack.BusyboxImage,
 		"registry.example/app:1", localstack.BusyboxImage+"\n          command: "+harness.JSON([]string{"sh", "-c", application}),
 	).Replace(string(harness.Must(os.ReadFile(repository + "/deploy/sidecar.yaml"))(t)))
 	// Wrapped in a chart, they need no kubectl.

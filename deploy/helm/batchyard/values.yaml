@@ -1,4 +1,4 @@
-# Required. Batchyard's image, with its tag or digest, such as registry.example/batchyard:1.0.0.
+# Required. Batchyard's image, with its tag or digest, such as registry.example/batchyard:1.1.0.
 image: ""
 imagePullPolicy: IfNotPresent
 # For the replicas only. Jobs with reusePods, files, outputs or upstream pull the same image,

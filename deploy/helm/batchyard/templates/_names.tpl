@@ -29,7 +29,7 @@ labels:
 {{- end -}}
 
 {{- define "batchyard.image" -}}
-{{ required "image is required: add --set image=registry.example/batchyard:1.0.0, with your own registry" .Values.image }}
+{{ required "image is required: add --set image=registry.example/batchyard:1.1.0, with your own registry" .Values.image }}
 {{- end -}}
 
 {{- define "batchyard.mainPort" -}}8080{{- end -}}

@@ -38,7 +38,7 @@ from ._report import report
 from ._rows import matrix
 from ._schedule import Schedule
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 PACKAGE = Path(__file__).absolute().parent
 """This package's folder. Put it in `files`, and the job can import batchyard with nothing installed."""
