@@ -32,11 +32,11 @@ func (c command) runPage(page string) result {
 	}
 	script = strings.ReplaceAll(script, "curl localhost:8080", `curl "$BATCHYARD_URL"`)
 	script = strings.ReplaceAll(script, "localhost:8080", strings.TrimPrefix(dev.env["BATCHYARD_URL"], "http://"))
-	return c.startScript(script).wait().exited(0)
+	return c.runScript(script)
 }
 
-func (c command) startScript(script string) *process {
-	return c.startProgram("sh", "-e", c.file("page.sh", script))
+func (c command) runScript(script string) result {
+	return c.startProgram("sh", "-e", c.file("page.sh", script)).wait().exited(0)
 }
 
 func TestTheHowTosWork(t *testing.T) {
@@ -49,11 +49,20 @@ func TestTheHowTosWork(t *testing.T) {
 	if err := os.RemoveAll(filepath.Join(c.dir, examples, "out")); err != nil {
 		t.Fatal(err)
 	}
-	c.runPage("docs/how-to.md").prints("rate 0.1, depth 4: loss 0.2000", "0.1111 rate=0.1,depth=8 0.2000 rate=0.1,depth=4")
+	c.runPage("docs/how-to.md").prints(
+		"rate 0.1, depth 4: loss 0.2000",
+		"0.1111 rate=0.1,depth=8 0.2000 rate=0.1,depth=4",
+		"rate 0.1, depth 6: loss 0.1429",
+		"0 3 * * * Europe/Oslo",
+		"8 texts/monday.txt",
+		"3 texts/tuesday.txt",
+	)
+	c.exits(2, "schedule", "get", "nightly")
+	c.ok("wait", "inbox").says("2 succeeded")
 
 	c.finds(examples+"/out/words/monday.txt/count.txt", "8\n")
 	c.finds(examples+"/out/north/clean.txt", "READINGS FROM NORTH\n")
-	for _, output := range []string{"first/curve.csv", "grid/rate=0.1,depth=2/curve.csv", "ranking/0/ranking.txt"} {
+	for _, output := range []string{"first/curve.csv", "grid/rate=0.1,depth=2/curve.csv", "ranking/0/ranking.txt", "nightly/curve.csv"} {
 		if _, err := os.Stat(filepath.Join(c.dir, examples, "out", output)); err != nil {
 			t.Error(err)
 		}
@@ -66,21 +75,20 @@ func TestTheCommandsInTheReadmeWork(t *testing.T) {
 	for _, typed := range typedCommand.FindAllStringSubmatch(c.readPage("README.md"), -1) {
 		commands = append(commands, typed[1])
 	}
-	// The last command waits for ever. With exec it takes the shell's place, and so ends with the test.
-	last := len(commands) - 1
-	commands[last] = "exec " + commands[last]
 	script := strings.Join(commands, "\n")
 	script = strings.Replace(script, "--count 100000 --reuse-pods --max-parallel 16", "--count 50 --reuse-pods --max-parallel 2", 1)
 	if strings.Contains(script, "--count 100000") {
 		t.Fatal("the README's large batch has changed, and this test must still scale it down")
 	}
 
-	shell := c.startScript(script)
-	shell.await(1, "Unschedulable: 0/1 nodes are available: 1 Insufficient nvidia.com/gpu")
-	c.ok("stop", "@mine")
-	shell.wait().exited(1).
+	c.runScript(script).
 		prints("rate=0.1 Succeeded - loss=0.2", "rate=0.01 Succeeded - loss=0.7143").
 		says("2 succeeded", "50 succeeded")
+
+	// The script's own `get` may have come before Kubernetes had looked for a node.
+	waiting := c.start("wait", "train")
+	waiting.await(1, "Unschedulable: 0/1 nodes are available: 1 Insufficient nvidia.com/gpu")
+	c.ok("stop", "train")
 }
 
 func TestTheQuickStartWorks(t *testing.T) {
