@@ -20,6 +20,7 @@ budget: {jobs: 100}
 components:
   - {name: owners, image: 'localhost/busybox:1'}
   - {name: selections, image: 'localhost/busybox:1'}
+  - {name: inboxes, image: 'localhost/busybox:1'}
   - {name: priorities, image: 'localhost/busybox:1'}
   - {name: paused, image: 'localhost/busybox:1'}
   - {name: budgeted, image: 'localhost/busybox:1', ownerBudget: {cpu: 100m}}
@@ -98,6 +99,7 @@ func TestTeamsShareAServer(t *testing.T) {
 	sideBySide(t, map[string]func(*testing.T){
 		"each reaches its own work by the usual names": func(t *testing.T) { checkOwners(all.in(t, "owners")) },
 		"a selection changes only what it chooses":     func(t *testing.T) { checkSelections(all.in(t, "selections")) },
+		"an id does not lead to another's open batch":  func(t *testing.T) { checkOpenBatches(all.in(t, "inboxes")) },
 		"a flag sets the priority":                     func(t *testing.T) { checkPriority(all.in(t, "priorities")) },
 		"a pause is explained wherever jobs wait":      func(t *testing.T) { checkPause(all.in(t, "paused")) },
 		"a budget is explained and its use is summed":  func(t *testing.T) { checkBudget(all.in(t, "budgeted")) },
@@ -150,6 +152,16 @@ jobScheduleDescriptions:
 		caller.ok("download", "nightly")
 		caller.finds("north/map.txt", "mapped\n")
 	}
+}
+
+func checkOpenBatches(as teams) {
+	const inbox = `{"batchId": "inbox", "open": true}`
+	geo := as.geo.submit(inbox)
+	ops := as.ops.submit(inbox)
+	as.ops.ok("close", "inbox").prints(ops)
+	as.ops.exits(2, "close", "inbox").says("more than one")
+	as.ops.exits(2, "run", "--into", "inbox", "--", "true").says("more than one")
+	as.geo.ok("get", geo).prints("Open: yes")
 }
 
 func checkSelections(as teams) {

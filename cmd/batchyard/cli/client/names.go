@@ -85,7 +85,8 @@ func (c *client) findMatches(ctx context.Context, reference string, use purpose)
 	default:
 		found = c.keepNewest(reference, found)
 	}
-	if len(found) == 1 {
+	// The search for a short name is slow in a long history, so a command that only reads does without it.
+	if len(found) == 1 && use != forReading {
 		c.warnOfHiddenShortName(ctx, reference, found[0])
 	}
 	if err != nil || len(found) > 0 {
@@ -124,8 +125,14 @@ func (c *client) keepNewest(id string, found []target) []target {
 }
 
 // keepOpen chooses among the batches that share an id, as yesterday's closed "inbox" and today's open one do.
+// A caller who has one of them means its own. Otherwise a repeated "close inbox" would close someone else's.
 func (c *client) keepOpen(ctx context.Context, id string, found []target) ([]target, error) {
-	filter := api.GetBatchesParams{BatchID: &id, Condition: new("Waiting,Active"), Mine: optional(c.onlyViewsOthers(ctx))}
+	own, err := c.batches(ctx, api.GetBatchesParams{BatchID: &id, Mine: new(true)}, 1)
+	if err != nil {
+		return nil, err
+	}
+	onlyOwn := len(own) > 0 || c.onlyViewsOthers(ctx)
+	filter := api.GetBatchesParams{BatchID: &id, Condition: new("Waiting,Active"), Mine: optional(onlyOwn)}
 	unfinished, err := c.batches(ctx, filter, largestPage)
 	var open []target
 	for _, b := range unfinished {
