@@ -49,7 +49,7 @@ func (q *query) searchBatches(t *tx, component, text string) ([]string, error) {
 	if err != nil {
 		return nil, err
 	}
-	short, err := findShortName(t, component, lower, len(withID) > 0, api.BatchTypeBatch)
+	short, err := findShortName(t, component, lower, api.BatchTypeBatch)
 	if err != nil {
 		return nil, err
 	}
@@ -87,7 +87,7 @@ func (q *query) searchJobs(t *tx, component, batchName, text string) ([]string, 
 		return append(alternatives, member), nil
 	}
 
-	short, err := findShortName(t, component, lower, len(withID) > 0, api.BatchTypeBatch, api.BatchTypeJob)
+	short, err := findShortName(t, component, lower, api.BatchTypeBatch, api.BatchTypeJob)
 	if err != nil {
 		return nil, err
 	}
@@ -165,7 +165,7 @@ type shortNameMatches struct {
 //
 // It reads the older history only for a whole short name that nothing newer has and that begins no id.
 // A list shows short names however old its rows are, so each must still lead to its row.
-func findShortName(t *tx, component, text string, beginsID bool, types ...api.BatchType) (shortNameMatches, error) {
+func findShortName(t *tx, component, text string, types ...api.BatchType) (shortNameMatches, error) {
 	if !startOfShortName.MatchString(text) {
 		return shortNameMatches{}, nil
 	}
@@ -173,8 +173,15 @@ func findShortName(t *tx, component, text string, beginsID bool, types ...api.Ba
 	found := len(matches.batches) > 0 || len(matches.jobs) > 0
 	readAll := matches.read < shortNameDepth
 	isWhole := len(text) == batch.JobNameLength-batch.NameLength-len("-")
-	if err != nil || found || readAll || beginsID || !isWhole {
+	if err != nil || found || readAll || !isWhole {
 		return matches, err
+	}
+	// An id such as "training" has the form of a short name, and is looked for among both batches and jobs.
+	for _, id := range []idColumn{batchIDColumn, jobIDColumn} {
+		spellings, err := findSpellings(t, id, component, text)
+		if err != nil || len(spellings) > 0 {
+			return matches, err
+		}
 	}
 	return scanShortNames(t, component, text, types, math.MaxInt32)
 }
