@@ -22,6 +22,7 @@ func TestAScheduleIsSetRunSuspendedAndDeleted(t *testing.T) {
 	c.ok("logs", run+"/site=south").printsOnly("report for south\n")
 	c.ok("get", run).prints("Schedule: yearly")
 	c.ok("list", "schedules").prints("yearly anonymous 0 3 1 1 * Asia/Tokyo in ", "ago Succeeded")
+	c.exits(2, "list", "schedules", "-l", "team=none", "-o", "name").says("--selector filters only").printsOnly("")
 	c.ok("schedule", "get", "yearly").prints(run+" Succeeded", "path: report.sh")
 	c.ok("__complete", "schedule", "get", "y").prints("yearly")
 

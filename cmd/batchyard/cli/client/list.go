@@ -119,7 +119,7 @@ func (f *listFlags) run(ctx context.Context, c *client, args []string) error {
 	case kind == "batches" || kind == "batch":
 		return f.listBatches(ctx, c)
 	case kind == "schedules" || kind == "schedule":
-		return c.listSchedules(ctx, f.submitterFlags)
+		return f.listSchedules(ctx, c)
 	case f.given():
 		return fmt.Errorf("--user and --mine filter only batches, jobs and schedules, and not %s", kind)
 	case kind == "components" || kind == "component":
@@ -157,6 +157,16 @@ func (f *listFlags) batchFilter() api.GetBatchesParams {
 		filter.Condition = new("Waiting,Active")
 	}
 	return filter
+}
+
+// listSchedules refuses the filters that it cannot apply, since its names may be handed on to "schedule delete".
+func (f *listFlags) listSchedules(ctx context.Context, c *client) error {
+	for _, name := range []string{"unfinished", "phase", "outcome", "status", "reason", "selector", "search", "since"} {
+		if f.flags.Changed(name) {
+			return fmt.Errorf("--%s filters only batches and jobs; schedules take --user and --mine", name)
+		}
+	}
+	return c.listSchedules(ctx, f.submitterFlags)
 }
 
 func (f *listFlags) listSubmissions(ctx context.Context, c *client) error {
