@@ -222,4 +222,10 @@ func TestAnOlderServerIsNotGivenAClusterOrReplicas(t *testing.T) {
 	c.exits(2, "copy", name, "--settings", c.file("settings.yaml", "replicas: 2")).says(refusal)
 	c.exits(2, "logs", name, "--rank", "1").says("too old for --rank")
 	c.exits(2, "list", "clusters").says("too old for clusters")
+
+	// Nor is it given a start time, which it would ignore even if that cannot be read.
+	c.exits(2, "run", "--in", "1h", "--", "true").says("too old for start times")
+	c.reading("startAt: 2099-03-01T22:00:00Z").exits(2, "submit", "-").says("too old for start times")
+	c.reading("startAt: tonight").exits(2, "submit", "-").says("startAt: must be a time")
+	c.reading("jobScheduleDescriptions: [{}, {startAt: tonight}]").exits(2, "submit", "-").says("[1].startAt: must be a time")
 }

@@ -29,6 +29,11 @@ func TestAJobWaitsForItsStartTimeUntilThatIsMoved(t *testing.T) {
 	c.reading(inFile).ok("submit", "-", "--at", "now", "--wait")
 	c.exits(2, "run", "--strict", "--at", "2020-01-01 10:00", "--", "true").says("has passed")
 	c.exits(2, "run", "--at", "", "--", "true").says("--at is empty")
+
+	// The same --in means a later time in a repeat. A longer one stands in for the time that has passed.
+	key := "--idempotency-key=" + job.Name
+	c.ok("run", "-d", key, "--in", "60m", "--", "true")
+	c.exits(2, "run", "-d", key, "--in", "61m", "--", "true").says("a new key would run it twice")
 }
 
 func TestAnOpenBatchTakesJobsAndEachCommandWaitsForItsOwn(t *testing.T) {

@@ -126,10 +126,7 @@ func (f *requestFlags) applyLater(ctx context.Context, c *client, d *draft, s *s
 	}
 	var err error
 	d.StartAt, err = f.startTime.resolve(c)
-	if !d.StartAt.IsZero() {
-		// The same --in or --at may mean another time by then, which would make it another request.
-		f.repeatAlso = " and --at " + d.StartAt.Format(time.RFC3339)
-	}
+	f.startAt = d.StartAt
 	return err
 }
 

@@ -5,7 +5,9 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"net/http"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -19,8 +21,8 @@ type startFlags struct {
 	wait    bool
 	timeout time.Duration
 	key     string
-	// repeatAlso is what else a repeat of the command needs besides the key, in order to be the same request.
-	repeatAlso string
+	// startAt is what --at or --in came to. The same flag may mean another time later, and so make another request.
+	startAt time.Time
 }
 
 func (f *startFlags) register(cmd *cobra.Command) {
@@ -58,15 +60,31 @@ func startWork[T any](ctx context.Context, c *client, f startFlags, send keyedRe
 	}
 	if reply, ok := errors.AsType[*errorReply](err); ok {
 		c.warn(reply.Warnings...)
+		keyIsSpent := reply.Code == http.StatusConflict && strings.Contains(reply.Message, "Idempotency-Key")
+		if keyIsSpent && !f.startAt.IsZero() {
+			return result, fmt.Errorf("%w.\n%s", err, startTimeHasMoved)
+		}
 		if !reply.isServerError() {
 			return result, err
 		}
 	}
 	if inDoubt {
 		c.say("The request may have been accepted. "+
-			"To be sure that it runs once, repeat the command with --idempotency-key %s%s", key, f.repeatAlso)
+			"To be sure that it runs once, repeat the command with --idempotency-key %s%s", key, f.sameStartTime())
 	}
 	return result, err
+}
+
+// startTimeHasMoved follows the server's advice to use a new key, which would make a repeated command run twice.
+const startTimeHasMoved = "But if you are repeating a command, its first try was accepted, and a new key would run it twice. " +
+	"The request differs because --in or --at now means another time"
+
+// sameStartTime ends the advice on how to repeat a command.
+func (f *startFlags) sameStartTime() string {
+	if f.startAt.IsZero() {
+		return ""
+	}
+	return fmt.Sprintf(", and with --at %s in place of your --at or --in", f.startAt.Format(time.RFC3339))
 }
 
 // mayHaveBeenAccepted judges one try. A 200 counts too, since its body may still break off.

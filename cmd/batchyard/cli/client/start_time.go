@@ -86,8 +86,8 @@ func parseStartTime(text string, now time.Time) (time.Time, error) {
 		return now, nil
 	}
 	day, clock := splitDayAndClock(tidy)
-	for _, layout := range []string{"15:04:05Z07:00", "15:04Z07:00", "15:04:05 Z07:00", "15:04 Z07:00"} {
-		if exact, err := time.Parse(time.DateOnly+" "+layout, day+" "+clock); err == nil {
+	for _, layout := range []string{"15:04:05Z07:00", "15:04Z07:00", "15:04:05Z0700", "15:04Z0700"} {
+		if exact, err := time.Parse(time.DateOnly+" "+layout, day+" "+strings.ReplaceAll(clock, " ", "")); err == nil {
 			return exact, nil
 		}
 	}

@@ -102,6 +102,10 @@ func (f *requestFlags) prepareFile(ctx context.Context, c *client, path string, 
 			c.caution(stray + staysUnfilled)
 		}
 	}
+	if slices.ContainsFunc(found.problems, isAboutStartTime) {
+		// A server of release 1.0.0 would not refuse the time, but ignore it and start the job at once.
+		return s, found, inFile(s.source, errors.New(listProblems(found.problems)))
+	}
 	switch {
 	case !needsJSON && !f.mustRewrite(found.draft):
 		err = f.passOn(ctx, c, found.draft, &s)
@@ -114,6 +118,10 @@ func (f *requestFlags) prepareFile(ctx context.Context, c *client, path string, 
 		err = found.explainLocalFiles(err)
 	}
 	return s, found, err
+}
+
+func isAboutStartTime(problem api.FieldError) bool {
+	return jobPath.ReplaceAllString(problem.Field, "") == "startAt"
 }
 
 // mustRewrite reports whether the file cannot be sent as it is. That is better where it can
