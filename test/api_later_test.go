@@ -58,6 +58,9 @@ func TestAStartTimeOutlastsStopsAndRestartsButNotACopy(t *testing.T) {
 	e.Expect(200, "PATCH", "/batches/"+b.Name, `{"count": 2}`)
 	wantSame(t, "the scheduled jobs", len(listedNames(t, e.Get("/jobs?reason=Scheduled"))), 2)
 
+	e.Post("/batches/"+b.Name+"/stop", nil)
+	wantInvalid(t, e.Do("PATCH", "/batches/"+b.Name, `{"startAt": "2999-01-01T00:00:00Z"}`), "startAt")
+
 	copied := harness.Decode[api.JobStatus](t, e.Post("/jobs/"+job+"/copy", nil))
 	wantSame(t, "a copy's startAt", copied.StartAt, time.Time{})
 }

@@ -20,6 +20,12 @@ func (b *Batch) EndWaitForStartTime(now time.Time) {
 	}
 }
 
+// hasJobsToStart reports whether a new start time could hold anything.
+func (b *Batch) hasJobsToStart() bool {
+	mayGetMore := b.Open || b.makesInstances() || len(b.Pending) > 0
+	return b.Backlog() > 0 || mayGetMore
+}
+
 func (b *Batch) awaitsStartTime() bool { return !b.NotBefore.IsZero() }
 
 // waitForStartTime holds a job that has just been queued, if its start time is still ahead.

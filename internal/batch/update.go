@@ -9,7 +9,7 @@ import (
 
 // Update applies a PATCH, or changes nothing and returns its problems. A scale-up's new jobs are in the span.
 func (b *Batch) Update(update api.BatchUpdate, now time.Time) (Span, Problems) {
-	if problems := b.checkUpdate(update); problems != nil {
+	if problems := b.checkUpdate(update, now); problems != nil {
 		return Span{}, problems
 	}
 	if update.Priority != nil {
@@ -51,7 +51,7 @@ func (b *Batch) scaleTo(count int32, now time.Time) Span {
 	return span
 }
 
-func (b *Batch) checkUpdate(update api.BatchUpdate) Problems {
+func (b *Batch) checkUpdate(update api.BatchUpdate, now time.Time) Problems {
 	var problems Problems
 	if update.MaxParallel != nil && *update.MaxParallel < 0 {
 		problems = append(problems, api.FieldError{Field: "maxParallel", Message: "must be 0 or more"})
@@ -60,6 +60,10 @@ func (b *Batch) checkUpdate(update api.BatchUpdate) Problems {
 		if fault := b.countFault(*update.Count); fault != "" {
 			problems = append(problems, api.FieldError{Field: "count", Message: fault})
 		}
+	}
+	if update.StartAt.After(now) && !b.hasJobsToStart() {
+		const message = "would hold nothing, since every job has started or ended; to run them again later, suspend and restart them first"
+		problems = append(problems, api.FieldError{Field: "startAt", Message: message})
 	}
 	return problems
 }

@@ -45,7 +45,7 @@ def newer_route(transport: Transport, feature: str) -> Iterator[None]:
         if not error.message.startswith("no route "):
             raise
         server = transport.address.server
-        raise Unsupported(f"{server} is too old for {feature}: it needs a release after 1.0.0") from error
+        raise Unsupported(f"{server} is too old for {feature}: it needs release 1.1.0 or later") from error
 
 
 def _given(request: Settings, *names: str) -> str:

@@ -46,7 +46,7 @@ def upload_files(transport: Transport, request: Settings, progress: bool) -> Non
 def _limits(transport: Transport, needed: list[str]) -> FileLimits | None:
     """Gives None where the caller may not read the limits, as a job may not. The server still enforces them."""
     server = transport.address.server
-    too_old = Unsupported(f"{server} is too old for {', '.join(needed)}: it needs a release after 1.0.0")
+    too_old = Unsupported(f"{server} is too old for {', '.join(needed)}: it needs release 1.1.0 or later")
     try:
         components: list[Component] = transport.call(_routes.GET_COMPONENTS)
     except Forbidden:
