@@ -17,8 +17,10 @@ func TestAJobWaitsForItsStartTimeUntilThatIsMoved(t *testing.T) {
 		t.Errorf("it starts at %v, want %v", job.StartAt, want)
 	}
 	c.ok("run", "--dry-run", "--at", "2099-03-01T13:00Z", "--", "true").says("It starts on Sun 2099-03-01 22:00 JST")
-	c.ok("get", "late").prints("Starts: 2099-03-01 22:00:00 (in ")
-	c.ok("update", "late", "--in", "3d").says("It starts on")
+	c.ok("get", "late").prints("Starts: Sun 2099-03-01 22:00 JST (in ")
+	c.ok("logs", "late").says("It starts on Sun 2099")
+	c.ok("resume", "late").says("still waits", "update "+job.Name+" --at now")
+	c.ok("update", "late", "--in", "3d").prints("job " + job.Name).says("It starts on")
 	run.await(2, "It starts on")
 	c.ok("update", "late", "--at", "now")
 	run.wait().exited(0).printsOnly("at last\n").says("It starts on Sun 2099-03-01 22:00 JST")
@@ -71,8 +73,8 @@ func TestAnOpenBatchTakesJobsAndEachCommandWaitsForItsOwn(t *testing.T) {
 }
 
 func TestRunOpenEndsWithItsOwnJobAndIntoLeavesTheBatchAlone(t *testing.T) {
-	c := user(t, "open-refusals")
-	c.ok("run", "--id", "box", "--open", "--", "echo", "first").printsOnly("first\n").says("The batch is open")
+	c := user(t, "open-refusals").among(map[string]string{"fail.sh": "exit 1"})
+	c.ok("run", "--id", "box", "--open", "--file", "fail.sh", "--", "echo", "first").printsOnly("first\n").says("The batch is open")
 
 	c.exits(2, "run", "--into", "box", "--max-parallel", "2", "--", "true").says("--max-parallel applies to a whole batch")
 	c.reading(`{"batchId": "b", "priority": 2, "jobScheduleDescriptions": [{}]}`).
@@ -80,5 +82,13 @@ func TestRunOpenEndsWithItsOwnJobAndIntoLeavesTheBatchAlone(t *testing.T) {
 	c.exits(2, "run", "--into", "", "--", "true").says("--into is empty")
 	c.exits(2, "run", "--depends-on", "a", "--", "true").says("needs --into")
 	c.exits(2, "run", "--into", "box", "--depends-on", "nobody", "--", "true").says("dependsOn", "nobody")
+	unnamed := decoded[[]api.JobStatus](c.ok("list", "--batch", "box", "-o", "json"))[0].Name
+	c.exits(2, "run", "--into", "box", "--depends-on", unnamed[len(unnamed)-8:], "--", "true").says("only a job with an --id")
 	c.ok("get", "box").prints("Jobs: 1 succeeded")
+
+	failed := c.exits(1, "run", "--into", "box", "--id", "a", "--", "sh", "fail.sh")
+	if strings.Contains(failed.stderr, "hint:") {
+		t.Errorf("the batch has the file, so there is nothing to hint at:\n%s", failed.stderr)
+	}
+	c.ok("run", "--dry-run", "--into", "box", "--depends-on", "box/a", "--", "true")
 }

@@ -49,6 +49,7 @@ var components = []string{
 	"open-refusals",
 	"schedules",
 	"skipped",
+	"scheduled-runs",
 }
 
 var (

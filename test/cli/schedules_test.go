@@ -1,6 +1,7 @@
 package cli_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,7 +21,7 @@ func TestAScheduleIsSetRunSuspendedAndDeleted(t *testing.T) {
 
 	run := strings.TrimSpace(c.ok("schedule", "run", "yearly", "--wait").says("2 succeeded").stdout)
 	c.ok("logs", run+"/site=south").printsOnly("report for south\n")
-	c.ok("get", run).prints("Schedule: yearly")
+	c.ok("get", "yearly").prints(run, "Schedule: yearly")
 	c.ok("list", "schedules").prints("yearly anonymous 0 3 1 1 * Asia/Tokyo in ", "ago Succeeded")
 	c.exits(2, "list", "schedules", "-l", "team=none", "-o", "name").says("--selector filters only").printsOnly("")
 	c.ok("schedule", "get", "yearly").prints(run+" Succeeded", "path: report.sh")
@@ -33,6 +34,22 @@ func TestAScheduleIsSetRunSuspendedAndDeleted(t *testing.T) {
 	c.exits(2, "schedule", "delete", "yearly", "--user", "nobody").says("nobody has no schedule")
 	c.ok("schedule", "delete", "yearly")
 	c.exits(2, "schedule", "get", "yearly").says("yearly")
+}
+
+func TestAScheduleIsReplacedOpenlyAndItsRunsGoByItsName(t *testing.T) {
+	c := user(t, "scheduled-runs").among(map[string]string{"rep.sh": "echo reported"})
+	set := func(flags ...string) result {
+		return c.ok(slices.Concat([]string{"schedule", "set", "rep", "--cron", "@yearly"}, flags, []string{"--", "sh", "rep.sh"})...)
+	}
+	set("--suspended", "--time-zone", "Asia/Tokyo").says("Send it with --file rep.sh")
+	c.exits(2, "logs", "rep").says("batchyard schedule get rep")
+	c.exits(1, "schedule", "run", "rep", "--wait").says("hint: rep.sh is a file on this machine")
+	c.ok("get", "b").says(`every name starts with "b"`)
+
+	set("--file", "rep.sh").prints("is suspended").says("Replaced", "--time-zone changes from Asia/Tokyo to UTC", "still suspended")
+	c.ok("schedule", "run", "rep", "--wait").printsOnly("reported\n")
+	c.ok("logs", "rep").printsOnly("reported\n")
+	set("--file", "rep.sh", "--suspended=false").prints("next runs on")
 }
 
 func TestTheListOfSchedulesSaysWhyATickWasSkipped(t *testing.T) {
@@ -54,5 +71,7 @@ func TestMistakesInAScheduleAreNamedAsTheyWereTyped(t *testing.T) {
 	set("a", "--", "true").says("--cron must say")
 	set("a", "job.yaml", "--cron", "@daily").says("job.yaml: backoffLimit")
 	set("a", "job.yaml", "--cron", "@daily", "--cpu", "2").says("put that setting in job.yaml")
+	set("a", "rep.sh", "--cron", "@daily").says("--file rep.sh -- sh rep.sh")
+	c.exits(2, "schedule", "create", "a", "--cron", "@daily").says("batchyard schedule set")
 	set("..", "--cron", "@daily", "--", "true").says("not a schedule's name")
 }

@@ -126,7 +126,7 @@ exit 3`})
 	}
 	c.onTerminal(0, append([]string{"run", "--dry-run"}, sweep...)...).prints("makes 2 jobs")
 	c.onTerminal(1, append([]string{"run"}, sweep...)...).prints("2 failed", "batchyard restart --failed")
-	c.onTerminal(0, "results", "@mine", "--sort", "loss").prints("0.123457", "no room for validation_perplexity")
+	c.onTerminal(0, "results", "@mine", "--sort", "loss").prints("0.123457", "stochastic-gradient-descent", "validation_perplexity;")
 	c.onTerminal(0, "get", "@mine/optimiser=adam").prints("and-1.4.1", "Pod batch-")
 	c.onTerminal(0, "get", "@mine").prints("optimiser=adam Failed NonZeroExitCode")
 	c.onTerminal(0, "list", "-o", "wide").prints("2 failed anonymous")

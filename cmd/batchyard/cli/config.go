@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/display"
 	"github.com/batchyard/batchyard/cmd/batchyard/cli/radix"
 	"github.com/batchyard/batchyard/internal/config"
 )
@@ -58,7 +59,7 @@ func checkConfig(cmd *cobra.Command, path string, strict bool) error {
 
 func printWarnings(cmd *cobra.Command, settings *config.Config) {
 	for _, warning := range settings.Warnings() {
-		fmt.Fprintln(cmd.ErrOrStderr(), "warning:", warning)
+		fmt.Fprintln(cmd.ErrOrStderr(), display.NewScreen(cmd.ErrOrStderr()).Wrap("warning: "+warning))
 	}
 }
 

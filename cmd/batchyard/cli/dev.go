@@ -280,12 +280,14 @@ func (f *devFlags) announceServer(w io.Writer, replica *app.App, settings *confi
 		serverFlag = " --server " + url
 	}
 	if settings.Auth != nil && !settings.Auth.Disabled {
-		curlToken = ` -H "Authorization: Bearer $BATCHYARD_TOKEN"`
+		curlToken = ` \
+    -H "Authorization: Bearer $BATCHYARD_TOKEN"`
 	}
 	fmt.Fprintf(w, `
 Submit a job from another terminal:
 
-  curl %s/api/v1/jobs%s -d '{"command": ["echo", "hello"]}'
+  curl %s/api/v1/jobs%s \
+    -d '{"command": ["echo", "hello"]}'
   batchyard run%s -- echo hello
 `, url, curlToken, serverFlag)
 }

@@ -34,6 +34,8 @@ type simpleChange struct {
 	onSelection selectionRoute
 	// onOpenBatches means that the change is for open batches alone, and has only onBatch.
 	onOpenBatches bool
+	// afterNamed, if set, follows the change to each target that was named.
+	afterNamed func(*client, target)
 	// onAll is the body of --all. It is nil for a command without that flag.
 	onAll func(*client, context.Context, *pflag.FlagSet) error
 }
@@ -100,6 +102,9 @@ func (s simpleChange) changeNamed(ctx context.Context, c *client, references []s
 		err := c.sendChange(ctx, s.repeat, t.idNote(), func() (*http.Response, error) {
 			return route(c.api, ctx, t.name())
 		})
+		if err == nil && s.afterNamed != nil {
+			s.afterNamed(c, t)
+		}
 		failures = append(failures, err)
 	}
 	return errors.Join(failures...)
@@ -176,6 +181,7 @@ If you suspended one job of a batch by its own name, resuming the batch by name 
 		onBatch:     (*api.Client).ResumeBatch,
 		onJob:       (*api.Client).ResumeJob,
 		onSelection: resumeSelected,
+		afterNamed:  (*client).sayStillWaits,
 	}
 	return resume.command(cmd)
 }

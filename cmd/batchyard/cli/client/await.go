@@ -77,6 +77,7 @@ func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) b
 	began := time.Now()
 	stall := stallReporter{since: began}
 	var queue queueReporter
+	var longReason longReasonReporter
 	for {
 		state, err := w.poll(ctx)
 		if err == nil && w.batch != nil {
@@ -94,6 +95,7 @@ func (c *client) pollUntil(ctx context.Context, w watch, done func(watchState) b
 			caption = joinNonEmpty(", ", string(job.Status), reasonText(*job), reportText(job.Report))
 			if c.err.IsTerminal() {
 				c.sayQueueCause(*job) // beside the bar there is no room for all of the message
+				longReason.update(c, *job, caption)
 			}
 		} else {
 			queue.update(ctx, c, w, state.counts)
@@ -126,6 +128,24 @@ func (c *client) sayWhatHolds(w watch, state watchState) {
 	c.progress.Note = ""
 	if state.batch != nil && b.Open {
 		c.progress.Note = "still open"
+	}
+}
+
+// A longReasonReporter says in full why one job waits, when the line of progress has no room for that.
+type longReasonReporter struct {
+	said   string
+	saidAt time.Time
+}
+
+func (r *longReasonReporter) update(c *client, job api.JobStatus, caption string) {
+	saidElsewhere := heldByQueue(job) || job.Reason == batch.ReasonScheduled
+	waits := job.Status != api.StateRunning && job.Reason != "" && job.Reason != "Starting"
+	// The pause keeps a message that changes with every poll from filling the screen.
+	isNews := reasonText(job) != r.said && time.Since(r.saidAt) > stallAfter
+	if waits && isNews && !saidElsewhere && !c.progress.HasRoomFor(caption) {
+		r.said = reasonText(job)
+		r.saidAt = time.Now()
+		c.sayWhyJobWaits(job)
 	}
 }
 

@@ -78,6 +78,15 @@ func (d draft) encode() ([]byte, error) {
 	return json.Marshal(job)
 }
 
+func (d *draft) setDefaultID(id string) {
+	if d.isBatch {
+		d.BatchID = cmp.Or(d.BatchID, id)
+		return
+	}
+	job := &d.JobScheduleDescriptions[0]
+	job.JobID = cmp.Or(job.JobID, id)
+}
+
 func (d draft) allKeepOutputs() bool {
 	return !slices.ContainsFunc(d.JobScheduleDescriptions, func(job api.JobScheduleDescription) bool {
 		return !isOn(cmp.Or(job.Outputs, d.DefaultRadixJobComponentConfig.Outputs))
@@ -93,6 +102,8 @@ type requestFlags struct {
 	reusePods reusePodsFlag
 	priority  priorityFlag
 	dryRun    bool
+	// defaultID is the id of a job or a batch that is given none.
+	defaultID string
 
 	// A schedule has none of these.
 	startTime startTimeFlags
@@ -177,6 +188,7 @@ func (f *requestFlags) complete(ctx context.Context, c *client, d draft, s *subm
 		}
 		selection.Items = s.sweep.items
 	}
+	d.setDefaultID(f.defaultID)
 	if err := f.checkDependencies(d, *s); err != nil {
 		return err
 	}

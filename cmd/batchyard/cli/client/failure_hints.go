@@ -2,6 +2,7 @@ package client
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path"
@@ -31,21 +32,52 @@ type failedRun struct {
 
 // explainFailure names the mistakes that are common in a first run, if it finds their signs.
 func (c *client) explainFailure(ctx context.Context, t target, run failedRun) {
-	switch {
-	case t.job != nil:
-		run.logEnd = c.lastLines(ctx, t.name())
-	case len(t.batch.JobStatuses) > 0:
-		// These are the jobs that the command put into an open batch, whose other jobs say nothing about it.
-		run.logEnd = c.lastLines(ctx, t.batch.JobStatuses[0].Name)
-	default:
-		failed, _ := c.jobs(ctx, t.name(), api.GetJobsParams{Phase: new("Failed")}, 1)
-		if len(failed) > 0 {
-			run.logEnd = c.lastLines(ctx, failed[0].Name)
-		}
+	if job, found := c.jobToExplain(ctx, t); found {
+		run.logEnd = c.lastLines(ctx, job.Name)
+		run.sent = slices.Concat(run.sent, c.filesSentEarlier(ctx, job, run.sent))
 	}
 	for _, hint := range run.hints() {
 		c.say("hint: %s", hint)
 	}
+}
+
+// workFailed tells a wait that saw its work fail from one that broke off.
+func workFailed(err error) bool {
+	exit, ok := errors.AsType[*Exit](err)
+	return ok && exit.Code == ExitFailed && exit.Cause == nil
+}
+
+func (c *client) jobToExplain(ctx context.Context, t target) (api.JobStatus, bool) {
+	if t.job != nil {
+		return *t.job, true
+	}
+	// These are the jobs that the command put into an open batch, whose other jobs say nothing about it.
+	jobs := t.batch.JobStatuses
+	if len(jobs) == 0 {
+		jobs, _ = c.jobs(ctx, t.name(), api.GetJobsParams{Phase: new("Failed")}, 1)
+	}
+	if len(jobs) == 0 {
+		return api.JobStatus{}, false
+	}
+	return jobs[0], true
+}
+
+// filesSentEarlier gives the files that a job got from its open batch or its schedule, and not from this command.
+// They have no Source, since a file of that name on this machine may differ.
+func (c *client) filesSentEarlier(ctx context.Context, job api.JobStatus, sent []*localfiles.File) []*localfiles.File {
+	sentNow := map[string]bool{}
+	for _, file := range sent {
+		sentNow[file.Path] = true
+	}
+	window, _ := c.attempts(ctx, job, job.Attempt, 1)
+	attempt, _ := window.Find(job.Attempt)
+	var earlier []*localfiles.File
+	for _, file := range attempt.Files {
+		if !sentNow[file.Path] {
+			earlier = append(earlier, &localfiles.File{Path: file.Path, Executable: file.Executable})
+		}
+	}
+	return earlier
 }
 
 func (r failedRun) hints() []string {

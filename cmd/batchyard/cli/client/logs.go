@@ -62,6 +62,7 @@ its job's id or short name.
 		if err != nil {
 			return err
 		}
+		c.sayStartTime(t.awaitedStart())
 		if t.job != nil {
 			return c.printLog(ctx, *t.job, f)
 		}

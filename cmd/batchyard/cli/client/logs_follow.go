@@ -116,7 +116,8 @@ func (f *logFollower) catchUp(ctx context.Context) error {
 
 	rest, match := f.printed.Rest(log)
 	if match != logresume.Certain {
-		c.say("warning: the connection was lost, and some of the log may be missing or repeated here")
+		c.say("warning: the connection was lost, and some of the log of %s may be missing or repeated here",
+			c.nameOn(c.err, f.jobName))
 	}
 	if _, err := f.out.Write(rest); err != nil {
 		return err

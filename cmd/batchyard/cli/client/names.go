@@ -63,7 +63,7 @@ func (c *client) find(ctx context.Context, reference string, use purpose) (targe
 	case err != nil:
 		return target{}, err
 	case len(found) == 0:
-		return target{}, fmt.Errorf("%w %q", errNoMatch, reference)
+		return target{}, fmt.Errorf("%w %q%s", errNoMatch, reference, c.scheduleNote(ctx, reference))
 	case len(found) > 1:
 		return target{}, c.ambiguousError(reference, found)
 	}
@@ -100,6 +100,10 @@ func (c *client) findMatches(ctx context.Context, reference string, use purpose)
 		return nil, err
 	}
 	found, err = c.findByPrefix(ctx, reference, use)
+	matchesEveryName := strings.HasPrefix("batch-", strings.ToLower(reference))
+	if len(found) == 1 && use == forReading && matchesEveryName {
+		c.say("note: every name starts with %q; this is %s", reference, found[0].label())
+	}
 	if err != nil || len(found) > 0 {
 		return found, err
 	}

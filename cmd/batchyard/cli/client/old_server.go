@@ -12,7 +12,7 @@ import (
 
 // tooOldFor is the error for a feature that a server of release 1.0.0 lacks.
 func tooOldFor(feature string) error {
-	return fmt.Errorf("the server is too old for %s: it needs a release after 1.0.0", feature)
+	return fmt.Errorf("the server is too old for %s: it needs release 1.1.0 or later", feature)
 }
 
 // requireNewServer refuses a feature if the server is of release 1.0.0.

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -88,11 +89,51 @@ func (f *openBatchFlags) apply(ctx context.Context, c *client, d *draft, s *subm
 	}
 	// The server is left to refuse a closed batch, since the request may be a repeat from before the close.
 	s.into = &b
+	var dependsOn []string
+	for _, reference := range f.dependsOn {
+		id, err := c.dependencyID(ctx, b, reference)
+		if err != nil {
+			return fmt.Errorf("--depends-on: %w", err)
+		}
+		dependsOn = append(dependsOn, id)
+	}
 	for i := range d.JobScheduleDescriptions {
 		job := &d.JobScheduleDescriptions[i]
-		job.DependsOn = slices.Concat(job.DependsOn, f.dependsOn)
+		job.DependsOn = slices.Concat(job.DependsOn, dependsOn)
 	}
 	return nil
+}
+
+// dependencyID turns a job's name, short name or BATCH/JOB into its id, which is all that the server takes.
+// It leaves any other reference for the server to judge, since it may be the id of a job in the same request.
+func (c *client) dependencyID(ctx context.Context, b api.BatchStatus, reference string) (string, error) {
+	name := reference
+	switch {
+	case shortNameForm.MatchString(reference):
+		name = b.Name + "/" + reference
+	case !strings.Contains(reference, "/") && !strings.HasPrefix(reference, "batch-"):
+		return reference, nil
+	}
+	withID, err := c.jobs(ctx, b.Name, api.GetJobsParams{JobID: &reference}, 1)
+	if err != nil || len(withID) > 0 {
+		return reference, err
+	}
+	t, err := c.find(ctx, name, forAdding)
+	switch {
+	case errors.Is(err, errNoMatch):
+		return reference, nil
+	case err != nil:
+		return "", err
+	case t.job == nil || t.job.BatchName != b.Name:
+		return "", fmt.Errorf("%s is not a job of the batch that --into names", reference)
+	case t.id() == "":
+		return "", fmt.Errorf("the job %s has no id, and only a job with an --id can be depended on", reference)
+	}
+	withID, err = c.jobs(ctx, b.Name, api.GetJobsParams{JobID: new(t.id())}, 2)
+	if len(withID) > 1 {
+		return "", fmt.Errorf("several jobs have the id %q, and only a job with an --id of its own can be depended on", t.id())
+	}
+	return t.id(), err
 }
 
 // wholeBatchFields names the fields of a request that an addition cannot have.

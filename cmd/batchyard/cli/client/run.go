@@ -172,20 +172,20 @@ func (f *runFlags) run(ctx context.Context, c *client, command []string) error {
 	if s.joinsOpenBatch() {
 		err = f.followJoined(ctx, c, s, *t.batch)
 	} else {
-		err = f.follow(ctx, c, t)
+		err = c.follow(ctx, t, f.startFlags)
 	}
-	if exit, ok := errors.AsType[*Exit](err); ok && exit.Code == ExitFailed && exit.Cause == nil {
+	if workFailed(err) {
 		c.explainFailure(ctx, t, failedRun{command: command, sent: s.files, outputs: c.expectOutputs, upstream: s.upstream})
 	}
 	return err
 }
 
 // follow shows the output of one job, or the progress of several.
-func (f *runFlags) follow(ctx context.Context, c *client, t target) error {
+func (c *client) follow(ctx context.Context, t target, f startFlags) error {
 	several := t.batch != nil && t.batch.Counts.Total != 1
 	// The log is shown only in the format for people, since it would break JSON or YAML.
-	if f.detach || several || c.format != "table" {
-		return c.afterStart(ctx, t, f.startFlags)
+	if !f.waits() || several || c.format != "table" {
+		return c.afterStart(ctx, t, f)
 	}
 	if t.batch != nil {
 		jobs, err := c.jobs(ctx, t.name(), api.GetJobsParams{}, 1)
@@ -193,7 +193,7 @@ func (f *runFlags) follow(ctx context.Context, c *client, t target) error {
 			return waitError(ctx, c.watchTarget(t), err)
 		}
 		if len(jobs) == 0 {
-			return c.afterStart(ctx, t, f.startFlags)
+			return c.afterStart(ctx, t, f)
 		}
 		t = target{job: &jobs[0]}
 	}

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,12 +28,29 @@ func scheduleCommand() *cobra.Command {
     --file report.py -- python3 report.py
   batchyard schedule list
   batchyard schedule run nightly --wait`,
+		Args: checkScheduleVerb,
+		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
+	// Flags are parsed first, so "schedule create --cron" would only be told of an unknown flag.
+	cmd.SetFlagErrorFunc(func(failed *cobra.Command, err error) error {
+		if failed != cmd {
+			return err
+		}
+		return cmp.Or(checkScheduleVerb(cmd, cmd.Flags().Args()), err)
+	})
 	cmd.AddCommand(
 		scheduleSetCommand(), scheduleListCommand(), scheduleGetCommand(), scheduleRunCommand(),
 		scheduleSuspendCommand(), scheduleResumeCommand(), scheduleDeleteCommand(),
 	)
 	return cmd
+}
+
+// checkScheduleVerb refuses a word that is no subcommand, and answers the likely guesses.
+func checkScheduleVerb(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 && slices.Contains([]string{"create", "add", "update"}, args[0]) {
+		return fmt.Errorf(`"schedule set" creates and replaces schedules, as in: %s`, scheduleSetExample)
+	}
+	return cobra.NoArgs(cmd, args)
 }
 
 // A scheduleAction is the body of a command on one schedule. owner is nil for the caller's own.
@@ -111,12 +129,34 @@ func (c *client) scheduleOwner(ctx context.Context, name, user string) (*string,
 // pointToOtherOwners adds to the error of a schedule that the caller lacks, if another user has one of that name.
 func (c *client) pointToOtherOwners(ctx context.Context, name string, missing error) error {
 	schedules, _ := c.schedules(ctx, api.GetSchedulesParams{}) // the first error is the one that matters
-	other := slices.IndexFunc(schedules, func(s api.Schedule) bool { return s.Name == name })
-	if other < 0 {
-		return missing
+	var users []string
+	for _, s := range schedules {
+		if s.Name == name {
+			users = append(users, shellWord(s.SubmittedBy))
+		}
 	}
-	user := schedules[other].SubmittedBy
-	return fmt.Errorf("you have no schedule %q, but %s has; if you mean that one, add --user %s", name, user, shellWord(user))
+	switch len(users) {
+	case 0:
+		return missing
+	case 1:
+		return fmt.Errorf("you have no schedule %q, but %s has; if you mean that one, add --user %[2]s", name, users[0])
+	}
+	return fmt.Errorf("you have no schedule %q, but others have; add --user with one of: %s", name, strings.Join(users, ", "))
+}
+
+// scheduleNote ends the error for a name that matches no batch or job. It is empty unless a schedule has that name.
+func (c *client) scheduleNote(ctx context.Context, name string) string {
+	schedules, _ := c.schedules(ctx, api.GetSchedulesParams{}) // the first error is the one that matters
+	if !slices.ContainsFunc(schedules, func(s api.Schedule) bool { return s.Name == name }) {
+		return ""
+	}
+	return ", but a schedule has that name. To see it and its runs: batchyard schedule get " + name
+}
+
+func (c *client) schedule(ctx context.Context, name string, owner *string) (api.Schedule, error) {
+	return call[api.Schedule](ctx, c, repeatable, func() (*http.Response, error) {
+		return c.api.GetSchedule(ctx, name, &api.GetScheduleParams{Owner: owner})
+	})
 }
 
 func scheduleRunCommand() *cobra.Command {
@@ -125,7 +165,7 @@ func scheduleRunCommand() *cobra.Command {
 		Use:   "run NAME",
 		Short: "Submit a schedule's job or batch now",
 		Long: "Submit a schedule's job or batch now, and print its name. It works while the schedule is suspended too, " +
-			"and does not move the next run.",
+			"and does not move the next run. With --wait, a single job shows its output in place of its name.",
 		Example: "  batchyard schedule run nightly --wait",
 	}
 	f.register(cmd)
@@ -143,8 +183,34 @@ func scheduleRunCommand() *cobra.Command {
 		if err != nil {
 			return fmt.Errorf("%s was submitted, but cannot be read: %w", run.Name, err)
 		}
-		return c.afterStart(ctx, t, f)
+		if !f.waits() {
+			return c.afterStart(ctx, t, f)
+		}
+		scheduled := c.scheduledRun(ctx, name, owner)
+		c.expectOutputs = scheduled.outputs
+		err = c.follow(ctx, t, f)
+		if workFailed(err) {
+			c.explainFailure(ctx, t, scheduled)
+		}
+		return err
 	}))
+}
+
+// scheduledRun gives what the hints after a failure need to know of a schedule's request.
+func (c *client) scheduledRun(ctx context.Context, name string, owner *string) failedRun {
+	// Errors are dropped, because the run does not depend on its hints.
+	schedule, _ := c.schedule(ctx, name, owner)
+	found, err := inspectRequest(schedule.Request)
+	if err != nil || len(found.JobScheduleDescriptions) == 0 {
+		return failedRun{}
+	}
+	defaults := found.DefaultRadixJobComponentConfig
+	first := found.JobScheduleDescriptions[0]
+	run := failedRun{command: first.Command, outputs: found.allKeepOutputs(), upstream: isOn(defaults.Upstream) || isOn(first.Upstream)}
+	if len(run.command) == 0 {
+		run.command = defaults.Command
+	}
+	return run
 }
 
 func scheduleSuspendCommand() *cobra.Command {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/batchyard/batchyard/api"
+	"github.com/batchyard/batchyard/cmd/batchyard/cli/localfiles"
 )
 
 type scheduleSetFlags struct {
@@ -24,6 +26,11 @@ type scheduleSetFlags struct {
 
 	jobFlags []string // the names of the flags that describe a job, which a file does by itself
 }
+
+const scheduleSetExample = "batchyard schedule set nightly --cron '0 3 * * *' -- echo hello"
+
+// interpreters has the program for each kind of script that may be given by mistake as the request's file.
+var interpreters = map[string]string{".sh": "sh", ".bash": "bash", ".py": "python3", ".R": "Rscript", ".js": "node"}
 
 var concurrencies = []string{string(api.ConcurrencyAllow), string(api.ConcurrencyForbid), string(api.ConcurrencyReplace)}
 
@@ -38,7 +45,10 @@ func scheduleSetCommand() *cobra.Command {
 --cron has five fields: minute, hour, day of the month, month and day of the week. '30 6 * * MON-FRI' is 06:30 on
 weekdays. @hourly, @daily and '@every 90m' work too. The times are in UTC unless you give --time-zone.
 
-Files and rows are read now, and every run gets those. After you change one, set the schedule again.`,
+Files and rows are read now, and every run gets those. After you change one, set the schedule again, with all of
+its flags. A suspended schedule stays suspended unless you give --suspended=false.
+
+Each run has the schedule's name as its id unless you give it another, so "batchyard logs NAME" shows the newest.`,
 		Example: `  # Every night at 03:00 in Oslo, unless the last run has not ended
   batchyard schedule set nightly --cron '0 3 * * *' --time-zone Europe/Oslo \
     --concurrency Forbid --file report.py --outputs -- python3 report.py
@@ -74,7 +84,6 @@ func flagNames(flags *pflag.FlagSet) []string {
 
 // splitArguments gives the schedule's name, and either a file or a command. The command is empty for the component's own.
 func (f *scheduleSetFlags) splitArguments(cmd *cobra.Command, args []string) (name, file string, command []string, err error) {
-	const example = "batchyard schedule set nightly --cron '0 3 * * *' -- echo hello"
 	dashes := cmd.ArgsLenAtDash()
 	own := args
 	if dashes >= 0 {
@@ -83,15 +92,18 @@ func (f *scheduleSetFlags) splitArguments(cmd *cobra.Command, args []string) (na
 	}
 	switch {
 	case len(own) == 0:
-		err = errors.New("the schedule's name is missing, as in: " + example)
+		err = errors.New("the schedule's name is missing, as in: " + scheduleSetExample)
 	case isBlank(f.cron):
-		err = errors.New("--cron must say when to run, as in: " + example)
+		err = errors.New("--cron must say when to run, as in: " + scheduleSetExample)
 	case (dashes < 0 && len(own) == 1) || (len(command) > 0 && isBlank(command[0])):
-		err = errors.New("give a file, or a command after --, as in: " + example)
+		err = errors.New("give a file, or a command after --, as in: " + scheduleSetExample)
 	case len(own) > 2 || (len(own) == 2 && dashes >= 0):
 		// Most likely the shell has split or expanded the value of --cron or of --file.
 		err = fmt.Errorf("%q is one argument too many. Put the value of --cron and any pattern in quotes, "+
-			"and -- before the command, as in: %s", own[min(2, len(own)-1)], example)
+			"and -- before the command, as in: %s", own[min(2, len(own)-1)], scheduleSetExample)
+	case len(own) == 2 && interpreters[filepath.Ext(own[1])] != "":
+		err = fmt.Errorf("FILE is a request in YAML or JSON, and %s is a script. To run it, write: --file %[1]s -- %s %s",
+			shellWord(own[1]), interpreters[filepath.Ext(own[1])], shellWord(localfiles.PathInJob(own[1])))
 	case len(own) == 2:
 		return own[0], own[1], nil, cmp.Or(checkScheduleName(own[0]), f.checkNoJobFlags(cmd, own[1]))
 	default:
@@ -120,6 +132,7 @@ func (f *scheduleSetFlags) set(ctx context.Context, c *client, cmd *cobra.Comman
 	if err := c.requireNewServer(ctx, "schedules"); err != nil {
 		return err
 	}
+	f.defaultID = name
 	var s submission
 	if file != "" {
 		s, _, err = f.prepareFile(ctx, c, file, true)
@@ -128,6 +141,15 @@ func (f *scheduleSetFlags) set(ctx context.Context, c *client, cmd *cobra.Comman
 	}
 	if err != nil {
 		return err
+	}
+	warnOfUnsentFiles(c, command, s.files)
+	before, err := c.schedule(ctx, name, nil)
+	replaces := err == nil
+	if err != nil && !notFound(err) {
+		return s.explainForSchedule(err)
+	}
+	if !cmd.Flags().Changed("suspended") {
+		f.suspended = before.Suspended
 	}
 
 	description := api.ScheduleDescription{
@@ -144,6 +166,9 @@ func (f *scheduleSetFlags) set(ctx context.Context, c *client, cmd *cobra.Comman
 		return s.explainForSchedule(err)
 	}
 	c.warn(schedule.Warnings...)
+	if replaces {
+		f.sayReplaced(c, before, schedule)
+	}
 	if f.dryRun && c.format == "table" {
 		return f.showDryRun(ctx, c, s, schedule)
 	}
@@ -151,6 +176,39 @@ func (f *scheduleSetFlags) set(ctx context.Context, c *client, cmd *cobra.Comman
 		c.out.Line("%s", nextRunSentence(schedule))
 		c.hint("To try it now: batchyard schedule run %s --wait", name)
 	})
+}
+
+// warnOfUnsentFiles does not wait for a run to fail, as "run" does, since nobody may be watching then.
+// It only cautions, because the image may have a file of the same name.
+func warnOfUnsentFiles(c *client, command []string, sent []*localfiles.File) {
+	run := failedRun{sent: sent}
+	for _, argument := range command {
+		if filepath.IsLocal(argument) && run.localFileHint(argument) != "" {
+			c.caution(fmt.Sprintf("%s is a file on this machine, and the runs will not get it. Send it with --file %s",
+				argument, shellWord(argument)))
+		}
+	}
+}
+
+// sayReplaced names the settings that changed, since a flag that was left out goes back to its default.
+func (f *scheduleSetFlags) sayReplaced(c *client, before, after api.Schedule) {
+	if f.dryRun {
+		c.say("This would replace your schedule %s.", after.Name)
+	} else {
+		c.say("Replaced your schedule %s.", after.Name)
+	}
+	for _, setting := range []struct{ flag, before, after string }{
+		{flag: "--cron", before: before.Cron, after: after.Cron},
+		{flag: "--time-zone", before: before.TimeZone, after: after.TimeZone},
+		{flag: "--concurrency", before: string(before.Concurrency), after: string(after.Concurrency)},
+	} {
+		if setting.before != setting.after {
+			c.say("  %s changes from %s to %s", setting.flag, shellWord(setting.before), shellWord(setting.after))
+		}
+	}
+	if before.Suspended && after.Suspended {
+		c.say("It is still suspended. To let it run: batchyard schedule resume %s", after.Name)
+	}
 }
 
 // showDryRun shows the jobs of one run, which only a dry run of the request itself gives.

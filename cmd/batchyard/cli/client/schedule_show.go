@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"strings"
 	"time"
@@ -128,9 +127,7 @@ func scheduleGetCommand() *cobra.Command {
 		Example: "  batchyard schedule get nightly\n  batchyard schedule get nightly --user geo -o yaml",
 	}
 	return readCommand(cmd, usualFormats, onSchedule(cmd, func(ctx context.Context, c *client, name string, owner *string) error {
-		schedule, err := call[api.Schedule](ctx, c, repeatable, func() (*http.Response, error) {
-			return c.api.GetSchedule(ctx, name, &api.GetScheduleParams{Owner: owner})
-		})
+		schedule, err := c.schedule(ctx, name, owner)
 		if err != nil {
 			return err
 		}

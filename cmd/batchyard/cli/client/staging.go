@@ -74,7 +74,7 @@ func mergeFiles(under, over []api.InputFile) []api.InputFile {
 }
 
 var errNoFileSupport = errors.New("the server is too old for files, outputs, upstream and dependency rules: " +
-	"upgrade it to a release after 1.0.0")
+	"upgrade it to release 1.1.0 or later")
 
 // needsFileSupport reports whether a request has a field that a server of release 1.0.0 would ignore, with only a warning.
 func needsFileSupport(batch api.BatchScheduleDescription) bool {

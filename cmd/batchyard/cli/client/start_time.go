@@ -196,3 +196,24 @@ func (c *client) sayStartTime(start time.Time) {
 	c.saidStartTime = start
 	c.say("It starts on %s, %s.", momentText(start.Local()), fromNow(start))
 }
+
+// startText is empty unless the target waits for its start time.
+func startText(t target) string {
+	start := t.awaitedStart()
+	if start.IsZero() {
+		return ""
+	}
+	return fmt.Sprintf("%s (%s)", momentText(start.Local()), fromNow(start))
+}
+
+// sayStillWaits follows a resume, which does not lift a start time.
+func (c *client) sayStillWaits(t target) {
+	start := startText(t)
+	if start == "" {
+		return
+	}
+	c.say("It still waits until %s.", start)
+	if !t.isMember() {
+		c.say("To start it now: batchyard update %s --at now", c.nameOn(c.err, t.name()))
+	}
+}

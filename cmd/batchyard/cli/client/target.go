@@ -47,6 +47,14 @@ func (t target) startAt() time.Time {
 	return t.batch.StartAt
 }
 
+// awaitedStart gives the start time that the target waits for. It is zero once that has passed, or the target has ended.
+func (t target) awaitedStart() time.Time {
+	if (t.job != nil && jobEnded(*t.job)) || (t.batch != nil && t.batch.Outcome != "") {
+		return time.Time{}
+	}
+	return stillToCome(t.startAt())
+}
+
 func (t target) submitter() string {
 	if t.job != nil {
 		return t.job.SubmittedBy

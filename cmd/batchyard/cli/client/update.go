@@ -78,13 +78,20 @@ func (f *updateFlags) run(ctx context.Context, c *client, args []string) error {
 	if err := c.confirm(ctx, "Update "+t.label()+"?"); err != nil {
 		return err
 	}
-	err = c.sendChange(ctx, repeatable, t.idNote(), func() (*http.Response, error) {
+	status, err := call[api.Status](ctx, c, repeatable, func() (*http.Response, error) {
 		return c.api.UpdateBatch(ctx, t.batchName(), update)
 	})
-	if err == nil {
-		c.sayStartTime(start)
+	if err != nil {
+		return err
 	}
-	return err
+	c.warn(status.Warnings...)
+	message := status.Message
+	if t.job != nil && f.startTime.given() {
+		// The server names the batch that wraps a single job, which the user has never seen.
+		message = "job " + t.name() + " is updated"
+	}
+	defer c.sayStartTime(start)
+	return c.print(status, func() { c.out.Line("%s%s", message, t.idNote()) })
 }
 
 func (f *updateFlags) ifGiven(flag string, value int32) *int32 {

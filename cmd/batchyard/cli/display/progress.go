@@ -69,7 +69,13 @@ func (p *Progress) Update(now time.Time, counts api.Counts, caption string) {
 	}
 	if p.Screen.IsTerminal() {
 		text := cmp.Or(Safe(caption), barText(counts)+note)
-		p.draw(counts, fmt.Sprintf(" %s  %s%s", elapsed, text, forecast))
+		line := fmt.Sprintf(" %s  %s%s", elapsed, text, forecast)
+		barWidth := p.barWidth()
+		// Under a caption an empty bar says nothing, so it gives way to the text.
+		if caption != "" && ended(counts) == 0 && barWidth+runewidth.StringWidth(line) > p.columns() {
+			barWidth = 0
+		}
+		p.draw(counts, barWidth, line)
 		return
 	}
 	text := cmp.Or(Safe(caption), doneText(counts)+": "+Counts(counts)+note)
@@ -96,11 +102,23 @@ func barText(counts api.Counts) string {
 	return doneText(counts) + ", " + words
 }
 
+// HasRoomFor reports whether a terminal can show all of a caption.
+func (p *Progress) HasRoomFor(caption string) bool {
+	const longestElapsed = " 59m59s  "
+	return runewidth.StringWidth(longestElapsed+Safe(caption)) <= p.columns()
+}
+
+// columns is one less than the terminal has, since a full line would wrap.
+func (p *Progress) columns() int { return p.Screen.Width() - 1 }
+
+func (p *Progress) barWidth() int {
+	wanted := max(minBarWidth, min(maxBarWidth, p.columns()-textWidth))
+	return min(wanted, p.columns())
+}
+
 // draw overwrites the current line with the bar and text.
-func (p *Progress) draw(counts api.Counts, text string) {
-	columns := p.Screen.Width() - 1 // a full line would wrap
-	wanted := max(minBarWidth, min(maxBarWidth, columns-textWidth))
-	barWidth := min(wanted, columns)
+func (p *Progress) draw(counts api.Counts, barWidth int, text string) {
+	columns := p.columns()
 	text = runewidth.Truncate(text, columns-barWidth, "")
 	width := barWidth + runewidth.StringWidth(text)
 	// Spaces cover what is left of a longer line that was drawn before.

@@ -31,3 +31,13 @@ func TestAGrowingTotalHasNoTimeLeft(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEmptyBarGivesWayToTheReasonForAWait(t *testing.T) {
+	const caption = "Waiting, Unschedulable: 0/3 nodes: 3 Insufficient nvidia.com/gpu"
+	var out strings.Builder
+	progress := Progress{Screen: terminal(&out, 80)}
+	progress.Update(time.Now(), api.Counts{Total: 1, Active: 1}, caption)
+	if !strings.HasSuffix(out.String(), caption) || progress.HasRoomFor(caption+", and more besides") {
+		t.Errorf("got %q", out.String())
+	}
+}

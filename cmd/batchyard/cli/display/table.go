@@ -13,15 +13,18 @@ const (
 	gap = "  "
 	// usefulTextWidth is as far as a column of free text is narrowed while other columns could make room.
 	usefulTextWidth = 18
+	// stubWidth is as far as it is narrowed before ids are cut.
+	stubWidth = 12
 	// minFreeTextWidth is as far as it is ever narrowed.
 	minFreeTextWidth = 8
-	// maxFreeTextWidth keeps one long id or payload from stretching every line on a terminal.
+	// maxFreeTextWidth keeps one long message or payload from stretching every line on a terminal.
 	maxFreeTextWidth = 60
 )
 
 // freeText lists the headings of the columns that may be cut. Names are never cut, so that they can be pasted.
+// The column ID is cut only when nothing else can make room.
 var freeText = []string{
-	"ID", "MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "RESULT", "ERROR", "PARAMETERS", "OWNER", "LABEL",
+	"MESSAGE", "COMMAND", "VARIABLES", "PAYLOAD", "RESULT", "ERROR", "PARAMETERS", "OWNER", "LABEL",
 	"NAMESPACE", "NOTE", "IMAGE", "NODE", "USER", "OUTPUT", "CRON",
 }
 
@@ -37,14 +40,20 @@ var states = []string{"STATUS", "PHASE", "STATE"}
 // Table writes aligned columns. On a terminal it leaves out those that are empty, and makes the rest fit.
 func (s Screen) Table(headings []string, rows [][]string) {
 	lines, widths := s.layOut(headings, rows)
+	if id := slices.Index(headings, "ID"); id >= 0 && widths[id] > 0 {
+		widths[id] = cutIDs(lines[1:], id, widths[id])
+	}
 	for _, cells := range lines {
 		s.writeRow(headings, widths, cells)
 	}
 }
 
-// Fits reports whether Table could keep its lines within the terminal.
+// Fits reports whether Table could keep its lines within the terminal, and its ids whole.
 func (s Screen) Fits(headings []string, rows [][]string) bool {
-	_, widths := s.layOut(headings, rows)
+	lines, widths := s.layOut(headings, rows)
+	if id := slices.Index(headings, "ID"); id >= 0 && widths[id] > 0 {
+		widths[id] = widestCell(lines, id)
+	}
 	return !s.IsTerminal() || totalWidth(widths) <= s.Width()
 }
 
@@ -132,7 +141,17 @@ func fit(headings []string, widths []int, available int) {
 			widths[i] = 0
 		}
 	}
-	// 2. Cut the free text as far as is still needed.
+	// 2. Make room for the ids. A message goes altogether, since its first few letters say nothing.
+	if id := slices.Index(headings, "ID"); id >= 0 && widths[id] > 0 {
+		// A note is short and says why something waits, so it shares the cut with the ids.
+		minor := slices.DeleteFunc(slices.Clone(free), func(i int) bool { return headings[i] == "NOTE" })
+		narrow(widths, minor, available, stubWidth)
+		if message := slices.Index(headings, "MESSAGE"); message >= 0 && totalWidth(widths) > available {
+			widths[message] = 0
+		}
+		free = append(free, id)
+	}
+	// 3. Cut the free text as far as is still needed.
 	narrow(widths, free, available, minFreeTextWidth)
 }
 

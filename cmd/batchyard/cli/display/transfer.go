@@ -46,5 +46,5 @@ func (p *Progress) ShowTransfer(t Transfer) {
 		left := time.Duration(float64(t.TotalBytes-t.Bytes) / perSecond * float64(time.Second))
 		text += fmt.Sprintf(" (%s/s, %s left)", Bytes(int64(perSecond)), Duration(left))
 	}
-	p.draw(counts, text)
+	p.draw(counts, p.barWidth(), text)
 }

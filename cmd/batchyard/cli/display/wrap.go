@@ -14,8 +14,11 @@ const minWrapWidth = 20
 // These match the start of a line, with any spaces before it.
 var (
 	word         = regexp.MustCompile(`^ *[^ ]+`)
-	quotedOrWord = regexp.MustCompile("^ *(?:[^ `]*`[^`]*`[^ ]*|[^ ]+)")
+	quotedOrWord = regexp.MustCompile("^ *(?:[^ `]*`[^`]*`[^ ]*|" + shortQuote + "[^ ]*|[^ ]+)")
 )
+
+// shortQuote matches a value that may be pasted, such as '0 3 * * *'. It must begin a word, which an apostrophe does not.
+const shortQuote = `\(?(?:"[^"]{1,40}"|'[^']{1,40}')`
 
 // commandAtEnd comes before a command that the user may want to paste.
 const commandAtEnd = ": batchyard "

@@ -8,7 +8,9 @@ import (
 
 func TestWrapKeepsNamesAndCommandsWhole(t *testing.T) {
 	for text, want := range map[string]string{
-		"short": "short",
+		"short":                                         "short",
+		`give five fields, as in "0 3 * * *"`:           "give five fields, as in\n\"0 3 * * *\"",
+		"the job's time is 'tomorrow 9:00'":             "the job's time is\n'tomorrow 9:00'",
 		"  one two three four five six seven eight":     "  one two three four five six\n  seven eight",
 		"see batch-with-a-name-that-is-too-long-to-fit": "see\nbatch-with-a-name-that-is-too-long-to-fit",
 		"To follow it: batchyard wait @mine":            "To follow it:\nbatchyard wait @mine",
