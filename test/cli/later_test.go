@@ -86,9 +86,7 @@ func TestRunOpenEndsWithItsOwnJobAndIntoLeavesTheBatchAlone(t *testing.T) {
 	c.exits(2, "run", "--into", "box", "--depends-on", unnamed[len(unnamed)-8:], "--", "true").says("only a job with an --id")
 	c.ok("get", "box").prints("Jobs: 1 succeeded")
 
-	failed := c.exits(1, "run", "--into", "box", "--id", "a", "--", "sh", "fail.sh")
-	if strings.Contains(failed.stderr, "hint:") {
-		t.Errorf("the batch has the file, so there is nothing to hint at:\n%s", failed.stderr)
-	}
+	// The job gets the file from the batch.
+	c.exits(1, "run", "--into", "box", "--id", "a", "--", "sh", "fail.sh").lacks("hint:")
 	c.ok("run", "--dry-run", "--into", "box", "--depends-on", "box/a", "--", "true")
 }

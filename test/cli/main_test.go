@@ -42,6 +42,7 @@ var components = []string{
 	"older",
 	"short-names",
 	"narrow",
+	"long-reason",
 	"side-by-side",
 	"short-logs",
 	"later",

@@ -103,7 +103,15 @@ func TestTeamsShareAServer(t *testing.T) {
 		"a flag sets the priority":                     func(t *testing.T) { checkPriority(all.in(t, "priorities")) },
 		"a pause is explained wherever jobs wait":      func(t *testing.T) { checkPause(all.in(t, "paused")) },
 		"a budget is explained and its use is summed":  func(t *testing.T) { checkBudget(all.in(t, "budgeted")) },
+		"an admin is told whose schedules have a name": func(t *testing.T) { checkScheduleOwners(all.in(t, "owners")) },
 	})
+}
+
+func checkScheduleOwners(as teams) {
+	for _, owner := range []command{as.geo, as.vision} {
+		owner.ok("schedule", "set", "yearly", "--cron", "@yearly", "--suspended", "--", "true")
+	}
+	as.ops.exits(2, "schedule", "suspend", "yearly").says("--user with one of", "geo", "vision")
 }
 
 func checkOwners(as teams) {

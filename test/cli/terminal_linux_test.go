@@ -138,6 +138,14 @@ exit 3`})
 	c.onTerminal(2, "restart", "@mine", "--upstream", "--replicas", "9").prints("replicas")
 }
 
+func TestATerminalShowsAllOfTheReasonForAWait(t *testing.T) {
+	c := user(t, "long-reason")
+	run := c.startOnTerminal("run", "--gpu", "1000", "--", "true")
+	run.await(1, "nvidia.com/gpu")
+	c.ok("stop", "@mine")
+	run.screen().exited(1).prints("waits: Unschedulable:", "1 Insufficient nvidia.com/gpu")
+}
+
 func TestABatchsLogsAreFollowedSideBySide(t *testing.T) {
 	c := user(t, "side-by-side")
 	gate := c.among(nil)
