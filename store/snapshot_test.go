@@ -91,6 +91,10 @@ func (s snapshot) verify(url string) {
 	s.check(json.Unmarshal(s.read("database.json"), &then))
 	s.check(json.Unmarshal(reading, &now))
 	s.requireKept("database.json", then, now)
+
+	// A runner takes no more jobs once its pod is old, as any in a stored snapshot soon is.
+	const rejuvenate = `UPDATE runners SET deadline = deadline + (now() - joined), joined = now() WHERE joined IS NOT NULL`
+	s.postgresClient("psql", "--no-psqlrc", "--command", rejuvenate, url)
 	s.carryOn(restored, leader)
 }
 

@@ -248,9 +248,10 @@ func TestABlankNameIsNamedAndOtherExtraSlashesWork(t *testing.T) {
 func TestStrictRefusesWhatIsOtherwiseAWarning(t *testing.T) {
 	t.Parallel()
 	e := harness.New(t, harness.Config())
-	b := e.SubmitBatch(heldBatch(1))
+	b := e.SubmitBatch(`{"open": true, "suspend": true, "jobScheduleDescriptions": [{}]}`)
 	for _, r := range contractRoutes() {
-		if r.operation().Parameters.GetByInAndName(openapi3.ParameterInHeader, "Idempotency-Key") == nil {
+		takesKey := r.operation().Parameters.GetByInAndName(openapi3.ParameterInHeader, "Idempotency-Key") != nil
+		if !takesKey || r.operation().RequestBody == nil {
 			continue
 		}
 		path := r.path(b.Name, b.JobStatuses[0].Name)

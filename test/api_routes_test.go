@@ -102,7 +102,7 @@ func TestAPIAnswersUnknownNamesRoutesAndMethodsInJSON(t *testing.T) {
 	gone := e.SubmitJob(heldJob).Name
 	e.Expect(200, "DELETE", "/jobs/"+gone, nil)
 	for _, r := range contractRoutes() {
-		if !strings.Contains(r.pattern, "{") {
+		if !r.namesBatch() {
 			continue
 		}
 		for _, name := range []string{"nope", "%00", "%25zz", "%ff", strings.Repeat("x", 5000)} {
@@ -113,6 +113,14 @@ func TestAPIAnswersUnknownNamesRoutesAndMethodsInJSON(t *testing.T) {
 			wantRefusal(t, e.Do(r.method, r.path(name, name), r.body()), code, "")
 		}
 		wantRefusal(t, e.Do(r.method, r.path(gone[:46], gone), r.body()), 404, "not found")
+	}
+	for _, r := range contractRoutes() {
+		if !r.namesSchedule() || r.id == "putSchedule" {
+			continue
+		}
+		for _, name := range []string{"nope", "%00", "%25zz", "%ff", strings.Repeat("x", 5000)} {
+			wantRefusal(t, e.Do(r.method, strings.Replace(r.pattern, "{scheduleName}", name, 1), nil), 404, "not found")
+		}
 	}
 	wantRefusal(t, e.Do("GET", "/nope", nil), 404, "no route")
 	wantRefusal(t, e.Component("nope").Do("GET", "/jobs", nil), 404, "no component")
